@@ -1,0 +1,23 @@
+import { defineConfig } from 'vitest/config';
+import { lacksProgram } from './test/support/needs.js';
+
+const limits = { testTimeout: 60_000, hookTimeout: 60_000 };
+
+/** The tests that see the service from outside run on both databases. */
+const postgres = {
+  ...limits,
+  name: 'postgres',
+  globalSetup: 'test/support/postgres-setup.ts',
+  include: ['test/{http,ingest,feeds,cli,faults,fuzz,cluster}/*.test.ts', 'test/{dashboard,lists}/*.test.ts'],
+  exclude: [
+    'test/dashboard/pages.test.ts',
+    'test/lists/{resolvers,sync}.test.ts',
+    '**/*.sqlite.test.ts',
+    'test/fuzz/parsers.test.ts',
+  ],
+};
+const sqlite = { ...limits, name: 'sqlite', include: ['test/**/*.test.ts'], exclude: ['**/*.postgres.test.ts'] };
+
+export default defineConfig({
+  test: { maxWorkers: 2, projects: [{ test: sqlite }, ...(lacksProgram('initdb') ? [] : [{ test: postgres }])] },
+});
