@@ -1,0 +1,34 @@
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export function distinct<Item>(items: Iterable<Item>): Item[] {
+  return [...new Set(items)];
+}
+
+export function* batchesOf<Item>(items: readonly Item[], size: number): Generator<Item[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}
+
+export function addTo<Key>(counts: Map<Key, number>, key: Key, amount: number = 1): void {
+  counts.set(key, (counts.get(key) ?? 0) + amount);
+}
+
+/** Sets a key as the newest, and drops the oldest tenth when the map outgrows its capacity. */
+export function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Value, capacity: number): void {
+  map.delete(key);
+  map.set(key, value);
+  if (map.size <= capacity) return;
+  // One at a time would be quadratic: each new iterator walks over the slots already deleted.
+  for (const oldest of map.keys()) {
+    if (map.size <= capacity * 0.9) break;
+    map.delete(oldest);
+  }
+}

@@ -1,0 +1,38 @@
+import { parse } from 'tldts';
+
+const OPTIONS = { allowPrivateDomains: true, extractHostname: false, detectIp: false, validateHostname: false };
+const REGISTRY_OPTIONS = { ...OPTIONS, allowPrivateDomains: false };
+
+/** The public suffix of a lower-case ASCII name, or nothing when its top-level name doesn't exist. */
+export function suffixOf(name: string): string | undefined {
+  const { publicSuffix, isIcann, isPrivate } = parse(name, OPTIONS);
+  const known = isIcann || isPrivate || publicSuffix === 'test' || publicSuffix === 'example';
+  return known && publicSuffix ? publicSuffix : undefined;
+}
+
+/** The name that a registry sold, such as `github.io` for all its tenants. */
+export function registeredNameOf(name: string): string | undefined {
+  const { domain, publicSuffix, isIcann } = parse(name, REGISTRY_OPTIONS);
+  return isIcann || publicSuffix === 'test' || publicSuffix === 'example' ? (domain ?? undefined) : undefined;
+}
+
+/** The part that someone registered: the public suffix and one more label. */
+export function siteOf(name: string): string {
+  return parse(name, OPTIONS).domain ?? name;
+}
+
+export function parentOf(name: string): string | undefined {
+  const dot = name.indexOf('.');
+  return dot < 0 ? undefined : name.slice(dot + 1);
+}
+
+/** The name and each parent short of the top-level name, nearest first. */
+export function lineageOf(name: string): string[] {
+  const names: string[] = [];
+  for (let next: string | undefined = name; next?.includes('.'); next = parentOf(next)) names.push(next);
+  return names;
+}
+
+export function isWithin(name: string, parent: string): boolean {
+  return name === parent || name.endsWith(`.${parent}`);
+}

@@ -1,0 +1,33 @@
+import { words } from '../text.js';
+import { SHARED_ADDRESSES } from './addresses.js';
+import { INFRASTRUCTURE } from './infrastructure.js';
+import { PLATFORMS } from './platforms.js';
+import { SHARED_HOSTS } from './shared-hosts.js';
+import { SHORTENERS } from './shorteners.js';
+import { SITES } from './sites.js';
+import { THIRD_PARTY_SITES } from './third-party.generated.js';
+
+export interface Knowledge {
+  sites: string[];
+  sharedHosts: string[];
+  platforms: string[];
+  addresses: string[];
+}
+
+/** Reads a list in which `name.{a,b}` stands for `name.a` and `name.b`, and `#` starts a heading. */
+export function namesIn(list: string): string[] {
+  return words(list.replace(/#.*/g, '').replace(/,\s+/g, ',')).flatMap((word) => {
+    const [, before, choices, after] = /^(.*)\{(.*)\}(.*)$/.exec(word) ?? [];
+    return choices ? choices.split(',').map((choice) => `${before}${choice}${after}`) : [word];
+  });
+}
+
+/** What the guard knows with no download. */
+export function builtInKnowledge(): Knowledge {
+  return {
+    sites: [SITES, INFRASTRUCTURE, SHORTENERS, THIRD_PARTY_SITES].flatMap(namesIn),
+    sharedHosts: namesIn(SHARED_HOSTS),
+    platforms: namesIn(PLATFORMS),
+    addresses: namesIn(SHARED_ADDRESSES),
+  };
+}

@@ -1,0 +1,12 @@
+export const LIST_FORMATS = [
+  'domains',
+  'hosts',
+  'adblock',
+  'wildcard',
+  'dnsmasq',
+  'unbound',
+  'rpz',
+  'suricata',
+  'zeek',
+] as const;
+export type ListFormat = (typeof LIST_FORMATS)[number];

@@ -1,0 +1,23 @@
+export const PLANS = ['free', 'pro', 'enterprise'] as const;
+export type Plan = (typeof PLANS)[number];
+
+export const UNLIMITED: number = 1_000_000_000;
+
+export interface Limits {
+  perMinute: number;
+  /** Null where there is no daily window at all. */
+  perDay: number | null;
+  streams: number;
+}
+
+export const PLAN_LIMITS: Record<Plan, Limits> = {
+  free: { perMinute: 5, perDay: 100, streams: 0 },
+  pro: { perMinute: 500, perDay: 10_000, streams: 10 },
+  enterprise: { perMinute: UNLIMITED, perDay: UNLIMITED, streams: UNLIMITED },
+};
+
+/** No daily limit, because a sinkhole that polls must not be locked out. */
+export const LIST_LIMITS: Limits = { perMinute: 120, perDay: null, streams: 0 };
+
+export const SENSOR_LIMITS: Limits = { perMinute: 60_000, perDay: null, streams: 0 };
+export const PENDING_SENSOR_LIMITS: Limits = { perMinute: 60, perDay: 10_000, streams: 0 };

@@ -1,0 +1,14 @@
+export const THREAT_TYPES = ['phishing', 'malware', 'botnet', 'exploit', 'crawler'] as const;
+export type ThreatType = (typeof THREAT_TYPES)[number];
+
+/** How a threat ends: it aged out or left its feed, or it should not have been listed. */
+export type Ending = 'expired' | 'retracted';
+export type ThreatStatus = 'active' | Ending;
+
+export function isThreatType(text: string): text is ThreatType {
+  return (THREAT_TYPES as readonly string[]).includes(text);
+}
+
+export function perType<Value>(pick: (type: ThreatType) => Value): Record<ThreatType, Value> {
+  return Object.fromEntries(THREAT_TYPES.map((type) => [type, pick(type)])) as Record<ThreatType, Value>;
+}

@@ -1,0 +1,45 @@
+/** Times are milliseconds since 1970 everywhere inside Reefbell. */
+export type Clock = () => number;
+
+export const SECOND: number = 1000;
+export const MINUTE: number = 60 * SECOND;
+export const HOUR: number = 60 * MINUTE;
+export const DAY: number = 24 * HOUR;
+
+/** The end date of something that lasts until it is taken away. */
+export const NEVER: number = Date.UTC(9999, 0);
+
+export function floorTo(time: number, span: number): number {
+  return Math.floor(time / span) * span;
+}
+
+export function isoTime(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 19)}Z`;
+}
+
+export function isoTimeOrNull(time: number | null): string | null {
+  return time === null || time >= NEVER ? null : isoTime(time);
+}
+
+const UNITS: Record<string, number> = { w: 7 * DAY, d: DAY, h: HOUR, m: MINUTE, s: SECOND };
+const DURATION_PART = /(\d+(?:\.\d+)?) ?(w(?:eeks?)?|d(?:ays?)?|h(?:ours?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?) ?/g;
+const LONGEST_DURATION: number = 36_500 * DAY;
+
+/** Reads `90s`, `15m`, `1h30m`, `7 days` or `0`. */
+export function parseDuration(text: string): number | undefined {
+  if (text === '0') return 0;
+  let total = 0;
+  const rest = text.replace(DURATION_PART, (_, amount: string, unit: string) => {
+    total += Number(amount) * (UNITS[unit.charAt(0)] ?? 0);
+    return '';
+  });
+  return text !== '' && rest === '' && total <= LONGEST_DURATION ? Math.round(total) : undefined;
+}
+
+/** Rounds down to the largest unit that fits, weeks aside. */
+export function formatDuration(duration: number): string {
+  for (const [unit, size] of Object.entries(UNITS).slice(1)) {
+    if (duration >= size) return `${Math.floor(duration / size)}${unit}`;
+  }
+  return '0s';
+}
