@@ -1,0 +1,19 @@
+/** Takes chunks until they hold `size` units, and gives them back along with a stream that still has them. */
+export async function peek<Chunk extends { length: number }>(
+  chunks: AsyncIterable<Chunk>,
+  size: number,
+): Promise<{ head: Chunk[]; all: AsyncIterable<Chunk> }> {
+  const iterator = chunks[Symbol.asyncIterator]();
+  const head: Chunk[] = [];
+  for (let length = 0; length < size; ) {
+    const next = await iterator.next();
+    if (next.done) break;
+    head.push(next.value);
+    length += next.value.length;
+  }
+  async function* all(): AsyncGenerator<Chunk> {
+    yield* head;
+    yield* { [Symbol.asyncIterator]: () => iterator };
+  }
+  return { head, all: all() };
+}

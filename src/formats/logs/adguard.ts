@@ -1,0 +1,43 @@
+import { decode } from 'dns-packet';
+import { isObject, objectsIn, textOf } from '../readers/json/values.js';
+import { dnsName, type LogFormat } from './events.js';
+import { fieldTime } from './log-time.js';
+
+/** A blocklist, and safe browsing. `IsFiltered` is also set for safe search, which blocks nothing. */
+const BLOCKED = [3, 4];
+/** Not found in any list, and allowed: only then is the answer the upstream's. */
+const PASSED = [0, 1];
+const NXDOMAIN = 3;
+
+export const adguard: LogFormat = {
+  name: 'AdGuard Home',
+
+  json: (sink, site) => (record) => {
+    if (typeof record.QH !== 'string' || typeof record.T !== 'string') return false;
+    const result = isObject(record.Result) ? record.Result : {};
+    const reason = Number(result.Reason ?? 0);
+    const lookup = {
+      name: dnsName(record.QH),
+      client: textOf(record.IP) || undefined,
+      time: fieldTime(record.T, site.clock),
+    };
+
+    if (BLOCKED.includes(reason)) {
+      // When a CNAME caused the block, the name asked for may be innocent, and the rule has the listed one.
+      const aliases = objectsIn(result.Rules).flatMap(
+        (rule) => /([\w.-]+)\^?$/.exec(textOf(rule.Text).slice(0, 300))?.[1] ?? [],
+      );
+      sink.lookup({ outcome: 'blocked', ...lookup, aliases });
+    } else if (PASSED.includes(reason) && typeof record.Answer === 'string') {
+      const { flags = 0, answers = [] } = decode(Buffer.from(record.Answer, 'base64'));
+      const aliases = answers.flatMap((answer) => (answer.type === 'CNAME' ? [dnsName(answer.data)] : []));
+      const addresses = answers.flatMap((answer) =>
+        answer.type === 'A' || answer.type === 'AAAA' ? [answer.data] : [],
+      );
+      const outcome =
+        addresses.length > 0 ? 'resolved' : (flags & 15) === NXDOMAIN && aliases.length === 0 ? 'missing' : undefined;
+      if (outcome) sink.lookup({ outcome, ...lookup, aliases, addresses });
+    }
+    return true;
+  },
+};

@@ -1,0 +1,53 @@
+import type { ThreatType } from '../../core/threat.js';
+import type { Clock } from '../../core/time.js';
+
+/** One step of a DNS lookup. It stays on the site unless its name is listed or a detector reports it. */
+export interface Lookup {
+  /** `missing` is a real NXDOMAIN, as far as the log can tell. `asked` comes only from logs that never tell more. */
+  outcome: 'asked' | 'resolved' | 'missing' | 'blocked';
+  /** In lower case, with no final dot. */
+  name: string;
+  /** Names that the lookup led to: CNAME targets, or the rule that blocked it. */
+  aliases?: readonly string[];
+  addresses?: readonly string[];
+  client?: string;
+  time: number;
+}
+
+/** Something that a log itself calls an attack. With a host, the addresses are the host's. */
+export interface Finding {
+  host?: string;
+  addresses: readonly string[];
+  type: ThreatType;
+  confidence: number;
+  reason: string;
+  time: number;
+}
+
+/** The most that a name chosen by an attacker may claim. */
+export const HINT = 0.3;
+
+export interface Sink {
+  lookup(lookup: Lookup): void;
+  finding(finding: Finding): void;
+}
+
+export interface Site {
+  clock: Clock;
+  /** Whether an address is one of the site's own. */
+  isHome(address: string): boolean;
+  warn(message: string): void;
+}
+
+/** Reads one line, and tells whether it is in this format at all. It may keep state from line to line. */
+export type LineReader = (line: string) => boolean;
+
+export type JsonLine = Record<string, unknown>;
+
+export type LogFormat =
+  | { name: string; text: (sink: Sink, site: Site) => LineReader }
+  | { name: string; json: (sink: Sink, site: Site) => (record: JsonLine) => boolean };
+
+export function dnsName(text: string): string {
+  return (text.endsWith('.') ? text.slice(0, -1) : text).toLowerCase();
+}

@@ -1,0 +1,78 @@
+import type { ThreatType } from '../../core/threat.js';
+import { isObject, textOf } from '../readers/json/values.js';
+import { type Finding, HINT, type JsonLine, type Site } from './events.js';
+
+/** Categories that say the far end is hostile, whoever called whom. */
+const HOSTILE = new Map<string, ThreatType>([
+  ['Malware Command and Control Activity Detected', 'botnet'],
+  ['Domain Observed Used for C2 Detected', 'botnet'],
+  ['A Network Trojan was detected', 'malware'],
+  ['Exploit Kit Activity Detected', 'exploit'],
+  ['Successful Credential Theft Detected', 'phishing'],
+  ['Possible Social Engineering Attempted', 'phishing'],
+]);
+/** These blame the caller. Going out, the far end is their victim. */
+const ATTACK = /^(?:Web Application Attack|(?:Attempted|Successful) (?:Administrator|User) Privilege Gain)$/;
+const SCAN = 'Detection of a Network Scan';
+/** Rule sets that describe traffic without condemning it, whatever category they are filed under. */
+const NOT_A_THREAT =
+  /^(?:(?:ET|ETPRO|GPL) )?(?:INFO|POLICY|HUNTING|GAMES|CHAT|P2P|TOR|JA3|DYN_DNS|FILE_SHARING|REMOTE_ACCESS|TA_ABUSED_SERVICES|SURICATA)\b/;
+/** An infected machine that attacks others: the far end is a victim too. */
+const SPREADING = /^(?:ET|ETPRO|GPL) (?:SCAN|WORM|DOS|EXPLOIT|WEB_SERVER|WEB_SPECIFIC_APPS) /;
+const DNS_PORTS = [53, 853, 5353];
+
+type Claim = Omit<Finding, 'time'>;
+
+/** What an alert says of the outside world: never of the site's own hosts, and never of a resolver. */
+export function findingIn(event: JsonLine, asked: string | undefined, site: Site): Claim | undefined {
+  const alert = isObject(event.alert) ? event.alert : {};
+  const metadata = isObject(alert.metadata) ? alert.metadata : {};
+  const signature = textOf(alert.signature);
+  const category = textOf(alert.category);
+  if (NOT_A_THREAT.test(signature) || /Informational/i.test(textOf(metadata.signature_severity))) return undefined;
+  const hostile = SPREADING.test(signature) ? undefined : HOSTILE.get(category);
+  const inboundType =
+    HOSTILE.get(category) ?? (ATTACK.test(category) ? 'exploit' : category === SCAN ? 'crawler' : undefined);
+  if (!inboundType) return undefined;
+
+  const confidence = /^low$/i.test(textOf(metadata.confidence)) ? HINT : 0.8;
+  const claim = { confidence, reason: `IDS rule ${textOf(alert.signature_id)}: ${signature}` };
+  const { caller, callee } = endsOf(event);
+  const isDns =
+    asked !== undefined ||
+    event.app_proto === 'dns' ||
+    [event.src_port, event.dest_port].some((port) => DNS_PORTS.includes(Number(port)));
+
+  if (site.isHome(caller)) {
+    if (!hostile) return undefined;
+    if (isDns) return asked ? { ...claim, type: hostile, host: asked, addresses: [] } : undefined;
+    if (site.isHome(callee)) return undefined;
+    const host =
+      textOf(isObject(event.tls) ? event.tls.sni : '') || textOf(isObject(event.http) ? event.http.hostname : '');
+    return { ...claim, type: hostile, host: host || undefined, addresses: [callee] };
+  }
+  if (!site.isHome(callee)) {
+    site.warn(
+      "Some alerts are between two public addresses, and are ignored; name this site's networks in --home-net.",
+    );
+    return undefined;
+  }
+  // Without a handshake the sender's address can be forged, so it only makes the address suspicious.
+  const sure = event.proto === undefined || event.proto === 'TCP';
+  return isDns
+    ? undefined
+    : { ...claim, type: inboundType, confidence: Math.min(confidence, sure ? 1 : 0.5), addresses: [caller] };
+}
+
+/** An alert's source is its packet's, which is the server's when the rule matched a reply. */
+function endsOf(event: JsonLine): { caller: string; callee: string } {
+  const flow = isObject(event.flow) && event.flow.src_ip ? event.flow : undefined;
+  if (flow) return { caller: textOf(flow.src_ip), callee: textOf(flow.dest_ip) };
+  const isReply = event.direction
+    ? event.direction === 'to_client'
+    : Number(event.src_port) < 1024 && Number(event.dest_port) >= 1024;
+  const [caller = '', callee = ''] = (isReply ? [event.dest_ip, event.src_ip] : [event.src_ip, event.dest_ip]).map(
+    textOf,
+  );
+  return { caller, callee };
+}

@@ -1,0 +1,43 @@
+import { isObject, objectsIn, textOf } from '../readers/json/values.js';
+import { dnsName, type JsonLine, type LogFormat, type Sink } from './events.js';
+import { fieldTime } from './log-time.js';
+import { findingIn } from './suricata-alert.js';
+
+/** The name asked for, in version 2 or 3, in a DNS event or an alert. */
+function askedIn(dns: JsonLine): string {
+  const [query] = objectsIn(dns.queries ?? dns.query);
+  return dnsName(textOf(dns.rrname ?? query?.rrname ?? (isObject(dns.answer) ? dns.answer.rrname : '')));
+}
+
+function emitLookup(event: JsonLine, dns: JsonLine, time: number, sink: Sink): void {
+  const name = askedIn(dns);
+  if (!name || (dns.type !== 'answer' && dns.type !== 'response')) return;
+  // Version 3 gives an answer the packet's direction, and version 2 the flow's.
+  const client = textOf(dns.type === 'response' ? event.dest_ip : event.src_ip);
+
+  const data = (kind: string): string[] => {
+    const detailed = objectsIn(dns.answers).filter((answer) => answer.rrtype === kind);
+    const grouped = isObject(dns.grouped) ? dns.grouped[kind] : undefined;
+    return (detailed.length === 0 && Array.isArray(grouped) ? grouped : detailed.map((answer) => answer.rdata)).map(
+      textOf,
+    );
+  };
+  const addresses = [...data('A'), ...data('AAAA')];
+  const aliases = data('CNAME').map(dnsName);
+  if (addresses.length > 0) sink.lookup({ outcome: 'resolved', name, aliases, addresses, client, time });
+  else if (dns.rcode === 'NXDOMAIN' && aliases.length === 0) sink.lookup({ outcome: 'missing', name, client, time });
+}
+
+export const suricata: LogFormat = {
+  name: 'Suricata',
+
+  json: (sink, site) => (event) => {
+    if (typeof event.event_type !== 'string') return false;
+    const time = fieldTime(event.timestamp, site.clock);
+    const dns = isObject(event.dns) ? event.dns : undefined;
+    if (event.event_type === 'dns' && dns) emitLookup(event, dns, time, sink);
+    const finding = event.event_type === 'alert' ? findingIn(event, dns && askedIn(dns), site) : undefined;
+    if (finding) sink.finding({ ...finding, time });
+    return true;
+  },
+};

@@ -1,0 +1,59 @@
+import { isIP } from 'node:net';
+import { words } from '../../core/text.js';
+import { textOf } from '../readers/json/values.js';
+import { dnsName, type JsonLine, type LogFormat, type Sink, type Site } from './events.js';
+import { fieldTime } from './log-time.js';
+
+/** For a stream that is joined after its header. */
+const USUAL_FIELDS = words(`ts uid id.orig_h id.orig_p id.resp_h id.resp_p proto trans_id rtt query qclass qclass_name
+  qtype qtype_name rcode rcode_name AA TC RD RA Z answers`);
+
+function emit(record: JsonLine, sink: Sink, site: Site): void {
+  const name = dnsName(textOf(record.query));
+  if (name === '' || name === '-') return;
+  const answers = Array.isArray(record.answers) ? record.answers.map(textOf) : [];
+  const addresses = answers.filter((answer) => isIP(answer));
+  const missing = textOf(record.rcode) === '3' || record.rcode_name === 'NXDOMAIN';
+  if (addresses.length === 0 && !missing) return;
+  sink.lookup({
+    outcome: addresses.length > 0 ? 'resolved' : 'missing',
+    name,
+    aliases: addresses.length > 0 ? answers.filter((answer) => !isIP(answer)).map(dnsName) : [],
+    addresses,
+    client: textOf(record['id.orig_h'] ?? record.id_orig_h) || undefined,
+    time: fieldTime(record.ts, site.clock),
+  });
+}
+
+export const zeekJson: LogFormat = {
+  name: 'Zeek',
+  json: (sink, site) => (record) => {
+    if (!('ts' in record && ('trans_id' in record || ('uid' in record && 'query' in record)))) return false;
+    emit(record, sink, site);
+    return true;
+  },
+};
+
+export const zeekTsv: LogFormat = {
+  name: 'Zeek',
+
+  text(sink, site) {
+    let fields = USUAL_FIELDS;
+    return (line) => {
+      if (line.startsWith('#fields\t')) fields = line.split('\t').slice(1);
+      if (line.startsWith('#'))
+        return /^#(?:separator |(?:set_separator|\w+_field|path|open|close|fields|types)\t)/.test(line);
+      const cells = line.split('\t');
+      if (cells.length < fields.length || !fields.includes('query')) return false;
+      const cell = (name: string): string => cells[fields.indexOf(name)] ?? '';
+      const record = {
+        query: cell('query'),
+        rcode: cell('rcode'),
+        rcode_name: cell('rcode_name'),
+        'id.orig_h': cell('id.orig_h'),
+      };
+      emit({ ...record, ts: Number(cell('ts')) || cell('ts'), answers: cell('answers').split(',') }, sink, site);
+      return true;
+    };
+  },
+};

@@ -1,0 +1,64 @@
+import { isDefanged } from '../../core/defang.js';
+import type { Said, Syntax } from './line-list.js';
+import { readPlainLine } from './plain.js';
+
+const ELEMENT_RULE = /^(?:[^#/$]*[^\s#/$])?(?:#[@?$%]{0,2}#|\$@?\$)/;
+const REGEX_RULE = /^\/.*\/(?:\$[\w~].*)?$/;
+const WHOLE_HOST = /^\|\|(?:\*\.)?([^/*^|$?=:\s]+|\[[0-9a-f:.]+\])(\^\|?)?$/i;
+const OPTIONS = /\$(~?(?:all|doc|document|important|badfilter|third-party|popup|script|image|domain|ipaddress)\b.*)$/;
+
+/** Options that leave a rule blocking the whole domain, and those among them that make it so. */
+const HARMLESS = new Set(['all', 'document', 'doc', 'important', 'match-case', 'reason']);
+const WHOLE_PAGE = new Set(['all', 'document', 'doc']);
+/** Beside `$document` these only widen a rule; alone they narrow it to one kind of request. */
+const REQUEST_KINDS = new Set([
+  'popup',
+  'script',
+  'image',
+  'subdocument',
+  'frame',
+  'xhr',
+  'xmlhttprequest',
+  'media',
+  'other',
+]);
+
+function readRule(rule: string): Said {
+  const dollar = rule.indexOf('$');
+  const pattern = dollar < 0 ? rule : rule.slice(0, dollar);
+  const options = dollar < 0 ? [] : rule.slice(dollar + 1).split(',');
+  if (options.includes('badfilter')) return { skip: 'exception rule' };
+
+  const [, host, end] = WHOLE_HOST.exec(pattern) ?? [];
+  // Without the ^, `||name.` matches every host that starts so.
+  if (!host || (!end && host.endsWith('.'))) return { skip: 'rule for less than a whole domain' };
+  return blocksEverything(options) ? [host] : { skip: 'rule with conditions' };
+}
+
+function blocksEverything(options: string[]): boolean {
+  const names = options.map((option) => option.split('=', 1)[0] ?? '');
+  const wholePage = names.some((name) => WHOLE_PAGE.has(name));
+  return names.every((name) => HARMLESS.has(name) || (wholePage && REQUEST_KINDS.has(name)));
+}
+
+export const adblock: Syntax = {
+  name: 'adblock',
+  banner: /^\s*(?:\[adblock[^\]]*\]|! ?title:)/i,
+  typical: /^(?:@@)?\|\|[^|\s]|^[^#\s/]+##/,
+
+  read(line: string): Said | undefined {
+    if (line.startsWith('||')) return readRule(line.replace(/\s[#!].*/, '').trim());
+    if (line.startsWith('@@')) return { skip: 'exception rule' };
+    if (ELEMENT_RULE.test(line)) return { skip: 'page-element rule' };
+    if (REGEX_RULE.test(line) && !line.startsWith('//')) return { skip: 'regular expression' };
+    const isRule = OPTIONS.test(line) && !/^https?:|^\S+\s/i.test(line) && !line.includes('"');
+    return isRule ? { skip: 'rule for less than a whole domain' } : undefined;
+  },
+
+  // Here `host/path` and `-ads.com` are patterns, and taking their host would block far more than was meant.
+  fallback(line: string): Said {
+    const isPattern =
+      !/^(?:https?:\/\/|\*\.)[\w.-]+\/?$/i.test(line) && /^[.-]|[/^*|$=?&]/.test(line.split(/\s/, 1)[0] ?? '');
+    return isPattern && !isDefanged(line) ? { skip: 'rule for less than a whole domain' } : readPlainLine(line);
+  },
+};

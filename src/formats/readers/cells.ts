@@ -1,0 +1,36 @@
+/**
+ * Splits one record into trimmed cells, or gives nothing when a quote is left open.
+ * It is not csv-parse because a feed with one stray quote must lose that line alone, not the lines after it.
+ */
+export function cellsOf(record: string, separator: string): string[] | undefined {
+  if (separator === ' ' && !record.includes('"')) return record.trim().split(/ +(?!\d\d:\d\d)/);
+  if (!record.includes('"')) return record.split(separator).map((cell) => cell.trim());
+  const cells: string[] = [];
+  for (let start = 0; ; ) {
+    while (record[start] === ' ') start++;
+    const quoted = record[start] === '"';
+    const close = quoted ? closingQuote(record, start + 1, separator) : start;
+    if (close < 0) return undefined;
+    const next = record.indexOf(separator, close);
+    const cell = quoted
+      ? record.slice(start + 1, close).replaceAll('""', '"')
+      : record.slice(start, next < 0 ? undefined : next);
+    cells.push(cell.trim());
+    if (next < 0) return cells;
+    start = next + 1;
+  }
+}
+
+/** A quote closes a cell only before a separator or the end, which forgives quotes that were not doubled. */
+function closingQuote(record: string, from: number, separator: string): number {
+  for (let quote = record.indexOf('"', from); quote >= 0; quote = record.indexOf('"', quote + 1)) {
+    if (record[quote + 1] === '"') {
+      quote++;
+      continue;
+    }
+    let after = quote + 1;
+    while (record[after] === ' ') after++;
+    if (after === record.length || record[after] === separator) return quote;
+  }
+  return -1;
+}

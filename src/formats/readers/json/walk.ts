@@ -1,0 +1,91 @@
+import { JSONParser, TokenType } from '@streamparser/json';
+import type { Entry } from '../../../core/entry.js';
+import { Failure, messageOf } from '../../../core/failure.js';
+import { excerpt } from '../../../core/text.js';
+import { isObject, type JsonObject, textOf } from './values.js';
+
+const DEEPEST = 64;
+const LARGEST_RECORD = 16 * 2 ** 20;
+/** Fed in slices, so that the limits are checked before much can pile up. */
+const SLICE = 16 * 1024;
+
+/** The keys and indexes from the top of the document down to an array. */
+export type Path = (string | number | undefined)[];
+
+/** What one kind of JSON document means. */
+export interface Walker {
+  /** Called for each finished item of an array. Entries, even none, mean that it was a record and can be forgotten. */
+  item(value: unknown, path: Path, record: number): Entry[] | undefined;
+  /** Called for each finished object that is not in an array, with whatever was not forgotten. */
+  close?(value: JsonObject, isTop: boolean): Entry[];
+}
+
+/** Streams a JSON document of any size, holding one record at a time. */
+export async function* walk(text: AsyncIterable<string>, walker: Walker): AsyncGenerator<Entry[]> {
+  const parser = new JSONParser({ separator: '' });
+  let entries: Entry[] = [];
+  let records = 0;
+  let held = 0;
+  let depth = 0;
+
+  parser.onToken = ({ token, value }): void => {
+    if (token > TokenType.RIGHT_BRACKET) return;
+    depth += value === '{' || value === '[' ? 1 : -1;
+    if (depth > DEEPEST) throw new Failure(`The JSON is nested more than ${DEEPEST} deep, which is the limit.`);
+  };
+  parser.onValue = ({ value, key, parent, stack }): void => {
+    let found: Entry[] | undefined;
+    if (Array.isArray(parent)) {
+      found = walker.item(
+        value,
+        stack.slice(1).map((level) => level.key),
+        records + 1,
+      );
+      if (found) {
+        parent.length = 0;
+        records++;
+        held = 0;
+      }
+    } else if (isObject(value)) {
+      if (!parent && records === 0) refuseError(value);
+      found = walker.close?.(value, !parent);
+    } else if (parent && typeof key === 'string' && Array.isArray(value) && value.length === 0 && stack.length === 1) {
+      // ThreatFox's export has a key for each record.
+      delete parent[key];
+    }
+    for (const entry of found ?? []) entries.push(entry);
+  };
+
+  for await (const chunk of text) {
+    for (let start = 0; start < chunk.length; start += SLICE) {
+      held += Math.min(SLICE, chunk.length - start);
+      attempt(() => parser.write(chunk.slice(start, start + SLICE)), records);
+      if (held > LARGEST_RECORD)
+        throw new Failure(`JSON record ${records + 1} is larger than 16 MB, which is the limit.`);
+    }
+    yield entries;
+    entries = [];
+  }
+  if (depth > 0) throw new Failure(`The JSON is cut off after record ${records}; fetch the file again.`);
+  attempt(() => parser.end(), records);
+}
+
+function attempt(parse: () => void, records: number): void {
+  try {
+    parse();
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    throw new Failure(`The JSON is not valid near record ${records + 1}: ${excerpt(messageOf(error), 120)}`);
+  }
+}
+
+/** APIs answer 200 with an error in the body. */
+function refuseError(top: JsonObject): void {
+  const said = [top.error, top.errors, top.message, top.detail, top.query_status].find(
+    (value) => value && value !== 'ok',
+  );
+  if (said)
+    throw new Failure(
+      `This is a JSON error message, not a list: ${excerpt(textOf(said) || JSON.stringify(said), 200)}`,
+    );
+}

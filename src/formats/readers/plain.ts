@@ -1,0 +1,57 @@
+import { isDefanged, refang } from '../../core/defang.js';
+import { normalise } from '../../core/normalise.js';
+import type { Format } from './format.js';
+import { contentOf, inAnySyntax, readLines, type Said, type Syntax, withoutComment } from './line-list.js';
+
+const BULLET = /^(?:[-*•·–]|\d{1,7}[.)])\s+/;
+const COLOUR_CODE = /\p{Cc}\[[\d;]{0,20}m/gu;
+const URL_START = /^[a-z]+:\/\//i;
+/** A name may be followed by a short remark, such as a date or a label. More words than this make a sentence. */
+const LONGEST_REMARK = 3;
+
+/** Drops the quotes, brackets and punctuation that stand around a name in a text. */
+export function unwrapped(word: string): string {
+  const bare = word.replace(/^["'`“‘«<({]{1,4}|["'`”’»>)},;:!]{1,4}\.?$/g, '');
+  return /^\[.*\]$/.test(bare) && !bare.includes(':') ? bare.slice(1, -1) : bare;
+}
+
+/** Whether a word is, or was meant as, a name or address. */
+export function isHostLike(word: string): boolean {
+  const result = normalise(word);
+  return result.kind !== 'rejected' || result.reason === 'private address' || result.reason === 'public suffix';
+}
+
+/** A name, URL or address, or several, perhaps defanged, quoted or bulleted. */
+export function readPlainLine(line: string): Said {
+  const text = withoutComment(refang(line.replace(COLOUR_CODE, '')).replace(BULLET, '')).replace(/\s\(.*/, '');
+  if (text.startsWith('/') && !text.startsWith('//')) return { skip: 'path with no host' };
+  const [first = '', ...rest] = text
+    .split(/\s+/)
+    // Inside a URL a comma is part of the path, and what follows it could be any site's name.
+    .flatMap((word) => (URL_START.test(unwrapped(word)) || word.includes('/') ? [word] : word.split(/[,;|]/)))
+    .map(unwrapped)
+    .filter(Boolean);
+  // What follows a URL is the rest of its path, or a reference.
+  if (rest.length === 0 || URL_START.test(first)) return [first];
+
+  const names = [first, ...rest].filter((word) => word.includes('.') && isHostLike(word));
+  const isRowOfNames = names.length > 1 && [first, ...rest].every((word) => /[.:]\S/.test(word));
+  if (isRowOfNames) return [first, ...rest];
+  return names[0] === first && rest.length <= LONGEST_REMARK ? [first] : { skip: 'not a name or address' };
+}
+
+/** One reader under four names, so that the summary tells the user what was recognised. */
+export function plainFormats(syntaxes: readonly Syntax[]): Format[] {
+  const kinds: [name: string, fits: (line: string) => boolean][] = [
+    ['wildcard', (line) => line.startsWith('*.')],
+    ['defanged', isDefanged],
+    ['urls', (line) => URL_START.test(line)],
+    ['domains', () => true],
+  ];
+  return kinds.map(([name, fits]) => ({
+    name,
+    unit: 'line',
+    detect: (sample) => name === 'domains' || contentOf(sample).filter(fits).length * 2 > contentOf(sample).length,
+    read: (text) => readLines(text, inAnySyntax(syntaxes, readPlainLine)),
+  }));
+}

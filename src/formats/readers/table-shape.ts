@@ -1,0 +1,163 @@
+import { normalise } from '../../core/normalise.js';
+import { cellsOf } from './cells.js';
+import { type DayOrder, dayOrderOf, parseDate } from './dates.js';
+import { fieldName, type Layout, layoutFrom } from './fields.js';
+import type { Sample } from './format.js';
+import { typeFromLabel } from './labels.js';
+import { isComment } from './line-list.js';
+import { isHostLike } from './plain.js';
+
+export interface Shape {
+  separator: string;
+  /** The header's line, or 0. Titles above it are not data. */
+  headerLine: number;
+  header: string[];
+  width: number;
+  layout: Layout<number>;
+  dayOrder: DayOrder | undefined;
+  /** For the user, when more than one column could have been meant. */
+  doubt: string | undefined;
+}
+
+const SEPARATORS = [',', '\t', ';', '|', ' '];
+const HEADER_WITHIN = 60;
+const ROWS_JUDGED = 300;
+const KIND = /^(?:domain|hostname|url|ip|ipv[46]|ip:port|md5|sha1|sha256)(?:_hash)?$/i;
+/** Headings of columns that hold names and links, but not threats. */
+const NOT_SUBJECT =
+  /link|detail|refer|source|report|author|comment|note|descr|target|brand|regist|nameserver|mail|file|malware/;
+
+/** Finds a table's separator and columns, by its header or else by its content. Nothing if it is no table. */
+export function shapeOf(sample: Sample): Shape | undefined {
+  const shapes = SEPARATORS.flatMap((separator) => shapeWith(sample.lines, separator) ?? []);
+  return shapes.sort((a, b) => Number(b.headerLine > 0) - Number(a.headerLine > 0) || b.width - a.width)[0];
+}
+
+function shapeWith(lines: string[], separator: string): Shape | undefined {
+  const rowsAfter = (line: number, count: number): string[][] =>
+    lines
+      .slice(line)
+      .filter((text) => !isComment(text.trim()) || text.startsWith(separator))
+      .slice(0, count)
+      .map((text) => cellsOf(text, separator) ?? [])
+      .filter((cells) => cells.some(Boolean));
+  const width = usualWidth(rowsAfter(0, ROWS_JUDGED));
+  const { headerLine, header } = findHeader(lines, separator, width);
+  const rows = rowsAfter(headerLine, ROWS_JUDGED);
+
+  const layout = layoutFrom([...header.entries()]);
+  const named = layout.subject.length + layout.address.length > 0;
+  // Spaces separate words too, so they make a table only under a header that is all headings.
+  if (
+    separator === ' ' &&
+    (!named || header.length < 2 || new Set(Object.values(layout).flat()).size * 2 <= header.length)
+  )
+    return undefined;
+  if (!named && (width < 2 || !isTable(rows, width))) return undefined;
+  // A heading with more columns than the usual line belongs to a table inside a text.
+  if (named && (header.length === 1 ? width > 1 : isInText(rows))) return undefined;
+  const choices = layout.subject.length === 0 ? inferColumns(layout, rows, header, width) : 1;
+  const doubt =
+    choices > 1
+      ? `Several columns hold names. Column ${(layout.subject[0] ?? 0) + 1} was read; to choose another, head it "domain".`
+      : undefined;
+  if (layout.subject.length + layout.address.length === 0) return undefined;
+
+  const allRows = rowsAfter(headerLine, lines.length);
+  const column = (place: number | undefined): string[] => allRows.map((cells) => cells[place ?? -1] ?? '');
+  // One scale for the whole column, or a 1 among percentages would be the most certain of all.
+  if (column(layout.confidence[0]).some((cell) => /^\d+$/.test(cell) && Number(cell) > 1))
+    layout.percent.push(...layout.confidence);
+  const dayOrder = column(layout.firstSeen[0]).map(dayOrderOf).find(Boolean);
+  return { separator, headerLine, header, width: header.length || width, layout, dayOrder, doubt };
+}
+
+function isInText(rows: string[][]): boolean {
+  return rows.filter((cells) => cells.length === 1 && /\s/.test(cells[0] ?? '')).length > 0.3 * rows.length;
+}
+
+function usualWidth(rows: string[][]): number {
+  const widths = rows.map((cells) => cells.length).sort((a, b) => a - b);
+  return widths[Math.floor(widths.length / 2)] ?? 0;
+}
+
+/** The last row of known headings above the data. abuse.ch writes it inside a comment. */
+function findHeader(lines: string[], separator: string, width: number): { headerLine: number; header: string[] } {
+  let found = { headerLine: 0, header: [] as string[] };
+  let best = 0;
+  for (const [index, line] of lines.slice(0, HEADER_WITHIN).entries()) {
+    const commented = line.startsWith('#') && !line.startsWith(`#${separator}`);
+    const cells = cellsOf(commented ? line.replace(/^#+(?:fields\t)?/, '') : line, separator) ?? [];
+    const hosts = cells.filter((cell) => cell.includes('.') && isHostLike(cell) && !/^meta\./.test(cell)).length;
+    if (!commented && hosts > 0 && (cells.length >= width || found.header.length > 1)) break;
+    if (hosts > 0 || (commented && (cells.length < 2 || (width > 0 && cells.length !== width)))) continue;
+
+    const layout = layoutFrom([...cells.entries()]);
+    const known = new Set(Object.values(layout).flat()).size;
+    const isData = cells.some((cell) => /^\d{4}-\d\d|^[0-9a-f]{32,}$/i.test(cell));
+    if (known > 0 && known >= best && !isData) {
+      found = { headerLine: index + 1, header: cells };
+      best = known;
+    }
+  }
+  return found;
+}
+
+/** Rows of one width, and not just names written side by side or URLs with commas in them. */
+function isTable(rows: string[][], width: number): boolean {
+  const regular = rows.filter((cells) => cells.length === width);
+  const isName = (cell: string): boolean => cell === '' || (!cell.includes('/') && normalise(cell).kind === 'domain');
+  const isProse = (cells: string[]): boolean => !cells.some(isHostLike);
+  return (
+    regular.length >= 0.6 * rows.length &&
+    regular.filter(isProse).length <= 0.8 * regular.length &&
+    !regular.every((cells) => cells.every(isName) || cells.every((cell) => normalise(cell).kind === 'address'))
+  );
+}
+
+/** Fills in the layout from the cells, and gives the number of columns that could be the subject. */
+function inferColumns(layout: Layout<number>, rows: string[][], header: string[], width: number): number {
+  const columns = Array.from({ length: width }, (_, place) => {
+    const cells = rows.map((row) => row[place] ?? '').filter(Boolean);
+    const found = cells.map(normalise);
+    const subjects = found.flatMap((result) => (result.kind === 'rejected' ? [] : [result]));
+    const share = (fits: (cell: string) => unknown): number => cells.filter(fits).length / (cells.length || 1);
+    return {
+      place,
+      share,
+      heading: fieldName(header[place] ?? ''),
+      hosts: subjects.length / rows.length,
+      names: subjects.filter((result) => result.kind === 'domain').length,
+      // Links to the feed's own pages, or to posts, all lead to one host.
+      variety: new Set(subjects.map((result) => result.subject)).size,
+    };
+  });
+
+  const candidates = columns.filter((column) => column.hosts >= 0.2 && !NOT_SUBJECT.test(column.heading));
+  const addressColumns = candidates.filter((column) => column.names === 0);
+  const named = candidates.filter((column) => column.names > 0);
+  const areUrls = (column: (typeof columns)[number]): boolean => column.share((cell) => cell.includes('://')) === 1;
+  const isLinks = (column: (typeof columns)[number]): boolean =>
+    rows.length > 1 &&
+    column.variety === 1 &&
+    areUrls(column) &&
+    candidates.some((other) => other !== column && (column.place > 0 || areUrls(other)));
+  // People put the thing itself first, and what they know of it after.
+  const [subject, ...rivals] = named.filter((column) => !isLinks(column));
+  if (subject) layout.subject.push(subject.place);
+  if (layout.address.length === 0) layout.address.push(...addressColumns.slice(0, 1).map((column) => column.place));
+  if (header.length > 0) return rivals.length + 1;
+
+  const others = columns.filter((column) => column.hosts < 0.2);
+  const placesWhere = (fits: (cell: string) => unknown, least: number): number[] =>
+    others.filter((column) => column.share(fits) >= least).map((column) => column.place);
+  layout.kind.push(...placesWhere((cell) => KIND.test(cell), 0.9));
+  // Bare numbers could be ids, so only a date written as one is taken for one.
+  layout.firstSeen.push(
+    ...placesWhere((cell) => /\D/.test(cell.replace('.', '')) && parseDate(cell, 'day first'), 0.8).slice(0, 1),
+  );
+  // A poster's name can look like a label too, so a column of #tags is believed before any other.
+  const tags = placesWhere((cell) => cell.startsWith('#'), 0.9);
+  layout.label.push(...(tags.length > 0 ? tags : placesWhere(typeFromLabel, 0.3)));
+  return rivals.length + 1;
+}
