@@ -1,0 +1,49 @@
+import { containing } from './like.js';
+import type { Session } from './store.js';
+import type { Account } from './tables.js';
+
+export function findAccount({ query }: Session, email: string): Promise<Account | undefined> {
+  return query.selectFrom('accounts').selectAll().where('email', '=', email).executeTakeFirst();
+}
+
+export function accountById({ query }: Session, id: string): Promise<Account | undefined> {
+  return query.selectFrom('accounts').selectAll().where('id', '=', id).executeTakeFirst();
+}
+
+export function allAccounts({ query }: Session): Promise<Account[]> {
+  return query.selectFrom('accounts').selectAll().orderBy('email').execute();
+}
+
+export function newestAccounts({ query }: Session, text: string, limit: number): Promise<Account[]> {
+  return query
+    .selectFrom('accounts')
+    .selectAll()
+    .where(containing('email', text))
+    .orderBy('createdAt', 'desc')
+    .limit(limit)
+    .execute();
+}
+
+export function accountOfCustomer({ query }: Session, customerId: string): Promise<Account | undefined> {
+  return query.selectFrom('accounts').selectAll().where('customerId', '=', customerId).executeTakeFirst();
+}
+
+export function customerAccounts({ query }: Session): Promise<Account[]> {
+  return query.selectFrom('accounts').selectAll().where('customerId', 'is not', null).execute();
+}
+
+export async function hasOperatorWithPassword({ query }: Session): Promise<boolean> {
+  const operators = query
+    .selectFrom('accounts')
+    .select('id')
+    .where('operator', '=', 1)
+    .where('passwordHash', 'is not', null);
+  return (await operators.executeTakeFirst()) !== undefined;
+}
+
+export async function deleteAccount({ query }: Session, { id, email }: Account): Promise<void> {
+  for (const table of ['keys', 'sensors', 'signIns'] as const)
+    await query.deleteFrom(table).where('accountId', '=', id).execute();
+  await query.deleteFrom('invites').where('email', '=', email).execute();
+  await query.deleteFrom('accounts').where('id', '=', id).execute();
+}

@@ -1,0 +1,29 @@
+import { containing } from './like.js';
+import type { Session } from './store.js';
+import type { Appeal } from './tables.js';
+
+export function findAppeal({ query }: Session, by: 'id' | 'hash', value: string): Promise<Appeal | undefined> {
+  return query.selectFrom('appeals').selectAll().where(by, '=', value).executeTakeFirst();
+}
+
+function open({ query }: Session) {
+  return query.selectFrom('appeals').where('status', '=', 'open');
+}
+
+/** Oldest first, since each has someone waiting. */
+export function openAppeals(session: Session, search: string, limit: number): Promise<Appeal[]> {
+  return open(session).where(containing('domain', search)).selectAll().orderBy('createdAt').limit(limit).execute();
+}
+
+export async function countOpenAppeals(session: Session, search: string): Promise<number> {
+  const matching = open(session).where(containing('domain', search));
+  return (await matching.select((row) => row.fn.countAll<number>().as('count')).executeTakeFirstOrThrow()).count;
+}
+
+export function openAppealsFor(session: Session, domain: string): Promise<Appeal[]> {
+  return open(session).where('domain', '=', domain).selectAll().execute();
+}
+
+export async function dropAppealsDecidedBefore({ query }: Session, time: number): Promise<void> {
+  await query.deleteFrom('appeals').where('decidedAt', '<', time).execute();
+}

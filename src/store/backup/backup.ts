@@ -1,0 +1,50 @@
+import { sql } from 'kysely';
+import type { Progress } from '../../core/progress.js';
+import { isoTime } from '../../core/time.js';
+import { MIGRATIONS } from '../migrate.js';
+import type { Session, Store } from '../store.js';
+import { PRIMARY_KEYS, type Tables } from '../tables.js';
+import { BACKUP_VERSION, type Ending, type Heading, type Page, writeLines } from './file.js';
+
+const PAGE = 5000;
+/** Brought back, a lease would be a dead process's, and a sign-in or a one-time link would work a second time. */
+const LEFT_OUT: string[] = ['migrations', 'leases', 'signIns', 'invites'] satisfies (keyof Tables)[];
+
+/** Writes the store as it was at one moment, without holding up any writer. Gives the number of rows. */
+export function backUp(store: Store, path: string, now: number, onProgress?: Progress): Promise<number> {
+  return store.snapshot(async (session) => {
+    let total = 0;
+    async function* values(): AsyncGenerator<Heading | Page | Ending> {
+      yield { reefbell_backup: BACKUP_VERSION, format: MIGRATIONS.length, created_at: isoTime(now) };
+      for (const [table, key] of Object.entries(PRIMARY_KEYS).filter(([name]) => !LEFT_OUT.includes(name))) {
+        for (
+          let rows = await pageOf(session, table, key);
+          rows[0];
+          rows = await pageOf(session, table, key, rows.at(-1))
+        ) {
+          yield { table, columns: Object.keys(rows[0]), rows: rows.map(Object.values) };
+          total += rows.length;
+          onProgress?.('Copying', total);
+        }
+      }
+      yield { total_rows: total };
+    }
+    await writeLines(path, values());
+    return total;
+  });
+}
+
+async function pageOf(
+  { query }: Session,
+  table: string,
+  key: string[],
+  last?: Record<string, unknown>,
+): Promise<Record<string, unknown>[]> {
+  const order = sql.join(key.map((column) => sql.ref(column)));
+  const rest = last ? sql`where (${order}) > (${sql.join(key.map((column) => last[column]))})` : sql``;
+  return (
+    await sql<
+      Record<string, unknown>
+    >`select * from ${sql.table(table)} ${rest} order by ${order} limit ${PAGE}`.execute(query)
+  ).rows;
+}

@@ -1,0 +1,32 @@
+import type { Session } from './store.js';
+import type { Key } from './tables.js';
+
+export function findKey({ query }: Session, by: 'id' | 'hash', value: string): Promise<Key | undefined> {
+  return query.selectFrom('keys').selectAll().where(by, '=', value).executeTakeFirst();
+}
+
+export function allKeys({ query }: Session): Promise<(Key & { email: string })[]> {
+  return query
+    .selectFrom('keys')
+    .innerJoin('accounts', 'accounts.id', 'accountId')
+    .selectAll('keys')
+    .select('email')
+    .orderBy('keys.createdAt')
+    .orderBy('keys.id')
+    .execute();
+}
+
+export async function markKeysUsed({ query, among }: Session, ids: readonly string[], now: number): Promise<void> {
+  if (ids.length > 0) await query.updateTable('keys').set({ lastUsedAt: now }).where('id', 'in', among(ids)).execute();
+}
+
+export function keysOf({ query }: Session, accountId: string): Promise<Key[]> {
+  return query.selectFrom('keys').selectAll().where('accountId', '=', accountId).orderBy('createdAt', 'desc').execute();
+}
+
+export async function dropKeysEndedBefore({ query }: Session, time: number): Promise<void> {
+  await query
+    .deleteFrom('keys')
+    .where((key) => key('revokedAt', '<', time).or('expiresAt', '<', time))
+    .execute();
+}

@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto';
+import { existsSync, readlinkSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from '../core/failure.js';
+import { type Clock, SECOND } from '../core/time.js';
+import type { Session, Store } from './store.js';
+import type { Lease } from './tables.js';
+
+/** Held by every server, for as long as it runs. */
+export const SERVER_LEASE = 'server';
+
+const TERM: number = 15 * SECOND;
+export const RENEWAL: number = 5 * SECOND;
+
+const NAMESPACE = '/proc/self/ns/pid';
+/** Containers can share a host name and still not see each other's processes. */
+const MACHINE: string = `${hostname()} ${existsSync(NAMESPACE) ? readlinkSync(NAMESPACE) : ''}`;
+
+/** On the same machine a dead holder shows at once; elsewhere its term has to run out. */
+function isAlive({ expiresAt, host, pid }: Lease, now: number): boolean {
+  if (expiresAt <= now) return false;
+  try {
+    return host !== MACHINE || process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) !== 'ESRCH';
+  }
+}
+
+/** Whether anyone holds it, other than by the lease `ownId`. */
+export async function isLeased({ query }: Session, name: string, now: number, ownId?: string): Promise<boolean> {
+  const leases = await query.selectFrom('leases').selectAll().where('name', '=', name).execute();
+  return leases.some((lease) => lease.id !== ownId && isAlive(lease, now));
+}
+
+export async function signLease(session: Session, id: string, name: string, now: number): Promise<void> {
+  await session.query.deleteFrom('leases').where('expiresAt', '<=', now).execute();
+  await session.upsert('leases', [{ id, name, host: MACHINE, pid: process.pid, expiresAt: now + TERM }]);
+}
+
+/** A lease that can't be given back simply runs out. */
+export async function dropLease(store: Store, id: string): Promise<void> {
+  await store.write(({ query }) => query.deleteFrom('leases').where('id', '=', id).execute()).catch(() => undefined);
+}
+
+/**
+ * Takes a lease if `mayTake` agrees, under the write lock, and renews it until the returned function is called.
+ * Several processes can hold leases of one name; whether they may is for `mayTake` to say.
+ */
+export async function takeLease(
+  store: Store,
+  name: string,
+  clock: Clock,
+  mayTake: (session: Session) => Promise<boolean>,
+): Promise<(() => Promise<void>) | undefined> {
+  const id = randomUUID();
+  const sign = (session: Session): Promise<void> => signLease(session, id, name, clock());
+  const taken = await store.write(async (session) => {
+    if (!(await mayTake(session))) return false;
+    await sign(session);
+    return true;
+  });
+  if (!taken) return undefined;
+
+  const renewal = setInterval(() => store.write(sign).catch(() => undefined), RENEWAL).unref();
+  return () => {
+    clearInterval(renewal);
+    return dropLease(store, id);
+  };
+}
+
+/** Does work that only one process may do at a time, waiting for its turn. */
+export async function withLease<Result>(
+  store: Store,
+  name: string,
+  clock: Clock,
+  signal: AbortSignal | undefined,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  for (;;) {
+    const giveBack = await takeLease(store, name, clock, async (session) => !(await isLeased(session, name, clock())));
+    if (giveBack) return work().finally(giveBack);
+    await sleep(SECOND / 4, undefined, { signal });
+  }
+}

@@ -1,0 +1,12 @@
+import type { Store } from './store.js';
+
+export interface StoreLocation {
+  data: string;
+  databaseUrl?: string;
+}
+
+/** Only the database that is used is loaded. */
+export async function openStore({ data, databaseUrl }: StoreLocation): Promise<Store> {
+  if (databaseUrl) return (await import('./postgres/open.js')).openPostgres(databaseUrl);
+  return (await import('./sqlite/open.js')).openSqlite(data);
+}

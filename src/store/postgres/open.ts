@@ -1,0 +1,72 @@
+import pg from 'pg';
+import { Failure } from '../../core/failure.js';
+import { MINUTE, SECOND } from '../../core/time.js';
+import { Turns } from '../../core/turns.js';
+import type { Store } from '../store.js';
+import { explainFault, placeOf } from './faults.js';
+import { CHANNEL, listen } from './listen.js';
+import { postgresSession, type Run } from './session.js';
+import { Transactions } from './transactions.js';
+
+const OLDEST_VERSION = 150_000;
+/** "reef" in ASCII. With one writer at a time, the order of the log is the order of the commits. */
+const WRITE_LOCK = 0x72656566;
+const READERS = 8;
+/** A node that freezes in mid-write is cut off, so that the others can go on. */
+const BEGIN_WRITE = `begin isolation level read committed;
+  set local lock_timeout = '2min'; set local idle_in_transaction_session_timeout = '30s'; set local jit = off;
+  select pg_advisory_xact_lock(${WRITE_LOCK})`;
+
+export async function openPostgres(url: string): Promise<Store> {
+  const place = placeOf(url);
+  const types = new pg.TypeOverrides();
+  // Times and counts are all far below 2^53.
+  types.setTypeParser(pg.types.builtins.INT8, Number);
+  const config = {
+    connectionString: url,
+    types,
+    application_name: 'reefbell',
+    connectionTimeoutMillis: 5 * SECOND,
+    keepAlive: true,
+  };
+  const readers = new pg.Pool({ ...config, max: READERS, query_timeout: 10 * SECOND, idleTimeoutMillis: MINUTE });
+  const writers = new pg.Pool({ ...config, max: 2, idleTimeoutMillis: MINUTE });
+  const ignore = (): void => undefined;
+  // A connection that breaks is dropped, and whatever was using it gets the error.
+  for (const pool of [readers, writers]) pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
+  const fail = (error: unknown): never => {
+    throw explainFault(error, place);
+  };
+  const runOn =
+    (client: pg.Pool | pg.PoolClient): Run =>
+    (text, values, name) =>
+      client.query({ text, values, name }).catch(fail);
+
+  const transactions = new Transactions(
+    writers,
+    runOn,
+    (error) => explainFault(error, place),
+    () => readers.query('select'),
+  );
+
+  const writes = new Turns();
+  const store: Store = {
+    ...postgresSession(runOn(readers)),
+    schemaWords: { rowId: 'bigint primary key', text: 'text collate "C"', clustered: '' },
+    write: (work) => writes.take(() => transactions.run(BEGIN_WRITE, `notify ${CHANNEL}; commit`, work)),
+    snapshot: (work) => transactions.run('begin isolation level repeatable read read only', 'commit', work),
+    listen: (wake) => listen(config, wake),
+    keepCopy: async () => undefined,
+    close: () => writes.take(async () => void (await Promise.all([readers.end(), writers.end()]))),
+  };
+
+  try {
+    const { rows } = await runOn(readers)("select current_setting('server_version_num')::int as version");
+    if (rows[0].version < OLDEST_VERSION)
+      throw new Failure(`PostgreSQL at ${place} is too old; Reefbell needs 15 or later.`);
+  } catch (error) {
+    await store.close();
+    throw error;
+  }
+  return store;
+}

@@ -1,0 +1,67 @@
+import { hash } from 'node:crypto';
+import { PostgresAdapter, PostgresIntrospector, PostgresQueryCompiler, sql } from 'kysely';
+import type { QueryResult } from 'pg';
+import { kyselyOver } from '../kysely.js';
+import type { Session } from '../store.js';
+import { PRIMARY_KEYS } from '../tables.js';
+import { onConflict, quoted } from '../upsert.js';
+
+export type Run = (text: string, values?: unknown[], name?: string) => Promise<QueryResult>;
+type Row = Record<string, unknown>;
+
+/** PostgreSQL's text holds no NUL and no half of a surrogate pair. */
+function storable(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(storable);
+  return typeof value === 'string' ? value.replace(/[\0\p{Surrogate}]/gu, '\ufffd') : value;
+}
+
+function asJson(rows: readonly object[]): string {
+  const json = JSON.stringify(rows);
+  return json.includes('\\u') ? JSON.stringify(rows, (_name, value) => storable(value)) : json;
+}
+
+/** One statement may not write a row twice. */
+function merged(rows: readonly Row[], key: readonly string[], sum: string | undefined): Row[] {
+  const byKey = new Map<string, Row>();
+  for (const row of rows) {
+    const id = key.map((column) => row[column]).join('\0');
+    const earlier = sum && byKey.get(id);
+    byKey.set(id, earlier ? { ...earlier, [sum]: Number(earlier[sum]) + Number(row[sum]) } : row);
+  }
+  return [...byKey.values()];
+}
+
+export function postgresSession(run: Run): Session {
+  async function insert(table: string, rows: readonly object[], ending: (columns: string[]) => string): Promise<void> {
+    if (!rows[0]) return;
+    const columns = Object.keys(rows[0]);
+    const given = `select ${quoted(columns)} from json_populate_recordset(null::"${table}", $1)`;
+    await run(`insert into "${table}" (${quoted(columns)}) ${given} ${ending(columns)}`, [asJson(rows)]);
+  }
+
+  return {
+    database: 'postgres',
+    repeat: async (text, values) => (await run(text, values.map(storable), hash('sha1', text))).rows,
+    query: kyselyOver(
+      {
+        createAdapter: () => new PostgresAdapter(),
+        createQueryCompiler: () => new PostgresQueryCompiler(),
+        createIntrospector: (query) => new PostgresIntrospector(query),
+      },
+      async ({ sql: text, parameters }) => {
+        const { rows, rowCount } = await run(text, parameters.map(storable));
+        return { rows, numAffectedRows: BigInt(rowCount ?? 0) };
+      },
+    ),
+    among: (values) =>
+      values.length === 0
+        ? sql`(null)`
+        : sql`(select unnest(${values}::${sql.raw(typeof values[0] === 'number' ? 'bigint' : 'text')}[]))`,
+    insert: (table, rows) => insert(table, rows, () => ''),
+    upsert: (table, rows, sum) =>
+      insert(table, merged(rows as readonly object[] as Row[], PRIMARY_KEYS[table], sum), (columns) =>
+        onConflict(table, columns, sum),
+      ),
+    hasTable: async (name) => (await run('select to_regclass($1) as found', [`"${name}"`])).rows[0].found !== null,
+  };
+}

@@ -1,0 +1,54 @@
+import { prepared } from './prepared.js';
+import type { Session } from './store.js';
+import type { Sensor } from './tables.js';
+
+const sensorsBy = (column: 'id' | 'hash' | 'sourceId') =>
+  prepared((query, value: string | number) => query.selectFrom('sensors').selectAll().where(column, '=', value));
+const SENSORS_BY = { id: sensorsBy('id'), hash: sensorsBy('hash'), sourceId: sensorsBy('sourceId') };
+
+export async function findSensor(
+  session: Session,
+  by: keyof typeof SENSORS_BY,
+  value: string | number,
+): Promise<Sensor | undefined> {
+  return (await SENSORS_BY[by](session, value))[0];
+}
+
+export function allSensors({ query }: Session): Promise<(Sensor & { email: string | null })[]> {
+  return query
+    .selectFrom('sensors')
+    .leftJoin('accounts', 'accounts.id', 'accountId')
+    .selectAll('sensors')
+    .select('email')
+    .orderBy('sourceId')
+    .execute();
+}
+
+export async function updateSensor({ query }: Session, id: string, changes: Partial<Sensor>): Promise<void> {
+  await query.updateTable('sensors').set(changes).where('id', '=', id).execute();
+}
+
+export const receiptsFor = prepared((query, sourceId: number, batchId: string, since: number) =>
+  query
+    .selectFrom('receipts')
+    .select('answer')
+    .where('sourceId', '=', sourceId)
+    .where('batchId', '=', batchId)
+    .where('at', '>=', since),
+);
+
+export async function dropReceiptsBefore({ query }: Session, time: number): Promise<void> {
+  await query.deleteFrom('receipts').where('at', '<', time).execute();
+}
+
+export function sensorsOf({ query }: Session, accountId: string): Promise<Sensor[]> {
+  return query.selectFrom('sensors').selectAll().where('accountId', '=', accountId).orderBy('sourceId').execute();
+}
+
+export async function dropRevokedSensorsUnheardSince({ query }: Session, time: number): Promise<void> {
+  await query
+    .deleteFrom('sensors')
+    .where('status', '=', 'revoked')
+    .where((row) => row(row.fn.coalesce('heardAt', 'createdAt'), '<', time))
+    .execute();
+}

@@ -1,0 +1,43 @@
+import type { Session } from './store.js';
+import type { Account, Invite } from './tables.js';
+
+export function signedInAccount({ query }: Session, hash: string, now: number): Promise<Account | undefined> {
+  return query
+    .selectFrom('signIns')
+    .innerJoin('accounts', 'accounts.id', 'accountId')
+    .selectAll('accounts')
+    .where('hash', '=', hash)
+    .where('expiresAt', '>', now)
+    .executeTakeFirst();
+}
+
+export async function deleteSignIns({ query }: Session, by: 'hash' | 'accountId', value: string): Promise<void> {
+  await query.deleteFrom('signIns').where(by, '=', value).execute();
+}
+
+export function findInvite({ query }: Session, hash: string, now: number): Promise<Invite | undefined> {
+  return query
+    .selectFrom('invites')
+    .selectAll()
+    .where('hash', '=', hash)
+    .where('expiresAt', '>', now)
+    .executeTakeFirst();
+}
+
+/** An address's invitations that end by a time, and one more by its hash. */
+export async function deleteInvites(
+  { query }: Session,
+  email: string,
+  endingBy: number,
+  hash: string = '',
+): Promise<void> {
+  await query
+    .deleteFrom('invites')
+    .where((row) => row.or([row('email', '=', email).and('expiresAt', '<=', endingBy), row('hash', '=', hash)]))
+    .execute();
+}
+
+export async function dropEndedSignIns({ query }: Session, now: number): Promise<void> {
+  await query.deleteFrom('signIns').where('expiresAt', '<=', now).execute();
+  await query.deleteFrom('invites').where('expiresAt', '<=', now).execute();
+}

@@ -1,0 +1,133 @@
+import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import Database from 'better-sqlite3';
+import { causeOf, Failure } from '../../core/failure.js';
+import { MINUTE } from '../../core/time.js';
+import { Turns } from '../../core/turns.js';
+import type { Session, Store } from '../store.js';
+import { explainFault, isBusy } from './faults.js';
+import { sqliteSession } from './session.js';
+
+const FILE = 'reefbell.db';
+/** Reefbell's own writers let go within a second; only a stranger holds the lock this long. */
+const LONGEST_WAIT: number = 2 * MINUTE;
+
+/** Opens, or creates, the store in a data directory. */
+export async function openSqlite(directory: string): Promise<Store> {
+  const file = join(resolve(directory), FILE);
+  try {
+    makeDirectory(dirname(file));
+    accessSync(dirname(file), constants.W_OK);
+    // Closing a descriptor drops this process's SQLite locks, so an existing file is never opened here.
+    if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
+  } catch (error) {
+    throw new Failure(`The data directory ${directory} can't be used (${causeOf(error)}); choose another with --data.`);
+  }
+  try {
+    // SQLite's own waiting would stall the event loop, so the writer has none and retries between ticks.
+    const writer = new Database(file, { timeout: 0 });
+    await whenFree(() => writer.exec('pragma journal_mode = wal; pragma synchronous = full')).catch(
+      (error: unknown) => {
+        writer.close();
+        throw error;
+      },
+    );
+    // Fewer checkpoints write a busy page back fewer times. The log then reaches 16 MB.
+    writer.exec(
+      `pragma wal_autocheckpoint = 4000; pragma journal_size_limit = ${64 << 20}; pragma temp_store = memory`,
+    );
+    return sqliteStore(file, writer, new Database(file, { timeout: 10_000 }).exec('pragma query_only = on'));
+  } catch (error) {
+    throw explainFault(error, file);
+  }
+}
+
+/** Moves a damaged store out of the way, and gives its new place. */
+export function setAside(directory: string): string {
+  const file = join(resolve(directory), FILE);
+  const aside = unusedName(`${file}.damaged`);
+  for (const ending of ['', '-wal', '-shm']) if (existsSync(file + ending)) renameSync(file + ending, aside + ending);
+  return aside;
+}
+
+/** An earlier copy may be the only good one. */
+function unusedName(path: string, count: number = 1): string {
+  const name = count === 1 ? path : `${path}.${count}`;
+  return existsSync(name) ? unusedName(path, count + 1) : name;
+}
+
+export function openMemory(): Store {
+  const database = new Database(':memory:');
+  return sqliteStore('in memory', database, database);
+}
+
+/** Node's recursive mkdir never returns on some virtual file systems. */
+function makeDirectory(path: string): void {
+  if (existsSync(path)) return;
+  makeDirectory(dirname(path));
+  try {
+    mkdirSync(path, { mode: 0o700 });
+  } catch (error) {
+    if (!existsSync(path)) throw error;
+  }
+}
+
+async function whenFree(attempt: () => unknown): Promise<void> {
+  const deadline = performance.now() + LONGEST_WAIT;
+  for (;;) {
+    try {
+      attempt();
+      return;
+    } catch (error) {
+      if (!isBusy(error) || performance.now() > deadline) throw error;
+      await sleep(1 + Math.random() * 2);
+    }
+  }
+}
+
+function sqliteStore(file: string, writer: Database.Database, reader: Database.Database): Store {
+  const explain = (error: unknown): unknown => explainFault(error, file);
+  const writing = sqliteSession(writer, explain);
+  const writes = new Turns();
+
+  async function transact<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    try {
+      await whenFree(() => writer.exec('begin immediate'));
+      const result = await work(writing);
+      writer.exec('commit');
+      return result;
+    } catch (error) {
+      if (writer.inTransaction) writer.exec('rollback');
+      throw explain(error);
+    }
+  }
+
+  return {
+    ...sqliteSession(reader, explain),
+    schemaWords: { rowId: 'integer primary key', text: 'text', clustered: 'without rowid' },
+
+    write: (work) => writes.take(() => transact(work)),
+
+    async snapshot(work) {
+      const own = new Database(file, { readonly: true, timeout: 10_000 }).exec('begin');
+      return work(sqliteSession(own, explain)).finally(() => own.close());
+    },
+
+    async keepCopy(before): Promise<string> {
+      const copy = unusedName(`${file}.before-${before}`);
+      closeSync(openSync(copy, 'w', 0o600));
+      await reader.backup(copy).catch((error: unknown) => {
+        rmSync(copy, { force: true });
+        throw explain(error);
+      });
+      return copy;
+    },
+
+    async close(): Promise<void> {
+      await writes.take(() => undefined);
+      reader.close();
+      writer.close();
+    },
+  };
+}
