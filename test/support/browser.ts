@@ -1,0 +1,43 @@
+import { chromium } from 'playwright-core';
+import { expect, onTestFinished } from 'vitest';
+import { programPath } from '../../rigs/programs.js';
+import { PASSWORD } from './visitor.js';
+
+/** A real Chromium that can reach loopback alone. A script error or a breach of the content policy fails the test. */
+export async function browser() {
+  const launched = await chromium.launch({
+    executablePath: programPath('chromium'),
+    args: ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--no-proxy-server', '--disable-quic'],
+  });
+  const faults = [];
+  onTestFinished(async () => {
+    await launched.close();
+    expect(faults).toEqual([]);
+  });
+  return async () => {
+    const page = await launched.newPage();
+    page.setDefaultTimeout(20_000);
+    page.on('pageerror', (error) => faults.push(error.message));
+    page.on('console', (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
+    return page;
+  };
+}
+
+export function press(page, name) {
+  return page.getByRole('button', { name, exact: true }).last().click();
+}
+
+export function seen(page, text) {
+  return page.getByText(text).first().waitFor();
+}
+
+/** Fills the form of a sign-up or an invitation, by keyboard. */
+export async function join(page, url, email) {
+  await page.goto(url);
+  await page.getByLabel('E-mail address').focus();
+  await page.keyboard.type(email);
+  await page.keyboard.press('Tab');
+  await page.keyboard.type(PASSWORD);
+  await page.keyboard.press('Enter');
+  await page.getByRole('button', { name: 'Sign out' }).waitFor();
+}

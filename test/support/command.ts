@@ -1,0 +1,60 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { expect, onTestFinished } from 'vitest';
+import { databaseFor } from './postgres.js';
+import { tempDir } from './temp.js';
+import { eventually } from './world.js';
+
+const clean = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^REEFBELL_|_proxy$/i.test(name)));
+
+/** Starts a program, and ends it with the test. */
+export function launch(program, args, options = {}) {
+  const child = spawn(program, args, { ...options, env: { ...clean, ...options.env } });
+  const running = { child, stdout: '', stderr: '', exit: once(child, 'close').then(([code]) => code) };
+  for (const name of ['stdout', 'stderr']) {
+    child[name].on('data', (data) => {
+      running[name] += data;
+    });
+  }
+  child.stdin.on('error', () => undefined);
+  onTestFinished(async () => {
+    child.kill('SIGKILL');
+    await running.exit;
+  });
+  return running;
+}
+
+/** The built command line, on a data directory of its own. */
+export function reefbell(data = tempDir(), baseEnv = {}) {
+  const place = { REEFBELL_DATA: data, REEFBELL_DATABASE_URL: databaseFor(data) };
+  const start = (args, env = {}) =>
+    launch(process.execPath, ['bin/reefbell.js', ...args], { env: { ...place, ...baseEnv, ...env } });
+
+  async function run(args, { input = '', env = {} } = {}) {
+    const running = start(args, env);
+    running.child.stdin.end(input);
+    return { code: await running.exit, stdout: running.stdout, stderr: running.stderr };
+  }
+
+  async function json(...args) {
+    const { code, stdout, stderr } = await run([...args, '--json']);
+    expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+    return JSON.parse(stdout);
+  }
+
+  /** Runs a command that must fail with one line and no stack trace, and gives that line. */
+  async function refusal(args, options = {}) {
+    const { code, stderr } = await run(args, options);
+    expect(code).toBeGreaterThan(0);
+    expect(stderr).toMatch(/^error: [^\n]+\n$/);
+    return stderr;
+  }
+
+  async function serve(args = [], env = {}) {
+    const running = start(['serve', '--port', '0', '--json', ...args], env);
+    await eventually(() => running.stdout || running.stderr).toMatch(/^}/m);
+    return Object.assign(running, JSON.parse(running.stdout));
+  }
+
+  return { data, start, run, json, refusal, serve };
+}

@@ -1,0 +1,25 @@
+import { Resolver } from 'node:dns/promises';
+import { dnsmasqArguments } from '../../rigs/configs.js';
+import { freePort } from '../../rigs/ports.js';
+import { programPath } from '../../rigs/programs.js';
+import { launch } from './command.js';
+import { eventually } from './world.js';
+
+/** Asks a resolver on loopback, and gives the address or the error's code. */
+export function asker(port) {
+  const resolver = new Resolver({ timeout: 2000, tries: 1 });
+  resolver.setServers([`127.0.0.1:${port}`]);
+  return (name) =>
+    resolver.resolve4(name).then(
+      ([address]) => address,
+      (error) => error.code,
+    );
+}
+
+export async function dnsmasq(...options) {
+  const port = await freePort();
+  const running = launch(programPath('dnsmasq'), [...dnsmasqArguments(port), ...options]);
+  const ask = asker(port);
+  await eventually(async () => (running.child.exitCode ? running.stderr : ask('up.test'))).toBe('192.0.2.1');
+  return { ask, running, port };
+}

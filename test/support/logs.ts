@@ -1,0 +1,27 @@
+import { Readable } from 'node:stream';
+import { runSensor } from '../../src/sensor/run.js';
+
+export const QUIET = {
+  once: true,
+  homeNet: [],
+  detectors: ['generated', 'lookalikes'],
+  spoolLimit: 2 ** 30,
+  say: () => undefined,
+  clock: Date.now,
+  signal: new AbortController().signal,
+};
+
+/** What a sensor would send for some lines. */
+export async function wouldSend(lines, options = {}) {
+  const batches = [];
+  const input = Readable.from([Buffer.from(Array.isArray(lines) ? lines.join('\n') : lines)], { objectMode: false });
+  const summary = await runSensor({ ...QUIET, input, onBatch: (batch) => batches.push(batch), ...options });
+  const all = (list) => batches.flatMap((batch) => batch[list]);
+  return {
+    ...summary,
+    text: JSON.stringify(batches),
+    reports: all('reports'),
+    blocks: all('blocks'),
+    answers: all('answers'),
+  };
+}

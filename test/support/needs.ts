@@ -1,0 +1,26 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { programPath } from '../../rigs/programs.js';
+
+/** Real feeds and logs belong to other people, so they are read where they lie. */
+export const CORPUS = resolve(process.env.REEFBELL_CORPUS ?? '../shared/corpus');
+
+export function corpus(path) {
+  return join(CORPUS, path);
+}
+
+/** For `skipIf`. Outside CI a missing thing is named and its tests are skipped; in CI it is a failure. */
+function lacks(found, what) {
+  if (found) return false;
+  if (process.env.CI) throw new Error(`CI needs ${what}`);
+  console.warn(`Skipping the tests that need ${what}.`);
+  return true;
+}
+
+export function lacksCorpus() {
+  return lacks(existsSync(corpus('feeds')), 'the corpus of real feeds and logs (set REEFBELL_CORPUS)');
+}
+
+export function lacksProgram(name) {
+  return lacks(programPath(name), `the program ${name}`);
+}

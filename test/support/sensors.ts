@@ -1,0 +1,19 @@
+import { randomUUID } from 'node:crypto';
+import { saveAccount } from '../../src/access/accounts.js';
+import { newId, newSensorToken } from '../../src/access/secrets.js';
+import { addSensor } from '../../src/ingest/sensors.js';
+
+/** Adds a sensor to a running service. With no e-mail address it is the operator's. */
+export async function sensorOf(service, { email = undefined, status = 'approved', hourlyListings = 1000 } = {}) {
+  const { token, hash } = newSensorToken();
+  const sensor = await service.ledger.write(async (step) => {
+    const accountId = email ? (await saveAccount(step.session, email, {}, step.now)).id : null;
+    return addSensor(step, { id: newId('sen'), name: 'site', hash, accountId, hourlyListings, status });
+  });
+  const post = (body) =>
+    service.call('/v1/reports', token, {
+      method: 'POST',
+      body: typeof body === 'string' ? body : JSON.stringify(body),
+    });
+  return { sensor, token, post, send: (batch) => post({ batch_id: randomUUID(), ...batch }) };
+}

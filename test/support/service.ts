@@ -1,0 +1,97 @@
+import { pino } from 'pino';
+import { onTestFinished } from 'vitest';
+import { saveAccount } from '../../src/access/accounts.js';
+import { issueKey } from '../../src/access/keys.js';
+import { startServer } from '../../src/server.js';
+import { world } from './world.js';
+
+export async function call(url, key = undefined, { headers = {}, ...init } = {}) {
+  const response = await fetch(url, {
+    ...init,
+    headers: { origin: 'https://app.example', ...(key && { authorization: `Bearer ${key}` }), ...headers },
+  });
+  const text = await response.text();
+  const isJson = text && response.headers.get('content-type')?.startsWith('application/json');
+  return {
+    status: response.status,
+    headers: Object.fromEntries(response.headers),
+    text,
+    body: isJson ? JSON.parse(text) : undefined,
+  };
+}
+
+/** The whole server in this process, on a real socket. */
+export async function service(settings = {}) {
+  const base = await world();
+  const logged = [];
+  const log = pino({}, { write: (line) => logged.push(line) });
+  const defaults = {
+    host: '127.0.0.1',
+    port: 0,
+    trustProxy: [],
+    private: false,
+    demo: false,
+    data: base.dir,
+    databaseUrl: base.databaseUrl,
+    maxConnections: 5000,
+    idleTimeout: 120_000,
+    policy: base.ledger.policy,
+  };
+  const start = () => startServer(base.store, { ...defaults, ...settings }, base.clock, log);
+  let server = await start();
+  onTestFinished(() => server.stop());
+
+  const write = (work) => base.store.write(work);
+  const account = (email, changes) => write((session) => saveAccount(session, email, changes, base.clock()));
+  async function key(plan, kind = 'live', email = `${plan}@example.org`) {
+    const { id } = await account(email, { plan });
+    return write((session) => issueKey(session, { accountId: id, kind, name: '' }, base.clock()));
+  }
+  const operator = (await key('enterprise')).secret;
+
+  return {
+    ...base,
+    logged,
+    settings: { ...defaults, ...settings },
+    write,
+    account,
+    key,
+    operator,
+    url: () => server.url,
+    call: (path, secret = undefined, init = {}) => call(server.url + path, secret, init),
+    /** The body that the operator's key gets. */
+    read: async (path) => (await call(server.url + path, operator)).body,
+    async restart() {
+      await server.stop();
+      server = await start();
+    },
+  };
+}
+
+/** Reads a stream's raw frames. */
+export async function subscribe(url, key, headers = {}) {
+  const abort = new AbortController();
+  onTestFinished(() => abort.abort());
+  const response = await fetch(url, { headers: { authorization: `Bearer ${key}`, ...headers }, signal: abort.signal });
+  const stream = {
+    response,
+    text: '',
+    ended: false,
+    close: () => abort.abort(),
+    frames: () =>
+      stream.text
+        .split('\n\n')
+        .slice(0, -1)
+        .map((frame) => Object.fromEntries(frame.split('\n').map((line) => line.split(/: (.*)/, 2)))),
+    domains: () =>
+      stream.frames().flatMap((frame) => (frame.data && !frame.event ? [JSON.parse(frame.data).domain] : [])),
+  };
+  (async () => {
+    for await (const text of response.body.pipeThrough(new TextDecoderStream())) stream.text += text;
+  })()
+    .catch(() => undefined)
+    .finally(() => {
+      stream.ended = true;
+    });
+  return stream;
+}
