@@ -1,0 +1,55 @@
+import { Failure } from '../core/failure.js';
+import { isoTime, isoTimeOrNull } from '../core/time.js';
+import { findAppeal, openAppealsFor } from '../store/appeals.js';
+import type { Session, Store } from '../store/store.js';
+import type { Appeal } from '../store/tables.js';
+import { nearestThreat } from '../store/threats.js';
+import { hashOf, newId, newSecret } from './secrets.js';
+
+const MOST_FOR_A_DOMAIN = 20;
+
+/** Puts an appeal before the operator, and changes nothing else. Gives the token of its status link. */
+export function fileAppeal(
+  store: Store,
+  given: Pick<Appeal, 'domain' | 'message' | 'contact'>,
+  now: number,
+): Promise<string> {
+  return store.write(async (session) => {
+    // Against the listed parent, so that the operator sees what approving would really take off.
+    const domain = (await nearestThreat(session, given.domain))?.domain;
+    if (!domain) throw new Failure(`${given.domain} is not listed, so there is nothing to appeal.`);
+    if ((await openAppealsFor(session, domain)).length >= MOST_FOR_A_DOMAIN)
+      throw new Failure(`${domain} has many appeals waiting already; the operator will see them.`);
+    const token = newSecret('');
+    await session.upsert('appeals', [
+      {
+        ...given,
+        domain,
+        id: newId('app'),
+        hash: hashOf(token),
+        status: 'open',
+        answer: '',
+        createdAt: now,
+        decidedAt: null,
+      },
+    ]);
+    return token;
+  });
+}
+
+export function appealWith(session: Session, token: string): Promise<Appeal | undefined> {
+  return findAppeal(session, 'hash', hashOf(token));
+}
+
+export function appealRecord({ id, domain, status, message, contact, answer, createdAt, decidedAt }: Appeal) {
+  return {
+    id,
+    domain,
+    status,
+    message,
+    contact,
+    answer,
+    created_at: isoTime(createdAt),
+    decided_at: isoTimeOrNull(decidedAt),
+  };
+}

@@ -1,0 +1,95 @@
+import { Failure } from '../core/failure.js';
+import { excerpt } from '../core/text.js';
+import { isoTime, isoTimeOrNull, NEVER } from '../core/time.js';
+import { findKey } from '../store/keys.js';
+import { bumpAccessVersion } from '../store/state.js';
+import type { Session } from '../store/store.js';
+import type { Key } from '../store/tables.js';
+import { hashOf, newId, newSecret } from './secrets.js';
+
+export { keysOf } from '../store/keys.js';
+
+const KEY_PREFIXES: Record<Key['kind'], string> = { live: 'sk_live_', test: 'sk_test_', list: 'lt_' };
+
+/** The secret exists only here: the store has its hash. */
+export interface IssuedKey {
+  key: Key;
+  secret: string;
+}
+
+export function keyStatus(key: Key, now: number): 'active' | 'revoked' | 'expired' {
+  return key.revokedAt !== null ? 'revoked' : key.expiresAt <= now ? 'expired' : 'active';
+}
+
+export function keyRecord(key: Key, now: number) {
+  return {
+    id: key.id,
+    kind: key.kind,
+    name: key.name,
+    hint: `${KEY_PREFIXES[key.kind]}...${key.tail}`,
+    status: keyStatus(key, now),
+    created_at: isoTime(key.createdAt),
+    expires_at: isoTimeOrNull(key.expiresAt),
+    last_used_at: isoTimeOrNull(key.lastUsedAt),
+  };
+}
+
+export async function issueKey(
+  session: Session,
+  { accountId, kind, name }: Pick<Key, 'accountId' | 'kind' | 'name'>,
+  now: number,
+): Promise<IssuedKey> {
+  const secret = newSecret(KEY_PREFIXES[kind]);
+  const key: Key = {
+    id: newId('key'),
+    accountId,
+    kind,
+    name,
+    hash: hashOf(secret),
+    tail: secret.slice(-4),
+    createdAt: now,
+    expiresAt: NEVER,
+    revokedAt: null,
+    lastUsedAt: null,
+  };
+  await session.upsert('keys', [key]);
+  return { key, secret };
+}
+
+/** Issues a like key, and lets the old one work for `grace` more. */
+export async function rotateKey(
+  session: Session,
+  id: string,
+  grace: number,
+  now: number,
+): Promise<IssuedKey & { old: Key }> {
+  const key = await existingKey(session, id);
+  const status = keyStatus(key, now);
+  if (status !== 'active')
+    throw new Failure(`The key ${key.id} is ${status}, so it can't be rotated; create a new one.`);
+  const old = await change(session, { ...key, expiresAt: Math.min(key.expiresAt, now + grace) });
+  return { ...(await issueKey(session, key, now)), old };
+}
+
+export async function revokeKey(session: Session, id: string, now: number): Promise<Key> {
+  const key = await existingKey(session, id);
+  return change(session, { ...key, revokedAt: key.revokedAt ?? now });
+}
+
+export async function renameKey(session: Session, id: string, name: string): Promise<void> {
+  await session.upsert('keys', [{ ...(await existingKey(session, id)), name }]);
+}
+
+async function change(session: Session, key: Key): Promise<Key> {
+  await session.upsert('keys', [key]);
+  await bumpAccessVersion(session);
+  return key;
+}
+
+/** Takes the secret as well as the id, since a leaked secret may be all that the operator has. */
+async function existingKey(session: Session, id: string): Promise<Key> {
+  const key = (await findKey(session, 'id', id)) ?? (await findKey(session, 'hash', hashOf(id)));
+  if (key) return key;
+  const shown = /^(?:sk|lt|sn)_/.test(id) ? 'with that secret' : excerpt(id);
+  throw new Failure(`There is no key ${shown}; "reefbell keys list" shows their ids.`);
+}

@@ -1,0 +1,22 @@
+import { hash, randomBytes, randomInt } from 'node:crypto';
+
+const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789';
+
+/** 190 random bits, in characters that a double click selects whole. */
+export function newSecret(prefix: string): string {
+  return prefix + Array.from({ length: 32 }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
+}
+
+/** A fast hash is enough, since nobody can guess a random secret of this length. */
+export function hashOf(secret: string): string {
+  return hash('sha256', secret);
+}
+
+export function newId(prefix: string): string {
+  return `${prefix}_${randomBytes(6).toString('hex')}`;
+}
+
+export function newSensorToken(): { token: string; hash: string } {
+  const token = newSecret('sn_');
+  return { token, hash: hashOf(token) };
+}

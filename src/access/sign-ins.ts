@@ -1,0 +1,80 @@
+import { Failure } from '../core/failure.js';
+import { DAY, HOUR } from '../core/time.js';
+import { findAccount } from '../store/accounts.js';
+import { deleteInvites, deleteSignIns, signedInAccount } from '../store/sign-ins.js';
+import type { Session, Store } from '../store/store.js';
+import type { Account } from '../store/tables.js';
+import { existingAccount, normaliseEmail, saveAccount } from './accounts.js';
+import { hashPassword, isPassword } from './passwords.js';
+import { hashOf, newSecret } from './secrets.js';
+
+export const SIGN_IN_LASTS: number = 30 * DAY;
+export const RESET_LASTS: number = HOUR;
+
+/** The token goes into the browser's cookie. The store has its hash, so that signing out is final on every node. */
+export interface SignedIn {
+  account: Account;
+  token: string;
+}
+
+async function startSignIn(session: Session, account: Account, now: number): Promise<SignedIn> {
+  if (account.suspended) throw new Failure('This account is suspended; ask the operator.');
+  const token = newSecret('');
+  await session.upsert('signIns', [{ hash: hashOf(token), accountId: account.id, expiresAt: now + SIGN_IN_LASTS }]);
+  return { account, token };
+}
+
+export async function signUp(store: Store, email: string, password: string, now: number): Promise<SignedIn> {
+  const address = normaliseEmail(email);
+  const passwordHash = await hashPassword(password);
+  return store.write(async (session) => {
+    if (await findAccount(session, address))
+      throw new Failure('This address has an account already; sign in, or reset its password.');
+    return startSignIn(session, await saveAccount(session, address, { passwordHash }, now), now);
+  });
+}
+
+/** Nothing when the address or the password is wrong. */
+export async function signIn(
+  store: Store,
+  email: string,
+  password: string,
+  now: number,
+): Promise<SignedIn | undefined> {
+  const account = await findAccount(store, normaliseEmail(email));
+  if (!(await isPassword(password, account?.passwordHash)) || !account) return undefined;
+  return store.write(async (session) => {
+    // The password may have been changed while it was being checked.
+    const current = await findAccount(session, account.email);
+    return current?.passwordHash === account.passwordHash ? startSignIn(session, current, now) : undefined;
+  });
+}
+
+export function signOut(store: Store, token: string): Promise<void> {
+  return store.write((session) => deleteSignIns(session, 'hash', hashOf(token)));
+}
+
+export function accountOf(session: Session, token: string, now: number): Promise<Account | undefined> {
+  return signedInAccount(session, hashOf(token), now);
+}
+
+/** Signs other browsers out, and ends mailed links. An operator's invitation stands, since it may be the true owner's. */
+export async function replacePassword(
+  session: Session,
+  email: string,
+  passwordHash: string,
+  now: number,
+): Promise<SignedIn> {
+  const account = await saveAccount(session, email, { passwordHash }, now);
+  await deleteSignIns(session, 'accountId', account.id);
+  await deleteInvites(session, account.email, now + RESET_LASTS);
+  return startSignIn(session, account, now);
+}
+
+export async function changePassword(store: Store, email: string, password: string, now: number): Promise<SignedIn> {
+  const passwordHash = await hashPassword(password);
+  return store.write(async (session) => {
+    await existingAccount(session, email);
+    return replacePassword(session, email, passwordHash, now);
+  });
+}

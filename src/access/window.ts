@@ -1,0 +1,58 @@
+import { addTo } from '../core/collections.js';
+import { floorTo } from '../core/time.js';
+import type { Usage } from '../store/tables.js';
+import type { SharedWindow } from './shared-counts.js';
+
+/** Starts the name of a keyless caller's quota. */
+export const ADDRESS_PREFIX = 'address:';
+/** Past this many callers in one window, the oldest keyless ones are forgotten so that memory stays bounded. */
+const MOST_CALLERS = 250_000;
+
+/** The counts of one fixed window. */
+export class Window {
+  start: number = 0;
+  counts = new Map<string, number>();
+  private unsaved = new Map<string, number>();
+  private closed: Usage[] = [];
+
+  constructor(readonly span: number) {}
+
+  moveTo(now: number): void {
+    if (now >= this.start && now < this.start + this.span) return;
+    this.closed = this.takeUnsaved();
+    this.start = floorTo(now, this.span);
+    this.counts = new Map();
+  }
+
+  used(quota: string): number {
+    return this.counts.get(quota) ?? 0;
+  }
+
+  /** Notes `cost` more on top of what was used, which with Redis takes in the other nodes' requests. */
+  count(quota: string, used: number, cost: number): void {
+    if (used + cost > this.used(quota)) this.counts.set(quota, used + cost);
+    if (cost > 0) addTo(this.unsaved, quota);
+    if (this.counts.size <= MOST_CALLERS) return;
+    for (const oldest of this.counts.keys()) {
+      if (this.counts.size <= MOST_CALLERS * 0.9) break;
+      if (oldest.startsWith(ADDRESS_PREFIX)) this.counts.delete(oldest);
+    }
+  }
+
+  asShared(quota: string, limit: number): SharedWindow {
+    return { key: `${quota}:${this.span}:${this.start}`, limit, known: this.used(quota), span: this.span };
+  }
+
+  takeUnsaved(): Usage[] {
+    const { span, start, closed, unsaved } = this;
+    this.closed = [];
+    this.unsaved = new Map();
+    return closed.concat([...unsaved].map(([quota, amount]) => ({ span, start, quota, amount })));
+  }
+
+  /** After a failed save. Only the open window still matters to a limit. */
+  putBack(rows: readonly Usage[]): void {
+    for (const row of rows)
+      if (row.span === this.span && row.start === this.start) addTo(this.unsaved, row.quota, row.amount);
+  }
+}

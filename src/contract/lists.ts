@@ -1,0 +1,18 @@
+import { Type } from '@sinclair/typebox';
+
+export const BlocklistQuery = Type.Object({
+  token: Type.Optional(Type.String({ description: 'A list token, for sinkholes that cannot send a header.' })),
+});
+
+export const ListQuery = Type.Object({
+  type: Type.Optional(Type.String({ description: 'Only these types, separated by commas.' })),
+  min_confidence: Type.Optional(
+    Type.Number({ minimum: 0, maximum: 1, description: 'Only threats with this confidence or more.' }),
+  ),
+  limit: Type.Optional(
+    Type.Integer({ minimum: 1, description: 'Only this many: the most confident, and among equals the newest.' }),
+  ),
+  ...BlocklistQuery.properties,
+});
+
+export type { ListFormat } from '../core/list-formats.js';

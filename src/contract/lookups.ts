@@ -1,0 +1,41 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { choice, orNull, ThreatRecord, ThreatTypeName, time } from './common.js';
+
+export const AddressQuery = Type.Object({
+  domains: Type.Optional(choice(['names'], { description: 'Give `domains` as plain strings.' })),
+});
+
+const LinkedDomain = Type.Object({ domain: Type.String(), type: ThreatTypeName, first_seen: time("The threat's.") });
+export type LinkedDomain = Static<typeof LinkedDomain>;
+
+export const AddressReputation = Type.Object({
+  ip: Type.String({ description: 'In canonical form.' }),
+  reputation: choice(['shared', 'dangerous', 'suspicious', 'unknown'], { description: 'Unknown does not mean safe.' }),
+  threat_count: Type.Integer({ description: 'Active threats that resolved to it, plus one if it is listed itself.' }),
+  last_seen: orNull(time('The latest evidence about it.')),
+  domains: Type.Array(Type.Union([LinkedDomain, Type.String()]), { description: 'Newest first, 1,000 at most.' }),
+});
+export type AddressReputation<Domain = LinkedDomain> = Omit<Static<typeof AddressReputation>, 'domains'> & {
+  domains: Domain[];
+};
+
+export const DomainLookup = Type.Object({
+  domain: Type.String(),
+  listed: Type.Boolean({ description: 'A listed parent counts.' }),
+  threat: orNull(ThreatRecord),
+  evidence: Type.Array(
+    Type.Object({
+      source: Type.String({ description: "A catalogue feed's name, `sensor` or `operator`." }),
+      type: ThreatTypeName,
+      first_seen: time('The earliest date that this source gives.'),
+    }),
+    { description: 'Empty unless the name is listed.' },
+  ),
+});
+export type DomainLookup = Static<typeof DomainLookup>;
+
+export const BulkLookup = Type.Object({
+  items: Type.Array(Type.String({ maxLength: 8192 }), { maxItems: 1000, description: 'Names, URLs or addresses.' }),
+});
+
+export const BulkAnswer = Type.Object({ data: Type.Array(Type.Union([DomainLookup, AddressReputation])) });

@@ -1,0 +1,49 @@
+import { type Static, Type } from '@sinclair/typebox';
+import { choice, ThreatTypeName, time } from './common.js';
+
+export const MOST_ITEMS: number = 5000;
+export const LARGEST_BODY: number = 2 * 2 ** 20;
+const MOST_ADDRESSES: number = 100;
+
+const domain = Type.String({ maxLength: 8192, description: 'A name or a URL.' });
+const addresses = (description: string) =>
+  Type.Array(Type.String({ maxLength: 100 }), { maxItems: MOST_ADDRESSES, description });
+const seen_at = Type.Optional(time('When it happened. The default, and the latest, is now.'));
+
+export const WireReport = Type.Object({
+  domain: Type.Optional(domain),
+  ips: Type.Optional(addresses('Linked to the domain; with no domain, they are the subject.')),
+  type: ThreatTypeName,
+  confidence: Type.Optional(
+    Type.Number({ minimum: 0, maximum: 1, description: '0.8 by default. 0.3 or less is a hint.' }),
+  ),
+  seen_at,
+  reason: Type.Optional(Type.String({ maxLength: 1000, description: 'For the operator. Never public.' })),
+});
+export type WireReport = Static<typeof WireReport>;
+
+export const WireBlock = Type.Object({
+  domain,
+  count: Type.Optional(Type.Integer({ minimum: 1, maximum: 1_000_000, description: '1 by default.' })),
+  seen_at,
+});
+export type WireBlock = Static<typeof WireBlock>;
+
+export const WireAnswer = Type.Object({ domain, ips: addresses('Private ones are dropped.'), seen_at });
+export type WireAnswer = Static<typeof WireAnswer>;
+
+export const Batch = Type.Object({
+  batch_id: Type.String({ minLength: 1, maxLength: 200, description: 'Never used by this sensor for other content.' }),
+  reports: Type.Optional(Type.Array(WireReport)),
+  blocks: Type.Optional(Type.Array(WireBlock, { description: 'Blocked queries for listed names.' })),
+  answers: Type.Optional(Type.Array(WireAnswer, { description: 'What listed names resolved to.' })),
+});
+export type Batch = Static<typeof Batch>;
+
+export const Receipt = Type.Object({
+  accepted: Type.Integer({ description: 'Valid items, listed or not.' }),
+  rejected: Type.Array(
+    Type.Object({ list: choice(['reports', 'blocks', 'answers']), index: Type.Integer(), reason: Type.String() }),
+  ),
+});
+export type Receipt = Static<typeof Receipt>;

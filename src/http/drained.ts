@@ -1,0 +1,13 @@
+import type { Writable } from 'node:stream';
+
+/** Settles when the reader has taken what was written, or has gone. */
+export function drained(stream: Writable): Promise<void> {
+  return new Promise((resolve) => {
+    const settle = (): void => {
+      stream.off('drain', settle).off('close', settle);
+      resolve();
+    };
+    if (stream.destroyed) resolve();
+    else stream.on('drain', settle).on('close', settle);
+  });
+}

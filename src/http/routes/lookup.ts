@@ -1,0 +1,35 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { checkObject } from '../../contract/check.js';
+import { NoQuery } from '../../contract/common.js';
+import { BulkAnswer, BulkLookup } from '../../contract/lookups.js';
+import { canonicalAddress } from '../../core/address.js';
+import { spelledHost } from '../../core/normalise.js';
+import { readJson } from '../body.js';
+import { readDomain } from '../read-subject.js';
+import { json, type Route } from '../route.js';
+
+const BETWEEN_PAUSES = 50;
+
+export const lookup: Route<typeof NoQuery> = {
+  method: 'POST',
+  path: '/v1/threats/lookup',
+  access: 'paid',
+  summary: 'Many names and addresses at once',
+  description: "The single lookups' answers, in order. It counts as one request.",
+  query: NoQuery,
+  body: BulkLookup,
+  response: BulkAnswer,
+
+  async handle({ request, views }): Promise<Buffer> {
+    const { items } = checkObject(BulkLookup, await readJson(request.raw), 'The body');
+    const lookups = items.map((item, index) => {
+      const address = canonicalAddress(spelledHost(item) ?? '');
+      if (address) return () => views.address(address);
+      const domain = readDomain(item, `items[${index}], unless it is an address,`);
+      return () => views.domain(domain);
+    });
+    const data: unknown[] = [];
+    for (const look of lookups) if (data.push(await look()) % BETWEEN_PAUSES === 0) await nextTurn();
+    return json({ data });
+  },
+};

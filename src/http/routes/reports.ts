@@ -1,0 +1,34 @@
+import { NoQuery } from '../../contract/common.js';
+import { Batch, Receipt } from '../../contract/reports.js';
+import { takeBatch } from '../../ingest/intake.js';
+import { readJson } from '../body.js';
+import { readBatch } from '../read-batch.js';
+import { Refusal } from '../refusal.js';
+import type { Route } from '../route.js';
+
+export const reports: Route<typeof NoQuery> = {
+  method: 'POST',
+  path: '/v1/reports',
+  access: 'sensor',
+  summary: "A sensor's reports, blocks and answers",
+  description:
+    'At most 5,000 items and 2 MB. The same `batch_id` again within 7 days gives the first answer, and changes nothing.',
+  query: NoQuery,
+  body: Batch,
+  response: Receipt,
+
+  async handle({ request, credential, services, views }): Promise<Buffer> {
+    const { batchId, observations, receipt } = readBatch(await readJson(request.raw), services.clock());
+    const answer = await takeBatch(
+      services.ledger,
+      credential?.id ?? '',
+      batchId,
+      observations,
+      JSON.stringify(receipt),
+    );
+    if (answer === undefined) throw new Refusal(401, 'This sensor was revoked');
+    // Only a wake-up, so that subscribers needn't wait for the next poll.
+    views.follower.wake();
+    return Buffer.from(answer);
+  },
+};

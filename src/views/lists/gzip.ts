@@ -1,0 +1,51 @@
+import { promisify } from 'node:util';
+import { constants, crc32, deflateRaw } from 'node:zlib';
+
+const deflate = promisify(deflateRaw);
+const POLYNOMIAL = 0xedb88320;
+
+export const GZIP_HEADER: Buffer = Buffer.from('1f8b0800000000000003', 'hex');
+
+export interface Checked {
+  size: number;
+  crc: number;
+}
+
+export function check(bytes: Buffer): Checked {
+  return { size: bytes.length, crc: crc32(bytes) };
+}
+
+/** A sync flush ends on a byte boundary without ending the stream, so pieces compressed apart can be laid end to end. */
+export async function deflatePiece(bytes: Buffer): Promise<Buffer> {
+  return Buffer.from(await deflate(bytes, { finishFlush: constants.Z_SYNC_FLUSH, chunkSize: 2 ** 18 }));
+}
+
+/** Ends a gzip stream of such pieces, from their checksums alone. */
+export function gzipTrailer(pieces: readonly Checked[]): Buffer {
+  const trailer = Buffer.from('03000000000000000000', 'hex');
+  trailer.writeUInt32LE(
+    pieces.reduce((sum, { size, crc }) => (multiply(shiftBy(size), sum) ^ crc) >>> 0, 0),
+    2,
+  );
+  trailer.writeUInt32LE(pieces.reduce((sum, { size }) => sum + size, 0) % 2 ** 32, 6);
+  return trailer;
+}
+
+// Node has no way to join two CRCs. One moves past n bytes by a product with x^(8n), modulo CRC-32's polynomial,
+// in which the highest bit stands for x^0.
+
+function shiftBy(bytes: number): number {
+  let power = 0x80000000;
+  for (let rest = bytes, square = 0x00800000; rest > 0; rest >>>= 1, square = multiply(square, square)) {
+    if (rest & 1) power = multiply(power, square);
+  }
+  return power;
+}
+
+function multiply(left: number, right: number): number {
+  let product = 0;
+  for (let bits = left, term = right; bits !== 0; bits <<= 1, term = (term >>> 1) ^ (term & 1 ? POLYNOMIAL : 0)) {
+    if (bits & 0x80000000) product ^= term;
+  }
+  return product;
+}
