@@ -1,0 +1,39 @@
+import { STATUS_CODES } from 'node:http';
+import { codeOf, Failure, messageOf } from '../core/failure.js';
+import { excerpt } from '../core/text.js';
+import { DAY, SECOND } from '../core/time.js';
+
+/** A server's refusal, with how long it asked to be left alone. */
+export class StatusFailure extends Failure {
+  readonly retryAfter: number;
+
+  constructor(status: number, retryAfter: string, now: number) {
+    const remedy = {
+      401: 'check its --header',
+      403: 'check its --header',
+      404: 'check its address',
+      410: 'check its address',
+    }[status];
+    super(`The server answered ${status} ${STATUS_CODES[status] ?? ''}${remedy ? `; ${remedy}` : ''}.`);
+    const wait = /^\d+$/.test(retryAfter) ? Number(retryAfter) * SECOND : Date.parse(retryAfter) - now;
+    this.retryAfter = Math.min(Math.max(wait || 0, 0), 7 * DAY);
+  }
+}
+
+const CAUSES: [RegExp, string][] = [
+  [/^(?:ENOTFOUND|EAI_)/, 'its name could not be resolved'],
+  [/^ECONNREFUSED/, 'the connection was refused'],
+  [/^E(?:HOST|NET)UNREACH/, 'there is no route to it'],
+  [/TIMEOUT|TIMEDOUT/, 'it timed out'],
+  [/^UND_ERR_(?:SOCKET|RES_CONTENT_LENGTH)|^ECONNRESET|^EPIPE/, 'the connection was cut off'],
+];
+
+/** A network error as a sentence. The URL stays out of it, since it may hold a key. */
+export function explainFetch(error: unknown, host: string, inBody: boolean): Failure {
+  if (error instanceof Failure) return error;
+  const code = error instanceof Error && error.name === 'TimeoutError' ? 'TIMEOUT' : codeOf(error);
+  const cause = CAUSES.find(([pattern]) => pattern.test(code))?.[1] ?? excerpt(messageOf(error), 150);
+  return new Failure(
+    inBody ? `The download from ${host} did not finish: ${cause}.` : `Could not reach ${host}: ${cause}.`,
+  );
+}

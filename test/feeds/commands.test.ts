@@ -1,0 +1,139 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { launch, reefbell } from '../support/command.js';
+import { corpus, lacksCorpus, lacksProgram } from '../support/needs.js';
+import { call } from '../support/service.js';
+import { tempDir } from '../support/temp.js';
+import { web } from '../support/web.js';
+import { eventually } from '../support/world.js';
+
+test('the server keeps a feed fresh by itself, and its secrets are never shown', async () => {
+  const site = await web({ '/f?key=hush': 'a.bad.test\ngithub.com\nnonsense' });
+  const { json, serve, run, refusal } = reefbell();
+  const server = await serve();
+  const list = async () =>
+    (await call(`${server.url}/v1/threats/recent`, server.key)).body.data.map((threat) => threat.domain);
+  await json(
+    'feeds',
+    'add',
+    'mine',
+    `${site.url}/f?key=hush`,
+    '--type',
+    'botnet',
+    '--interval',
+    '1s',
+    '--header',
+    'Auth-Key: hush',
+  );
+  await eventually(list).toEqual(['a.bad.test']);
+  await eventually(() => json('feeds', 'list')).toMatchObject([{ entries: 2, held: 1, skipped: 1, last_error: null }]);
+  site.pages['/f?key=hush'] = 'b.bad.test';
+  await eventually(list).toEqual(['b.bad.test']);
+
+  site.close();
+  expect(await refusal(['feeds', 'pull', 'mine'])).toMatch(/mine was not updated.*Could not reach/);
+  await eventually(() => json('feeds', 'list')).toMatchObject([{ stale: true }]);
+  expect((await run(['feeds', 'list', '--json'])).stdout + server.stderr).not.toContain('hush');
+  expect(await json('feeds', 'remove', 'mine')).toMatchObject({ retracted: 1 });
+});
+
+test('with no network, the service starts, names the feeds it could not reach, and serves what it has', async () => {
+  const gone = await web();
+  gone.close();
+  const { json, serve } = reefbell();
+  await json('import', 'examples/threats.csv');
+  const server = await serve(['--feeds', 'recommended', '--catalogue-mirror', gone.url]);
+  await eventually(() => server.stderr.match(/was not updated. Could not reach/g)).toHaveLength(14);
+  expect((await call(`${server.url}/blocklist.txt`)).text).toContain('free-codec.test');
+});
+
+test('a feed that may not be republished needs accepted terms and private mode, and keeps the service private', async () => {
+  const mirror = await web({ '/openphish': 'http://a.bad.test/' });
+  const { json, run, serve, refusal } = reefbell(tempDir(), { REEFBELL_CATALOGUE_MIRROR: mirror.url });
+  const enable = (...flags) => run(['feeds', 'enable', 'openphish', ...flags]);
+  expect(await enable('--private')).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/Personal use.*--accept-terms/s),
+  });
+  expect(await enable('--accept-terms')).toMatchObject({ code: 1, stderr: expect.stringContaining('private mode') });
+  const server = await serve();
+  expect(await enable('--accept-terms', '--private')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('public server'),
+  });
+  server.child.kill('SIGKILL');
+  await server.exit;
+
+  expect(await enable('--accept-terms', '--private')).toMatchObject({ code: 0 });
+  expect(await refusal(['serve', '--port', '0'])).toMatch(/can't be public.*openphish/);
+  await json('feeds', 'remove', 'openphish');
+  expect((await call(`${(await serve()).url}/blocklist.txt`)).status).toBe(200);
+});
+
+test.skipIf(lacksProgram('script') || process.platform !== 'linux')(
+  'a first start in a terminal offers the feeds',
+  async () => {
+    const mirror = await web();
+    const env = { REEFBELL_DATA: tempDir(), REEFBELL_CATALOGUE_MIRROR: mirror.url };
+    const terminal = launch(
+      'script',
+      ['-qec', `exec "${process.execPath}" bin/reefbell.js serve --port 0`, '/dev/null'],
+      { env },
+    );
+    await eventually(() => terminal.stdout).toContain('[y/N]');
+    expect(mirror.requests).toEqual([]);
+    terminal.child.stdin.write('y\n');
+    await eventually(() => mirror.requests.length).toBe(14);
+    terminal.child.stdin.write('\u0003');
+    expect(await terminal.exit).toBe(0);
+  },
+);
+
+describe.skipIf(lacksCorpus())('on copies of the real feeds', () => {
+  test('the recommended feeds fill the service, protection first, with credit', async () => {
+    const protection = [
+      'majestic_million',
+      'url-shortener',
+      'dynamic-dns',
+      'cloudflare',
+      'fastly',
+      'akamai',
+      'sinkholes',
+      'parking-domain',
+    ];
+    const copies = {
+      ...Object.fromEntries(protection.map((name) => [name.replace('_', '-'), `protection/${name}.json`])),
+      // The corpus has no copy of CERT Polska's list; this one has the same shape.
+      'cert-polska': 'feeds/phishing-database-active2.txt',
+      shadowwhisperer: 'feeds/shadowwhisperer-malware.txt',
+      infoblox: 'feeds/infoblox-combined.csv',
+      'echap-stalkerware': 'feeds/echap-stalkerware.txt',
+      'matomo-referrer-spam': 'feeds/referrer-spam-matomo.txt',
+      tweetfeed: 'feeds/tweetfeed-week.csv',
+    };
+    const mirror = await web(
+      Object.fromEntries(Object.entries(copies).map(([name, path]) => [`/${name}`, readFileSync(corpus(path))])),
+    );
+    const { json, serve } = reefbell();
+    await json('feeds', 'enable', 'recommended', '--catalogue-mirror', mirror.url);
+    expect(
+      mirror.requests
+        .slice(0, 8)
+        .map(({ url }) => url.slice(1))
+        .sort(),
+    ).toEqual(Object.keys(copies).slice(0, 8).sort());
+
+    const { url } = await serve();
+    const list = (await call(`${url}/blocklist.txt`)).text.trim().split('\n');
+    expect(list.length).toBeGreaterThan(60_000);
+    const popular = new Set(JSON.parse(readFileSync(corpus('names/benign-umbrella-top10k.json'), 'utf8')).list);
+    // ShadowWhisperer names both, and no protection list has them.
+    expect(list.filter((name) => popular.has(name)).sort()).toEqual(['rtbscale.com', 'tsdtocl.com']);
+    expect((await call(`${url}/v1/sources`)).body.data).toContainEqual(
+      expect.objectContaining({ credit: 'Echap', licence: expect.stringContaining('CC BY') }),
+    );
+    expect((await call(`${url}/v1/threats/domain/13-5.org`)).body.evidence).toMatchObject([
+      { source: 'echap-stalkerware', type: 'botnet' },
+    ]);
+  });
+});
