@@ -1,0 +1,35 @@
+/** The service answered, with an error. */
+export class ApiError extends Error {
+  override readonly name: string = 'ApiError';
+
+  constructor(
+    readonly status: number,
+    message: string,
+    /** Milliseconds, when the service said how long to wait. */
+    readonly retryAfter?: number,
+  ) {
+    super(message);
+  }
+}
+
+/** No whole answer came from the service: it is down, out of reach, or something else is at its address. */
+export class ConnectionError extends Error {
+  override readonly name: string = 'ConnectionError';
+}
+
+export function isCallError(error: unknown): error is ApiError | ConnectionError {
+  return error instanceof ApiError || error instanceof ConnectionError;
+}
+
+/** How long the service asked its caller to wait, in milliseconds. */
+export function askedWait(error: unknown): number {
+  return (error instanceof ApiError && error.retryAfter) || 0;
+}
+
+/** Whether the same request may work later. */
+export function isTransient(error: unknown): error is ApiError | ConnectionError {
+  return (
+    error instanceof ConnectionError ||
+    (error instanceof ApiError && ([408, 429].includes(error.status) || error.status >= 500))
+  );
+}

@@ -1,0 +1,73 @@
+import type { ThreatRecord } from '../contract/common.js';
+import { type ApiError, askedWait, type ConnectionError, isTransient } from './errors.js';
+import { pause } from './pause.js';
+import type { Transport } from './transport.js';
+
+/** Three keep-alives in a row went missing. */
+const LONGEST_SILENCE = 50_000;
+const FIRST_RETRY = 250;
+const LONGEST_RETRY = 15_000;
+
+/** `reset` means that the cursor was stale: fetch the whole list again. */
+export type StreamEvent =
+  { action: 'added' | 'removed'; cursor: string; threat: ThreatRecord } | { action: 'reset'; cursor: string };
+
+export interface StreamOptions {
+  /** A cursor to resume from. Without one, the stream starts now. */
+  after?: string;
+  /** Ends the iteration. */
+  signal?: AbortSignal;
+  /** Called at every connection, with where the stream stands. */
+  onOpen?(cursor: string): void;
+  onRetry?(error: ApiError | ConnectionError | undefined, wait: number): void;
+}
+
+/** Follows the stream across drops, restarts, 429s and 5xxs, with no gap and no repeat. Other errors are thrown. */
+export async function* followStream(
+  transport: Transport,
+  events: 'all' | undefined,
+  { after, signal, onOpen, onRetry }: StreamOptions,
+): AsyncGenerator<StreamEvent> {
+  let cursor = after;
+  for (let failures = 0; !signal?.aborted; failures++) {
+    let fault: ApiError | ConnectionError | undefined;
+    try {
+      let isOpen = false;
+      for await (const { id, event, data } of framesOf(transport, { after: cursor, events }, signal)) {
+        if (id === undefined) continue;
+        cursor = id;
+        failures = 0;
+        if (!isOpen) onOpen?.(cursor);
+        isOpen = true;
+        if (event === 'reset') yield { action: 'reset', cursor };
+        else if (data && (event === undefined || event === 'removed'))
+          yield { action: event ?? 'added', cursor, threat: JSON.parse(data) };
+      }
+    } catch (error) {
+      if (signal?.aborted) return;
+      if (!isTransient(error)) throw error;
+      fault = error;
+    }
+    const backOff = Math.min(FIRST_RETRY * 2 ** failures, LONGEST_RETRY) * (1 + Math.random() / 2);
+    const wait = Math.max(backOff, askedWait(fault));
+    onRetry?.(fault, wait);
+    await pause(wait, signal);
+  }
+}
+
+/** The parsers that run on Node 20 drop a frame with no data, and the first frame, which has the cursor, is one. */
+async function* framesOf(
+  transport: Transport,
+  query: Record<string, string | undefined>,
+  signal: AbortSignal | undefined,
+): AsyncGenerator<Partial<Record<'id' | 'event' | 'data', string>>> {
+  const check = ({ headers }: Response): void => {
+    if (!headers.get('content-type')?.startsWith('text/event-stream')) transport.lost(new SyntaxError());
+  };
+  let rest = '';
+  for await (const chunk of transport.chunks('/v1/threats/feed', { query, signal }, LONGEST_SILENCE, check)) {
+    const frames = (rest + chunk).split('\n\n');
+    rest = frames.pop() ?? '';
+    for (const frame of frames) yield Object.fromEntries(frame.split('\n').map((line) => line.split(/: (.*)/s, 2)));
+  }
+}

@@ -1,0 +1,12 @@
+export type { ChangesPage } from '../contract/changes.js';
+export type { ThreatRecord, ThreatType } from '../contract/common.js';
+export type { ListFormat } from '../contract/lists.js';
+export type { AddressReputation, DomainLookup } from '../contract/lookups.js';
+export type { RecentPage } from '../contract/recent.js';
+export type { Batch, Receipt } from '../contract/reports.js';
+export type { Credits } from '../contract/sources.js';
+export type { Period, Stats } from '../contract/stats.js';
+export { type CallOptions, Client, type List, type ListOptions } from './client.js';
+export { ApiError, ConnectionError } from './errors.js';
+export type { StreamEvent, StreamOptions } from './events.js';
+export type { ClientOptions } from './transport.js';

@@ -1,0 +1,34 @@
+import type { Request, Transport } from './transport.js';
+
+const LONGEST_SILENCE = 30_000;
+
+export interface ListInfo {
+  /** Where to follow the stream or `changes` from. */
+  cursor: string;
+  etag: string;
+  /** Names that would break this format. */
+  leftOut: number;
+}
+
+/** Downloads a list and hands over its text as it comes. It fails unless all of it came. Nothing for a 304. */
+export async function readList(
+  transport: Transport,
+  path: string,
+  request: Request,
+  onText: (text: string) => void,
+): Promise<ListInfo | undefined> {
+  let info: ListInfo | undefined;
+  let missing = 0;
+  const opened = ({ status, headers }: Response): void => {
+    const cursor = headers.get('x-reefbell-cursor') ?? transport.lost(new SyntaxError());
+    if (status === 304) return;
+    info = { cursor, etag: headers.get('etag') ?? '', leftOut: Number(headers.get('x-reefbell-left-out')) };
+    // Content-Length is no proof once a proxy has compressed the list again.
+    missing = Number(headers.get('x-reefbell-size'));
+  };
+  for await (const text of transport.chunks(path, request, LONGEST_SILENCE, opened)) {
+    missing -= text.length;
+    onText(text);
+  }
+  return missing === 0 ? info : transport.lost(new Error('the list was cut off'));
+}

@@ -1,0 +1,147 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { freePort } from '../../rigs/ports.js';
+import { programPath } from '../../rigs/programs.js';
+import { launch, reefbell } from '../support/command.js';
+import { asker, dnsmasq } from '../support/dns.js';
+import { recipe } from '../support/docs.js';
+import { corpus, lacksCorpus, lacksProgram } from '../support/needs.js';
+import { call } from '../support/service.js';
+import { tempDir, tempFile } from '../support/temp.js';
+import { eventually } from '../support/world.js';
+
+const ofLength = (length) => `${`${'x'.repeat(49)}.`.repeat(5).slice(255 - length)}test`.padStart(length, 'y');
+const AWKWARD = [
+  'under_score.test',
+  '-edge-.test',
+  'xn--bcher-kva.test',
+  'xn--bad-.test',
+  '1.2.3.4.test',
+  'in.test',
+  'rpz-ip.test',
+  ofLength(218),
+];
+const BLOCKED = ['bad.test', 'www.deep.bad.test', ...AWKWARD.filter((name) => !name.startsWith('xn--bad'))];
+
+/** Only made-up names are ever asked for; the real ones are only loaded. */
+async function listing() {
+  const cli = reefbell();
+  await cli.json(
+    'import',
+    tempFile(['bad.test', 'ab--c.test', ofLength(219), ofLength(253), ...AWKWARD].join('\n')),
+    '--type',
+    'malware',
+  );
+  for (const file of ['urlhaus-2025-big.csv', 'phishing-database-active2.txt'])
+    await cli.json('import', corpus(`feeds/${file}`), '--type', 'phishing');
+  const { url } = await cli.serve();
+  await eventually(async () => (await call(`${url}/blocklist.txt`)).text.split('\n').length).toBeGreaterThan(20_000);
+  return { url, list: (format) => call(`${url}/v1/lists/${format}`) };
+}
+
+async function expectBlocking(ask) {
+  for (const name of BLOCKED) expect([name, await ask(name)]).toEqual([name, 'ENOTFOUND']);
+  for (const name of ['good.test', 'notbad.test']) expect(await ask(name)).toBe('192.0.2.1');
+}
+
+/** A real Unbound whose only upstream is a dnsmasq of ours. */
+async function unbound(config) {
+  const [upstream, port] = [await dnsmasq('--address=/invalid/192.0.2.1'), await freePort()];
+  const file = tempFile(`server:
+    interface: 127.0.0.1@${port}
+    username: ""
+    chroot: ""
+    pidfile: ""
+    directory: "${tempDir()}"
+    use-syslog: no
+    do-not-query-localhost: no
+    local-zone: "test." nodefault
+    forward-zone:
+    name: "."
+    forward-addr: 127.0.0.1@${upstream.port}\n${config}`);
+  launch(programPath('unbound'), ['-d', '-c', file]);
+  const ask = asker(port);
+  await eventually(() => ask('bad.test')).toBe('ENOTFOUND');
+  return ask;
+}
+
+describe.skipIf(lacksCorpus() || ['dnsmasq', 'unbound', 'named-checkzone'].some(lacksProgram))(
+  'with real and awkward names',
+  () => {
+    test.each(['conf-file', 'servers-file'])('dnsmasq blocks from a %s', async (option) => {
+      const { text, headers } = await (await listing()).list('dnsmasq');
+      expect(text).not.toContain('ab--c');
+      expect(Number(headers['x-reefbell-left-out'])).toBeGreaterThan(0);
+      const { ask, running } = await dnsmasq(`--${option}=${tempFile(text)}`);
+      await expectBlocking(ask);
+      expect(await ask(ofLength(253))).toBe('ENOTFOUND');
+      expect(running.stderr).not.toMatch(/bad |error/i);
+    });
+
+    test("Unbound fetches the RPZ by the docs' recipe, and BIND accepts the zone", async () => {
+      const { url, list } = await listing();
+      const ask = await unbound(recipe('Unbound', 'yaml', url));
+      await expectBlocking(ask);
+      expect([await ask('reefbell-check.invalid'), await ask('other.invalid')]).toEqual(['ENOTFOUND', '192.0.2.1']);
+      const { text } = await list('rpz');
+      expect([text.includes(ofLength(218)), text.includes(ofLength(219))]).toEqual([true, false]);
+      const origin = `${'o'.repeat(28)}.rpz`;
+      expect(execFileSync(programPath('named-checkzone'), [origin, tempFile(text)]).toString()).toMatch(
+        /loaded serial \d+\nOK\n$/,
+      );
+    });
+
+    test('Unbound includes its own format', async () => {
+      const { text } = await (await listing()).list('unbound');
+      await expectBlocking(await unbound(`include: "${tempFile(text)}"`));
+    });
+  },
+);
+
+test.skipIf(lacksProgram('dnsmasq')).each(['the stream', 'polling'])(
+  'by %s, sync has dnsmasq block what a sensor reports, until it is allowed',
+  async (how) => {
+    const cli = reefbell();
+    const { url, key } = await cli.serve();
+    const { token } = await cli.json('sensors', 'add', 'site');
+    const file = tempFile('');
+    const { ask, running } = await dnsmasq(`--servers-file=${file}`);
+    const follows = how === 'polling' ? [] : ['--key', key, '--poll-interval', '1h'];
+    const sync = cli.start([
+      'sync',
+      '--server',
+      url,
+      '--format',
+      'dnsmasq',
+      '--output',
+      file,
+      '--reload',
+      `kill -HUP ${running.child.pid}`,
+      ...follows,
+    ]);
+    await eventually(() => sync.stderr).toContain('Wrote');
+
+    const body = JSON.stringify({ batch_id: '1', reports: [{ domain: 'new.test', type: 'botnet' }] });
+    await call(`${url}/v1/reports`, token, { method: 'POST', body });
+    await eventually(() => ask('www.new.test')).toBe('ENOTFOUND');
+    await cli.json('allow', 'new.test');
+    await eventually(() => ask('www.new.test')).toBe('192.0.2.1');
+  },
+);
+
+test("the docs' sync commands run as written", async () => {
+  const cli = reefbell();
+  const { url } = await cli.serve();
+  for (const heading of ['dnsmasq', 'BIND', 'Suricata', 'Zeek']) {
+    const output = join(dirname(tempFile('')), 'out');
+    const command = recipe(heading, 'sh', url)
+      .trim()
+      .replace(/--output \S+/, `--output ${output}`)
+      .replace(/'.*'/, `'touch ${output}.reloaded'`);
+    expect(await launch('sh', ['-c', `node bin/${command.replace('reefbell', 'reefbell.js')} --once`]).exit).toBe(0);
+    expect(readFileSync(output, 'utf8')).toMatch(/reefbell-check|cmVlZmJlbGwtY2hlY2s/);
+    expect(existsSync(`${output}.reloaded`)).toBe(heading !== 'Zeek');
+  }
+});
