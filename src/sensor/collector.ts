@@ -1,0 +1,104 @@
+import { randomUUID } from 'node:crypto';
+import type { Batch, WireAnswer, WireBlock, WireReport } from '../contract/reports.js';
+import { canonicalAddress, isPublicAddress } from '../core/address.js';
+import { batchesOf, distinct, remember } from '../core/collections.js';
+import { normalise } from '../core/normalise.js';
+import { floorTo, HOUR, isoTime, MINUTE } from '../core/time.js';
+import { type Finding, HINT, type Lookup, type Sink, type Site } from '../formats/logs/events.js';
+import type { ListCopy } from './list-copy.js';
+
+/** Keeps the largest possible batch under the server's 2 MB. */
+export const BATCH_ITEMS = 1000;
+const ADDRESSES_PER_ITEM = 20;
+const LONGEST_REASON = 300;
+const MOST_BLOCKS = 1_000_000;
+const REMEMBERED = 20_000;
+
+/** The one place that decides what may leave the site: findings, and lookups of names that are listed or reported. */
+export class Collector implements Sink {
+  private reports: WireReport[] = [];
+  private blocks = new Map<string, Required<WireBlock>>();
+  private answers: WireAnswer[] = [];
+  /** When each report or answer was last sent. Saying it again within the hour would tell the server nothing. */
+  private readonly said = new Map<string, number>();
+  /** Names that are about to be listed, and so aren't in the copy yet. */
+  private readonly reported = new Map<string, true>();
+
+  constructor(
+    private readonly list: ListCopy,
+    private readonly site: Site,
+  ) {}
+
+  get size(): number {
+    return this.reports.length + this.blocks.size + this.answers.length;
+  }
+
+  lookup({ outcome, name, aliases, addresses, time }: Lookup): void {
+    if (outcome !== 'blocked' && !addresses?.length) return;
+    // The listed name is sent and not the one asked for, whose first labels can identify a person.
+    let domain = this.listed(name);
+    for (const alias of aliases ?? []) domain ??= this.listed(alias);
+    if (!domain) return;
+
+    if (outcome === 'blocked') {
+      const key = `${domain} ${floorTo(time, MINUTE)}`;
+      const block = this.blocks.get(key) ?? { domain, count: 0, seen_at: this.timeOf(time) };
+      this.blocks.set(key, block);
+      // A full one moves aside, under a key that nothing else has.
+      if (++block.count === MOST_BLOCKS) this.blocks.set(randomUUID(), block).delete(key);
+      return;
+    }
+    const ips = this.outside(addresses ?? []).filter((address) => this.isNews(`${domain} ${address}`));
+    if (ips.length > 0) this.answers.push({ domain, ips, seen_at: this.timeOf(time) });
+  }
+
+  finding({ host, addresses, type, confidence, reason, time }: Finding): void {
+    const result = normalise(host ?? '');
+    const domain = result.kind === 'domain' ? result.subject : undefined;
+    const ips = this.outside(result.kind === 'address' && addresses.length === 0 ? [result.subject] : addresses);
+    if ((!domain && ips.length === 0) || !this.isNews(`${domain} ${ips} ${type} ${confidence}`)) return;
+    if (domain && confidence > HINT) remember(this.reported, domain, true, REMEMBERED);
+    const claim = { type, confidence, seen_at: this.timeOf(time), reason: reason.slice(0, LONGEST_REASON) };
+    this.reports.push({ ...(domain && { domain }), ...(ips.length > 0 && { ips }), ...claim });
+  }
+
+  /** Empties it. Reports go first, so that a name is listed by the time its blocks and answers arrive. */
+  takeBatches(): Batch[] {
+    const items = [
+      ...this.reports.map((report) => ({ report })),
+      ...[...this.blocks.values()].map((block) => ({ block })),
+      ...this.answers.map((answer) => ({ answer })),
+    ];
+    this.reports = [];
+    this.blocks = new Map();
+    this.answers = [];
+    return [...batchesOf(items, BATCH_ITEMS)].map((some) => ({
+      batch_id: randomUUID(),
+      reports: some.flatMap((item) => ('report' in item ? item.report : [])),
+      blocks: some.flatMap((item) => ('block' in item ? item.block : [])),
+      answers: some.flatMap((item) => ('answer' in item ? item.answer : [])),
+    }));
+  }
+
+  private listed(name: string): string | undefined {
+    return this.list.names.nearest(name) ?? (this.reported.has(name) ? name : undefined);
+  }
+
+  private outside(texts: readonly string[]): string[] {
+    const addresses = distinct(texts.flatMap((text) => canonicalAddress(text) ?? []));
+    return addresses
+      .filter((address) => isPublicAddress(address) && !this.site.isHome(address))
+      .slice(0, ADDRESSES_PER_ITEM);
+  }
+
+  private isNews(key: string): boolean {
+    const now = this.site.clock();
+    if (now - (this.said.get(key) ?? 0) < HOUR) return false;
+    remember(this.said, key, now, REMEMBERED);
+    return true;
+  }
+
+  private timeOf(time: number): string {
+    return isoTime(Math.min(Math.max(time, 0), this.site.clock()));
+  }
+}

@@ -1,0 +1,176 @@
+import { MINUTE, SECOND } from '../../core/time.js';
+import { LETTERS, letterAt, type NameParts } from './name-parts.js';
+import { lengthChance, letterChance, spellingChance, suffixChance } from './ordinary.js';
+import { isOneTypoApart } from './skeleton.js';
+
+const MOST_FAILURES = 96;
+const MEMORY: number = 60 * MINUTE;
+/** The make of a burst is judged by its latest failures, so that an hour of typos before it doesn't hide it. */
+const LATEST = 16;
+/** In nats: how much likelier among the earlier failures a failure must be, in all and by its spelling alone. */
+const KINDRED = 3;
+const SPELLED_ALIKE = 2;
+/** A generator that has used many suffixes once is taken to draw from about this many. */
+const SUFFIX_POOL = 150;
+
+/** Generators draw letters at random, or join pieces such as words. */
+const MAKES = ['letters', 'pieces'] as const;
+export type Make = (typeof MAKES)[number];
+
+interface Failure extends NameParts {
+  time: number;
+  /** The ways in which it is like the failures before it. */
+  makes: Make[];
+}
+
+/** How much better a burst explains a name than ordinary names do, in nats, by each thing that a generator fixes. */
+export interface Likeness {
+  suffix: number;
+  length: number;
+  /** By which letters follow which: for generators that draw letters. */
+  letters: number;
+  /** By longer pieces in common: for generators that join words. */
+  pieces: number;
+}
+
+export function totalOf(likeness: Likeness, make: Make): number {
+  return likeness.suffix + likeness.length + likeness[make];
+}
+
+/** One client's recent failed names, as a model of whatever made them. */
+export class Burst {
+  private failures: Failure[] = [];
+  /** The labels with spaces between, to count pieces in. Tables of counts would take a hundred times the memory. */
+  private text: string = '';
+  private readonly letters = new Uint16Array(LETTERS);
+  /** How many failures were like those before them. */
+  kindred: number = 0;
+  /** What most of the latest failures have in common, if anything. */
+  makes: Make[] = [];
+
+  get size(): number {
+    return this.failures.length;
+  }
+
+  has(name: string): boolean {
+    return this.failures.some((failure) => failure.name === name);
+  }
+
+  /** Tells whether it is like the failures before it. */
+  add(parts: NameParts, time: number): boolean {
+    const likeness = this.likeness(parts);
+    const fits = (make: Make): boolean => likeness[make] >= SPELLED_ALIKE && totalOf(likeness, make) >= KINDRED;
+    const failure: Failure = { ...parts, time, makes: MAKES.filter(fits) };
+    this.failures.push(failure);
+    this.text += ` ${parts.label}`;
+    this.count(failure, 1);
+    if (this.size > MOST_FAILURES) this.dropOldest();
+
+    const latest = this.failures.slice(-LATEST);
+    const enough = Math.max(3, latest.length / 3);
+    this.makes = MAKES.filter((make) => latest.filter(({ makes }) => makes.includes(make)).length >= enough);
+    return failure.makes.length > 0;
+  }
+
+  /** Someone mistyped this name and then got it right. */
+  hasTypoOf(label: string): boolean {
+    const near = this.failures.filter((failure) => isOneTypoApart(failure.label, label));
+    return near.length > 0 && near.every(({ makes }) => makes.length === 0);
+  }
+
+  get lastFailureAt(): number {
+    return this.failures.findLast(({ makes }) => makes.length > 0)?.time ?? 0;
+  }
+
+  /** Its usual pause between failures. Logs count whole seconds. */
+  get pause(): number {
+    const times = this.failures
+      .slice(-LATEST)
+      .filter(({ makes }) => makes.length > 0)
+      .map(({ time }) => time);
+    const pauses = times
+      .slice(1)
+      .map((time, index) => time - (times[index] ?? time))
+      .sort((a, b) => a - b);
+    return Math.max(SECOND, pauses[pauses.length >> 1] ?? 0);
+  }
+
+  forgetBefore(now: number): void {
+    while ((this.failures[0]?.time ?? now) < now - MEMORY) this.dropOldest();
+    if (this.kindred < 3) this.makes = [];
+  }
+
+  likeness({ label, suffix }: NameParts): Likeness {
+    const { failures, size } = this;
+    const suffixes = new Set<string>();
+    let sameSuffix = 0;
+    let sameLength = 0;
+    let nearLength = 0;
+    for (const failure of failures) {
+      suffixes.add(failure.suffix);
+      if (failure.suffix === suffix) sameSuffix++;
+      if (failure.label.length === label.length) sameLength++;
+      if (Math.abs(failure.label.length - label.length) <= 2) nearLength++;
+    }
+    // Each chance is the burst's own count, with the ordinary chance standing in for what it hasn't shown yet.
+    const unseen = 0.5 + 0.05 * size;
+    const gain = (count: number, ordinary: number): number => Math.log((count / ordinary + unseen) / (size + unseen));
+    const ordinary = spellingChance(label);
+    const { letters, pieces } = this.spellingOf(label);
+    return {
+      suffix: gain(sameSuffix + Math.max(0, suffixes.size - 8) / SUFFIX_POOL, suffixChance(suffix)),
+      length: gain(0.7 * sameLength + (0.3 * nearLength) / 5, lengthChance(label.length)),
+      letters: letters - ordinary,
+      pieces: pieces - ordinary,
+    };
+  }
+
+  /** The log of the label's chance under two models of the burst. */
+  private spellingOf(label: string): { letters: number; pieces: number } {
+    const total = this.text.length - this.size;
+    const isMixed = /\d/.test(label);
+    let single = 0;
+    let letters = 0;
+    let pieces = 0;
+    /** How often the last one, two, three and four letters occur in the burst. */
+    let before = [0, 0, 0, 0];
+    for (let index = 0; index < label.length; index++) {
+      const now = [this.letters[letterAt(label, index)] ?? 0, 0, 0, 0];
+      for (let length = 2; length <= 4 && now[length - 2] && index >= length - 1; length++) {
+        now[length - 1] = this.occurrences(label.slice(index + 1 - length, index + 1));
+      }
+      const follow = (order: number, weight: number, chance: number): number =>
+        ((now[order] ?? 0) + weight * chance) / ((before[order - 1] ?? 0) + weight);
+
+      const alone = ((now[0] ?? 0) + 200 / (isMixed ? 36 : 26)) / (total + 200);
+      single += Math.log(alone);
+      letters += Math.log(follow(1, 40, alone));
+      // A crawler goes through its list in order, so a shared start proves nothing.
+      const usual = letterChance(label, index);
+      pieces += Math.log(index < 2 ? usual : follow(3, 1.5, follow(2, 6, follow(1, 100, usual))));
+      before = now;
+    }
+    return { letters: Math.max(single, letters), pieces };
+  }
+
+  private occurrences(piece: string): number {
+    let count = 0;
+    for (let at = this.text.indexOf(piece); at >= 0; at = this.text.indexOf(piece, at + 1)) count++;
+    return count;
+  }
+
+  private dropOldest(): void {
+    const oldest = this.failures.shift();
+    if (!oldest) return;
+    this.text = this.text.slice(oldest.label.length + 1);
+    this.count(oldest, -1);
+  }
+
+  private count({ label, makes }: Failure, amount: 1 | -1): void {
+    for (let index = 0; index < label.length; index++) {
+      const letter = letterAt(label, index);
+      this.letters[letter] = (this.letters[letter] ?? 0) + amount;
+    }
+    if (makes.length > 0) this.kindred += amount;
+  }
+}

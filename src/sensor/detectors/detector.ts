@@ -1,0 +1,24 @@
+import type { Guard } from '../../core/guard.js';
+import type { Finding, Lookup, Site } from '../../formats/logs/events.js';
+
+export const DETECTORS = ['generated', 'lookalikes'] as const;
+export type DetectorName = (typeof DETECTORS)[number];
+
+/** Looks at every lookup, on the site's own machine, in bounded memory. */
+export interface Detector {
+  see(lookup: Lookup): void;
+  /** Reports what it was waiting on, if the log has been quiet for long enough or has `ended`. */
+  settle?(ended: boolean): void;
+}
+
+export interface Surroundings {
+  site: Pick<Site, 'warn' | 'isHome' | 'clock'>;
+  guard: Guard;
+  isListed(name: string): boolean;
+  report(finding: Finding): void;
+}
+
+/** An answer of private addresses alone comes from a sinkhole or the LAN, and shows no live site. */
+export function isLive({ outcome, addresses }: Lookup, { site }: Surroundings): boolean {
+  return outcome === 'resolved' && (!addresses || addresses.some((address) => !site.isHome(address)));
+}

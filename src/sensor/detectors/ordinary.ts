@@ -1,0 +1,38 @@
+import model from './model.json' with { type: 'json' };
+import { COST_UNIT, LETTERS, letterAt } from './name-parts.js';
+
+const CHANCES = Float32Array.from(Buffer.from(model.letters, 'base64'), (cost) => Math.exp(-cost * COST_UNIT));
+const SUFFIXES = new Map<string, number>(Object.entries(model.suffixes));
+/** Generous, since many suffixes are younger than the lists that the model learned from. */
+const RARE_SUFFIX = 0.001;
+/** The share of innocent names that are as good as random letters. It bounds what odd spelling alone can prove. */
+const RANDOM_SHARE = Math.log(0.002);
+const FOREIGN_SHARE = Math.log(0.15);
+
+/** The chance of a label's next letter, in an ordinary name. */
+export function letterChance(label: string, index: number): number {
+  return (
+    CHANCES[(letterAt(label, index - 2) * LETTERS + letterAt(label, index - 1)) * LETTERS + letterAt(label, index)] ?? 0
+  );
+}
+
+export function lengthChance(length: number): number {
+  return model.lengths[length] ?? 0;
+}
+
+export function suffixChance(suffix: string): number {
+  return Math.max(SUFFIXES.get(suffix) ?? 0, RARE_SUFFIX);
+}
+
+/** The log of the chance of a label's letters among ordinary names: most are words, some foreign ones, a few random. */
+export function spellingChance(label: string): number {
+  let wordLike = 0;
+  let foreign = 0;
+  for (let index = 0; index < label.length; index++) {
+    const chance = letterChance(label, index);
+    wordLike += Math.log(chance);
+    foreign += Math.log(0.8 * chance + 0.2 / 30);
+  }
+  const random = -label.length * Math.log(/\d/.test(label) ? 36 : 26);
+  return Math.max(wordLike, foreign + FOREIGN_SHARE, random + RANDOM_SHARE);
+}

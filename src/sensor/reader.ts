@@ -1,0 +1,66 @@
+import type { SensorHealth } from '../contract/sensor.js';
+import { addTo } from '../core/collections.js';
+import { SECOND } from '../core/time.js';
+import type { Sink, Site } from '../formats/logs/events.js';
+import { logReader } from '../formats/logs/registry.js';
+import type { Chunk } from './chunks.js';
+import type { SensorState } from './state.js';
+
+const NEWLINE = 10;
+
+/** Turns chunks into events, and keeps the counts that the sensor's health is judged by. */
+export class Reader {
+  /** This run's lines by format. Those not understood are under `unknown`. */
+  readonly lines = new Map<string, number>();
+  private readonly readers = new WeakMap<object, ReturnType<typeof logReader>>();
+
+  constructor(
+    private readonly sink: Sink,
+    private readonly site: Site,
+    private readonly state: SensorState,
+  ) {}
+
+  read({ log, header, bytes }: Chunk): void {
+    let read = this.readers.get(log);
+    if (!read) {
+      read = logReader(this.sink, this.site);
+      this.readers.set(log, read);
+      header().forEach(read);
+    }
+
+    let count = 0;
+    let understood = 0;
+    for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
+      end = bytes.indexOf(NEWLINE, start);
+      if (end < 0) end = bytes.length;
+      // A writer that keeps its place after truncation leaves a hole of NULs.
+      while (bytes[start] === 0) start++;
+      // Decoded line by line: a name cut from one large string would keep all of that string in memory.
+      const line = bytes.toString('utf8', start, end);
+      if (line.trim() === '') continue;
+      const format = read(line);
+      addTo(this.lines, format ?? 'unknown');
+      count++;
+      if (format) understood++;
+    }
+
+    const { state } = this;
+    state.linesRead += count;
+    state.linesUnderstood += understood;
+    if (count > 0) state.readAt = this.site.clock();
+    if (understood > 0) state.understoodAt = state.readAt;
+  }
+
+  health(spooledBatches: number): SensorHealth {
+    const { linesRead, linesUnderstood, readAt, understoodAt } = this.state;
+    const since = (time: number | null): number | undefined =>
+      time === null ? undefined : Math.max(0, Math.floor((this.site.clock() - time) / SECOND));
+    return {
+      lines_read: linesRead,
+      lines_understood: linesUnderstood,
+      idle_seconds: since(readAt),
+      puzzled_seconds: since(understoodAt),
+      spooled_batches: spooledBatches,
+    };
+  }
+}

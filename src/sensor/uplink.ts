@@ -1,0 +1,105 @@
+import type { Client } from '../client/client.js';
+import { ApiError, askedWait, ConnectionError, isCallError, isTransient } from '../client/errors.js';
+import type { SensorHealth, SensorOrders } from '../contract/sensor.js';
+import { Failure } from '../core/failure.js';
+import { excerpt } from '../core/text.js';
+import { type Clock, SECOND } from '../core/time.js';
+import type { ListCopy } from './list-copy.js';
+import type { Spool } from './spool.js';
+
+const FIRST_RETRY: number = SECOND / 2;
+const LONGEST_RETRY: number = 15 * SECOND;
+/** The server will never take this batch, however often it is sent. */
+const REFUSED = [400, 413, 422];
+
+/** The sensor's side of the talk with the server. While the server is away, every call returns at once. */
+export class Uplink {
+  /** Why the server is away, if it is. */
+  fault: string | undefined;
+  orders: SensorOrders | undefined;
+  delivered: number = 0;
+  private failures: number = 0;
+  private retryAt: number = 0;
+  private hasAnswered: boolean = false;
+
+  constructor(
+    private readonly client: Client,
+    private readonly clock: Clock,
+    private readonly signal: AbortSignal,
+    private readonly onChange: (fault: string | undefined) => void,
+    private readonly warn: (message: string) => void,
+  ) {}
+
+  /** With no health, as in a dry run, it only asks for its orders. */
+  checkIn(health: SensorHealth | undefined): Promise<boolean> {
+    const { client, signal } = this;
+    return this.attempt(async () => {
+      this.orders = await (health ? client.sensorHealth(health, { signal }) : client.sensorOrders({ signal }));
+    });
+  }
+
+  /** Tells whether the copy is current, or can't be had because the sensor isn't approved. */
+  refresh(list: ListCopy): Promise<boolean> {
+    return this.attempt(() =>
+      list.refresh(this.client, this.signal).catch((error: unknown) => {
+        if (!(error instanceof ApiError && error.status === 403)) throw error;
+        this.warn('This sensor is not approved yet, so it gets no list and nothing that it sends counts.');
+      }),
+    );
+  }
+
+  async deliver(spool: Spool, most: number): Promise<void> {
+    for (let sent = 0; sent < most && spool.length > 0; sent++) {
+      if (!(await this.attempt(() => this.deliverOldest(spool)))) return;
+    }
+  }
+
+  private async deliverOldest(spool: Spool): Promise<void> {
+    const batch = spool.oldest();
+    if (!batch) return this.warn(`A batch on disk is damaged, and was set aside as ${spool.setAside()}.`);
+    try {
+      const { accepted, rejected } = await this.client.report(batch, { signal: this.signal });
+      if (typeof accepted !== 'number') throw new ConnectionError('What answers at --server is not Reefbell');
+      if (rejected[0]) this.warn(`The server rejected some items: ${excerpt(rejected[0].reason, 200)}.`);
+      this.delivered += accepted;
+      spool.removeOldest();
+    } catch (error) {
+      if (!(error instanceof ApiError && REFUSED.includes(error.status))) throw error;
+      this.warn(
+        `The server refused a batch (${excerpt(error.message, 200)}), which was set aside as ${spool.setAside()}.`,
+      );
+    }
+  }
+
+  private async attempt(call: () => Promise<void>): Promise<boolean> {
+    if (this.clock() < this.retryAt || this.signal.aborted) return false;
+    try {
+      await call();
+      if (this.fault) this.onChange(undefined);
+      this.fault = undefined;
+      this.failures = 0;
+      this.hasAnswered = true;
+      return true;
+    } catch (error) {
+      if (this.signal.aborted) return false;
+      this.backOff(error);
+      return false;
+    }
+  }
+
+  private backOff(error: unknown): void {
+    if (!isCallError(error)) throw error;
+    const message = excerpt(error.message, 300);
+    if (error instanceof ApiError && error.status === 401)
+      throw new Failure(`The server refused the token (${message}); check --token.`);
+    // Later on, an odd answer is more likely a proxy in the middle of an upgrade than a wrong address.
+    if (!isTransient(error) && !this.hasAnswered)
+      throw new Failure(`No Reefbell answers at that address (${message}); check --server.`);
+
+    this.retryAt =
+      this.clock() +
+      Math.max(Math.min(FIRST_RETRY * 2 ** this.failures++, LONGEST_RETRY), Math.min(askedWait(error), 300 * SECOND));
+    if (!this.fault) this.onChange(message);
+    this.fault = message;
+  }
+}
