@@ -1,0 +1,110 @@
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { SMTPServer } from 'smtp-server';
+import { expect, onTestFinished, test } from 'vitest';
+import { HOUR, MINUTE } from '../../src/core/time.js';
+import { reefbell } from '../support/command.js';
+import { call, service } from '../support/service.js';
+import { member, operator, PASSWORD, visitor } from '../support/visitor.js';
+import { eventually } from '../support/world.js';
+
+test('sign-up never claims an account that exists, and never makes an operator', async () => {
+  const running = await service();
+  const guest = visitor(running);
+  const taken = await guest.ask('POST /app/sign-up', { email: 'Enterprise@example.org', password: PASSWORD });
+  expect(taken.body.message).toMatch(/has an account already/);
+  expect((await guest.ask('POST /app/sign-up', { email: 'a@example.org', password: 'short' })).body.message).toMatch(
+    /8 characters/,
+  );
+  await guest.ok('POST /app/sign-up', { email: 'a@example.org', password: PASSWORD, operator: 1, plan: 'pro' });
+  expect((await guest.ok('GET /app/site')).account).toMatchObject({ plan: 'free', operator: false });
+});
+
+test('a mailed link resets the password once, within an hour', async () => {
+  const mails = [];
+  const smtp = new SMTPServer({
+    disabledCommands: ['STARTTLS', 'AUTH'],
+    disableReverseLookup: true,
+    onData: (stream, _session, done) =>
+      text(stream).then((mail) => done(void mails.push(mail.replaceAll('=\r\n', '')))),
+  });
+  await once(smtp.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => smtp.close());
+  const running = await service({
+    smtpUrl: `smtp://127.0.0.1:${smtp.server.address().port}`,
+    mailFrom: 'bell@example.org',
+  });
+  const ann = await member(running);
+  const guest = visitor(running);
+  const mailed = async () => {
+    await guest.ok('POST /app/forgot', { email: 'ann@example.org' });
+    await eventually(() => mails.length).toBe(1);
+    return new RegExp(`${running.url()}/invite#(\\w+)`).exec(mails.pop())[1];
+  };
+  const accept = async (token) =>
+    (await guest.ask('POST /app/invite/accept', { token, password: 'another password' })).status;
+
+  await guest.ok('POST /app/forgot', { email: 'nobody@example.org' });
+  const late = await mailed();
+  running.pass(HOUR);
+  const token = await mailed();
+  expect([await accept(late), await accept(token), await accept(token)]).toEqual([400, 200, 400]);
+  expect((await ann.ask('GET /app/keys')).status).toBe(401);
+  await ann.ok('POST /app/sign-in', { email: 'ann@example.org', password: 'another password' });
+  expect(running.logged.join()).not.toContain(token);
+});
+
+test("an operator's invitation gives nothing to whoever signed up with the address first", async () => {
+  const cli = reefbell();
+  const { url } = await cli.serve();
+  const running = { url: () => url };
+  const squatter = await member(running, 'boss@example.org');
+  const { link } = await cli.json('accounts', 'invite', 'boss@example.org', '--operator');
+  expect(link).toMatch(`${url}/invite#`);
+  expect((await squatter.ask('GET /app/console/audit')).status).toBe(403);
+
+  const planted = await squatter.ok('POST /app/keys/create', { kind: 'live', name: '' });
+  await squatter.ok('POST /app/account/password', { current: PASSWORD, password: PASSWORD });
+
+  const boss = visitor(running);
+  await boss.ok('POST /app/invite/accept', { token: link.split('#')[1], password: 'another password' });
+  expect((await squatter.ask('GET /app/console/audit')).status).toBe(401);
+  await eventually(async () => (await call(`${url}/metrics`, planted.secret)).status).toBe(401);
+  const { key } = await cli.json('keys', 'create', '--email', 'x@example.org');
+  await cli.json('keys', 'revoke', key);
+  await cli.json('allow', 'shop.test');
+  await boss.ok('POST /app/console/watch/add', { domain: 'bank.test' });
+  const log = await boss.ok('GET /app/console/audit');
+  expect(log.slice(0, 3)).toMatchObject([
+    { actor: 'boss@example.org', action: 'watch add', subject: 'bank.test' },
+    { actor: expect.stringMatching(/^command line/), action: 'allow', subject: 'shop.test' },
+    { action: 'keys revoke' },
+  ]);
+  expect(JSON.stringify(log)).not.toContain(key);
+});
+
+test('rotating keeps the old key for the chosen time, and deleting the account ends everything', async () => {
+  const running = await service();
+  const ann = await member(running);
+  const status = async (key) => {
+    running.pass(MINUTE);
+    return (await running.call('/v1/threats/stats', key.secret)).status;
+  };
+  const old = await ann.ok('POST /app/keys/create', { kind: 'live', name: 'app' });
+  const fresh = await ann.ok('POST /app/keys/rotate', { id: old.id, grace_hours: 1 });
+  expect([await status(old), await status(fresh)]).toEqual([200, 200]);
+  running.pass(HOUR);
+  await eventually(() => status(old)).toBe(401);
+
+  const op = await operator(running);
+  const sensor = await ann.ok('POST /app/sensors/offer', { name: 'home' });
+  await op.ok('POST /app/console/sensors/approve', { id: sensor.id });
+  const body = JSON.stringify({ batch_id: '1', reports: [{ domain: 'weak.test', type: 'malware' }] });
+  await running.call('/v1/reports', sensor.secret, { method: 'POST', body });
+  expect((await op.ok('GET /app/console/review')).counts.hints).toBe(1);
+
+  await ann.ok('POST /app/account/delete', { password: PASSWORD });
+  await eventually(() => status(fresh)).toBe(401);
+  expect((await op.ok('GET /app/console/review')).counts.hints).toBe(0);
+  expect(await op.ok('GET /app/console/sensors')).toEqual([]);
+});

@@ -1,0 +1,36 @@
+import type { ThreatType } from '../../src/client/index.js';
+
+export const TYPES: ThreatType[] = ['phishing', 'malware', 'botnet', 'exploit', 'crawler'];
+export const PERIODS = { '1h': 'hour', '6h': '6 hours', '24h': '24 hours', '7d': '7 days', '30d': '30 days' } as const;
+const UNLIMITED = 1_000_000_000;
+
+export function count(amount: number | null): string {
+  return amount === null || amount === UNLIMITED ? 'unlimited' : amount.toLocaleString('en-US');
+}
+
+export function counted(amount: number, noun: string): string {
+  return `${count(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function capital(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+const UNITS: [Intl.RelativeTimeFormatUnit, number][] = [
+  ['year', 31_536_000],
+  ['day', 86_400],
+  ['hour', 3600],
+  ['minute', 60],
+];
+const relative = new Intl.RelativeTimeFormat('en');
+
+export function fromNow(time: string): string {
+  const seconds = (Date.parse(time) - Date.now()) / 1000;
+  const [unit, size] = UNITS.find(([, length]) => Math.abs(seconds) >= length) ?? [];
+  return unit && size ? relative.format(Math.round(seconds / size), unit) : 'just now';
+}
+
+/** For a select, with a first choice of none if `none` names it. */
+export function typeOptions(none?: string): Record<string, string> {
+  return { ...(none && { '': none }), ...Object.fromEntries(TYPES.map((type) => [type, capital(type)])) };
+}

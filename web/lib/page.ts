@@ -1,0 +1,16 @@
+import type { AccountRecord, Site } from '../../src/contract/dashboard/records.js';
+import { BASE, type Place } from './router.js';
+
+export interface PageProps extends Place {
+  site: Site;
+}
+
+/** For the pages that need a sign-in. */
+export interface AccountPageProps extends PageProps {
+  account: AccountRecord;
+}
+
+/** The address to put in lines that are pasted elsewhere. */
+export function serviceUrl(site: Site): string {
+  return site.url ?? BASE;
+}

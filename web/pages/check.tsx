@@ -1,0 +1,104 @@
+import type { VNode } from 'preact';
+import type { DomainLookup, ThreatRecord } from '../../src/client/index.js';
+import { ask } from '../lib/api.js';
+import { useLoad } from '../lib/load.js';
+import type { PageProps } from '../lib/page.js';
+import { go, href } from '../lib/router.js';
+import { Badge, Card, Heading, Kind, Name, Time, When } from '../parts/basics.js';
+import { Field, Form, Labelled } from '../parts/form.js';
+import { Table } from '../parts/table.js';
+
+const SOURCES: Record<string, string> = { sensor: 'A sensor', operator: "This service's operator" };
+
+export function CheckForm({ label, name }: { label: string; name?: string }): VNode {
+  return (
+    <Form<'name'> inline submit="Check" onSubmit={(values) => go(href('/check', { name: values.name.trim() }))}>
+      <Field label={label} name="name" defaultValue={name} placeholder="A domain or a URL" maxLength={2000} />
+    </Form>
+  );
+}
+
+export function Check({ query: { name } }: PageProps): VNode {
+  return (
+    <div class="narrow">
+      <Heading title="Why is this blocked?">See whether this service lists a name, and on what evidence.</Heading>
+      <CheckForm label="Domain or URL" name={name} />
+      {name && (
+        <div class="stack" aria-live="polite">
+          <Verdict key={name} name={name} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Verdict({ name }: { name: string }): VNode {
+  return (
+    <When loaded={useLoad('GET /app/check', { name })}>
+      {(found) =>
+        found.threat ? (
+          <Listed {...found} threat={found.threat} />
+        ) : found.domain === 'reefbell-check.invalid' ? (
+          <Card title="Our test name">
+            <p>Our lists hold this name so that you can test them. If it is blocked, your setup works.</p>
+          </Card>
+        ) : (
+          <Card title="Not listed" aside={<Badge tone="good">not blocked by us</Badge>}>
+            <p>
+              This service doesn't list <Name>{found.domain}</Name>. That doesn't mean that it is safe.
+            </p>
+            <p class="muted">
+              If it is blocked for you, another list has it, or your resolver has an old copy of ours.
+            </p>
+          </Card>
+        )
+      }
+    </When>
+  );
+}
+
+function Listed({ domain, threat, evidence }: DomainLookup & { threat: ThreatRecord }): VNode {
+  async function appeal(values: Record<'message' | 'contact', string>): Promise<void> {
+    go(`${href('/appeal')}#${(await ask('POST /app/appeals', { domain, ...values })).token}`);
+  }
+  return (
+    <>
+      <Card title={`Listed as ${threat.type}`} aside={<Badge tone="bad">blocked</Badge>}>
+        <p>
+          {domain !== threat.domain && (
+            <>
+              <Name>{domain}</Name> is part of a listed name.{' '}
+            </>
+          )}
+          <Name>{threat.domain}</Name> was listed <Time at={threat.timestamp} />, with a confidence of{' '}
+          {threat.confidence.toFixed(2)}.
+        </p>
+        <Table
+          rows={evidence.map((item, index) => ({ ...item, index }))}
+          keyOf={({ index }) => index}
+          empty="Its evidence has just ended."
+          columns={{
+            'Reported by': ({ source }) => SOURCES[source] ?? source,
+            As: ({ type }) => <Kind type={type} />,
+            'First seen': ({ first_seen }) => <Time at={first_seen} />,
+          }}
+        />
+      </Card>
+      <Card title="Is this a mistake?">
+        <p class="muted">The operator reads each appeal. The name stays listed until then.</p>
+        <Form submit="Send appeal" onSubmit={appeal}>
+          <Labelled label="Why should it come off the list?">
+            {(ids) => <textarea {...ids} name="message" rows={4} required maxLength={2000} />}
+          </Labelled>
+          <Field
+            label="Your e-mail address (optional)"
+            name="contact"
+            type="email"
+            required={false}
+            hint="Only the operator sees it."
+          />
+        </Form>
+      </Card>
+    </>
+  );
+}

@@ -1,0 +1,69 @@
+import type { VNode } from 'preact';
+import type { Site } from '../../src/contract/dashboard/records.js';
+import { change } from '../lib/api.js';
+import { count } from '../lib/format.js';
+import { href } from '../lib/router.js';
+import { Badge } from './basics.js';
+import { Action } from './toasts.js';
+
+export async function goToStripe(page: 'checkout' | 'portal'): Promise<void> {
+  location.assign((await change(`POST /app/billing/${page}`, {})).url);
+}
+
+export function Plans({ site: { plans, account, billing } }: { site: Site }): VNode {
+  const rate = (plan: 'free' | 'pro'): string =>
+    `${count(plans[plan].perMinute)} requests a minute, ${count(plans[plan].perDay)} a day`;
+  const signUp = !account && (
+    <a class="button primary" href={href('/sign-up')}>
+      Sign up, with no card
+    </a>
+  );
+  const upgrade = !billing ? (
+    <p class="muted">Ask this service's operator to upgrade you.</p>
+  ) : account ? (
+    <Action primary onClick={() => goToStripe('checkout')}>
+      Upgrade to Pro
+    </Action>
+  ) : (
+    <p class="muted">Sign up first, then upgrade.</p>
+  );
+  const offers = [
+    {
+      plan: 'free',
+      price: '$0',
+      has: [rate('free'), 'Recent threats, statistics and lists', 'Test keys for every endpoint'],
+      step: signUp,
+    },
+    {
+      plan: 'pro',
+      price: '$99 a month',
+      has: [rate('pro'), `The live stream, ${plans.pro.streams} at once`, 'IP reputation and bulk lookups'],
+      step: (account?.plan ?? 'free') === 'free' && upgrade,
+    },
+    {
+      plan: 'enterprise',
+      price: 'Custom',
+      has: ['Limits set for you', 'Everything in Pro'],
+      step: <p class="muted">Ask this service's operator.</p>,
+    },
+  ];
+  return (
+    <section class="stack">
+      <h2>Plans</h2>
+      <div class="plans">
+        {offers.map(({ plan, price, has, step }) => (
+          <div key={plan} class="card">
+            <h3>{plan}</h3>
+            <strong>{price}</strong>
+            <ul>
+              {has.map((item) => (
+                <li key={item}>{item}</li>
+              ))}
+            </ul>
+            <div>{account?.plan === plan ? <Badge tone="good">Your plan</Badge> : step}</div>
+          </div>
+        ))}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,54 @@
+import type { ComponentChildren, VNode } from 'preact';
+import type { Issued, SensorRecord, Site } from '../../src/contract/dashboard/records.js';
+import { count } from '../lib/format.js';
+import { serviceUrl } from '../lib/page.js';
+import { Badge, Time } from './basics.js';
+import { Ask, showSecret } from './dialog.js';
+import { Table } from './table.js';
+
+const STATUSES = {
+  approved: ['approved', 'good'],
+  pending: ['awaits approval', 'warn'],
+  revoked: ['revoked', undefined],
+} as const;
+
+export function showToken(site: Site, { secret }: Issued): unknown {
+  return showSecret("Your sensor's token", secret, {
+    words: 'On the machine that has the logs, with the path of your own log:',
+    line: `reefbell sensor --server ${serviceUrl(site)} --token ${secret} --state ./sensor /var/log/pihole/pihole.log`,
+  });
+}
+
+interface SensorTableProps {
+  sensors: SensorRecord[];
+  owners?: boolean;
+  actions(sensor: SensorRecord): ComponentChildren;
+  onRevoke(id: string): Promise<unknown>;
+}
+
+export function SensorTable({ sensors, owners, actions, onRevoke }: SensorTableProps): VNode {
+  return (
+    <Table
+      rows={sensors}
+      keyOf={({ id }) => id}
+      empty="There are no sensors yet."
+      columns={{
+        Name: ({ name }) => <strong>{name}</strong>,
+        ...(owners && { Owner: ({ email }: SensorRecord) => email ?? 'operator' }),
+        Status: ({ status }) => <Badge tone={STATUSES[status][1]}>{STATUSES[status][0]}</Badge>,
+        Health: ({ health }) => health && <Badge tone={health === 'fine' ? 'good' : 'bad'}>{health}</Badge>,
+        'Last heard': ({ last_heard_at }) => <Time at={last_heard_at} />,
+        Lines: ({ lines_read }) => count(lines_read ?? 0),
+        Actions: (sensor) =>
+          sensor.status !== 'revoked' && (
+            <>
+              {actions(sensor)}
+              <Ask verb="Revoke" subject={sensor.name} danger onSubmit={() => onRevoke(sensor.id)}>
+                <p>Its token stops, and all that it has reported is taken back. This is final.</p>
+              </Ask>
+            </>
+          ),
+      }}
+    />
+  );
+}
