@@ -1,0 +1,82 @@
+import { setFlagsFromString } from 'node:v8';
+import type { Command } from 'commander';
+import type { Batch } from '../../contract/reports.js';
+import { Failure } from '../../core/failure.js';
+import { plural, printable } from '../../core/text.js';
+import type { DetectorName } from '../../sensor/detectors/detector.js';
+import { print } from '../output.js';
+import { addSettings, SENSOR_SETTINGS } from '../settings.js';
+import { stopSignal } from '../stopping.js';
+
+interface Options {
+  server?: string;
+  token?: string;
+  state?: string;
+  once?: boolean;
+  dryRun?: boolean;
+  json?: boolean;
+  homeNet?: string[];
+  spoolLimit: number;
+  detectors: DetectorName[];
+}
+
+export function sensorCommand(program: Command): void {
+  addSettings(program.command('sensor'), SENSOR_SETTINGS)
+    .description("follow this machine's logs and report to a Reefbell service")
+    .argument('[file...]', 'logs or quoted globs; none, or -, for standard input')
+    .option('--once', 'read to the end, deliver and exit')
+    .option('--dry-run', 'print each batch that would be sent; send and save nothing')
+    .action(run);
+}
+
+function say(message: string): void {
+  console.error(printable(message));
+}
+
+async function run(files: string[], _options: unknown, command: Command): Promise<void> {
+  const options = command.optsWithGlobals<Options>();
+  const fromStdin = files.length === 0 || files.includes('-');
+  check(options, files);
+
+  // V8 would let garbage grow to several times what is live, on a machine that may be a small router.
+  setFlagsFromString('--heap-growing-percent=20');
+  setFlagsFromString('--semi-space-growth-factor=1');
+  const batches: Batch[] = [];
+  const show = (batch: Batch): unknown =>
+    options.json ? batches.push(batch) : console.log(printable(JSON.stringify(batch)));
+  const signal = stopSignal();
+  const { runSensor } = await import('../../sensor/run.js');
+  const summary = await runSensor({
+    ...options,
+    input: fromStdin ? process.stdin : files,
+    once: Boolean(options.once) && !fromStdin,
+    homeNet: options.homeNet ?? [],
+    spoolLimit: options.spoolLimit * 2 ** 20,
+    onBatch: options.dryRun ? show : undefined,
+    say,
+    clock: Date.now,
+    signal,
+  });
+
+  const lines = Object.entries(summary.lines).map(([format, count]) =>
+    format === 'unknown' ? `${plural(count, 'line')} in no known format` : plural(count, `${format} line`),
+  );
+  const read = `Read ${lines.join(', ') || 'no new lines'}`;
+  if (options.dryRun && !options.json) say(`${read}.`);
+  else
+    print(command, { ...summary, ...(options.dryRun && { batches }) }, [
+      `${read}, and delivered ${plural(summary.delivered, 'item')}.`,
+    ]);
+}
+
+function check({ server, token, state, dryRun }: Options, files: string[]): void {
+  if (files.includes('-') && files.length > 1)
+    throw new Failure("Standard input and files can't be mixed; run a sensor for each.");
+  if (files.length === 0 && process.stdin.isTTY)
+    throw new Failure('No log was given; name some files, or pipe one in.');
+  if (token && !/^sn_\w+$/.test(token))
+    throw new Failure('That is no sensor token (sn_...); "reefbell sensors add" on the server makes one.');
+  if (!dryRun && !(server && token && state))
+    throw new Failure('A sensor needs --server, --token and --state; or try it with --dry-run.');
+  if (!(server && token)) say('With no --server and --token there is no list, so blocks and answers are not shown.');
+}

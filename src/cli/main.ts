@@ -1,0 +1,50 @@
+import { Command } from 'commander';
+import { codeOf, Failure } from '../core/failure.js';
+import { printable } from '../core/text.js';
+import { VERSION } from '../service/version.js';
+import { addSettings, POLICY_SETTINGS, STORE_SETTINGS } from './settings.js';
+
+/** Only the command that is run is loaded, so a sensor carries no database and an import no web server. */
+const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
+  serve: async () => (await import('./commands/serve.js')).serveCommand,
+  import: async () => (await import('./commands/import.js')).importCommand,
+  explain: async () => (await import('./commands/explain.js')).explainCommand,
+  allow: async () => (await import('./commands/allow.js')).allowCommand,
+  protect: async () => (await import('./commands/protect.js')).protectCommand,
+  held: async () => (await import('./commands/held.js')).heldCommand,
+  sources: async () => (await import('./commands/sources.js')).sourcesCommand,
+  feeds: async () => (await import('./commands/feeds.js')).feedsCommand,
+  sensors: async () => (await import('./commands/sensors.js')).sensorsCommand,
+  sensor: async () => (await import('./commands/sensor.js')).sensorCommand,
+  sync: async () => (await import('./commands/sync.js')).syncCommand,
+  watch: async () => (await import('./commands/watch.js')).watchCommand,
+  keys: async () => (await import('./commands/keys.js')).keysCommand,
+  accounts: async () => (await import('./commands/accounts.js')).accountsCommand,
+  backup: async () => (await import('./commands/backup.js')).backupCommand,
+  restore: async () => (await import('./commands/restore.js')).restoreCommand,
+  migrate: async () => (await import('./commands/migrate.js')).migrateCommand,
+};
+
+const program = new Command('reefbell')
+  .description('A threat-intelligence service that anyone can host.')
+  .version(VERSION)
+  .option('--json', 'print one JSON value')
+  .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ outputError: (text, write) => write(text.split('\n').map(printable).join('\n')) })
+  .addHelpText('after', '\nScoring and ageing have settings too: see docs/settings.md.');
+addSettings(program, STORE_SETTINGS);
+addSettings(program, POLICY_SETTINGS, { hidden: true });
+const named = Object.entries(COMMANDS).filter(([name]) => name === process.argv[2]);
+for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS)) (await load())(program);
+
+// `reefbell held list | head` closes the pipe, which is no fault.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) !== 'EPIPE') throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(error instanceof Failure ? `error: ${printable(error.message)}` : error);
+  process.exitCode = 1;
+}

@@ -1,0 +1,40 @@
+import type { Command } from 'commander';
+import { plural, printable } from '../core/text.js';
+
+/** Prints a command's result: one JSON value with --json, and otherwise lines that a terminal shows as plain text. */
+export function print(command: Command, value: unknown, lines: string[]): void {
+  const asJson = command.optsWithGlobals<{ json?: boolean }>().json;
+  const text = asJson ? JSON.stringify(value, null, 2).split('\n') : lines;
+  process.stdout.write(`${text.map(printable).join('\n')}\n`);
+}
+
+export function table(headings: string[], rows: (string | number | null)[][], whenEmpty: string): string[] {
+  if (rows.length === 0) return [whenEmpty];
+  const text = (cell: string | number | null): string => printable(cell?.toLocaleString('en-US') ?? '-');
+  const cells = [headings.map((heading) => heading.toUpperCase()), ...rows.map((row) => row.map(text))];
+  const widths = headings.map((_, column) =>
+    cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+  );
+  return cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
+}
+
+const NAMES_SHOWN = 20;
+
+/** "Retracted 2 names:" and the first few of them. */
+export function nameList(verb: string, names: readonly string[]): string[] {
+  if (names.length === 0) return [];
+  const more =
+    names.length > NAMES_SHOWN
+      ? [`  and ${(names.length - NAMES_SHOWN).toLocaleString('en-US')} more (--json has all)`]
+      : [];
+  return [
+    `${verb} ${plural(names.length, 'name')}:`,
+    ...names.slice(0, NAMES_SHOWN).map((name) => `  ${name}`),
+    ...more,
+  ];
+}

@@ -1,0 +1,56 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { Failure, messageOf } from '../core/failure.js';
+import { SECOND } from '../core/time.js';
+
+/** The server's repeating work. A chore never overlaps itself, and one that fails is tried again. */
+export class Chores {
+  private readonly stopping = new AbortController();
+  private readonly running: Promise<void>[] = [];
+
+  constructor(private readonly log: Logger) {
+    setMaxListeners(0, this.stopping.signal);
+  }
+
+  every(interval: number, name: string, work: (signal: AbortSignal) => unknown): void {
+    this.running.push(this.repeat(interval, name, work));
+  }
+
+  /** Like `every`, for work that waits until a condition holds. */
+  when(condition: () => Promise<boolean>): Chores['every'] {
+    return (interval, name, work) =>
+      this.every(interval, name, async (signal) => {
+        while (!(await condition())) await sleep(SECOND, undefined, { signal });
+        await work(signal);
+      });
+  }
+
+  onStop(undo: () => void): void {
+    this.stopping.signal.addEventListener('abort', undo);
+  }
+
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await Promise.all(this.running);
+  }
+
+  private async repeat(interval: number, name: string, work: (signal: AbortSignal) => unknown): Promise<void> {
+    const { signal } = this.stopping;
+    let lastFault: string | undefined;
+    while (!signal.aborted) {
+      try {
+        await work(signal);
+        if (lastFault) this.log.info(`${name} works again`);
+        lastFault = undefined;
+      } catch (error) {
+        // Said once, not on every turn.
+        if (!signal.aborted && messageOf(error) !== lastFault) {
+          this.log.error(error instanceof Failure ? {} : { err: error }, `${name} failed: ${messageOf(error)}`);
+        }
+        lastFault = messageOf(error);
+      }
+      await sleep(interval, undefined, { signal }).catch(() => undefined);
+    }
+  }
+}

@@ -1,0 +1,136 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { parseCursor } from '../../src/core/cursor.js';
+import { THREAT_TYPES } from '../../src/core/threat.js';
+import { DAY, HOUR, MINUTE, SECOND } from '../../src/core/time.js';
+import { allow, removeAllow } from '../../src/ingest/allow.js';
+import { takeBatch } from '../../src/ingest/intake.js';
+import { revokeSensor } from '../../src/ingest/sensors.js';
+import { CHANGES_KEPT, dropHistory, upkeep } from '../../src/ingest/upkeep.js';
+import { Follower } from '../../src/views/follower.js';
+import { Views } from '../../src/views/views.js';
+import { fuzz, PATIENT } from '../support/fuzz.js';
+import { Model } from '../support/model.js';
+import { sensorOf } from '../support/sensors.js';
+import { world } from '../support/world.js';
+
+const NAMES = ['a.test', 'x.a.test', 'y.x.a.test', 'b.test', 'x.b.test', 'c.test', 'd.test'];
+const ADDRESSES = ['203.0.113.1', '2001:db8::1'];
+const OWNERS = [undefined, undefined, 'ann@example.org', 'ann@example.org', 'bob@example.org'];
+
+const name = fc.constantFrom(...NAMES);
+const sensor = fc.nat(OWNERS.length - 1);
+const claim = fc.record({
+  domain: name,
+  type: fc.constantFrom(...THREAT_TYPES),
+  confidence: fc.constantFrom(0.3, 0.5, 0.8, 1),
+  ips: fc.subarray(ADDRESSES),
+});
+const action = fc.oneof(
+  { weight: 8, arbitrary: fc.record({ sensor, claim, blocked: name }) },
+  { weight: 3, arbitrary: fc.record({ wait: fc.constantFrom(MINUTE, 23 * HOUR, 8 * DAY, 20 * DAY) }) },
+  { weight: 1, arbitrary: fc.record({ toggle: name }) },
+  { weight: 1, arbitrary: fc.record({ revoke: sensor }) },
+);
+
+const byDomain = (records) => records.toSorted((a, b) => a.domain.localeCompare(b.domain));
+
+async function compare(views, model, copy) {
+  const active = byDomain(model.active());
+  const domains = active.map(({ domain }) => domain);
+  const listed = async (options) => {
+    const { pieces } = await (await views.lists.current({ format: 'domains', ...options })).body(false);
+    const parts = await Promise.all(pieces.map((piece) => (Buffer.isBuffer(piece) ? piece : piece())));
+    return parts.join('').split('\n').slice(0, -1).sort();
+  };
+  expect(await listed({})).toEqual(domains);
+  expect(await listed({ minConfidence: 0.8 })).toEqual(
+    active.filter(({ confidence }) => confidence >= 0.8).map(({ domain }) => domain),
+  );
+
+  const recent = JSON.parse(await views.recent({ limit: 100, offset: 0 }));
+  expect(byDomain(recent.data)).toMatchObject(
+    active.filter(({ listedAt }) => listedAt >= model.clock() - DAY).map((threat) => model.record(threat)),
+  );
+  expect(recent.pagination.total).toBe(recent.data.length);
+  for (const [period, length] of [
+    ['1h', HOUR],
+    ['7d', 7 * DAY],
+    ['30d', 30 * DAY],
+  ])
+    expect(JSON.parse(await views.stats(period))).toMatchObject(model.stats(length));
+  for (const each of NAMES)
+    expect(await views.domain(each)).toMatchObject({
+      threat: model.nearest(each) ? model.record(model.nearest(each)) : null,
+    });
+  for (const ip of ADDRESSES) {
+    const answer = await views.address(ip);
+    expect({ ...answer, domains: answer.domains.map(({ domain }) => domain).sort() }).toMatchObject(
+      model.reputation(ip),
+    );
+  }
+
+  const page = await views.changes(copy.cursor, 1000);
+  for (const { action, threat } of page.data) copy.changed[action === 'added' ? 'add' : 'delete'](threat.domain);
+  copy.cursor = parseCursor(page.next);
+  expect([[...copy.changed].sort(), views.follower.state.active]).toEqual([domains, domains.length]);
+  await expect.poll(() => [...copy.streamed].sort(), { interval: 1, timeout: 20_000 }).toEqual(domains);
+}
+
+async function play(actions) {
+  const real = await world();
+  const { store, ledger, clock, pass } = real;
+  const model = new Model(clock);
+  let made = 0;
+  const enrol = async (email) => ({
+    ...(await sensorOf(real, { email })).sensor,
+    owner: email,
+    trust: email ? 0.4 : 0.9,
+    order: made++,
+  });
+  const sensors = [];
+  for (const email of OWNERS) sensors.push(await enrol(email));
+  const views = new Views(store, await Follower.start(store), ledger.policy, clock, (error) => expect.fail(error));
+  const copy = { cursor: { epoch: views.follower.state.epoch, seq: 0 }, changed: new Set(), streamed: new Set() };
+  const send = ({ bare }) => {
+    for (const [, removed, domain] of `${bare}`.matchAll(/(event: removed\n)?id: .*\ndata: .*"domain":"(.*?)"/g))
+      copy.streamed[removed ? 'delete' : 'add'](domain);
+  };
+  views.stream.subscribe({ send, isCongested: () => false }, undefined, true);
+
+  for (const [index, { sensor: at, claim, blocked, wait = 0, toggle, revoke }] of actions.entries()) {
+    if (claim) {
+      const reports = [{ ...claim, subject: claim.domain, addresses: claim.ips }];
+      await takeBatch(
+        ledger,
+        sensors[at].id,
+        `${index}`,
+        { reports, blocks: [{ domain: blocked, count: 2, seenAt: clock() }], answers: [] },
+        '{}',
+      );
+      model.report(sensors[at], claim);
+      model.block(sensors[at], blocked, 2);
+    } else if (toggle) {
+      await (model.allowed.has(toggle) ? removeAllow : allow)(ledger, toggle);
+      if (!model.allowed.delete(toggle)) model.allowed.add(toggle);
+      model.judge('expired');
+    } else if (revoke !== undefined) {
+      await revokeSensor(ledger, sensors[revoke]);
+      model.revoke(sensors[revoke]);
+      sensors[revoke] = await enrol(OWNERS[revoke]);
+    }
+    pass(wait + SECOND);
+    await upkeep(ledger);
+    await dropHistory(ledger, CHANGES_KEPT);
+    model.judge('expired');
+    pass(SECOND);
+    await upkeep(ledger);
+    model.judge('expired');
+    await views.follower.poll();
+    await compare(views, model, copy);
+  }
+}
+
+test('random reports, allows, revocations and passing time match a simple model in every view', PATIENT, () =>
+  fuzz(8, fc.asyncProperty(fc.array(action, { minLength: 60, maxLength: 60 }), play)),
+);
