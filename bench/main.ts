@@ -1,0 +1,41 @@
+import { cpus, totalmem } from 'node:os';
+import { blocking } from './blocking.js';
+import { downloads } from './downloads.js';
+import { feeds } from './feeds.js';
+import { growth } from './growth.js';
+import { lookups } from './lookups.js';
+import { reads } from './reads.js';
+import { stopPostgres } from './reefbell.js';
+import { sensor } from './sensor.js';
+import { stream } from './stream.js';
+import { imports, intake } from './writes.js';
+
+const BENCHMARKS: Record<string, () => Promise<void>> = {
+  imports,
+  intake,
+  lookups,
+  reads,
+  downloads,
+  stream,
+  growth,
+  blocking,
+  feeds,
+  sensor,
+};
+
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const unknown = chosen.find((name) => !BENCHMARKS[name]);
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}"; choose from ${Object.keys(BENCHMARKS).join(', ')}.`);
+  process.exit(1);
+}
+console.log(`${cpus().length} x ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.version}`);
+process.on('SIGINT', () => stopPostgres().finally(() => process.exit(130)));
+try {
+  for (const name of chosen) {
+    console.log(`\n${name}`);
+    await BENCHMARKS[name]?.();
+  }
+} finally {
+  await stopPostgres();
+}
