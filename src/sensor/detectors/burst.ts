@@ -1,5 +1,6 @@
+import { addTo } from '../../core/collections.js';
 import { MINUTE, SECOND } from '../../core/time.js';
-import { LETTERS, letterAt, type NameParts } from './name-parts.js';
+import { LETTERS, LONGEST_LABEL, letterAt, type NameParts } from './name-parts.js';
 import { lengthChance, letterChance, spellingChance, suffixChance } from './ordinary.js';
 import { isOneTypoApart } from './skeleton.js';
 
@@ -37,12 +38,25 @@ export function totalOf(likeness: Likeness, make: Make): number {
   return likeness.suffix + likeness.length + likeness[make];
 }
 
+function pairAt(label: string, index: number): number {
+  return letterAt(label, index - 1) * LETTERS + letterAt(label, index);
+}
+
+/** The chance that a piece follows its start, leaning on a simpler `chance` while the start is rare. */
+function follow(pieces: number, starts: number, weight: number, chance: number): number {
+  return (pieces + weight * chance) / (starts + weight);
+}
+
 /** One client's recent failed names, as a model of whatever made them. */
 export class Burst {
   private failures: Failure[] = [];
-  /** The labels with spaces between, to count pieces in. Tables of counts would take a hundred times the memory. */
+  /** The labels with spaces between, to count pieces in. Tables of the longer ones would take too much memory. */
   private text: string = '';
   private readonly letters = new Uint16Array(LETTERS);
+  private readonly pairs = new Uint16Array(LETTERS * LETTERS);
+  private readonly lengths = new Uint8Array(LONGEST_LABEL + 1);
+  private readonly names = new Set<string>();
+  private readonly suffixes = new Map<string, number>();
   /** How many failures were like those before them. */
   kindred: number = 0;
   /** What most of the latest failures have in common, if anything. */
@@ -53,16 +67,19 @@ export class Burst {
   }
 
   has(name: string): boolean {
-    return this.failures.some((failure) => failure.name === name);
+    return this.names.has(name);
   }
 
   /** Tells whether it is like the failures before it. */
   add(parts: NameParts, time: number): boolean {
     const likeness = this.likeness(parts);
     const fits = (make: Make): boolean => likeness[make] >= SPELLED_ALIKE && totalOf(likeness, make) >= KINDRED;
-    const failure: Failure = { ...parts, time, makes: MAKES.filter(fits) };
+    const { name, label, suffix } = parts;
+    // Spelled out, since a spread would make an object that is slow to read.
+    const failure: Failure = { name, label, suffix, time, makes: MAKES.filter(fits) };
     this.failures.push(failure);
-    this.text += ` ${parts.label}`;
+    this.text += ` ${label}`;
+    this.names.add(name);
     this.count(failure, 1);
     if (this.size > MOST_FAILURES) this.dropOldest();
 
@@ -101,28 +118,29 @@ export class Burst {
   }
 
   likeness({ label, suffix }: NameParts): Likeness {
-    const { failures, size } = this;
-    const suffixes = new Set<string>();
-    let sameSuffix = 0;
-    let sameLength = 0;
-    let nearLength = 0;
-    for (const failure of failures) {
-      suffixes.add(failure.suffix);
-      if (failure.suffix === suffix) sameSuffix++;
-      if (failure.label.length === label.length) sameLength++;
-      if (Math.abs(failure.label.length - label.length) <= 2) nearLength++;
-    }
-    // Each chance is the burst's own count, with the ordinary chance standing in for what it hasn't shown yet.
-    const unseen = 0.5 + 0.05 * size;
-    const gain = (count: number, ordinary: number): number => Math.log((count / ordinary + unseen) / (size + unseen));
+    const { suffixes } = this;
+    const sameSuffix = (suffixes.get(suffix) ?? 0) + Math.max(0, suffixes.size - 8) / SUFFIX_POOL;
     const ordinary = spellingChance(label);
     const { letters, pieces } = this.spellingOf(label);
     return {
-      suffix: gain(sameSuffix + Math.max(0, suffixes.size - 8) / SUFFIX_POOL, suffixChance(suffix)),
-      length: gain(0.7 * sameLength + (0.3 * nearLength) / 5, lengthChance(label.length)),
+      suffix: this.gain(sameSuffix, suffixChance(suffix)),
+      length: this.lengthLikeness(label.length),
       letters: letters - ordinary,
       pieces: pieces - ordinary,
     };
+  }
+
+  /** The part of a likeness that costs nothing to find. */
+  lengthLikeness(length: number): number {
+    let near = 0;
+    for (let other = Math.max(0, length - 2); other <= length + 2; other++) near += this.lengths[other] ?? 0;
+    return this.gain(0.7 * (this.lengths[length] ?? 0) + (0.3 * near) / 5, lengthChance(length));
+  }
+
+  /** Each chance is the burst's own count, with the ordinary chance standing in for what it hasn't shown yet. */
+  private gain(count: number, ordinary: number): number {
+    const unseen = 0.5 + 0.05 * this.size;
+    return Math.log((count / ordinary + unseen) / (this.size + unseen));
   }
 
   /** The log of the label's chance under two models of the burst. */
@@ -132,23 +150,27 @@ export class Burst {
     let single = 0;
     let letters = 0;
     let pieces = 0;
-    /** How often the last one, two, three and four letters occur in the burst. */
-    let before = [0, 0, 0, 0];
+    /** How often the one, two and three letters before this one occur in the burst. */
+    let oneBefore = 0;
+    let twoBefore = 0;
+    let threeBefore = 0;
     for (let index = 0; index < label.length; index++) {
-      const now = [this.letters[letterAt(label, index)] ?? 0, 0, 0, 0];
-      for (let length = 2; length <= 4 && now[length - 2] && index >= length - 1; length++) {
-        now[length - 1] = this.occurrences(label.slice(index + 1 - length, index + 1));
-      }
-      const follow = (order: number, weight: number, chance: number): number =>
-        ((now[order] ?? 0) + weight * chance) / ((before[order - 1] ?? 0) + weight);
+      const one = this.letters[letterAt(label, index)] ?? 0;
+      const two = index > 0 ? (this.pairs[pairAt(label, index)] ?? 0) : 0;
+      // A piece can occur only if both its shorter pieces do.
+      const three = two && twoBefore ? this.occurrences(label.slice(index - 2, index + 1)) : 0;
+      const four = three && threeBefore ? this.occurrences(label.slice(index - 3, index + 1)) : 0;
 
-      const alone = ((now[0] ?? 0) + 200 / (isMixed ? 36 : 26)) / (total + 200);
+      const alone = (one + 200 / (isMixed ? 36 : 26)) / (total + 200);
       single += Math.log(alone);
-      letters += Math.log(follow(1, 40, alone));
+      letters += Math.log(follow(two, oneBefore, 40, alone));
       // A crawler goes through its list in order, so a shared start proves nothing.
       const usual = letterChance(label, index);
-      pieces += Math.log(index < 2 ? usual : follow(3, 1.5, follow(2, 6, follow(1, 100, usual))));
-      before = now;
+      const afterTwo = follow(three, twoBefore, 6, follow(two, oneBefore, 100, usual));
+      pieces += Math.log(index < 2 ? usual : follow(four, threeBefore, 1.5, afterTwo));
+      oneBefore = one;
+      twoBefore = two;
+      threeBefore = three;
     }
     return { letters: Math.max(single, letters), pieces };
   }
@@ -163,14 +185,20 @@ export class Burst {
     const oldest = this.failures.shift();
     if (!oldest) return;
     this.text = this.text.slice(oldest.label.length + 1);
+    this.names.delete(oldest.name);
     this.count(oldest, -1);
   }
 
-  private count({ label, makes }: Failure, amount: 1 | -1): void {
+  private count({ label, suffix, makes }: Failure, amount: 1 | -1): void {
     for (let index = 0; index < label.length; index++) {
       const letter = letterAt(label, index);
       this.letters[letter] = (this.letters[letter] ?? 0) + amount;
+      const pair = pairAt(label, index);
+      this.pairs[pair] = (this.pairs[pair] ?? 0) + amount;
     }
+    this.lengths[label.length] = (this.lengths[label.length] ?? 0) + amount;
+    addTo(this.suffixes, suffix, amount);
+    if (this.suffixes.get(suffix) === 0) this.suffixes.delete(suffix);
     if (makes.length > 0) this.kindred += amount;
   }
 }

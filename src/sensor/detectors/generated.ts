@@ -138,9 +138,9 @@ function successesAlike({ burst, successes }: Client): number {
 
 /** Dead sites of one country are alike in suffix too, so a name must match in its spelling as well. */
 function likenessOf(parts: NameParts, burst: Burst): number {
-  const likeness = burst.likeness(parts);
   // Generators keep to a few lengths.
-  if (likeness.length < -1.5) return 0;
+  if (burst.lengthLikeness(parts.label.length) < -1.5) return 0;
+  const likeness = burst.likeness(parts);
   const fitting = burst.makes.filter((make) => likeness[make] >= (make === 'pieces' ? 4 : 0));
   return Math.max(0, ...fitting.map((make) => totalOf(likeness, make)));
 }
