@@ -2,12 +2,13 @@ import { fstatSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { HOUR, MINUTE } from '../core/time.js';
 import type { Site } from '../formats/logs/events.js';
+import { wholeLength } from './line-ends.js';
 import { bytesAt, type Mark, readAfter, TAIL_SIZE } from './mark.js';
 import type { Tail, Tailer } from './tailer.js';
 
 /** Also the longest line. A longer one is counted as not understood. */
 const CHUNK_SIZE = 2 ** 20;
-const NEWLINE = 10;
+const SPACE = 32;
 
 /** Whole lines from one log. Nothing is marked as read until `pass` is called. */
 export interface Chunk {
@@ -26,13 +27,19 @@ export interface Input {
   close(): Promise<void>;
 }
 
-export function fileInput(tailer: Tailer, site: Site, once: boolean): Input {
+/** `lastChance` is for a run that keeps no marks, so that no later one will finish a line. */
+export function fileInput(tailer: Tailer, site: Site, once: boolean, lastChance: boolean = false): Input {
   const scratch = Buffer.allocUnsafe(TAIL_SIZE + CHUNK_SIZE);
 
   /** A last line with no line end is half written, unless it is whole JSON or nobody writes to the file any more. */
   function isWhole(rest: Buffer, { file, handle }: Tail): boolean {
     const quiet = site.clock() - fstatSync(handle.fd).mtimeMs;
-    return file.path.endsWith('.gz') || (file.rotated ? once || quiet > MINUTE : once && quiet > HOUR) || isJson(rest);
+    return (
+      lastChance ||
+      file.path.endsWith('.gz') ||
+      (file.rotated ? once || quiet > MINUTE : once && quiet > HOUR) ||
+      isJson(rest)
+    );
   }
 
   return {
@@ -50,9 +57,12 @@ export function fileInput(tailer: Tailer, site: Site, once: boolean): Input {
           caughtUp &&= read !== undefined;
           if (!read?.bytes.length) break;
           const { bytes } = read;
-          const length =
-            bytes.lastIndexOf(NEWLINE) + 1 || (bytes.length === CHUNK_SIZE || isWhole(bytes, tail) ? bytes.length : 0);
-          if (length === 0) break;
+          const length = wholeLength(bytes) || (bytes.length === CHUNK_SIZE || isWhole(bytes, tail) ? bytes.length : 0);
+          if (length === 0) {
+            if (once && bytes.some((byte) => byte > SPACE))
+              site.warn(`The last line of ${tail.file.path} has no line end yet, and is left for the next run.`);
+            break;
+          }
           yield {
             log: mark,
             header: () => headerOf(handle.fd, mark),
@@ -67,7 +77,9 @@ export function fileInput(tailer: Tailer, site: Site, once: boolean): Input {
 }
 
 function headerOf(descriptor: number, { offset }: Mark): string[] {
-  const lines = bytesAt(descriptor, 0, Math.min(offset, 8192)).toString().split('\n');
+  const lines = bytesAt(descriptor, 0, Math.min(offset, 8192))
+    .toString()
+    .split(/[\r\n]/);
   return lines.filter((line) => line.startsWith('#fields'));
 }
 
@@ -94,7 +106,7 @@ export function streamInput(stream: Readable): Input {
         if (!more) break;
         taken += more.length;
         const bytes = Buffer.concat([rest, more]);
-        const length = bytes.lastIndexOf(NEWLINE) + 1 || (bytes.length > CHUNK_SIZE ? bytes.length : 0);
+        const length = wholeLength(bytes) || (bytes.length > CHUNK_SIZE ? bytes.length : 0);
         rest = bytes.subarray(length);
         if (length > 0) yield chunkOf(bytes.subarray(0, length));
       }

@@ -4,9 +4,8 @@ import { SECOND } from '../core/time.js';
 import type { Sink, Site } from '../formats/logs/events.js';
 import { logReader } from '../formats/logs/registry.js';
 import type { Chunk } from './chunks.js';
+import { forEachLine } from './line-ends.js';
 import type { SensorState } from './state.js';
-
-const NEWLINE = 10;
 
 /** Turns chunks into events, and keeps the counts that the sensor's health is judged by. */
 export class Reader {
@@ -30,19 +29,13 @@ export class Reader {
 
     let count = 0;
     let understood = 0;
-    for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
-      end = bytes.indexOf(NEWLINE, start);
-      if (end < 0) end = bytes.length;
-      // A writer that keeps its place after truncation leaves a hole of NULs.
-      while (bytes[start] === 0) start++;
-      // Decoded line by line: a name cut from one large string would keep all of that string in memory.
-      const line = bytes.toString('utf8', start, end);
-      if (line.trim() === '') continue;
+    forEachLine(bytes, (line) => {
+      if (line.trim() === '') return;
       const format = read(line);
       addTo(this.lines, format ?? 'unknown');
       count++;
       if (format) understood++;
-    }
+    });
 
     const { state } = this;
     state.linesRead += count;

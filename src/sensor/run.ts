@@ -66,7 +66,8 @@ export async function runSensor(options: SensorOptions): Promise<SensorSummary> 
     };
     onWatch(state.watch);
     const reader = new Reader(detectors, site, state);
-    const chunks = 'pipe' in input ? streamInput(input) : fileInput(new Tailer(input, state, site), site, once);
+    const chunks =
+      'pipe' in input ? streamInput(input) : fileInput(new Tailer(input, state, site), site, once, once && !directory);
 
     const onChange = (fault: string | undefined): void => {
       if (!once)

@@ -1,5 +1,7 @@
 import { Readable } from 'node:stream';
+import { logReader } from '../../src/formats/logs/registry.js';
 import { runSensor } from '../../src/sensor/run.js';
+import { localSite } from '../../src/sensor/site.js';
 
 export const QUIET = {
   once: true,
@@ -24,4 +26,17 @@ export async function wouldSend(lines, options = {}) {
     blocks: all('blocks'),
     answers: all('answers'),
   };
+}
+
+/** What the readers make of some lines, before the detectors and the list see it. */
+export function eventsIn(lines, now = Date.now()) {
+  const lookups = [];
+  const findings = [];
+  const sink = { lookup: (lookup) => lookups.push(lookup), finding: (finding) => findings.push(finding) };
+  const read = logReader(
+    sink,
+    localSite([], () => now, QUIET.say),
+  );
+  for (const line of lines) read(line);
+  return { lookups, findings };
 }

@@ -8,6 +8,8 @@ const BLOCKED = [3, 4];
 /** Not found in any list, and allowed: only then is the answer the upstream's. */
 const PASSED = [0, 1];
 const NXDOMAIN = 3;
+/** The name in an adblock or hosts rule. Names in its modifiers or its comment are not what it blocks. */
+const RULE = /^(?:\|\|?|[\da-f.:]+\s+)?(?:\*\.)?([\w.-]+)(?:[\^|$\s]|$)/i;
 
 export const adguard: LogFormat = {
   name: 'AdGuard Home',
@@ -18,15 +20,15 @@ export const adguard: LogFormat = {
     const reason = Number(result.Reason ?? 0);
     const lookup = {
       name: dnsName(record.QH),
-      client: textOf(record.IP) || undefined,
+      // Clients behind one proxy differ only in their ClientID.
+      client: textOf(record.CID) || textOf(record.IP) || undefined,
       time: fieldTime(record.T, site.clock),
     };
 
     if (BLOCKED.includes(reason)) {
       // When a CNAME caused the block, the name asked for may be innocent, and the rule has the listed one.
-      const aliases = objectsIn(result.Rules).flatMap(
-        (rule) => /([\w.-]+)\^?$/.exec(textOf(rule.Text).slice(0, 300))?.[1] ?? [],
-      );
+      const rules = [result.Rule, ...objectsIn(result.Rules).map((rule) => rule.Text)];
+      const aliases = rules.flatMap((rule) => RULE.exec(textOf(rule))?.[1]?.toLowerCase() ?? []);
       sink.lookup({ outcome: 'blocked', ...lookup, aliases });
     } else if (PASSED.includes(reason) && typeof record.Answer === 'string') {
       const { flags = 0, answers = [] } = decode(Buffer.from(record.Answer, 'base64'));

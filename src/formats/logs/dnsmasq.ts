@@ -3,34 +3,67 @@ import { dnsName, type LineReader, type LogFormat, type Sink, type Site } from '
 import { prefixClock } from './log-time.js';
 
 const TAG = /\b(?:dnsmasq(?:-dhcp|-tftp)?|pihole-FTL)(?:\[\d+\])?: /;
+/** `pihole -t` and the web page's live log keep the time, and drop the tag. */
+const BARE_TIME = /^(?:(?:[A-Z][a-z]{2} [ \d]?\d|\d{4}-\d\d-\d\d) )?\d\d:\d\d:\d\d(?:\.\d+)?:? /;
 /** What log-queries=extra and =proto put first. */
-const EXTRA = /^(?:(?:UDP|TCP) )?\d+ (\S+)\/\d+ /;
+const EXTRA = /^(?:(?:UDP|TCP) )?(\d+) (\S+)\/\d+ /;
 const QUERY = /^query\[[\w=]+\] (\S+) from (\S+)$/;
-const UPSTREAM = /^(?:reply|cached|cached-stale) (\S+) is (.+?)(?: \(DNSSEC signed\))?$/;
+const UPSTREAM = /^(reply|cached|cached-stale) (\S+) is ([^(]*[^( ])/;
 const LOCAL =
-  /^(?:config|\/\S+|(?:gravity blocked|(?:exactly|regex) (?:blacklisted|denied))(?: \(CNAME\))?|blocked upstream with .{1,30}? address) (\S+) is \S+(?: \(.*\))?$/;
+  /^(?:config|\/\S+|(?:gravity blocked|(?:exactly|regex) (?:blacklisted|denied))(?: \(CNAME\))?|blocked upstream with (?:EDE ?15|.{1,30}? address)) (\S+) is \S+(?: \(.*\))?$/;
 const OTHER = /^(?:forwarded \S+ to |validation |dnssec-query\[)/;
+/** Logged in the middle of an answer. */
+const ASIDE = /^(?:ipset|nftset) add /;
 const ADDRESS = /^(?:\d+\.\d+\.\d+\.\d+|[0-9a-f]*:[0-9a-f:.]+)$/;
 const ASKERS_KEPT = 5000;
 const LONGEST_CHAIN = 20;
+/** A, AAAA and HTTPS. The limit lets the count recover from queries that timed out. */
+const MOST_UNANSWERED = 3;
+
+interface Asker {
+  client: string;
+  unanswered: number;
+}
 
 /** dnsmasq, and Pi-hole 5 and 6. The log doesn't say which list blocked a name, and most blocks are ads. */
 function reader(sink: Sink, site: Site): LineReader {
   const timeOf = prefixClock(site.clock);
   /** Without log-queries=extra, an answer's client is the last one that asked for its name. */
-  const askers = new Map<string, string>();
+  const askers = new Map<string, Asker>();
   /** An answer takes a line for each CNAME and each address. These are its names so far. */
   let chain: string[] = [];
   let chainEnded = false;
+  let chainSerial: string | undefined;
 
-  function upstream(name: string, value: string, client: string | undefined, time: number): void {
-    if ((chainEnded && name !== chain.at(-1)) || chain.length > LONGEST_CHAIN) chain = [];
-    if (name !== chain.at(-1)) chain = [...chain, name];
+  function markAnswered(name: string): void {
+    const asker = askers.get(name);
+    if (asker?.unanswered) asker.unanswered--;
+  }
+
+  /** An answer can end with its CNAME. The next line is then another lookup's, and its address is a stranger's. */
+  function continuesChain(name: string, serial: string | undefined, isCached: boolean): boolean {
+    if (chain.length === 0 || chain.length > LONGEST_CHAIN || serial !== chainSerial) return false;
+    if (chainEnded) return name === chain.at(-1);
+    return isCached || serial !== undefined || !askers.get(name)?.unanswered;
+  }
+
+  function upstream(answer: RegExpExecArray, extra: RegExpExecArray | null, time: number): void {
+    const name = dnsName(answer[2] ?? '');
+    const value = answer[3] ?? '';
+    const serial = extra?.[1];
+    if (!continuesChain(name, serial, answer[1] !== 'reply')) {
+      chain = [name];
+      markAnswered(name);
+    } else if (name !== chain.at(-1)) chain.push(name);
+    chainSerial = serial;
     chainEnded = value !== '<CNAME>';
+    if (!chainEnded) return;
+
     const asked = chain[0] ?? name;
-    const lookup = { name: asked, aliases: chain.slice(1), client: client ?? askers.get(asked), time };
-    if (ADDRESS.test(value)) sink.lookup({ outcome: 'resolved', ...lookup, addresses: [value] });
-    else if (value === 'NXDOMAIN' && chain.length === 1) sink.lookup({ outcome: 'missing', ...lookup });
+    const client = extra?.[2] ?? askers.get(asked)?.client;
+    if (ADDRESS.test(value))
+      sink.lookup({ outcome: 'resolved', name: asked, aliases: chain.slice(1), addresses: [value], client, time });
+    else if (value === 'NXDOMAIN' && chain.length === 1) sink.lookup({ outcome: 'missing', name, client, time });
     else if (value === 'blocked during CNAME inspection') sink.lookup({ outcome: 'blocked', name, time });
   }
 
@@ -38,24 +71,29 @@ function reader(sink: Sink, site: Site): LineReader {
     const tag = TAG.exec(line);
     // A web visitor can type the tag into a request, but that comes after a quote.
     if (tag && line.lastIndexOf('"', tag.index) >= 0) return false;
-    let message = tag ? line.slice(tag.index + tag[0].length) : line;
-    const [extra, client] = EXTRA.exec(message) ?? [];
-    if (extra) message = message.slice(extra.length);
-    const time = timeOf(tag ? line.slice(0, tag.index) : '');
+    const prefix = tag ? line.slice(0, tag.index) : (BARE_TIME.exec(line)?.[0] ?? '');
+    let message = line.slice(prefix.length + (tag?.[0].length ?? 0));
+    const extra = EXTRA.exec(message);
+    if (extra) message = message.slice(extra[0].length);
 
-    const [, answered, value] = UPSTREAM.exec(message) ?? [];
-    if (answered && value) {
-      upstream(dnsName(answered), value, client, time);
+    const answer = UPSTREAM.exec(message);
+    if (answer) {
+      upstream(answer, extra, timeOf(prefix));
       return true;
     }
-    chain = [];
-    const [, asked, asker] = QUERY.exec(message) ?? [];
-    if (asked && asker) {
-      remember(askers, dnsName(asked), asker, ASKERS_KEPT);
+    if (!ASIDE.test(message)) chain = [];
+    const query = QUERY.exec(message);
+    if (query) {
+      const name = dnsName(query[1] ?? '');
+      const unanswered = Math.min((askers.get(name)?.unanswered ?? 0) + 1, MOST_UNANSWERED);
+      remember(askers, name, { client: query[2] ?? '', unanswered }, ASKERS_KEPT);
       return true;
     }
-    const [, blocked] = LOCAL.exec(message) ?? [];
-    if (blocked) sink.lookup({ outcome: 'blocked', name: dnsName(blocked), time });
+    const blocked = LOCAL.exec(message)?.[1];
+    if (blocked) {
+      markAnswered(dnsName(blocked));
+      sink.lookup({ outcome: 'blocked', name: dnsName(blocked), time: timeOf(prefix) });
+    }
     return blocked !== undefined || tag !== null || OTHER.test(message);
   };
 }

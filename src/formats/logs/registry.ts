@@ -1,40 +1,62 @@
-import { isObject, textOf } from '../readers/json/values.js';
 import { adguard } from './adguard.js';
 import { bind } from './bind.js';
 import { cowrie } from './cowrie.js';
 import { dnsmasq } from './dnsmasq.js';
-import type { LogFormat, Sink, Site } from './events.js';
+import { type Unwrapped, unwrapJson, unwrapText } from './envelope.js';
+import type { JsonLine, LogFormat, Sink, Site } from './events.js';
+import { prefixClock } from './log-time.js';
+import { plainText } from './plain-text.js';
 import { suricata } from './suricata.js';
 import { unbound } from './unbound.js';
-import { web } from './web.js';
+import { web, webJson } from './web.js';
 import { zeekJson, zeekTsv } from './zeek.js';
 
-const FORMATS: readonly LogFormat[] = [web, dnsmasq, unbound, bind, zeekTsv, suricata, adguard, cowrie, zeekJson];
+const FORMATS: readonly LogFormat[] = [
+  web,
+  dnsmasq,
+  unbound,
+  bind,
+  zeekTsv,
+  suricata,
+  adguard,
+  cowrie,
+  zeekJson,
+  webJson,
+];
 
 /** JSON, perhaps after a syslog prefix. */
-const JSON_START = /^(?:[^"{]{0,200}: )?(?=\{\s*")/;
+const JSON_START = /^(?:[^"{]{0,200}: ?)?(?=\{\s*")/;
+const DEEPEST_WRAPPING = 4;
 
 /**
  * A reader for one file or stream. It gives the name of a line's format, or nothing.
  * The format is found for each line, since a journal mixes programs; the last one that fitted is tried first.
  */
 export function logReader(sink: Sink, site: Site): (line: string) => string | undefined {
+  const timeOf = prefixClock(site.clock);
+  let stamp: string | undefined;
+  // To a reader, now is when the line was carried: that is the time of a line that has none, and it gives the year.
+  const carried: Site = { ...site, clock: () => (stamp ? timeOf(stamp) : site.clock()) };
   const texts = FORMATS.flatMap((format) =>
-    'text' in format ? [{ name: format.name, read: format.text(sink, site) }] : [],
+    'text' in format ? [{ name: format.name, read: format.text(sink, carried) }] : [],
   );
   const jsons = FORMATS.flatMap((format) =>
-    'json' in format ? [{ name: format.name, read: format.json(sink, site) }] : [],
+    'json' in format ? [{ name: format.name, read: format.json(sink, carried) }] : [],
   );
   let last = texts[0];
 
-  function read(line: string): string | undefined {
-    const start = line.endsWith('}') ? JSON_START.exec(line)?.[0].length : undefined;
-    if (start !== undefined) {
-      const record: unknown = JSON.parse(line.slice(start));
-      if (!isObject(record)) return undefined;
-      // Docker's and journalctl's JSON wrap the line itself.
-      const inner = 'stream' in record ? record.log : record.MESSAGE;
-      return typeof inner === 'string' ? read(textOf(inner)) : jsons.find((format) => format.read(record))?.name;
+  function readInner(inner: Unwrapped, depth: number): string | undefined {
+    stamp = inner.stamp ?? stamp;
+    return depth < DEEPEST_WRAPPING ? read(plainText(inner.message), depth + 1) : undefined;
+  }
+
+  function read(line: string, depth: number): string | undefined {
+    const unwrapped = unwrapText(line);
+    if (unwrapped) return readInner(unwrapped, depth);
+    const record = jsonIn(line);
+    if (record) {
+      const inner = unwrapJson(record);
+      return inner ? readInner(inner, depth) : jsons.find((format) => format.read(record))?.name;
     }
     if (last?.read(line)) return last.name;
     const found = texts.find((format) => format !== last && format.read(line));
@@ -43,11 +65,17 @@ export function logReader(sink: Sink, site: Site): (line: string) => string | un
   }
 
   return (line) => {
+    stamp = undefined;
     try {
-      return read(line.trim());
+      return read(plainText(line), 0);
     } catch {
       // Broken JSON or a broken DNS message: the line is counted as not understood.
       return undefined;
     }
   };
+}
+
+function jsonIn(line: string): JsonLine | undefined {
+  const start = line.endsWith('}') ? JSON_START.exec(line)?.[0].length : undefined;
+  return start === undefined ? undefined : JSON.parse(line.slice(start));
 }

@@ -1,3 +1,4 @@
+import { lineageOf } from '../../core/domain.js';
 import type { ThreatType } from '../../core/threat.js';
 import { isObject, textOf } from '../readers/json/values.js';
 import { type Finding, HINT, type JsonLine, type Site } from './events.js';
@@ -16,10 +17,17 @@ const ATTACK = /^(?:Web Application Attack|(?:Attempted|Successful) (?:Administr
 const SCAN = 'Detection of a Network Scan';
 /** Rule sets that describe traffic without condemning it, whatever category they are filed under. */
 const NOT_A_THREAT =
-  /^(?:(?:ET|ETPRO|GPL) )?(?:INFO|POLICY|HUNTING|GAMES|CHAT|P2P|TOR|JA3|DYN_DNS|FILE_SHARING|REMOTE_ACCESS|TA_ABUSED_SERVICES|SURICATA)\b/;
+  /^(?:(?:ET|ETPRO|GPL) )?(?:INFO|POLICY|HUNTING|GAMES|CHAT|P2P|TOR|JA3|DYN_DNS|FILE_SHARING|REMOTE_ACCESS|TA_ABUSED_SERVICES|SURICATA|APP-DETECT|INDICATOR-OBFUSCATION)\b/;
 /** An infected machine that attacks others: the far end is a victim too. */
 const SPREADING = /^(?:ET|ETPRO|GPL) (?:SCAN|WORM|DOS|EXPLOIT|WEB_SERVER|WEB_SPECIFIC_APPS) /;
+/** Malware that uses an honest service, and rules about a whole suffix or about failed names: the far end is innocent. */
+const BYSTANDER =
+  /\b(?:(?:connectivity|internet|connection) (?:check|test)|(?:external |geo ?)?IP (?:address )?(?:check|lookup)|NXDOMAIN|TLD)\b|\b(?:suspicious|to|for|an?) \*?\.[a-z]{2,12} (?:dns query|domain)\b/i;
+/** The rule's own name says that it guesses, or that it knows only the program that called. */
+const GUESS = /\b(?:possibl[ey]|potential(?:ly)?|suspicious|suspected|user[- ]agent|USER_AGENTS|JA[34]S?)\b/i;
 const DNS_PORTS = [53, 853, 5353];
+/** Stolen data leaves through honest mail servers. */
+const MAIL_PORTS = [25, 465, 587];
 
 type Claim = Omit<Finding, 'time'>;
 
@@ -44,12 +52,13 @@ export function findingIn(event: JsonLine, asked: string | undefined, site: Site
     [event.src_port, event.dest_port].some((port) => DNS_PORTS.includes(Number(port)));
 
   if (site.isHome(caller)) {
-    if (!hostile) return undefined;
-    if (isDns) return asked ? { ...claim, type: hostile, host: asked, addresses: [] } : undefined;
-    if (site.isHome(callee)) return undefined;
-    const host =
-      textOf(isObject(event.tls) ? event.tls.sni : '') || textOf(isObject(event.http) ? event.http.hostname : '');
-    return { ...claim, type: hostile, host: host || undefined, addresses: [callee] };
+    if (!hostile || (isDns ? !asked : site.isHome(callee))) return undefined;
+    const host = isDns ? asked : hostIn(event);
+    const isNamed = host !== undefined && names(signature, host);
+    if (!isNamed && BYSTANDER.test(signature)) return undefined;
+    const isGuess = GUESS.test(signature) && !/^high$/i.test(textOf(metadata.confidence));
+    const doubted = !isNamed && (isGuess || MAIL_PORTS.includes(Number(event.dest_port)));
+    return { ...claim, ...(doubted && { confidence: HINT }), type: hostile, host, addresses: isDns ? [] : [callee] };
   }
   if (!site.isHome(callee)) {
     site.warn(
@@ -58,10 +67,25 @@ export function findingIn(event: JsonLine, asked: string | undefined, site: Site
     return undefined;
   }
   // Without a handshake the sender's address can be forged, so it only makes the address suspicious.
-  const sure = event.proto === undefined || event.proto === 'TCP';
+  const unanswered = isObject(event.flow) && event.flow.pkts_toclient === 0 && event.app_proto === undefined;
+  const sure = (event.proto === undefined || event.proto === 'TCP') && !unanswered;
   return isDns
     ? undefined
     : { ...claim, type: inboundType, confidence: Math.min(confidence, sure ? 1 : 0.5), addresses: [caller] };
+}
+
+function hostIn({ tls, quic, http }: JsonLine): string | undefined {
+  const field = (part: unknown, key: string): string => textOf(isObject(part) ? part[key] : '');
+  return field(tls, 'sni') || field(quic, 'sni') || field(http, 'hostname') || undefined;
+}
+
+/** Whether a rule's name has the host or a parent of it, which rule writers spell `bad .example` or `bad[.]example`. */
+function names(signature: string, host: string): boolean {
+  const words = signature
+    .toLowerCase()
+    .replace(/ \.|\[\.\]/g, '.')
+    .split(/[^\w.-]+/);
+  return lineageOf(host.toLowerCase()).some((name) => words.includes(name));
 }
 
 /** An alert's source is its packet's, which is the server's when the rule matched a reply. */

@@ -9,14 +9,20 @@ function askedIn(dns: JsonLine): string {
   return dnsName(textOf(dns.rrname ?? query?.rrname ?? (isObject(dns.answer) ? dns.answer.rrname : '')));
 }
 
+/** Versions differ in whether an answer has its packet's direction or its flow's, so the ports are asked first. */
+function isFromResolver(event: JsonLine, dns: JsonLine): boolean {
+  const [from, to] = [event.src_port, event.dest_port].map((port) => Number(port) === 53);
+  return from === to ? dns.type === 'response' : Boolean(from);
+}
+
 function emitLookup(event: JsonLine, dns: JsonLine, time: number, sink: Sink): void {
   const name = askedIn(dns);
   if (!name || (dns.type !== 'answer' && dns.type !== 'response')) return;
-  // Version 3 gives an answer the packet's direction, and version 2 the flow's.
-  const client = textOf(dns.type === 'response' ? event.dest_ip : event.src_ip);
+  const client = textOf(isFromResolver(event, dns) ? event.dest_ip : event.src_ip);
 
   const data = (kind: string): string[] => {
-    const detailed = objectsIn(dns.answers).filter((answer) => answer.rrtype === kind);
+    // Version 1 has an event for each record.
+    const detailed = objectsIn(dns.answers ?? ('rdata' in dns && [dns])).filter((answer) => answer.rrtype === kind);
     const grouped = isObject(dns.grouped) ? dns.grouped[kind] : undefined;
     return (detailed.length === 0 && Array.isArray(grouped) ? grouped : detailed.map((answer) => answer.rdata)).map(
       textOf,

@@ -1,10 +1,11 @@
 import { dnsName, type LogFormat } from './events.js';
+import { Exchanges } from './exchanges.js';
 import { prefixClock } from './log-time.js';
 
 const TAG = /^((?:[^"]|\[meta [^\]]*\]){0,300}?)\[\d+:[0-9a-f]+\] (?:info|query|reply|error|warning|notice|debug): /;
 const RPZ = /^(?:rpz: applied|RPZ applied) (?:\[[^\]]*\] )?(?:[a-z]+ )?(\S+) (\S+) (?:\S+@\d+ )?(\S+) \S+ IN$/;
 const LOCAL_ACTION = /^(\S+) ([a-z_]+) \S+@\d+ (\S+) \S+ IN$/;
-const EXCHANGE = /^([\da-f.:]+) (\S+) (\S+) IN(?: ([A-Z]+) [\d.]+ [01] \d.*)?$/;
+const EXCHANGE = /^([\da-f.:]+)(?:%\S+)? (\S+) (\S+) IN(?: ([A-Z]+) [\d.]+ [01] \d.*)?$/;
 const PASSES = /passthru|disabled|no.override|tcp.only|transparent|^inform$|^nodefault$/;
 
 /** Its replies hold no addresses, and can't tell a block from a real NXDOMAIN, so blocks come from its action lines. */
@@ -13,7 +14,7 @@ export const unbound: LogFormat = {
 
   text(sink, site) {
     const timeOf = prefixClock(site.clock);
-    let logsReplies = false;
+    const exchanges = new Exchanges(sink);
     return (line) => {
       const [tag, prefix = ''] = TAG.exec(line) ?? [];
       if (!tag) return false;
@@ -22,16 +23,11 @@ export const unbound: LogFormat = {
 
       const [, client, asked, kind, code] = EXCHANGE.exec(message) ?? [];
       if (asked) {
-        const found = code === 'NOERROR' && (kind === 'A' || kind === 'AAAA');
-        logsReplies ||= code !== undefined;
-        const outcome = !logsReplies ? 'asked' : code === 'NXDOMAIN' ? 'missing' : found ? 'resolved' : undefined;
-        if (outcome) sink.lookup({ outcome, name: dnsName(asked), client, time });
+        exchanges.see({ name: dnsName(asked), client, time, kind, code });
         return true;
       }
       const [, rule = '', action = '', name] = RPZ.exec(message) ?? LOCAL_ACTION.exec(message) ?? [];
-      if (name && !PASSES.test(action)) {
-        sink.lookup({ outcome: 'blocked', name: dnsName(name), aliases: [dnsName(rule.replace(/^\*\./, ''))], time });
-      }
+      if (name && !PASSES.test(action)) exchanges.block(dnsName(name), dnsName(rule.replace(/^\*\./, '')), time);
       return true;
     };
   },

@@ -5,20 +5,23 @@ export interface Attack {
   pattern: RegExp;
   /** It can hide in the referrer or the user agent too. */
   inHeaders?: true;
+  /** It can make the server fetch something. Any other attack's URLs are the victim's or a bystander's. */
+  callsBack?: true;
   /** A curious person could type it, so it only makes an address suspicious. */
   probe?: true;
 }
 
 export const ATTACKS: readonly Attack[] = [
-  { name: 'Log4Shell', pattern: /\$\{jndi:/i, inHeaders: true },
-  { name: 'Shellshock', pattern: /\(\) ?\{ ?[:_a-z]{0,10} ?; ?\} ?[;>]/i, inHeaders: true },
+  { name: 'Log4Shell', callsBack: true, pattern: /\$\{jndi:/i, inHeaders: true },
+  { name: 'Shellshock', callsBack: true, pattern: /\(\) ?\{ ?[:_a-z]{0,10} ?; ?\} ?[;>]/i, inHeaders: true },
   {
     name: 'a shell command',
+    callsBack: true,
     pattern:
       /(?:[;|`\n]|&&|\$\(|[?&](?:cmd|command|exec)=) ?(?:cd \/(?:tmp|var|dev)|rm -rf|(?:\/\w+\/)?(?:busybox )?(?:wget|curl|tftp|chmod) )/i,
     inHeaders: true,
   },
-  { name: 'a shell command', pattern: /^\w+ \/shell\?(?:cd|wget|busybox) / },
+  { name: 'a shell command', callsBack: true, pattern: /^\w+ \/shell\?(?:cd|wget|busybox) / },
   {
     name: 'path traversal',
     pattern: /(?:\.\.[/\\]+){2,10}(?:etc\/(?:passwd|shadow)|proc\/self|windows|winnt|bin\/(?:ba)?sh|boot\.ini)/i,
@@ -30,16 +33,23 @@ export const ATTACKS: readonly Attack[] = [
   },
   {
     name: 'PHP code injection',
+    callsBack: true,
     pattern:
       /eval-stdin\.php|allow_url_include ?=|auto_prepend_file ?=|=php:\/\/(?:input|filter)|invokefunction&function=|<\?php /i,
   },
-  { name: 'remote file inclusion', pattern: /\.php\?\S{0,300}=(?:https?|ftp):\/\/[^\s&]{1,300}\.txt\?/i },
+  {
+    name: 'remote file inclusion',
+    callsBack: true,
+    pattern: /\.php\?\S{0,300}=(?:https?|ftp):\/\/[^\s&]{1,300}\.txt\?/i,
+  },
   {
     name: 'Java code injection',
+    callsBack: true,
     pattern: /class\.module\.classLoader|#_memberAccess|java\.lang\.Runtime@?\W{0,2}getRuntime/i,
   },
   {
     name: 'a router exploit',
+    callsBack: true,
     pattern: /^\w+ \/(?:GponForm\/diag_Form|boaform\/admin\/formLogin|picsdesc\.xml|ctrlt\/DeviceUpgrade_1)/,
   },
   {

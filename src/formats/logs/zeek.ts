@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { words } from '../../core/text.js';
-import { textOf } from '../readers/json/values.js';
+import { isObject, textOf } from '../readers/json/values.js';
 import { dnsName, type JsonLine, type LogFormat, type Sink, type Site } from './events.js';
 import { fieldTime } from './log-time.js';
 
@@ -13,14 +13,17 @@ function emit(record: JsonLine, sink: Sink, site: Site): void {
   if (name === '' || name === '-') return;
   const answers = Array.isArray(record.answers) ? record.answers.map(textOf) : [];
   const addresses = answers.filter((answer) => isIP(answer));
-  const missing = textOf(record.rcode) === '3' || record.rcode_name === 'NXDOMAIN';
+  // After a CNAME, it is the target that doesn't exist.
+  const led = answers.some((answer) => answer.includes('.'));
+  const missing = !led && (textOf(record.rcode) === '3' || record.rcode_name === 'NXDOMAIN');
   if (addresses.length === 0 && !missing) return;
   sink.lookup({
     outcome: addresses.length > 0 ? 'resolved' : 'missing',
     name,
     aliases: addresses.length > 0 ? answers.filter((answer) => !isIP(answer)).map(dnsName) : [],
     addresses,
-    client: textOf(record['id.orig_h'] ?? record.id_orig_h) || undefined,
+    client:
+      textOf(record['id.orig_h'] ?? record.id_orig_h ?? (isObject(record.id) ? record.id.orig_h : '')) || undefined,
     time: fieldTime(record.ts, site.clock),
   });
 }
@@ -46,13 +49,15 @@ export const zeekTsv: LogFormat = {
       const cells = line.split('\t');
       if (cells.length < fields.length || !fields.includes('query')) return false;
       const cell = (name: string): string => cells[fields.indexOf(name)] ?? '';
+      // With no header, a row of conn.log or http.log has enough cells too.
+      if (fields === USUAL_FIELDS && !/^(?:udp|tcp) \d+$/.test(`${cell('proto')} ${cell('trans_id')}`)) return false;
       const record = {
         query: cell('query'),
         rcode: cell('rcode'),
         rcode_name: cell('rcode_name'),
         'id.orig_h': cell('id.orig_h'),
       };
-      emit({ ...record, ts: Number(cell('ts')) || cell('ts'), answers: cell('answers').split(',') }, sink, site);
+      emit({ ...record, ts: cell('ts'), answers: cell('answers').split(',') }, sink, site);
       return true;
     };
   },

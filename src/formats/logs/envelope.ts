@@ -1,0 +1,35 @@
+import { textOf } from '../readers/json/values.js';
+import type { JsonLine } from './events.js';
+
+/** A line without what carried it. */
+export interface Unwrapped {
+  message: string;
+  /** When the carrier saw it, in the carrier's own spelling. */
+  stamp?: string;
+}
+
+const STRUCTURED_DATA = String.raw`-|(?:\[(?:[^\]"]|"(?:[^"\\]|\\.)*")*\])+`;
+const RFC_5424 = new RegExp(String.raw`^(?:<\d+>)?1 (\S+) \S+ (\S+) (\S+) \S+ (?:${STRUCTURED_DATA}) \ufeff?`);
+/** `docker compose logs` names the container. */
+const COMPOSE = /^[\w.-]{1,100} +\| +/;
+/** `docker logs -t`, and Kubernetes' files, which add the stream. Docker's time is always UTC, to the nanosecond. */
+const CONTAINER = /^\d{4}-\d\d-\d\dT[\d:]{8}(?:\S{1,16} std(?:out|err) F|\.\d{9}Z) /;
+
+/** Takes one carrier's prefix off a line, if it has one. Classic syslog's is left, since every reader allows for it. */
+export function unwrapText(line: string): Unwrapped | undefined {
+  const syslog = RFC_5424.exec(line);
+  if (syslog) return { message: `${syslog[2]}: ${line.slice(syslog[0].length)}`, stamp: syslog[1] };
+  const [stamp] = CONTAINER.exec(line) ?? [];
+  const prefix = stamp ?? COMPOSE.exec(line)?.[0];
+  return prefix ? { message: line.slice(prefix.length), stamp } : undefined;
+}
+
+/** The line inside Docker's or journalctl's JSON. */
+export function unwrapJson(record: JsonLine): Unwrapped | undefined {
+  if ('stream' in record && typeof record.log === 'string') return { message: record.log, stamp: textOf(record.time) };
+  // The journal writes a message with colours or other odd bytes in it as a list of numbers.
+  const message = Array.isArray(record.MESSAGE) ? Buffer.from(record.MESSAGE).toString() : record.MESSAGE;
+  if (typeof message !== 'string') return undefined;
+  const tag = record.SYSLOG_IDENTIFIER === 'dnsmasq' ? 'dnsmasq: ' : '';
+  return { message: tag + message, stamp: `[${textOf(record.__REALTIME_TIMESTAMP).slice(0, -6)}]` };
+}

@@ -1,0 +1,36 @@
+import { remember } from '../../core/collections.js';
+import type { Lookup, Sink } from './events.js';
+
+const BLOCKS_KEPT = 5000;
+/** A block's reply is logged within this many milliseconds of it. */
+const REPLY_WITHIN = 5000;
+
+export interface Exchange extends Pick<Lookup, 'name' | 'client' | 'time'> {
+  kind: string | undefined;
+  /** The reply's code. A query has none. */
+  code: string | undefined;
+  /** The log says that the reply has no records. */
+  isEmpty?: boolean;
+}
+
+/** Makes lookups of the queries, replies and blocks of a resolver that logs no addresses. */
+export class Exchanges {
+  private logsReplies: boolean = false;
+  private readonly blockedAt = new Map<string, number>();
+
+  constructor(private readonly sink: Sink) {}
+
+  block(name: string, alias: string, time: number): void {
+    remember(this.blockedAt, name, time, BLOCKS_KEPT);
+    this.sink.lookup({ outcome: 'blocked', name, aliases: [alias], time });
+  }
+
+  see({ name, client, time, kind, code, isEmpty }: Exchange): void {
+    this.logsReplies ||= code !== undefined;
+    // The reply to a block is the resolver's own, even when it says NOERROR.
+    if (code && time - (this.blockedAt.get(name) ?? Number.NEGATIVE_INFINITY) <= REPLY_WITHIN) return;
+    const found = code === 'NOERROR' && !isEmpty && (kind === 'A' || kind === 'AAAA');
+    const outcome = !this.logsReplies ? 'asked' : code === 'NXDOMAIN' ? 'missing' : found ? 'resolved' : undefined;
+    if (outcome) this.sink.lookup({ outcome, name, client, time });
+  }
+}

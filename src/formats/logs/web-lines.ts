@@ -1,0 +1,78 @@
+import { isIP } from 'node:net';
+import { parseDate } from '../readers/dates.js';
+import { textOf } from '../readers/json/values.js';
+import type { JsonLine, Site } from './events.js';
+import { fieldTime } from './log-time.js';
+
+/** One request to a web server. */
+export interface Visit {
+  /** Empty if the log leaves it in doubt. */
+  client: string;
+  virtualHost: string | undefined;
+  /** The method, the path and perhaps the protocol. */
+  request: string;
+  status: string;
+  referrer: string;
+  agent: string;
+  /** Few visits need it. */
+  time(): number;
+}
+
+const QUOTED = String.raw`"([^"\\]*(?:\\.[^"\\]*)*)"`;
+const TIME = String.raw`\[(\d\d/\w{3}/\d{4}:[\d:.]{8,15} [+-]\d{4}|\d{4}-\d\d-\d\d[T ][^\]]{8,30})\]`;
+const COMBINED = new RegExp(
+  String.raw`^([^"[]{0,400}(?:\[\d+\]: [^"[]{0,400})?)${TIME} ${QUOTED} (\d{3}) \S+(?: ${QUOTED} ${QUOTED})?`,
+);
+const PROXY_MANAGER = new RegExp(
+  String.raw`^${TIME} [^"]{0,80}?(\d{3}) (?:- )?(\S+) https? (\S+) ${QUOTED} \[Client ([^\]]+)\][^"]{0,400}${QUOTED} ${QUOTED}`,
+);
+
+/** The common and combined formats, with or without a virtual host in front, and Nginx Proxy Manager's. */
+export function visitInLine(line: string, site: Site): Visit | undefined {
+  const combined = COMBINED.exec(line);
+  if (combined) {
+    const [, start = '', stamp, request = '', status = '', referrer = '', agent = ''] = combined;
+    return { ...partiesIn(start, site), request, status, referrer, agent, time: () => timeOf(stamp, site) };
+  }
+  const proxied = PROXY_MANAGER.exec(line);
+  if (!proxied) return undefined;
+  const [, stamp, status = '', method, virtualHost, path, client = '', agent = '', referrer = ''] = proxied;
+  const request = `${method} ${path} `;
+  return { client, virtualHost, request, status, referrer, agent, time: () => timeOf(stamp, site) };
+}
+
+/** nginx's JSON has no fixed form, but its keys are usually the names of its variables. */
+export function visitInRecord(record: JsonLine, site: Site): Visit | undefined {
+  const path = textOf(record.request_uri);
+  const request = textOf(record.request) || (path && `${textOf(record.request_method) || 'GET'} ${path} `);
+  if (typeof record.remote_addr !== 'string' || !('request' in record || 'request_uri' in record)) return undefined;
+  return {
+    client: record.remote_addr,
+    virtualHost: textOf(record.host ?? record.http_host ?? record.server_name) || undefined,
+    request,
+    status: textOf(record.status),
+    referrer: textOf(record.http_referer ?? record.http_referrer),
+    agent: textOf(record.http_user_agent),
+    time: () => timeOf(record.time_iso8601 ?? record.time_local ?? record.time ?? record.timestamp, site),
+  };
+}
+
+function timeOf(stamp: unknown, site: Site): number {
+  const [, day, month, year, clock] = /^(\d\d)\/(\w{3})\/(\d{4}):(.*)/.exec(textOf(stamp)) ?? [];
+  return (day && parseDate(`${day} ${month} ${year} ${clock}`)) || fieldTime(stamp, site.clock);
+}
+
+function partiesIn(start: string, site: Site): Pick<Visit, 'client' | 'virtualHost'> {
+  // The user name comes after the client and a dash, and is the visitor's to choose.
+  const words = start
+    .replace(/^.*?: /, (prefix) => (prefix.includes(' - ') ? prefix : ''))
+    .split(' ')
+    .map((word) => word.replace(/,$/, ''));
+  const first = words.findIndex((word) => isIP(word));
+  const dash = words.indexOf('-', first);
+  const addresses = words.slice(first, dash < 0 ? first + 1 : dash).filter((word) => isIP(word));
+  // Of two public addresses, one is a Host or X-Forwarded-For header, and the log doesn't say which.
+  const outside = new Set(addresses.length > 1 ? addresses.filter((address) => !site.isHome(address)) : addresses);
+  const [client = ''] = outside.size === 1 ? outside : [];
+  return { client, virtualHost: first > 0 ? words[first - 1]?.replace(/:\d+$/, '') : undefined };
+}
