@@ -17,11 +17,13 @@ const SUFFIX_POOL = 150;
 /** Generators draw letters at random, or join pieces such as words. */
 const MAKES = ['letters', 'pieces'] as const;
 export type Make = (typeof MAKES)[number];
+/** Shared by all failures, since an array of its own would be the larger part of one. */
+const MAKE_SETS: readonly (readonly Make[])[] = [[], ['letters'], ['pieces'], MAKES];
 
 interface Failure extends NameParts {
   time: number;
   /** The ways in which it is like the failures before it. */
-  makes: Make[];
+  makes: readonly Make[];
 }
 
 /** How much better a burst explains a name than ordinary names do, in nats, by each thing that a generator fixes. */
@@ -74,9 +76,10 @@ export class Burst {
   add(parts: NameParts, time: number): boolean {
     const likeness = this.likeness(parts);
     const fits = (make: Make): boolean => likeness[make] >= SPELLED_ALIKE && totalOf(likeness, make) >= KINDRED;
+    const makes = MAKE_SETS[Number(fits('letters')) + 2 * Number(fits('pieces'))] ?? [];
     const { name, label, suffix } = parts;
     // Spelled out, since a spread would make an object that is slow to read.
-    const failure: Failure = { name, label, suffix, time, makes: MAKES.filter(fits) };
+    const failure: Failure = { name, label, suffix, time, makes };
     this.failures.push(failure);
     this.text += ` ${label}`;
     this.names.add(name);
@@ -85,7 +88,7 @@ export class Burst {
 
     const latest = this.failures.slice(-LATEST);
     const enough = Math.max(3, latest.length / 3);
-    this.makes = MAKES.filter((make) => latest.filter(({ makes }) => makes.includes(make)).length >= enough);
+    this.makes = MAKES.filter((make) => latest.filter((one) => one.makes.includes(make)).length >= enough);
     return failure.makes.length > 0;
   }
 
