@@ -10,7 +10,8 @@ test.each(
   words(`github.com www.github.com drive.google.com google.co.uk is.gd weebly.com www.weebly.com api.weebly.com
   raw.githubusercontent.com firebasestorage.googleapis.com storage.googleapis.com www.pages.dev 1.bp.blogspot.com
   oss-cn-qingdao.aliyuncs.com cos.ap-tokyo.myqcloud.com s3.us-west-004.backblazeb2.com amazonaws.com example.com
-  cdn.discordapp.com 1.0.0.2.ip6.arpa 10.in-addr.arpa ply.gg`),
+  cdn.discordapp.com 1.0.0.2.ip6.arpa 10.in-addr.arpa ply.gg www.ipko.pl login.bancolombia.com t1p.de
+  linkprotect.cudasvc.com esy.es wikaba.com checkip.dyndns.org webhook.site`),
 )('holds %s', (name) => {
   expect(builtIn.check(name)).toBeDefined();
 });
@@ -18,7 +19,8 @@ test.each(
 test.each(
   words(`bad.test x.pages.dev x.duckdns.org x.weebly.com www.x.weebly.com x.github.io x.s3.amazonaws.com bad.example.com
   x.storage.googleapis.com x.oss-cn-qingdao.aliyuncs.com x.cos.ap-tokyo.myqcloud.com x.blob.core.windows.net
-  github.com.bad.test notgithub.com 1.2.3.4.5.6.7.8.8.b.d.0.1.0.0.2.ip6.arpa`),
+  github.com.bad.test notgithub.com x.esy.es x.wikaba.com x.dyndns.org x.kxcdn.com x.screenconnect.com
+  1.2.3.4.5.6.7.8.8.b.d.0.1.0.0.2.ip6.arpa`),
 )('judges %s on its own', (name) => {
   expect(builtIn.check(name)).toBeUndefined();
 });

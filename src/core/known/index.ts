@@ -2,6 +2,7 @@ import { words } from '../text.js';
 import { SHARED_ADDRESSES } from './addresses.js';
 import { INFRASTRUCTURE } from './infrastructure.js';
 import { PLATFORMS } from './platforms.js';
+import { REGIONAL_SITES } from './regional.js';
 import { SHARED_HOSTS } from './shared-hosts.js';
 import { SHORTENERS } from './shorteners.js';
 import { SITES } from './sites.js';
@@ -25,7 +26,7 @@ export function namesIn(list: string): string[] {
 /** What the guard knows with no download. */
 export function builtInKnowledge(): Knowledge {
   return {
-    sites: [SITES, INFRASTRUCTURE, SHORTENERS, THIRD_PARTY_SITES].flatMap(namesIn),
+    sites: [SITES, REGIONAL_SITES, INFRASTRUCTURE, SHORTENERS, THIRD_PARTY_SITES].flatMap(namesIn),
     sharedHosts: namesIn(SHARED_HOSTS),
     platforms: namesIn(PLATFORMS),
     addresses: namesIn(SHARED_ADDRESSES),

@@ -97,4 +97,33 @@ kaspersky-labs.com malwarebytes.com mcafee.com norton.com symantec.com sophos.co
 f-secure.com webroot.com crowdstrike.com cloudsink.net sentinelone.com sentinelone.net paloaltonetworks.com
 fortinet.com fortinet.net fortiguard.com checkpoint.com zscaler.com zscaler.net netskope.com goskope.com qualys.com
 tenable.com rapid7.com infoblox.com mandiant.com knowbe4.com
+cert.org first.org cert.gov.ua cert.be cert.at cert.br jpcert.or.jp ssi.gouv.fr ncsc.nl usom.gov.tr shadowserver.org
+phishstats.info malware-traffic-analysis.net securelist.com volexity.com citizenlab.ca recordedfuture.com sekoia.io
+group-ib.com huntress.com thedfirreport.com greynoise.io domaintools.com netcraft.com urlquery.net urlvoid.com
+malwaredomainlist.com cybercrime-tracker.net bambenekconsulting.com dshield.org blocklist.de threatminer.org
+infosec.exchange malshare.com vx-underground.org tweetfeed.live drweb.com gdata.de withsecure.com zimperium.com
+# Forms, documents and campaigns that anyone can publish
+formspree.io formsubmit.co submit-form.com getform.io formsite.com formbold.com formcrafts.com paperform.co fillout.com
+youform.com feathery.io surveyheart.com surveysparrow.com questionpro.com survio.com formaloo.com zohopublic.{com,eu,in}
+emailjs.com web3forms.com pubhtml5.com fliphtml5.com anyflip.com flipbooklet.com heyzine.com publuu.com calameo.com
+flowpaper.com dochub.com pdffiller.com signnow.com adobesign.com echosign.com smore.com visme.co venngage.com
+piktochart.com genial.ly genially.com pitch.com tome.app beautiful.ai milanote.com nuclino.com slite.com
+larksuite.com craft.do scribehow.com wakelet.com penzu.com write.as teletype.in cakeresume.com intensedebate.com
+hubspotlinks.com hubspotemail.net mjt.lu sendibt{2,3}.com sendibm{1,3}.com mlsend.com aweber.com getresponse.com
+convertkit.com kit.com beehiiv.com acemlna.com activecampaign.com cmail{19,20}.com klclick.com klclick1.com
+elasticemail.com smtp2go.com sendpulse.com unisender.com benchmarkemail.com emltrk.com govdelivery.com
+# Services that malware calls, and that everyone else does too
+webhook.site pipedream.com requestbin.com mocky.io mockbin.org jsonbin.io npoint.io jsonkeeper.com ipwho.is ipwhois.app
+ipapi.com ip.sb ipecho.net ident.me myip.com myexternalip.com wtfismyip.com whatismyip.com whatismyipaddress.com
+geoplugin.net geojs.io db-ip.com maxmind.com freegeoip.app reallyfreegeoip.org ipgeolocation.io 2ip.ru ipip.net
+checkip.dyndns.org bnbchain.org binance.org ankr.com alchemy.com publicnode.com walletconnect.{com,org} solana.com
+rustdesk.com atera.com ammyy.com ultraviewer.net nirsoft.net winscp.net nmap.org
+# More file and text hosts
+1fichier.com rapidgator.net turbobit.net uploadhaven.com zippyshare.com bayfiles.com easyupload.io filetransfer.io
+file.garden fex.net dropmefiles.net fromsmash.com transfernow.net sendgb.com send.cm send.now oshi.at bashupload.com
+qu.ax pomf.lain.la x0.at envs.sh lanzou{,i,x,w}.com weiyun.com aliyundrive.com 123pan.com cowtransfer.com
+gigafile.nu firestorage.jp uloz.to chomikuj.pl wormhole.app icedrive.net koofr.net opendrive.com nextcloud.com
+top4top.io imgbox.com imgpile.com iili.io freeimage.host postimages.org imagebam.com pasteboard.co streamable.com
+pastecode.io pastes.io paste.rs paste.c-net.org pastefy.app ghostbin.com textbin.net sprunge.us ix.io nopaste.net
+fileplanet.com onlinedown.net gitflic.ru gitverse.ru notabug.org osdn.net
 `;

@@ -8,6 +8,10 @@ work.gd ydns.eu dynv6.net dns.army dns.navy v6.rocks changeip.{com,net,org} ddns
 dynamic-dns.net dns04.com dns05.com mrbasic.com mrface.com dumb1.com onedumb.com otzo.com serveusers.com zzux.com
 3322.org f3322.net f3322.org 8866.org 9966.org vicp.{net,cc} gicp.net oicp.net eicp.net kro.kr n-e.kr o-r.kr p-e.kr
 r-e.kr con-ip.com dynserv.com yi.org
+{organiccrap,wikaba,justdied,youdontcare,itsaol,instanthq,itemdb,sexidude,2waky,toythieves,gettrials,vizvaz,faqserv,
+  fartit,qpoe,serveuser,mrbonus,mrslove,almostmy,ygto,freetcp,x24hr,qhigh,zyns,freeddns,myddns,jkub,25u,jungleheart,
+  misecure,dsmtp,ikwb,jetos,ocry,my03,isasecret,americanunfinished,mefound,xxuz,yourtrap,4pu,dns2go}.com
+{dns1,dns2,changeip}.us port25.biz line.pm dynuddns.{com,net} ddnsgeek.com loseyourip.com ooguy.com casacam.net
 `;
 
 /**
@@ -35,7 +39,11 @@ hs-sites.com hs-sites-eu1.com hubspotpagebuilder.com mailchimpsites.com brizy.si
 clickfunnels.com myclickfunnels.com systeme.io mykajabi.com teachable.com thinkific.com webwave.dev w3spaces.com
 softr.app bubbleapps.io glide.page dorik.io typedream.app teemill.com daftpage.com grwebsite.com zohosites.{com,eu,in}
 business.site mobirisesite.com webador.com jouwweb.nl hpage.com e-monsite.com wifeo.com onepage.me nicepage.io
-ning.com wikidot.com itch.io bandcamp.com
+ning.com wikidot.com itch.io bandcamp.com nethouse.ru pen.io jemi.so mybjjblog.com webstarts.com ucraft.{site,net}
+website2.me websitebuilder.com sitebeat.site site.pro mozello.site durable.co mmm.page hocoos.com webself.net
+simplesite.com cargo.site myportfolio.com journoportfolio.com edublogs.org blog.hu blog.ir blogfa.com exblog.jp
+seesaa.net hatenablog.jp hateblo.jp pixnet.net amebaownd.com studio.site peraichi.com imweb.me cafe24.com
+ladi.me lojavirtualnuvem.com.br mitiendanube.com myshoplaza.com myshopline.com getresponsepages.com mailerpage.io
 # Free and shared hosting
 000webhostapp.com 000webhost.com altervista.org atwebpages.com awardspace.{com,info,us} mywebcommunity.org
 medianewsonline.com getenjoyment.net onlinewebshop.net scienceontheweb.net sportsontheweb.net mygamesonline.org
@@ -45,6 +53,10 @@ hstn.me liveblog365.com unaux.com freehostia.com biz.nf co.nf eu5.org ueuo.com 6
 xsph.ru tw1.ru tmweb.ru swtest.ru beget.tech temp.swtest.ru mcdir.ru myjino.ru zzz.com.ua ho.ua cba.pl
 webcindario.com alwaysdata.net pages-perso.orange.fr home.pl nazwa.pl sakura.ne.jp xsrv.jp xrea.com web.fc2.com
 blog.fc2.com ru.com sa.com za.com uk.com us.com eu.com br.com cn.com de.com it.com in.net eu.org pp.ua co.cc
+esy.es hol.es pe.hu 16mb.com 96.lt 890m.com bget.ru eu5.net ct.ws free.je iceiy.com totalh.net 22web.org is-best.net
+my-board.org web1337.net 0fees.{net,us} x10.{mx,bz} x10host.com somee.com smarterasp.net atspace.{com,cc,eu}
+temp-site.link beget.app webd.pro prv.pl wz.cz szm.com atw.hu bplaced.net lima-city.de square7.ch
+dothome.co.kr kinghost.net hospedagemdesites.ws byethost{19,20,21,22,24,31,32,33}.com
 hosting.ovh.net *.hosting.ovh.net vps.ovh.net host.secureserver.net contaboserver.net hstgr.cloud
 # Code and application hosting
 github.io gitlab.io bitbucket.io sourceforge.io pages.dev workers.dev r2.dev trycloudflare.com netlify.app
@@ -54,6 +66,9 @@ replit.app replit.dev csb.app stackblitz.io surge.sh deno.dev koyeb.app cyclic.a
 hf.space lovable.app ondigitalocean.app amplifyapp.com elasticbeanstalk.com azurewebsites.net azurestaticapps.net
 cloudapp.net *.cloudapp.azure.com azurefd.net azureedge.net cloudfront.net b-cdn.net global.ssl.fastly.net
 supabase.co tiiny.site edgeone.app mybluemix.net codeanyapp.com fleek.co on-fleek.app on.fleek.co 4everland.app
+kxcdn.com screenconnect.com m.pipedream.net activehosted.com
+netlify.live bolt.host base44.app manus.space v0.build zeabur.app adaptable.app leapcell.app wasmer.app
+static.app tiiny.{co,io} vercel.sh deno.net val.run anvil.app gitee.io codeberg.page
 page.link app.link translate.goog sharepoint.com my.site.com my.salesforce-sites.com zendesk.com freshdesk.com
 # Object stores: the endpoint is shared, a bucket is a tenant
 storage.googleapis.com commondatastorage.googleapis.com *.aliyuncs.com *.*.myqcloud.com file.myqcloud.com
