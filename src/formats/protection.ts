@@ -48,7 +48,7 @@ function ruleFrom(text: string, nameKind: Protection): GuardRule | undefined {
 async function readValues(file: FileHandle): Promise<string[]> {
   const values: string[] = [];
   for await (const entries of (await readList(file)).entries) {
-    for (const entry of entries) values.push(entry.skip ? '' : entry.value);
+    for (const entry of entries) values.push(entry.skip && entry.skip !== 'marked as innocent' ? '' : entry.value);
     checkCount(values);
   }
   return values;

@@ -10,6 +10,8 @@ const OPTIONS = /\$(~?(?:all|doc|document|important|badfilter|third-party|popup|
 /** Options that leave a rule blocking the whole domain, and those among them that make it so. */
 const HARMLESS = new Set(['all', 'document', 'doc', 'important', 'match-case', 'reason']);
 const WHOLE_PAGE = new Set(['all', 'document', 'doc']);
+/** AdGuard's way to choose how a name is blocked. */
+const REFUSAL = /^dnsrewrite=(?:NXDOMAIN|REFUSED|0\.0\.0\.0|::);{0,2}$/i;
 /** Beside `$document` these only widen a rule; alone they narrow it to one kind of request. */
 const REQUEST_KINDS = new Set([
   'popup',
@@ -36,7 +38,7 @@ function readRule(rule: string): Said {
 }
 
 function blocksEverything(options: string[]): boolean {
-  const names = options.map((option) => option.split('=', 1)[0] ?? '');
+  const names = options.filter((option) => !REFUSAL.test(option)).map((option) => option.split('=', 1)[0] ?? '');
   const wholePage = names.some((name) => WHOLE_PAGE.has(name));
   return names.every((name) => HARMLESS.has(name) || (wholePage && REQUEST_KINDS.has(name)));
 }

@@ -1,65 +1,29 @@
 import type { Entry } from '../../core/entry.js';
-import { excerpt, words } from '../../core/text.js';
+import { Failure } from '../../core/failure.js';
+import { excerpt } from '../../core/text.js';
 import { type DayOrder, parseDate } from './dates.js';
+import type { Layout, Role } from './headings.js';
+import { isOtherKind } from './kinds.js';
 import { confidenceFrom, typeFromLabel } from './labels.js';
 
-/** What each role's column or key is called, best first, in lower case and with letters and digits alone. */
-const NAMES = {
-  subject:
-    words(`iocvalue ioc indicatorvalue indicator observable marked domain domainname domains fqdn hostname host hosts
-    url urls uri value entry site website`),
-  address: words(
-    'ip ips ipaddress ipaddresses ipaddr ipv4 ipv6 dstip destinationip resolvedip resolvedips serverip address',
-  ),
-  /** What sort of value the subject is. */
-  kind: words('ioctype indicatortype type kind'),
-  label: words('threattype threat type category classification classificationtype label labels tags tag'),
-  verdict: words('verdict class status result disposition'),
-  forDetection: words('toids'),
-  confidence: words('confidence confidencescore'),
-  percent: words('confidencelevel'),
-  firstSeen: words(`firstseen firstseenutc firstseenat dateadded dateaddedutc submissiontime detecteddate detected
-    discovered insertdate created createdat added addedat reported reportedat date datetime timestamp time seen seenat`),
-  compromised: words('iscompromised compromised'),
-  withdrawn: words('deletedate'),
-  /** PhishTank's columns say the type by being there. */
-  phishTank: words('phishid phishdetailurl'),
-} as const;
-
-export type Role = keyof typeof NAMES;
-
-/** Where each role's values are, in order of preference: a table's column numbers or a JSON object's keys. */
-export type Layout<Place> = Record<Role, Place[]>;
-
-/** A heading such as `bad_domain` or `Phishing Link` outranks a plain `url`, which is then a reference. */
-const MARKED =
-  /^(?:bad|evil|malicious|malware|phish(?:ing)?|threat|blocked|suspicious|c2|ioc|fake|scam)(?:domain|host|hostname|url|link|site)s?$/;
-
-export function fieldName(heading: string): string {
-  return heading
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[^a-z0-9]/g, '');
-}
-
-export function layoutFrom<Place>(headings: readonly (readonly [Place, string])[]): Layout<Place> {
-  const named = headings.map(([place, heading]) => ({ place, name: fieldName(heading).replace(MARKED, 'marked') }));
-  const placesOf = (names: readonly string[]): Place[] =>
-    names.flatMap((name) => named.filter((field) => field.name === name).map((field) => field.place));
-  return Object.fromEntries(Object.entries(NAMES).map(([role, names]) => [role, placesOf(names)])) as Layout<Place>;
-}
-
 const NOTHING = /^(?:|none|null|n\/?a|-|unknown)$/i;
-const OTHER_KIND =
-  /hash|md5|sha\d|e-?mail|file|mutex|regi?s?t?r?y?key|cve|yara|ja3|asn|cidr|wallet|user.?agent|^(?:link|comment|text)$/i;
+const YES = /^(?:true|yes|y|1)$/i;
+const NO = /^(?:false|no|n|0)$/i;
+/** How databases write a date that has not come. */
+const NEVER = /^000[01]-/;
 const INNOCENT =
-  /^(?:benign|legit(?:imate)?|clean|safe|good|harmless|(?:white|allow)list(?:ed)?|false[ _-]?positive|not?n?[ _-](?:phish|mal|a threat)\w*)$/i;
+  /^(?:benign|legit|legitimate(?: (?!.*(?:compromis|hacked|look)).*)?|clean|safe|good|harmless|victim|\*original|allow(?:ed)?|(?:white|allow)list(?:ed)?|false[ _-]?positive|not?n?[ _-](?:phish|mal|a threat)\w*)$/i;
+const WITHDRAWN = /^(?:removed|deleted|delisted|revoked|withdrawn|unblocked)$/i;
+/** A spreadsheet's link, and a remark in brackets after a name. */
+const AROUND_SUBJECT = /^=HYPERLINK\("([^"]*)".*|^(\S+) \([^.]*\)$/i;
 const DECORATION = /^(?:['`]|\*\*)(.*?)(?:['`]|\*\*)$/;
 
 export interface RecordContext {
   notes: Set<string>;
   unit: 'line' | 'record';
   dayOrder?: DayOrder;
+  /** The first label that was a bare number. */
+  answer?: string;
 }
 
 /** Maps one row or object to its entries. Tables and JSON share it, so a feed reads the same in both. */
@@ -72,24 +36,47 @@ export function entriesFrom<Place>(
   const all = (role: Role): string[] =>
     layout[role].map((place) => textAt(place).replace(DECORATION, '$1')).filter((text) => !NOTHING.test(text));
   const addresses = all('address').flatMap((text) => text.split(/[\s,;|]+/));
-  const [given = addresses.join(' ')] = all('subject');
-  if (given === '') return [];
-  const skip = reasonToSkip(all);
+  const subject = all('subject').find((text) => !YES.test(text) && !NO.test(text));
+  const given = subject?.replace(AROUND_SUBJECT, '$1$2') ?? addresses.join(' ');
+  if (given === '')
+    return all('range')
+      .slice(0, 1)
+      .map((value) => ({ line, value, skip: 'address range' }));
+  const kinds = all('kind');
+  // In MISP, a category says where in an attack an attribute was seen, and not what sort of attack it was.
+  const labels = all('label').filter((text) => layout.forDetection.length === 0 || !/^payload /i.test(text));
+  const verdicts = [...labels, ...all('verdict')];
+  refuseUnclear(all('answer'), verdicts, line, context);
+  const skip = kinds.some(isOtherKind) ? 'another kind of indicator' : reasonToSkip(all, verdicts);
   if (skip) return [{ line, value: given, skip }];
 
   const [percent] = all('percent');
   const confidence = percent ?? all('confidence')[0];
   const [date] = all('firstSeen');
-  const [value = '', address] = all('kind').includes('domain|ip') ? given.split('|') : [given];
+  const [end] = all('validUntil');
+  const [value = '', second] = kinds.some((kind) => kind.includes('|')) ? given.split('|') : [given];
+  const address = kinds.includes('domain|ip') ? second : undefined;
   const entry: Entry = {
     line,
     value,
     addresses: address ? [...addresses, address] : addresses,
-    type: all('label').map(typeFromLabel).find(Boolean) ?? (layout.phishTank.length > 0 ? 'phishing' : undefined),
+    type: labels.map(typeFromLabel).find(Boolean) ?? (layout.phishTank.length > 0 ? 'phishing' : undefined),
     confidence: confidence === undefined ? undefined : confidenceFrom(confidence, percent !== undefined),
     firstSeen: date === undefined ? undefined : parseDate(date, context.dayOrder),
-    compromised: all('compromised').some((text) => /^(?:true|yes|1)$/i.test(text)),
+    validUntil: end === undefined ? undefined : parseDate(end, context.dayOrder),
+    compromised:
+      all('compromised').some((text) => YES.test(text)) || verdicts.some((text) => /^compromised/i.test(text)),
   };
+  const [reverseName] = all('reverseName');
+  if (reverseName) {
+    note(
+      context,
+      'Names',
+      reverseName,
+      line,
+      'were taken for the providers of listed addresses. To list them, call the field "ioc"',
+    );
+  }
   if (date && !entry.firstSeen) {
     note(
       context,
@@ -111,11 +98,31 @@ export function entriesFrom<Place>(
   return severalIn(value)?.map((part) => ({ ...entry, value: part })) ?? [entry];
 }
 
-function reasonToSkip(all: (role: Role) => string[]): string | undefined {
-  if (all('kind').some((kind) => OTHER_KIND.test(kind))) return 'another kind of indicator';
-  if (all('withdrawn').length > 0) return 'withdrawn by its source';
-  if (all('forDetection').some((text) => /^(?:0|false)$/i.test(text))) return 'not meant for detection (to_ids)';
-  return [...all('label'), ...all('verdict')].some((text) => INNOCENT.test(text)) ? 'marked as innocent' : undefined;
+function reasonToSkip(all: (role: Role) => string[], verdicts: string[]): string | undefined {
+  const has = (role: Role, answer: RegExp): boolean => all(role).some((text) => answer.test(text));
+  if (
+    all('withdrawn').some((text) => !NO.test(text) && !NEVER.test(text)) ||
+    has('isCurrent', NO) ||
+    verdicts.some((text) => WITHDRAWN.test(text))
+  )
+    return 'withdrawn by its source';
+  if (has('forDetection', NO)) return 'not meant for detection (to_ids)';
+  const isInnocent = has('isThreat', NO) || has('isInnocent', YES) || verdicts.some((text) => INNOCENT.test(text));
+  return isInnocent ? 'marked as innocent' : undefined;
+}
+
+/** Some files mix innocent names in, in a way that no row shows on its own. */
+function refuseUnclear(answers: string[], verdicts: string[], line: number, context: RecordContext): void {
+  if (verdicts.includes('unblock')) {
+    throw new Failure(`This is a log of changes (${context.unit} ${line} unblocks a name); use the current list.`);
+  }
+  const answer = answers.find((text) => /^(?:0|-?1)$/.test(text));
+  context.answer ??= answer;
+  if (answer === undefined || answer === context.answer) return;
+  throw new Failure(
+    `Entries are labelled ${context.answer} and ${answer} (${context.unit} ${line}), and either could mean innocent; ` +
+      'call that field "is_malicious" or "is_benign", with 1 for yes and 0 for no.',
+  );
 }
 
 /** A cell with several names or several URLs. One URL with a comma or a space in it stays whole. */

@@ -4,7 +4,8 @@ import type { Said, Syntax } from './line-list.js';
 import { readPlainLine } from './plain.js';
 
 const HOSTS_LINE = /^([\d.]+|[0-9a-f]*:[0-9a-f:.]*)(?:%\w+)?\s+([^#;\s][^#;]*)/i;
-const SINKHOLE = /^(?:0|0\.0\.0\.0|127\.0\.0\.\d+|::1?)$/;
+/** The last are the addresses of CERT Polska's warning page. */
+const SINKHOLE = /^(?:0|0\.0\.0\.0|127\.0\.0\.\d+|::[01]?|195\.187\.6\.3[345])$/;
 const HOST_WORD = /^[\p{L}\p{N}_*.-]+$/u;
 const OWN_NAME = /^(?:localhost(?:[46]?\.localdomain[46]?|[46])?|local|broadcasthost|ip6-[a-z]+|0\.0\.0\.0)$/i;
 

@@ -1,6 +1,7 @@
 import type { Entry } from '../../core/entry.js';
 import { linesOf } from '../input/lines.js';
 import type { Format, Sample } from './format.js';
+import { LIST_SECTIONS, Sections } from './sections.js';
 
 /** What one line says: names or addresses, or why it says nothing that can be listed. */
 export type Said = string[] | { skip: string };
@@ -44,7 +45,11 @@ function firstMatch(syntaxes: readonly Syntax[], line: string): Said | undefined
 }
 
 /** Reads a file whose lines stand each on their own. */
-export async function* readLines(text: AsyncIterable<string>, read: (line: string) => Said): AsyncGenerator<Entry[]> {
+export async function* readLines(
+  text: AsyncIterable<string>,
+  read: (line: string) => Said,
+  sections: Sections = new Sections(LIST_SECTIONS),
+): AsyncGenerator<Entry[]> {
   let inBlockComment = false;
   for await (const { first, texts } of linesOf(text)) {
     const entries: Entry[] = [];
@@ -54,11 +59,16 @@ export async function* readLines(text: AsyncIterable<string>, read: (line: strin
         inBlockComment = !value.includes('*/');
         continue;
       }
-      if (isComment(value)) continue;
       const line = first + index;
-      const said = read(value);
+      const said = isComment(value) ? [] : read(value);
+      if ('skip' in said || said.length === 0 || !value.includes('.')) sections.pass(value);
       if ('skip' in said) entries.push({ line, value, skip: said.skip });
-      else for (const found of said) entries.push({ line, value: found });
+      else {
+        for (const found of said) {
+          const skip = found.includes('.') ? sections.skipOf(found) : undefined;
+          entries.push(skip ? { line, value: found, skip } : { line, value: found });
+        }
+      }
     }
     yield entries;
   }

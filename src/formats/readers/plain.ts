@@ -6,6 +6,10 @@ import { contentOf, inAnySyntax, readLines, type Said, type Syntax, withoutComme
 const BULLET = /^(?:[-*•·–]|\d{1,7}[.)])\s+/;
 const COLOUR_CODE = /\p{Cc}\[[\d;]{0,20}m/gu;
 const URL_START = /^[a-z]+:\/\//i;
+/** A label or a date before a lone entry. `URL:` is left out, since a list's header gives its own address so. */
+const LEAD = /^(?:(?:domain|hostname|fqdn|ip|ip address|c2|ioc) ?: +|\d{4}-\d\d-\d\d(?:[T ][\d:]{5,8}Z?)?\s+)(?=\S+$)/i;
+/** A tab, a dash or a date sets a remark apart, however long it is. */
+const SET_APART = /^\S+(?:\t| +[-–—] | +\d{4}-\d\d-\d\d)/;
 /** A name may be followed by a short remark, such as a date or a label. More words than this make a sentence. */
 const LONGEST_REMARK = 3;
 
@@ -23,10 +27,12 @@ export function isHostLike(word: string): boolean {
 
 /** A name, URL or address, or several, perhaps defanged, quoted or bulleted. */
 export function readPlainLine(line: string): Said {
-  const text = withoutComment(refang(line.replace(COLOUR_CODE, '')).replace(BULLET, '')).replace(/\s\(.*/, '');
+  const text = withoutComment(refang(line.replace(COLOUR_CODE, '')).replace(BULLET, ''))
+    .replace(/\s\(.*/, '')
+    .replace(LEAD, '');
   if (text.startsWith('/') && !text.startsWith('//')) return { skip: 'path with no host' };
   const [first = '', ...rest] = text
-    .split(/\s+/)
+    .split(/\s+|(?<=^[\w.-]{1,253})[,;|](?=https?:)/)
     // Inside a URL a comma is part of the path, and what follows it could be any site's name.
     .flatMap((word) => (URL_START.test(unwrapped(word)) || word.includes('/') ? [word] : word.split(/[,;|]/)))
     .map(unwrapped)
@@ -35,9 +41,19 @@ export function readPlainLine(line: string): Said {
   if (rest.length === 0 || URL_START.test(first)) return [first];
 
   const names = [first, ...rest].filter((word) => word.includes('.') && isHostLike(word));
+  // A link after a name is where the name was reported.
+  if (
+    names[0] === first &&
+    !first.includes('/') &&
+    rest.every((word) => word.includes('/')) &&
+    !isDefanged(line.slice(line.search(/\s/)))
+  )
+    return [first];
   const isRowOfNames = names.length > 1 && [first, ...rest].every((word) => /[.:]\S/.test(word));
   if (isRowOfNames) return [first, ...rest];
-  return names[0] === first && rest.length <= LONGEST_REMARK ? [first] : { skip: 'not a name or address' };
+  return names[0] === first && (rest.length <= LONGEST_REMARK || SET_APART.test(text))
+    ? [first]
+    : { skip: 'not a name or address' };
 }
 
 /** One reader under four names, so that the summary tells the user what was recognised. */

@@ -3,20 +3,41 @@ import { words } from '../../core/text.js';
 import type { Format, Sample } from './format.js';
 import { contentOf, readLines, type Said } from './line-list.js';
 import { isHostLike, unwrapped } from './plain.js';
+import { REPORT_SECTIONS, Sections } from './sections.js';
 import { shapeOf } from './table-shape.js';
 
 const SPACED_DOT = / ?([[({]) ?(\.|dot) ?([\])}]) ?/gi;
+const PATH_OF_LINK = /(https?:\/\/[\w.-]+)\/.*/;
 const SENTENCE = 6;
+/** Each name is looked for in its line again, which a huge line would make slow. */
+const LONGEST_JUDGED = 5000;
+/** What is said right after, or right before, a name that is only mentioned. */
+const INNOCENT_AFTER =
+  /^[`*]* ?(?:[(–—]|<?-+) ?(?:legitimate|benign|[\w /]{0,30}?,? ?(?:not (?:inherently )?|non-)malicious)\b/i;
+const INNOCENT_BEFORE =
+  /\b(?:legitimate(?: (?:web)?site| domain| service)?|impersonat(?:es|ing)|mimic(?:s|king)|spoofs|typosquats),? [(`*]*$/i;
+
+function isCalledInnocent(word: string, line: string): boolean {
+  if (/compromis|hacked|look.?alike|looking/i.test(line)) return false;
+  const start = line.indexOf(word);
+  const end = start + word.length;
+  return (
+    start >= 0 &&
+    (INNOCENT_AFTER.test(line.slice(end, end + 200)) ||
+      INNOCENT_BEFORE.test(line.slice(Math.max(0, start - 60), start)))
+  );
+}
 
 function wordsOf(line: string): string[] {
-  return words(line.replace(SPACED_DOT, '$1$2$3').replace(/[|"“”<>]|\]\((?=http)/g, ' '));
+  return words(line.replace(SPACED_DOT, '$1$2$3').replace(/`\+{1,2}|\+{1,2}`|[|"“”<>]|\]\((?=http)/g, ' '));
 }
 
 /** A report names innocent sites too: its author's, its sources, the victims. Only what is defanged is a threat. */
 function readSentence(line: string): Said {
   const all = wordsOf(line);
   const defanged = all
-    .filter(isDefanged)
+    // A link to a page about a threat may have the defanged name in its path.
+    .filter((word) => isDefanged(word.replace(PATH_OF_LINK, '$1')))
     .flatMap((word) => (word.includes('/') ? [word] : word.split(/[,;]/).filter(isDefanged)))
     .map((word) =>
       unwrapped(word.replace(/\*\*(?!p)|^[*_](?!\[)|[*_](?=[.,:)]{0,2}$)|['’]s$/g, '')).replace(
@@ -24,8 +45,10 @@ function readSentence(line: string): Said {
         '',
       ),
     );
-  if (defanged.length > 0) return defanged;
-  return all.length === 1 && line.includes('.') && isHostLike(unwrapped(line))
+  const threats = line.length > LONGEST_JUDGED ? defanged : defanged.filter((word) => !isCalledInnocent(word, line));
+  if (defanged.length > 0) return threats.length > 0 ? threats : { skip: 'marked as innocent' };
+  const [word = '', ...others] = all.filter((text) => !/^[-*•]$/.test(text));
+  return others.length === 0 && word.includes('.') && isHostLike(unwrapped(word))
     ? { skip: 'not defanged, in a report' }
     : [];
 }
@@ -47,5 +70,5 @@ export const prose: Format = {
   name: 'report',
   unit: 'line',
   detect: isReport,
-  read: (text) => readLines(text, readSentence),
+  read: (text) => readLines(text, readSentence, new Sections(REPORT_SECTIONS)),
 };

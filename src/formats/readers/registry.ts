@@ -12,11 +12,12 @@ import { maltrail } from './maltrail.js';
 import { plainFormats } from './plain.js';
 import { prose } from './prose.js';
 import { rpz } from './rpz.js';
+import { rules } from './rules.js';
 import { headedTable, table } from './table.js';
 import { unbound } from './unbound.js';
 
 /** Lines that can only mean one thing are understood in any list, since people join lists of different kinds. */
-const SYNTAXES = [adblock, hosts, dnsmasq, unbound];
+const SYNTAXES = [adblock, hosts, dnsmasq, unbound, rules];
 
 /** The first that recognises a file reads it. The last takes anything. */
 export const FORMATS: readonly Format[] = [

@@ -1,8 +1,9 @@
 import { normalise } from '../../core/normalise.js';
 import { cellsOf } from './cells.js';
 import { type DayOrder, dayOrderOf, parseDate } from './dates.js';
-import { fieldName, type Layout, layoutFrom } from './fields.js';
 import type { Sample } from './format.js';
+import { fieldName, type Layout, layoutFrom, NOT_SUBJECT } from './headings.js';
+import { couldBeFileName, isHostKind, isKind } from './kinds.js';
 import { typeFromLabel } from './labels.js';
 import { isComment } from './line-list.js';
 import { isHostLike } from './plain.js';
@@ -22,10 +23,6 @@ export interface Shape {
 const SEPARATORS = [',', '\t', ';', '|', ' '];
 const HEADER_WITHIN = 60;
 const ROWS_JUDGED = 300;
-const KIND = /^(?:domain|hostname|url|ip|ipv[46]|ip:port|md5|sha1|sha256)(?:_hash)?$/i;
-/** Headings of columns that hold names and links, but not threats. */
-const NOT_SUBJECT =
-  /link|detail|refer|source|report|author|comment|note|descr|target|brand|regist|nameserver|mail|file|malware/;
 
 /** Finds a table's separator and columns, by its header or else by its content. Nothing if it is no table. */
 export function shapeOf(sample: Sample): Shape | undefined {
@@ -46,22 +43,25 @@ function shapeWith(lines: string[], separator: string): Shape | undefined {
   const rows = rowsAfter(headerLine, ROWS_JUDGED);
 
   const layout = layoutFrom([...header.entries()]);
-  const named = layout.subject.length + layout.address.length > 0;
+  const named = layout.subject.length + layout.address.length + layout.range.length > 0;
+  if (separator !== ' ') correctByContent(layout, rows, Math.max(width, header.length));
   // Spaces separate words too, so they make a table only under a header that is all headings.
   if (
     separator === ' ' &&
     (!named || header.length < 2 || new Set(Object.values(layout).flat()).size * 2 <= header.length)
   )
     return undefined;
-  if (!named && (width < 2 || !isTable(rows, width))) return undefined;
+  const hasKinds = header.length > 1 && layout.kind.some((place) => rows.some((row) => isHostKind(row[place] ?? '')));
+  if (!named && (width < 2 || !(hasKinds || isTable(rows, width)))) return undefined;
   // A heading with more columns than the usual line belongs to a table inside a text.
   if (named && (header.length === 1 ? width > 1 : isInText(rows))) return undefined;
-  const choices = layout.subject.length === 0 ? inferColumns(layout, rows, header, width) : 1;
+  const isSettled = layout.subject.length + layout.reverseName.length + layout.range.length > 0;
+  const choices = isSettled ? 1 + rivalsOf(layout, rows) : inferColumns(layout, rows, header, width);
   const doubt =
     choices > 1
-      ? `Several columns hold names. Column ${(layout.subject[0] ?? 0) + 1} was read; to choose another, head it "domain".`
+      ? `Several columns hold names. Column ${(layout.subject[0] ?? 0) + 1} was read; to choose another, head it "ioc".`
       : undefined;
-  if (layout.subject.length + layout.address.length === 0) return undefined;
+  if (layout.subject.length + layout.address.length + layout.range.length === 0) return undefined;
 
   const allRows = rowsAfter(headerLine, lines.length);
   const column = (place: number | undefined): string[] => allRows.map((cells) => cells[place ?? -1] ?? '');
@@ -70,6 +70,31 @@ function shapeWith(lines: string[], separator: string): Shape | undefined {
     layout.percent.push(...layout.confidence);
   const dayOrder = column(layout.firstSeen[0]).map(dayOrderOf).find(Boolean);
   return { separator, headerLine, header, width: header.length || width, layout, dayOrder, doubt };
+}
+
+/** A column headed `Indicator` or `ioc` may hold kinds or remarks, and kinds may stand under any heading. */
+function correctByContent(layout: Layout<number>, rows: string[][], width: number): void {
+  if (width < 2) return;
+  for (let place = 0; place < width; place++) {
+    const cells = rows.map((row) => row[place] ?? '').filter(Boolean);
+    if (cells.length === 0 || cells.some((cell) => cell.includes('.') && isHostLike(cell))) continue;
+    const least = layout.subject.includes(place) ? 0.3 : 0.6;
+    const areKinds = cells.some(isHostKind) && cells.filter(isKind).length >= least * cells.length;
+    if (areKinds && !layout.kind.includes(place)) layout.kind.push(place);
+    // Hashes and paths are indicators too, and hosts may come below them.
+    if (areKinds || cells.every((cell) => /^\p{L}[\p{L}\d &_]*$/u.test(cell) && !/^[0-9a-f]{32,}$/i.test(cell)))
+      layout.subject = layout.subject.filter((other) => other !== place);
+  }
+}
+
+/** How many other headed columns name hosts of their own, as lists kept side by side in a spreadsheet do. */
+function rivalsOf({ subject: [first = 0, ...others] }: Layout<number>, rows: string[][]): number {
+  const differs = (cell: string, read: string): boolean => {
+    const host = normalise(cell);
+    const readHost = normalise(read);
+    return host.kind === 'domain' && readHost.kind === 'domain' && !host.subject.endsWith(readHost.subject);
+  };
+  return others.filter((place) => rows.some((row) => differs(row[place] ?? '', row[first] ?? ''))).length;
 }
 
 function isInText(rows: string[][]): boolean {
@@ -90,6 +115,8 @@ function findHeader(lines: string[], separator: string, width: number): { header
     const cells = cellsOf(commented ? line.replace(/^#+(?:fields\t)?/, '') : line, separator) ?? [];
     const hosts = cells.filter((cell) => cell.includes('.') && isHostLike(cell) && !/^meta\./.test(cell)).length;
     if (!commented && hosts > 0 && (cells.length >= width || found.header.length > 1)) break;
+    // "Domains:" opens a section of a text, and other sections follow.
+    if (cells.length === 1 && line.trimEnd().endsWith(':')) continue;
     if (hosts > 0 || (commented && (cells.length < 2 || (width > 0 && cells.length !== width)))) continue;
 
     const layout = layoutFrom([...cells.entries()]);
@@ -133,7 +160,13 @@ function inferColumns(layout: Layout<number>, rows: string[][], header: string[]
     };
   });
 
-  const candidates = columns.filter((column) => column.hosts >= 0.2 && !NOT_SUBJECT.test(column.heading));
+  // What follows a # to the end of the row is a comment. Tags have no space after theirs.
+  const comment = columns.find((column) => column.share((cell) => cell.startsWith('# ')) === 1)?.place ?? width;
+  const possible = columns.filter((column) => column.place < comment && !NOT_SUBJECT.test(column.heading));
+  // Beside a column of kinds, nearly all rows may be hashes.
+  const isSparse =
+    layout.kind.length > 0 && layout.address.length === 0 && possible.every((column) => column.hosts < 0.2);
+  const candidates = possible.filter((column) => (isSparse ? column.hosts > 0 : column.hosts >= 0.2));
   const addressColumns = candidates.filter((column) => column.names === 0);
   const named = candidates.filter((column) => column.names > 0);
   const areUrls = (column: (typeof columns)[number]): boolean => column.share((cell) => cell.includes('://')) === 1;
@@ -143,7 +176,9 @@ function inferColumns(layout: Layout<number>, rows: string[][], header: string[]
     areUrls(column) &&
     candidates.some((other) => other !== column && (column.place > 0 || areUrls(other)));
   // People put the thing itself first, and what they know of it after.
-  const [subject, ...rivals] = named.filter((column) => !isLinks(column));
+  const areFiles = (column: (typeof columns)[number]): boolean =>
+    column.share(couldBeFileName) >= 0.8 && (candidates.length > 1 || column.hosts < 1);
+  const [subject, ...rivals] = named.filter((column) => !isLinks(column) && !areFiles(column));
   if (subject) layout.subject.push(subject.place);
   if (layout.address.length === 0) layout.address.push(...addressColumns.slice(0, 1).map((column) => column.place));
   if (header.length > 0) return rivals.length + 1;
@@ -151,7 +186,6 @@ function inferColumns(layout: Layout<number>, rows: string[][], header: string[]
   const others = columns.filter((column) => column.hosts < 0.2);
   const placesWhere = (fits: (cell: string) => unknown, least: number): number[] =>
     others.filter((column) => column.share(fits) >= least).map((column) => column.place);
-  layout.kind.push(...placesWhere((cell) => KIND.test(cell), 0.9));
   // Bare numbers could be ids, so only a date written as one is taken for one.
   layout.firstSeen.push(
     ...placesWhere((cell) => /\D/.test(cell.replace('.', '')) && parseDate(cell, 'day first'), 0.8).slice(0, 1),

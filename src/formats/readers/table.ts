@@ -2,14 +2,16 @@ import type { Entry } from '../../core/entry.js';
 import { Failure } from '../../core/failure.js';
 import { linesOf } from '../input/lines.js';
 import { cellsOf } from './cells.js';
-import { entriesFrom, layoutFrom, type RecordContext } from './fields.js';
+import { entriesFrom, type RecordContext } from './fields.js';
 import type { Format, Sample } from './format.js';
+import { layoutFrom } from './headings.js';
 import { isComment } from './line-list.js';
 import { isHostLike } from './plain.js';
 import { type Shape, shapeOf } from './table-shape.js';
 
 /** A quoted cell may hold line breaks, but past this many the quote was more likely a mistake. */
 const MOST_LINES_IN_A_ROW = 50;
+const MARKDOWN_RULE = /^\|? ?:?-{3}[-:| ]*$/;
 
 /** CSV and TSV. */
 export const table: Format = {
@@ -57,11 +59,21 @@ function readRow(
   context: RecordContext,
 ): { found?: Entry[]; lines: number } {
   const value = texts[index] ?? '';
-  if (line <= shape.headerLine || (isComment(value.trim()) && !value.startsWith(shape.separator))) return { lines: 1 };
+  if (
+    line <= shape.headerLine ||
+    MARKDOWN_RULE.test(value) ||
+    (isComment(value.trim()) && !value.startsWith(shape.separator))
+  )
+    return { lines: 1 };
   const row = joinRow(texts, index, shape);
   if (!row) return { found: [{ line, value, skip: 'unclosed quote' }], lines: 1 };
 
   const { cells, lines } = row;
+  // In Markdown a rule marks a header for certain, and the next table may be one of file names.
+  if (shape.separator === '|' && MARKDOWN_RULE.test(texts[index + 1] ?? '') && !cells.some(isHostLike)) {
+    Object.assign(shape, { header: cells, width: cells.length, layout: layoutFrom([...cells.entries()]) });
+    return { lines };
+  }
   if (!cells.some(Boolean) || (shape.header.length > 0 && takeHeader(cells, shape))) return { lines };
   const found = entriesFrom(line, shape.layout, (place) => cells[place] ?? '', context);
   return { found: found.length > 0 ? found : [{ line, value, skip: 'no name or address in the row' }], lines };

@@ -49,13 +49,14 @@ export const jsonLines: Format = {
   async *read(text: AsyncIterable<string>, sample: Sample, notes: Set<string>): AsyncGenerator<Entry[]> {
     const lone = loneRecord(sample);
     if (lone) return yield entriesOf(lone, 1, { notes, unit: 'line' });
+    const context: RecordContext = { notes, unit: 'line' };
     for await (const { first, texts } of linesOf(text)) {
       yield texts.flatMap((raw, index): Entry[] => {
         const value = raw.trim();
         if (isComment(value)) return [];
         const object = parseObject(value);
         return object
-          ? entriesOf(object, first + index, { notes, unit: 'line' })
+          ? entriesOf(object, first + index, context)
           : [{ line: first + index, value, skip: 'not valid JSON' }];
       });
     }

@@ -9,13 +9,19 @@ import { walk } from './walk.js';
 
 const NAME_TYPES = /^(?:domain|hostname|url)(?:\|(?:ip|port))?$/;
 const ADDRESS_TYPES = /^ip-(?:src|dst)(?:\|port)?$/;
+const FALSE_POSITIVE = /^false[ _-]positive(?::confirmed="true"|:risk="high")?$/i;
 /** An event's tags come after its attributes, which wait for them. A larger event goes without. */
 const MOST_WAITING = 100_000;
 
+function tagsOf(owner: JsonObject): string[] {
+  return objectsIn(owner.Tag).map((tag) => textOf(tag.name));
+}
+
 function taggedType(owner: JsonObject): ThreatType | undefined {
   return typeFromLabel(
-    objectsIn(owner.Tag)
-      .map((tag) => textOf(tag.name))
+    tagsOf(owner)
+      // One step of an attack, such as "Exfiltration Over C2 Channel", is not its type.
+      .filter((tag) => !tag.includes('attack-pattern'))
       .join(' '),
   );
 }
@@ -28,6 +34,7 @@ function attributeEntry(attribute: JsonObject, line: number): Entry {
     return { line, value: whole, skip: 'another kind of indicator' };
   if (/^(?:true|1)$/.test(textOf(attribute.deleted))) return { line, value, skip: 'withdrawn by its source' };
   if (/^(?:false|0)$/.test(textOf(attribute.to_ids))) return { line, value, skip: 'not meant for detection (to_ids)' };
+  if (tagsOf(attribute).some((tag) => FALSE_POSITIVE.test(tag))) return { line, value, skip: 'marked as innocent' };
   return {
     line,
     value,

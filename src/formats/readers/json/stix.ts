@@ -8,7 +8,7 @@ import { walk } from './walk.js';
 
 const QUOTED = /'((?:[^'\\]|\\.)*)'/g;
 const COMPARISON =
-  /\b(domain-name|url|ipv[46]-addr|network-traffic)\s*:\s*([\w.[\]*]{1,60})\s*(?:==?|\sIN)\s*('(?:[^'\\]|\\.)*'|\([^)]*\))/gi;
+  /\b(domain-name|hostname|url|ipv[46]-addr|network-traffic)\s*:\s*([\w.[\]*]{1,60})\s*(?:==?|\sIN)\s*('(?:[^'\\]|\\.)*'|\([^)]*\))/gi;
 
 export function isStix(value: JsonObject): boolean {
   return typeof value.type === 'string' && textOf(value.id).startsWith(`${value.type}--`);
