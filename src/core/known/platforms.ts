@@ -69,7 +69,8 @@ supabase.co tiiny.site edgeone.app mybluemix.net codeanyapp.com fleek.co on-flee
 kxcdn.com screenconnect.com m.pipedream.net activehosted.com
 netlify.live bolt.host base44.app manus.space v0.build zeabur.app adaptable.app leapcell.app wasmer.app
 static.app tiiny.{co,io} vercel.sh deno.net val.run anvil.app gitee.io codeberg.page
-page.link app.link translate.goog sharepoint.com my.site.com my.salesforce-sites.com zendesk.com freshdesk.com
+page.link app.link onelink.me go.link
+translate.goog sharepoint.com my.site.com my.salesforce-sites.com zendesk.com freshdesk.com
 # Object stores: the endpoint is shared, a bucket is a tenant
 storage.googleapis.com commondatastorage.googleapis.com *.aliyuncs.com *.*.myqcloud.com file.myqcloud.com
 *.digitaloceanspaces.com *.cdn.digitaloceanspaces.com *.linodeobjects.com *.vultrobjects.com *.*.backblazeb2.com

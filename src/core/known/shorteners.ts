@@ -28,5 +28,5 @@ cudasvc.com emailprotection.link mailanyone.net inkyphishfence.com
 shared.outlook.inky.com avanan.click edgepilot.com trustwave.com fireeye.com titanhq.com vadesecure.com
 hornetsecurity.com mailcontrol.com barracuda.com barracudanetworks.com egress.com urlsand.esvalabs.com
 anrdoezrs.net dpbolvw.net jdoqocy.com kqzyfj.com tkqlhce.com awin1.com linksynergy.com shareasale.com viglink.com
-skimresources.com redirectingat.com tradedoubler.com onelink.me go.link smart.link
+skimresources.com redirectingat.com tradedoubler.com
 `;
