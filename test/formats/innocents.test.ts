@@ -114,6 +114,7 @@ test.each([
 test.each([
   `domain: ${A}\n2024-01-31 ${B}`,
   `${A} - it copies the page of ${GOOD}\n${B} 2024-01-31 found in a text message`,
+  `id,domain\n#REF!,${A}\n#N/A,${B}\n#3,${GOOD}`,
   'a[.bad.]test\nb[,]bad[,]test',
   'hxxps//a.bad[.]test\nhttp[s]://b.bad[.]test',
   json({ objects: [{ type: 'indicator', id: 'indicator--1', pattern: `[hostname:value IN ('${A}', '${B}')]` }] }),

@@ -34,7 +34,9 @@ export function entriesFrom<Place>(
   context: RecordContext,
 ): Entry[] {
   const all = (role: Role): string[] =>
-    layout[role].map((place) => textAt(place).replace(DECORATION, '$1')).filter((text) => !NOTHING.test(text));
+    layout[role].length === 0
+      ? []
+      : layout[role].map((place) => textAt(place).replace(DECORATION, '$1')).filter((text) => !NOTHING.test(text));
   const addresses = all('address').flatMap((text) => text.split(/[\s,;|]+/));
   const subject = all('subject').find((text) => !YES.test(text) && !NO.test(text));
   const given = subject?.replace(AROUND_SUBJECT, '$1$2') ?? addresses.join(' ');

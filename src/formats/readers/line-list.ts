@@ -22,9 +22,11 @@ export interface Syntax {
 const BARE_NAME = /^[a-z0-9_-]+(?:\.[a-z0-9_-]+)+$/;
 const COMMENT = /^(?:[#!;]|\/\/(?![\w-]+\.\w)|```|sep=.$|\[adblock[^\]]*\]$|[-=*_~+,|\s]+$)/i;
 const HIDING_RULE = /^#[@?$%]{0,2}#[^#\s]/;
+/** A spreadsheet's failed formula, at the start of a row. */
+const ERROR_CELL = /^#(?:N\/A|NAME\?|(?:REF|VALUE|NUM|NULL|DIV\/0)!)[,;\t|]/;
 
 export function isComment(line: string): boolean {
-  return line === '' || (COMMENT.test(line) && !HIDING_RULE.test(line));
+  return line === '' || (COMMENT.test(line) && !HIDING_RULE.test(line) && !ERROR_CELL.test(line));
 }
 
 /** The sample's lines that are neither blank nor comments. */

@@ -6,6 +6,8 @@ import { contentOf, inAnySyntax, readLines, type Said, type Syntax, withoutComme
 const BULLET = /^(?:[-*•·–]|\d{1,7}[.)])\s+/;
 const COLOUR_CODE = /\p{Cc}\[[\d;]{0,20}m/gu;
 const URL_START = /^[a-z]+:\/\//i;
+/** The usual wildcard or URL, with nothing to take off. */
+const UNADORNED = /^(?:\*\.[\w.-]+|https?:\/\/[\w.:/?=&%~+-]*[\w/=])$/;
 /** A label or a date before a lone entry. `URL:` is left out, since a list's header gives its own address so. */
 const LEAD = /^(?:(?:domain|hostname|fqdn|ip|ip address|c2|ioc) ?: +|\d{4}-\d\d-\d\d(?:[T ][\d:]{5,8}Z?)?\s+)(?=\S+$)/i;
 /** A tab, a dash or a date sets a remark apart, however long it is. */
@@ -27,6 +29,7 @@ export function isHostLike(word: string): boolean {
 
 /** A name, URL or address, or several, perhaps defanged, quoted or bulleted. */
 export function readPlainLine(line: string): Said {
+  if (UNADORNED.test(line)) return [line];
   const text = withoutComment(refang(line.replace(COLOUR_CODE, '')).replace(BULLET, ''))
     .replace(/\s\(.*/, '')
     .replace(LEAD, '');
