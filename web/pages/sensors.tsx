@@ -4,8 +4,8 @@ import { useLoad } from '../lib/load.js';
 import type { AccountPageProps } from '../lib/page.js';
 import { Card, Heading, When } from '../parts/basics.js';
 import { Ask } from '../parts/dialog.js';
-import { Field, Form } from '../parts/form.js';
-import { SensorTable, showToken } from '../parts/sensor-table.js';
+import { SensorForm, showToken } from '../parts/sensor-form.js';
+import { SensorTable } from '../parts/sensor-table.js';
 
 export function OwnSensors({ site }: AccountPageProps): VNode {
   const loaded = useLoad('GET /app/sensors', {}, 5000);
@@ -16,14 +16,11 @@ export function OwnSensors({ site }: AccountPageProps): VNode {
         leaves your site. It counts once the operator approves it.
       </Heading>
       <Card>
-        <Form<'name'>
-          inline
-          clears
+        <SensorForm
+          site={site}
           submit="Offer a sensor"
-          onSubmit={async (values) => showToken(site, await change('POST /app/sensors/offer', values))}
-        >
-          <Field label="Name" name="name" placeholder="Office Pi-hole" maxLength={200} />
-        </Form>
+          create={(values) => change('POST /app/sensors/offer', values)}
+        />
         <When loaded={loaded}>
           {(sensors) => (
             <SensorTable

@@ -1,9 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
-import type { Issued, SensorRecord, Site } from '../../src/contract/dashboard/records.js';
+import type { SensorRecord } from '../../src/contract/dashboard/records.js';
 import { count } from '../lib/format.js';
-import { serviceUrl } from '../lib/page.js';
 import { Badge, Time } from './basics.js';
-import { Ask, showSecret } from './dialog.js';
+import { Ask } from './dialog.js';
 import { Table } from './table.js';
 
 const STATUSES = {
@@ -11,13 +10,6 @@ const STATUSES = {
   pending: ['awaits approval', 'warn'],
   revoked: ['revoked', undefined],
 } as const;
-
-export function showToken(site: Site, { secret }: Issued): unknown {
-  return showSecret("Your sensor's token", secret, {
-    words: 'On the machine that has the logs, with the path of your own log:',
-    line: `reefbell sensor --server ${serviceUrl(site)} --token ${secret} --state ./sensor /var/log/pihole/pihole.log`,
-  });
-}
 
 interface SensorTableProps {
   sensors: SensorRecord[];

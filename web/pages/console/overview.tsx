@@ -9,7 +9,7 @@ import type { AccountPageProps } from '../../lib/page.js';
 import { href } from '../../lib/router.js';
 import { Card, Figure, Heading, When } from '../../parts/basics.js';
 import { Listings } from '../../parts/listings.js';
-import { showToken } from '../../parts/sensor-table.js';
+import { showToken } from '../../parts/sensor-form.js';
 import { Sinkholes } from '../../parts/sinkholes.js';
 import { Action, toast } from '../../parts/toasts.js';
 

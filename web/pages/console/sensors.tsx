@@ -3,8 +3,8 @@ import { change } from '../../lib/api.js';
 import { useLoad } from '../../lib/load.js';
 import type { AccountPageProps } from '../../lib/page.js';
 import { Card, Heading, When } from '../../parts/basics.js';
-import { Field, Form } from '../../parts/form.js';
-import { SensorTable, showToken } from '../../parts/sensor-table.js';
+import { SensorForm } from '../../parts/sensor-form.js';
+import { SensorTable } from '../../parts/sensor-table.js';
 import { Action } from '../../parts/toasts.js';
 
 export function AllSensors({ site }: AccountPageProps): VNode {
@@ -15,14 +15,11 @@ export function AllSensors({ site }: AccountPageProps): VNode {
         agree.
       </Heading>
       <Card>
-        <Form<'name'>
-          inline
-          clears
-          submit="Add my own"
-          onSubmit={async (values) => showToken(site, await change('POST /app/console/sensors/add', values))}
-        >
-          <Field label="Name" name="name" placeholder="Office Pi-hole" maxLength={200} />
-        </Form>
+        <SensorForm
+          site={site}
+          submit="Add my own sensor"
+          create={(values) => change('POST /app/console/sensors/add', values)}
+        />
         <When loaded={useLoad('GET /app/console/sensors', {}, 5000)}>
           {(sensors) => (
             <SensorTable
