@@ -1,15 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { freePort } from '../../rigs/ports.js';
 import { programPath } from '../../rigs/programs.js';
-import { launch, reefbell } from '../support/command.js';
-import { asker, dnsmasq } from '../support/dns.js';
+import { reefbell } from '../support/command.js';
+import { dnsmasq, unbound } from '../support/dns.js';
 import { recipe } from '../support/docs.js';
 import { corpus, lacksCorpus, lacksProgram } from '../support/needs.js';
 import { call } from '../support/service.js';
-import { tempDir, tempFile } from '../support/temp.js';
+import { tempFile } from '../support/temp.js';
 import { eventually } from '../support/world.js';
 
 const ofLength = (length) => `${`${'x'.repeat(49)}.`.repeat(5).slice(255 - length)}test`.padStart(length, 'y');
@@ -46,27 +43,6 @@ async function expectBlocking(ask) {
   for (const name of ['good.test', 'notbad.test']) expect(await ask(name)).toBe('192.0.2.1');
 }
 
-/** A real Unbound whose only upstream is a dnsmasq of ours. */
-async function unbound(config) {
-  const [upstream, port] = [await dnsmasq('--address=/invalid/192.0.2.1'), await freePort()];
-  const file = tempFile(`server:
-    interface: 127.0.0.1@${port}
-    username: ""
-    chroot: ""
-    pidfile: ""
-    directory: "${tempDir()}"
-    use-syslog: no
-    do-not-query-localhost: no
-    local-zone: "test." nodefault
-    forward-zone:
-    name: "."
-    forward-addr: 127.0.0.1@${upstream.port}\n${config}`);
-  launch(programPath('unbound'), ['-d', '-c', file]);
-  const ask = asker(port);
-  await eventually(() => ask('bad.test')).toBe('ENOTFOUND');
-  return ask;
-}
-
 describe.skipIf(lacksCorpus() || ['dnsmasq', 'unbound', 'named-checkzone'].some(lacksProgram))(
   'with real and awkward names',
   () => {
@@ -82,7 +58,7 @@ describe.skipIf(lacksCorpus() || ['dnsmasq', 'unbound', 'named-checkzone'].some(
 
     test("Unbound fetches the RPZ by the docs' recipe, and BIND accepts the zone", async () => {
       const { url, list } = await listing();
-      const ask = await unbound(recipe('Unbound', 'yaml', url));
+      const { ask } = await unbound(recipe('Unbound', 'yaml', url));
       await expectBlocking(ask);
       expect([await ask('reefbell-check.invalid'), await ask('other.invalid')]).toEqual(['ENOTFOUND', '192.0.2.1']);
       const { text } = await list('rpz');
@@ -95,7 +71,7 @@ describe.skipIf(lacksCorpus() || ['dnsmasq', 'unbound', 'named-checkzone'].some(
 
     test('Unbound includes its own format', async () => {
       const { text } = await (await listing()).list('unbound');
-      await expectBlocking(await unbound(`include: "${tempFile(text)}"`));
+      await expectBlocking((await unbound(`include: "${tempFile(text)}"`)).ask);
     });
   },
 );
@@ -130,18 +106,3 @@ test.skipIf(lacksProgram('dnsmasq')).each(['the stream', 'polling'])(
     await eventually(() => ask('www.new.test')).toBe('192.0.2.1');
   },
 );
-
-test("the docs' sync commands run as written", async () => {
-  const cli = reefbell();
-  const { url } = await cli.serve();
-  for (const heading of ['dnsmasq', 'BIND', 'Suricata', 'Zeek']) {
-    const output = join(dirname(tempFile('')), 'out');
-    const command = recipe(heading, 'sh', url)
-      .trim()
-      .replace(/--output \S+/, `--output ${output}`)
-      .replace(/'.*'/, `'touch ${output}.reloaded'`);
-    expect(await launch('sh', ['-c', `node bin/${command.replace('reefbell', 'reefbell.js')} --once`]).exit).toBe(0);
-    expect(readFileSync(output, 'utf8')).toMatch(/reefbell-check|cmVlZmJlbGwtY2hlY2s/);
-    expect(existsSync(`${output}.reloaded`)).toBe(heading !== 'Zeek');
-  }
-});

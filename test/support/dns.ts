@@ -3,6 +3,7 @@ import { dnsmasqArguments } from '../../rigs/configs.js';
 import { freePort } from '../../rigs/ports.js';
 import { programPath } from '../../rigs/programs.js';
 import { launch } from './command.js';
+import { tempDir, tempFile } from './temp.js';
 import { eventually } from './world.js';
 
 /** Asks a resolver on loopback, and gives the address or the error's code. */
@@ -22,4 +23,25 @@ export async function dnsmasq(...options) {
   const ask = asker(port);
   await eventually(async () => (running.child.exitCode ? running.stderr : ask('up.test'))).toBe('192.0.2.1');
   return { ask, running, port };
+}
+
+/** A real Unbound whose only upstream is a dnsmasq of ours. It is ready once it blocks bad.test. */
+export async function unbound(config) {
+  const [upstream, port] = [await dnsmasq('--address=/invalid/192.0.2.1'), await freePort()];
+  const file = tempFile(`server:
+    interface: 127.0.0.1@${port}
+    username: ""
+    chroot: ""
+    pidfile: ""
+    directory: "${tempDir()}"
+    use-syslog: no
+    do-not-query-localhost: no
+    local-zone: "test." nodefault
+    forward-zone:
+    name: "."
+    forward-addr: 127.0.0.1@${upstream.port}\n${config}`);
+  launch(programPath('unbound'), ['-d', '-c', file]);
+  const ask = asker(port);
+  await eventually(() => ask('bad.test')).toBe('ENOTFOUND');
+  return { ask, file };
 }

@@ -34,7 +34,7 @@ const RECIPES: Record<string, (to: Addresses) => [words: string, lines: string]>
     sync('dnsmasq', '/etc/reefbell.servers', 'pkill -HUP -x dnsmasq'),
   ],
   BIND: ({ sync }) => [
-    'Make reefbell.rpz a primary zone with this file, name it in response-policy, and keep this running.',
+    'Make reefbell.rpz a primary zone with this file, name it in response-policy with min-update-interval 0, and keep this running.',
     sync('rpz', '/var/lib/bind/reefbell.rpz', 'rndc reload reefbell.rpz'),
   ],
 };
