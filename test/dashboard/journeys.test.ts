@@ -48,6 +48,20 @@ describe.skipIf(lacksProgram('chromium'))('in a browser', () => {
     await eventually(() => page.getByLabel('Answer').inputValue()).toContain('"domain":"live.test"');
   });
 
+  test('add a sensor, and revoke it from a dialog that starts on Cancel', async () => {
+    const { url, op } = await started();
+    await op.goto(`${url}/console/sensors`);
+    await op.getByLabel('Name').fill('Office');
+    await press(op, 'Add my own sensor');
+    await press(op, 'Done');
+    await seen(op, 'not started');
+    await op.getByRole('button', { name: 'Revoke Office' }).press('Enter');
+    await op.getByRole('dialog').waitFor();
+    expect(await op.evaluate(() => document.activeElement.textContent)).toBe('Cancel');
+    await press(op, 'Revoke');
+    await seen(op, 'revoked');
+  });
+
   test('appeal, approve, and it is gone from the list and the stream', async () => {
     const { url, key, op, page, paste, blocklist } = await started();
     await paste('shop.test\nbad.test');

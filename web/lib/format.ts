@@ -4,8 +4,12 @@ export const TYPES: ThreatType[] = ['phishing', 'malware', 'botnet', 'exploit', 
 export const PERIODS = { '1h': 'hour', '6h': '6 hours', '24h': '24 hours', '7d': '7 days', '30d': '30 days' } as const;
 const UNLIMITED = 1_000_000_000;
 
+export function isLimit(amount: number | null): amount is number {
+  return amount !== null && amount !== UNLIMITED;
+}
+
 export function count(amount: number | null): string {
-  return amount === null || amount === UNLIMITED ? 'unlimited' : amount.toLocaleString('en-US');
+  return isLimit(amount) ? amount.toLocaleString('en-US') : 'unlimited';
 }
 
 export function counted(amount: number, noun: string): string {

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { AccountRecord, DayUsage, Issued, KeyRecord } from '../../src/contract/dashboard/records.js';
 import { change } from '../lib/api.js';
-import { capital, count } from '../lib/format.js';
+import { capital, count, isLimit } from '../lib/format.js';
 import { useLoad } from '../lib/load.js';
 import { type AccountPageProps, serviceUrl } from '../lib/page.js';
 import { href } from '../lib/router.js';
@@ -108,14 +108,22 @@ function Keys({ keys, reveal }: { keys: KeyRecord[]; reveal(kind: Kind, issued: 
   );
 }
 
+function limitsOf({ per_day, per_minute }: AccountRecord): string {
+  const limits = [
+    isLimit(per_day) && `${count(per_day)} a day`,
+    isLimit(per_minute) && `${count(per_minute)} a minute`,
+  ].filter(Boolean);
+  return limits.length > 0 ? `You may make ${limits.join(' and ')}.` : 'You have no limits.';
+}
+
 function Usage({ usage, account }: { usage: DayUsage[]; account: AccountRecord }): VNode {
   const day = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
   const bars = usage.map(({ start, ...values }) => ({ label: day.format(new Date(start)), values }));
   return (
     <Card title="Usage" aside={<a href={href('/account')}>{capital(account.plan)} plan</a>}>
       <p>
-        Live requests today (UTC): <strong>{count(usage.at(-1)?.live ?? 0)}</strong>. Your limits:{' '}
-        {count(account.per_day)} a day, {count(account.per_minute)} a minute. Test keys have a quota of their own.
+        Live requests today (UTC): <strong>{count(usage.at(-1)?.live ?? 0)}</strong>. {limitsOf(account)} Test keys have
+        a quota of their own.
       </p>
       <Chart label="Requests a day" series={['live', 'test']} bars={bars} limit={account.per_day ?? undefined} />
     </Card>

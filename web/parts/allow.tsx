@@ -7,17 +7,15 @@ import { Action, toast } from './toasts.js';
 
 export async function allow(name: string): Promise<void> {
   const { domain, retracted, parents } = await change('POST /app/console/allow', { domain: name });
-  toast(
-    `Allowed ${domain}, which took ${counted(retracted, 'name')} off the list${parents.length > 0 ? `, among them its parent ${parents.join(' and ')}` : ''}.`,
-    () => change('POST /app/console/allow/remove', { domain }),
-  );
+  const among = parents.length > 0 ? `, among them its parent ${parents.join(' and ')}` : '';
+  const effect = retracted > 0 ? `, which took ${counted(retracted, 'name')} off the list${among}` : '';
+  toast(`Allowed ${domain}${effect}.`, () => change('POST /app/console/allow/remove', { domain }));
 }
 
 export async function removeAllow(domain: string): Promise<void> {
   const { listed } = await change('POST /app/console/allow/remove', { domain });
-  toast(`${domain} is no longer allowed, which listed ${counted(listed, 'name')}.`, () =>
-    change('POST /app/console/allow', { domain }),
-  );
+  const effect = listed > 0 ? `, which listed ${counted(listed, 'name')}` : '';
+  toast(`${domain} is no longer allowed${effect}.`, () => change('POST /app/console/allow', { domain }));
 }
 
 export function Allow({ domain }: { domain: string }): VNode {

@@ -36,7 +36,7 @@ export function Ask<Names extends string>({
     </Form>
   );
   return (
-    <button type="button" aria-label={title} onClick={() => show({ title, content })}>
+    <button type="button" aria-label={title} aria-haspopup="dialog" onClick={() => show({ title, content })}>
       {words ?? verb}
     </button>
   );
@@ -79,6 +79,8 @@ export function Dialogs(): VNode {
     if (!current) element.current?.close();
     else if (!element.current?.open) element.current?.showModal();
     else element.current.querySelector('button')?.focus();
+    // Or a second press of Enter would do what can't be undone.
+    element.current?.querySelector<HTMLElement>('.danger:focus + button')?.focus();
   }, [current]);
   return (
     <dialog ref={element} aria-label={current?.title} onClose={() => element.current?.open || setCurrent(undefined)}>

@@ -35,10 +35,9 @@ async function signOut(): Promise<void> {
 
 export function Layout({ site, path, children }: Parent & { site: Site | undefined; path: string }): VNode {
   const account = site?.account;
-  // On a phone the links scroll sideways.
+  // On a phone the console's tabs scroll sideways.
   useEffect(() => {
-    for (const link of document.querySelectorAll('[aria-current]'))
-      link.scrollIntoView({ block: 'nearest', inline: 'center' });
+    document.querySelector('.tabs [aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' });
   }, [path, account?.email]);
   const inConsole = Boolean(account?.operator) && path.startsWith('/console');
   const links = {

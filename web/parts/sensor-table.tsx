@@ -11,6 +11,12 @@ const STATUSES = {
   revoked: ['revoked', undefined],
 } as const;
 
+/** A sensor that was named a moment ago has not failed. */
+function Health({ health, heard }: { health: string; heard: boolean }): VNode {
+  if (!heard) return <Badge>not started</Badge>;
+  return <Badge tone={health === 'fine' ? 'good' : 'bad'}>{health}</Badge>;
+}
+
 interface SensorTableProps {
   sensors: SensorRecord[];
   owners?: boolean;
@@ -28,9 +34,9 @@ export function SensorTable({ sensors, owners, actions, onRevoke }: SensorTableP
         Name: ({ name }) => <strong>{name}</strong>,
         ...(owners && { Owner: ({ email }: SensorRecord) => email ?? 'operator' }),
         Status: ({ status }) => <Badge tone={STATUSES[status][1]}>{STATUSES[status][0]}</Badge>,
-        Health: ({ health }) => health && <Badge tone={health === 'fine' ? 'good' : 'bad'}>{health}</Badge>,
+        Health: ({ health, last_heard_at }) => health && <Health health={health} heard={last_heard_at !== null} />,
         'Last heard': ({ last_heard_at }) => <Time at={last_heard_at} />,
-        Lines: ({ lines_read }) => count(lines_read ?? 0),
+        'Lines read': ({ lines_read }) => count(lines_read ?? 0),
         Actions: (sensor) =>
           sensor.status !== 'revoked' && (
             <>

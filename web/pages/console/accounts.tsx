@@ -25,7 +25,7 @@ export function Accounts(props: AccountPageProps): VNode {
   return (
     <>
       <Heading title="Accounts" aside={inviting}>
-        The newest 200 that match.
+        Who can sign in, and on what plan. The newest 200 are shown; search for older ones.
       </Heading>
       <Card>
         <search class="inline">
@@ -40,8 +40,8 @@ export function Accounts(props: AccountPageProps): VNode {
               columns={{
                 Account: ({ email }) => <strong>{email}</strong>,
                 Plan: ({ plan, subscription }) => `${capital(plan)}${subscription ? ` (Stripe: ${subscription})` : ''}`,
-                'A minute': ({ per_minute }) => count(per_minute),
-                'A day': ({ per_day }) => count(per_day),
+                'Requests a minute': ({ per_minute }) => count(per_minute),
+                'Requests a day': ({ per_day }) => count(per_day),
                 Status: ({ suspended, operator }) => (
                   <Badge tone={suspended ? 'bad' : operator ? 'warn' : 'good'}>
                     {suspended ? 'suspended' : operator ? 'operator' : 'active'}

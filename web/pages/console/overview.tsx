@@ -52,7 +52,7 @@ export function Overview({ site }: AccountPageProps): VNode {
 function Warnings({ feeds, sensors }: OverviewRecord): VNode[] {
   const warnings: [number, string, string][] = [
     [feeds.failing, `${counted(feeds.failing, 'feed')} failing or stale`, '/console/feeds'],
-    [sensors.unwell, `${counted(sensors.unwell, 'sensor')} silent or reading nothing`, '/console/sensors'],
+    [sensors.unwell, `${counted(sensors.unwell, 'sensor')} not started, silent or reading nothing`, '/console/sensors'],
     [sensors.pending, `${counted(sensors.pending, 'sensor')} waiting for approval`, '/console/sensors'],
   ];
   return warnings

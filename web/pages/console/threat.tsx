@@ -58,7 +58,7 @@ function Explained({
               <dd>
                 <Name>{threat.domain}</Name>, as {threat.type}, <Time at={threat.timestamp} />
               </dd>
-              <dt>Blocks</dt>
+              <dt>Queries blocked</dt>
               <dd>{count(threat.blocked_by)}</dd>
             </>
           )}
@@ -75,7 +75,7 @@ function Explained({
             Source: ({ source }) => <strong>{source}</strong>,
             Type: ({ type }) => <Kind type={type} />,
             Confidence: ({ confidence }) => confidence.toFixed(2),
-            Counts: ({ weight }) => weight.toFixed(2),
+            Weight: ({ weight }) => weight.toFixed(2),
             'First seen': ({ first_seen }) => <Time at={first_seen} />,
             Ends: ({ expires_at }) => <Time at={expires_at} none="with its feed" />,
             Reason: (item) => item.reason,
