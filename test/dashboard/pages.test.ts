@@ -2,7 +2,7 @@ import { join as joinPath } from 'node:path';
 import axe from 'axe-core';
 import { expect, test } from 'vitest';
 import { PAGES } from '../../src/contract/dashboard/pages.js';
-import { browser, join } from '../support/browser.js';
+import { browser, join, press, seen } from '../support/browser.js';
 import { reefbell } from '../support/command.js';
 import { lacksProgram } from '../support/needs.js';
 import { call } from '../support/service.js';
@@ -17,6 +17,7 @@ const LOOKS = [
   ['dark', 1280],
   ['light', 375],
 ];
+const COLOUR_RULES = ['color-contrast', 'link-in-text-block'];
 
 async function fill(cli, url) {
   await cli.json('import', 'examples/threats.csv');
@@ -56,7 +57,49 @@ async function fill(cli, url) {
   };
 }
 
-// With REEFBELL_SCREENSHOTS set to a folder, it also leaves a picture of each.
+/** What is wrong with one part of a page, in each look. With REEFBELL_SCREENSHOTS set to a folder, it leaves pictures. */
+async function inspect(page, part, name) {
+  const problems = [];
+  for (const [index, [colorScheme, width]] of LOOKS.entries()) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize({ width, height: 700 });
+    const look = `${name}-${colorScheme}-${width}`;
+    // The first two looks have both layouts, so the others can differ from them only in the rules about colour.
+    const runOnly = index < 2 ? undefined : COLOUR_RULES;
+    const found = await page.evaluate(
+      async ([part, runOnly]) => {
+        // To save time, what passed is neither described nor sent here.
+        const { violations } = await window.axe.run(part, { runOnly, resultTypes: ['violations'] });
+        const { scrollWidth, clientWidth } = document.querySelector(part);
+        const faults = violations.map(({ id, nodes }) => `${id} at ${nodes[0].html}`);
+        return scrollWidth > clientWidth ? [...faults, 'too wide'] : faults;
+      },
+      [part, runOnly],
+    );
+    problems.push(...found.map((problem) => `${look}: ${problem}`));
+    const folder = process.env.REEFBELL_SCREENSHOTS;
+    if (folder) await page.screenshot({ path: joinPath(folder, `${look}.png`), fullPage: part === 'html' });
+  }
+  return problems;
+}
+
+/** Opens each kind of dialog that a page has, by keyboard. */
+async function inspectDialogs(page, name) {
+  const problems = [];
+  const buttons = page.locator('[aria-haspopup=dialog]');
+  for (const words of new Set(await buttons.allTextContents())) {
+    const button = buttons.getByText(words, { exact: true }).first();
+    await button.press('Enter');
+    await page.getByRole('dialog').waitFor();
+    problems.push(...(await inspect(page, 'dialog', `${name}-dialog-${words}`)));
+    await page.keyboard.press('Escape');
+    await page.getByRole('dialog').waitFor({ state: 'hidden' });
+    if (!(await button.evaluate((element) => element === document.activeElement)))
+      problems.push(`${name}: the focus is not back on ${words}`);
+  }
+  return problems;
+}
+
 test.skipIf(lacksProgram('chromium')).each(['empty', 'full', 'failing'])(
   'every page passes axe and fits its screen when %s',
   { timeout: 600_000 },
@@ -78,19 +121,43 @@ test.skipIf(lacksProgram('chromium')).each(['empty', 'full', 'failing'])(
       await page.locator('h1').waitFor();
       await page.locator('.loading').first().waitFor({ state: 'detached' });
       await page.evaluate(axe.source);
-      for (const [index, [colorScheme, width]] of LOOKS.entries()) {
-        await page.emulateMedia({ colorScheme });
-        await page.setViewportSize({ width, height: 700 });
-        const name = `${state}-${colorScheme}-${width}${path.replaceAll('/', '_')}`;
-        // Between them, the first two looks have both colours and both layouts.
-        const { violations = [] } = index < 2 ? await page.evaluate(() => window.axe.run()) : {};
-        problems.push(...violations.map(({ id, nodes }) => `${name}: ${id} at ${nodes[0].html}`));
-        if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth))
-          problems.push(`${name}: too wide`);
-        const folder = process.env.REEFBELL_SCREENSHOTS;
-        if (folder) await page.screenshot({ path: joinPath(folder, `${name}.png`), fullPage: true });
-      }
+      const name = `${state}${path.replaceAll('/', '_')}`;
+      problems.push(...(await inspect(page, 'html', name)));
+      if (state === 'full') problems.push(...(await inspectDialogs(page, name)));
     }
+    expect(problems).toEqual([]);
+  },
+);
+
+test.skipIf(lacksProgram('chromium'))(
+  'so do a secret, a refusal in a dialog and an offer to undo',
+  { timeout: 180_000 },
+  async () => {
+    const { url, operator_link } = await reefbell().serve();
+    const page = await (await browser())();
+    await join(page, operator_link, 'op@example.org');
+    await page.evaluate(axe.source);
+    const problems = [];
+
+    await page.getByRole('link', { name: 'Allowlist' }).click();
+    await page.getByLabel('Domain').fill(LONG);
+    await press(page, 'Allow');
+    await page.getByRole('button', { name: 'Undo' }).waitFor();
+    problems.push(...(await inspect(page, '.toast', 'undo')));
+    await press(page, 'Close');
+
+    await page.getByRole('link', { name: 'Developers' }).click();
+    await press(page, 'Create key');
+    await seen(page.getByRole('dialog'), url);
+    problems.push(...(await inspect(page, 'dialog', 'dialog-secret')));
+    await press(page, 'Done');
+
+    await page.getByRole('link', { name: 'Account', exact: true }).click();
+    await press(page, 'Delete this account');
+    await page.getByLabel('Your password').fill('not the password');
+    await press(page, 'Delete');
+    await page.getByRole('dialog').getByRole('alert').waitFor();
+    problems.push(...(await inspect(page, 'dialog', 'dialog-refusal')));
     expect(problems).toEqual([]);
   },
 );
