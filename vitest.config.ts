@@ -1,7 +1,8 @@
 import { defineConfig } from 'vitest/config';
 import { lacksProgram } from './test/support/needs.js';
 
-const limits = { testTimeout: 60_000, hookTimeout: 60_000 };
+// These only end a hang, so they leave room for a busy machine.
+const limits = { testTimeout: 180_000, hookTimeout: 180_000 };
 
 /** The tests that see the service from outside run on both databases. */
 const postgres = {

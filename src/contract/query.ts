@@ -9,11 +9,11 @@ export type RawQuery = Record<string, string | string[] | undefined>;
  * Reads a query string by its schema. General validators would take `1e1`, `0x10` or ` 5` for a number.
  * Unknown and empty parameters are ignored.
  */
-export function readQuery<Schema extends TObject>(schema: Schema, query: RawQuery): Static<Schema> {
+export function readQuery<Schema extends TObject>(schema: Schema, query: RawQuery | undefined): Static<Schema> {
   const values: Record<string, unknown> = {};
   for (const name in schema.properties) {
     const field = schema.properties[name] as TSchema;
-    const given = query[name];
+    const given = query?.[name];
     const [text, again] = Array.isArray(given) ? given.filter(Boolean) : [given];
     if (again) throw new BadParameter(`${name} is given more than once; give it once`);
     values[name] = text ? readParameter(name, field, text) : field.default;

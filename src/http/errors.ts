@@ -1,17 +1,16 @@
 import type { Duplex } from 'node:stream';
-import type { FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
 import { BadParameter } from '../contract/query.js';
 import { codeOf, Unavailable } from '../core/failure.js';
 import { Refusal } from './refusal.js';
-import { JSON_TYPE, json } from './route.js';
-import { routeOf } from './traffic.js';
+import type { Request } from './request.js';
+import { JSON_TYPE } from './route.js';
 
 /** Decides what the caller may know of an error. The rest goes to the log. */
-export function refusalFor(error: unknown, request: FastifyRequest, log: Logger): Refusal {
+export function refusalFor(error: unknown, request: Request, log: Logger): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof BadParameter) return new Refusal(400, error.message);
-  const context = { request: request.id, route: routeOf(request) };
+  const context = { request: request.id, route: request.routePath };
   if (error instanceof Unavailable) {
     log.warn(context, error.message);
     return new Refusal(
@@ -40,8 +39,8 @@ export function refuseConnection(error: Error, socket: Duplex): void {
             'The request is not valid HTTP; spaces and other special characters must be percent-encoded',
           );
   if (socket.writable && code !== 'ECONNRESET') {
-    const body = json(refusal.body());
-    const headers = `Content-Type: ${JSON_TYPE}\r\nContent-Length: ${body.length}\r\nAccess-Control-Allow-Origin: *\r\nConnection: close`;
+    const body = JSON.stringify(refusal.body());
+    const headers = `Content-Type: ${JSON_TYPE}\r\nContent-Length: ${Buffer.byteLength(body)}\r\nAccess-Control-Allow-Origin: *\r\nConnection: close`;
     socket.write(`HTTP/1.1 ${refusal.status} ${refusal.body().error}\r\n${headers}\r\n\r\n${body}`);
   }
   socket.destroy();

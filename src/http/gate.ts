@@ -1,69 +1,81 @@
-import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { ServerResponse } from 'node:http';
 import { type Credential, faultOf } from '../access/credentials.js';
 import { type Allowance, addressQuota } from '../access/quotas.js';
-import { canonicalAddress, clientNetwork } from '../core/address.js';
-import { spelledHost } from '../core/normalise.js';
 import { LIST_LIMITS, type Limits, PLAN_LIMITS } from '../core/plans.js';
 import { plural } from '../core/text.js';
 import { SECOND } from '../core/time.js';
 import { after, type Soon } from '../core/turns.js';
+import type { Proxies } from './proxies.js';
 import { Refusal } from './refusal.js';
+import type { Request } from './request.js';
 import type { Access, Services } from './route.js';
 
-/** The gate's decision on one request. */
+/** Whom the gate has let in. */
 export interface Admission {
   credential: Credential | undefined;
   secret: string | undefined;
-  allowance: Allowance;
-  refusal: Refusal | undefined;
+}
+
+/** A caller before it is counted. `fault` says why it has no credential where it needs one. */
+interface Caller extends Admission {
+  fault: string | undefined;
 }
 
 const BEARER = /^bearer +(\S+) *$/i;
 const STREAM_RETRY_SECONDS = 5;
 const SENSORS_ONLY = 'This endpoint needs a sensor\'s token; send "Authorization: Bearer sn_..."';
 
-/** Identifies the caller, counts the request, and decides between 429, 401, 403 and letting it in, in that order. */
-export function admit(
-  request: FastifyRequest,
-  reply: FastifyReply,
-  access: Access,
-  services: Services,
-): Soon<Admission> {
-  const { proxies, credentials, quotas, clock, isPrivate } = services;
-  proxies.warnIfUnnamed(request.raw);
+/** Identifies the caller, counts the request, and refuses with 429, 401 or 403, in that order, or lets it in. */
+export function admit(request: Request, response: ServerResponse, access: Access, services: Services): Soon<Admission> {
+  services.proxies.warnIfUnnamed(request);
+  return after(identify(request, access, services), (caller) =>
+    access === 'stream' && caller.credential?.paid
+      ? holdStream(response, caller.credential, services).then((full) => count(request, access, caller, services, full))
+      : count(request, access, caller, services, undefined),
+  );
+}
+
+/** Notes where the caller's address stands, without counting: as for a preflight, with which browsers send no key. */
+export async function noteAllowance(request: Request, access: Access, services: Services): Promise<void> {
+  const { quota, limits } = payerFor(request, access, undefined, services.proxies);
+  request.allowance = await services.quotas.take(quota, limits, services.clock(), 0);
+}
+
+function identify(request: Request, access: Access, services: Services): Soon<Caller> {
   const secret = secretOf(request, access);
-  return after(secret ? credentials.find(secret) : undefined, (found) => {
-    const now = clock();
-    const fault = secret === undefined ? missingFault(access, isPrivate) : keyFault(secret, found, access, now);
-    const credential = fault ? undefined : found;
-    const { quota, limits } = payerFor(request, access, credential);
-    return after(
-      access === 'stream' && credential?.paid ? holdStream(reply, credential, services) : undefined,
-      (full) =>
-        after(quotas.take(quota, limits, now, full ? 0 : 1), (allowance) => {
-          if (credential && allowance.granted) quotas.noteUse(credential.id);
-          const refusal = allowance.granted
-            ? (full ?? refusalOf(fault, access, credential))
-            : overLimit(allowance, now, !credential && access !== 'list');
-          return { credential, secret, allowance, refusal };
-        }),
-    );
+  if (secret === undefined) return { credential: undefined, secret, fault: missingFault(access, services.isPrivate) };
+  const callerWith = (found: Credential | undefined): Caller => {
+    const fault = keyFault(secret, found, access, services.clock());
+    return { credential: fault ? undefined : found, secret, fault };
+  };
+  const found = secret ? services.credentials.find(secret) : undefined;
+  if (!(found instanceof Promise)) return callerWith(found);
+  return found.then(callerWith, async (error: unknown) => {
+    // Even when the key can't be checked, the answer says where the caller's address stands.
+    await noteAllowance(request, access, services);
+    throw error;
   });
 }
 
-/** As for a preflight, with which browsers send no key. */
-export async function admitUncounted(
-  request: FastifyRequest,
+/** `full` is the refusal of a stream that the plan has no room for, which costs no request. */
+function count(
+  request: Request,
   access: Access,
-  { quotas, clock }: Services,
-): Promise<Admission> {
-  const { quota, limits } = payerFor(request, access, undefined);
-  return {
-    credential: undefined,
-    secret: undefined,
-    allowance: await quotas.take(quota, limits, clock(), 0),
-    refusal: undefined,
-  };
+  caller: Caller,
+  { quotas, clock, proxies }: Services,
+  full: Refusal | undefined,
+): Soon<Admission> {
+  const { credential, fault } = caller;
+  const { quota, limits } = payerFor(request, access, credential, proxies);
+  const now = clock();
+  return after(quotas.take(quota, limits, now, full ? 0 : 1), (allowance) => {
+    request.allowance = allowance;
+    if (!allowance.granted) throw overLimit(allowance, now, !credential && access !== 'list');
+    if (credential) quotas.noteUse(credential.id);
+    const refusal = full ?? refusalOf(fault, access, credential);
+    if (refusal) throw refusal;
+    return caller;
+  });
 }
 
 /** Empty when the header is no bearer's. */
@@ -72,16 +84,16 @@ export function bearerIn(header: string): string {
 }
 
 /** Undefined when none was sent, and empty when what was sent can't be one. */
-function secretOf({ headers, query }: FastifyRequest, access: Access): string | undefined {
+function secretOf({ headers, query }: Request, access: Access): string | undefined {
   if (headers.authorization) return bearerIn(headers.authorization);
-  const token = access === 'list' ? (query as { token?: string | string[] } | undefined)?.token : undefined;
+  const token = access === 'list' ? query?.token : undefined;
   const first = (Array.isArray(token) ? token.find(Boolean) : token) || undefined;
   return first && (first.startsWith('lt_') ? first : '');
 }
 
 /** Holds one of the plan's streams until the response ends, or gives the refusal. */
 async function holdStream(
-  reply: FastifyReply,
+  response: ServerResponse,
   { quota, limits }: Credential,
   { quotas }: Services,
 ): Promise<Refusal | undefined> {
@@ -91,8 +103,8 @@ async function holdStream(
     return new Refusal(429, message, ['Retry-After', `${STREAM_RETRY_SECONDS}`]);
   }
   // A response that waits behind another on its connection has no socket and never closes. No stream is opened for it.
-  if (!reply.raw.socket || reply.raw.socket.destroyed) release();
-  else reply.raw.once('close', release);
+  if (!response.socket || response.socket.destroyed) release();
+  else response.once('close', release);
   return undefined;
 }
 
@@ -127,22 +139,15 @@ function keyFault(secret: string, found: Credential | undefined, access: Access,
 }
 
 function payerFor(
-  request: FastifyRequest,
+  request: Request,
   access: Access,
   credential: Credential | undefined,
+  proxies: Proxies,
 ): { quota: string; limits: Limits } {
   if (credential && (access !== 'list' || credential.kind === 'list')) return credential;
   return access === 'list'
-    ? { quota: addressQuota('list', networkOf(request)), limits: LIST_LIMITS }
-    : { quota: addressQuota('api', networkOf(request)), limits: PLAN_LIMITS.free };
-}
-
-/** Some proxies add a port to the forwarded address. What is no address at all counts against the proxy. */
-export function networkOf(request: FastifyRequest): string {
-  const forwarded = canonicalAddress(request.ip ?? '') ?? canonicalAddress(spelledHost(request.ip ?? '') ?? '');
-  return clientNetwork(
-    forwarded ?? canonicalAddress(request.socket.remoteAddress?.split('%', 1)[0] ?? '') ?? '0.0.0.0',
-  );
+    ? { quota: addressQuota('list', proxies.networkOf(request)), limits: LIST_LIMITS }
+    : { quota: addressQuota('api', proxies.networkOf(request)), limits: PLAN_LIMITS.free };
 }
 
 export function overLimit({ limit, window, resetAt }: Allowance, now: number, keyless: boolean): Refusal {

@@ -21,7 +21,7 @@ const LIMIT_HEADERS = Object.fromEntries(
 );
 
 export function templateOf(route: Route): string {
-  return route.path.replace(/:(\w+)\*?/g, '{$1}');
+  return route.path.replace(/:(\w+)/g, '{$1}');
 }
 
 /** The API as OpenAPI 3.1, from the same table and schemas that serve it. */

@@ -1,17 +1,16 @@
-import type { FastifyReply } from 'fastify';
-import type { Allowance } from '../access/quotas.js';
+import type { ServerResponse } from 'node:http';
 import { SECOND } from '../core/time.js';
 import type { Refusal } from './refusal.js';
-import { type Answer, JSON_TYPE, json, type Services } from './route.js';
+import type { Request } from './request.js';
+import { type Answer, JSON_TYPE, type Services } from './route.js';
 
 const EXPOSED =
   'X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset, Retry-After, ETag, X-Reefbell-Cursor, X-Reefbell-Size, X-Reefbell-Left-Out, X-Request-Id';
 
-/** Writes straight to Node's response, so that a list's pieces are never joined and a stream can keep the socket. */
 export function respond(
-  reply: FastifyReply,
-  answer: Buffer | Answer,
-  allowance: Allowance | undefined,
+  request: Request,
+  response: ServerResponse,
+  answer: Answer | string,
   { traffic }: Services,
 ): void {
   const {
@@ -20,34 +19,34 @@ export function respond(
     headers: own,
     ownCaching,
     body,
-  }: Answer = Buffer.isBuffer(answer) ? { type: JSON_TYPE, body: answer } : answer;
+  }: Answer = typeof answer === 'string' ? { type: JSON_TYPE, body: answer } : answer;
   const headers = ownCaching ? [] : ['Access-Control-Allow-Origin', '*'];
   // Only browsers need this long header, and they send an Origin.
-  if (reply.request.raw.headers.origin) headers.push('Access-Control-Expose-Headers', EXPOSED);
+  if (request.headers.origin) headers.push('Access-Control-Expose-Headers', EXPOSED);
   // Private, so that no shared cache gives one caller's answer to another.
   headers.push(
     'Cache-Control',
     ownCaching ?? (typeof body === 'function' ? 'private, no-cache, no-transform' : 'private, no-cache'),
   );
+  const { allowance } = request;
   if (allowance) {
     headers.push('X-RateLimit-Limit', `${allowance.limit}`, 'X-RateLimit-Remaining', `${allowance.remaining}`);
     headers.push('X-RateLimit-Reset', `${allowance.resetAt / SECOND}`);
   }
-  headers.push('X-Request-Id', reply.request.id);
+  headers.push('X-Request-Id', request.id);
   if (own) headers.push(...own);
-  traffic.answered(reply.request, status);
+  traffic.answered(request, status);
 
-  const response = reply.hijack().raw;
   if (status === 204 || status === 304) {
     response.writeHead(status, headers).end();
   } else if (typeof body === 'function') {
     body(response.writeHead(status, [...headers, 'Content-Type', type]));
   } else {
-    headers.push('Content-Type', type, 'Content-Length', `${body.length}`);
+    headers.push('Content-Type', type, 'Content-Length', `${Buffer.byteLength(body)}`);
     response.writeHead(status, headers).end(body);
   }
 }
 
 export function answerOf(refusal: Refusal): Answer {
-  return { status: refusal.status, type: JSON_TYPE, headers: refusal.headers, body: json(refusal.body()) };
+  return { status: refusal.status, type: JSON_TYPE, headers: refusal.headers, body: JSON.stringify(refusal.body()) };
 }

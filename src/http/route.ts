@@ -1,15 +1,16 @@
 import type { ServerResponse } from 'node:http';
 import type { Static, TObject, TSchema } from '@sinclair/typebox';
-import type { FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
 import type { Billing } from '../access/billing.js';
 import type { Credential, Credentials } from '../access/credentials.js';
 import type { SendMail } from '../access/mail.js';
 import type { Quotas } from '../access/quotas.js';
 import type { Clock } from '../core/time.js';
+import type { Soon } from '../core/turns.js';
 import type { Ledger } from '../ingest/ledger.js';
 import type { Views } from '../views/views.js';
 import type { Proxies } from './proxies.js';
+import type { Request } from './request.js';
 import type { Traffic } from './traffic.js';
 
 export const NO_BODY: Buffer = Buffer.alloc(0);
@@ -48,8 +49,9 @@ export type Access = 'open' | 'anyone' | 'list' | 'paid' | 'stream' | 'follower'
 
 export interface Call<Query> {
   query: Query;
-  params: Record<string, string | undefined>;
-  request: FastifyRequest;
+  /** What stands for the `:name` in the route's path. */
+  parameter: string;
+  request: Request;
   response: ServerResponse;
   /** The real data or the sandbox, as the key decides. */
   views: Views;
@@ -65,8 +67,8 @@ export interface Answer {
   headers?: string[];
   /** Marks one of the dashboard's answers, which other origins may not read, and gives its Cache-Control. */
   ownCaching?: string;
-  /** Bytes, or a function that takes over the response once its headers are set. */
-  body: Buffer | ((response: ServerResponse) => void);
+  /** Or a function that takes over the response once its headers are set. */
+  body: Buffer | string | ((response: ServerResponse) => void);
 }
 
 export interface Route<Query extends TObject = TObject> {
@@ -82,10 +84,6 @@ export interface Route<Query extends TObject = TObject> {
   body?: TSchema;
   /** The schema of a JSON answer, or else the media type. */
   response: TSchema | string;
-  /** A Buffer is JSON. */
-  handle(call: Call<Static<Query>>): Buffer | Answer | Promise<Buffer | Answer>;
-}
-
-export function json(value: unknown): Buffer {
-  return Buffer.from(JSON.stringify(value));
+  /** A string is JSON. */
+  handle(call: Call<Static<Query>>): Soon<Answer | string>;
 }

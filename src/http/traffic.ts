@@ -1,23 +1,18 @@
 import { randomBytes } from 'node:crypto';
-import type { FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
 import { addTo } from '../core/collections.js';
+import type { Request } from './request.js';
 
 const GIVEN_ID = /^[\w.-]{1,64}$/;
 const PROCESS_ID: string = randomBytes(4).toString('hex');
 let requests = 0;
 
 /** A proxy's own id is kept, so that its log and ours can be joined. */
-export function requestIdOf(given: unknown): string {
+function requestIdOf(given: unknown): string {
   return typeof given === 'string' && GIVEN_ID.test(given) ? given : `${PROCESS_ID}-${++requests}`;
 }
 
-/** The route's pattern and never the URL, which can hold a list token. */
-export function routeOf(request: FastifyRequest): string {
-  return request.routePath || 'none';
-}
-
-/** Counts answers, and at the debug level logs each. */
+/** Names requests, counts answers, and at the debug level logs each. */
 export class Traffic {
   readonly counts = new Map<string, Map<number, number>>();
   /** Set by whoever wants durations, since timing every request has a cost. */
@@ -28,12 +23,13 @@ export class Traffic {
     this.logsAll = log.isLevelEnabled('debug');
   }
 
-  began(): number {
-    return this.logsAll || this.onTimed ? performance.now() : 0;
+  began(request: Request): void {
+    request.id = requestIdOf(request.headers['x-request-id']);
+    if (this.logsAll || this.onTimed) request.beganAt = performance.now();
   }
 
-  answered(request: FastifyRequest, status: number): void {
-    const route = routeOf(request);
+  answered(request: Request, status: number): void {
+    const route = request.routePath;
     const byStatus = this.counts.get(route);
     if (byStatus) addTo(byStatus, status);
     else this.counts.set(route, new Map([[status, 1]]));

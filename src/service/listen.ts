@@ -1,5 +1,5 @@
+import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { FastifyInstance } from 'fastify';
 import { codeOf, Failure } from '../core/failure.js';
 import { excerpt } from '../core/text.js';
 import { SECOND } from '../core/time.js';
@@ -7,17 +7,15 @@ import { SECOND } from '../core/time.js';
 const LONGEST_GOODBYE: number = 3 * SECOND;
 
 /** Listens, and gives the address at which this machine reaches the service. */
-export async function listen(app: FastifyInstance, host: string, port: number): Promise<string> {
+export async function listen(server: Server, host: string, port: number): Promise<string> {
   try {
-    await app.ready();
-    // Node's own listen, since Fastify's logs the address a second time.
     await new Promise<void>((resolve, reject) =>
-      app.server.once('error', reject).listen({ host, port, backlog: 4096 }, resolve),
+      server.once('error', reject).listen({ host, port, backlog: 4096 }, resolve),
     );
   } catch (error) {
     throw explain(error, excerpt(host), port);
   }
-  const { address, port: chosen } = app.server.address() as AddressInfo;
+  const { address, port: chosen } = server.address() as AddressInfo;
   const local = { '0.0.0.0': '127.0.0.1', '::': '::1' }[address] ?? address;
   return `http://${local.includes(':') ? `[${local}]` : local}:${chosen}`;
 }
@@ -42,7 +40,7 @@ function explain(error: unknown, host: string, port: number): unknown {
 }
 
 /** Takes no more connections, and lets answers under way finish for a short while. */
-export async function stopListening({ server }: FastifyInstance): Promise<void> {
+export async function stopListening(server: Server): Promise<void> {
   const impatience = setTimeout(() => server.closeAllConnections(), LONGEST_GOODBYE);
   const idle = setInterval(() => server.closeIdleConnections(), 50);
   await new Promise((resolve) => server.close(resolve));

@@ -1,5 +1,6 @@
 import { remember } from '../core/collections.js';
 import { type Clock, SECOND } from '../core/time.js';
+import type { Soon } from '../core/turns.js';
 import type { Follower } from './follower.js';
 
 const ANSWERS_KEPT = 300;
@@ -7,13 +8,13 @@ const ANSWERS_KEPT = 300;
 const PATIENCE = 25;
 
 interface Kept {
-  body: Buffer | Promise<Buffer>;
+  body: Soon<string>;
   version: number;
   madeAt: number;
   cost: number;
 }
 
-/** Keeps JSON answers as bytes until the store changes, and for a second at most, since their windows slide. */
+/** Keeps JSON answers as text until the store changes, and for a second at most, since their windows slide. */
 export class AnswerCache {
   private readonly kept = new Map<string, Kept>();
 
@@ -22,7 +23,7 @@ export class AnswerCache {
     private readonly clock: Clock,
   ) {}
 
-  get(key: string, make: (now: number) => Promise<unknown>): Buffer | Promise<Buffer> {
+  get(key: string, make: (now: number) => Promise<unknown>): Soon<string> {
     const now = this.clock();
     const version = this.follower.state.countsVersion;
     const kept = this.kept.get(key);
@@ -37,7 +38,7 @@ export class AnswerCache {
       cost: 0,
       body: make(now).then((answer) => {
         fresh.cost = this.clock() - now;
-        fresh.body = Buffer.from(JSON.stringify(answer));
+        fresh.body = JSON.stringify(answer);
         return fresh.body;
       }),
     };

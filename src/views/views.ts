@@ -5,6 +5,7 @@ import type { Period } from '../contract/stats.js';
 import type { Cursor } from '../core/cursor.js';
 import type { Policy } from '../core/policy.js';
 import type { Clock } from '../core/time.js';
+import type { Soon } from '../core/turns.js';
 import { GuardCache } from '../store/guard-rules.js';
 import { MIGRATIONS, versionOf } from '../store/migrate.js';
 import { publicNames } from '../store/sources.js';
@@ -53,17 +54,17 @@ export class Views {
     }
   }
 
-  recent(query: RecentQuery): Buffer | Promise<Buffer> {
+  recent(query: RecentQuery): Soon<string> {
     return this.answers.get(`${query.limit} ${query.offset} ${query.type}`, (now) =>
       recentPage(this.store, query, now),
     );
   }
 
-  stats(period: Period): Buffer | Promise<Buffer> {
+  stats(period: Period): Soon<string> {
     return this.answers.get(period, (now) => statsFor(this.store, period, now));
   }
 
-  front(period: Period): Buffer | Promise<Buffer> {
+  front(period: Period): Soon<string> {
     return this.answers.get(`front ${period}`, (now) => this.frontPage.read(period, this.follower.state.active, now));
   }
 

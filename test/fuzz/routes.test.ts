@@ -76,7 +76,7 @@ test('no request makes a route crash, hang or answer 500', PATIENT, async () => 
     1500,
     fc.asyncProperty(fc.oneof(...requests), async ({ route, part, query, body, headers }) => {
       const search = Object.entries(query ?? {}).map(([name, value]) => `${encoded(name)}=${encoded(value)}`);
-      const path = `${route.path.replace(/:\w+\*?$/, () => encoded(part))}?${search.join('&')}`;
+      const path = `${route.path.replace(/:\w+$/, () => encoded(part))}?${search.join('&')}`;
       running.pass(SECOND);
       const { status } = await running.call(path, route.access === 'sensor' ? sensor.token : running.operator, {
         method: route.access === 'stream' ? 'HEAD' : route.method,

@@ -59,7 +59,7 @@ export const consoleThreatHandlers = {
     if (isDemo) throw new Refusal(400, 'A demo has made-up threats only, and takes no others');
     const name = excerpt(source, 200);
     const summary = summaryRecord(
-      await importUpload(ledger, await readBody(request.raw, LARGEST_UPLOAD), { source: name, type }),
+      await importUpload(ledger, await readBody(request, LARGEST_UPLOAD), { source: name, type }),
     );
     await note('import', `${name}: ${plural(summary.published, 'name')} published`);
     return summary;

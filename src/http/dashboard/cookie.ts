@@ -1,8 +1,8 @@
 import type { ServerResponse } from 'node:http';
-import type { FastifyRequest } from 'fastify';
 import { getIronSession, type SessionOptions } from 'iron-session';
 import { SIGN_IN_LASTS } from '../../access/sign-ins.js';
 import { SECOND } from '../../core/time.js';
+import type { Request } from '../request.js';
 import type { Services } from '../route.js';
 
 /** The browser's side of a sign-in. */
@@ -13,11 +13,11 @@ export interface Cookie {
 }
 
 export async function cookieOf(
-  request: FastifyRequest,
+  request: Request,
   response: ServerResponse,
-  { live, publicUrl }: Services,
+  { live, publicUrl, proxies }: Services,
 ): Promise<Cookie> {
-  const secure = Boolean(publicUrl?.startsWith('https:')) || request.protocol === 'https';
+  const secure = Boolean(publicUrl?.startsWith('https:')) || proxies.cameByHttps(request);
   const options: SessionOptions = {
     // The prefix keeps a sibling host from planting a cookie of its own.
     cookieName: secure ? '__Host-reefbell' : 'reefbell',
@@ -25,10 +25,10 @@ export async function cookieOf(
     ttl: SIGN_IN_LASTS / SECOND,
     cookieOptions: { httpOnly: true, sameSite: 'strict', secure, path: '/' },
   };
-  const unseal = () => getIronSession<{ token?: string }>(request.raw, response, options);
+  const unseal = () => getIronSession<{ token?: string }>(request, response, options);
   const sealed = await unseal().catch(() => {
     // A mangled cookie is no cookie.
-    request.raw.headers.cookie = undefined;
+    request.headers.cookie = undefined;
     return unseal();
   });
   return {

@@ -1,5 +1,4 @@
 import type { TObject } from '@sinclair/typebox';
-import type { FastifyRequest } from 'fastify';
 import type { Account } from '../../access/accounts.js';
 import { audit } from '../../access/audit.js';
 import { accountOf } from '../../access/sign-ins.js';
@@ -9,7 +8,8 @@ import { ENDPOINTS, type EndpointName, type Who } from '../../contract/dashboard
 import { DASHBOARD_HEADER } from '../../contract/dashboard/pages.js';
 import { readJson } from '../body.js';
 import { Refusal } from '../refusal.js';
-import { type Answer, type Call, JSON_TYPE, json, type Route } from '../route.js';
+import type { Request } from '../request.js';
+import { type Answer, type Call, JSON_TYPE, type Route } from '../route.js';
 import { accountHandlers } from './account.js';
 import { consoleAccountHandlers } from './console-accounts.js';
 import { consoleSourceHandlers } from './console-sources.js';
@@ -54,7 +54,7 @@ async function answer(name: EndpointName, method: Route['method'], call: Call<un
   const { request, response, services } = call;
   const { who, input: schema } = ENDPOINTS[name];
   const { ledger, clock, isPrivate, publicUrl, proxies } = services;
-  proxies.warnIfUnnamed(request.raw);
+  proxies.warnIfUnnamed(request);
   if (method !== 'GET') refuseOtherSites(request, publicUrl);
   const cookie = await cookieOf(request, response, services);
   const account = cookie.token ? await accountOf(ledger.store, cookie.token, clock()) : undefined;
@@ -65,12 +65,14 @@ async function answer(name: EndpointName, method: Route['method'], call: Call<un
   requireCaller(who === 'visitor' && isPrivate ? 'account' : who, account);
 
   const input =
-    method === 'POST'
-      ? checkObject(schema as TObject, await readJson(request.raw, LARGEST_FORM), 'The body')
-      : call.query;
+    method === 'POST' ? checkObject(schema as TObject, await readJson(request, LARGEST_FORM), 'The body') : call.query;
   const handler = HANDLERS[name] as (input: unknown, visit: Visit<Account | undefined>) => Promise<unknown>;
   const output = await explaining(handler(input, visit), services.log);
-  return { type: JSON_TYPE, ownCaching: 'no-store', body: Buffer.isBuffer(output) ? output : json(output ?? {}) };
+  return {
+    type: JSON_TYPE,
+    ownCaching: 'no-store',
+    body: typeof output === 'string' ? output : JSON.stringify(output ?? {}),
+  };
 }
 
 function requireCaller(who: Who, account: Account | undefined): void {
@@ -79,7 +81,7 @@ function requireCaller(who: Who, account: Account | undefined): void {
 }
 
 /** Against cross-site request forgery, beside the cookie's SameSite. */
-function refuseOtherSites({ headers }: FastifyRequest, publicUrl: string | undefined): void {
+function refuseOtherSites({ headers }: Request, publicUrl: string | undefined): void {
   const origin = headers.origin === undefined ? undefined : (URL.parse(headers.origin)?.host ?? 'null');
   const isOwn = headers['sec-fetch-site']
     ? headers['sec-fetch-site'] === 'same-origin'

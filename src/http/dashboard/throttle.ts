@@ -1,6 +1,6 @@
 import { addressQuota } from '../../access/quotas.js';
 import type { Limits } from '../../core/plans.js';
-import { networkOf, overLimit } from '../gate.js';
+import { overLimit } from '../gate.js';
 import type { Visit } from './handler.js';
 
 /** A minute and a day. None of these touches the API's quotas. */
@@ -19,9 +19,9 @@ const THROTTLES = {
 
 /** Counts one try against the caller's address, or against `who`. */
 export async function throttle(
-  { quotas, clock, request }: Pick<Visit, 'quotas' | 'clock' | 'request'>,
+  { quotas, clock, proxies, request }: Pick<Visit, 'quotas' | 'clock' | 'proxies' | 'request'>,
   purpose: keyof typeof THROTTLES,
-  who: string = networkOf(request),
+  who: string = proxies.networkOf(request),
 ): Promise<void> {
   const [perMinute, perDay] = THROTTLES[purpose];
   const allowance = await quotas.take(addressQuota(purpose, who), { perMinute, perDay, streams: 0 }, clock());

@@ -1,12 +1,11 @@
 import { AddressQuery, AddressReputation } from '../../contract/lookups.js';
 import { canonicalAddress } from '../../core/address.js';
 import { Refusal } from '../refusal.js';
-import { json, type Route } from '../route.js';
+import type { Route } from '../route.js';
 
 export const address: Route<typeof AddressQuery> = {
   method: 'GET',
-  // The rest of the path, so that a range such as 192.0.2.0/24 is a 400 with a reason and not a 404.
-  path: '/v1/threats/ip/:ip*',
+  path: '/v1/threats/ip/:ip',
   access: 'paid',
   summary: "An address's reputation",
   description: 'An address that nothing is known of is a 200 too.',
@@ -14,10 +13,10 @@ export const address: Route<typeof AddressQuery> = {
   query: AddressQuery,
   response: AddressReputation,
 
-  async handle({ views, params, query }): Promise<Buffer> {
-    const ip = canonicalAddress(params['*'] ?? '');
+  async handle({ views, parameter, query }): Promise<string> {
+    const ip = canonicalAddress(parameter);
     if (!ip) throw new Refusal(400, 'ip must be one IPv4 or IPv6 address, such as 203.0.113.7 or 2001:db8::7');
     const answer = await views.address(ip);
-    return json(query.domains ? { ...answer, domains: answer.domains.map(({ domain }) => domain) } : answer);
+    return JSON.stringify(query.domains ? { ...answer, domains: answer.domains.map(({ domain }) => domain) } : answer);
   },
 };

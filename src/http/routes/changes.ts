@@ -1,7 +1,7 @@
 import { ChangesPage, ChangesQuery } from '../../contract/changes.js';
 import { readCursor } from '../cursor.js';
 import { Refusal } from '../refusal.js';
-import { json, type Route } from '../route.js';
+import type { Route } from '../route.js';
 
 export const changes: Route<typeof ChangesQuery> = {
   method: 'GET',
@@ -12,10 +12,10 @@ export const changes: Route<typeof ChangesQuery> = {
   query: ChangesQuery,
   response: ChangesPage,
 
-  async handle({ views, query }): Promise<Buffer> {
+  async handle({ views, query }): Promise<string> {
     const page = await views.changes(readCursor(query.after, 'after'), query.limit);
     if (!page)
       throw new Refusal(410, 'This cursor is stale; fetch the whole list again, and go on from its X-Reefbell-Cursor');
-    return json(page);
+    return JSON.stringify(page);
   },
 };

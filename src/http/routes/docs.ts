@@ -1,7 +1,7 @@
 import { NoQuery } from '../../contract/common.js';
 import { docsPage } from '../docs-page.js';
 import { openApiDocument } from '../openapi.js';
-import { json, type Route } from '../route.js';
+import type { Route } from '../route.js';
 
 const PAGE_HEADERS = ['Content-Security-Policy', "default-src 'none'; style-src 'unsafe-inline'; img-src data:"];
 
@@ -24,7 +24,7 @@ export function docsRoutes(api: readonly Route[]): Route[] {
     path: '/openapi.json',
     summary: 'The API as OpenAPI',
     response: 'application/json',
-    handle: ({ services }) => json(openApiDocument(api, services.version, services.publicUrl)),
+    handle: ({ services }) => JSON.stringify(openApiDocument(api, services.version, services.publicUrl)),
   };
   return [page, document];
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Health, NoQuery } from '../../contract/common.js';
 import { SECOND } from '../../core/time.js';
 import { Refusal } from '../refusal.js';
-import { json, type Route } from '../route.js';
+import type { Route } from '../route.js';
 
 const LONGEST_WAIT: number = 2 * SECOND;
 
@@ -13,7 +13,7 @@ export const healthz: Route<typeof NoQuery> = {
   summary: 'The process is alive',
   query: NoQuery,
   response: Health,
-  handle: () => json({ status: 'ok' }),
+  handle: () => JSON.stringify({ status: 'ok' }),
 };
 
 export const readyz: Route<typeof NoQuery> = {
@@ -21,10 +21,10 @@ export const readyz: Route<typeof NoQuery> = {
   path: '/readyz',
   summary: 'The service can read its store',
 
-  async handle({ views, services: { quotas, ledger } }): Promise<Buffer> {
+  async handle({ views, services: { quotas, ledger } }): Promise<string> {
     const fault = await Promise.race([views.fault(), sleep(LONGEST_WAIT, 'The store does not answer', { ref: false })]);
     if (fault) throw new Refusal(503, fault);
     const degraded = [...(ledger.isFailing ? ['writes'] : []), ...(quotas.shared?.fault ? ['redis'] : [])];
-    return json({ status: 'ok', degraded: degraded.length > 0 ? degraded : undefined });
+    return JSON.stringify({ status: 'ok', degraded: degraded.length > 0 ? degraded : undefined });
   },
 };

@@ -28,7 +28,7 @@ export const lists: Route<typeof ListQuery> = {
 
   handle(call) {
     const { type, min_confidence: minConfidence, limit } = call.query;
-    const format = LIST_FORMATS.find((known) => known === call.params.format);
+    const format = LIST_FORMATS.find((known) => known === call.parameter);
     if (!format) throw new Refusal(400, `format must be one of ${LIST_FORMATS.join(', ')}`);
     const types = type?.split(',').map((each) => each.trim());
     if (types && !types.every(isThreatType))

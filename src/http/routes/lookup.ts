@@ -6,7 +6,7 @@ import { canonicalAddress } from '../../core/address.js';
 import { spelledHost } from '../../core/normalise.js';
 import { readJson } from '../body.js';
 import { readDomain } from '../read-subject.js';
-import { json, type Route } from '../route.js';
+import type { Route } from '../route.js';
 
 const BETWEEN_PAUSES = 50;
 
@@ -20,8 +20,8 @@ export const lookup: Route<typeof NoQuery> = {
   body: BulkLookup,
   response: BulkAnswer,
 
-  async handle({ request, views }): Promise<Buffer> {
-    const { items } = checkObject(BulkLookup, await readJson(request.raw), 'The body');
+  async handle({ request, views }): Promise<string> {
+    const { items } = checkObject(BulkLookup, await readJson(request), 'The body');
     const lookups = items.map((item, index) => {
       const address = canonicalAddress(spelledHost(item) ?? '');
       if (address) return () => views.address(address);
@@ -30,6 +30,6 @@ export const lookup: Route<typeof NoQuery> = {
     });
     const data: unknown[] = [];
     for (const look of lookups) if (data.push(await look()) % BETWEEN_PAUSES === 0) await nextTurn();
-    return json({ data });
+    return JSON.stringify({ data });
   },
 };

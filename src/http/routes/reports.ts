@@ -17,8 +17,8 @@ export const reports: Route<typeof NoQuery> = {
   body: Batch,
   response: Receipt,
 
-  async handle({ request, credential, services, views }): Promise<Buffer> {
-    const { batchId, observations, receipt } = readBatch(await readJson(request.raw), services.clock());
+  async handle({ request, credential, services, views }): Promise<string> {
+    const { batchId, observations, receipt } = readBatch(await readJson(request), services.clock());
     const answer = await takeBatch(
       services.ledger,
       credential?.id ?? '',
@@ -29,6 +29,6 @@ export const reports: Route<typeof NoQuery> = {
     if (answer === undefined) throw new Refusal(401, 'This sensor was revoked');
     // Only a wake-up, so that subscribers needn't wait for the next poll.
     views.follower.wake();
-    return Buffer.from(answer);
+    return answer;
   },
 };

@@ -4,12 +4,15 @@ import { SensorHealth, SensorOrders } from '../../contract/sensor.js';
 import { recordHealth } from '../../ingest/sensors.js';
 import { watchedDomains } from '../../ingest/watch.js';
 import { readJson } from '../body.js';
-import { type Call, json, type Route } from '../route.js';
+import type { Call, Route } from '../route.js';
 import { listAnswer } from '../send-list.js';
 
-async function ordersFor({ credential, services }: Call<unknown>): Promise<Buffer> {
+async function ordersFor({ credential, services }: Call<unknown>): Promise<string> {
   const approved = Boolean(credential?.paid);
-  return json({ approved, watch: approved ? await watchedDomains(services.ledger.store) : [] } satisfies SensorOrders);
+  return JSON.stringify({
+    approved,
+    watch: approved ? await watchedDomains(services.ledger.store) : [],
+  } satisfies SensorOrders);
 }
 
 export const sensorOrders: Route<typeof NoQuery> = {
@@ -31,9 +34,9 @@ export const sensorHealth: Route<typeof NoQuery> = {
   body: SensorHealth,
   response: SensorOrders,
 
-  async handle(call): Promise<Buffer> {
+  async handle(call): Promise<string> {
     const { request, credential, services } = call;
-    const health = checkObject(SensorHealth, await readJson(request.raw), 'The body');
+    const health = checkObject(SensorHealth, await readJson(request), 'The body');
     await recordHealth(services.ledger, credential?.id ?? '', health);
     return ordersFor(call);
   },

@@ -1,7 +1,7 @@
 import { NoQuery } from '../../contract/common.js';
 import { Credits } from '../../contract/sources.js';
 import { CATALOGUE } from '../../feeds/catalogue.js';
-import { json, type Route } from '../route.js';
+import type { Route } from '../route.js';
 
 export const sources: Route<typeof NoQuery> = {
   method: 'GET',
@@ -11,7 +11,7 @@ export const sources: Route<typeof NoQuery> = {
   query: NoQuery,
   response: Credits,
 
-  async handle({ views }): Promise<Buffer> {
+  async handle({ views }): Promise<string> {
     const used = await views.publicSources();
     const data = CATALOGUE.filter(({ name }) => used.includes(name)).map(
       ({ name, title, protects, credit, terms, homepage }) => ({
@@ -23,7 +23,7 @@ export const sources: Route<typeof NoQuery> = {
         homepage,
       }),
     );
-    return json({
+    return JSON.stringify({
       data,
       changes: 'Entries are reduced to host names, filtered and merged with other sources.',
     } satisfies Credits);

@@ -2,7 +2,7 @@ import { NoQuery } from '../../contract/common.js';
 import { readBody } from '../body.js';
 import { explaining } from '../dashboard/explaining.js';
 import { Refusal } from '../refusal.js';
-import { json, type Route } from '../route.js';
+import type { Route } from '../route.js';
 
 const LARGEST_EVENT = 2 ** 20;
 
@@ -14,12 +14,12 @@ export const stripeWebhook: Route<typeof NoQuery> = {
   query: NoQuery,
   response: 'application/json',
 
-  async handle({ request, services: { billing, log } }): Promise<Buffer> {
+  async handle({ request, services: { billing, log } }): Promise<string> {
     if (!billing) throw new Refusal(404, 'This service takes no payments');
     await explaining(
-      billing.receive(await readBody(request.raw, LARGEST_EVENT), String(request.headers['stripe-signature'])),
+      billing.receive(await readBody(request, LARGEST_EVENT), String(request.headers['stripe-signature'])),
       log,
     );
-    return json({ received: true });
+    return JSON.stringify({ received: true });
   },
 };
