@@ -50,8 +50,10 @@ export async function openPostgres(url: string): Promise<Store> {
   );
 
   const writes = new Turns();
+  const reading = postgresSession(runOn(readers));
   const store: Store = {
-    ...postgresSession(runOn(readers)),
+    ...reading,
+    glance: reading,
     schemaWords: { rowId: 'bigint primary key', text: 'text collate "C"', clustered: '' },
     write: (work) => writes.take(() => transactions.run(BEGIN_WRITE, `notify ${CHANNEL}; commit`, work)),
     snapshot: (work) => transactions.run('begin isolation level repeatable read read only', 'commit', work),
