@@ -21,11 +21,6 @@ export function isCallError(error: unknown): error is ApiError | ConnectionError
   return error instanceof ApiError || error instanceof ConnectionError;
 }
 
-/** How long the service asked its caller to wait, in milliseconds. */
-export function askedWait(error: unknown): number {
-  return (error instanceof ApiError && error.retryAfter) || 0;
-}
-
 /** Whether the same request may work later. */
 export function isTransient(error: unknown): error is ApiError | ConnectionError {
   return (

@@ -1,12 +1,11 @@
 import type { ThreatRecord } from '../contract/common.js';
-import { type ApiError, askedWait, type ConnectionError, isTransient } from './errors.js';
+import { backOff } from './back-off.js';
+import { type ApiError, type ConnectionError, isTransient } from './errors.js';
 import { pause } from './pause.js';
 import type { Transport } from './transport.js';
 
 /** Three keep-alives in a row went missing. */
 const LONGEST_SILENCE = 50_000;
-const FIRST_RETRY = 250;
-const LONGEST_RETRY = 15_000;
 
 /** `reset` means that the cursor was stale: fetch the whole list again. */
 export type StreamEvent =
@@ -48,8 +47,7 @@ export async function* followStream(
       if (!isTransient(error)) throw error;
       fault = error;
     }
-    const backOff = Math.min(FIRST_RETRY * 2 ** failures, LONGEST_RETRY) * (1 + Math.random() / 2);
-    const wait = Math.max(backOff, askedWait(fault));
+    const wait = backOff(failures, fault);
     onRetry?.(fault, wait);
     await pause(wait, signal);
   }

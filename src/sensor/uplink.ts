@@ -1,14 +1,13 @@
+import { backOff } from '../client/back-off.js';
 import type { Client } from '../client/client.js';
-import { ApiError, askedWait, ConnectionError, isCallError, isTransient } from '../client/errors.js';
+import { ApiError, ConnectionError, isCallError, isTransient } from '../client/errors.js';
 import type { SensorHealth, SensorOrders } from '../contract/sensor.js';
 import { Failure } from '../core/failure.js';
 import { excerpt } from '../core/text.js';
-import { type Clock, SECOND } from '../core/time.js';
+import type { Clock } from '../core/time.js';
 import type { ListCopy } from './list-copy.js';
 import type { Spool } from './spool.js';
 
-const FIRST_RETRY: number = SECOND / 2;
-const LONGEST_RETRY: number = 15 * SECOND;
 /** The server will never take this batch, however often it is sent. */
 const REFUSED = [400, 413, 422];
 
@@ -82,12 +81,12 @@ export class Uplink {
       return true;
     } catch (error) {
       if (this.signal.aborted) return false;
-      this.backOff(error);
+      this.noteFault(error);
       return false;
     }
   }
 
-  private backOff(error: unknown): void {
+  private noteFault(error: unknown): void {
     if (!isCallError(error)) throw error;
     const message = excerpt(error.message, 300);
     if (error instanceof ApiError && error.status === 401)
@@ -96,9 +95,7 @@ export class Uplink {
     if (!isTransient(error) && !this.hasAnswered)
       throw new Failure(`No Reefbell answers at that address (${message}); check --server.`);
 
-    this.retryAt =
-      this.clock() +
-      Math.max(Math.min(FIRST_RETRY * 2 ** this.failures++, LONGEST_RETRY), Math.min(askedWait(error), 300 * SECOND));
+    this.retryAt = this.clock() + backOff(this.failures++, error);
     if (!this.fault) this.onChange(message);
     this.fault = message;
   }

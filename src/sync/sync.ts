@@ -1,9 +1,10 @@
-import { askedWait, isCallError, isTransient } from '../client/errors.js';
+import { backOff } from '../client/back-off.js';
+import { isCallError, isTransient } from '../client/errors.js';
 import type { Client, ListFormat, ListOptions } from '../client/index.js';
 import { pause } from '../client/pause.js';
 import { Failure, messageOf } from '../core/failure.js';
 import { excerpt, plural } from '../core/text.js';
-import { type Clock, MINUTE, SECOND } from '../core/time.js';
+import { type Clock, MINUTE } from '../core/time.js';
 import { markOf, owesReload, reload, settleReload, writeList } from './output.js';
 
 const TICK = 50;
@@ -12,8 +13,6 @@ const EDITION_DELAY = 1100;
 /** Within the lists' quota. */
 const LEAST_GAP = 600;
 const POLL_BESIDE_STREAM: number = MINUTE;
-const LONGEST_RETRY: number = 10 * SECOND;
-const LONGEST_ASKED_WAIT: number = 5 * MINUTE;
 
 export interface SyncOptions {
   client: Client;
@@ -52,7 +51,7 @@ export class Sync {
       const due =
         this.failures > 0 || this.fetchedAt < this.eventAt + EDITION_DELAY || clock() >= this.fetchedAt + poll;
       if (due && clock() >= this.notBefore)
-        await this.round().catch((error: unknown) => signal.aborted || this.backOff(error));
+        await this.round().catch((error: unknown) => signal.aborted || this.noteFault(error));
       await pause(TICK, signal);
     }
     await following;
@@ -87,16 +86,14 @@ export class Sync {
     this.failures = 0;
   }
 
-  private backOff(error: unknown): void {
+  private noteFault(error: unknown): void {
     if (!isCallError(error) && !(error instanceof Failure)) throw error;
     // Before the first list, anything but an outage is a wrong setting.
     if (this.etag === undefined && !isTransient(error)) throw failureOf(error);
     const fault = excerpt(messageOf(error), 300).replace(/\.$/, '');
     if (fault !== this.lastFault) this.options.say(`${fault}. Trying again; the file stays as it is meanwhile.`);
     this.lastFault = fault;
-    const asked = Math.min(askedWait(error), LONGEST_ASKED_WAIT);
-    const wait = Math.max(Math.min((SECOND / 2) * 2 ** this.failures++, LONGEST_RETRY), asked);
-    this.notBefore = Math.max(this.notBefore, this.options.clock() + wait);
+    this.notBefore = Math.max(this.notBefore, this.options.clock() + backOff(this.failures++, error));
   }
 
   private async follow(): Promise<void> {
