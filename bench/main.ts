@@ -8,6 +8,7 @@ import { reads } from './reads.js';
 import { stopPostgres } from './reefbell.js';
 import { sensor } from './sensor.js';
 import { stream } from './stream.js';
+import { withdrawals } from './withdrawals.js';
 import { imports, intake } from './writes.js';
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
@@ -19,6 +20,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   stream,
   growth,
   blocking,
+  withdrawals,
   feeds,
   sensor,
 };
