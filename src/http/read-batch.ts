@@ -58,17 +58,25 @@ export function readBatch(
 }
 
 function reportsIn({ domain, ips = [], type, confidence, reason }: WireReport, seenAt: number): Report[] {
-  const claim = { type, confidence, reason: reason && printable(reason), firstSeen: seenAt, lastSeen: seenAt };
+  const about = (subject: string, addresses: string[]): Report => ({
+    subject,
+    addresses,
+    type,
+    confidence,
+    reason: reason && printable(reason),
+    firstSeen: seenAt,
+    lastSeen: seenAt,
+  });
   const addresses = publicAmong(ips);
   if (domain) {
     const result = normalise(domain);
     if (result.kind === 'rejected') throw new BadParameter(`domain can't be listed: ${result.reason}`);
-    if (result.kind === 'domain') return [{ ...claim, subject: result.subject, addresses }];
+    if (result.kind === 'domain') return [about(result.subject, addresses)];
     addresses.push(result.subject);
   }
   if (addresses.length === 0)
     throw new BadParameter(ips.length > 0 ? 'ips must hold a public address' : 'a report needs domain or ips');
-  return addresses.map((subject) => ({ ...claim, subject, addresses: [] }));
+  return addresses.map((subject) => about(subject, []));
 }
 
 function domainIn(text: string): string {
