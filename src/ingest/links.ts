@@ -4,7 +4,7 @@ import type { Link, LinkedAddress, Threat } from '../store/tables.js';
 import { activeThreats } from '../store/threats.js';
 import type { Step } from './ledger.js';
 
-export type Sighting = Omit<Link, 'listedAt'>;
+export type Sighting = Omit<Link, 'listedAt' | 'priorListedAt'>;
 
 function linkKey({ domain, address, sourceId }: Sighting): string {
   return `${domain} ${address} ${sourceId}`;
@@ -27,10 +27,18 @@ export async function addLinks(step: Step, sightings: readonly Sighting[]): Prom
       tied: older?.tied && older.expiresAt > step.now ? 1 : sighting.tied,
       lastSeen: Math.max(sighting.lastSeen, older?.lastSeen ?? 0),
       expiresAt: Math.max(sighting.expiresAt, older?.expiresAt ?? 0),
-      listedAt: listedAt.get(sighting.domain) ?? older?.listedAt ?? null,
+      ...countedAt(listedAt.get(sighting.domain), older),
     });
   }
   await saveLinks(step, [...links.values()]);
+}
+
+/** A link's listings once it counts for the one made at `latest`, if any. */
+function countedAt(latest: number | undefined, older: Link | undefined): Pick<Link, 'listedAt' | 'priorListedAt'> {
+  const { listedAt = null, priorListedAt = null } = older ?? {};
+  return latest === undefined || latest === listedAt
+    ? { listedAt, priorListedAt }
+    : { listedAt: latest, priorListedAt: listedAt };
 }
 
 /** Links that came before a listing count for it. */
@@ -38,13 +46,16 @@ export async function attachLinks(step: Step, added: readonly Threat[]): Promise
   const live = (await linksOf(step, added)).filter((link) => link.expiresAt > step.now);
   await saveLinks(
     step,
-    live.map((link) => ({ ...link, listedAt: step.now })),
+    live.map((link) => ({ ...link, ...countedAt(step.now, link) })),
   );
 }
 
-/** A retracted threat should never have been listed, so its addresses leave the statistics. */
+/** A retracted threat should never have been listed, so its addresses count only for an earlier listing. */
 export async function detachLinks(step: Step, retracted: readonly Threat[]): Promise<void> {
-  const links = (await linksOf(step, retracted)).map((link) => ({ ...link, listedAt: null }));
+  const listedAt = new Map(retracted.map((threat) => [threat.domain, threat.listedAt]));
+  const links = (await linksOf(step, retracted))
+    .filter((link) => link.listedAt === listedAt.get(link.domain))
+    .map((link) => ({ ...link, listedAt: link.priorListedAt }));
   await step.session.upsert('links', links);
   await lowerTallies(step, links);
 }

@@ -100,6 +100,8 @@ export interface Link {
   expiresAt: number;
   /** When the threat that it belongs to was listed; null for none. */
   listedAt: number | null;
+  /** The listing before that one, which has expired. It takes its place again after a retraction. */
+  priorListedAt: number | null;
 }
 
 /** The latest `listedAt` of an address's links, so that each address is tallied in one minute only. */

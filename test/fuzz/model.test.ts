@@ -15,7 +15,7 @@ import { sensorOf } from '../support/sensors.js';
 import { world } from '../support/world.js';
 
 const NAMES = ['a.test', 'x.a.test', 'y.x.a.test', 'b.test', 'x.b.test', 'c.test', 'd.test'];
-const ADDRESSES = ['203.0.113.1', '2001:db8::1'];
+const ADDRESSES = ['203.0.113.1', '203.0.113.2', '203.0.113.3', '2001:db8::1'];
 const OWNERS = [undefined, undefined, 'ann@example.org', 'ann@example.org', 'bob@example.org'];
 
 const name = fc.constantFrom(...NAMES);
@@ -24,7 +24,7 @@ const claim = fc.record({
   domain: name,
   type: fc.constantFrom(...THREAT_TYPES),
   confidence: fc.constantFrom(0.3, 0.5, 0.8, 1),
-  ips: fc.subarray(ADDRESSES),
+  ips: fc.subarray(ADDRESSES, { maxLength: 2 }),
 });
 const action = fc.oneof(
   { weight: 8, arbitrary: fc.record({ sensor, claim, blocked: name }) },

@@ -95,12 +95,17 @@ test('stats count listings less retractions, distinct addresses, and the trend',
   expect(await read('/v1/threats/stats?period=1h')).toMatchObject({ total_threats: 0, unique_ips: 0 });
 });
 
-test('an expired threat leaves the list but stays in the statistics', async () => {
-  const { add, read, pass, listed } = await service();
+test('an expired threat leaves the list but stays in the statistics, even when a later listing is retracted', async () => {
+  const { add, read, pass, listed, ledger } = await service();
   await add('domain,ip\na.bad.test,203.0.113.1', { type: 'phishing' });
   pass(15 * DAY);
   await eventually(listed).toEqual([]);
   expect(await read('/v1/threats/stats?period=30d')).toMatchObject({ total_threats: 1, unique_ips: 1 });
+
+  await add('domain,ip\na.bad.test,203.0.113.1\na.bad.test,203.0.113.2');
+  await eventually(() => read('/v1/threats/stats?period=30d')).toMatchObject({ total_threats: 2, unique_ips: 2 });
+  await allow(ledger, 'a.bad.test');
+  await eventually(() => read('/v1/threats/stats?period=30d')).toMatchObject({ total_threats: 1, unique_ips: 1 });
 });
 
 test('an address has the first reputation that fits', async () => {

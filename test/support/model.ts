@@ -46,8 +46,9 @@ export class Model {
         expiresAt: this.clock() + 14 * DAY,
       };
       if (link) Object.assign(link, fresh);
-      else this.links.push(fresh);
+      else this.links.push({ ...fresh, threats: new Set() });
     }
+    this.judge('expired');
   }
 
   block(sensor, name, count) {
@@ -85,6 +86,8 @@ export class Model {
       else if (threat) threat.confidence = confidence;
       else this.threats.push({ domain, type: own[0].type, confidence, listedAt: this.clock(), status: 'active' });
     }
+    for (const link of this.links.filter(({ expiresAt }) => expiresAt > this.clock()))
+      link.threats.add(this.active().find(({ domain }) => domain === link.domain));
   }
 
   record(threat) {
@@ -106,6 +109,9 @@ export class Model {
       by_type: Object.fromEntries(
         THREAT_TYPES.map((type) => [type, listed.filter((threat) => threat.type === type).length]),
       ),
+      unique_ips: new Set(
+        this.links.filter(({ threats }) => listed.some((threat) => threats.has(threat))).map(({ ip }) => ip),
+      ).size,
       blocked_requests: this.blocks.reduce((sum, { at, count }) => sum + (at >= start ? count : 0), 0),
     };
   }

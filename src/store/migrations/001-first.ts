@@ -96,6 +96,7 @@ export function first({ rowId, text, clustered }: SchemaWords): string {
       "lastSeen" bigint not null,
       "expiresAt" bigint not null,
       "listedAt" bigint,
+      "priorListedAt" bigint,
       primary key (domain, address, "sourceId")
     ) ${clustered};
     create index links_by_address on links (address, "listedAt");
