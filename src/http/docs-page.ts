@@ -14,7 +14,12 @@ a { color: var(--accent) }
 code { font: .88em ui-monospace, monospace; overflow-wrap: anywhere }
 table { border-collapse: collapse; width: 100%; table-layout: fixed; font-size: .92rem; overflow-wrap: break-word }
 th, td { text-align: left; vertical-align: top; padding: .35rem .75rem .35rem 0; border-bottom: 1px solid var(--line) }
-.note { background: var(--soft); padding: .75rem 1rem; border-left: 4px solid var(--accent) }`;
+.note { background: var(--soft); padding: .75rem 1rem; border-left: 4px solid var(--accent) }
+@media (max-width: 40rem) {
+  tr { display: block; padding: .4rem 0; border-bottom: 1px solid var(--line) }
+  tr:has(th) { display: none }
+  td { display: block; padding: 0; border: 0 }
+}`;
 
 /** Text as HTML, with `backticks` as code. */
 function text(plain: string | undefined): string {
