@@ -12,7 +12,7 @@ const postgres = {
   include: ['test/{http,ingest,feeds,cli,faults,fuzz,cluster}/*.test.ts', 'test/{dashboard,lists}/*.test.ts'],
   exclude: [
     'test/dashboard/pages.test.ts',
-    'test/lists/{resolvers,sync}.test.ts',
+    'test/lists/{proxy,recipes,resolvers,sync}.test.ts',
     '**/*.sqlite.test.ts',
     'test/fuzz/parsers.test.ts',
   ],

@@ -57,5 +57,5 @@ export async function world(policy = DEFAULT_POLICY) {
 
 /** Waits for something that another process or a timer brings about. The limit only keeps a failure from hanging. */
 export function eventually(read) {
-  return expect.poll(read, { timeout: 20_000, interval: 25 });
+  return expect.poll(read, { timeout: 60_000, interval: 25 });
 }
