@@ -33,8 +33,8 @@ export interface Session {
 /** The seam between Reefbell and a database. As a session it reads what is committed. */
 export interface Store extends Session {
   schemaWords: SchemaWords;
-  /** For many small reads. It can be one turn of the event loop behind other processes' commits. */
-  glance: Session;
+  /** For small reads that many callers make at once, which the database may gather and run in a row. */
+  together: Session;
   /** One durable transaction. It holds the single write lock from before its first read. */
   write<Result>(work: (session: Session) => Promise<Result>): Promise<Result>;
   /** Reads the store as it is at one moment, while writers go on. */

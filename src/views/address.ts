@@ -17,8 +17,12 @@ export async function reputationOf(
   address: string,
   { guard, policy, now }: { guard: Guard; policy: Policy; now: number },
 ): Promise<AddressReputation> {
-  const evidence = (await namedEvidenceAbout(session, address)).filter((item) => isLive(item, now, policy));
-  const links = (await liveLinksTo(session, address, now)).filter((link) => trustIn(link.standing, policy) > 0);
+  const [stored, linked] = await Promise.all([
+    namedEvidenceAbout(session, address),
+    liveLinksTo(session, address, now),
+  ]);
+  const evidence = stored.filter((item) => isLive(item, now, policy));
+  const links = linked.filter((link) => trustIn(link.standing, policy) > 0);
   const toThreats = links
     .filter((link) => link.threatId !== null)
     .sort((a, b) => Number(b.threatId) - Number(a.threatId));

@@ -70,7 +70,7 @@ export class Views {
 
   async address(address: string): Promise<AddressReputation> {
     const guard = await this.guards.at(this.store, this.follower.state.guardVersion);
-    return reputationOf(this.store.glance, address, { guard, policy: this.policy, now: this.clock() });
+    return reputationOf(this.store.together, address, { guard, policy: this.policy, now: this.clock() });
   }
 
   async changes(after: Cursor, limit: number): Promise<ChangesPage | undefined> {
@@ -82,6 +82,6 @@ export class Views {
   }
 
   domain(domain: string): Promise<DomainLookup> {
-    return lookUpDomain(this.store.glance, domain, this.policy, this.clock());
+    return lookUpDomain(this.store.together, domain, this.policy, this.clock());
   }
 }

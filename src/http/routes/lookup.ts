@@ -8,7 +8,7 @@ import { readJson } from '../body.js';
 import { readDomain } from '../read-subject.js';
 import type { Route } from '../route.js';
 
-const BETWEEN_PAUSES = 50;
+const AT_ONCE = 50;
 
 export const lookup: Route<typeof NoQuery> = {
   method: 'POST',
@@ -29,7 +29,10 @@ export const lookup: Route<typeof NoQuery> = {
       return () => views.domain(domain);
     });
     const data: unknown[] = [];
-    for (const look of lookups) if (data.push(await look()) % BETWEEN_PAUSES === 0) await nextTurn();
+    while (data.length < lookups.length) {
+      data.push(...(await Promise.all(lookups.slice(data.length, data.length + AT_ONCE).map((look) => look()))));
+      await nextTurn();
+    }
     return JSON.stringify({ data });
   },
 };

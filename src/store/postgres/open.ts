@@ -53,7 +53,7 @@ export async function openPostgres(url: string): Promise<Store> {
   const reading = postgresSession(runOn(readers));
   const store: Store = {
     ...reading,
-    glance: reading,
+    together: reading,
     schemaWords: { rowId: 'bigint primary key', text: 'text collate "C"', clustered: '' },
     write: (work) => writes.take(() => transactions.run(BEGIN_WRITE, `notify ${CHANNEL}; commit`, work)),
     snapshot: (work) => transactions.run('begin isolation level repeatable read read only', 'commit', work),

@@ -7,8 +7,8 @@ import { MINUTE } from '../../core/time.js';
 import { Turns } from '../../core/turns.js';
 import type { Session, Store } from '../store.js';
 import { explainFault, isBusy } from './faults.js';
-import { Glance } from './glance.js';
 import { sqliteSession } from './session.js';
+import { readingTogether } from './together.js';
 
 const FILE = 'reefbell.db';
 /** Reefbell's own writers let go within a second; only a stranger holds the lock this long. */
@@ -38,8 +38,7 @@ export async function openSqlite(directory: string): Promise<Store> {
     writer.exec(
       `pragma wal_autocheckpoint = 4000; pragma journal_size_limit = ${64 << 20}; pragma temp_store = memory`,
     );
-    const reader = (): Database.Database => new Database(file, { timeout: 10_000 }).exec('pragma query_only = on');
-    return sqliteStore(file, writer, reader(), reader());
+    return sqliteStore(file, writer, new Database(file, { timeout: 10_000 }).exec('pragma query_only = on'));
   } catch (error) {
     throw explainFault(error, file);
   }
@@ -88,24 +87,16 @@ async function whenFree(attempt: () => unknown): Promise<void> {
   }
 }
 
-function sqliteStore(
-  file: string,
-  writer: Database.Database,
-  reader: Database.Database,
-  glancer?: Database.Database,
-): Store {
+function sqliteStore(file: string, writer: Database.Database, reader: Database.Database): Store {
   const explain = (error: unknown): unknown => explainFault(error, file);
   const writing = sqliteSession(writer, explain);
   const reading = sqliteSession(reader, explain);
-  const glance = glancer && new Glance(glancer, explain);
   const writes = new Turns();
 
   async function transact<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
     try {
       await whenFree(() => writer.exec('begin immediate'));
       const result = await work(writing);
-      // Before the commit, so that a checkpoint isn't held back.
-      glance?.end();
       writer.exec('commit');
       return result;
     } catch (error) {
@@ -116,7 +107,8 @@ function sqliteStore(
 
   return {
     ...reading,
-    glance: glance?.session ?? reading,
+    // In memory there is no lock to save, and the one connection may be in the middle of a write.
+    together: reader === writer ? reading : readingTogether(reading, reader),
     schemaWords: { rowId: 'integer primary key', text: 'text', clustered: 'without rowid' },
 
     write: (work) => writes.take(() => transact(work)),
@@ -138,7 +130,6 @@ function sqliteStore(
 
     async close(): Promise<void> {
       await writes.take(() => undefined);
-      glance?.close();
       reader.close();
       writer.close();
     },

@@ -35,7 +35,7 @@ export class Statements {
   }
 }
 
-/** Rows are built here, since the library's own take twice as long as the read does. */
+/** Rows are built here, which reads a long list a third faster than with the library's own. */
 function read<Row>(prepared: Prepared, values: readonly unknown[]): Row[] {
   const rows = prepared.statement.all(values) as unknown[][];
   // A migration can add columns to a statement that is already prepared.
