@@ -46,7 +46,7 @@ export class Credentials {
 
   constructor(private readonly session: Session) {}
 
-  /** No promise when the secret is known, which keeps the usual request in one tick. */
+  /** No promise when the secret is known, which keeps the check of many streams' keys cheap. */
   find(secret: string): Credential | Promise<Credential | undefined> {
     return this.known.get(secret) ?? this.load(secret);
   }

@@ -1,8 +1,16 @@
 export type Soon<Value> = Value | Promise<Value>;
 
-/** Goes on with a value, in this very tick if it is there already. */
-export function after<Value, Result>(value: Soon<Value>, next: (value: Value) => Soon<Result>): Soon<Result> {
-  return value instanceof Promise ? value.then(next) : next(value);
+let turn: Promise<void> | undefined;
+
+/** Settles once the event loop has taken in all that is waiting, for all its callers at once. */
+export function endOfTurn(): Promise<void> {
+  turn ??= new Promise((resolve) =>
+    setImmediate(() => {
+      turn = undefined;
+      resolve();
+    }),
+  );
+  return turn;
 }
 
 /** Runs work one piece at a time, in the order that it came. */

@@ -1,12 +1,12 @@
 import { createServer, type Server, type ServerResponse } from 'node:http';
 import { readQuery } from '../contract/query.js';
 import { MINUTE, SECOND } from '../core/time.js';
-import { after, type Soon } from '../core/turns.js';
+import { endOfTurn } from '../core/turns.js';
 import { refusalFor, refuseConnection } from './errors.js';
 import { type Admission, admit } from './gate.js';
 import { Request } from './request.js';
 import { answerOf, respond } from './respond.js';
-import type { Answer, Route, Services } from './route.js';
+import type { Answer, Services } from './route.js';
 import { Router } from './router.js';
 import { ROUTES } from './routes/index.js';
 import { targetOf } from './target.js';
@@ -29,7 +29,7 @@ export function buildApp(services: Services, { maxConnections, idleTimeout }: Co
       headersTimeout: Math.min(20 * SECOND, idleTimeout),
       connectionsCheckingInterval: 2 * SECOND,
     },
-    (request, response) => serve(request, response, services),
+    (request, response) => void serve(request, response, services),
   );
   server.maxConnections = maxConnections;
   // Also ends a download or a stream whose reader takes nothing for that long.
@@ -37,23 +37,20 @@ export function buildApp(services: Services, { maxConnections, idleTimeout }: Co
   return server.on('clientError', refuseConnection) as unknown as Server;
 }
 
-/** No promise unless one is needed: a request with a known key and a kept answer ends in one tick. */
-function serve(request: Request, response: ServerResponse, services: Services): void {
-  const fail = (error: unknown): void => {
+async function serve(request: Request, response: ServerResponse, services: Services): Promise<void> {
+  try {
+    services.traffic.began(request);
+    // Requests that came together then take each step together, which nearly doubles the rate under load.
+    await endOfTurn();
+    respond(request, response, await answerTo(request, response, services), services);
+  } catch (error) {
     const refusal = refusalFor(error, request, services.log);
     if (response.headersSent) response.destroy();
     else respond(request, response, answerOf(refusal), services);
-  };
-  try {
-    services.traffic.began(request);
-    const done = after(answerTo(request, response, services), (answer) => respond(request, response, answer, services));
-    if (done instanceof Promise) done.catch(fail);
-  } catch (error) {
-    fail(error);
   }
 }
 
-function answerTo(request: Request, response: ServerResponse, services: Services): Soon<Answer | string> {
+async function answerTo(request: Request, response: ServerResponse, services: Services): Promise<Answer | string> {
   const target = targetOf(request.url ?? '');
   request.query = target.query;
   const { routes = [], parameter = '' } = ROUTER.find(target.path) ?? {};
@@ -62,21 +59,9 @@ function answerTo(request: Request, response: ServerResponse, services: Services
   if (!route || target.isMalformed) return answerUnrouted(request, response, target, routes, services);
 
   request.routePath = route.path;
-  return after(route.access === 'open' ? NO_KEY : admit(request, response, route.access, services), (admission) =>
-    call(route, parameter, request, response, admission, services),
-  );
-}
-
-function call(
-  route: Route,
-  parameter: string,
-  request: Request,
-  response: ServerResponse,
-  { credential, secret }: Admission,
-  services: Services,
-): Soon<Answer | string> {
+  const { credential, secret } =
+    route.access === 'open' ? NO_KEY : await admit(request, response, route.access, services);
   const query = readQuery(route.query, request.query);
-  return after(credential?.kind === 'test' ? services.sandbox() : services.live, (views) =>
-    route.handle({ query, parameter, request, response, views, credential, secret, services }),
-  );
+  const views = credential?.kind === 'test' ? await services.sandbox() : services.live;
+  return route.handle({ query, parameter, request, response, views, credential, secret, services });
 }

@@ -7,6 +7,8 @@ export function readBody(request: IncomingMessage, limit: number): Promise<Buffe
   return new Promise((resolve, reject) => {
     const refuse = (): void => reject(new Refusal(413, `The body may be ${limit / 2 ** 20} MB at most; split it`));
     if (Number(request.headers['content-length']) > limit) return refuse();
+    const cutOff = (): void => reject(new Refusal(400, 'The body was cut off'));
+    if (request.destroyed) return cutOff();
     const chunks: Buffer[] = [];
     let size = 0;
     request.on('data', (chunk: Buffer) => {
@@ -15,7 +17,7 @@ export function readBody(request: IncomingMessage, limit: number): Promise<Buffe
       else chunks.push(chunk);
     });
     request.on('end', () => resolve(Buffer.concat(chunks)));
-    request.on('close', () => request.complete || reject(new Refusal(400, 'The body was cut off')));
+    request.on('close', () => request.readableEnded || cutOff());
   });
 }
 

@@ -4,7 +4,6 @@ import { type Allowance, addressQuota } from '../access/quotas.js';
 import { LIST_LIMITS, type Limits, PLAN_LIMITS } from '../core/plans.js';
 import { plural } from '../core/text.js';
 import { SECOND } from '../core/time.js';
-import { after, type Soon } from '../core/turns.js';
 import type { Proxies } from './proxies.js';
 import { Refusal } from './refusal.js';
 import type { Request } from './request.js';
@@ -16,66 +15,46 @@ export interface Admission {
   secret: string | undefined;
 }
 
-/** A caller before it is counted. `fault` says why it has no credential where it needs one. */
-interface Caller extends Admission {
-  fault: string | undefined;
-}
-
 const BEARER = /^bearer +(\S+) *$/i;
 const STREAM_RETRY_SECONDS = 5;
 const SENSORS_ONLY = 'This endpoint needs a sensor\'s token; send "Authorization: Bearer sn_..."';
 
 /** Identifies the caller, counts the request, and refuses with 429, 401 or 403, in that order, or lets it in. */
-export function admit(request: Request, response: ServerResponse, access: Access, services: Services): Soon<Admission> {
-  services.proxies.warnIfUnnamed(request);
-  return after(identify(request, access, services), (caller) =>
-    access === 'stream' && caller.credential?.paid
-      ? holdStream(response, caller.credential, services).then((full) => count(request, access, caller, services, full))
-      : count(request, access, caller, services, undefined),
-  );
+export async function admit(
+  request: Request,
+  response: ServerResponse,
+  access: Access,
+  services: Services,
+): Promise<Admission> {
+  const { proxies, credentials, quotas, clock, isPrivate } = services;
+  proxies.warnIfUnnamed(request);
+  const secret = secretOf(request, access);
+  let found: Credential | undefined;
+  try {
+    found = secret ? await credentials.find(secret) : undefined;
+  } catch (error) {
+    // Even when the key can't be checked, the answer says where the caller's address stands.
+    await noteAllowance(request, access, services);
+    throw error;
+  }
+  const fault = secret === undefined ? missingFault(access, isPrivate) : keyFault(secret, found, access, clock());
+  const credential = fault ? undefined : found;
+
+  const full = access === 'stream' && credential?.paid ? await holdStream(response, credential, services) : undefined;
+  const { quota, limits } = payerFor(request, access, credential, proxies);
+  const now = clock();
+  request.allowance = await quotas.take(quota, limits, now, full ? 0 : 1);
+  if (!request.allowance.granted) throw overLimit(request.allowance, now, !credential && access !== 'list');
+  if (credential) quotas.noteUse(credential.id);
+  const refusal = full ?? refusalOf(fault, access, credential);
+  if (refusal) throw refusal;
+  return { credential, secret };
 }
 
 /** Notes where the caller's address stands, without counting: as for a preflight, with which browsers send no key. */
 export async function noteAllowance(request: Request, access: Access, services: Services): Promise<void> {
   const { quota, limits } = payerFor(request, access, undefined, services.proxies);
   request.allowance = await services.quotas.take(quota, limits, services.clock(), 0);
-}
-
-function identify(request: Request, access: Access, services: Services): Soon<Caller> {
-  const secret = secretOf(request, access);
-  if (secret === undefined) return { credential: undefined, secret, fault: missingFault(access, services.isPrivate) };
-  const callerWith = (found: Credential | undefined): Caller => {
-    const fault = keyFault(secret, found, access, services.clock());
-    return { credential: fault ? undefined : found, secret, fault };
-  };
-  const found = secret ? services.credentials.find(secret) : undefined;
-  if (!(found instanceof Promise)) return callerWith(found);
-  return found.then(callerWith, async (error: unknown) => {
-    // Even when the key can't be checked, the answer says where the caller's address stands.
-    await noteAllowance(request, access, services);
-    throw error;
-  });
-}
-
-/** `full` is the refusal of a stream that the plan has no room for, which costs no request. */
-function count(
-  request: Request,
-  access: Access,
-  caller: Caller,
-  { quotas, clock, proxies }: Services,
-  full: Refusal | undefined,
-): Soon<Admission> {
-  const { credential, fault } = caller;
-  const { quota, limits } = payerFor(request, access, credential, proxies);
-  const now = clock();
-  return after(quotas.take(quota, limits, now, full ? 0 : 1), (allowance) => {
-    request.allowance = allowance;
-    if (!allowance.granted) throw overLimit(allowance, now, !credential && access !== 'list');
-    if (credential) quotas.noteUse(credential.id);
-    const refusal = full ?? refusalOf(fault, access, credential);
-    if (refusal) throw refusal;
-    return caller;
-  });
 }
 
 /** Empty when the header is no bearer's. */
