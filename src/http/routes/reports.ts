@@ -1,5 +1,6 @@
 import { NoQuery } from '../../contract/common.js';
 import { Batch, Receipt } from '../../contract/reports.js';
+import { endOfTurn } from '../../core/turns.js';
 import { takeBatch } from '../../ingest/intake.js';
 import { readJson } from '../body.js';
 import { readBatch } from '../read-batch.js';
@@ -27,8 +28,9 @@ export const reports: Route<typeof NoQuery> = {
       JSON.stringify(receipt),
     );
     if (answer === undefined) throw new Refusal(401, 'This sensor was revoked');
-    // Only a wake-up, so that subscribers needn't wait for the next poll.
+    // Subscribers needn't wait for the next poll, and go before the sensor, to which a moment makes no difference.
     views.follower.wake();
+    await endOfTurn();
     return answer;
   },
 };
