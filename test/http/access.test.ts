@@ -192,3 +192,34 @@ test('what is not HTTP gets the same error body', async () => {
   const answer = await text(connect(Number(new URL(url()).port), '127.0.0.1').end('GET /a b c\r\n\r\n'));
   expect(JSON.parse(answer.split('\r\n\r\n')[1])).toMatchObject({ error: 'Bad Request', status: 400 });
 });
+
+test('a target is read as HTTP allows it, and a client that has finished sending is still answered', async () => {
+  const { url, add, operator, databaseUrl } = await service();
+  await add(['bad.test']);
+  async function ask(line) {
+    const socket = connect(Number(new URL(url()).port), '127.0.0.1');
+    // An answer that waits for PostgreSQL can't outrun the client's goodbye.
+    socket[databaseUrl ? 'write' : 'end'](
+      `${line} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer ${operator}\r\nConnection: close\r\n\r\n`,
+    );
+    return text(socket);
+  }
+  for (const target of ['http://x/v1/threats/domain/bad.test?a=b', '/v1/threats/%64omain/bad%2Etest'])
+    expect(await ask(`GET ${target}`)).toMatch(/^HTTP\/1.1 200.*"listed":true/s);
+  expect(await ask('GET /v1/threats/ip/192.0.2.0/24')).toMatch(/^HTTP\/1.1 400.*one IPv4 or IPv6/s);
+  expect(await ask('GET /v1/threats/domain/%ff')).toMatch(/^HTTP\/1.1 400.*X-RateLimit-Limit.*percent-encoding/s);
+  expect(await ask(`GET ${RECENT}?${'a=b&'.repeat(1500)}limit=0`)).toMatch(/^HTTP\/1.1 400.*limit must be/s);
+  expect(await ask('DELETE /v1/reports')).toMatch(/^HTTP\/1.1 405.*Allow: POST, OPTIONS/s);
+});
+
+test('lookups that come at once each get their own answer, and see the write before them', async () => {
+  const { add, read } = await service();
+  for (const round of ['a', 'b']) {
+    const name = (index) => `${round}${index}.bad.test`;
+    await add(Array.from({ length: 20 }, (_, index) => name(2 * index)));
+    const answers = await times(40, (index) => read(`/v1/threats/domain/${name(index)}`));
+    expect(answers.map(({ threat }) => threat?.domain)).toEqual(
+      answers.map((_, index) => (index % 2 ? undefined : name(index))),
+    );
+  }
+});

@@ -7,7 +7,7 @@ interface Waiting {
 }
 
 /**
- * A session whose fixed reads wait for the end of the event loop's turn, and then run in one transaction.
+ * A session whose fixed reads wait until all work that is ready has asked too, and then run in one transaction.
  * Taking SQLite's read lock costs as much as a point read, and like work done in a row keeps the CPU's caches warm.
  */
 export function readingTogether(session: Session, database: Database): Session {
@@ -16,7 +16,7 @@ export function readingTogether(session: Session, database: Database): Session {
     for (const { read } of reads) read();
   });
 
-  function endTurn(): void {
+  function readWaiting(): void {
     const reads = waiting.splice(0);
     try {
       readAll(reads);
@@ -29,7 +29,8 @@ export function readingTogether(session: Session, database: Database): Session {
     ...session,
     repeat<Row>(text: string, values: unknown[]): Promise<Row[]> {
       return new Promise((resolve, reject) => {
-        if (waiting.push({ read: () => resolve(session.repeat(text, values)), reject }) === 1) setImmediate(endTurn);
+        if (waiting.push({ read: () => resolve(session.repeat(text, values)), reject }) === 1)
+          process.nextTick(readWaiting);
       });
     },
   };
