@@ -89,6 +89,21 @@ test('a stream ends when its key is revoked or its plan loses it', async () => {
   await eventually(() => streams.map((stream) => stream.ended)).toEqual([true, true, false]);
 });
 
+test('the connection of a stream that was ended takes the next request, as its headers promised', async () => {
+  const { url, key, write, clock } = await service();
+  const revoked = await key('pro');
+  const socket = connect(new URL(url()).port, '127.0.0.1').on('error', () => undefined);
+  let received = '';
+  socket.on('data', (data) => (received += data));
+  socket.write(`GET /v1/threats/feed HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer ${revoked.secret}\r\n\r\n`);
+  await eventually(() => received).toContain('Connection: keep-alive');
+  await write((session) => revokeKey(session, revoked.key.id, clock()));
+  await eventually(() => received).toContain('\r\n0\r\n\r\n');
+  socket.write('GET /v1/threats/recent HTTP/1.1\r\nHost: x\r\nConnection: close\r\n\r\n');
+  await eventually(() => socket.closed).toBe(true);
+  expect(received).toContain('"pagination"');
+});
+
 test('Pro holds ten streams, and the eleventh is a 429 that is not counted', async () => {
   const { open, key, call } = await streaming();
   const { secret } = await key('pro');

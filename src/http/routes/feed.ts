@@ -52,7 +52,7 @@ function outletFor(response: ServerResponse, socket: Socket, entitled: Outlet['i
     send: (frames) => void socket.write(response.chunkedEncoding ? frames.chunked : frames.bare),
     isCongested,
     isEntitled: entitled,
-    end: () => void (isCongested() ? socket.destroy() : response.end(() => socket.destroy())),
+    end: () => void (isCongested() ? socket.destroy() : response.end()),
     drained: () => drained(socket),
   };
 }
