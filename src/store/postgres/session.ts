@@ -5,6 +5,7 @@ import { kyselyOver } from '../kysely.js';
 import type { Session } from '../store.js';
 import { PRIMARY_KEYS } from '../tables.js';
 import { onConflict, quoted } from '../upsert.js';
+import type { Statistics } from './statistics.js';
 
 export type Run = (text: string, values?: unknown[], name?: string) => Promise<QueryResult>;
 type Row = Record<string, unknown>;
@@ -31,12 +32,13 @@ function merged(rows: readonly Row[], key: readonly string[], sum: string | unde
   return [...byKey.values()];
 }
 
-export function postgresSession(run: Run): Session {
+export function postgresSession(run: Run, statistics?: Statistics): Session {
   async function insert(table: string, rows: readonly object[], ending: (columns: string[]) => string): Promise<void> {
     if (!rows[0]) return;
     const columns = Object.keys(rows[0]);
     const given = `select ${quoted(columns)} from json_populate_recordset(null::"${table}", $1)`;
     await run(`insert into "${table}" (${quoted(columns)}) ${given} ${ending(columns)}`, [asJson(rows)]);
+    await statistics?.noteWritten(run, table, rows.length);
   }
 
   return {

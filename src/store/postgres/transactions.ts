@@ -3,6 +3,7 @@ import { Unavailable } from '../../core/failure.js';
 import { SECOND } from '../../core/time.js';
 import type { Session } from '../store.js';
 import { postgresSession, type Run } from './session.js';
+import { Statistics } from './statistics.js';
 
 const CHECK_INTERVAL: number = 3 * SECOND;
 /** After a failure to connect, transactions that queued up behind it fail at once. */
@@ -11,6 +12,7 @@ const REST: number = SECOND / 4;
 /** Runs transactions of any length, and gives one up when the server itself stops answering. */
 export class Transactions {
   private down: { error: unknown; until: number } | undefined;
+  private readonly statistics = new Statistics();
 
   constructor(
     private readonly pool: pg.Pool,
@@ -30,7 +32,7 @@ export class Transactions {
     const watchdog = setInterval(() => this.ping().catch(() => release(true)), CHECK_INTERVAL);
     try {
       await run(begin);
-      const result = await work(postgresSession(run));
+      const result = await work(postgresSession(run, this.statistics));
       await run(end);
       return result;
     } catch (error) {

@@ -1,0 +1,18 @@
+import { sql } from 'kysely';
+import { expect, test } from 'vitest';
+import { names } from '../support/temp.js';
+import { world } from '../support/world.js';
+
+test("the planner knows a table's size to within half, without waiting for autovacuum", async () => {
+  const { add, store } = await world();
+  await sql`alter table threats set (autovacuum_enabled = false)`.execute(store.query);
+  const known = async () =>
+    (await sql`select reltuples from pg_class where relname = 'threats'`.execute(store.query)).rows[0].reltuples;
+
+  await add(names(2500));
+  expect(await known()).toBe(2500);
+  await add(names(4600));
+  expect(await known()).toBe(2500);
+  await add(names(5000));
+  expect(await known()).toBe(5000);
+});
