@@ -44,10 +44,13 @@ export async function requestRate(
   return Number(/Requests\/sec:\s+([\d.]+)/.exec(stdout)?.[1]);
 }
 
-/** The same after a second that isn't counted, since a store's pages go cold while the others have their turn. */
-export async function warmRequestRate(url: string, load: Load): Promise<number> {
-  await requestRate(url, { ...load, seconds: 1 });
-  return requestRate(url, load);
+/**
+ * Loads a server for a while, and gives the way to measure it, each time after a second that isn't counted.
+ * The kernel may have dropped its store's pages while the others were filled or had their turn.
+ */
+export async function warmed(url: string, load: Load): Promise<() => Promise<number>> {
+  await requestRate(url, { ...load, seconds: 15 });
+  return () => requestRate(url, { ...load, seconds: 1 }).then(() => requestRate(url, load));
 }
 
 export function bearer(key: string): Record<string, string> {

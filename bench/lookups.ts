@@ -1,9 +1,9 @@
 import { compare, each } from './compare.js';
 import { peakMemory, stop } from './harness.js';
-import { bearer, hasWrk, warmRequestRate } from './load.js';
+import { bearer, hasWrk, warmed } from './load.js';
 import { addressAt, fileOf, MILLION, nameAt } from './names.js';
 import { CrowdSec, hasCrowdSec } from './peers/crowdsec.js';
-import { perDatabase, withThreats } from './reefbell.js';
+import { perDatabase, type Server, withThreats } from './reefbell.js';
 
 const PATHS = 400_000;
 const FILE_SIZE = 100_000;
@@ -41,17 +41,17 @@ export async function lookups(): Promise<void> {
     );
     const peer = hasCrowdSec() ? await crowdSecWith(scope, valueAt) : undefined;
     for (const { client } of Object.values(servers)) await client.blocklist();
+    const lookUp = (url: string, headers: Record<string, string>, file: string): Promise<() => Promise<number>> =>
+      warmed(url, { connections: 16, headers, paths: file });
     await compare({
       title: `Look up random ${scope === 'ip' ? 'addresses' : 'domains'} among a million`,
       unit: 'a second',
       rounds: 7,
-      ours: each(servers, ({ url, key }) =>
-        warmRequestRate(url, { connections: 16, headers: bearer(key), paths: ours }),
-      ),
-      peer: peer && {
-        name: 'CrowdSec',
-        measure: () => warmRequestRate(peer.url, { connections: 16, headers: peer.bouncer, paths: theirs }),
-      },
+      ours: await perDatabase((database) => {
+        const { url, key } = servers[database] as Server;
+        return lookUp(url, bearer(key), ours);
+      }),
+      peer: peer && { name: 'CrowdSec', measure: await lookUp(peer.url, peer.bouncer, theirs) },
       target: ['at least', 4],
     });
 
