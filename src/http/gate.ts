@@ -40,6 +40,7 @@ export async function admit(
   const fault = secret === undefined ? missingFault(access, isPrivate) : keyFault(secret, found, access, clock());
   const credential = fault ? undefined : found;
 
+  // The refusal of a stream that the plan has no room for, which costs no request.
   const full = access === 'stream' && credential?.paid ? await holdStream(response, credential, services) : undefined;
   const { quota, limits } = payerFor(request, access, credential, proxies);
   const now = clock();

@@ -3,6 +3,7 @@ import { checkObject } from '../../contract/check.js';
 import { NoQuery } from '../../contract/common.js';
 import { BulkAnswer, BulkLookup } from '../../contract/lookups.js';
 import { canonicalAddress } from '../../core/address.js';
+import { batchesOf } from '../../core/collections.js';
 import { spelledHost } from '../../core/normalise.js';
 import { readJson } from '../body.js';
 import { readDomain } from '../read-subject.js';
@@ -29,8 +30,8 @@ export const lookup: Route<typeof NoQuery> = {
       return () => views.domain(domain);
     });
     const data: unknown[] = [];
-    while (data.length < lookups.length) {
-      data.push(...(await Promise.all(lookups.slice(data.length, data.length + AT_ONCE).map((look) => look()))));
+    for (const batch of batchesOf(lookups, AT_ONCE)) {
+      data.push(...(await Promise.all(batch.map((look) => look()))));
       await nextTurn();
     }
     return JSON.stringify({ data });
