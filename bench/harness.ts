@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import { programPath } from '../rigs/programs.js';
+import { programPath } from '../harness/programs.js';
 
 export const run = promisify(execFile);
 export const scratch: string = mkdtempSync(join(tmpdir(), 'reefbell-bench-'));

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { Agent, request } from 'node:http';
 import { join } from 'node:path';
-import { program } from '../rigs/programs.js';
+import { program } from '../harness/programs.js';
 import { has, run, scratch } from './harness.js';
 
 export function hasWrk(): boolean {

@@ -1,8 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { type PostgresServer, postgresServer } from '../rigs/postgres.js';
-import { program } from '../rigs/programs.js';
+import { type PostgresServer, postgresServer } from '../harness/postgres.js';
+import { program } from '../harness/programs.js';
 import { Client } from '../src/client/index.js';
 import type { StoreLocation } from '../src/store/open.js';
 import { firstOutput, has, newDirectory, run, start } from './harness.js';

@@ -3,8 +3,8 @@ import { dirname, join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
 import * as settings from '../src/cli/settings.js';
-import { templateOf } from '../src/http/openapi.js';
-import { ROUTES } from '../src/http/routes/index.js';
+import { templateOf } from '../src/serve/http/openapi.js';
+import { ROUTES } from '../src/serve/http/routes/index.js';
 import { reefbell } from './support/command.js';
 import { service } from './support/service.js';
 

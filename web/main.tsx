@@ -21,7 +21,7 @@ import { Threat } from './pages/console/threat.js';
 import { Threats } from './pages/console/threats.js';
 import { Watch } from './pages/console/watch.js';
 import { Developers } from './pages/developers.js';
-import { Forgot, Invite, SignIn, SignUp } from './pages/door.js';
+import { Forgot, Invite, SignIn, SignUp } from './pages/auth.js';
 import { Front } from './pages/front.js';
 import { OwnSensors } from './pages/sensors.js';
 import { Heading, When } from './parts/basics.js';

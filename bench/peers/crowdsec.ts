@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { freePort } from '../../rigs/ports.js';
+import { freePort } from '../../harness/ports.js';
 import { newDirectory, run, start, until } from '../harness.js';
 import { post } from '../load.js';
 

@@ -1,8 +1,8 @@
 import type { ChildProcess } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { nginxArguments } from '../../rigs/configs.js';
-import { freePort } from '../../rigs/ports.js';
-import { program } from '../../rigs/programs.js';
+import { nginxArguments } from '../../harness/configs.js';
+import { freePort } from '../../harness/ports.js';
+import { program } from '../../harness/programs.js';
 import { has, newDirectory, start, until } from '../harness.js';
 
 const NCHAN = '/usr/lib/nginx/modules/ngx_nchan_module.so';

@@ -1,7 +1,7 @@
 import { addTo } from '../core/collections.js';
 import { type Limits, UNLIMITED } from '../core/plans.js';
 import { DAY, floorTo, MINUTE } from '../core/time.js';
-import type { Soon } from '../core/turns.js';
+import type { Soon } from '../core/event-loop.js';
 import { markKeysUsed } from '../store/keys.js';
 import type { Store } from '../store/store.js';
 import { dropUsageBefore, usageIn } from '../store/usage.js';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { audit } from '../access/audit.js';
-import { Ledger } from '../ingest/ledger.js';
+import { Ledger } from '../ingest/transaction.js';
 import { type Migrated, migrate } from '../store/migrate.js';
 import { openStore, type StoreLocation } from '../store/open.js';
 import type { Store } from '../store/store.js';

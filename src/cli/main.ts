@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { codeOf, Failure } from '../core/failure.js';
 import { printable } from '../core/text.js';
-import { VERSION } from '../service/version.js';
+import { VERSION } from '../serve/version.js';
 import { addSettings, POLICY_SETTINGS, STORE_SETTINGS } from './settings.js';
 
 /** Only the command that is run is loaded, so a sensor carries no database and an import no web server. */

@@ -1,5 +1,5 @@
 import { Failure, messageOf } from '../core/failure.js';
-import type { Ledger } from '../ingest/ledger.js';
+import type { Ledger } from '../ingest/transaction.js';
 import { type SubscribedFeed, updateFeed } from '../store/feeds.js';
 import { withLease } from '../store/leases.js';
 import type { Feed } from '../store/tables.js';

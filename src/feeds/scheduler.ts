@@ -1,5 +1,5 @@
 import { lapseFeed } from '../ingest/feed.js';
-import type { Ledger } from '../ingest/ledger.js';
+import type { Ledger } from '../ingest/transaction.js';
 import { allFeeds, findFeed, type SubscribedFeed } from '../store/feeds.js';
 import { withLease } from '../store/leases.js';
 import { feedLease } from './pull.js';

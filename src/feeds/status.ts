@@ -1,5 +1,5 @@
 import { formatDuration, isoTime, isoTimeOrNull } from '../core/time.js';
-import type { Ledger } from '../ingest/ledger.js';
+import type { Ledger } from '../ingest/transaction.js';
 import { allFeeds, heldBySource, type SubscribedFeed } from '../store/feeds.js';
 import { CATALOGUE } from './catalogue.js';
 import { isStale } from './schedule.js';

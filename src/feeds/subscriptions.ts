@@ -1,7 +1,7 @@
 import { Failure } from '../core/failure.js';
 import type { Oversight } from '../core/progress.js';
 import { excerpt } from '../core/text.js';
-import type { Ledger, Step } from '../ingest/ledger.js';
+import type { Ledger, Step } from '../ingest/transaction.js';
 import { createSource, type Withdrawn, withdrawSource } from '../ingest/sources.js';
 import { sweepGuard } from '../ingest/sweep.js';
 import { findFeed, restrictedSources, type SubscribedFeed, updateFeed } from '../store/feeds.js';

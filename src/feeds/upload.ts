@@ -1,7 +1,7 @@
 import { spool } from '../formats/input/file.js';
-import { readList } from '../formats/readers/read.js';
+import { readList } from '../formats/read.js';
 import { type ImportOptions, importList } from '../ingest/import.js';
-import type { Ledger } from '../ingest/ledger.js';
+import type { Ledger } from '../ingest/transaction.js';
 import type { Summary } from '../ingest/summary.js';
 
 /** Imports a list that came as bytes and not as a file. */

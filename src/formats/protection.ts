@@ -6,7 +6,7 @@ import type { GuardRule, Protection } from '../core/guard.js';
 import { spelledHost } from '../core/normalise.js';
 import { decode } from './input/decode.js';
 import { unpack } from './input/unpack.js';
-import { readList } from './readers/read.js';
+import { readList } from './read.js';
 
 export interface ProtectionList {
   rules: GuardRule[];

@@ -1,5 +1,5 @@
 import { groupBy } from '../core/collections.js';
-import type { Route } from './route.js';
+import type { Route } from '../serve/http/route.js';
 
 /** What is at a path. */
 export interface Match {

@@ -7,7 +7,7 @@ import { allowRules, deleteRule } from '../store/guard-rules.js';
 import { judgedBelow } from '../store/threats.js';
 import { unlistedAmong } from '../store/unlisted.js';
 import { changed, type Judgement, judgeAgain } from './judge.js';
-import type { Ledger, Step } from './ledger.js';
+import type { Ledger, Step } from './transaction.js';
 import { guardSignature } from './sweep.js';
 
 /** Keeps a name, its subdomains and its parents off the list. Gives the names that this retracted. */

@@ -5,7 +5,7 @@ import { floorTo, MINUTE } from '../core/time.js';
 import { takeBlocks, threatsById } from '../store/blocks.js';
 import type { Threat } from '../store/tables.js';
 import { activeThreats } from '../store/threats.js';
-import { CHORE_SIZE, type Step } from './ledger.js';
+import { CHORE_SIZE, type Step } from './transaction.js';
 
 /** Pairs each item with the nearest listed name at or above its own, and drops those that have none. */
 export async function attribute<Item extends { domain: string }>(

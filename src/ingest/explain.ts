@@ -7,7 +7,7 @@ import { type NamedEvidence, namedEvidenceAbout } from '../store/evidence.js';
 import { linksOfDomains } from '../store/links.js';
 import type { Threat } from '../store/tables.js';
 import { nearestThreat } from '../store/threats.js';
-import type { Ledger } from './ledger.js';
+import type { Ledger } from './transaction.js';
 
 export interface Weighed {
   evidence: (NamedEvidence & { live: boolean; weight: number })[];

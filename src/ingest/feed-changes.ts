@@ -6,7 +6,7 @@ import { type KeptEvidence, keptBetween } from '../store/feeds.js';
 import { linksOfDomains, linksOfSource } from '../store/links.js';
 import type { StagedReport } from '../store/staging.js';
 import type { Source } from '../store/tables.js';
-import { BATCH_SIZE, type Ledger } from './ledger.js';
+import { BATCH_SIZE, type Ledger } from './transaction.js';
 import { pages } from './pages.js';
 import { collate } from './submit.js';
 

@@ -10,7 +10,7 @@ import { linksOfDomains } from '../store/links.js';
 import type { StagedReport, Staging } from '../store/staging.js';
 import { feedChanges } from './feed-changes.js';
 import { type Judgement, judgeAgain } from './judge.js';
-import { BATCH_SIZE, type Ledger, type Step } from './ledger.js';
+import { BATCH_SIZE, type Ledger, type Step } from './transaction.js';
 import { collate, gather, record, sightingsIn } from './submit.js';
 import { Outcomes } from './summary.js';
 

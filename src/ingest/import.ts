@@ -5,7 +5,7 @@ import type { Progress } from '../core/progress.js';
 import type { ThreatType } from '../core/threat.js';
 import { Staging } from '../store/staging.js';
 import type { Judgement } from './judge.js';
-import { BATCH_SIZE, type Ledger, type Step } from './ledger.js';
+import { BATCH_SIZE, type Ledger, type Step } from './transaction.js';
 import { importSource } from './sources.js';
 import { stage } from './stage.js';
 import { submit } from './submit.js';

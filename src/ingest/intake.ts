@@ -6,7 +6,7 @@ import { findSensor, receiptsFor } from '../store/sensors.js';
 import { sourceById } from '../store/sources.js';
 import type { Sensor, Source } from '../store/tables.js';
 import { attribute, countBlocks } from './blocks.js';
-import type { Ledger, Step } from './ledger.js';
+import type { Ledger, Step } from './transaction.js';
 import { addLinks } from './links.js';
 import { submit } from './submit.js';
 

@@ -8,7 +8,7 @@ import { evidenceAbout } from '../store/evidence.js';
 import type { Change, Threat, Unlisted } from '../store/tables.js';
 import { activeThreats } from '../store/threats.js';
 import { deleteUnlisted, unlistedAmong } from '../store/unlisted.js';
-import type { Step } from './ledger.js';
+import type { Step } from './transaction.js';
 import { attachLinks, detachLinks } from './links.js';
 
 export interface Judgement {

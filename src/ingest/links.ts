@@ -2,7 +2,7 @@ import { distinct } from '../core/collections.js';
 import { deleteLinks, latestListings, linksOfDomains, talliedAddresses, untallyAddresses } from '../store/links.js';
 import type { Link, LinkedAddress, Threat } from '../store/tables.js';
 import { activeThreats } from '../store/threats.js';
-import type { Step } from './ledger.js';
+import type { Step } from './transaction.js';
 
 export type Sighting = Omit<Link, 'listedAt' | 'priorListedAt'>;
 

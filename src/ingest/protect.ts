@@ -1,7 +1,7 @@
 import type { GuardRule } from '../core/guard.js';
 import { NEVER } from '../core/time.js';
 import { deleteList } from '../store/guard-rules.js';
-import type { Ledger } from './ledger.js';
+import type { Ledger } from './transaction.js';
 
 /** Apart from the lists that files give, whose names can't hold a slash. */
 export function feedList(feedName: string): string {

@@ -5,7 +5,7 @@ import type { Session } from '../store/store.js';
 import type { Appeal } from '../store/tables.js';
 import { dismissUnlisted, unlistedAmong } from '../store/unlisted.js';
 import { allowIn, releaseIn } from './allow.js';
-import type { Ledger } from './ledger.js';
+import type { Ledger } from './transaction.js';
 import { importSource } from './sources.js';
 import { submit } from './submit.js';
 

@@ -13,7 +13,7 @@ import { bumpAccessVersion } from '../store/state.js';
 import type { Source } from '../store/tables.js';
 import { uncountBlocks } from './blocks.js';
 import { changed, judgeAgain } from './judge.js';
-import { CHORE_SIZE, type Ledger, type Step } from './ledger.js';
+import { CHORE_SIZE, type Ledger, type Step } from './transaction.js';
 import { removeLinks } from './links.js';
 import { pages } from './pages.js';
 import { feedList } from './protect.js';

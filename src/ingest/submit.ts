@@ -6,7 +6,7 @@ import { verdictOn } from '../core/verdict.js';
 import { evidenceAbout, saveEvidence } from '../store/evidence.js';
 import type { Source } from '../store/tables.js';
 import { type Judgement, judge } from './judge.js';
-import type { Step } from './ledger.js';
+import type { Step } from './transaction.js';
 import { addLinks, type Sighting } from './links.js';
 
 /** A sensor's allowance of new listings. `submit` counts those that it causes. */

@@ -7,7 +7,7 @@ import type { State } from '../store/tables.js';
 import { activeDomainsAfter } from '../store/threats.js';
 import { type Held, heldAfter } from '../store/unlisted.js';
 import { changed, judgeAgain } from './judge.js';
-import { CHORE_SIZE, type Ledger } from './ledger.js';
+import { CHORE_SIZE, type Ledger } from './transaction.js';
 import { pages } from './pages.js';
 
 export interface Swept {

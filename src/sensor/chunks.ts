@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import { HOUR, MINUTE } from '../core/time.js';
 import type { Site } from '../formats/logs/events.js';
 import { wholeLength } from './line-ends.js';
-import { bytesAt, type Mark, readAfter, TAIL_SIZE } from './mark.js';
+import { bytesAt, type Mark, readAfter, TAIL_SIZE } from './checkpoint.js';
 import type { Tail, Tailer } from './tailer.js';
 
 /** Also the longest line. A longer one is counted as not understood. */

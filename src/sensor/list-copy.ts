@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { Client } from '../client/client.js';
 import { ApiError } from '../client/errors.js';
-import { replaceFile } from '../formats/replace-file.js';
+import { replaceFile } from '../formats/writers/replace-file.js';
 import { NameSet } from './name-set.js';
 
 const FILE = 'list-1.bin';

@@ -1,7 +1,7 @@
 import { type FileHandle, open } from 'node:fs/promises';
 import { spool } from '../formats/input/file.js';
 import { unpack } from '../formats/input/unpack.js';
-import { bytesAt } from './mark.js';
+import { bytesAt } from './checkpoint.js';
 
 /** gzip, and then bzip2, xz and zstd, which `unpack` refuses by name. */
 const PACKED = /^(?:1f8b|425a68..314159|fd377a585a00|28b52ffd)/;

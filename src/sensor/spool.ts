@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Batch } from '../contract/reports.js';
-import { replaceFile } from '../formats/replace-file.js';
+import { replaceFile } from '../formats/writers/replace-file.js';
 
 /** What even a tiny file takes on disk. */
 const BLOCK = 4096;

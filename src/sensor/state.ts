@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { causeOf, codeOf, Failure } from '../core/failure.js';
-import { replaceFile } from '../formats/replace-file.js';
-import type { Mark } from './mark.js';
+import { replaceFile } from '../formats/writers/replace-file.js';
+import type { Mark } from './checkpoint.js';
 
 const VERSION = 1;
 

@@ -4,7 +4,7 @@ import { causeOf } from '../core/failure.js';
 import { DAY, MINUTE, SECOND } from '../core/time.js';
 import type { Site } from '../formats/logs/events.js';
 import { findLogFiles, type LogFile } from './log-files.js';
-import { beginsAlike, holds, type Mark, tailAt } from './mark.js';
+import { beginsAlike, holds, type Mark, tailAt } from './checkpoint.js';
 import { openLog } from './open-log.js';
 import type { SensorState } from './state.js';
 

@@ -1,8 +1,8 @@
 import { dropOldAudit } from '../access/audit.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../core/time.js';
-import type { Services } from '../http/route.js';
+import type { Services } from '../serve/http/route.js';
 import { dropOldAppeals } from '../ingest/review.js';
-import { CHANGES_KEPT, dropHistory, upkeep } from '../ingest/upkeep.js';
+import { CHANGES_KEPT, dropHistory, upkeep } from '../jobs/retention.js';
 import { dropKeysEndedBefore } from '../store/keys.js';
 import { dropRevokedSensorsUnheardSince } from '../store/sensors.js';
 import { dropEndedSignIns } from '../store/sign-ins.js';

@@ -1,9 +1,9 @@
 // Runs one round of pulls on its own thread, as one more writer to the store, so that requests never wait for it.
 import { parentPort, workerData } from 'node:worker_threads';
 import { pullFeeds } from '../feeds/pull.js';
-import { Ledger } from '../ingest/ledger.js';
+import { Ledger } from '../ingest/transaction.js';
 import { openStore } from '../store/open.js';
-import type { RoundOrder } from './feeds.js';
+import type { RoundOrder } from '../jobs/feeds.js';
 
 const { policy, timeout, feeds, ...location } = workerData as RoundOrder;
 const stopping = new AbortController();

@@ -1,5 +1,5 @@
 import { PUBLIC_SERVER_LEASE, refuseIfRestricted } from '../feeds/subscriptions.js';
-import type { Ledger } from '../ingest/ledger.js';
+import type { Ledger } from '../ingest/transaction.js';
 import { takeLease } from '../store/leases.js';
 import { updateState } from '../store/state.js';
 

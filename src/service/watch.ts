@@ -3,8 +3,8 @@ import type { Policy } from '../core/policy.js';
 import { type Clock, SECOND } from '../core/time.js';
 import type { Store } from '../store/store.js';
 import { Follower } from '../views/follower.js';
-import { Views } from '../views/views.js';
-import type { Chores } from './chores.js';
+import { Views } from '../publish/views.js';
+import type { Chores } from '../jobs/job-runner.js';
 
 const POLL_INTERVAL = 50;
 /** Where notifications do the work, polling only finds what they missed. */

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, realpathSync, rmSync, statSync } from 'node:f
 import { basename, dirname, join } from 'node:path';
 import { causeOf, Failure } from '../core/failure.js';
 import { MINUTE } from '../core/time.js';
-import { replaceFile } from '../formats/replace-file.js';
+import { replaceFile } from '../formats/writers/replace-file.js';
 
 const LONGEST_RELOAD: number = 5 * MINUTE;
 /** Resolvers drop their rights before they read a list again. */

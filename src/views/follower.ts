@@ -1,4 +1,4 @@
-import { Turns } from '../core/turns.js';
+import { Turns } from '../core/event-loop.js';
 import { readState } from '../store/state.js';
 import type { Store } from '../store/store.js';
 import type { State } from '../store/tables.js';

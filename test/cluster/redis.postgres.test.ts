@@ -1,9 +1,9 @@
 import { pino } from 'pino';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { freePort } from '../../rigs/ports.js';
-import { programPath } from '../../rigs/programs.js';
+import { freePort } from '../../harness/ports.js';
+import { programPath } from '../../harness/programs.js';
 import { MINUTE } from '../../src/core/time.js';
-import { startServer } from '../../src/server.js';
+import { startServer } from '../../src/serve/server.js';
 import { launch } from '../support/command.js';
 import { lacksProgram } from '../support/needs.js';
 import { call, service, subscribe } from '../support/service.js';

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { HOUR, MINUTE } from '../../src/core/time.js';
 import { reefbell } from '../support/command.js';
 import { call, service } from '../support/service.js';
-import { member, operator, PASSWORD, visitor } from '../support/visitor.js';
+import { member, operator, PASSWORD, visitor } from '../support/dashboard.js';
 import { eventually } from '../support/world.js';
 
 test('sign-up never claims an account that exists, and never makes an operator', async () => {

@@ -3,7 +3,7 @@ import Stripe from 'stripe';
 import { expect, test } from 'vitest';
 import { SECOND } from '../../src/core/time.js';
 import { service } from '../support/service.js';
-import { member, PASSWORD } from '../support/visitor.js';
+import { member, PASSWORD } from '../support/dashboard.js';
 import { web } from '../support/web.js';
 import { eventually } from '../support/world.js';
 

@@ -3,7 +3,7 @@ import { MINUTE, SECOND } from '../../src/core/time.js';
 import { sensorOf } from '../support/sensors.js';
 import { service } from '../support/service.js';
 import { names } from '../support/temp.js';
-import { operator, visitor } from '../support/visitor.js';
+import { operator, visitor } from '../support/dashboard.js';
 import { eventually } from '../support/world.js';
 
 test('the front page has live totals, and names only a few threats a minute', async () => {

@@ -7,7 +7,7 @@ import { reefbell } from '../support/command.js';
 import { lacksProgram } from '../support/needs.js';
 import { call } from '../support/service.js';
 import { names, tempFile } from '../support/temp.js';
-import { PASSWORD, visitor } from '../support/visitor.js';
+import { PASSWORD, visitor } from '../support/dashboard.js';
 import { web } from '../support/web.js';
 
 const LONG = `${'a-very-long-label-'.repeat(3)}x.${'and-another-one-'.repeat(3)}x.test`;

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { ENDPOINTS } from '../../src/contract/dashboard/endpoints.js';
 import { DAY, MINUTE } from '../../src/core/time.js';
-import { ROUTES } from '../../src/http/routes/index.js';
+import { ROUTES } from '../../src/serve/http/routes/index.js';
 import { service } from '../support/service.js';
-import { member, operator, PASSWORD, visitor } from '../support/visitor.js';
+import { member, operator, PASSWORD, visitor } from '../support/dashboard.js';
 
 const named = (...who) => Object.keys(ENDPOINTS).filter((name) => who.includes(ENDPOINTS[name].who));
 /** A required parameter is checked before the caller is. */

@@ -3,7 +3,7 @@ import { appendFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { postgresServer } from '../../rigs/postgres.js';
+import { postgresServer } from '../../harness/postgres.js';
 import { reefbell } from '../support/command.js';
 import { databaseFor } from '../support/postgres.js';
 import { alertLine, report, sensorToken } from '../support/reports.js';

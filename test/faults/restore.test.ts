@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync, statSync, writeFileSync } fro
 import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { freePort } from '../../rigs/ports.js';
+import { freePort } from '../../harness/ports.js';
 import { checkBackup, restore } from '../../src/store/backup/restore.js';
 import { MIGRATIONS } from '../../src/store/migrate.js';
 import { reefbell } from '../support/command.js';
@@ -11,7 +11,7 @@ import { recount, storeAt } from '../support/recount.js';
 import { alertLine, report, sensorToken } from '../support/reports.js';
 import { call } from '../support/service.js';
 import { names, tempDir, tempFile } from '../support/temp.js';
-import { member, PASSWORD, visitor } from '../support/visitor.js';
+import { member, PASSWORD, visitor } from '../support/dashboard.js';
 import { eventually } from '../support/world.js';
 
 const onSqlite = () => reefbell(tempDir(), { REEFBELL_DATABASE_URL: '' });

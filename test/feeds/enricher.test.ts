@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { decode, encode } from 'dns-packet';
 import { expect, onTestFinished, test } from 'vitest';
 import { DAY } from '../../src/core/time.js';
-import { Enricher } from '../../src/feeds/enricher.js';
+import { Enricher } from '../../src/jobs/enricher.js';
 import { service } from '../support/service.js';
 import { names } from '../support/temp.js';
 

@@ -5,7 +5,7 @@ import { download } from '../../src/feeds/download.js';
 import { pullFeed } from '../../src/feeds/pull.js';
 import { Scheduler } from '../../src/feeds/scheduler.js';
 import { subscribe } from '../../src/feeds/subscriptions.js';
-import { upkeep } from '../../src/ingest/upkeep.js';
+import { upkeep } from '../../src/jobs/retention.js';
 import { findFeed } from '../../src/store/feeds.js';
 import { readState } from '../../src/store/state.js';
 import { names } from '../support/temp.js';

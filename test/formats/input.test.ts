@@ -2,7 +2,7 @@ import { truncateSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { openFile } from '../../src/formats/input/file.js';
-import { readList } from '../../src/formats/readers/read.js';
+import { readList } from '../../src/formats/read.js';
 import { read } from '../support/entries.js';
 import { names, tempFile } from '../support/temp.js';
 

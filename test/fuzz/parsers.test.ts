@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Failure } from '../../src/core/failure.js';
-import { readBatch } from '../../src/http/read-batch.js';
+import { readBatch } from '../../src/serve/http/read-batch.js';
 import { read } from '../support/entries.js';
 import { fuzz, mangled, PATIENT } from '../support/fuzz.js';
 import { wouldSend } from '../support/logs.js';

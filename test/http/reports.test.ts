@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../src/core/time.js';
 import { allow, release } from '../../src/ingest/allow.js';
-import { approveSensor, revokeSensor } from '../../src/ingest/sensors.js';
-import { upkeep } from '../../src/ingest/upkeep.js';
+import { approveSensor, revokeSensor } from '../../src/operations/sensors.js';
+import { upkeep } from '../../src/jobs/retention.js';
 import { newestHeld } from '../../src/store/unlisted.js';
 import { sensorOf } from '../support/sensors.js';
 import { service } from '../support/service.js';

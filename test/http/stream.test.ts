@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { revokeKey } from '../../src/access/keys.js';
 import { DAY } from '../../src/core/time.js';
 import { allow } from '../../src/ingest/allow.js';
-import { CHANGES_KEPT, dropHistory } from '../../src/ingest/upkeep.js';
+import { CHANGES_KEPT, dropHistory } from '../../src/jobs/retention.js';
 import { service, subscribe } from '../support/service.js';
 import { names } from '../support/temp.js';
 import { eventually } from '../support/world.js';

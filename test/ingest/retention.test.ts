@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { DAY } from '../../src/core/time.js';
 import { takeBatch } from '../../src/ingest/intake.js';
-import { CHANGES_KEPT, dropHistory, upkeep } from '../../src/ingest/upkeep.js';
+import { CHANGES_KEPT, dropHistory, upkeep } from '../../src/jobs/retention.js';
 import { PRIMARY_KEYS } from '../../src/store/tables.js';
-import { statsFor } from '../../src/views/stats.js';
+import { statsFor } from '../../src/publish/stats.js';
 import { sensorOf } from '../support/sensors.js';
 import { names } from '../support/temp.js';
 import { world } from '../support/world.js';

@@ -3,7 +3,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
-import { freePort } from '../../rigs/ports.js';
+import { freePort } from '../../harness/ports.js';
 import { ApiError, Client, ConnectionError } from '../../src/client/index.js';
 import { SECOND } from '../../src/core/time.js';
 import { launch, reefbell } from '../support/command.js';

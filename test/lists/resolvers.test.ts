@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
-import { programPath } from '../../rigs/programs.js';
+import { programPath } from '../../harness/programs.js';
 import { reefbell } from '../support/command.js';
 import { dnsmasq, unbound } from '../support/dns.js';
 import { recipe } from '../support/docs.js';

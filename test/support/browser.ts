@@ -1,7 +1,7 @@
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
-import { programPath } from '../../rigs/programs.js';
-import { PASSWORD } from './visitor.js';
+import { programPath } from '../../harness/programs.js';
+import { PASSWORD } from './dashboard.js';
 
 /** A real Chromium that can reach loopback alone. A script error or a breach of the content policy fails the test. */
 export async function browser() {

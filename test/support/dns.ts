@@ -1,7 +1,7 @@
 import { Resolver } from 'node:dns/promises';
-import { dnsmasqArguments } from '../../rigs/configs.js';
-import { freePort } from '../../rigs/ports.js';
-import { programPath } from '../../rigs/programs.js';
+import { dnsmasqArguments } from '../../harness/configs.js';
+import { freePort } from '../../harness/ports.js';
+import { programPath } from '../../harness/programs.js';
 import { launch } from './command.js';
 import { tempDir, tempFile } from './temp.js';
 import { eventually } from './world.js';

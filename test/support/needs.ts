@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { programPath } from '../../rigs/programs.js';
+import { programPath } from '../../harness/programs.js';
 
 /** Real feeds and logs belong to other people, so they are read where they lie. */
 export const CORPUS = resolve(process.env.REEFBELL_CORPUS ?? '../shared/corpus');

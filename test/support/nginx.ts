@@ -1,6 +1,6 @@
-import { nginxArguments } from '../../rigs/configs.js';
-import { freePort } from '../../rigs/ports.js';
-import { programPath } from '../../rigs/programs.js';
+import { nginxArguments } from '../../harness/configs.js';
+import { freePort } from '../../harness/ports.js';
+import { programPath } from '../../harness/programs.js';
 import { launch } from './command.js';
 import { tempDir } from './temp.js';
 import { eventually } from './world.js';

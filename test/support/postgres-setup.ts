@@ -1,4 +1,4 @@
-import { postgresServer } from '../../rigs/postgres.js';
+import { postgresServer } from '../../harness/postgres.js';
 
 /** Vitest's global set-up: one server for the run, in which each test makes a database. */
 export default async function setUp(project) {

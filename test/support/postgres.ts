@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { hash } from 'node:crypto';
 import { inject, onTestFinished } from 'vitest';
-import { programPath } from '../../rigs/programs.js';
+import { programPath } from '../../harness/programs.js';
 
 const made = new Set();
 

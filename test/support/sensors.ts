@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { saveAccount } from '../../src/access/accounts.js';
 import { newId, newSensorToken } from '../../src/access/secrets.js';
-import { addSensor } from '../../src/ingest/sensors.js';
+import { addSensor } from '../../src/operations/sensors.js';
 
 /** Adds a sensor to a running service. With no e-mail address it is the operator's. */
 export async function sensorOf(service, { email = undefined, status = 'approved', hourlyListings = 1000 } = {}) {

@@ -2,7 +2,7 @@ import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
 import { saveAccount } from '../../src/access/accounts.js';
 import { issueKey } from '../../src/access/keys.js';
-import { startServer } from '../../src/server.js';
+import { startServer } from '../../src/serve/server.js';
 import { world } from './world.js';
 
 export async function call(url, key = undefined, { headers = {}, ...init } = {}) {

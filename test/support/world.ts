@@ -1,9 +1,9 @@
 import { expect, onTestFinished } from 'vitest';
 import { DEFAULT_POLICY } from '../../src/core/policy.js';
 import { spool } from '../../src/formats/input/file.js';
-import { readList } from '../../src/formats/readers/read.js';
+import { readList } from '../../src/formats/read.js';
 import { importList } from '../../src/ingest/import.js';
-import { Ledger } from '../../src/ingest/ledger.js';
+import { Ledger } from '../../src/ingest/transaction.js';
 import { migrate } from '../../src/store/migrate.js';
 import { openStore } from '../../src/store/open.js';
 import { databaseFor } from './postgres.js';

@@ -4,7 +4,7 @@ import { normalise } from '../../core/normalise.js';
 import { excerpt } from '../../core/text.js';
 import { isoTime, NEVER } from '../../core/time.js';
 import { evidenceRecords, explainDomain, type Weighed, weigh } from '../../ingest/explain.js';
-import type { Ledger } from '../../ingest/ledger.js';
+import type { Ledger } from '../../ingest/transaction.js';
 import { reputationOf } from '../../views/address.js';
 import { threatRecord } from '../../views/threat-record.js';
 import { withLedger } from '../context.js';

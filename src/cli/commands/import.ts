@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { plural } from '../../core/text.js';
 import { THREAT_TYPES, type ThreatType } from '../../core/threat.js';
-import { readList } from '../../formats/readers/read.js';
-import { FORMAT_NAMES } from '../../formats/readers/registry.js';
+import { readList } from '../../formats/read.js';
+import { FORMAT_NAMES } from '../../formats/registry.js';
 import { importList } from '../../ingest/import.js';
 import { summaryRecord } from '../../ingest/summary.js';
 import { withChange, withLedger } from '../context.js';

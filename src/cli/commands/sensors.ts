@@ -10,7 +10,7 @@ import {
   HOURLY_LISTINGS,
   revokeSensor,
   sensorRecords,
-} from '../../ingest/sensors.js';
+} from '../../operations/sensors.js';
 import { withChange, withLedger } from '../context.js';
 import { print, table } from '../output.js';
 import { label, wholeNumber } from '../values.js';

@@ -4,8 +4,8 @@ import { issueFirstSecrets } from '../../access/first-start.js';
 import { inviteLink } from '../../access/invites.js';
 import { Failure } from '../../core/failure.js';
 import { chooseFromCatalogue, subscribe, subscriptionTo } from '../../feeds/subscriptions.js';
-import { Ledger } from '../../ingest/ledger.js';
-import type { RunningServer, ServerSettings } from '../../server.js';
+import { Ledger } from '../../ingest/transaction.js';
+import type { RunningServer, ServerSettings } from '../../serve/server.js';
 import { hasOperatorWithPassword } from '../../store/accounts.js';
 import { allFeeds } from '../../store/feeds.js';
 import { type Migrated, migrate } from '../../store/migrate.js';
@@ -35,7 +35,7 @@ async function serve(_options: unknown, command: Command): Promise<void> {
   const stopping = stopSignal();
   // Loaded here, so that the other commands start without the HTTP stack.
   const [{ startServer }, { pino, destination }] = await Promise.all([
-    import('../../server.js'),
+    import('../../serve/server.js'),
     import('pino').then((m) => m.default),
   ]);
   const log = pino(

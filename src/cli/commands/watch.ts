@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { usableDomain } from '../../core/normalise.js';
-import { unwatch, watch, watchedDomains } from '../../ingest/watch.js';
+import { unwatch, watch, watchedDomains } from '../../operations/watch.js';
 import { withChange, withLedger } from '../context.js';
 import { nameList, print } from '../output.js';
 

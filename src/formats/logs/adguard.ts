@@ -1,5 +1,5 @@
 import { decode } from 'dns-packet';
-import { isObject, objectsIn, textOf } from '../readers/json/values.js';
+import { isObject, objectsIn, textOf } from '../documents/json/values.js';
 import { dnsName, type LogFormat } from './events.js';
 import { fieldTime } from './log-time.js';
 

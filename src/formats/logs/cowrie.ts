@@ -1,4 +1,4 @@
-import { textOf } from '../readers/json/values.js';
+import { textOf } from '../documents/json/values.js';
 import { HINT, type LogFormat } from './events.js';
 import { fieldTime } from './log-time.js';
 import { hostsInPayload } from './payload.js';

@@ -1,4 +1,4 @@
-import { textOf } from '../readers/json/values.js';
+import { textOf } from '../documents/json/values.js';
 import type { JsonLine } from './events.js';
 
 /** A line without what carried it. */

@@ -1,5 +1,5 @@
 import { type Clock, DAY, SECOND } from '../../core/time.js';
-import { parseDate } from '../readers/dates.js';
+import { parseDate } from '../documents/dates.js';
 
 const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
 const MONTH = MONTHS.join('|');

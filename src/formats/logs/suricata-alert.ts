@@ -1,6 +1,6 @@
 import { lineageOf } from '../../core/domain.js';
 import type { ThreatType } from '../../core/threat.js';
-import { isObject, textOf } from '../readers/json/values.js';
+import { isObject, textOf } from '../documents/json/values.js';
 import { type Finding, HINT, type JsonLine, type Site } from './events.js';
 
 /** Categories that say the far end is hostile, whoever called whom. */

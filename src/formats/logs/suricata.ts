@@ -1,4 +1,4 @@
-import { isObject, objectsIn, textOf } from '../readers/json/values.js';
+import { isObject, objectsIn, textOf } from '../documents/json/values.js';
 import { dnsName, type JsonLine, type LogFormat, type Sink } from './events.js';
 import { fieldTime } from './log-time.js';
 import { findingIn } from './suricata-alert.js';

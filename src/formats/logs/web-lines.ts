@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
-import { parseDate } from '../readers/dates.js';
-import { textOf } from '../readers/json/values.js';
+import { parseDate } from '../documents/dates.js';
+import { textOf } from '../documents/json/values.js';
 import type { JsonLine, Site } from './events.js';
 import { fieldTime } from './log-time.js';
 

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { words } from '../../core/text.js';
-import { isObject, textOf } from '../readers/json/values.js';
+import { isObject, textOf } from '../documents/json/values.js';
 import { dnsName, type JsonLine, type LogFormat, type Sink, type Site } from './events.js';
 import { fieldTime } from './log-time.js';
 

@@ -1,6 +1,6 @@
 import type { Format } from './format.js';
-import { readLines, type Said } from './line-list.js';
-import { readPlainLine } from './plain.js';
+import { readLines, type Said } from '../lists/line-list.js';
+import { readPlainLine } from '../lists/plain.js';
 
 /** Maltrail's trails are names, addresses and URLs, with paths and regular expressions between them. */
 export const maltrail: Format = {

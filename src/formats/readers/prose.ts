@@ -1,10 +1,10 @@
 import { isDefanged } from '../../core/defang.js';
 import { words } from '../../core/text.js';
 import type { Format, Sample } from './format.js';
-import { contentOf, readLines, type Said } from './line-list.js';
-import { isHostLike, unwrapped } from './plain.js';
-import { REPORT_SECTIONS, Sections } from './sections.js';
-import { shapeOf } from './table-shape.js';
+import { contentOf, readLines, type Said } from '../lists/line-list.js';
+import { isHostLike, unwrapped } from '../lists/plain.js';
+import { REPORT_SECTIONS, Sections } from '../lists/sections.js';
+import { shapeOf } from '../documents/table-shape.js';
 
 const SPACED_DOT = / ?([[({]) ?(\.|dot) ?([\])}]) ?/gi;
 const PATH_OF_LINK = /(https?:\/\/[\w.-]+)\/.*/;

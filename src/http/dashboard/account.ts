@@ -2,10 +2,10 @@ import { closeAccount } from '../../access/accounts.js';
 import type { Billing } from '../../access/billing.js';
 import { isPassword } from '../../access/passwords.js';
 import { changePassword } from '../../access/sign-ins.js';
-import { revokeSensor, sensorsOf } from '../../ingest/sensors.js';
-import { Refusal } from '../refusal.js';
-import type { Handlers, Visit } from './handler.js';
-import { throttle } from './throttle.js';
+import { revokeSensor, sensorsOf } from '../../operations/sensors.js';
+import { Refusal } from '../../serve/http/refusal.js';
+import type { Handlers, Visit } from '../../serve/http/dashboard/handler.js';
+import { throttle } from '../../serve/http/dashboard/throttle.js';
 
 async function confirmPassword(visit: Visit, password: string): Promise<void> {
   await throttle(visit, 'passwords', visit.account.id);

@@ -8,8 +8,8 @@ import {
 } from '../../access/accounts.js';
 import { auditPage } from '../../access/audit.js';
 import { invite } from '../../access/invites.js';
-import { Refusal } from '../refusal.js';
-import type { Handlers } from './handler.js';
+import { Refusal } from '../../serve/http/refusal.js';
+import type { Handlers } from '../../serve/http/dashboard/handler.js';
 
 export const consoleAccountHandlers = {
   'GET /app/console/accounts': async ({ q = '' }, { ledger }) =>

@@ -10,9 +10,9 @@ import {
   subscriptionTo,
   unsubscribe,
 } from '../../feeds/subscriptions.js';
-import { unwatch, watch, watchedDomains } from '../../ingest/watch.js';
-import { Refusal } from '../refusal.js';
-import type { Handlers, Visit } from './handler.js';
+import { unwatch, watch, watchedDomains } from '../../operations/watch.js';
+import { Refusal } from '../../serve/http/refusal.js';
+import type { Handlers, Visit } from '../../serve/http/dashboard/handler.js';
 
 async function start({ ledger, isDemo }: Visit, feeds: Subscription[], acceptsTerms: boolean = false): Promise<void> {
   if (isDemo) throw new Refusal(400, 'A demo has made-up threats only, and pulls no feeds');

@@ -7,14 +7,14 @@ import { importUpload } from '../../feeds/upload.js';
 import { allow, allowRecords, removeAllow } from '../../ingest/allow.js';
 import { evidenceRecords, explainDomain } from '../../ingest/explain.js';
 import { decideAppeal, dismiss, listAfterReview } from '../../ingest/review.js';
-import { sensorRecords } from '../../ingest/sensors.js';
+import { sensorRecords } from '../../operations/sensors.js';
 import { summaryRecord } from '../../ingest/summary.js';
 import { reviewCounts, reviewQueue } from '../../views/dashboard/review.js';
 import { searchText, searchThreats } from '../../views/dashboard/search.js';
 import { threatRecord } from '../../views/threat-record.js';
-import { readBody } from '../body.js';
-import { Refusal } from '../refusal.js';
-import type { Handlers } from './handler.js';
+import { readBody } from '../../serve/http/body.js';
+import { Refusal } from '../../serve/http/refusal.js';
+import type { Handlers } from '../../serve/http/dashboard/handler.js';
 
 /** The import shares the serving thread, so larger files are for the command line. */
 const LARGEST_UPLOAD = 32 * 2 ** 20;

@@ -3,9 +3,9 @@ import { acceptInvite, inviteLink, inviteToReset, readInvite } from '../../acces
 import { signIn, signOut, signUp } from '../../access/sign-ins.js';
 import { messageOf } from '../../core/failure.js';
 import { PLAN_LIMITS } from '../../core/plans.js';
-import { Refusal } from '../refusal.js';
-import type { Handlers } from './handler.js';
-import { throttle } from './throttle.js';
+import { Refusal } from '../../serve/http/refusal.js';
+import type { Handlers } from '../../serve/http/dashboard/handler.js';
+import { throttle } from '../../serve/http/dashboard/throttle.js';
 
 /** The ways in and out. */
 export const doorHandlers = {

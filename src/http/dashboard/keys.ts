@@ -2,8 +2,8 @@ import { issueKey, keyRecord, keyStatus, keysOf, renameKey, revokeKey, rotateKey
 import { dailyUsage } from '../../access/usage.js';
 import { printable } from '../../core/text.js';
 import { HOUR } from '../../core/time.js';
-import { Refusal } from '../refusal.js';
-import type { Handlers, Visit } from './handler.js';
+import { Refusal } from '../../serve/http/refusal.js';
+import type { Handlers, Visit } from '../../serve/http/dashboard/handler.js';
 
 const MOST_KEYS = 100;
 

@@ -11,9 +11,9 @@ import {
   sensorRecord,
   sensorRecords,
   sensorsOf,
-} from '../../ingest/sensors.js';
-import { Refusal } from '../refusal.js';
-import type { Handlers, Visit } from './handler.js';
+} from '../../operations/sensors.js';
+import { Refusal } from '../../serve/http/refusal.js';
+import type { Handlers, Visit } from '../../serve/http/dashboard/handler.js';
 
 const MOST_OFFERED = 20;
 

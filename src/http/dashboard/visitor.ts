@@ -1,9 +1,9 @@
 import { appealRecord, appealWith, fileAppeal } from '../../access/appeals.js';
 import { withoutControls } from '../../core/text.js';
-import { readDomain } from '../read-subject.js';
-import { Refusal } from '../refusal.js';
-import type { Handlers } from './handler.js';
-import { throttle } from './throttle.js';
+import { readDomain } from '../../serve/http/read-subject.js';
+import { Refusal } from '../../serve/http/refusal.js';
+import type { Handlers } from '../../serve/http/dashboard/handler.js';
+import { throttle } from '../../serve/http/dashboard/throttle.js';
 
 export const visitorHandlers = {
   'GET /app/front': async ({ period }, { live }) => live.front(period),

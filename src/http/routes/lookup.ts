@@ -5,9 +5,9 @@ import { BulkAnswer, BulkLookup } from '../../contract/lookups.js';
 import { canonicalAddress } from '../../core/address.js';
 import { batchesOf } from '../../core/collections.js';
 import { spelledHost } from '../../core/normalise.js';
-import { readJson } from '../body.js';
-import { readDomain } from '../read-subject.js';
-import type { Route } from '../route.js';
+import { readJson } from '../../serve/http/body.js';
+import { readDomain } from '../../serve/http/read-subject.js';
+import type { Route } from '../../serve/http/route.js';
 
 const AT_ONCE = 50;
 

@@ -1,7 +1,7 @@
 import pg from 'pg';
 import { Failure } from '../../core/failure.js';
 import { MINUTE, SECOND } from '../../core/time.js';
-import { Turns } from '../../core/turns.js';
+import { Turns } from '../../core/event-loop.js';
 import type { Store } from '../store.js';
 import { explainFault, placeOf } from './faults.js';
 import { CHANNEL, listen } from './listen.js';

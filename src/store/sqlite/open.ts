@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Database from 'better-sqlite3';
 import { causeOf, Failure } from '../../core/failure.js';
 import { MINUTE } from '../../core/time.js';
-import { Turns } from '../../core/turns.js';
+import { Turns } from '../../core/event-loop.js';
 import type { Session, Store } from '../store.js';
 import { explainFault, isBusy } from './faults.js';
 import { sqliteSession } from './session.js';

@@ -5,7 +5,7 @@ import { spelledHost } from '../../core/normalise.js';
 import type { Session } from '../../store/store.js';
 import type { Threat } from '../../store/tables.js';
 import { matchingThreats, threatBefore } from '../../store/threat-search.js';
-import { PERIOD_LENGTHS } from '../stats.js';
+import { PERIOD_LENGTHS } from '../../publish/stats.js';
 import { threatRecord } from '../threat-record.js';
 
 const PAGE = 50;

@@ -3,12 +3,12 @@ import { Unavailable } from '../../core/failure.js';
 import type { ListFormat } from '../../core/list-formats.js';
 import { THREAT_TYPES, type ThreatType } from '../../core/threat.js';
 import type { Clock } from '../../core/time.js';
-import { openingOf } from '../../formats/writers.js';
+import { openingOf } from '../../formats/writers/lists.js';
 import type { Session } from '../../store/store.js';
 import type { Follower } from '../follower.js';
-import { check, deflatePiece, GZIP_HEADER, gzipTrailer } from './gzip.js';
+import { check, deflatePiece, GZIP_HEADER, gzipTrailer } from '../../publish/lists/gzip.js';
 import { type Facts, Pieces } from './pieces.js';
-import { keepBest, type Selection } from './selection.js';
+import { keepBest, type Selection } from '../../publish/lists/selection.js';
 import { type Part, type Snapshot, Snapshots } from './snapshots.js';
 
 export interface ListOptions {

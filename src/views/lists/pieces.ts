@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import { Turns } from '../../core/turns.js';
-import { type Checked, check, deflatePiece } from './gzip.js';
-import { histogramOf, isWhole, keyOf, render, type Selection } from './selection.js';
+import { Turns } from '../../core/event-loop.js';
+import { type Checked, check, deflatePiece } from '../../publish/lists/gzip.js';
+import { histogramOf, isWhole, keyOf, render, type Selection } from '../../publish/lists/selection.js';
 import type { Part } from './snapshots.js';
 
 const MOST_BYTES = 64 * 2 ** 20;

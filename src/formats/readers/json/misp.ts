@@ -1,11 +1,11 @@
 import type { Entry } from '../../../core/entry.js';
 import type { ThreatType } from '../../../core/threat.js';
-import { parseDate } from '../dates.js';
+import { parseDate } from '../../documents/dates.js';
 import type { Format } from '../format.js';
-import { typeFromLabel } from '../labels.js';
-import { records } from './records.js';
-import { isObject, type JsonObject, objectsIn, textOf } from './values.js';
-import { walk } from './walk.js';
+import { typeFromLabel } from '../../documents/labels.js';
+import { records } from '../../documents/json/records.js';
+import { isObject, type JsonObject, objectsIn, textOf } from '../../documents/json/values.js';
+import { walk } from '../../documents/json/walk.js';
 
 const NAME_TYPES = /^(?:domain|hostname|url)(?:\|(?:ip|port))?$/;
 const ADDRESS_TYPES = /^ip-(?:src|dst)(?:\|port)?$/;

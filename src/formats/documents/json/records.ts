@@ -1,0 +1,120 @@
+import { remember } from '../../../core/collections.js';
+import type { Entry } from '../../../core/entry.js';
+import { Failure } from '../../../core/failure.js';
+import { normalise } from '../../../core/normalise.js';
+import { entriesFrom, type RecordContext } from '../fields.js';
+import type { Format } from '../../readers/format.js';
+import { type Layout, layoutFrom } from '../headings.js';
+import { typeFromLabel } from '../labels.js';
+import { contentOf } from '../../lists/line-list.js';
+import { isObject, type JsonObject, objectsIn, textOf } from './values.js';
+import { type Path, walk } from './walk.js';
+
+/** Sections of a document that name innocent sites or say something else. */
+const NOT_THREATS =
+  /allow|white|fuzzy|except|ignor|exclu|benign|deny ?sub|refer|error|legit|victim|false ?pos|\b(?:safe|source|tags?\b|meta(?:data)?\b|target|official|original|brand|files?\b|file ?(?:name|path)|e?mails?\b|packages?\b|name ?server)/i;
+/** Bare strings are threats only at the top, or under a name that says so. */
+const THREATS = /deny|block|black|domain|host|url|ips?$|address|list|data|item|indicator|ioc|threat|result|entr/i;
+
+/** Where a report keeps its indicators. Its own `url` is then a link to it. */
+const INDICATORS = /^(?:indicators|iocs|observables)$/i;
+/** Keys under which a record that names nothing itself may go on. */
+const WRAPPERS = /^(?:threat|indicator|ioc|url|task|attributes|data|_source)$/i;
+const DEEPEST_WRAPPING = 4;
+
+const layouts = new Map<string, Layout<string>>();
+
+function layoutOf(record: JsonObject): Layout<string> {
+  const keys = Object.keys(record);
+  const signature = keys.join();
+  let layout = layouts.get(signature);
+  if (!layout) {
+    layout = layoutFrom(keys.map((key) => [key, key]));
+    remember(layouts, signature, layout, 100);
+  }
+  return layout;
+}
+
+export function isRecord(value: unknown): value is JsonObject {
+  if (!isObject(value)) return false;
+  const { subject, address } = layoutOf(value);
+  return [...subject, ...address].some((key) => typeof value[key] === 'string');
+}
+
+/** An object whose keys are named as a table's columns would be. */
+export function recordEntries(record: JsonObject, line: number, context: RecordContext, depth: number = 0): Entry[] {
+  const keys = depth < DEEPEST_WRAPPING ? Object.keys(record) : [];
+  const inside = (inner: JsonObject): Entry[] => recordEntries(inner, line, context, depth + 1);
+  const listed = keys.filter((key) => INDICATORS.test(key)).flatMap((key) => objectsIn(record[key]));
+  if (listed.length > 0) return listed.flatMap(inside);
+
+  const entries = entriesFrom(line, layoutOf(record), (key) => textOf(record[key]), context);
+  if (entries.length === 0) {
+    const key = keys.find((candidate) => WRAPPERS.test(candidate) && isObject(record[candidate]));
+    // The outer fields come along, since they may say that the record is innocent.
+    if (key) return inside({ ...record, [key]: undefined, ...(record[key] as JsonObject) });
+  }
+  // PhishTank keeps a page's addresses one level down.
+  for (const detail of objectsIn(record.details)) {
+    for (const key of layoutOf(detail).address) entries[0]?.addresses?.push(textOf(detail[key]));
+  }
+  return entries.length > 0
+    ? entries
+    : [{ line, value: JSON.stringify(record), skip: 'no name or address in the record' }];
+}
+
+function itemEntries(value: unknown, path: Path, line: number, context: RecordContext): Entry[] {
+  const section = path
+    .join(' ')
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .replaceAll('_', ' ');
+  const type = section ? typeFromLabel(section) : undefined;
+  if (NOT_THREATS.test(section) || (!type && /link/i.test(section)))
+    return [{ line, value: textOf(value), skip: 'in a section that lists no threats' }];
+  if (isObject(value))
+    return recordEntries(value, line, context).map((entry) => (entry.type || !type ? entry : { ...entry, type }));
+  if (section && !type && !THREATS.test(section))
+    return [{ line, value: textOf(value), skip: 'in a section that lists no threats' }];
+  return [{ line, value: textOf(value), type }];
+}
+
+/** A document with a name for each key. A key over a list or another name may be the brand that those imitate. */
+function keyedEntries(top: JsonObject, context: RecordContext): Entry[] {
+  return Object.entries(top).flatMap(([key, value], index): Entry[] => {
+    if (Array.isArray(value) || !key.includes('.') || normalise(key).kind === 'rejected') return [];
+    const fields = isObject(value) ? value : { category: value };
+    const entries = recordEntries({ ...fields, iocValue: key }, index + 1, context);
+    return entries.map((entry) =>
+      entry.type && !textOf(value).includes('.') ? entry : { skip: 'a key with no threat type', ...entry },
+    );
+  });
+}
+
+function startsAsJson(lines: string[]): boolean {
+  return /^(?:\{|\[\s*(?:["{[\]]|$))/.test(lines[0] ?? '');
+}
+
+/** Arrays of names or of records, at the top or under a key: ThreatFox, PhishTank, Polkadot and most APIs. */
+export const records: Format = {
+  name: 'json',
+  unit: 'record',
+  detect: (sample) => startsAsJson([...contentOf(sample), sample.text.trimStart()]),
+
+  read(text, _sample, notes): AsyncIterable<Entry[]> {
+    const context: RecordContext = { notes, unit: 'record' };
+    return walk(text, {
+      item: (value, path, line) =>
+        path.some((key) => typeof key === 'number') ? undefined : itemEntries(value, path, line, context),
+      close(value, isTop): Entry[] {
+        if (
+          isTop &&
+          typeof value.version !== 'undefined' &&
+          /^(?:string|substring|hostname|cidr|regex)$/.test(textOf(value.type))
+        ) {
+          throw new Failure('This is a MISP warning list, of innocent names; load it with "reefbell protect".');
+        }
+        return isTop ? keyedEntries(value, context) : [];
+      },
+    });
+  },
+};

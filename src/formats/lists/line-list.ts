@@ -1,0 +1,100 @@
+import type { Entry } from '../../core/entry.js';
+import { linesOf } from '../input/lines.js';
+import type { Format, Sample } from '../readers/format.js';
+import { LIST_SECTIONS, Sections } from './sections.js';
+
+/** What one line says: names or addresses, or why it says nothing that can be listed. */
+export type Said = string[] | { skip: string };
+
+/** A way of writing one entry on a line. */
+export interface Syntax {
+  name: string;
+  /** Nothing when the line is not in this syntax. */
+  read(line: string): Said | undefined;
+  /** A header that settles the file's format. */
+  banner?: RegExp;
+  /** The lines that show a file to be in this syntax, if not all that it reads. */
+  typical?: RegExp;
+  /** Reads the other lines of a file that is mostly in this syntax. */
+  fallback(line: string): Said;
+}
+
+const BARE_NAME = /^[a-z0-9_-]+(?:\.[a-z0-9_-]+)+$/;
+const COMMENT = /^(?:[#!;]|\/\/(?![\w-]+\.\w)|```|sep=.$|\[adblock[^\]]*\]$|[-=*_~+,|\s]+$)/i;
+const HIDING_RULE = /^#[@?$%]{0,2}#[^#\s]/;
+/** A spreadsheet's failed formula, at the start of a row. */
+const ERROR_CELL = /^#(?:N\/A|NAME\?|(?:REF|VALUE|NUM|NULL|DIV\/0)!)[,;\t|]/;
+
+export function isComment(line: string): boolean {
+  return line === '' || (COMMENT.test(line) && !HIDING_RULE.test(line) && !ERROR_CELL.test(line));
+}
+
+/** The sample's lines that are neither blank nor comments. */
+export function contentOf(sample: Sample): string[] {
+  return sample.lines.map((line) => line.trim()).filter((line) => !isComment(line));
+}
+
+export function withoutComment(line: string): string {
+  return line.replace(/\s(?:[#;!]|\/\/).*/, '').trim();
+}
+
+function firstMatch(syntaxes: readonly Syntax[], line: string): Said | undefined {
+  for (const syntax of syntaxes) {
+    const said = syntax.read(line);
+    if (said) return said;
+  }
+  return undefined;
+}
+
+/** Reads a file whose lines stand each on their own. */
+export async function* readLines(
+  text: AsyncIterable<string>,
+  read: (line: string) => Said,
+  sections: Sections = new Sections(LIST_SECTIONS),
+): AsyncGenerator<Entry[]> {
+  let inBlockComment = false;
+  for await (const { first, texts } of linesOf(text)) {
+    const entries: Entry[] = [];
+    for (const [index, raw] of texts.entries()) {
+      const value = raw.trim();
+      if (inBlockComment || /^\/\*\*?(?:\s|$)/.test(value)) {
+        inBlockComment = !value.includes('*/');
+        continue;
+      }
+      const line = first + index;
+      const said = isComment(value) ? [] : read(value);
+      if ('skip' in said || said.length === 0 || !value.includes('.')) sections.pass(value);
+      if ('skip' in said) entries.push({ line, value, skip: said.skip });
+      else {
+        for (const found of said) {
+          const skip = found.includes('.') ? sections.skipOf(found) : undefined;
+          entries.push(skip ? { line, value: found, skip } : { line, value: found });
+        }
+      }
+    }
+    yield entries;
+  }
+}
+
+/** The usual line is a bare name, and needs no syntax tried on it. */
+export function inAnySyntax(syntaxes: readonly Syntax[], fallback: (line: string) => Said): (line: string) => Said {
+  return (line) => (BARE_NAME.test(line) ? [line] : (firstMatch(syntaxes, line) ?? fallback(line)));
+}
+
+/** A format for each syntax: a file is in it when that syntax reads at least a third of what isn't a bare name. */
+export function lineFormats(syntaxes: readonly Syntax[]): Format[] {
+  return syntaxes.map((syntax) => ({
+    name: syntax.name,
+    unit: 'line',
+    detect(sample: Sample): boolean {
+      if (syntax.banner?.test(sample.text.slice(0, 2000))) return true;
+      const lines = contentOf(sample).filter((line) => !BARE_NAME.test(line));
+      return (
+        lines.length > 0 &&
+        lines.filter((line) => (syntax.typical ? syntax.typical.test(line) : syntax.read(line))).length * 3 >=
+          lines.length
+      );
+    },
+    read: (text) => readLines(text, inAnySyntax(syntaxes, syntax.fallback)),
+  }));
+}

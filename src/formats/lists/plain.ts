@@ -1,0 +1,76 @@
+import { isDefanged, refang } from '../../core/defang.js';
+import { normalise } from '../../core/normalise.js';
+import type { Format } from '../readers/format.js';
+import { contentOf, inAnySyntax, readLines, type Said, type Syntax, withoutComment } from './line-list.js';
+
+const BULLET = /^(?:[-*•·–]|\d{1,7}[.)])\s+/;
+const COLOUR_CODE = /\p{Cc}\[[\d;]{0,20}m/gu;
+const URL_START = /^[a-z]+:\/\//i;
+/** The usual wildcard or URL, with nothing to take off. */
+const UNADORNED = /^(?:\*\.[\w.-]+|https?:\/\/[\w.:/?=&%~+-]*[\w/=])$/;
+/** A label or a date before a lone entry. `URL:` is left out, since a list's header gives its own address so. */
+const LEAD = /^(?:(?:domain|hostname|fqdn|ip|ip address|c2|ioc) ?: +|\d{4}-\d\d-\d\d(?:[T ][\d:]{5,8}Z?)?\s+)(?=\S+$)/i;
+/** A tab, a dash or a date sets a remark apart, however long it is. */
+const SET_APART = /^\S+(?:\t| +[-–—] | +\d{4}-\d\d-\d\d)/;
+/** A name may be followed by a short remark, such as a date or a label. More words than this make a sentence. */
+const LONGEST_REMARK = 3;
+
+/** Drops the quotes, brackets and punctuation that stand around a name in a text. */
+export function unwrapped(word: string): string {
+  const bare = word.replace(/^["'`“‘«<({]{1,4}|["'`”’»>)},;:!]{1,4}\.?$/g, '');
+  return /^\[.*\]$/.test(bare) && !bare.includes(':') ? bare.slice(1, -1) : bare;
+}
+
+/** Whether a word is, or was meant as, a name or address. */
+export function isHostLike(word: string): boolean {
+  const result = normalise(word);
+  return result.kind !== 'rejected' || result.reason === 'private address' || result.reason === 'public suffix';
+}
+
+/** A name, URL or address, or several, perhaps defanged, quoted or bulleted. */
+export function readPlainLine(line: string): Said {
+  if (UNADORNED.test(line)) return [line];
+  const text = withoutComment(refang(line.replace(COLOUR_CODE, '')).replace(BULLET, ''))
+    .replace(/\s\(.*/, '')
+    .replace(LEAD, '');
+  if (text.startsWith('/') && !text.startsWith('//')) return { skip: 'path with no host' };
+  const [first = '', ...rest] = text
+    .split(/\s+|(?<=^[\w.-]{1,253})[,;|](?=https?:)/)
+    // Inside a URL a comma is part of the path, and what follows it could be any site's name.
+    .flatMap((word) => (URL_START.test(unwrapped(word)) || word.includes('/') ? [word] : word.split(/[,;|]/)))
+    .map(unwrapped)
+    .filter(Boolean);
+  // What follows a URL is the rest of its path, or a reference.
+  if (rest.length === 0 || URL_START.test(first)) return [first];
+
+  const names = [first, ...rest].filter((word) => word.includes('.') && isHostLike(word));
+  // A link after a name is where the name was reported.
+  if (
+    names[0] === first &&
+    !first.includes('/') &&
+    rest.every((word) => word.includes('/')) &&
+    !isDefanged(line.slice(line.search(/\s/)))
+  )
+    return [first];
+  const isRowOfNames = names.length > 1 && [first, ...rest].every((word) => /[.:]\S/.test(word));
+  if (isRowOfNames) return [first, ...rest];
+  return names[0] === first && (rest.length <= LONGEST_REMARK || SET_APART.test(text))
+    ? [first]
+    : { skip: 'not a name or address' };
+}
+
+/** One reader under four names, so that the summary tells the user what was recognised. */
+export function plainFormats(syntaxes: readonly Syntax[]): Format[] {
+  const kinds: [name: string, fits: (line: string) => boolean][] = [
+    ['wildcard', (line) => line.startsWith('*.')],
+    ['defanged', isDefanged],
+    ['urls', (line) => URL_START.test(line)],
+    ['domains', () => true],
+  ];
+  return kinds.map(([name, fits]) => ({
+    name,
+    unit: 'line',
+    detect: (sample) => name === 'domains' || contentOf(sample).filter(fits).length * 2 > contentOf(sample).length,
+    read: (text) => readLines(text, inAnySyntax(syntaxes, readPlainLine)),
+  }));
+}

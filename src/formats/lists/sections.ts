@@ -1,0 +1,63 @@
+import { couldBeFileName } from '../documents/kinds.js';
+
+interface Section {
+  heading: RegExp;
+  /** Which of the entries under the heading it speaks of. A wrong guess at a heading then costs little. */
+  covers(value: string): boolean;
+  skip: string;
+}
+
+/** Parts of a vendor's list whose entries look like hosts and are no threats. */
+export const LIST_SECTIONS: readonly Section[] = [
+  {
+    heading: /^(?:references?|further reading|see also|read more)$/i,
+    covers: (value) => /^\w+:\/\//.test(value),
+    skip: 'a reference',
+  },
+  {
+    heading: /^(?:\w+ )?(?:file ?names?|files|attachments?)(?: and paths)?$/i,
+    covers: couldBeFileName,
+    skip: 'another kind of indicator',
+  },
+  {
+    heading: /^(?:\w+ )?(?:packages|package names?|(?:app|bundle) ids?)$/i,
+    covers: (value) => /^(?:com|org|net|[a-z]{2})\./.test(value),
+    skip: 'another kind of indicator',
+  },
+];
+
+/** Authors defang by habit, even what they call innocent. */
+export const REPORT_SECTIONS: readonly Section[] = [
+  ...LIST_SECTIONS,
+  {
+    heading:
+      /^(?:legitimate|benign|non-malicious|targeted|impersonated) (?:domains|(?:web)?sites|urls|hosts|traffic|brands)(?!.*(?:compromis|hacked|abus|hosting))/i,
+    covers: () => true,
+    skip: 'marked as innocent',
+  },
+];
+
+/** Follows the headings of a text. A section ends at the next heading or comment, or at a gap after its entries. */
+export class Sections {
+  private current: Section | undefined;
+  private hasEntries: boolean = false;
+
+  constructor(private readonly known: readonly Section[]) {}
+
+  /** Takes each line in which there is no entry. */
+  pass(line: string): void {
+    if (!/\p{L}/u.test(line) || /^```/.test(line)) {
+      if (this.hasEntries) this.current = undefined;
+    } else if (/^[#=]|^[^.]*$/.test(line) && !/[0-9a-f]{32}/i.test(line)) {
+      const title = line.slice(0, 200).replace(/^[#=*\s]+|[#=*:\s]+$/g, '');
+      this.current = this.known.find(({ heading }) => heading.test(title));
+      this.hasEntries = false;
+    }
+  }
+
+  /** Why an entry at this point is skipped, if it is. */
+  skipOf(value: string): string | undefined {
+    this.hasEntries = true;
+    return this.current?.covers(value) ? this.current.skip : undefined;
+  }
+}

@@ -1,0 +1,37 @@
+import { distinct } from '../core/collections.js';
+import { adblock } from './lists/adblock.js';
+import { dnsmasq } from './lists/dnsmasq.js';
+import type { Format } from './readers/format.js';
+import { hosts } from './lists/hosts.js';
+import { jsonLines } from './documents/json/json-lines.js';
+import { misp } from './readers/json/misp.js';
+import { records } from './documents/json/records.js';
+import { stix } from './documents/json/stix.js';
+import { lineFormats } from './lists/line-list.js';
+import { maltrail } from './readers/maltrail.js';
+import { plainFormats } from './lists/plain.js';
+import { prose } from './readers/prose.js';
+import { rpz } from './lists/rpz.js';
+import { rules } from './lists/rules.js';
+import { headedTable, table } from './documents/table.js';
+import { unbound } from './lists/unbound.js';
+
+/** Lines that can only mean one thing are understood in any list, since people join lists of different kinds. */
+const SYNTAXES = [adblock, hosts, dnsmasq, unbound, rules];
+
+/** The first that recognises a file reads it. The last takes anything. */
+export const FORMATS: readonly Format[] = [
+  jsonLines,
+  stix,
+  misp,
+  records,
+  rpz,
+  maltrail,
+  headedTable,
+  ...lineFormats(SYNTAXES),
+  prose,
+  table,
+  ...plainFormats(SYNTAXES),
+];
+
+export const FORMAT_NAMES: string = distinct(FORMATS.map((format) => format.name)).join(', ');

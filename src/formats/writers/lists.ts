@@ -1,0 +1,50 @@
+import { domainToUnicode } from 'node:url';
+import type { ListFormat } from '../../core/list-formats.js';
+import type { ThreatType } from '../../core/threat.js';
+
+/** Never a threat. It keeps a list from being empty, and lets users test their blocking. */
+const CHECK_NAME = 'reefbell-check.invalid';
+
+/** A zone's owner is `*.`, the name and the origin, within 253. The consumer chooses the origin, so 32 are kept for it. */
+const LONGEST_IN_RPZ = 218;
+/** Older builds of dnsmasq refuse to start over a label like `ab--c`. */
+const RESERVED_HYPHENS = /(?:^|\.)(?!xn)[^.]{2}--/;
+
+export interface Writer {
+  line(name: string, type: ThreatType | 'check'): string;
+  /** `serial` is in Unix seconds, and rises with every edition. */
+  head?(serial: number): string;
+  /** Whether a name would spoil the list for its consumer. */
+  breaksOn?(name: string): boolean;
+}
+
+export const WRITERS: Record<ListFormat, Writer> = {
+  domains: { line: (name) => `${name}\n` },
+  hosts: { line: (name) => `0.0.0.0 ${name}\n` },
+  adblock: { line: (name) => `||${name}^\n` },
+  wildcard: {
+    line: (name) => `*.${name}\n`,
+    // Blocky gives a list up after five names of bad punycode.
+    breaksOn: (name) => name.includes('xn--') && domainToUnicode(name) === '',
+  },
+  // Of dnsmasq's three spellings, the one that a servers-file takes, which is read again on SIGHUP.
+  dnsmasq: { line: (name) => `server=/${name}/\n`, breaksOn: (name) => RESERVED_HYPHENS.test(name) },
+  unbound: { head: () => 'server:\n', line: (name) => `local-zone: "${name}." always_nxdomain\n` },
+  rpz: {
+    head: (serial) =>
+      `$TTL 60\n@ IN SOA localhost. hostmaster.localhost. ${serial % 2 ** 32} 300 60 2592000 60\n@ IN NS localhost.\n`,
+    line: (name) => `${name} CNAME .\n*.${name} CNAME .\n`,
+    breaksOn: (name) => name.length > LONGEST_IN_RPZ,
+  },
+  suricata: { line: (name) => `${Buffer.from(name).toString('base64')}\n` },
+  zeek: {
+    head: () => '#fields\tindicator\tindicator_type\tmeta.source\tmeta.desc\n',
+    line: (name, type) => `${name}\tIntel::DOMAIN\treefbell\t${type}\n`,
+  },
+};
+
+/** What comes before the threats. The plain list has nothing. */
+export function openingOf(format: ListFormat, serial: number): string {
+  const { head, line } = WRITERS[format];
+  return format === 'domains' ? '' : `${head?.(serial) ?? ''}${line(CHECK_NAME, 'check')}`;
+}

@@ -1,0 +1,43 @@
+import { randomUUID } from 'node:crypto';
+import type { Clock } from '../core/time.js';
+import { Turns } from '../core/event-loop.js';
+import { dropLease, isLeased, RENEWAL, signLease } from '../store/leases.js';
+import type { Store } from '../store/store.js';
+
+const NAME = 'leader';
+
+/** One node at a time pulls feeds and ages evidence. When it dies, the next to ask takes over. */
+export class Leadership {
+  private readonly id: string = randomUUID();
+  private readonly turns = new Turns();
+  private signedAt: number | undefined;
+
+  constructor(
+    private readonly store: Store,
+    private readonly clock: Clock,
+  ) {}
+
+  get isHeld(): boolean {
+    return this.signedAt !== undefined;
+  }
+
+  /** Takes or renews the lead if it can, and tells whether this node has it. */
+  hold(): Promise<boolean> {
+    const { store, clock, id } = this;
+    return this.turns.take(async () => {
+      if (this.signedAt !== undefined && clock() - this.signedAt < RENEWAL) return true;
+      this.signedAt = undefined;
+      if (await isLeased(store, NAME, clock(), id)) return false;
+      this.signedAt = await store.write(async (session) => {
+        if (await isLeased(session, NAME, clock(), id)) return undefined;
+        await signLease(session, id, NAME, clock());
+        return clock();
+      });
+      return this.isHeld;
+    });
+  }
+
+  resign(): Promise<void> {
+    return dropLease(this.store, this.id);
+  }
+}

@@ -1,0 +1,43 @@
+import { type Cursor, formatCursor } from '../core/cursor.js';
+import type { ThreatChange } from '../store/changes.js';
+import { threatRecord } from '../views/threat-record.js';
+
+/** Whole server-sent events, encoded once for every subscriber that gets them. */
+export class Frames {
+  /** As one HTTP/1.1 chunk. */
+  readonly chunked: Buffer;
+  /** Bare, for HTTP/1.0, which is what nginx speaks to its upstream by default. */
+  readonly bare: Buffer;
+
+  constructor(text: string) {
+    const size = `${Buffer.byteLength(text).toString(16)}\r\n`;
+    this.chunked = Buffer.from(`${size}${text}\r\n`);
+    this.bare = this.chunked.subarray(size.length, -2);
+  }
+}
+
+export const KEEP_ALIVE: Frames = new Frames(': ping\n\n');
+
+export function startFrame(cursor: Cursor): Frames {
+  return new Frames(`id: ${formatCursor(cursor)}\n\n`);
+}
+
+export function resetFrame(cursor: Cursor): Frames {
+  return new Frames(`event: reset\nid: ${formatCursor(cursor)}\ndata: {}\n\n`);
+}
+
+/** Nothing when none of the changes is for this kind of subscriber. */
+export function changeFrames(
+  changes: readonly ThreatChange[],
+  epoch: string,
+  withRemovals: boolean,
+): Frames | undefined {
+  let text = '';
+  for (const change of changes) {
+    const added = change.seq === change.id;
+    if (added ? change.status !== 'active' : !withRemovals) continue;
+    const id = formatCursor({ epoch, seq: change.seq });
+    text += `${added ? '' : 'event: removed\n'}id: ${id}\ndata: ${JSON.stringify(threatRecord(change))}\n\n`;
+  }
+  return text === '' ? undefined : new Frames(text);
+}

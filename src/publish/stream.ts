@@ -1,0 +1,160 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { type Cursor, isStale } from '../core/cursor.js';
+import { Turns } from '../core/event-loop.js';
+import { changesBetween, type ThreatChange } from '../store/changes.js';
+import type { Session } from '../store/store.js';
+import type { Follower } from '../views/follower.js';
+import { changeFrames, type Frames, KEEP_ALIVE, resetFrame, startFrame } from './frames.js';
+
+const SHARED_PAGE = 1000;
+/** Small, because each subscriber that has fallen behind may have one such page waiting in memory. */
+const OWN_PAGE = 200;
+
+/** The connection to one subscriber. */
+export interface Outlet {
+  send(frames: Frames): void;
+  /** True while the reader has not taken what was sent. */
+  isCongested(): boolean;
+  /** Settles when the reader has taken it, or has gone. */
+  drained(): Promise<void>;
+  end(): void;
+  /** Whether its key still opens the stream. */
+  isEntitled(): boolean | Promise<boolean>;
+}
+
+interface Subscriber {
+  outlet: Outlet;
+  withRemovals: boolean;
+  /** It has been given every change up to here. */
+  seq: number;
+  /** Reading the log at its own pace, rather than sharing the live frames. */
+  behind: boolean;
+}
+
+/** Fans the change log out. Subscribers that keep up share one read and one buffer; slow ones fall behind alone. */
+export class Stream {
+  private readonly subscribers = new Set<Subscriber>();
+  private seq: number;
+  private pumping: boolean = false;
+  /** However many have fallen behind, they hold the others up for one page at a time. */
+  private readonly catchingUp = new Turns();
+
+  constructor(
+    private readonly session: Session,
+    private readonly follower: Follower,
+    private readonly onError: (error: unknown) => void,
+  ) {
+    this.seq = follower.state.head;
+    follower.onPoll(() => void this.pump().catch(onError));
+  }
+
+  get size(): number {
+    return this.subscribers.size;
+  }
+
+  /** How many places in the log the slowest subscriber is behind. */
+  get lag(): number {
+    const { head } = this.follower.state;
+    return head - [...this.subscribers].reduce((least, { seq }) => Math.min(least, seq), head);
+  }
+
+  /** Poll the follower first, so that a new subscriber gets nothing listed before it came. Gives the way to leave. */
+  subscribe(outlet: Outlet, cursor: Cursor | undefined, withRemovals: boolean): () => void {
+    const { state } = this.follower;
+    const stale = cursor !== undefined && isStale(cursor, state);
+    const seq = !stale ? (cursor?.seq ?? state.head) : withRemovals ? state.head : state.floor;
+    const frame = stale && withRemovals ? resetFrame : startFrame;
+    outlet.send(frame({ epoch: state.epoch, seq }));
+
+    const subscriber: Subscriber = { outlet, withRemovals, seq, behind: false };
+    this.subscribers.add(subscriber);
+    if (seq < this.seq) this.letCatchUp(subscriber);
+    return () => this.subscribers.delete(subscriber);
+  }
+
+  keepAlive(): void {
+    for (const { outlet } of this.subscribers) if (!outlet.isCongested()) outlet.send(KEEP_ALIVE);
+  }
+
+  async endUnentitled(): Promise<void> {
+    for (const subscriber of this.subscribers) {
+      const entitled = subscriber.outlet.isEntitled();
+      if (entitled !== true && !(await entitled)) this.end(subscriber);
+    }
+  }
+
+  endAll(): void {
+    for (const subscriber of this.subscribers) this.end(subscriber);
+  }
+
+  private end(subscriber: Subscriber): void {
+    if (this.subscribers.delete(subscriber)) subscriber.outlet.end();
+  }
+
+  private async pump(): Promise<void> {
+    if (this.pumping) return;
+    this.pumping = true;
+    try {
+      while (this.seq < this.follower.state.head) {
+        const { head } = this.follower.state;
+        if (this.subscribers.size === 0) this.seq = head;
+        else {
+          const { changes, upTo } = await this.page(this.seq, head, SHARED_PAGE);
+          this.broadcast(changes, upTo);
+          if (upTo < head) await nextTurn();
+        }
+      }
+    } finally {
+      this.pumping = false;
+    }
+  }
+
+  private broadcast(changes: ThreatChange[], upTo: number): void {
+    const { epoch } = this.follower.state;
+    const shared = new Map<boolean, Frames | undefined>();
+    const from = this.seq;
+    this.seq = upTo;
+    for (const subscriber of this.subscribers) {
+      const { outlet, withRemovals, seq } = subscriber;
+      if (subscriber.behind || seq >= upTo) continue;
+      if (seq !== from || outlet.isCongested()) {
+        this.letCatchUp(subscriber);
+        continue;
+      }
+      if (!shared.has(withRemovals)) shared.set(withRemovals, changeFrames(changes, epoch, withRemovals));
+      const frames = shared.get(withRemovals);
+      if (frames) outlet.send(frames);
+      subscriber.seq = upTo;
+    }
+  }
+
+  private letCatchUp(subscriber: Subscriber): void {
+    subscriber.behind = true;
+    this.catchUp(subscriber).catch((error: unknown) => {
+      // It resumes from its last event when it reconnects.
+      this.end(subscriber);
+      this.onError(error);
+    });
+  }
+
+  private async catchUp(subscriber: Subscriber): Promise<void> {
+    const { outlet, withRemovals } = subscriber;
+    while (subscriber.seq < this.seq) {
+      if (outlet.isCongested()) await outlet.drained();
+      await this.catchingUp.take(() => nextTurn());
+      if (!this.subscribers.has(subscriber)) return;
+      const { epoch, floor } = this.follower.state;
+      if (subscriber.seq < floor) return this.end(subscriber);
+      const { changes, upTo } = await this.page(subscriber.seq, this.seq, OWN_PAGE);
+      const frames = changeFrames(changes, epoch, withRemovals);
+      if (frames && this.subscribers.has(subscriber)) outlet.send(frames);
+      subscriber.seq = upTo;
+    }
+    subscriber.behind = false;
+  }
+
+  private async page(after: number, head: number, size: number): Promise<{ changes: ThreatChange[]; upTo: number }> {
+    const changes = await changesBetween(this.session, after, head, size);
+    return { changes, upTo: changes[size - 1]?.seq ?? head };
+  }
+}

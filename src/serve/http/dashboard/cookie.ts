@@ -1,0 +1,42 @@
+import type { ServerResponse } from 'node:http';
+import { getIronSession, type SessionOptions } from 'iron-session';
+import { SIGN_IN_LASTS } from '../../../access/sign-ins.js';
+import { SECOND } from '../../../core/time.js';
+import type { Request } from '../request.js';
+import type { Services } from '../route.js';
+
+/** The browser's side of a sign-in. */
+export interface Cookie {
+  token: string | undefined;
+  set(token: string): Promise<void>;
+  clear(): void;
+}
+
+export async function cookieOf(
+  request: Request,
+  response: ServerResponse,
+  { live, publicUrl, proxies }: Services,
+): Promise<Cookie> {
+  const secure = Boolean(publicUrl?.startsWith('https:')) || proxies.cameByHttps(request);
+  const options: SessionOptions = {
+    // The prefix keeps a sibling host from planting a cookie of its own.
+    cookieName: secure ? '__Host-reefbell' : 'reefbell',
+    password: live.follower.state.cookieKey,
+    ttl: SIGN_IN_LASTS / SECOND,
+    cookieOptions: { httpOnly: true, sameSite: 'strict', secure, path: '/' },
+  };
+  const unseal = () => getIronSession<{ token?: string }>(request, response, options);
+  const sealed = await unseal().catch(() => {
+    // A mangled cookie is no cookie.
+    request.headers.cookie = undefined;
+    return unseal();
+  });
+  return {
+    token: sealed.token,
+    set(token: string): Promise<void> {
+      sealed.token = token;
+      return sealed.save();
+    },
+    clear: () => sealed.destroy(),
+  };
+}

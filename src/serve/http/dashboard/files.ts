@@ -1,0 +1,78 @@
+import { hash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import { NoQuery } from '../../../contract/common.js';
+import { PAGES } from '../../../contract/dashboard/pages.js';
+import type { Answer, Route } from '../route.js';
+import { acceptsGzip } from '../send-list.js';
+
+const FILES = {
+  'app.js': 'text/javascript; charset=utf-8',
+  'app.css': 'text/css; charset=utf-8',
+  'icon.svg': 'image/svg+xml',
+};
+const HTML = 'text/html; charset=utf-8';
+const POLICY =
+  "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'";
+const HEADERS = [
+  'Content-Security-Policy',
+  POLICY,
+  'X-Content-Type-Options',
+  'nosniff',
+  'Referrer-Policy',
+  'same-origin',
+];
+
+function built(name: string): Buffer {
+  return readFileSync(new URL(`../../../../dist/web/${name}`, import.meta.url));
+}
+
+/** Read when it is first asked for, and then kept. */
+function file(path: string, type: string, read: () => Buffer): Route {
+  let kept: { plain: Buffer; zipped: Buffer; tag: string } | undefined;
+  return {
+    method: 'GET',
+    path,
+    access: 'open',
+    summary: 'The dashboard',
+    query: NoQuery,
+    response: type,
+    handle({ request: { headers } }): Answer {
+      if (!kept) {
+        const plain = read();
+        kept = { plain, zipped: gzipSync(plain), tag: `W/"${hash('sha256', plain).slice(0, 20)}"` };
+      }
+      const gzip = acceptsGzip(headers['accept-encoding']);
+      return {
+        status: headers['if-none-match'] === kept.tag ? 304 : 200,
+        type,
+        ownCaching: 'no-cache',
+        headers: [
+          ...HEADERS,
+          'ETag',
+          kept.tag,
+          'Vary',
+          'Accept-Encoding',
+          ...(gzip ? ['Content-Encoding', 'gzip'] : []),
+        ],
+        body: gzip ? kept.zipped : kept.plain,
+      };
+    },
+  };
+}
+
+/** The base is relative, so the dashboard works under whatever path a proxy puts it. */
+function page(path: string): Buffer {
+  const base = '../'.repeat(Math.max(0, path.split('/').length - 2)) || './';
+  return Buffer.from(built('index.html').toString().replace('<base href="./">', `<base href="${base}">`));
+}
+
+/** For a person in a browser. The dashboard itself says that there is no such page, or forgives a final slash. */
+export function missingPage(path: string): Answer {
+  return { status: 404, type: HTML, ownCaching: 'no-cache', headers: HEADERS, body: page(path) };
+}
+
+export const FILE_ROUTES: Route[] = [
+  ...PAGES.map((path) => file(path, HTML, () => page(path))),
+  ...Object.entries(FILES).map(([name, type]) => file(`/assets/${name}`, type, () => built(name))),
+];

@@ -1,0 +1,140 @@
+import type { ServerResponse } from 'node:http';
+import { type Credential, faultOf } from '../../access/credentials.js';
+import { type Allowance, addressQuota } from '../../access/quotas.js';
+import { LIST_LIMITS, type Limits, PLAN_LIMITS } from '../../core/plans.js';
+import { plural } from '../../core/text.js';
+import { SECOND } from '../../core/time.js';
+import type { Proxies } from './proxies.js';
+import { Refusal } from './refusal.js';
+import type { Request } from './request.js';
+import type { Access, Services } from './route.js';
+
+/** Whom the gate has let in. */
+export interface Admission {
+  credential: Credential | undefined;
+  secret: string | undefined;
+}
+
+const BEARER = /^bearer +(\S+) *$/i;
+const STREAM_RETRY_SECONDS = 5;
+const SENSORS_ONLY = 'This endpoint needs a sensor\'s token; send "Authorization: Bearer sn_..."';
+
+/** Identifies the caller, counts the request, and refuses with 429, 401 or 403, in that order, or lets it in. */
+export async function admit(
+  request: Request,
+  response: ServerResponse,
+  access: Access,
+  services: Services,
+): Promise<Admission> {
+  const { proxies, credentials, quotas, clock, isPrivate } = services;
+  proxies.warnIfUnnamed(request);
+  const secret = secretOf(request, access);
+  let found: Credential | undefined;
+  try {
+    found = secret ? await credentials.find(secret) : undefined;
+  } catch (error) {
+    // Even when the key can't be checked, the answer says where the caller's address stands.
+    await noteAllowance(request, access, services);
+    throw error;
+  }
+  const fault = secret === undefined ? missingFault(access, isPrivate) : keyFault(secret, found, access, clock());
+  const credential = fault ? undefined : found;
+
+  // The refusal of a stream that the plan has no room for, which costs no request.
+  const full = access === 'stream' && credential?.paid ? await holdStream(response, credential, services) : undefined;
+  const { quota, limits } = payerFor(request, access, credential, proxies);
+  const now = clock();
+  request.allowance = await quotas.take(quota, limits, now, full ? 0 : 1);
+  if (!request.allowance.granted) throw overLimit(request.allowance, now, !credential && access !== 'list');
+  if (credential) quotas.noteUse(credential.id);
+  const refusal = full ?? refusalOf(fault, access, credential);
+  if (refusal) throw refusal;
+  return { credential, secret };
+}
+
+/** Notes where the caller's address stands, without counting: as for a preflight, with which browsers send no key. */
+export async function noteAllowance(request: Request, access: Access, services: Services): Promise<void> {
+  const { quota, limits } = payerFor(request, access, undefined, services.proxies);
+  request.allowance = await services.quotas.take(quota, limits, services.clock(), 0);
+}
+
+/** Empty when the header is no bearer's. */
+export function bearerIn(header: string): string {
+  return BEARER.exec(header)?.[1] ?? '';
+}
+
+/** Undefined when none was sent, and empty when what was sent can't be one. */
+function secretOf({ headers, query }: Request, access: Access): string | undefined {
+  if (headers.authorization) return bearerIn(headers.authorization);
+  const token = access === 'list' ? query?.token : undefined;
+  const first = (Array.isArray(token) ? token.find(Boolean) : token) || undefined;
+  return first && (first.startsWith('lt_') ? first : '');
+}
+
+/** Holds one of the plan's streams until the response ends, or gives the refusal. */
+async function holdStream(
+  response: ServerResponse,
+  { quota, limits }: Credential,
+  { quotas }: Services,
+): Promise<Refusal | undefined> {
+  const release = await quotas.holdStream(quota, limits.streams);
+  if (!release) {
+    const message = `This account may hold ${plural(limits.streams, 'stream')} at once; close one first`;
+    return new Refusal(429, message, ['Retry-After', `${STREAM_RETRY_SECONDS}`]);
+  }
+  // A response that waits behind another on its connection has no socket and never closes. No stream is opened for it.
+  if (!response.socket || response.socket.destroyed) release();
+  else response.once('close', release);
+  return undefined;
+}
+
+function refusalOf(fault: string | undefined, access: Access, credential: Credential | undefined): Refusal | undefined {
+  if (fault) return new Refusal(401, fault, ['WWW-Authenticate', 'Bearer']);
+  if (!needsPaidPlan(access) || credential?.paid) return undefined;
+  const lacking = 'This endpoint needs the Pro or Enterprise plan; a test key opens it on the sandbox';
+  return new Refusal(
+    403,
+    credential?.kind === 'sensor' ? 'This sensor is not approved yet; ask the operator' : lacking,
+  );
+}
+
+function needsPaidPlan(access: Access): boolean {
+  return access === 'paid' || access === 'stream' || access === 'follower';
+}
+
+function missingFault(access: Access, isPrivate: boolean): string | undefined {
+  if (access === 'sensor') return SENSORS_ONLY;
+  if (needsPaidPlan(access)) return 'This endpoint needs a key; send "Authorization: Bearer <key>"';
+  if (!isPrivate) return undefined;
+  return `This service is private; send "Authorization: Bearer <key>"${access === 'list' ? ' or add ?token=<list token>' : ''}`;
+}
+
+function keyFault(secret: string, found: Credential | undefined, access: Access, now: number): string | undefined {
+  if (secret === '') return 'Send a key as "Authorization: Bearer <key>"; only a list token (lt_...) goes in ?token=';
+  if (found && access === 'sensor' && found.kind !== 'sensor') return SENSORS_ONLY;
+  if (found?.kind === 'sensor' && access !== 'sensor' && access !== 'follower')
+    return "A sensor's token is no API key; use an API key";
+  if (found?.kind === 'list' && access !== 'list') return 'A list token opens only the lists; use an API key';
+  return faultOf(found, now);
+}
+
+function payerFor(
+  request: Request,
+  access: Access,
+  credential: Credential | undefined,
+  proxies: Proxies,
+): { quota: string; limits: Limits } {
+  if (credential && (access !== 'list' || credential.kind === 'list')) return credential;
+  return access === 'list'
+    ? { quota: addressQuota('list', proxies.networkOf(request)), limits: LIST_LIMITS }
+    : { quota: addressQuota('api', proxies.networkOf(request)), limits: PLAN_LIMITS.free };
+}
+
+export function overLimit({ limit, window, resetAt }: Allowance, now: number, keyless: boolean): Refusal {
+  const wait = Math.max(1, Math.ceil((resetAt - now) / SECOND));
+  const remedy = `try again in ${plural(wait, 'second')}${keyless ? ', or send a valid key' : ''}`;
+  return new Refusal(429, `The limit of ${plural(limit, 'request')} a ${window} is used up; ${remedy}`, [
+    'Retry-After',
+    `${wait}`,
+  ]);
+}

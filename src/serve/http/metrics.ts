@@ -1,0 +1,65 @@
+import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { SECOND } from '../../core/time.js';
+import { feedRecords } from '../../feeds/status.js';
+import { sensorRecords } from '../../operations/sensors.js';
+import type { Services } from './route.js';
+
+type Reading = number | [labels: Record<string, string | number>, value: number][];
+
+/** The service's metrics, read when they are asked for. */
+export function metricsOf(services: Services): Registry {
+  const { live, traffic, ledger, clock, quotas, leadership } = services;
+  const registry = new Registry();
+  const registers = [registry];
+  collectDefaultMetrics({ register: registry });
+
+  function metric(name: string, help: string, labelNames: string[], read: () => Reading | Promise<Reading>): void {
+    async function collect(this: Counter | Gauge): Promise<void> {
+      // What needs the store is left out while the store is away.
+      const reading = await Promise.resolve(read()).catch((): Reading => []);
+      this.reset();
+      for (const [labels, value] of typeof reading === 'number' ? [[{}, reading] as const] : reading)
+        this.inc(labels, value);
+    }
+    new (name.endsWith('_total') ? Counter : Gauge)({ name: `reefbell_${name}`, help, labelNames, registers, collect });
+  }
+  const age = (time: string | null): number =>
+    time ? Math.max(0, clock() - Date.parse(time)) / SECOND : Number.POSITIVE_INFINITY;
+
+  metric('requests_total', 'Answers, by route and status.', ['route', 'status'], () =>
+    [...traffic.counts].flatMap(([route, counts]) =>
+      [...counts].map(([status, count]): [Record<string, string | number>, number] => [{ route, status }, count]),
+    ),
+  );
+  const buckets = [0.001, 0.005, 0.025, 0.1, 0.25, 1, 5];
+  const durations = new Histogram({
+    name: 'reefbell_request_seconds',
+    help: 'Time to the start of an answer.',
+    labelNames: ['route'],
+    buckets,
+    registers,
+  });
+  traffic.onTimed = (route, seconds) => durations.observe({ route }, seconds);
+
+  metric('threats', 'Active threats.', [], () => live.follower.state.active);
+  metric('stream_subscribers', "This node's open streams.", [], () => live.stream.size);
+  metric('stream_lag_changes', 'How far the slowest subscriber is behind the log.', [], () => live.stream.lag);
+  metric('list_age_seconds', 'Since the list last changed.', [], () =>
+    Math.max(0, clock() / SECOND - live.follower.state.listStamp),
+  );
+  metric('store_up', 'Whether the last read of the store worked.', [], () => Number(!live.follower.isFailing));
+  metric('leader', 'Whether this node pulls feeds and ages evidence.', [], () => Number(leadership.isHeld));
+  if (quotas.shared) metric('redis_up', 'Whether quotas are shared.', [], () => Number(!quotas.shared?.fault));
+  metric('feed_age_seconds', "Since a feed's last good pull.", ['feed'], async () =>
+    (await feedRecords(ledger)).map((feed) => [{ feed: feed.name }, age(feed.last_good_pull)]),
+  );
+  metric('feed_stale', 'Whether a feed has missed three pulls.', ['feed'], async () =>
+    (await feedRecords(ledger)).map((feed) => [{ feed: feed.name }, Number(feed.stale)]),
+  );
+  metric('sensor_age_seconds', 'Since an approved sensor was last heard.', ['sensor', 'name'], async () =>
+    (await sensorRecords(ledger))
+      .filter(({ status }) => status === 'approved')
+      .map(({ id, name, last_heard_at }) => [{ sensor: id, name }, age(last_heard_at)]),
+  );
+  return registry;
+}

@@ -1,0 +1,85 @@
+import type { TSchema } from '@sinclair/typebox';
+import { ErrorBody } from '../../contract/common.js';
+import type { Access, Route } from './route.js';
+
+export const WHO_MAY_CALL: Record<Access, string> = {
+  open: 'Anyone; not counted',
+  anyone: 'Anyone',
+  list: 'Anyone; list quota',
+  paid: 'Pro, Enterprise or a test key',
+  stream: 'Pro, Enterprise or a test key',
+  follower: 'Pro, Enterprise, a test key or an approved sensor',
+  sensor: 'Sensors',
+};
+
+const LIMIT_HEADERS = Object.fromEntries(
+  Object.entries({
+    'X-RateLimit-Limit': 'Requests in the window that has fewer left.',
+    'X-RateLimit-Remaining': 'Requests left in it.',
+    'X-RateLimit-Reset': 'When it ends, in Unix seconds.',
+  }).map(([name, description]) => [name, { description, schema: { type: 'integer' } }]),
+);
+
+export function templateOf(route: Route): string {
+  return route.path.replace(/:(\w+)/g, '{$1}');
+}
+
+/** The API as OpenAPI 3.1, from the same table and schemas that serve it. */
+export function openApiDocument(routes: readonly Route[], version: string, url: string = '/'): object {
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Reefbell', version, license: { name: 'MIT', identifier: 'MIT' } },
+    servers: [{ url }],
+    components: { securitySchemes: { key: { type: 'http', scheme: 'bearer' } } },
+    paths: Object.fromEntries(
+      routes.map((route) => [templateOf(route), { [route.method.toLowerCase()]: operationOf(route) }]),
+    ),
+  };
+}
+
+function operationOf(route: Route): object {
+  const { access, query, response } = route;
+  const keyless = access === 'anyone' || access === 'list';
+  const headers = access === 'open' ? undefined : LIMIT_HEADERS;
+  const error = (description: string): object => ({ description, headers, content: contentOf(ErrorBody) });
+  return {
+    operationId: `${route.method.toLowerCase()}${templateOf(route).replace(/\W+(\w?)/g, (_, letter: string) => letter.toUpperCase())}`,
+    summary: route.summary,
+    description: route.description,
+    security: access === 'open' ? [] : keyless ? [{}, { key: [] }] : [{ key: [] }],
+    parameters: [
+      ...Object.entries(route.params ?? {}).map(([name, description]) => ({
+        name,
+        in: 'path',
+        required: true,
+        description,
+        schema: { type: 'string' },
+      })),
+      ...Object.entries(query.properties).map(([name, schema]) => ({
+        name,
+        in: 'query',
+        required: Boolean(query.required?.includes(name)) && schema.default === undefined,
+        description: schema.description,
+        schema,
+      })),
+    ],
+    requestBody: route.body && { required: true, content: contentOf(route.body) },
+    responses: {
+      200: { description: route.summary, headers, content: contentOf(response) },
+      ...(access === 'list' && { 304: { description: 'The list has not changed.', headers } }),
+      ...(access !== 'open' && {
+        400: error('A bad or repeated parameter.'),
+        401: error('The key is missing, unknown, revoked or expired.'),
+        ...(!keyless && { 403: error('The plan lacks this endpoint.') }),
+        429: error('A limit is used up. Retry-After says for how long.'),
+      }),
+      default: error('Any other error.'),
+    },
+  };
+}
+
+function contentOf(response: TSchema | string): object {
+  return typeof response === 'string'
+    ? { [response]: { schema: { type: 'string' } } }
+    : { 'application/json': { schema: response } };
+}

@@ -1,0 +1,57 @@
+import type { IncomingMessage } from 'node:http';
+import type { Logger } from 'pino';
+import { AddressRanges, canonicalAddress, clientNetwork } from '../../core/address.js';
+import { spelledHost } from '../../core/normalise.js';
+
+/** The proxies whose X-Forwarded-For counts. */
+export class Proxies {
+  private readonly trusted: AddressRanges;
+  private warned: boolean = false;
+
+  constructor(
+    ranges: readonly string[],
+    private readonly log: Logger,
+  ) {
+    this.trusted = new AddressRanges(ranges);
+  }
+
+  /** The caller's network: that of the nearest hop that is no named proxy. */
+  networkOf({ headers, socket }: IncomingMessage): string {
+    const peer = peerOf(socket);
+    const hops = valuesOf(headers['x-forwarded-for']);
+    let caller = peer;
+    while (hops.length > 0 && this.trusts(caller)) {
+      const hop = hops.pop() ?? '';
+      // Some proxies add a port.
+      caller = canonicalAddress(hop) ?? canonicalAddress(spelledHost(hop) ?? '');
+    }
+    // What is no address at all counts against the proxy.
+    return clientNetwork(caller ?? peer ?? '0.0.0.0');
+  }
+
+  cameByHttps({ headers, socket }: IncomingMessage): boolean {
+    return valuesOf(headers['x-forwarded-proto']).at(-1) === 'https' && this.trusts(peerOf(socket));
+  }
+
+  /** Behind a proxy that isn't named, all callers share one quota. The operator is told once. */
+  warnIfUnnamed({ headers, socket }: IncomingMessage): void {
+    if (this.warned || !(headers['x-forwarded-for'] || headers.forwarded || headers['x-real-ip'])) return;
+    if (this.trusts(peerOf(socket))) return;
+    this.warned = true;
+    this.log.warn(
+      `Ignoring forwarded headers from ${socket.remoteAddress}; if that is your proxy, name it in --trust-proxy.`,
+    );
+  }
+
+  private trusts(address: string | undefined): boolean {
+    return address !== undefined && this.trusted.has(address);
+  }
+}
+
+function peerOf({ remoteAddress }: IncomingMessage['socket']): string | undefined {
+  return canonicalAddress(remoteAddress?.split('%', 1)[0] ?? '');
+}
+
+function valuesOf(header: string | string[] | undefined): string[] {
+  return `${header ?? ''}`.split(/[\s,]+/).filter(Boolean);
+}

@@ -1,0 +1,58 @@
+import type { ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
+import { type Credential, faultOf } from '../../../access/credentials.js';
+import { StreamQuery } from '../../../contract/stream.js';
+import type { Outlet } from '../../../publish/stream.js';
+import { readCursor } from '../cursor.js';
+import { drained } from '../drained.js';
+import type { Answer, Route, Services } from '../route.js';
+
+export const feed: Route<typeof StreamQuery> = {
+  method: 'GET',
+  path: '/v1/threats/feed',
+  access: 'stream',
+  summary: 'Each newly listed threat, as a server-sent event',
+  description: "An event's `data` is a threat record. Its `id` resumes the stream with no gap and no repeat.",
+  query: StreamQuery,
+  response: 'text/event-stream',
+
+  async handle({ views, query, request, response: { socket }, secret = '', services }): Promise<Answer> {
+    const header = request.headers['last-event-id'];
+    const cursor = header
+      ? readCursor(String(header), 'Last-Event-ID')
+      : query.after
+        ? readCursor(query.after, 'after')
+        : undefined;
+    await views.follower.poll();
+    return {
+      type: 'text/event-stream; charset=utf-8',
+      headers: ['X-Accel-Buffering', 'no'],
+      body(response: ServerResponse): void {
+        // No socket means that the request was pipelined behind another; a stream can't wait its turn.
+        if (request.method === 'HEAD' || !socket || socket.destroyed) return void response.end();
+        response.flushHeaders();
+        const outlet = outletFor(response, socket, () => isEntitled(secret, services));
+        response.once('close', views.stream.subscribe(outlet, cursor, query.events === 'all'));
+      },
+    };
+  },
+};
+
+function isEntitled(secret: string, { credentials, clock }: Services): boolean | Promise<boolean> {
+  const check = (credential: Credential | undefined): boolean =>
+    Boolean(credential?.paid) && !faultOf(credential, clock());
+  const found = credentials.find(secret);
+  return found instanceof Promise ? found.then(check) : check(found);
+}
+
+/** Writes to the socket itself, so that all subscribers can be given the very same buffer. */
+function outletFor(response: ServerResponse, socket: Socket, entitled: Outlet['isEntitled']): Outlet {
+  const isCongested = (): boolean => socket.writableLength > socket.writableHighWaterMark;
+  return {
+    send: (frames) => void socket.write(response.chunkedEncoding ? frames.chunked : frames.bare),
+    isCongested,
+    isEntitled: entitled,
+    end: () => void (isCongested() ? socket.destroy() : response.end()),
+    drained: () => drained(socket),
+  };
+}

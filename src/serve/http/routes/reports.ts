@@ -1,0 +1,36 @@
+import { NoQuery } from '../../../contract/common.js';
+import { Batch, Receipt } from '../../../contract/reports.js';
+import { endOfTurn } from '../../../core/event-loop.js';
+import { takeBatch } from '../../../ingest/intake.js';
+import { readJson } from '../body.js';
+import { readBatch } from '../read-batch.js';
+import { Refusal } from '../refusal.js';
+import type { Route } from '../route.js';
+
+export const reports: Route<typeof NoQuery> = {
+  method: 'POST',
+  path: '/v1/reports',
+  access: 'sensor',
+  summary: "A sensor's reports, blocks and answers",
+  description:
+    'At most 5,000 items and 2 MB. The same `batch_id` again within 7 days gives the first answer, and changes nothing.',
+  query: NoQuery,
+  body: Batch,
+  response: Receipt,
+
+  async handle({ request, credential, services, views }): Promise<string> {
+    const { batchId, observations, receipt } = readBatch(await readJson(request), services.clock());
+    const answer = await takeBatch(
+      services.ledger,
+      credential?.id ?? '',
+      batchId,
+      observations,
+      JSON.stringify(receipt),
+    );
+    if (answer === undefined) throw new Refusal(401, 'This sensor was revoked');
+    // Subscribers needn't wait for the next poll, and go before the sensor, to which a moment makes no difference.
+    views.follower.wake();
+    await endOfTurn();
+    return answer;
+  },
+};

@@ -1,0 +1,26 @@
+import { parse } from 'node:querystring';
+import type { RawQuery } from '../../contract/query.js';
+
+/** HTTP lets a request name the whole URL, as some proxies do. */
+const ORIGIN = /^https?:\/\/[^/?#]*/i;
+
+/** What a request's URL asks for. */
+export interface Target {
+  path: string;
+  query: RawQuery | undefined;
+  /** The path has a bad percent-encoding, and is left as it came. */
+  isMalformed: boolean;
+}
+
+export function targetOf(url: string): Target {
+  const local = url.startsWith('/') ? url : url.replace(ORIGIN, '').replace(/^(?=\?|$)/, '/');
+  const mark = local.indexOf('?');
+  const path = mark < 0 ? local : local.slice(0, mark);
+  // Node's default drops what follows 1,000 parameters. The limit on headers bounds them already.
+  const query = mark < 0 ? undefined : parse(local.slice(mark + 1), '&', '=', { maxKeys: 0 });
+  try {
+    return { path: path.includes('%') ? decodeURIComponent(path) : path, query, isMalformed: false };
+  } catch {
+    return { path, query, isMalformed: true };
+  }
+}

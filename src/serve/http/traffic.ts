@@ -1,0 +1,45 @@
+import { randomBytes } from 'node:crypto';
+import type { Logger } from 'pino';
+import { addTo } from '../../core/collections.js';
+import type { Request } from './request.js';
+
+const GIVEN_ID = /^[\w.-]{1,64}$/;
+const PROCESS_ID: string = randomBytes(4).toString('hex');
+let requests = 0;
+
+/** A proxy's own id is kept, so that its log and ours can be joined. */
+function requestIdOf(given: unknown): string {
+  return typeof given === 'string' && GIVEN_ID.test(given) ? given : `${PROCESS_ID}-${++requests}`;
+}
+
+/** Names requests, counts answers, and at the debug level logs each. */
+export class Traffic {
+  readonly counts = new Map<string, Map<number, number>>();
+  /** Set by whoever wants durations, since timing every request has a cost. */
+  onTimed: ((route: string, seconds: number) => void) | undefined;
+  private readonly logsAll: boolean;
+
+  constructor(private readonly log: Logger) {
+    this.logsAll = log.isLevelEnabled('debug');
+  }
+
+  began(request: Request): void {
+    request.id = requestIdOf(request.headers['x-request-id']);
+    if (this.logsAll || this.onTimed) request.beganAt = performance.now();
+  }
+
+  answered(request: Request, status: number): void {
+    const route = request.routePath;
+    const byStatus = this.counts.get(route);
+    if (byStatus) addTo(byStatus, status);
+    else this.counts.set(route, new Map([[status, 1]]));
+    if (!request.beganAt) return;
+    const ms = performance.now() - request.beganAt;
+    this.onTimed?.(route, ms / 1000);
+    if (this.logsAll)
+      this.log.debug(
+        { request: request.id, method: request.method, route, status, ms: Number(ms.toFixed(1)) },
+        'answered',
+      );
+  }
+}

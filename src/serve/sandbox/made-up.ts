@@ -1,0 +1,29 @@
+import { hash } from 'node:crypto';
+import type { Report } from '../../core/evidence.js';
+import { words } from '../../core/text.js';
+import { THREAT_TYPES, type ThreatType } from '../../core/threat.js';
+import { MINUTE, SECOND } from '../../core/time.js';
+
+export const TICK: number = 3 * SECOND;
+
+const STEMS: Record<ThreatType, string[]> = {
+  phishing: words('secure-login account-verify parcel-fee wallet-restore tax-refund'),
+  malware: words('free-codec driver-update invoice-viewer cracked-games pdf-converter'),
+  botnet: words('sync-node beacon-relay panel-gate task-queue stat-collect'),
+  exploit: words('ad-rotator plugin-check font-loader frame-cdn browser-patch'),
+  crawler: words('seo-traffic rank-boost best-visitors link-harvest price-scrape'),
+};
+const NETWORKS = ['192.0.2.', '198.51.100.', '203.0.113.', '2001:db8::'];
+
+/** The sandbox's report at one tick of the clock: the same on every node and after every restart. */
+export function madeUpReport(tick: number, type: ThreatType | undefined): Report {
+  const [kind = 0, stem = 0, network = 0, host = 0, strength = 0, age = 0] = hash('sha256', `${tick}`, 'buffer');
+  const chosen = type ?? THREAT_TYPES[kind % THREAT_TYPES.length] ?? 'malware';
+  return {
+    subject: `${STEMS[chosen][stem % STEMS[chosen].length]}-${tick.toString(36)}.${tick % 7 < 4 ? 'test' : 'example'}`,
+    type: chosen,
+    confidence: 0.65 + (strength % 36) / 100,
+    firstSeen: tick * TICK - age * MINUTE,
+    addresses: [`${NETWORKS[network % NETWORKS.length]}${1 + (host % 20)}`],
+  };
+}
