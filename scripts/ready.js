@@ -1,6 +1,6 @@
 // Installs and builds whatever is missing or out of date, so that `npm start` works on a fresh clone.
 // It runs before any dependency exists, hence plain JavaScript and no imports but Node's own.
-import { execFileSync, execSync } from 'node:child_process';
+import { execFileSync, execSync, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
@@ -21,6 +21,20 @@ function dependenciesAreCurrent() {
     const manifest = `${path}/package.json`;
     return existsSync(manifest) && JSON.parse(readFileSync(manifest, 'utf8')).version === wanted.version;
   });
+}
+
+/** SQLite is compiled for one major version of Node. An interrupted rebuild leaves none at all. @returns {boolean} */
+function sqliteLoads() {
+  return spawnSync(process.execPath, ['-e', "require('better-sqlite3')(':memory:')"]).status === 0;
+}
+
+function rebuildSqlite() {
+  console.error(`Rebuilding SQLite for Node ${process.versions.node}. This can take about two minutes...`);
+  execSync('npm rebuild better-sqlite3', { stdio });
+  if (!sqliteLoads())
+    throw new Error(
+      `SQLite still doesn't load; check npm's "ignore-scripts" and "nodedir" settings, and run "npm ci".`,
+    );
 }
 
 /** @param {string} path @returns {string[]} */
@@ -55,6 +69,8 @@ try {
   } else if (!dependenciesAreCurrent()) {
     console.error('Installing dependencies. Where SQLite has to be compiled, this takes about two minutes...');
     execSync('npm ci --include=dev', { stdio });
+  } else if (!sqliteLoads()) {
+    rebuildSqlite();
   }
   build();
 } catch (error) {

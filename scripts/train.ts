@@ -3,7 +3,15 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { addTo } from '../src/core/collections.js';
 import { words } from '../src/core/text.js';
-import { COST_UNIT, LETTERS, LONGEST_LABEL, letterAt, splitName } from '../src/sensor/detectors/name-parts.js';
+import {
+  COST_UNIT,
+  LETTERS,
+  LONGEST_LABEL,
+  letterAt,
+  SHAPES,
+  shapeOf,
+  splitName,
+} from '../src/sensor/detectors/name-parts.js';
 
 const names = join(process.env.REEFBELL_CORPUS ?? '../shared/corpus', 'names');
 const read = (file: string): string[] => words(readFileSync(join(names, file), 'utf8'));
@@ -16,9 +24,11 @@ const parts = training.flatMap((name) => splitName(name) ?? []);
 
 const counts = new Map<string, number>();
 const lengths = new Map<number, number>();
+const shapes = new Map<number, number>();
 const suffixes = new Map<string, number>();
 for (const { label, suffix } of parts) {
   addTo(lengths, label.length);
+  addTo(shapes, shapeOf(label));
   addTo(suffixes, suffix);
   for (let index = 0; index < label.length; index++) {
     const [first, second, next] = [index - 2, index - 1, index].map((place) => letterAt(label, place));
@@ -48,6 +58,7 @@ const share = (count: number): number => Number((count / parts.length).toPrecisi
 const model = {
   letters: Buffer.from(costs).toString('base64'),
   lengths: Array.from({ length: LONGEST_LABEL + 1 }, (_, length) => share((lengths.get(length) ?? 0) + 3)),
+  shapes: Array.from({ length: SHAPES }, (_, shape) => share(shapes.get(shape) ?? 0)),
   suffixes: Object.fromEntries(
     [...suffixes]
       .filter(([, count]) => count > 3)
