@@ -16,10 +16,10 @@ function unmapped(address: string): string {
   return parsed.isIPv4MappedAddress() ? parsed.toIPv4Address().toString() : address;
 }
 
-/** Tells a normalised address from a normalised domain, whose last label is never a number. */
+/** Tells a normalised address or range from a normalised domain, whose last label is never a number. */
 export function isAddress(subject: string): boolean {
   const last = subject.charCodeAt(subject.length - 1);
-  return subject.includes(':') || (last >= 48 && last <= 57 && isIP(subject) === 4);
+  return subject.includes(':') || (last >= 48 && last <= 57 && (subject.includes('/') || isIP(subject) === 4));
 }
 
 const IPV4_MAPPED = 0xffff_0000_0000n;
@@ -41,18 +41,60 @@ export function canonicalRange(text: string): string | undefined {
   return Number(bits ?? width) <= width ? `${address}/${Number(bits ?? width)}` : undefined;
 }
 
+function addressOf(number: bigint, isSix: boolean): string {
+  const parts = (count: number, bits: number): number[] =>
+    Array.from({ length: count }, (_, at) => Number(BigInt.asUintN(bits, number >> BigInt(bits * (count - 1 - at)))));
+  return isSix ? (canonicalAddress(new ipaddr.IPv6(parts(8, 16)).toNormalizedString()) ?? '') : parts(4, 8).join('.');
+}
+
+interface Span {
+  first: bigint;
+  end: bigint;
+}
+
+/** A bare address is a range of one. */
+function spanOf(range: string): Span {
+  const [address = '', bits] = range.split('/');
+  const size = bits === undefined ? 1n : 1n << BigInt((address.includes(':') ? 128 : 32) - Number(bits));
+  const first = numberOf(address) & -size;
+  return { first, end: first + size };
+}
+
+/** The range of that many leading bits that holds an address. */
+export function rangeAround(address: string, bits: number): string {
+  return `${addressOf(spanOf(`${address}/${bits}`).first, address.includes(':'))}/${bits}`;
+}
+
+/** What is left of an address or a range without a set, as the fewest ranges. */
+export function without(range: string, set: RangeSet): string[] {
+  if (!set.overlaps(range)) return [range];
+  if (set.covers(range)) return [];
+  const isSix = range.includes(':');
+  const { first, end } = spanOf(range);
+  const suffix = end - first > 2n ? `/${Number(range.split('/')[1]) + 1}` : '';
+  return [first, (first + end) / 2n].flatMap((start) => without(addressOf(start, isSix) + suffix, set));
+}
+
+export interface RangeSet {
+  has(address: string): boolean;
+  covers(range: string): boolean;
+  overlaps(range: string): boolean;
+}
+
+export function unionOf(sets: readonly RangeSet[]): RangeSet {
+  return {
+    has: (address) => sets.some((set) => set.has(address)),
+    covers: (range) => sets.some((set) => set.covers(range)),
+    overlaps: (range) => sets.some((set) => set.overlaps(range)),
+  };
+}
+
 /** A set of canonical ranges, kept sorted and without overlaps for a binary search. */
-export class AddressRanges {
-  private readonly spans: { first: bigint; end: bigint }[] = [];
+export class AddressRanges implements RangeSet {
+  private readonly spans: Span[] = [];
 
   constructor(ranges: Iterable<string>) {
-    const spans = [...ranges].map((range) => {
-      const [address = '', bits] = range.split('/');
-      const size = 1n << BigInt((address.includes(':') ? 128 : 32) - Number(bits));
-      const first = numberOf(address) & -size;
-      return { first, end: first + size };
-    });
-    for (const span of spans.sort((a, b) => Number(a.first - b.first))) {
+    for (const span of [...ranges].map(spanOf).sort((a, b) => Number(a.first - b.first))) {
       const last = this.spans.at(-1);
       if (!last || span.first > last.end) this.spans.push(span);
       else if (span.end > last.end) last.end = span.end;
@@ -61,13 +103,28 @@ export class AddressRanges {
 
   has(address: string): boolean {
     const number = numberOf(address);
+    return number < this.endOfSpanBy(number);
+  }
+
+  covers(range: string): boolean {
+    const { first, end } = spanOf(range);
+    return end <= this.endOfSpanBy(first);
+  }
+
+  overlaps(range: string): boolean {
+    const { first, end } = spanOf(range);
+    return first < this.endOfSpanBy(end - 1n);
+  }
+
+  /** The end of the last span that starts at or before a number. */
+  private endOfSpanBy(number: bigint): bigint {
     let [low, high] = [0, this.spans.length];
     while (low < high) {
       const middle = (low + high) >> 1;
       if ((this.spans[middle]?.first ?? 0n) <= number) low = middle + 1;
       else high = middle;
     }
-    return number < (this.spans[low - 1]?.end ?? 0n);
+    return this.spans[low - 1]?.end ?? 0n;
   }
 }
 
@@ -80,6 +137,10 @@ const NOT_PUBLIC = new AddressRanges([
 /** False for private, loopback, link-local, multicast and unspecified addresses. Documentation ranges pass. */
 export function isPublicAddress(address: string): boolean {
   return !NOT_PUBLIC.has(address);
+}
+
+export function isPublicRange(range: string): boolean {
+  return !NOT_PUBLIC.overlaps(range);
 }
 
 /** What one client can be assumed to hold: an IPv4 address, or an IPv6 /64. */

@@ -13,7 +13,18 @@ export function parseCursor(text: string): Cursor | undefined {
   return epoch ? { epoch, seq: Number(seq) } : undefined;
 }
 
-/** True when the log can't tell what happened since: it is another log, or the changes are no longer kept. */
-export function isStale(cursor: Cursor, log: { epoch: string; floor: number; head: number }): boolean {
-  return cursor.epoch !== log.epoch || cursor.seq < log.floor || cursor.seq > log.head;
+/** The extent of the log. A restore starts a new epoch. */
+export interface LogExtent {
+  epoch: string;
+  /** The newest change, and the newest that retention has dropped. */
+  head: number;
+  floor: number;
+}
+
+/**
+ * True when the log can't tell what happened since: it is another log, the changes are no longer kept, or the cursor is
+ * from before `notBefore`, where its holder's audience changed.
+ */
+export function isStale({ epoch, seq }: Cursor, log: LogExtent, notBefore: number): boolean {
+  return epoch !== log.epoch || seq < Math.max(log.floor, notBefore) || seq > log.head;
 }

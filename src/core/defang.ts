@@ -1,15 +1,29 @@
-const DOT = /\s?[[({]\s?(?:\.|dot)\s?[\])}]\s?|\\\.|\[,\]|\[\.(?=\w)|(?<=\w)\.\](?=\w)/gi;
-const PUNCTUATION = /[[({](:\/\/|:|\/|@)[\])}]/g;
-const SCHEME = /\b(?:h(?:xx|\*\*|\[(?:tt|xx)\])p|meow|fxp)(s?)(?=:\/)/gi;
+const DOT =
+  /\s?\\?(?:\[\[\.\]\]|[[({]\s?(?:\.|dot|。)\s?\\?[\])}])\s?|\\\.|\[,\]|(?:\[|(?<=\w)[({])\.(?=\w)|(?<=\w)\.[\])}](?=\w)/gi;
+const PUNCTUATION = /\\?[[({](:\/\/|\/\/|:|\/|@)\\?[\])}]|\[(:)(?=\/\/)|(:)\](?=\/\/)/g;
+const SCHEME = /\b(?:h(?:xx|xt|tx|\*\*|__|\[(?:tt|xx)\])p|meow|fxp)(s?)(?=:\/)/gi;
 /** Schemes that lost their colon or slashes, or have an optional s. */
-const BROKEN_SCHEME = /\bh(?:xxps?(?:\/\/|:(?=[a-z]))|(?:xx|tt)p\[s\]:\/\/)/gi;
-const DEFANGED = /[[({]\s?(?:\.|dot|:\/\/|:)\s?[\])}]|\bh(?:xx|\*\*)ps?[:/[]|[a-z\d](?:\[,\]|\[\.|\.\])[a-z\d]/i;
+const BROKEN_SCHEME = /\bh(?:xxps?(?:\/\/|:(?=[a-z]))|(?:xx|tt)p(?:\[s\]|s?\[\]):\/\/)/gi;
+/** In a live URL a backslash ends the host, as browsers read it. Elsewhere `\.` is a defanged dot. */
+const LIVE_BACKSLASH = /(\bhttps?:\/\/[^\s/\\?#.]*\.[^\s/\\?#]*)\\(?=\.)/gi;
+const DEFANGED =
+  /[[({]\s?(?:\.|dot|:\/\/|:)\s?\\?[\])}]|\bh(?:xx|xt|tx|\*\*|__)ps?[:/[\\]|[a-z\d](?:\[,\]|[[({]\.|\.[\])}])[a-z\d]/i;
 
 /** Undoes the spellings that keep a malicious name from becoming a link: `hxxp://bad[.]test`. */
-export function refang(text: string): string {
-  return text.replace(DOT, '.').replace(PUNCTUATION, '$1').replace(BROKEN_SCHEME, 'http://').replace(SCHEME, 'http$1');
+export function refang(text: string, dot: string = '.'): string {
+  return text
+    .replace(LIVE_BACKSLASH, '$1/')
+    .replace(DOT, dot)
+    .replace(PUNCTUATION, '$1$2$3')
+    .replace(BROKEN_SCHEME, 'http://')
+    .replace(SCHEME, 'http$1');
 }
 
 export function isDefanged(text: string): boolean {
   return DEFANGED.test(text);
+}
+
+/** Mail and chat programs make links of names, and filters drop mail that has listed ones. */
+export function defang(text: string): string {
+  return text.replace(/(?<=[\p{L}\p{N}_-])\.(?=[\p{L}\p{N}_-])/gu, '[.]').replace(/\bhttp(?=s?:\/\/)/gi, 'hxxp');
 }

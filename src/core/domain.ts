@@ -16,6 +16,12 @@ export function registeredNameOf(name: string): string | undefined {
   return isIcann || publicSuffix === 'test' || publicSuffix === 'example' ? (domain ?? undefined) : undefined;
 }
 
+/** The suffix under which a registry sold the name, whatever platforms there are below that. */
+export function registrySuffixOf(name: string): string | undefined {
+  const { publicSuffix, isIcann } = parse(name, REGISTRY_OPTIONS);
+  return isIcann ? (publicSuffix ?? undefined) : undefined;
+}
+
 /** The part that someone registered: the public suffix and one more label. */
 export function siteOf(name: string): string {
   return parse(name, OPTIONS).domain ?? name;
@@ -35,4 +41,14 @@ export function lineageOf(name: string): string[] {
 
 export function isWithin(name: string, parent: string): boolean {
   return name === parent || name.endsWith(`.${parent}`);
+}
+
+/** `a.b.test` as `test.b.a.`, so that in sorted order a name's subdomains come right after it. */
+export function treeKeyOf(name: string): string {
+  let key = '';
+  for (let start = 0, dot = 0; dot >= 0; start = dot + 1) {
+    dot = name.indexOf('.', start);
+    key = `${name.slice(start, dot < 0 ? undefined : dot)}.${key}`;
+  }
+  return key;
 }

@@ -1,20 +1,15 @@
-import type { ThreatType } from './threat.js';
+import type { Claim } from './claim.js';
 
-/** What a reader found in a file, not yet normalised. */
-export interface Entry {
+/** A claim as a reader found it in a file, not yet normalised. */
+export interface Entry extends Claim {
   /** Where it stands: a line, or in JSON a record. */
   line: number;
   /** The name, URL or address as written; for a skipped entry, the text to show. */
   value: string;
   /** Why it says nothing that can be listed. */
   skip?: string;
-  type?: ThreatType;
-  confidence?: number;
-  firstSeen?: number;
-  /** When its source says that it stops being true. */
-  validUntil?: number;
-  addresses?: string[];
-  compromised?: boolean;
+  /** Its line, if nothing marks it as a threat. It then goes to review. */
+  doubt?: string;
 }
 
 /** An opened list of entries. */

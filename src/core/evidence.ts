@@ -1,77 +1,134 @@
+import type { Audience } from './audience.js';
+import type { Claim, Report } from './claim.js';
+import { type Context, mergeContexts } from './context.js';
 import type { Policy, Standing } from './policy.js';
 import type { ThreatType } from './threat.js';
+import { NEVER } from './time.js';
+import { narrows, strictest } from './tlp.js';
 
-/** One normalised claim: this domain or address is of this type. */
-export interface Report {
-  subject: string;
-  type: ThreatType;
-  confidence?: number;
-  /** The earliest date that the source states. */
-  firstSeen?: number;
-  /** When a sensor saw it. Evidence ages from its receipt all the same. */
-  lastSeen?: number;
-  /** Addresses that the source ties to a domain. */
-  addresses: readonly string[];
-  /** An innocent site that was broken into. */
-  compromised?: boolean;
-  reason?: string;
+/** The parts of a claim that most evidence lacks. */
+export interface Details extends Pick<Claim, 'context' | 'tlp' | 'validUntil' | 'origins'> {
+  /** A member's context, as it was when the operator approved it. */
+  approved?: Context;
+}
+
+/** What scoring needs to know of a source. */
+export interface SourceFacts {
+  id: number;
+  /** Sources with one owner don't corroborate each other. A feed that copies has the others' too, after spaces. */
+  owner: string;
+  /** For a feed: what an entry that states no confidence gets. Stated ones are scaled with it. */
+  feedConfidence?: number | null;
+  standing: Standing;
+  audience: Audience;
 }
 
 /** What is kept of one source's reports about one subject. */
-export interface Evidence {
+export interface Evidence extends Omit<SourceFacts, 'id'> {
   subject: string;
   sourceId: number;
+  /** A marking narrowed it. It is kept apart from the same source's public evidence, so that neither alters the other. */
+  internal: 0 | 1;
   type: ThreatType;
   confidence: number;
   compromised: 0 | 1;
-  /** Came from a sensor past its hourly listings, and counts for nothing until it is released. */
+  /** Came from a sensor that exceeded its hourly limit, and counts for nothing until it is released. */
   overLimit: 0 | 1;
+  /** It lasts while its feed has it. */
+  kept: 0 | 1;
+  /** Of what its feed says of the subject, while it is kept. See ingest/fingerprint.ts. */
+  fingerprint?: number | null;
   firstSeen: number;
   lastSeen: number;
   expiresAt: number;
   reason: string | null;
+  details: Details | undefined;
 }
 
-/** Evidence with what scoring needs to know of its source. */
-export interface SourcedEvidence extends Evidence {
-  owner: string;
-  standing: Standing;
+/** A domain or an address, with all that is said of it. */
+export interface Subject {
+  id: number;
+  name: string;
+  evidence: Evidence[];
 }
 
 const COMPROMISED_FACTOR = 0.75;
+const DEEP_URL_FACTOR = 0.85;
 
 export function lifetimeOf(claim: { type: ThreatType; compromised?: boolean | 0 | 1 }, policy: Policy): number {
   return claim.compromised ? policy.lifetime.compromised : policy.lifetime[claim.type];
 }
 
-export function evidenceFrom(report: Report, sourceId: number, now: number, policy: Policy): Evidence {
+export function statedEnd({ details }: Evidence): number {
+  return details?.validUntil ?? NEVER;
+}
+
+export function evidenceFrom(report: Report, source: SourceFacts, now: number, policy: Policy): Evidence {
   const confidence = report.confidence ?? policy.defaultConfidence;
   return {
     subject: report.subject,
-    sourceId,
+    sourceId: source.id,
+    owner: source.owner,
+    feedConfidence: source.feedConfidence,
+    standing: source.standing,
+    audience: source.audience,
+    internal: narrows(report.tlp) ? 1 : 0,
     type: report.type,
-    confidence: report.compromised ? confidence * COMPROMISED_FACTOR : confidence,
+    confidence: confidence * (report.compromised ? COMPROMISED_FACTOR : report.deep ? DEEP_URL_FACTOR : 1),
     compromised: report.compromised ? 1 : 0,
     overLimit: 0,
+    kept: 0,
     firstSeen: Math.floor(Math.min(report.firstSeen ?? now, now)),
     lastSeen: report.lastSeen ?? now,
-    expiresAt: now + lifetimeOf(report, policy),
+    expiresAt: Math.min(now + lifetimeOf(report, policy), report.validUntil ?? NEVER),
     reason: report.reason ?? null,
+    details: detailsOf(report),
   };
+}
+
+function detailsOf({ context, tlp, validUntil, approved, origins }: Details): Details | undefined {
+  const end = validUntil !== undefined && validUntil < NEVER ? validUntil : undefined;
+  return context || tlp || end || approved || origins
+    ? { context, tlp, validUntil: end, approved, origins }
+    : undefined;
+}
+
+/** A feed's confidence never makes more of a hint. */
+export function confidenceOf({ confidence, feedConfidence }: Evidence, policy: Policy): number {
+  if (typeof feedConfidence !== 'number' || policy.defaultConfidence === 0) return confidence;
+  const scaled = feedConfidence * (confidence / policy.defaultConfidence);
+  return Math.min(scaled, confidence <= policy.hintCeiling ? confidence : 1);
 }
 
 export function isHint(evidence: Evidence, policy: Policy): boolean {
-  return evidence.confidence <= policy.hintCeiling;
+  return confidenceOf(evidence, policy) <= policy.hintCeiling;
 }
 
-/** Adds newer evidence from the same source, never lowering or shortening what was there. */
+/** Joins two of one source's claims, never lowering or shortening the older. */
 export function mergeEvidence(older: Evidence, newer: Evidence, policy: Policy): Evidence {
   // An attacker chooses hints, so they must not keep a real claim alive.
   if (isHint(newer, policy) && !isHint(older, policy)) return older;
+  const stronger = newer.confidence > older.confidence ? newer : older;
   return {
-    ...(newer.confidence > older.confidence ? newer : older),
+    ...stronger,
     firstSeen: Math.min(older.firstSeen, newer.firstSeen),
     lastSeen: Math.max(older.lastSeen, newer.lastSeen),
     expiresAt: Math.max(older.expiresAt, newer.expiresAt),
+    details: detailsOf({
+      context: mergeContexts([older.details?.context, newer.details?.context]),
+      tlp: strictest(older.details?.tlp, newer.details?.tlp),
+      validUntil: Math.max(statedEnd(older), statedEnd(newer)),
+      approved: older.details?.approved,
+      origins: stronger.details?.origins,
+    }),
   };
+}
+
+/** Adds a later import's or report's evidence to what is stored. Only a stated end can shorten that. */
+export function renewEvidence(stored: Evidence, newer: Evidence, policy: Policy): Evidence {
+  const merged = mergeEvidence(stored, newer, policy);
+  const validUntil = statedEnd(newer);
+  if (validUntil >= statedEnd(merged)) return merged;
+  const expiresAt = Math.min(merged.expiresAt, validUntil);
+  return { ...merged, expiresAt, details: detailsOf({ ...merged.details, validUntil }) };
 }

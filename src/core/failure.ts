@@ -1,8 +1,24 @@
-/** A fault that the user can mend. Its message names the cause and the remedy, and is shown without a stack trace. */
+/** A fault that the user can fix. Its message names the cause and the remedy, and is shown without a stack trace. */
 export class Failure extends Error {}
+
+/** What the user named doesn't exist. */
+export class Missing extends Failure {}
 
 /** The store can't take this now, but may later. */
 export class Unavailable extends Failure {}
+
+/** Nothing answers at the database's address. */
+export class Unreachable extends Unavailable {}
+
+/** A node can't answer until its index is in memory. */
+export class Loading extends Unavailable {
+  constructor() {
+    super('This node is loading its index');
+  }
+}
+
+/** Whoever asked for the work has gone. */
+export class Abandoned extends Error {}
 
 /** The store's file can't be read as one. */
 export class Damaged extends Failure {}

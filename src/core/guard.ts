@@ -1,29 +1,18 @@
-import { AddressRanges } from './address.js';
 import { lineageOf, parentOf, suffixOf } from './domain.js';
+import { type Hold, isSoft, TOP_SITES } from './hold.js';
 import { builtInKnowledge } from './known/index.js';
+import { institutionSuffixOf } from './known/institutions.js';
 
 export type Protection = 'site' | 'platform' | 'address';
+
+export const PROTECTION_KINDS = { sites: 'site', platforms: 'platform', addresses: 'address' } as const;
 
 /** One of the operator's rules. A release lets one name past the protections, but never past an allow. */
 export interface GuardRule {
   kind: 'allow' | 'release' | Protection;
   value: string;
-}
-
-export type HoldReason = 'allowed' | 'protected' | 'popular site' | 'sensor limit';
-
-export interface Hold {
-  reason: HoldReason;
-  /** The allowed or protected name that stops it. */
-  because: string;
-}
-
-export function describeHold(domain: string, { reason, because }: Hold): string {
-  if (reason === 'sensor limit') return 'its sensor is past its hourly listings';
-  if (reason === 'popular site') return `a host of the popular site ${because}`;
-  const state = reason === 'allowed' ? 'allowed' : 'protected';
-  if (domain === because) return reason === 'allowed' ? 'allowed' : 'a protected name';
-  return `${domain.endsWith(`.${because}`) ? 'part of' : 'a parent of'} ${because}, which is ${state}`;
+  /** A site's place in a popularity list. 0 or none where its list has no ranks. */
+  rank?: number;
 }
 
 /** A platform's own hosts, which look like tenants. */
@@ -31,95 +20,132 @@ const SERVICE_LABELS = new Set(
   'www api cdn static assets app admin login accounts mail smtp ns1 ns2 support help status docs blog'.split(' '),
 );
 
-/** The rules that keep innocent names off the list. Immutable: build a new one when the rules change. */
-export class Guard {
-  private readonly allowed = new Set<string>();
-  private readonly released = new Set<string>();
+/** Names, and for each of their parents one name below it: some consumers block whole subtrees. */
+class Names {
+  readonly exact = new Set<string>();
+  readonly below = new Map<string, string>();
+
+  add(name: string): void {
+    this.exact.add(name);
+    for (const parent of lineageOf(parentOf(name) ?? '')) if (!this.below.has(parent)) this.below.set(parent, name);
+  }
+}
+
+interface BuiltIn {
   /** Sites, shared hosts and platforms. */
-  private readonly protectedNames = new Set<string>();
+  names: Names;
   /** Hosts that many people share by path. They have no tenants, whatever the Public Suffix List says. */
-  private readonly sharedHosts = new Set<string>();
+  sharedHosts: Set<string>;
+  /** Sites that many pages load scripts from. That says little of their innocence. */
+  embedded: Names;
   /** A platform, and how many labels below it are still its own (a region, say) before tenants begin. */
-  private readonly platforms = new Map<string, number>();
-  private readonly allowedBelow = new Map<string, string>();
-  private readonly protectedBelow = new Map<string, string>();
-  private readonly sharedAddresses: AddressRanges;
+  platforms: Map<string, number>;
+}
+
+let builtIn: BuiltIn | undefined;
+
+function loadBuiltIn(): BuiltIn {
+  const known = builtInKnowledge();
+  const loaded: BuiltIn = {
+    names: new Names(),
+    embedded: new Names(),
+    sharedHosts: new Set(known.sharedHosts),
+    platforms: new Map(),
+  };
+  for (const name of known.embedded) loaded.embedded.add(name);
+  for (const name of [...known.sites, ...known.sharedHosts]) loaded.names.add(name);
+  for (const pattern of known.platforms) {
+    const name = pattern.replaceAll('*.', '');
+    loaded.platforms.set(name, Math.max((pattern.length - name.length) / 2, loaded.platforms.get(name) ?? 0));
+    loaded.names.add(name);
+  }
+  return loaded;
+}
+
+/**
+ * The rules that keep innocent names off the list: the built-in ones, and some of the operator's. Those can be millions,
+ * so a guard is given only the rules that bear on the names that it will check.
+ */
+export class Guard {
+  private readonly builtIn: BuiltIn;
+  private readonly allowed = new Names();
+  private readonly released = new Set<string>();
+  private readonly protectedNames = new Names();
+  private readonly lesserSites = new Names();
+  private readonly ranks = new Map<string, number>();
+  private readonly platforms = new Set<string>();
 
   constructor(rules: readonly GuardRule[]) {
-    const known = builtInKnowledge();
-    const ranges = [...known.addresses];
-    for (const site of known.sites) this.protect(site);
-    for (const host of known.sharedHosts) {
-      this.protect(host);
-      this.sharedHosts.add(host);
-    }
-    for (const platform of known.platforms) this.addPlatform(platform);
-    for (const { kind, value } of rules) {
-      if (kind === 'allow') this.add(value, this.allowed, this.allowedBelow);
+    builtIn ??= loadBuiltIn();
+    this.builtIn = builtIn;
+    // The best rank first, so that a parent is held for the most popular name below it.
+    for (const { kind, value, rank = 0 } of rules.toSorted((a, b) => (a.rank ?? 0) - (b.rank ?? 0))) {
+      if (kind === 'allow') this.allowed.add(value);
       else if (kind === 'release') this.released.add(value);
-      else if (kind === 'site') this.protect(value);
-      else if (kind === 'platform') this.addPlatform(value);
-      else ranges.push(value);
+      else if (kind !== 'address') (rank > TOP_SITES ? this.lesserSites : this.protectedNames).add(value);
+      if (rank && !this.ranks.has(value)) this.ranks.set(value, rank);
+      if (kind === 'platform') this.platforms.add(value);
     }
-    this.sharedAddresses = new AddressRanges(ranges);
   }
 
   /** Why this normalised domain must stay off the list, if it must. */
   check(domain: string): Hold | undefined {
     const lineage = lineageOf(domain);
-    const allowed = lineage.find((name) => this.allowed.has(name)) ?? this.allowedBelow.get(domain);
+    const allowed = lineage.find((name) => this.allowed.exact.has(name)) ?? this.allowed.below.get(domain);
     if (allowed) return { reason: 'allowed', because: allowed };
     if (this.released.has(domain)) return undefined;
 
-    const bare = domain.startsWith('www.') ? domain.slice(4) : domain;
-    const named = this.protectedNames.has(domain)
-      ? domain
-      : this.protectedNames.has(bare)
-        ? bare
-        : this.protectedBelow.get(domain);
-    if (named) return { reason: 'protected', because: named };
-    if (bare !== domain && suffixOf(domain) === bare) return { reason: 'protected', because: bare };
-    return this.checkParents(domain, lineage);
+    const { names, embedded } = this.builtIn;
+    const firm = this.holdBy([names, this.protectedNames], domain, lineage);
+    if (firm) return this.withRank(firm);
+    const lesser = this.softHoldBy(this.lesserSites, domain, lineage);
+    if (lesser) return this.withRank({ reason: 'ranked site', because: lesser });
+    const suffix = institutionSuffixOf(domain);
+    if (suffix) return { reason: 'institution', because: suffix };
+    const site = this.softHoldBy(embedded, domain, lineage);
+    return site ? { reason: 'embedded site', because: site } : undefined;
   }
 
-  isSharedAddress(address: string): boolean {
-    return this.sharedAddresses.has(address);
+  private withRank(hold: Hold): Hold {
+    const rank = this.ranks.get(hold.because) ?? 0;
+    return rank > 0 && rank > TOP_SITES === isSoft(hold) ? { ...hold, rank } : hold;
+  }
+
+  /** The other lists still say which parents are platforms. */
+  private softHoldBy(sites: Names, domain: string, lineage: string[]): string | undefined {
+    if (!sites.below.has(domain) && !lineage.some((name) => sites.exact.has(name))) return undefined;
+    return this.holdBy([sites, this.builtIn.names, this.protectedNames], domain, lineage)?.because;
+  }
+
+  private holdBy(lists: readonly Names[], domain: string, lineage: string[]): Hold | undefined {
+    const bare = domain.startsWith('www.') ? domain.slice(4) : domain;
+    const named = protects(lists, domain)
+      ? domain
+      : bare !== domain && protects(lists, bare)
+        ? bare
+        : lists.find(({ below }) => below.has(domain))?.below.get(domain);
+    if (named) return { reason: 'protected', because: named };
+    if (bare !== domain && suffixOf(domain) === bare) return { reason: 'protected', because: bare };
+    return this.holdByParent(lists, domain, lineage);
   }
 
   /** The nearest parent that is known decides between a tenant and a popular site's own host. */
-  private checkParents(domain: string, lineage: string[]): Hold | undefined {
+  private holdByParent(lists: readonly Names[], domain: string, lineage: string[]): Hold | undefined {
     for (const [depth, parent] of lineage.entries()) {
-      if (depth === 0 || !this.protectedNames.has(parent)) continue;
+      if (depth === 0 || !protects(lists, parent)) continue;
       const nearerSuffix = (suffixOf(domain) ?? '').length - parent.length;
       if (nearerSuffix > 0) return undefined;
-      if (this.sharedHosts.has(parent)) return { reason: 'protected', because: parent };
+      if (this.builtIn.sharedHosts.has(parent)) return { reason: 'protected', because: parent };
 
-      const ownLabels = this.platforms.get(parent);
+      const ownLabels = this.builtIn.platforms.get(parent) ?? (this.platforms.has(parent) ? 0 : undefined);
       if (ownLabels === undefined && nearerSuffix < 0) return { reason: 'popular site', because: parent };
       const isOwnHost = depth <= (ownLabels ?? 0) || (depth === 1 && SERVICE_LABELS.has(domain.split('.', 1)[0] ?? ''));
       return isOwnHost ? { reason: 'protected', because: parent } : undefined;
     }
     return undefined;
   }
+}
 
-  private protect(name: string): void {
-    this.add(name, this.protectedNames, this.protectedBelow);
-  }
-
-  private addPlatform(pattern: string): void {
-    const name = pattern.replaceAll('*.', '');
-    const ownLabels = (pattern.length - name.length) / 2;
-    this.platforms.set(name, Math.max(ownLabels, this.platforms.get(name) ?? 0));
-    this.protect(name);
-  }
-
-  private add(name: string, names: Set<string>, below: Map<string, string>): void {
-    names.add(name);
-    this.markParents(name, below);
-  }
-
-  /** Some consumers block whole subtrees, so a parent is as dangerous to list as the name itself. */
-  private markParents(name: string, below: Map<string, string>): void {
-    for (const parent of lineageOf(parentOf(name) ?? '')) if (!below.has(parent)) below.set(parent, name);
-  }
+function protects(lists: readonly Names[], name: string): boolean {
+  return lists.some(({ exact }) => exact.has(name));
 }

@@ -8,5 +8,6 @@ export const LIST_FORMATS = [
   'rpz',
   'suricata',
   'zeek',
+  'rbldnsd',
 ] as const;
 export type ListFormat = (typeof LIST_FORMATS)[number];

@@ -24,6 +24,7 @@ const LABELS = /^[a-z0-9_-]+(?:\.[a-z0-9_-]+)*$/;
 const SCHEME = /^(?:[a-z][a-z0-9+.-]*:)?[/\\]{2,}|^https?:[/\\]?(?!\d+$)/i;
 const INVISIBLE = /[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]/g;
 const NUMERIC_HOST = /^(?:(?:0x[0-9a-f]+|\d+)\.?){1,4}$/i;
+const WEBDAV = /^[^@]+@ssl(?:@\d+)?$/i;
 const RANGE = /^([0-9a-f.:]+)\/(\d{1,3})$/i;
 
 function rejected(reason: Rejection): Normalised {
@@ -49,6 +50,14 @@ export function spelledHost(text: string): string | undefined {
   return typeof host === 'string' ? (canonicalAddress(host) ?? host) : undefined;
 }
 
+/** A host that a browser would go to although no list could hold it, such as `!z!.bad.test`. Its parents may be listed. */
+export function oddHost(text: string): string | undefined {
+  const url = refang(asBrowserReads(text.trim()));
+  const host = URL.parse(/^https?:/i.test(url) ? url : `http://${url}`)?.hostname.replace(/\.$/, '') ?? '';
+  const parent = /(?<=[^.]\.)[\w.-]+$/.exec(host.slice(-LONGEST_NAME))?.[0] ?? '';
+  return /[^\w.-]/.test(host) && host.length <= LONGEST_NAME && normalise(parent).kind === 'domain' ? host : undefined;
+}
+
 /** A domain that the operator typed, or a failure that says why it isn't one. */
 export function usableDomain(text: string): string {
   const result = normalise(text);
@@ -71,7 +80,7 @@ export function normaliseAddresses(texts: readonly string[]): string[] {
 function hostOf(given: string): string | Normalised {
   if (given.length <= LONGEST_NAME && CLEAN_NAME.test(given)) return given;
   if (given.startsWith('*.') && given.length <= LONGEST_NAME && CLEAN_NAME.test(given.slice(2))) return given.slice(2);
-  const text = refang(given.replace(INVISIBLE, '').trim());
+  const text = refang(asBrowserReads(given.replace(INVISIBLE, '').trim()));
   if (canonicalAddress(text)) return text;
 
   const [, network = '', bits] = RANGE.exec(text) ?? [];
@@ -81,10 +90,21 @@ function hostOf(given: string): string | Normalised {
 
   const scheme = SCHEME.exec(text)?.[0] ?? '';
   const authority = text.slice(scheme.length).split(/[/\\?#]/, 1)[0] ?? '';
+  // A Windows network path has its host first: \\host@SSL@443\share.
+  if (scheme.startsWith('\\') || (!/^http/i.test(scheme) && WEBDAV.test(authority)))
+    return hostIn(authority.split('@', 1)[0] ?? '', scheme);
   const at = authority.lastIndexOf('@');
   if (at >= 0 && !scheme) return rejected(at > 0 && !/\s/.test(text) ? 'e-mail address' : 'not a name or address');
+  return hostIn(authority.slice(at + 1), scheme);
+}
 
-  const host = authority.slice(at + 1).replace(/:\d{0,5}$/, '');
+/** In a live URL, tabs and line breaks count for nothing. */
+function asBrowserReads(text: string): string {
+  return /^https?:/i.test(text) ? text.replace(/[\t\r\n]/g, '') : text;
+}
+
+function hostIn(authority: string, scheme: string): string | Normalised {
+  const host = authority.replace(/:\d{0,5}$/, '');
   if (host.startsWith('[') && host.endsWith(']')) {
     return canonicalAddress(host.slice(1, -1)) ?? rejected('not a name or address');
   }

@@ -1,4 +1,6 @@
-import type { Report } from './evidence.js';
+import type { Outcome } from './alert.js';
+import type { Report } from './claim.js';
+import type { ThreatType } from './threat.js';
 
 export interface Block {
   domain: string;
@@ -12,9 +14,25 @@ export interface Answer {
   seenAt: number;
 }
 
+/** Some lookups of one listed or detected name at a site. */
+export interface Hit {
+  domain: string;
+  outcome: Outcome;
+  /** What a detector took it for. */
+  type?: ThreatType;
+  count: number;
+  /** The site numbers the clients of each name, so that they can be counted without being named. */
+  clientNumbers: readonly number[];
+  clients: readonly string[];
+  firstSeen: number;
+  lastSeen: number;
+}
+
 /** The valid items of one sensor's batch, normalised. */
 export interface Observations {
   reports: Report[];
   blocks: Block[];
   answers: Answer[];
+  /** Nothing from a sensor that doesn't know of them. */
+  hits?: Hit[];
 }

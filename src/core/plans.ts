@@ -16,8 +16,15 @@ export const PLAN_LIMITS: Record<Plan, Limits> = {
   enterprise: { perMinute: UNLIMITED, perDay: UNLIMITED, streams: UNLIMITED },
 };
 
+export const PLAN_PROFILES: Record<Plan, number> = { free: 1, pro: 100, enterprise: UNLIMITED };
+
 /** No daily limit, because a sinkhole that polls must not be locked out. */
 export const LIST_LIMITS: Limits = { perMinute: 120, perDay: null, streams: 0 };
+
+/** For TAXII and the MISP feed. No daily limit, because a first pull of millions of names takes thousands of requests. */
+export const SHARING_LIMITS: Limits = { perMinute: 3000, perDay: null, streams: 0 };
+
+export const ADMIN_LIMITS: Limits = { perMinute: 6000, perDay: null, streams: 0 };
 
 export const SENSOR_LIMITS: Limits = { perMinute: 60_000, perDay: null, streams: 0 };
 export const PENDING_SENSOR_LIMITS: Limits = { perMinute: 60, perDay: 10_000, streams: 0 };

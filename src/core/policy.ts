@@ -34,3 +34,29 @@ export const DEFAULT_POLICY: Policy = {
 export function trustIn(standing: Standing, policy: Policy): number {
   return standing === 'operator' || standing === 'member' ? policy.trust[standing] : 0;
 }
+
+type PolicyName =
+  | 'threshold'
+  | 'default-confidence'
+  | 'hint-ceiling'
+  | `trust-${keyof Policy['trust']}`
+  | `lifetime-${keyof Policy['lifetime']}`;
+
+/** Some of a policy's numbers, by the names of their flags. */
+export type PolicyValues = Partial<Record<PolicyName, number>>;
+
+/** The defaults with each layer over them in turn. */
+export function policyFrom(...layers: PolicyValues[]): Policy {
+  const values: Record<string, number | undefined> = Object.assign({}, ...layers);
+  const group = <Group extends Record<string, number>>(prefix: string, defaults: Group): Group =>
+    Object.fromEntries(
+      Object.entries(defaults).map(([name, value]) => [name, values[`${prefix}-${name}`] ?? value]),
+    ) as Group;
+  return {
+    threshold: values.threshold ?? DEFAULT_POLICY.threshold,
+    defaultConfidence: values['default-confidence'] ?? DEFAULT_POLICY.defaultConfidence,
+    hintCeiling: values['hint-ceiling'] ?? DEFAULT_POLICY.hintCeiling,
+    trust: group('trust', DEFAULT_POLICY.trust),
+    lifetime: group('lifetime', DEFAULT_POLICY.lifetime),
+  };
+}

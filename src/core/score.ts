@@ -1,4 +1,4 @@
-import { isHint, type SourcedEvidence } from './evidence.js';
+import { confidenceOf, type Evidence, isHint } from './evidence.js';
 import { type Policy, trustIn } from './policy.js';
 import type { ThreatType } from './threat.js';
 
@@ -7,45 +7,73 @@ export interface Score {
   value: number;
   /** Whether the unrounded value reaches the threshold. */
   lists: boolean;
+  /** How many independent owners give more than a hint. */
+  owners: number;
   /** That of the strongest evidence. */
   type: ThreatType;
   firstSeen: number;
+  /** The live evidence, the strongest first. */
+  counted: Evidence[];
 }
 
-export function weightOf(evidence: SourcedEvidence, policy: Policy): number {
-  return trustIn(evidence.standing, policy) * evidence.confidence;
+export function weightOf(evidence: Evidence, policy: Policy): number {
+  return trustIn(evidence.standing, policy) * confidenceOf(evidence, policy);
 }
 
 /** Evidence that has not ended, from a source that is believed at all. */
-export function isLive(
-  evidence: Pick<SourcedEvidence, 'expiresAt' | 'standing'>,
-  now: number,
-  policy: Policy,
-): boolean {
+export function isLive(evidence: Pick<Evidence, 'expiresAt' | 'standing'>, now: number, policy: Policy): boolean {
   return evidence.expiresAt > now && trustIn(evidence.standing, policy) > 0;
 }
 
 /** Combines each owner's strongest live evidence as independent chances. Nothing when none is live. */
-export function score(evidence: readonly SourcedEvidence[], now: number, policy: Policy): Score | undefined {
+export function score(evidence: readonly Evidence[], now: number, policy: Policy): Score | undefined {
   const live = evidence
     .filter((item) => isLive(item, now, policy))
-    .sort((a, b) => weightOf(b, policy) - weightOf(a, policy) || a.sourceId - b.sourceId);
+    .sort((a, b) => weightOf(b, policy) - weightOf(a, policy) || a.sourceId - b.sourceId || a.internal - b.internal);
   const strongest = live[0];
   if (!strongest) return undefined;
 
-  const owners = new Set<string>();
+  const firstSeen = live.reduce((first, item) => Math.min(first, item.firstSeen), now);
+  let best = combine(live, policy);
+  if (live.length > 1 && live.some(isCopier)) {
+    // A feed that copies from two others must not hide that those two agree.
+    const other = combine(
+      live.toSorted((a, b) => Number(isCopier(a)) - Number(isCopier(b))),
+      policy,
+    );
+    best = { value: Math.max(best.value, other.value), owners: Math.max(best.owners, other.owners) };
+  }
+  const { value, owners } = best;
+  // The margin keeps a product that is 0.5 on paper from falling short in binary.
+  const lists = owners > 0 && value + 1e-9 >= policy.threshold;
+  return { value: Math.round(value * 100) / 100, lists, owners, type: strongest.type, firstSeen, counted: live };
+}
+
+function isCopier({ owner, details }: Evidence): boolean {
+  return owner.includes(' ') || (details?.origins?.length ?? 0) > 1;
+}
+
+/** A service's claim has one owner, by whichever ways it arrives. */
+function ownersOf({ owner, details }: Evidence): string[] {
+  const own = owner.includes(' ') ? owner.split(' ') : [owner];
+  return details?.origins ? [...own, ...details.origins.map(({ via }) => `service:${via[0]}`)] : own;
+}
+
+/** Passes over evidence that shares an owner with some that came before it. */
+export function combine(live: readonly Evidence[], policy: Policy): { value: number; owners: number } {
+  const seen = new Set<string>();
+  let owners = 0;
   let doubt = 1;
   let hintDoubt = 1;
-  let firstSeen = now;
   for (const item of live) {
-    firstSeen = Math.min(firstSeen, item.firstSeen);
-    if (owners.has(item.owner)) continue;
-    owners.add(item.owner);
+    const own = ownersOf(item);
+    if (own.some((owner) => seen.has(owner))) continue;
+    for (const owner of own) seen.add(owner);
     if (isHint(item, policy)) hintDoubt *= 1 - weightOf(item, policy);
-    else doubt *= 1 - weightOf(item, policy);
+    else {
+      doubt *= 1 - weightOf(item, policy);
+      owners++;
+    }
   }
-  const value = 1 - doubt * Math.max(hintDoubt, 1 - policy.hintCeiling);
-  // The margin keeps a product that is 0.5 on paper from falling short in binary.
-  const lists = doubt < 1 && value + 1e-9 >= policy.threshold;
-  return { value: Math.round(value * 100) / 100, lists, type: strongest.type, firstSeen };
+  return { value: 1 - doubt * Math.max(hintDoubt, 1 - policy.hintCeiling), owners };
 }

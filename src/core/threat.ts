@@ -1,9 +1,14 @@
+import { DAY } from './time.js';
+
 export const THREAT_TYPES = ['phishing', 'malware', 'botnet', 'exploit', 'crawler'] as const;
 export type ThreatType = (typeof THREAT_TYPES)[number];
 
 /** How a threat ends: it aged out or left its feed, or it should not have been listed. */
-export type Ending = 'expired' | 'retracted';
-export type ThreatStatus = 'active' | Ending;
+export type FinalStatus = 'expired' | 'retracted';
+export type ThreatStatus = 'active' | FinalStatus;
+
+/** How long an ended threat stays in its name's history. */
+export const HISTORY_KEPT: number = 90 * DAY;
 
 export function isThreatType(text: string): text is ThreatType {
   return (THREAT_TYPES as readonly string[]).includes(text);

@@ -1,5 +1,9 @@
+import { remember } from './collections.js';
+
 /** Times are milliseconds since 1970 everywhere inside Reefbell. */
 export type Clock = () => number;
+
+export type Span = readonly [from: number, to: number];
 
 export const SECOND: number = 1000;
 export const MINUTE: number = 60 * SECOND;
@@ -9,12 +13,26 @@ export const DAY: number = 24 * HOUR;
 /** The end date of something that lasts until it is taken away. */
 export const NEVER: number = Date.UTC(9999, 0);
 
+/** The end date of something that has ended, at a time that doesn't matter. */
+export const LONG_AGO: number = 1;
+
 export function floorTo(time: number, span: number): number {
   return Math.floor(time / span) * span;
 }
 
+const dayNames = new Map<number, string>();
+const TWO_DIGITS: string[] = Array.from({ length: 60 }, (_, number) => `${number}`.padStart(2, '0'));
+
+/** `toISOString` was a tenth of a lookup's work, so it is asked once for each day. */
 export function isoTime(time: number): string {
-  return `${new Date(time).toISOString().slice(0, 19)}Z`;
+  const day = floorTo(time, DAY);
+  let dayName = dayNames.get(day);
+  if (!dayName) {
+    dayName = new Date(day).toISOString().slice(0, 11);
+    remember(dayNames, day, dayName, 5000);
+  }
+  const [hours, minutes, seconds] = [(time - day) / HOUR, ((time - day) / MINUTE) % 60, ((time - day) / SECOND) % 60];
+  return `${dayName}${TWO_DIGITS[Math.floor(hours)]}:${TWO_DIGITS[Math.floor(minutes)]}:${TWO_DIGITS[Math.floor(seconds)]}Z`;
 }
 
 export function isoTimeOrNull(time: number | null): string | null {

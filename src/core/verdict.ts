@@ -1,26 +1,40 @@
-import type { SourcedEvidence } from './evidence.js';
-import type { Guard, Hold } from './guard.js';
+import { type Audience, isVisibleTo } from './audience.js';
+import type { Evidence } from './evidence.js';
+import type { Guard } from './guard.js';
+import { type Hold, isSoft, OWNERS_TO_CONFIRM } from './hold.js';
 import type { Policy } from './policy.js';
 import { type Score, score } from './score.js';
 
 export type Verdict =
   { outcome: 'listed' | 'weak'; score: Score } | { outcome: 'held'; score: Score; hold: Hold } | { outcome: 'unknown' };
 
+export interface Rules {
+  guard: Guard;
+  policy: Policy;
+  now: number;
+}
+
 /** Guards, then scores: what a domain's evidence amounts to now. */
-export function verdictOn(
-  domain: string,
-  evidence: readonly SourcedEvidence[],
-  { guard, policy, now }: { guard: Guard; policy: Policy; now: number },
-): Verdict {
+export function verdictOn(domain: string, evidence: readonly Evidence[], { guard, policy, now }: Rules): Verdict {
   const whole = score(evidence, now, policy);
   if (!whole) return { outcome: 'unknown' };
 
   const hold = guard.check(domain);
-  if (hold) return { outcome: 'held', score: whole, hold };
-
   const withinLimits = evidence.filter((item) => !item.overLimit);
   const counted = withinLimits.length === evidence.length ? whole : score(withinLimits, now, policy);
+  if (hold && !(isSoft(hold) && (counted?.owners ?? 0) >= OWNERS_TO_CONFIRM))
+    return { outcome: 'held', score: whole, hold };
   if (counted?.lists) return { outcome: 'listed', score: counted };
   if (whole.lists) return { outcome: 'held', score: whole, hold: { reason: 'sensor limit', because: domain } };
   return { outcome: 'weak', score: whole };
+}
+
+/** The same object for both audiences where no evidence is internal. */
+export function verdictsOn(domain: string, evidence: readonly Evidence[], rules: Rules): Record<Audience, Verdict> {
+  const internal = verdictOn(domain, evidence, rules);
+  const isPublic = (item: Evidence): boolean => isVisibleTo(item, 'public');
+  return {
+    internal,
+    public: evidence.every(isPublic) ? internal : verdictOn(domain, evidence.filter(isPublic), rules),
+  };
 }

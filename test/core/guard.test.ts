@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { canonicalRange } from '../../src/core/address.js';
+import { AddressRanges, canonicalRange } from '../../src/core/address.js';
 import { Guard } from '../../src/core/guard.js';
 import { builtInKnowledge } from '../../src/core/known/index.js';
 import { words } from '../../src/core/text.js';
@@ -49,10 +49,7 @@ test('the built-in lists are well formed', () => {
     [],
   );
   expect(addresses.filter((range) => canonicalRange(range) !== range)).toEqual([]);
-  expect(['104.21.32.6', '8.8.8.8', '2606:4700::1', '203.0.113.7'].map((ip) => builtIn.isSharedAddress(ip))).toEqual([
-    true,
-    true,
-    true,
-    false,
-  ]);
+  expect(
+    ['104.21.32.6', '8.8.8.8', '2606:4700::1', '203.0.113.7'].map((ip) => new AddressRanges(addresses).has(ip)),
+  ).toEqual([true, true, true, false]);
 });

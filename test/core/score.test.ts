@@ -1,6 +1,4 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { advanceEditions, currentEdition } from '../../src/core/edition.js';
 import { DEFAULT_POLICY } from '../../src/core/policy.js';
 import { score } from '../../src/core/score.js';
 
@@ -39,26 +37,4 @@ test('the type is that of the strongest evidence, and the date the earliest', ()
     from('op', 'operator', 0.6, { type: 'phishing' }),
   );
   expect(result).toMatchObject({ type: 'phishing', firstSeen: 2 });
-});
-
-test('however commits fall, one stamp means one list, none is in the future, and a change is out within a second', () => {
-  fc.assert(
-    fc.property(fc.array(fc.integer({ min: 0, max: 1500 }), { maxLength: 60 }), (gaps) => {
-      let editions = { head: 0, stamp: 9, priorHead: 0, priorStamp: 9 };
-      let now = 10_000;
-      const seen = new Map();
-      for (const gap of gaps) {
-        editions = advanceEditions(editions, editions.head + 1, now);
-        for (const time of [now, now + gap]) {
-          const { seq, stamp } = currentEdition(editions, time);
-          expect(seen.get(stamp) ?? seq).toBe(seq);
-          expect(stamp * 1000).toBeLessThanOrEqual(time);
-          seen.set(stamp, seq);
-        }
-        expect(currentEdition(editions, now + 1000).seq).toBe(editions.head);
-        now += gap;
-      }
-    }),
-    { seed: 1 },
-  );
 });

@@ -8,8 +8,12 @@ import { SHORTENERS } from './shorteners.js';
 import { SITES } from './sites.js';
 import { THIRD_PARTY_SITES } from './third-party.generated.js';
 
+/** Still widely embedded, and now in attackers' hands. */
+const HIJACKED = words('polyfill.io polyfill.com bootcdn.net bootcss.com staticfile.org staticfile.net');
+
 export interface Knowledge {
   sites: string[];
+  embedded: string[];
   sharedHosts: string[];
   platforms: string[];
   addresses: string[];
@@ -26,7 +30,8 @@ export function namesIn(list: string): string[] {
 /** What the guard knows with no download. */
 export function builtInKnowledge(): Knowledge {
   return {
-    sites: [SITES, REGIONAL_SITES, INFRASTRUCTURE, SHORTENERS, THIRD_PARTY_SITES].flatMap(namesIn),
+    sites: [SITES, REGIONAL_SITES, INFRASTRUCTURE, SHORTENERS].flatMap(namesIn),
+    embedded: namesIn(THIRD_PARTY_SITES).filter((name) => !HIJACKED.includes(name)),
     sharedHosts: namesIn(SHARED_HOSTS),
     platforms: namesIn(PLATFORMS),
     addresses: namesIn(SHARED_ADDRESSES),

@@ -126,4 +126,6 @@ gigafile.nu firestorage.jp uloz.to chomikuj.pl wormhole.app icedrive.net koofr.n
 top4top.io imgbox.com imgpile.com iili.io freeimage.host postimages.org imagebam.com pasteboard.co streamable.com
 pastecode.io pastes.io paste.rs paste.c-net.org pastefy.app ghostbin.com textbin.net sprunge.us ix.io nopaste.net
 fileplanet.com onlinedown.net gitflic.ru gitverse.ru notabug.org osdn.net
+# Access providers, whose customers' lines have names below them, and Disqus's link redirector
+bbtec.net suddenlink.net disq.us
 `;

@@ -83,6 +83,7 @@ mypinata.cloud
 ngrok.{io,app,dev} ngrok-free.{app,dev} *.tcp.ngrok.io loca.lt serveo.net localhost.run lhr.life portmap.{io,host}
 *.*.ply.gg at.ply.gg *.at.ply.gg *.devtunnels.ms pinggy.link localto.net nip.io sslip.io xip.io
 ${DYNAMIC_DNS}
+*.tencentcs.com
 # A reverse name is judged alone only from a /48 down; above that it covers a provider's customers
 *.*.*.*.*.*.*.*.*.*.*.ip6.arpa
 `;

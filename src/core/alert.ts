@@ -1,0 +1,51 @@
+import type { ThreatType } from './threat.js';
+
+export const OUTCOMES = ['blocked', 'reached', 'earlier', 'detected'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** `urgent` sends those at once and the rest in a daily digest. */
+export const MAIL_CHOICES = ['urgent', 'all', 'daily', 'none'] as const;
+export type MailChoice = (typeof MAIL_CHOICES)[number];
+
+/** From this urgency on, someone should look today. */
+export const URGENT: number = 5;
+
+/** A botnet name shows an infection even when it is blocked. Any other name does harm only where it was reached. */
+const URGENCIES: Record<Exclude<ThreatType, 'crawler'>, Record<Outcome, number>> = {
+  botnet: { reached: 10, earlier: 9, detected: 8, blocked: 7 },
+  malware: { reached: 7, earlier: 6, detected: 4, blocked: 2 },
+  exploit: { reached: 7, earlier: 6, detected: 4, blocked: 2 },
+  phishing: { reached: 6, earlier: 5, detected: 3, blocked: 1 },
+};
+
+/** Nothing for a type that raises no alert. */
+export function urgencyOf(type: ThreatType, outcome: Outcome): number | undefined {
+  return type === 'crawler' ? undefined : URGENCIES[type][outcome];
+}
+
+const OUTCOME_WORDS: Record<Outcome, string> = {
+  blocked: 'was asked for, and blocked',
+  reached: 'was asked for while it was listed, and not seen to be blocked',
+  earlier: 'was asked for before it was listed',
+  detected: "was asked for, and the site's own detector reported it",
+};
+
+export function describeOutcome(outcome: Outcome): string {
+  return OUTCOME_WORDS[outcome];
+}
+
+export function adviceFor(type: ThreatType, outcome: Outcome): string {
+  if (type === 'botnet')
+    return outcome === 'blocked'
+      ? 'The device is probably infected, though this contact was stopped. Scan it or reinstall it.'
+      : 'Take the device off the network, reinstall it, and change the passwords that were used on it.';
+  if (outcome === 'blocked') return 'It was stopped. If it goes on, find out what on the device keeps asking.';
+  return type === 'phishing'
+    ? "Ask the device's user whether they typed a password or a card number there, and change it if so."
+    : 'Scan the device, and look at what it downloaded at that time.';
+}
+
+/** To run on the sensor's machine. The dashboard's line for a sensor gives it this state directory. */
+export function hitsCommand(sensorId: string, domain: string = ''): string {
+  return `reefbell hits --state ./sensor-${sensorId} ${domain}`.trim();
+}

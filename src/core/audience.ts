@@ -1,0 +1,27 @@
+/** `public` is judged on public evidence alone. `internal` is judged on all, and is for the operator's own networks. */
+export const AUDIENCES = ['public', 'internal'] as const;
+export type Audience = (typeof AUDIENCES)[number];
+
+/** One audience or both, as bits. What is the same for both is stored once. */
+export type Audiences = 1 | 2 | 3;
+export const BIT_OF = { public: 1, internal: 2 } as const satisfies Record<Audience, Audiences>;
+export const BOTH = 3;
+
+const MEMBERS: readonly (readonly Audience[])[] = [[], ['public'], ['internal'], AUDIENCES];
+
+export function membersOf(audiences: Audiences | 0): readonly Audience[] {
+  return MEMBERS[audiences] ?? [];
+}
+
+export function isFor(audiences: Audiences | 0, audience: Audience): boolean {
+  return (audiences & BIT_OF[audience]) !== 0;
+}
+
+/** Whether an audience may see evidence or a link, which is internal by itself or by its source. */
+export function isVisibleTo(item: { internal: 0 | 1; audience: Audience }, audience: Audience): boolean {
+  return audience === 'internal' || (!item.internal && item.audience === 'public');
+}
+
+export function perAudience<Value>(pick: (audience: Audience) => Value): Record<Audience, Value> {
+  return { public: pick('public'), internal: pick('internal') };
+}

@@ -1,0 +1,26 @@
+import { lineageOf } from './domain.js';
+
+/**
+ * In a zone, `*.bad.test` doesn't cover `z.y.bad.test` once `x.y.bad.test` has an entry, since `y.bad.test` then exists.
+ * Gives the names between some of a zone's names and their highest parent in it, which need entries of their own.
+ */
+export function fillersFor(names: Iterable<string>, isInZone: (name: string) => boolean): Set<string> {
+  const fillers = new Set<string>();
+  for (const name of names) {
+    if (!isInZone(name)) continue;
+    const parents = lineageOf(name).slice(1);
+    for (const between of parents.slice(0, Math.max(0, parents.findLastIndex(isInZone))))
+      if (!isInZone(between)) fillers.add(between);
+  }
+  return fillers;
+}
+
+/** The parents with room for a name between them and this one. Most names have none. */
+export function farParentsOf(name: string): string[] {
+  let dot = -1;
+  for (let dots = 0; dots < 3; dots++) {
+    dot = name.indexOf('.', dot + 1);
+    if (dot < 0) return [];
+  }
+  return lineageOf(name).slice(2);
+}

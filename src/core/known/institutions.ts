@@ -1,0 +1,19 @@
+import { registrySuffixOf } from '../domain.js';
+
+/** The labels under which registries give names only to schools, universities and public bodies. */
+const LABELS = new Set(
+  'edu ac sch school k12 gov gob gouv govt go gub gv mil int nhs police mod lg ed gc parliament judiciary'.split(' '),
+);
+/** A province's code, which only looks like one of them. */
+const OPEN = 'go.it';
+/** Far quicker than finding the suffix, and few names pass it. */
+const MAY_BE_RESERVED = new RegExp(`\\.(?:${[...LABELS].join('|')})(?:\\.|$)`);
+
+/** Such as `edu`, `ac.uk` or `gob.mx`, if the name is under one. */
+export function institutionSuffixOf(name: string): string | undefined {
+  if (!MAY_BE_RESERVED.test(name)) return undefined;
+  const suffix = registrySuffixOf(name) ?? '';
+  const labels = suffix.split('.');
+  const isReserved = labels.some((label, at) => LABELS.has(label) && (at < labels.length - 1 || label.length === 3));
+  return isReserved && suffix !== OPEN ? suffix : undefined;
+}

@@ -1,0 +1,49 @@
+import { canonicalRange, isPublicRange, rangeAround } from './address.js';
+import { refang } from './defang.js';
+
+/** The shortest prefixes that can be listed. Spamhaus DROP's widest are within them. */
+const WIDEST_PREFIX = { ipv4: 10, ipv6: 20 } as const;
+
+type Normalised = { kind: 'range'; subject: string } | { kind: 'rejected'; reason: string };
+
+/** For a text that `normalise` has found to be an address range. */
+export function normaliseRange(text: string): Normalised {
+  const range = canonicalRange(refang(text.trim()));
+  if (!range) return { kind: 'rejected', reason: 'not a name or address' };
+  const [address = '', bits] = range.split('/');
+  const widest = WIDEST_PREFIX[address.includes(':') ? 'ipv6' : 'ipv4'];
+  if (Number(bits) < widest) return { kind: 'rejected', reason: `range wider than /${widest}` };
+  if (!isPublicRange(range)) return { kind: 'rejected', reason: 'private address' };
+  // 203.0.113.7/24 may be one machine and its mask, or a URL with the path /24.
+  if (rangeAround(address, Number(bits)) !== range) return { kind: 'rejected', reason: 'range with host bits set' };
+  return { kind: 'range', subject: range };
+}
+
+/** The prefix lengths of some ranges, so that a lookup tries no others. */
+export class Prefixes {
+  private readonly lengths = { ipv4: new Set<number>(), ipv6: new Set<number>() };
+
+  /** For whoever doesn't know which are in use. */
+  static all(): Prefixes {
+    const prefixes = new Prefixes();
+    for (let bits: number = WIDEST_PREFIX.ipv4; bits < 32; bits++) prefixes.lengths.ipv4.add(bits);
+    for (let bits: number = WIDEST_PREFIX.ipv6; bits < 128; bits++) prefixes.lengths.ipv6.add(bits);
+    return prefixes;
+  }
+
+  note(subject: string): void {
+    const [, bits] = subject.split('/');
+    if (bits) this.lengthsFor(subject).add(Number(bits));
+  }
+
+  /** The address, and each range around it. */
+  subjectsFor(address: string): string[] {
+    const subjects = [address];
+    for (const bits of this.lengthsFor(address)) subjects.push(rangeAround(address, bits));
+    return subjects;
+  }
+
+  private lengthsFor(subject: string): Set<number> {
+    return this.lengths[subject.includes(':') ? 'ipv6' : 'ipv4'];
+  }
+}

@@ -1,0 +1,30 @@
+import type { Plan } from './plans.js';
+import { DAY, HOUR, MINUTE, SECOND } from './time.js';
+
+export const WEBHOOK_EVENTS = ['threat.added', 'threat.removed', 'alert'] as const;
+export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];
+/** What a delivery is of. Any webhook can be sent a test. */
+export type DeliveryType = WebhookEvent | 'test';
+
+export const WEBHOOK_STYLES = ['json', 'slack'] as const;
+export type WebhookStyle = (typeof WEBHOOK_STYLES)[number];
+
+export const PLAN_WEBHOOKS: Record<Plan, number> = { free: 2, pro: 20, enterprise: 100 };
+
+export function isThreatEvent(event: WebhookEvent): boolean {
+  return event !== 'alert';
+}
+
+/** About three days in all. */
+const RETRY_WAITS: readonly number[] = [
+  ...[3 * SECOND, 10 * SECOND, 30 * SECOND, 2 * MINUTE, 10 * MINUTE, 30 * MINUTE, HOUR, 2 * HOUR, 4 * HOUR],
+  ...Array.from({ length: 8 }, () => 8 * HOUR),
+];
+export const LONGEST_WAIT: number = DAY;
+
+/** How long to wait after that many failures in a row, or nothing when it is time to give up. */
+export function retryWait(failures: number, retryAfter: string, now: number): number | undefined {
+  const wait = RETRY_WAITS[failures - 1];
+  const asked = /^\d+$/.test(retryAfter) ? Number(retryAfter) * SECOND : Date.parse(retryAfter) - now;
+  return wait && Math.max(wait, Math.min(asked || 0, LONGEST_WAIT));
+}
