@@ -1,13 +1,21 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { choice, ThreatRecord } from './common.js';
+import { choice, ThreatContext, ThreatRecord } from './common.js';
 
 export const ChangesQuery = Type.Object({
   after: Type.String({ description: "A cursor: a list's `X-Reefbell-Cursor`, or the last answer's `next`." }),
   limit: Type.Integer({ minimum: 1, maximum: 5000, default: 1000, description: 'Changes on a page.' }),
+  updates: Type.Boolean({ default: false, description: 'Adds `updated` changes, and `context` to each change.' }),
 });
 
 export const ChangesPage = Type.Object({
-  data: Type.Array(Type.Object({ cursor: Type.String(), action: choice(['added', 'removed']), threat: ThreatRecord })),
+  data: Type.Array(
+    Type.Object({
+      cursor: Type.String(),
+      action: choice(['added', 'updated', 'removed']),
+      threat: ThreatRecord,
+      context: Type.Optional(ThreatContext),
+    }),
+  ),
   next: Type.String({ description: 'The cursor to ask with next.' }),
   more: Type.Boolean({ description: 'Whether more changes are waiting.' }),
 });

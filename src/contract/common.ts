@@ -1,10 +1,12 @@
-import { type Static, type TSchema, type TString, type TUnsafe, Type } from '@sinclair/typebox';
+import { Kind, type Static, type TSchema, type TString, type TUnsafe, Type } from '@sinclair/typebox';
+import { AUDIENCES } from '../core/audience.js';
 import { THREAT_TYPES } from '../core/threat.js';
 
 export type { ThreatType } from '../core/threat.js';
 
+/** OpenAPI gets a plain `enum`. The kind, which JSON leaves out, is for the checker. */
 export function choice<const Value extends string>(values: readonly Value[], options: object = {}): TUnsafe<Value> {
-  return Type.Unsafe<Value>({ type: 'string', enum: values, ...options });
+  return Type.Unsafe<Value>({ [Kind]: 'Choice', type: 'string', enum: values, ...options });
 }
 
 export function time(description: string): TString {
@@ -15,6 +17,7 @@ export function orNull<Schema extends TSchema>(schema: Schema) {
   return Type.Union([schema, Type.Null()], { description: schema.description });
 }
 
+export const AudienceName = choice(AUDIENCES);
 export const ThreatTypeName = choice(THREAT_TYPES);
 
 export const ThreatRecord = Type.Object(
@@ -31,6 +34,16 @@ export const ThreatRecord = Type.Object(
   { additionalProperties: false, description: 'One listing of one domain.' },
 );
 export type ThreatRecord = Static<typeof ThreatRecord>;
+
+export const ThreatContext = Type.Object(
+  {
+    families: Type.Array(Type.String(), { description: 'Malware families, as their sources spell them.' }),
+    tags: Type.Array(Type.String()),
+    references: Type.Array(Type.String(), { description: 'http or https links to reports.' }),
+  },
+  { description: 'What the sources say beyond the type.' },
+);
+export type ThreatContext = Static<typeof ThreatContext>;
 
 export const ErrorBody = Type.Object({
   error: Type.String({ description: "The status's name." }),

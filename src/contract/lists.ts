@@ -5,7 +5,9 @@ export const BlocklistQuery = Type.Object({
 });
 
 export const ListQuery = Type.Object({
-  type: Type.Optional(Type.String({ description: 'Only these types, separated by commas.' })),
+  type: Type.Optional(
+    Type.String({ description: 'Only these types, separated by commas or repeated.', 'x-repeatable': true }),
+  ),
   min_confidence: Type.Optional(
     Type.Number({ minimum: 0, maximum: 1, description: 'Only threats with this confidence or more.' }),
   ),

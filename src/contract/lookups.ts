@@ -1,5 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { choice, orNull, ThreatRecord, ThreatTypeName, time } from './common.js';
+import { choice, orNull, ThreatContext, ThreatRecord, ThreatTypeName, time } from './common.js';
 
 export const AddressQuery = Type.Object({
   domains: Type.Optional(choice(['names'], { description: 'Give `domains` as plain strings.' })),
@@ -31,11 +31,33 @@ export const DomainLookup = Type.Object({
     }),
     { description: 'Empty unless the name is listed.' },
   ),
+  context: ThreatContext,
+  ips: Type.Optional(
+    Type.Array(Type.String(), {
+      description: "For paid keys: the threat's addresses, the latest first, 1,000 at most.",
+    }),
+  ),
+  history: Type.Optional(
+    Type.Array(Type.Object({ ...ThreatRecord.properties, ended_at: time('When it came off the list.') }), {
+      description: "For paid keys: the name's own listings that ended in the last 90 days, the latest first.",
+    }),
+  ),
 });
 export type DomainLookup = Static<typeof DomainLookup>;
 
+export const LONGEST_ITEM: number = 8192;
+
 export const BulkLookup = Type.Object({
-  items: Type.Array(Type.String({ maxLength: 8192 }), { maxItems: 1000, description: 'Names, URLs or addresses.' }),
+  items: Type.Array(Type.String({ maxLength: LONGEST_ITEM }), {
+    maxItems: 1000,
+    description: 'Names, URLs or addresses.',
+  }),
+  partial: Type.Optional(
+    Type.Boolean({ description: 'A bad item gets an error in its place, and the rest are answered.' }),
+  ),
 });
 
-export const BulkAnswer = Type.Object({ data: Type.Array(Type.Union([DomainLookup, AddressReputation])) });
+export const BadItem = Type.Object({ item: Type.Unknown(), error: Type.String() });
+export type BadItem = Static<typeof BadItem>;
+
+export const BulkAnswer = Type.Object({ data: Type.Array(Type.Union([DomainLookup, AddressReputation, BadItem])) });

@@ -14,19 +14,29 @@ export function readQuery<Schema extends TObject>(schema: Schema, query: RawQuer
   for (const name in schema.properties) {
     const field = schema.properties[name] as TSchema;
     const given = query?.[name];
-    const [text, again] = Array.isArray(given) ? given.filter(Boolean) : [given];
-    if (again) throw new BadParameter(`${name} is given more than once; give it once`);
+    const texts = Array.isArray(given) ? given.filter(Boolean) : undefined;
+    if (field.type === 'array') {
+      values[name] = texts ?? (given ? [given] : undefined);
+      continue;
+    }
+    if (texts && texts.length > 1 && !field['x-repeatable'])
+      throw new BadParameter(`${name} is given more than once; give it once`);
+    const text = texts?.join() ?? (given as string | undefined);
     values[name] = text ? readParameter(name, field, text) : field.default;
     if (values[name] === undefined && schema.required?.includes(name)) throw new BadParameter(`${name} is required`);
   }
   return values as Static<Schema>;
 }
 
-function readParameter(name: string, field: TSchema, text: string): string | number {
+function readParameter(name: string, field: TSchema, text: string): string | number | boolean {
   if (field.enum && !field.enum.includes(text)) {
     throw new BadParameter(`${name} must be ${field.enum.length > 1 ? 'one of ' : ''}${field.enum.join(', ')}`);
   }
   if (field.type === 'string') return text;
+  if (field.type === 'boolean') {
+    if (text === 'true' || text === 'false') return text === 'true';
+    throw new BadParameter(`${name} must be true or false`);
+  }
 
   const whole = field.type === 'integer';
   const number = (whole ? /^\d+$/ : /^\d*\.?\d+$/).test(text) ? Number(text) : Number.NaN;

@@ -1,4 +1,7 @@
 import { type Static, Type } from '@sinclair/typebox';
+import { OUTCOMES } from '../core/alert.js';
+import { CONTEXT_LIMITS } from '../core/context.js';
+import { THREAT_TYPES } from '../core/threat.js';
 import { choice, ThreatTypeName, time } from './common.js';
 
 export const MOST_ITEMS: number = 5000;
@@ -19,6 +22,16 @@ export const WireReport = Type.Object({
   ),
   seen_at,
   reason: Type.Optional(Type.String({ maxLength: 1000, description: 'For the operator. Never public.' })),
+  family: Type.Optional(
+    Type.String({ maxLength: CONTEXT_LIMITS.families.longest, description: 'The malware family.' }),
+  ),
+  tags: Type.Optional(
+    Type.Array(Type.String({ maxLength: CONTEXT_LIMITS.tags.longest }), { maxItems: CONTEXT_LIMITS.tags.most }),
+  ),
+  reference: Type.Optional(
+    Type.String({ maxLength: CONTEXT_LIMITS.references.longest, description: 'An http or https link to a report.' }),
+  ),
+  valid_until: Type.Optional(time("When it stops being true. It also shortens this sensor's earlier reports.")),
 });
 export type WireReport = Static<typeof WireReport>;
 
@@ -32,18 +45,42 @@ export type WireBlock = Static<typeof WireBlock>;
 export const WireAnswer = Type.Object({ domain, ips: addresses('Private ones are dropped.'), seen_at });
 export type WireAnswer = Static<typeof WireAnswer>;
 
+export const WireHit = Type.Object({
+  domain,
+  outcome: choice(OUTCOMES),
+  type: Type.Optional(choice(THREAT_TYPES, { description: 'For `detected`: what the detector took it for.' })),
+  count: Type.Integer({ minimum: 1, maximum: 1_000_000_000 }),
+  client_numbers: Type.Optional(
+    Type.Array(Type.Integer({ minimum: 1, maximum: 1_000_000_000 }), {
+      maxItems: MOST_ADDRESSES,
+      description: "1 for the site's first client to ask for this name, 2 for the next, and so on.",
+    }),
+  ),
+  clients: Type.Optional(addresses('Only where the site shares them.')),
+  first_seen: seen_at,
+  last_seen: seen_at,
+});
+export type WireHit = Static<typeof WireHit>;
+
 export const Batch = Type.Object({
   batch_id: Type.String({ minLength: 1, maxLength: 200, description: 'Never used by this sensor for other content.' }),
   reports: Type.Optional(Type.Array(WireReport)),
   blocks: Type.Optional(Type.Array(WireBlock, { description: 'Blocked queries for listed names.' })),
   answers: Type.Optional(Type.Array(WireAnswer, { description: 'What listed names resolved to.' })),
+  hits: Type.Optional(
+    Type.Array(WireHit, { description: 'They raise alerts. In a batch without this list, blocks and answers do.' }),
+  ),
 });
 export type Batch = Static<typeof Batch>;
 
 export const Receipt = Type.Object({
   accepted: Type.Integer({ description: 'Valid items, listed or not.' }),
   rejected: Type.Array(
-    Type.Object({ list: choice(['reports', 'blocks', 'answers']), index: Type.Integer(), reason: Type.String() }),
+    Type.Object({
+      list: choice(['reports', 'blocks', 'answers', 'hits']),
+      index: Type.Integer(),
+      reason: Type.String(),
+    }),
   ),
 });
 export type Receipt = Static<typeof Receipt>;

@@ -1,4 +1,5 @@
 import { type Static, Type } from '@sinclair/typebox';
+import { ThreatTypeName } from './common.js';
 
 function count(description: string) {
   return Type.Integer({ minimum: 0, maximum: Number.MAX_SAFE_INTEGER, description });
@@ -13,8 +14,29 @@ export const SensorHealth = Type.Object({
 });
 export type SensorHealth = Static<typeof SensorHealth>;
 
+export const SensorProfile = Type.Object(
+  {
+    type: Type.Array(ThreatTypeName),
+    min_confidence: Type.Number(),
+    allows: Type.Array(Type.String()),
+    blocks: Type.Array(Type.String()),
+  },
+  { description: 'The profile that it is tied to, by which it must sift `/v1/changes`.' },
+);
+export type SensorProfile = Static<typeof SensorProfile>;
+
+export const SensorListQuery = Type.Object({
+  times: Type.Optional(
+    Type.Boolean({
+      description: 'After a name and a space, when it and those that follow were listed, in Unix seconds.',
+    }),
+  ),
+});
+
 export const SensorOrders = Type.Object({
+  id: Type.Optional(Type.String({ description: 'The sensor that the token is of. An older server leaves it out.' })),
   approved: Type.Boolean({ description: 'Until it is, nothing that it sends counts.' }),
   watch: Type.Array(Type.String(), { description: 'Domains whose imitations it should look for.' }),
+  profile: Type.Optional(SensorProfile),
 });
 export type SensorOrders = Static<typeof SensorOrders>;

@@ -1,12 +1,11 @@
 import { type Static, type TObject, type TProperties, Type } from '@sinclair/typebox';
-import { PLANS, UNLIMITED } from '../../core/plans.js';
-import { choice, type ThreatRecord, ThreatTypeName } from '../common.js';
-import type { DomainLookup } from '../lookups.js';
+import { THREAT_TYPES } from '../../core/threat.js';
+import { choice } from '../common.js';
 import { StatsQuery } from '../stats.js';
 import type * as records from './records.js';
 
-/** `visitor` is anyone, unless the service is private: then it is any account. */
-export type Who = 'anyone' | 'visitor' | 'account' | 'operator';
+/** `public` is anyone, unless the service is private: then it is any account. */
+export type Who = 'anyone' | 'public' | 'account' | 'operator';
 
 interface Endpoint<Caller extends Who, Input extends TProperties, Output> {
   who: Caller;
@@ -35,17 +34,6 @@ const id = text(100);
 const token = text(100);
 const name = text(200);
 const domain = text(8192);
-const limit = Optional(count(UNLIMITED));
-
-export const ThreatSearch = Type.Object({
-  q: Optional(text(8192)),
-  type: Optional(ThreatTypeName),
-  status: choice(['active', 'expired', 'retracted', 'any'], { default: 'active' }),
-  period: Optional(choice<Static<typeof StatsQuery>['period']>(StatsQuery.properties.period.enum)),
-  blocked: Optional(choice(['yes'])),
-  before: Optional(count()),
-});
-export type ThreatSearch = Static<typeof ThreatSearch>;
 
 /** What the dashboard asks of the server. These are not part of the public API, and change with the dashboard. */
 export const ENDPOINTS = {
@@ -56,16 +44,19 @@ export const ENDPOINTS = {
   'POST /app/forgot': gives()('anyone', { email }),
   'POST /app/invite/read': gives<{ email: string | null; operator: boolean }>()('anyone', { token }),
   'POST /app/invite/accept': gives<{ operator: boolean }>()('anyone', { token, email: Optional(email), password }),
-  'POST /app/appeals/status': gives<records.AppealRecord>()('anyone', { token }),
+  'POST /app/appeals/status': gives<records.AppealStatus>()('anyone', { token }),
 
-  'GET /app/front': gives<records.Front>()('visitor', StatsQuery.properties),
-  'GET /app/check': gives<DomainLookup>()('visitor', { name: domain }),
-  'POST /app/appeals': gives<{ token: string }>()('visitor', {
+  'GET /app/front': gives<records.Front>()('public', StatsQuery.properties),
+  'GET /app/check': gives<records.Checked>()('public', { name: domain }),
+  'POST /app/appeals': gives<{ token: string }>()('public', {
     domain,
     message: text(2000),
     contact: Optional(text(254, 0)),
   }),
+  'POST /app/report': gives()('public', { domain, type: choice(THREAT_TYPES), message: Optional(text(500, 0)) }),
 
+  'POST /app/account/verify': gives()('account', { token }),
+  'POST /app/account/verify/send': gives()('account', {}),
   'POST /app/account/password': gives()('account', { current: password, password }),
   'POST /app/account/delete': gives()('account', { password }),
   'GET /app/keys': gives<{ keys: records.KeyRecord[]; usage: records.DayUsage[] }>()('account', {}),
@@ -84,52 +75,7 @@ export const ENDPOINTS = {
   'POST /app/billing/portal': gives<{ url: string }>()('account', {}),
   'POST /app/billing/refresh': gives()('account', {}),
 
-  'GET /app/console/overview': gives<records.Overview>()('operator', {}),
-  'GET /app/console/threats': gives<{ data: ThreatRecord[]; next: number | null }>()(
-    'operator',
-    ThreatSearch.properties,
-  ),
-  'GET /app/console/explain': gives<records.Explanation>()('operator', { domain }),
-  'PUT /app/console/import': gives<records.ImportRecord>()('operator', {
-    source: name,
-    type: Optional(ThreatTypeName),
-  }),
-  'GET /app/console/allowed': gives<records.AllowRecord[]>()('operator', {}),
-  'POST /app/console/allow': gives<{ domain: string; retracted: number; parents: string[] }>()('operator', { domain }),
-  'POST /app/console/allow/remove': gives<{ listed: number }>()('operator', { domain }),
-  'GET /app/console/review': gives<records.Review>()('operator', { q: Optional(domain) }),
-  'POST /app/console/review/list': gives()('operator', { domain }),
-  'POST /app/console/review/dismiss': gives()('operator', { domains: Type.Array(text(253), { maxItems: 1000 }) }),
-  'POST /app/console/review/decide': gives()('operator', {
-    id,
-    status: choice(['approved', 'rejected']),
-    answer: text(2000, 0),
-  }),
-  'GET /app/console/feeds': gives<{ feeds: records.FeedRecord[]; catalogue: records.CatalogueRecord[] }>()(
-    'operator',
-    {},
-  ),
-  'POST /app/console/feeds/enable': gives()('operator', { name, accept_terms: Optional(Type.Boolean()) }),
-  'POST /app/console/feeds/add': gives()('operator', { name, url: text(8192), type: Optional(ThreatTypeName) }),
-  'POST /app/console/feeds/pull': gives()('operator', { name }),
-  'POST /app/console/feeds/remove': gives<{ retracted: number }>()('operator', { name }),
-  'GET /app/console/sensors': gives<records.SensorRecord[]>()('operator', {}),
-  'POST /app/console/sensors/add': gives<records.Issued>()('operator', { name }),
-  'POST /app/console/sensors/approve': gives()('operator', { id }),
-  'POST /app/console/sensors/revoke': gives()('operator', { id }),
-  'GET /app/console/watch': gives<string[]>()('operator', {}),
-  'POST /app/console/watch/add': gives()('operator', { domain }),
-  'POST /app/console/watch/remove': gives()('operator', { domain }),
-  'GET /app/console/accounts': gives<records.AccountRecord[]>()('operator', { q: Optional(email) }),
-  'POST /app/console/accounts/set': gives()('operator', {
-    email,
-    plan: Optional(choice(PLANS)),
-    suspended: Optional(Type.Boolean()),
-    per_minute: limit,
-    per_day: limit,
-  }),
-  'POST /app/console/accounts/invite': gives<{ token: string }>()('operator', { email }),
-  'GET /app/console/audit': gives<records.AuditRecord[]>()('operator', { before: Optional(count()) }),
+  'GET /app/console/progress': gives<{ phase: string; done: number; total?: number }[]>()('operator', {}),
 };
 
 export type Endpoints = typeof ENDPOINTS;

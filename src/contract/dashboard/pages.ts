@@ -1,26 +1,25 @@
+import { CONSOLE_PAGES } from './console-pages.js';
+
 /** The paths at which the dashboard is served. */
 export const PAGES = [
   '/',
   '/check',
   '/appeal',
+  '/report',
   '/sign-in',
   '/sign-up',
   '/forgot',
   '/invite',
+  '/verify',
+  '/alerts',
+  '/summary',
+  '/webhooks',
+  '/profiles',
+  '/profile',
   '/developers',
   '/sensors',
   '/account',
-  '/console',
-  '/console/threats',
-  '/console/threat',
-  '/console/add',
-  '/console/review',
-  '/console/allowed',
-  '/console/feeds',
-  '/console/sensors',
-  '/console/watch',
-  '/console/accounts',
-  '/console/log',
+  ...CONSOLE_PAGES,
 ] as const;
 export type PagePath = (typeof PAGES)[number];
 

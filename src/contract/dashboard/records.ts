@@ -1,6 +1,8 @@
+import type { Audience } from '../../core/audience.js';
 import type { Plan } from '../../core/plans.js';
 import type { ThreatType } from '../../core/threat.js';
 import type { ThreatRecord } from '../common.js';
+import type { DomainLookup } from '../lookups.js';
 import type { Stats } from '../stats.js';
 
 export interface AccountRecord {
@@ -10,9 +12,12 @@ export interface AccountRecord {
   per_day: number | null;
   streams: number;
   suspended: boolean;
+  /** False until the link in its sign-up mail is opened. */
+  verified: boolean;
   operator: boolean;
+  audience: Audience;
   /** Its Stripe subscription: `ending` once it is cancelled and still paid for. */
-  subscription: 'active' | 'ending' | 'lapsed' | null;
+  subscription: 'active' | 'ending' | 'past_due' | 'lapsed' | null;
   created_at: string;
 }
 
@@ -22,6 +27,8 @@ export interface Site {
   demo: boolean;
   private: boolean;
   mail: boolean;
+  /** How to reach the operator. */
+  contact: string | null;
   billing: boolean;
   plans: Record<Plan, { perMinute: number; perDay: number | null; streams: number }>;
   account: AccountRecord | null;
@@ -37,7 +44,7 @@ export interface Front {
 
 export interface KeyRecord {
   id: string;
-  kind: 'live' | 'test' | 'list';
+  kind: 'live' | 'test' | 'list' | 'admin';
   name: string;
   hint: string;
   status: 'active' | 'revoked' | 'expired';
@@ -57,6 +64,8 @@ export interface SensorRecord {
   name: string;
   email: string | null;
   status: 'pending' | 'approved' | 'revoked';
+  /** The id of the profile whose list it matches. */
+  profile: string | null;
   health: string | null;
   last_heard_at: string | null;
   lines_read: number | null;
@@ -73,95 +82,15 @@ export interface AppealRecord {
   decided_at: string | null;
 }
 
-export interface UnlistedRecord {
-  domain: string;
-  type: ThreatType;
-  score: number;
-  why: string;
-  since: string;
+export interface AppealStatus extends AppealRecord {
+  /** Whether the name is blocked now, for the caller's audience. A private service tells only its accounts. */
+  listed: boolean | null;
 }
 
-export interface Review {
-  counts: Record<'appeals' | 'held' | 'hints', number>;
-  /** `parents` are the listed names above it, which approving takes off too. */
-  appeals: (AppealRecord & { parents: string[] })[];
-  held: UnlistedRecord[];
-  hints: UnlistedRecord[];
-}
-
-export interface Overview {
-  review: number;
-  feeds: { all: number; failing: number };
-  sensors: { all: number; pending: number; unwell: number };
-}
-
-export interface Explanation {
-  domain: string;
-  verdict: 'listed' | 'held' | 'weak' | 'unknown';
-  /** Why it is held, and by which allowed name if any. */
-  reason: string | null;
-  allowed_by: string | null;
-  threat: ThreatRecord | null;
-  score: number;
-  threshold: number;
-  addresses: string[];
-  evidence: {
-    source: string;
-    type: ThreatType;
-    confidence: number;
-    weight: number;
-    first_seen: string;
-    expires_at: string | null;
-    reason: string | null;
-  }[];
-}
-
-export interface ImportRecord {
-  format: string;
-  published: number;
-  known: number;
-  held: number;
-  weak: number;
-  addresses: number;
-  skipped: Record<string, number>;
-  examples: Record<'held' | 'skipped', Record<string, { line: number; text: string }[]>>;
-  notes: string[];
-}
-
-export interface FeedRecord {
-  name: string;
-  url: string | null;
-  type: string | null;
-  interval: string;
-  last_good_pull: string | null;
-  entries: number;
-  held: number;
-  skipped: number;
-  last_error: string | null;
-  stale: boolean;
-}
-
-export interface CatalogueRecord {
-  name: string;
-  title: string;
-  use: string;
-  gives: string;
-  terms: string;
-}
-
-export interface AllowRecord {
-  domain: string;
-  created_at: string;
-  expires_at: string | null;
-}
-
-export interface AuditRecord {
-  id: number;
-  at: string;
-  actor: string;
-  action: string;
-  subject: string;
-}
+export type Checked = DomainLookup & {
+  /** The name's `www`, where only that is listed. */
+  listed_www: string | null;
+};
 
 /** A secret, in the one answer that ever holds it. */
 export interface Issued {

@@ -1,0 +1,22 @@
+import type { Static, TObject, TSchema } from '@sinclair/typebox';
+import { ACCESS_OPERATIONS } from './access.js';
+import { ALERT_OPERATIONS } from './alerts.js';
+import { PROFILE_OPERATIONS } from './profiles.js';
+import type { OperationName } from './routes.js';
+import { SOURCE_OPERATIONS } from './sources.js';
+import { THREAT_OPERATIONS } from './threats.js';
+import { WEBHOOK_OPERATIONS } from './webhooks.js';
+
+/** The one schema of each operation, for its command, its route and the console. */
+export const OPERATION_SCHEMAS = {
+  ...THREAT_OPERATIONS,
+  ...SOURCE_OPERATIONS,
+  ...ACCESS_OPERATIONS,
+  ...PROFILE_OPERATIONS,
+  ...ALERT_OPERATIONS,
+  ...WEBHOOK_OPERATIONS,
+} satisfies Record<OperationName, { summary: string; input: TObject; output: TSchema }>;
+
+export type { OperationName };
+export type OperationInput<Name extends OperationName> = Static<(typeof OPERATION_SCHEMAS)[Name]['input']>;
+export type OperationOutput<Name extends OperationName> = Static<(typeof OPERATION_SCHEMAS)[Name]['output']>;

@@ -1,0 +1,111 @@
+/** Any account may run these on what is its own: under /v1 with a live key, and under /app/own in the dashboard. */
+export const OWN_ROUTES = {
+  'profiles list': 'GET /profiles',
+  'profiles add': 'POST /profiles',
+  'profiles show': 'GET /profiles/:id',
+  'profiles set': 'PATCH /profiles/:id',
+  'profiles rotate': 'POST /profiles/:id/rotate',
+  'profiles remove': 'DELETE /profiles/:id',
+  'profiles allow': 'PUT /profiles/:id/allows/:domain',
+  'profiles allow --remove': 'DELETE /profiles/:id/allows/:domain',
+  'profiles block': 'PUT /profiles/:id/blocks/:domain',
+  'profiles block --remove': 'DELETE /profiles/:id/blocks/:domain',
+  'profiles explain': 'GET /profiles/:id/explanations/:domain',
+  'sensors tie': 'PUT /sensors/:id/profile',
+  'alerts list': 'GET /alerts/by-urgency',
+  'alerts close': 'POST /alerts/:id/close',
+  'alerts reopen': 'POST /alerts/:id/reopen',
+  'alerts mail': 'POST /alerts/mail',
+  'alerts summary': 'GET /alerts/summary',
+  'webhooks list': 'GET /webhooks',
+  'webhooks add': 'POST /webhooks',
+  'webhooks show': 'GET /webhooks/:id',
+  'webhooks set': 'PATCH /webhooks/:id',
+  'webhooks test': 'POST /webhooks/:id/test',
+  'webhooks rotate': 'POST /webhooks/:id/rotate',
+  'webhooks remove': 'DELETE /webhooks/:id',
+} as const;
+
+/** Where each operation is, under /v1/admin for a key and under /app/admin for the console. A GET changes nothing. */
+export const OPERATION_ROUTES = {
+  overview: 'GET /overview',
+  threats: 'GET /threats',
+  explain: 'GET /explanations/:subject',
+  import: 'POST /imports',
+  'context approve': 'POST /context-approvals',
+  'allows list': 'GET /allows',
+  allow: 'PUT /allows/:domain',
+  'allow --remove': 'DELETE /allows/:domain',
+  'held list': 'GET /held',
+  'held release': 'POST /releases',
+  'review list': 'GET /review',
+  'review confirm': 'POST /review/confirm',
+  'review dismiss': 'POST /review/dismiss',
+  'review restore': 'POST /review/restore',
+  'appeals list': 'GET /appeals',
+  'appeals decide': 'PUT /appeals/:id',
+  'protection list': 'GET /protection',
+  protect: 'PUT /protection/:list',
+  'protect --remove': 'DELETE /protection/:list',
+  'watch list': 'GET /watched',
+  'watch add': 'PUT /watched/:domain',
+  'watch remove': 'DELETE /watched/:domain',
+  'policy show': 'GET /policy',
+  'policy set': 'PATCH /policy',
+  'policy reset': 'POST /policy/reset',
+  'sources list': 'GET /sources',
+  'sources set': 'PATCH /sources/:name',
+  'sources remove': 'DELETE /sources/:name',
+  'feeds catalogue': 'GET /catalogue',
+  'feeds enable': 'POST /catalogue/:name',
+  'feeds list': 'GET /feeds',
+  'feeds add': 'POST /feeds',
+  'feeds set': 'PATCH /feeds/:name',
+  'feeds pull': 'POST /feeds/:name/pull',
+  'feeds remove': 'DELETE /feeds/:name',
+  'sensors list': 'GET /sensors',
+  'sensors add': 'POST /sensors',
+  'sensors set': 'PATCH /sensors/:id',
+  'sensors approve': 'POST /sensors/:id/approve',
+  'sensors rotate': 'POST /sensors/:id/rotate',
+  'sensors revoke': 'DELETE /sensors/:id',
+  'keys list': 'GET /keys',
+  'keys create': 'POST /keys',
+  'keys rotate': 'POST /keys/:id/rotate',
+  'keys revoke': 'DELETE /keys/:id',
+  'accounts list': 'GET /accounts',
+  'accounts set': 'PATCH /accounts/:email',
+  'accounts invite': 'POST /invitations',
+  'invitations list': 'GET /invitations',
+  'invitations withdraw': 'DELETE /invitations/:id',
+  log: 'GET /log',
+  ...OWN_ROUTES,
+} as const;
+
+/** An operation is named as its command is. */
+export type OperationName = keyof typeof OPERATION_ROUTES;
+
+/** Their body is a file, so their other fields go in the query. */
+export const UPLOADS: readonly OperationName[] = ['import', 'protect'];
+
+export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+
+export function routeOf(name: OperationName): { method: Method; path: string; hasJsonBody: boolean } {
+  const [method, path] = OPERATION_ROUTES[name].split(' ') as [Method, string];
+  return { method, path, hasJsonBody: method !== 'GET' && method !== 'DELETE' && !UPLOADS.includes(name) };
+}
+
+/** An operation's input as a request, with the path's fields put in. */
+export function requestFor(
+  name: OperationName,
+  input: object,
+): { method: Method; path: string; query?: object; body?: object } {
+  const { method, path: pattern, hasJsonBody } = routeOf(name);
+  const rest: Record<string, unknown> = { ...input };
+  const path = pattern.replace(/:(\w+)/g, (_, field: string) => {
+    const value = encodeURIComponent(String(rest[field]));
+    delete rest[field];
+    return value;
+  });
+  return { method, path, ...(hasJsonBody ? { body: rest } : { query: rest }) };
+}

@@ -1,0 +1,255 @@
+import { Type } from '@sinclair/typebox';
+import { THREAT_TYPES } from '../../core/threat.js';
+import { AudienceName, choice, orNull, ThreatContext, ThreatRecord, ThreatTypeName, time } from '../common.js';
+import {
+  duration,
+  FLAG,
+  flag,
+  listOf,
+  NUMBER,
+  NUMBER_OR_NULL,
+  operation,
+  optional,
+  PAGING,
+  pageOf,
+  TEXT,
+  TEXT_OR_NULL,
+  TEXTS,
+  TIME,
+  TIME_OR_NULL,
+  text,
+} from './fields.js';
+
+const domain = text('a domain name', 8192);
+const domains = listOf(domain, 'domain names', 1000);
+
+const Evidence = Type.Object({
+  source: TEXT,
+  type: ThreatTypeName,
+  confidence: NUMBER,
+  weight: NUMBER,
+  first_seen: TIME,
+  expires_at: TIME_OR_NULL,
+  reason: TEXT_OR_NULL,
+  audience: AudienceName,
+  tlp: TEXT_OR_NULL,
+  valid_until: TIME_OR_NULL,
+  over_limit: FLAG,
+  context: ThreatContext,
+  context_awaits_approval: FLAG,
+});
+
+const Explanation = Type.Object({
+  input: TEXT,
+  /** For a domain: listed, held, weak or unknown. For an address, its reputation. Otherwise `skipped`. */
+  verdict: TEXT,
+  listed: FLAG,
+  score: NUMBER,
+  threshold: NUMBER,
+  evidence: Type.Array(Evidence),
+  ...optional({
+    reason: TEXT,
+    domain: TEXT,
+    audience: orNull(AudienceName),
+    context: ThreatContext,
+    guard: orNull(Type.Object({ reason: TEXT, because: TEXT, rank: Type.Optional(NUMBER) })),
+    /** What the guard says, in words, whether or not that keeps the name off. */
+    guard_says: TEXT_OR_NULL,
+    rank: NUMBER_OR_NULL,
+    would_list: TEXT_OR_NULL,
+    addresses: TEXTS,
+    threat: orNull(ThreatRecord),
+    ip: TEXT,
+    reputation: TEXT,
+    threat_count: NUMBER,
+    last_seen: TIME_OR_NULL,
+    domains: Type.Array(Type.Object({ domain: TEXT, type: ThreatTypeName, first_seen: TIME })),
+  }),
+});
+
+const Allow = Type.Object({ domain: TEXT, created_at: TIME, expires_at: TIME_OR_NULL, note: TEXT });
+/** Over HTTP the lists stop at 1,000 names. */
+const Swept = { retracted: TEXTS, listed: TEXTS, retracted_count: NUMBER, listed_count: NUMBER };
+
+const REVIEW_REASONS = [
+  'doubted',
+  'was listed',
+  'protected',
+  'popular site',
+  'ranked site',
+  'institution',
+  'embedded site',
+  'sensor limit',
+  'weak',
+] as const;
+
+const Waiting = Type.Object({
+  domain: TEXT,
+  type: ThreatTypeName,
+  score: NUMBER,
+  reason: TEXT,
+  why: TEXT,
+  rank: NUMBER_OR_NULL,
+  would_list: TEXT,
+  sources: TEXTS,
+  since: TIME,
+});
+
+const Appeal = Type.Object({
+  id: TEXT,
+  domain: TEXT,
+  status: choice(['open', 'approved', 'rejected']),
+  message: TEXT,
+  contact: TEXT,
+  answer: TEXT,
+  created_at: TIME,
+  decided_at: TIME_OR_NULL,
+});
+
+export const THREAT_OPERATIONS = {
+  overview: operation(
+    'count what needs attention',
+    {},
+    Type.Object({
+      active: NUMBER,
+      review: Type.Object({ appeals: NUMBER, doubted: NUMBER, held: NUMBER, hints: NUMBER }),
+      feeds: Type.Object({ all: NUMBER, failing: NUMBER }),
+      sensors: Type.Object({ all: NUMBER, pending: NUMBER, unwell: NUMBER }),
+    }),
+  ),
+  threats: operation(
+    'search the threats of both audiences, newest first',
+    {
+      ...optional({
+        q: text('part of a name', 8192),
+        source: text("a source's name", 300),
+        ip: text('an address that the name was at'),
+        family: text('a malware family'),
+        tag: text('a whole tag'),
+        type: choice(THREAT_TYPES, { description: 'only this type' }),
+        status: choice(['active', 'expired', 'retracted', 'any'], { description: 'active by default' }),
+        period: choice(['1h', '6h', '24h', '7d', '30d'], { description: 'listed within this time' }),
+        blocked: flag('only those that sensors saw blocked'),
+      }),
+      ...PAGING,
+    },
+    pageOf(Type.Object({ ...ThreatRecord.properties, context: ThreatContext })),
+  ),
+  explain: operation(
+    "show each stage's verdict on a domain, URL or address",
+    { subject: text('a domain, URL or address', 8192, 0) },
+    Explanation,
+  ),
+  'context approve': operation(
+    'show everyone what members have said of a name',
+    { domain },
+    Type.Object({ domain: TEXT }),
+  ),
+
+  'allows list': operation('show the allowlist', {}, Type.Array(Allow)),
+  allow: operation(
+    'take a name, its subdomains and its parents off the list, and keep them off',
+    {
+      domain,
+      ...optional({
+        for: duration('for this long only, such as 12h or 7d'),
+        until: time('or until this time'),
+        note: text('why', 500, 0),
+      }),
+    },
+    Type.Object({ ...Allow.properties, ...Swept, previous: orNull(Allow), ended_release: FLAG }),
+  ),
+  'allow --remove': operation(
+    'end an allow, so that live evidence lists the name again',
+    { domain },
+    Type.Object({ domain: TEXT, ...Swept, previous: Allow }),
+  ),
+
+  'held list': operation(
+    'show the held names, newest first',
+    {},
+    Type.Array(
+      Type.Object({
+        domain: TEXT,
+        type: ThreatTypeName,
+        score: NUMBER,
+        reason: TEXT,
+        why: TEXT,
+        rank: NUMBER_OR_NULL,
+        would_list: TEXT,
+        held_at: TIME,
+      }),
+    ),
+  ),
+  'held release': operation('let a held name past the guard', { domain }, Type.Object({ domain: TEXT, listed: FLAG })),
+  'review list': operation(
+    'show the names that wait for review, the most urgent first',
+    {
+      ...optional({
+        q: text('part of a name', 8192),
+        reason: choice(REVIEW_REASONS, { description: 'only those that wait for this reason' }),
+        source: text("only this source's", 300),
+        dismissed: flag('those that were dismissed instead'),
+      }),
+      ...PAGING,
+    },
+    pageOf(Waiting),
+  ),
+  'review confirm': operation('list held or weak names on your own word', { domains }, Type.Object({ domains: TEXTS })),
+  'review dismiss': operation(
+    'leave names unlisted, and take them out of review',
+    { domains },
+    Type.Object({ domains: TEXTS }),
+  ),
+  'review restore': operation('put dismissed names back into review', { domains }, Type.Object({ domains: TEXTS })),
+  'appeals list': operation(
+    'show the 200 oldest open appeals',
+    optional({ q: text('part of a name', 8192) }),
+    Type.Array(
+      Type.Object({
+        ...Appeal.properties,
+        parents: Type.Array(TEXT, { description: 'Listed parents, which approving takes off too.' }),
+      }),
+    ),
+  ),
+  'appeals decide': operation(
+    'approve an appeal, which allows its name, or reject it',
+    {
+      id: text("the appeal's id"),
+      status: choice(['approved', 'rejected']),
+      ...optional({ answer: text('for the appellant', 2000, 0) }),
+    },
+    Appeal,
+  ),
+
+  'protection list': operation(
+    'show the protection lists',
+    {},
+    Type.Array(Type.Object({ list: TEXT, kind: TEXT, entries: NUMBER })),
+  ),
+  protect: operation(
+    'teach the guard more innocent names or shared addresses, and take them off the list',
+    {
+      list: text("the protection list's name", 300),
+      ...optional({
+        as: choice(['sites', 'platforms', 'addresses'], {
+          description: 'sites (held with all their hosts), platforms (tenants are judged alone) or addresses',
+        }),
+        encoding: text('for a file that is not UTF-8, such as windows-1251'),
+      }),
+    },
+    Type.Object({ list: TEXT, sites: NUMBER, platforms: NUMBER, addresses: NUMBER, skipped: NUMBER, ...Swept }),
+  ),
+  'protect --remove': operation(
+    'forget a protection list',
+    { list: text('its name', 300) },
+    Type.Object({ list: TEXT, ...Swept }),
+  ),
+  'watch list': operation('show the watched domains', {}, Type.Array(Type.Object({ domain: TEXT }))),
+  'watch add': operation(
+    'watch a domain for imitations, and protect it from being listed',
+    { domain },
+    Type.Object({ domain: TEXT, retracted: TEXTS }),
+  ),
+  'watch remove': operation('stop watching a domain', { domain }, Type.Object({ domain: TEXT })),
+};

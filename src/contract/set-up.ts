@@ -1,0 +1,180 @@
+export const RESOLVERS = [
+  'BIND',
+  'Unbound',
+  'PowerDNS Recursor',
+  'Knot Resolver',
+  'Pi-hole',
+  'AdGuard Home',
+  'dnsmasq',
+] as const;
+export type ResolverName = (typeof RESOLVERS)[number];
+
+/** The part of a profile that its set-up needs. The service makes all of it, so none needs quoting. */
+export interface ProfileSecrets {
+  zone: string;
+  token: string;
+  tsig: { name: string; algorithm: string; secret: string };
+  /** The zone server, as HOST:PORT. */
+  dns: string | null;
+}
+
+export interface Step {
+  /** Where the lines go: a file, a part of one, or a form. No two steps of a set-up share it. */
+  place: string;
+  words: string;
+  lines: string;
+}
+
+export interface SetUp {
+  /** What opens the list: a transfer with the TSIG key, one from a `from` address, or a download with the token. */
+  by: 'key' | 'address' | 'token';
+  steps: Step[];
+}
+
+interface Service extends ProfileSecrets {
+  url: string;
+}
+
+/** What to paste into a resolver so that it follows a profile. `url` is the service's, with no final slash. */
+export function setUpFor(resolver: ResolverName, profile: ProfileSecrets, url: string): SetUp {
+  return SET_UPS[resolver]({ ...profile, url });
+}
+
+const SET_UPS: Record<ResolverName, (service: Service) => SetUp> = {
+  BIND: bind,
+  Unbound: unbound,
+  'PowerDNS Recursor': powerDns,
+  'Knot Resolver': knot,
+  'Pi-hole': piHole,
+  'AdGuard Home': adGuard,
+  dnsmasq,
+};
+
+function hostAndPort(dns: string): [host: string, port: string] {
+  const colon = dns.lastIndexOf(':');
+  return [dns.slice(0, colon).replace(/^\[|\]$/g, ''), dns.slice(colon + 1)];
+}
+
+function listUrl({ url, token }: Service, format: string): string {
+  return `${url}/v1/lists/${format}?token=${token}`;
+}
+
+function syncStep({ url, token }: Service, format: string, file: string, reload?: string): Step {
+  const reloading = reload ? ` \\\n  --reload '${reload}'` : '';
+  return {
+    place: 'a shell',
+    words: "Keep this running on the resolver's machine. It needs Reefbell installed there, and writes the list.",
+    lines: `reefbell sync --server ${url} \\\n  --key ${token} \\\n  --format ${format} --output ${file}${reloading}`,
+  };
+}
+
+function bind(service: Service): SetUp {
+  const { zone, tsig, dns } = service;
+  const policy: Step = {
+    place: 'options',
+    words: 'Add this inside the options block, in named.conf.options. Then run "rndc reconfig".',
+    // By default BIND holds a change back for a minute, and asks a listed name's own servers before it blocks.
+    lines: `response-policy { zone "${zone}"; }\n  min-update-interval 0 qname-wait-recurse no;`,
+  };
+  const zoneStep = (before: string, source: string): Step => ({
+    place: 'named.conf.local',
+    words: 'Add this to named.conf.local.',
+    // Or any of its clients could read the list.
+    lines: `${before}zone "${zone}" {\n${source}\n  allow-query { none; };\n  allow-transfer { none; };\n  notify no;\n};`,
+  });
+  if (!dns) {
+    const file = `/var/lib/bind/${zone}`;
+    const primary = zoneStep('', `  type primary;\n  file "${file}";`);
+    return { by: 'token', steps: [syncStep(service, 'rpz', file, `rndc reload ${zone}`), primary, policy] };
+  }
+  const [host, port] = hostAndPort(dns);
+  const secondary = zoneStep(
+    `key "${tsig.name}" {\n  algorithm ${tsig.algorithm};\n  secret "${tsig.secret}";\n};\n`,
+    `  type secondary;\n  primaries { ${host} port ${port} key "${tsig.name}"; };\n  file "${zone}";\n  min-refresh-time 1;\n  min-retry-time 1;`,
+  );
+  return { by: 'key', steps: [secondary, policy] };
+}
+
+function unbound(service: Service): SetUp {
+  const { zone, dns } = service;
+  // With no `zonefile`: Unbound would write all of it for each change, which takes seconds for a large list.
+  const lines = [
+    'server:',
+    '  module-config: "respip validator iterator"',
+    ...(dns ? [] : ['  tls-system-cert: yes']),
+    '  local-zone: "invalid." nodefault',
+    'rpz:',
+    `  name: ${zone}`,
+    dns ? `  primary: ${hostAndPort(dns).join('@')}` : `  url: "${listUrl(service, 'rpz')}"`,
+    '  rpz-log: yes',
+  ].join('\n');
+  const words = `Add this to unbound.conf, and restart Unbound.${dns ? '' : ' It fetches the list every 5 minutes.'}`;
+  return { by: dns ? 'address' : 'token', steps: [{ place: 'unbound.conf', words, lines }] };
+}
+
+function powerDns(service: Service): SetUp {
+  const { zone, tsig, dns } = service;
+  const cache: Step = {
+    place: 'recursor.conf',
+    words: 'Add this to recursor.conf, or cached answers outlast a block. Then restart the recursor.',
+    lines: 'packetcache-ttl=1',
+  };
+  const lua = (lines: string): Step => ({
+    place: 'recursor.lua',
+    words: 'Add this to the file that lua-config-file names, such as /etc/powerdns/recursor.lua.',
+    lines,
+  });
+  if (!dns) {
+    const file = `/etc/powerdns/${zone}`;
+    const sync = syncStep(service, 'rpz', file, 'rec_control reload-lua-config');
+    return { by: 'token', steps: [sync, lua(`rpzFile("${file}", { policyName = "reefbell" })`), cache] };
+  }
+  // Before version 5 it takes no NOTIFY, so it polls. Its default timeout is too short for a million names.
+  const lines = `rpzPrimary("${dns}", "${zone}", {
+  tsigname = "${tsig.name}",
+  tsigalgo = "${tsig.algorithm}",
+  tsigsecret = "${tsig.secret}",
+  refresh = 1, axfrTimeout = 600, policyName = "reefbell"
+})`;
+  return { by: 'key', steps: [lua(lines), cache] };
+}
+
+function knot(service: Service): SetUp {
+  const file = `/var/lib/knot-resolver/${service.zone}`;
+  const policy: Step = {
+    place: 'kresd.conf',
+    words:
+      'Add this to kresd.conf, before any rule that forwards, and restart Knot Resolver 5. It needs lua-cqueues to notice changes.',
+    lines: `policy.add(policy.rpz(policy.DENY, '${file}', true))`,
+  };
+  return { by: 'token', steps: [syncStep(service, 'rpz', file), policy] };
+}
+
+function piHole(service: Service): SetUp {
+  const list: Step = {
+    place: 'Lists',
+    words: 'Add this address under Lists, as a blocklist, and run "pihole -g".',
+    lines: listUrl(service, 'adblock'),
+  };
+  const cron: Step = {
+    place: 'cron',
+    words: 'Pi-hole refreshes only weekly, so put this in /etc/cron.d/reefbell.',
+    lines: '17 * * * * root /usr/local/bin/pihole -g >/dev/null',
+  };
+  return { by: 'token', steps: [list, cron] };
+}
+
+function adGuard(service: Service): SetUp {
+  const words = 'Add this address under Filters, DNS blocklists. Set the filter update interval to 1 hour.';
+  return { by: 'token', steps: [{ place: 'DNS blocklists', words, lines: listUrl(service, 'adblock') }] };
+}
+
+function dnsmasq(service: Service): SetUp {
+  const file = '/etc/reefbell.servers';
+  const setting: Step = {
+    place: 'dnsmasq.conf',
+    words: 'Add this to dnsmasq.conf, and restart dnsmasq.',
+    lines: `servers-file=${file}`,
+  };
+  return { by: 'token', steps: [syncStep(service, 'dnsmasq', file, 'pkill -HUP -x dnsmasq'), setting] };
+}
