@@ -1,6 +1,9 @@
 import { containing } from './like.js';
+import { deleteProfile, profilesOf } from './profiles.js';
+import { bumpVersion } from './state.js';
 import type { Session } from './store.js';
-import type { Account } from './tables.js';
+import type { Account } from './tables/access.js';
+import { deleteWebhooksOf } from './webhooks.js';
 
 export function findAccount({ query }: Session, email: string): Promise<Account | undefined> {
   return query.selectFrom('accounts').selectAll().where('email', '=', email).executeTakeFirst();
@@ -32,6 +35,10 @@ export function customerAccounts({ query }: Session): Promise<Account[]> {
   return query.selectFrom('accounts').selectAll().where('customerId', 'is not', null).execute();
 }
 
+export function workingOperators({ query }: Session): Promise<Account[]> {
+  return query.selectFrom('accounts').selectAll().where('operator', '=', 1).where('suspended', '=', 0).execute();
+}
+
 export async function hasOperatorWithPassword({ query }: Session): Promise<boolean> {
   const operators = query
     .selectFrom('accounts')
@@ -41,9 +48,34 @@ export async function hasOperatorWithPassword({ query }: Session): Promise<boole
   return (await operators.executeTakeFirst()) !== undefined;
 }
 
-export async function deleteAccount({ query }: Session, { id, email }: Account): Promise<void> {
-  for (const table of ['keys', 'sensors', 'signIns'] as const)
+export async function deleteAccount(session: Session, { id, email, verified }: Account): Promise<void> {
+  const { query } = session;
+  for (const profile of await profilesOf(session, id)) await deleteProfile(session, profile.id);
+  await deleteWebhooksOf(session, id);
+  await query.deleteFrom('alerts').where('owner', '=', id).execute();
+  for (const table of ['keys', 'sensors', 'signIns', 'mailings'] as const)
     await query.deleteFrom(table).where('accountId', '=', id).execute();
-  await query.deleteFrom('invites').where('email', '=', email).execute();
+  // An address that was never verified may be someone else's, whose link must go on working.
+  if (verified) await query.deleteFrom('invites').where('email', '=', email).execute();
   await query.deleteFrom('accounts').where('id', '=', id).execute();
+}
+
+export async function hasUnsetAudiences({ query }: Session): Promise<boolean> {
+  const unset = query.selectFrom('accounts').select('id').where('audience', 'is', null);
+  return (await unset.limit(1).executeTakeFirst()) !== undefined;
+}
+
+export async function makeUnsetAudiencesPublic(session: Session): Promise<void> {
+  await bumpVersion(session, 'accessVersion');
+  await session.query.updateTable('accounts').set({ audience: 'public' }).where('audience', 'is', null).execute();
+}
+
+export async function staleCursorsOfUnsetAudiences(session: Session, cursorsFrom: number): Promise<void> {
+  await bumpVersion(session, 'accessVersion');
+  await session.query
+    .updateTable('accounts')
+    .set({ cursorsFrom })
+    .where('audience', 'is', null)
+    .where('operator', '=', 0)
+    .execute();
 }

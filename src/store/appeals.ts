@@ -1,6 +1,6 @@
 import { containing } from './like.js';
 import type { Session } from './store.js';
-import type { Appeal } from './tables.js';
+import type { Appeal } from './tables/access.js';
 
 export function findAppeal({ query }: Session, by: 'id' | 'hash', value: string): Promise<Appeal | undefined> {
   return query.selectFrom('appeals').selectAll().where(by, '=', value).executeTakeFirst();
@@ -22,6 +22,17 @@ export async function countOpenAppeals(session: Session, search: string): Promis
 
 export function openAppealsFor(session: Session, domain: string): Promise<Appeal[]> {
   return open(session).where('domain', '=', domain).selectAll().execute();
+}
+
+/** Decided ones whose senders have yet to hear, the oldest first. */
+export function untoldAppeals({ query, among }: Session, except: readonly string[], limit: number): Promise<Appeal[]> {
+  const untold = query.selectFrom('appeals').selectAll().where('status', '!=', 'open').where('toldAt', 'is', null);
+  const due = except.length > 0 ? untold.where('id', 'not in', among(except)) : untold;
+  return due.orderBy('decidedAt').orderBy('createdAt').limit(limit).execute();
+}
+
+export async function markAppealTold({ query }: Session, id: string, toldAt: number): Promise<void> {
+  await query.updateTable('appeals').set({ toldAt }).where('id', '=', id).execute();
 }
 
 export async function dropAppealsDecidedBefore({ query }: Session, time: number): Promise<void> {

@@ -1,13 +1,33 @@
+import { sql } from 'kysely';
+import { containing } from './like.js';
 import type { Session } from './store.js';
-import type { AuditEntry } from './tables.js';
+import type { AuditEntry } from './tables/access.js';
 
-export function auditBefore({ query }: Session, id: number, limit: number): Promise<AuditEntry[]> {
-  return query.selectFrom('audit').selectAll().where('id', '<', id).orderBy('id', 'desc').limit(limit).execute();
+/** `search` is in lower case. */
+export function auditBetween(
+  { query }: Session,
+  [first, end]: [number, number],
+  search: string,
+  limit: number,
+): Promise<AuditEntry[]> {
+  const rows = query.selectFrom('audit').selectAll().where('id', '>=', first).where('id', '<', end);
+  const matching = search ? rows.where(containing(sql`lower(subject || ' ' || action || ' ' || actor)`, search)) : rows;
+  return matching.orderBy('id', 'desc').limit(limit).execute();
 }
 
-export async function addAuditEntry(session: Session, entry: Omit<AuditEntry, 'id'>): Promise<void> {
-  const [last] = await auditBefore(session, Number.MAX_SAFE_INTEGER, 1);
-  await session.upsert('audit', [{ id: (last?.id ?? 0) + 1, ...entry }]);
+export async function auditExtent({ query }: Session): Promise<{ first: number; last: number }> {
+  const end = async (order: 'asc' | 'desc'): Promise<number> =>
+    (await query.selectFrom('audit').select('id').orderBy('id', order).limit(1).executeTakeFirst())?.id ?? 0;
+  return { first: await end('asc'), last: await end('desc') };
+}
+
+export async function addAuditEntry(session: Session, ...entries: Omit<AuditEntry, 'id'>[]): Promise<void> {
+  if (entries.length === 0) return;
+  const { last } = await auditExtent(session);
+  await session.insert(
+    'audit',
+    entries.map((entry, at) => ({ id: last + 1 + at, ...entry })),
+  );
 }
 
 export async function dropAuditBefore({ query }: Session, time: number): Promise<void> {

@@ -1,53 +1,67 @@
+import { type Audience, type Audiences, BIT_OF, BOTH } from '../core/audience.js';
+import type { Span } from '../core/time.js';
 import { prepared } from './prepared.js';
 import type { Session } from './store.js';
-import type { Threat } from './tables.js';
+import type { Change } from './tables/threats.js';
 
-/** A change with its threat as it is now. It added the threat when `seq` is the threat's id. */
-export type ThreatChange = Threat & { seq: number };
+const EVERY: readonly Audiences[] = [1, 2, BOTH];
 
-export const changesBetween = prepared<[after: number, upTo: number, limit: number], ThreatChange>(
-  (query, after, upTo, limit) =>
+const rowsBetween = prepared<[audiences: Audiences, after: number, upTo: number, limit: number], Change>(
+  (query, audiences, after, upTo, limit) =>
     query
       .selectFrom('changes')
-      .innerJoin('threats', 'threats.id', 'threatId')
-      .selectAll('threats')
-      .select('seq')
+      .selectAll()
+      .where('audiences', '=', audiences)
       .where('seq', '>', after)
       .where('seq', '<=', upTo)
       .orderBy('seq')
       .limit(limit),
 );
 
-/** The threats that were there at `after` and were removed by `upTo`. */
-export async function removedBetween({ query }: Session, after: number, upTo: number): Promise<number[]> {
-  const rows = await query
-    .selectFrom('changes')
-    .select('threatId')
-    .where('seq', '>', after)
-    .where('seq', '<=', upTo)
-    .where('threatId', '<=', after)
-    .execute();
-  return rows.map((row) => row.threatId);
+/** The log is stored by audience, so that a public reader never has to pass over internal rows. */
+async function merged(
+  session: Session,
+  parts: readonly Audiences[],
+  after: number,
+  upTo: number,
+  limit: number,
+): Promise<Change[]> {
+  const pages = await Promise.all(parts.map((audiences) => rowsBetween(session, audiences, after, upTo, limit)));
+  return pages
+    .flat()
+    .sort((a, b) => a.seq - b.seq)
+    .slice(0, limit);
 }
 
-/** The last of the oldest changes made before a time, looking at no more than `limit`. */
-export async function lastChangeBefore({ query }: Session, time: number, limit: number): Promise<number | undefined> {
-  const oldest = query.selectFrom('changes').selectAll().orderBy('seq');
-  const first = await oldest.limit(1).executeTakeFirst();
-  if (!first || first.at >= time) return undefined;
-  const page = await oldest.limit(limit).execute();
-  const kept = page.findIndex((change) => change.at >= time);
+export function changesBetween(
+  session: Session,
+  audience: Audience,
+  after: number,
+  upTo: number,
+  limit: number,
+): Promise<Change[]> {
+  return merged(session, [BIT_OF[audience], BOTH], after, upTo, limit);
+}
+
+/** The log has gaps. Gives `head` if there is no change up to it. */
+export async function firstChangeAfter(session: Session, after: number, head: number): Promise<number> {
+  return (await merged(session, EVERY, after, head, 1))[0]?.seq ?? head;
+}
+
+/** The last of the oldest changes that were made outside a span of time, looking at no more than `limit`. */
+export async function lastChangeOutside(
+  session: Session,
+  [from, to]: Span,
+  limit: number,
+): Promise<number | undefined> {
+  const isKept = ({ at }: Change): boolean => at >= from && at <= to;
+  const [first] = await merged(session, EVERY, 0, Number.MAX_SAFE_INTEGER, 1);
+  if (!first || isKept(first)) return undefined;
+  const page = await merged(session, EVERY, 0, Number.MAX_SAFE_INTEGER, limit);
+  const kept = page.findIndex(isKept);
   return page.at(kept < 0 ? -1 : kept - 1)?.seq;
 }
 
-/** Forgets changes up to `seq`, and the threats that those changes removed. */
 export async function dropChangesUpTo({ query }: Session, seq: number): Promise<void> {
-  const removed = query
-    .selectFrom('changes')
-    .select('threatId')
-    .where('seq', '<=', seq)
-    .whereRef('threatId', '<', 'seq');
-  await query.deleteFrom('threatBlocks').where('threatId', 'in', removed).execute();
-  await query.deleteFrom('threats').where('id', 'in', removed).execute();
-  await query.deleteFrom('changes').where('seq', '<=', seq).execute();
+  await query.deleteFrom('changes').where('audiences', 'in', EVERY).where('seq', '<=', seq).execute();
 }

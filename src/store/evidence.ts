@@ -1,90 +1,138 @@
-import type { Evidence, SourcedEvidence } from '../core/evidence.js';
-import { prepared } from './prepared.js';
+import { groupBy } from '../core/collections.js';
+import type { Evidence, Subject } from '../core/evidence.js';
+import { endingIn } from './like.js';
 import type { Session } from './store.js';
+import { onlyNamed, subjectIdsOf } from './subjects.js';
+import type { EvidenceRow } from './tables/threats.js';
 
-export function evidenceAbout({ query, among }: Session, subjects: readonly string[]): Promise<SourcedEvidence[]> {
-  return query
+/** A piece of evidence, and the subject that it is stored under. */
+export type Filed = readonly [subject: Subject, evidence: Evidence];
+export type EvidenceKey = Pick<EvidenceRow, 'expiresAt' | 'subjectId' | 'kept'>;
+
+/** Those of the subjects that still have evidence, each with all of it, in the order of their names. */
+export async function subjectsById({ query, among }: Session, ids: readonly number[]): Promise<Subject[]> {
+  if (ids.length === 0) return [];
+  const rows = await query
     .selectFrom('evidence')
     .crossJoin('sources')
     .whereRef('sources.id', '=', 'sourceId')
-    .where('subject', 'in', among(subjects))
+    .where('subjectId', 'in', among(ids))
     .selectAll('evidence')
-    .select(['owner', 'standing'])
+    .select(['owner', 'feedConfidence', 'standing', 'audience'])
     .execute();
+  const subjects = [...groupBy(rows, (row) => row.subjectId)].map(([id, own]) => ({
+    id,
+    name: own[0]?.subject ?? '',
+    evidence: own.map(
+      (row): Evidence => Object.assign(row, { details: JSON.parse(row.details ?? 'null') ?? undefined }),
+    ),
+  }));
+  return subjects.sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
-export type NamedEvidence = SourcedEvidence & { name: string; publicName: string };
-
-export const namedEvidenceAbout = prepared<[subject: string], NamedEvidence>((query, subject) =>
-  query
-    .selectFrom('evidence')
-    .innerJoin('sources', 'sources.id', 'sourceId')
-    .where('subject', '=', subject)
-    .selectAll('evidence')
-    .select(['owner', 'standing', 'name', 'publicName']),
-);
-
-export function saveEvidence(session: Session, evidence: readonly (Evidence | SourcedEvidence)[]): Promise<void> {
-  // The first row decides the columns, so only it needs to shed those of its source.
-  const [first, ...rest] = evidence;
-  if (!first) return Promise.resolve();
-  const { owner: _owner, standing: _standing, ...row } = first as SourcedEvidence;
-  return session.upsert('evidence', [row, ...rest]);
+export async function subjectsNamed(session: Session, names: readonly string[]): Promise<Subject[]> {
+  const subjects = await subjectsById(session, await subjectIdsOf(session, names));
+  return onlyNamed(subjects, names, ({ name }) => name);
 }
 
-export async function deleteEvidence(session: Session, sourceId: number, subjects: readonly string[]): Promise<void> {
-  await session.query
-    .deleteFrom('evidence')
-    .where('subject', 'in', session.among(subjects))
-    // The sum keeps the planner on the primary key, and off a scan of all that the source has.
-    .where((row) => row(row('sourceId', '+', 0), '=', sourceId))
-    .execute();
+export async function evidenceAbout(session: Session, name: string): Promise<Evidence[]> {
+  return (await subjectsNamed(session, [name]))[0]?.evidence ?? [];
+}
+
+/** Rows that are known to be new are quicker to write. */
+export function saveEvidence(session: Session, filed: readonly Filed[], areNew: boolean = false): Promise<void> {
+  return (areNew ? session.insert : session.upsert<'evidence'>)(
+    'evidence',
+    filed.map(([{ id }, item]) => ({
+      subjectId: id,
+      sourceId: item.sourceId,
+      internal: item.internal,
+      subject: item.subject,
+      type: item.type,
+      confidence: item.confidence,
+      compromised: item.compromised,
+      overLimit: item.overLimit,
+      kept: item.kept,
+      fingerprint: item.kept ? (item.fingerprint ?? null) : null,
+      firstSeen: item.firstSeen,
+      lastSeen: item.lastSeen,
+      expiresAt: item.expiresAt,
+      reason: item.reason,
+      details: item.details ? JSON.stringify(item.details) : null,
+    })),
+  );
+}
+
+export async function deleteEvidence({ query, among }: Session, filed: readonly Filed[]): Promise<void> {
+  for (const group of groupBy(filed, ([, item]) => 2 * item.sourceId + item.internal).values()) {
+    const { sourceId, internal } = (group[0] as Filed)[1];
+    await query
+      .deleteFrom('evidence')
+      .where('subjectId', 'in', among(group.map(([{ id }]) => id)))
+      // The sum keeps the planner on the primary key, and off a scan of all that the source has.
+      .where((row) => row(row('sourceId', '+', 0), '=', sourceId))
+      .where('internal', '=', internal)
+      .execute();
+  }
 }
 
 /** A cross join, so that SQLite asks the index once for each source and never scans the evidence. */
-export function endedEvidence({ query }: Session, now: number, limit: number): Promise<Evidence[]> {
-  return query
+export async function subjectsWithEndedEvidence({ query }: Session, now: number, limit: number): Promise<number[]> {
+  const rows = await query
     .selectFrom('sources')
     .crossJoin('evidence')
     .whereRef('sourceId', '=', 'sources.id')
     .where('expiresAt', '<=', now)
-    .selectAll('evidence')
+    .select('subjectId')
     .limit(limit)
     .execute();
+  return rows.map((row) => row.subjectId);
 }
 
 /** One source's evidence, in a fixed order. Pass the last row of a page to get the next. */
 export function evidenceOfSource(
   { query }: Session,
   sourceId: number,
-  after: Pick<Evidence, 'expiresAt' | 'subject'> | undefined,
+  after: EvidenceKey | undefined,
   limit: number,
-): Promise<Evidence[]> {
+): Promise<EvidenceKey[]> {
   return query
     .selectFrom('evidence')
-    .selectAll()
+    .select(['expiresAt', 'subjectId', 'kept'])
     .where('sourceId', '=', sourceId)
     .where((row) =>
-      row(row.refTuple('expiresAt', 'subject'), '>', row.tuple(after?.expiresAt ?? 0, after?.subject ?? '')),
+      row(row.refTuple('expiresAt', 'subjectId'), '>', row.tuple(after?.expiresAt ?? 0, after?.subjectId ?? 0)),
     )
     .orderBy('expiresAt')
-    .orderBy('subject')
+    .orderBy('subjectId')
     .limit(limit)
     .execute();
 }
 
-export async function subjectsAfter({ query }: Session, after: string, limit: number): Promise<string[]> {
+export async function subjectIdsAfter({ query }: Session, after: number, limit: number): Promise<number[]> {
   const rows = await query
     .selectFrom('evidence')
-    .select('subject')
+    .select('subjectId')
     .distinct()
-    .where('subject', '>', after)
-    .orderBy('subject')
+    .where('subjectId', '>', after)
+    .orderBy('subjectId')
     .limit(limit)
     .execute();
-  return rows.map((row) => row.subject);
+  return rows.map((row) => row.subjectId);
 }
 
-export async function clearOverLimit({ query }: Session, subject: string): Promise<void> {
-  await query.updateTable('evidence').set({ overLimit: 0 }).where('subject', '=', subject).execute();
+/** Those below a domain, among the subjects with ids above `after` and up to `upTo`. */
+export async function subjectIdsBelow(
+  { query }: Session,
+  domain: string,
+  after: number,
+  upTo: number,
+): Promise<number[]> {
+  const stretch = query
+    .selectFrom('evidence')
+    .select('subjectId')
+    .distinct()
+    .where('subjectId', '>', after)
+    .where('subjectId', '<=', upTo);
+  return (await stretch.where(endingIn('subject', `.${domain}`)).execute()).map((row) => row.subjectId);
 }

@@ -1,9 +1,14 @@
-import type { Evidence } from '../core/evidence.js';
-import { NEVER } from '../core/time.js';
+import { sql } from 'kysely';
 import type { Session } from './store.js';
-import type { Feed, Source } from './tables.js';
+import type { Feed, FeedStepPart } from './tables/feeds.js';
+import type { EvidenceRow, Source } from './tables/threats.js';
 
 export type SubscribedFeed = Feed & Source;
+
+/** A backup puts thousands of rows on a line, so a row must be small. */
+const PART_SIZE = 1900;
+/** Not a parameter, or the planner could not choose the partial index. */
+const IS_KEPT = sql<boolean>`kept = 1`;
 
 function feeds({ query }: Session) {
   return query.selectFrom('feeds').innerJoin('sources', 'sources.id', 'sourceId').selectAll();
@@ -31,48 +36,119 @@ export async function deleteFeed({ query }: Session, sourceId: number): Promise<
   await query.deleteFrom('feeds').where('sourceId', '=', sourceId).execute();
 }
 
-export async function restrictedSources({ query }: Session): Promise<string[]> {
-  const rows = await query.selectFrom('sources').select('name').where('restricted', '=', 1).orderBy('name').execute();
-  return rows.map((row) => row.name);
+export async function addFailingTime({ query }: Session, time: number): Promise<void> {
+  await query
+    .updateTable('feeds')
+    .set((feed) => ({ failingFor: feed('failingFor', '+', time) }))
+    .where('failures', '>', 0)
+    .execute();
 }
 
-/** The evidence that lasts while the feed has it. */
-function kept({ query }: Session, sourceId: number) {
-  return query.selectFrom('evidence').where('sourceId', '=', sourceId).where('expiresAt', '=', NEVER);
+/** How many subjects last while the feed has them. */
+export async function countKept({ query }: Session, sourceId: number): Promise<number> {
+  const kept = query
+    .selectFrom('evidence')
+    .select('subjectId')
+    .distinct()
+    .where('sourceId', '=', sourceId)
+    .where(IS_KEPT);
+  const counted = query.selectFrom(kept.as('kept')).select((row) => row.fn.countAll<number>().as('count'));
+  return (await counted.executeTakeFirstOrThrow()).count;
 }
 
-export async function countKept(session: Session, sourceId: number): Promise<number> {
-  const counting = kept(session, sourceId).select((row) => row.fn.countAll<number>().as('count'));
-  return (await counting.executeTakeFirstOrThrow()).count;
+export interface KeptPage {
+  ids: number[];
+  /** For each id, or -1 where there is none. */
+  fingerprints: number[];
+  /** The highest id, unless the page is empty. */
+  last: number | undefined;
 }
 
-export type KeptEvidence = Pick<Evidence, 'subject' | 'type' | 'confidence' | 'compromised' | 'firstSeen'>;
+/** A page of the subjects that a feed keeps. It comes as two texts, since making a row costs more than reading it. */
+export async function keptAfter({ query }: Session, sourceId: number, after: number, limit: number): Promise<KeptPage> {
+  const page = query
+    .selectFrom('evidence')
+    .select(['subjectId', sql<number>`coalesce(max(fingerprint), -1)`.as('fingerprint')])
+    .where('sourceId', '=', sourceId)
+    .where(IS_KEPT)
+    .where('subjectId', '>', after)
+    .groupBy('subjectId')
+    .orderBy('subjectId')
+    .limit(limit);
+  const packed = (column: string) => sql<string | null>`string_agg(cast(${sql.ref(column)} as text), ',')`;
+  const { ids, fingerprints, last } = await query
+    .selectFrom(page.as('page'))
+    .select([packed('subjectId').as('ids'), packed('fingerprint').as('fingerprints')])
+    .select((row) => row.fn.max<number | null>('subjectId').as('last'))
+    .executeTakeFirstOrThrow();
+  return {
+    ids: JSON.parse(`[${ids ?? ''}]`),
+    fingerprints: JSON.parse(`[${fingerprints ?? ''}]`),
+    last: last ?? undefined,
+  };
+}
 
-export function keptBetween(
+export function keptNames(
+  { query, among }: Session,
+  sourceId: number,
+  ids: readonly number[],
+): Promise<Pick<EvidenceRow, 'subjectId' | 'subject'>[]> {
+  return (
+    query
+      .selectFrom('evidence')
+      .select(['subjectId', 'subject'])
+      .distinct()
+      .where('subjectId', 'in', among(ids))
+      // The sum keeps the planner on the primary key.
+      .where((row) => row(row('sourceId', '+', 0), '=', sourceId))
+      .execute()
+  );
+}
+
+export function saveStep(session: Session, sourceId: number, step: number, content: string): Promise<void> {
+  const parts = Array.from(
+    { length: Math.ceil(content.length / PART_SIZE) },
+    (_, part): FeedStepPart => ({
+      part,
+      sourceId,
+      step,
+      content: content.slice(part * PART_SIZE, (part + 1) * PART_SIZE),
+    }),
+  );
+  return session.insert('feedSteps', parts);
+}
+
+/** Of one feed, or of any. */
+export function firstStepKey(
+  { query }: Session,
+  sourceId?: number,
+): Promise<Pick<FeedStepPart, 'sourceId' | 'step'> | undefined> {
+  const steps = query.selectFrom('feedSteps').select(['sourceId', 'step']).orderBy('sourceId').orderBy('step').limit(1);
+  return (sourceId === undefined ? steps : steps.where('sourceId', '=', sourceId)).executeTakeFirst();
+}
+
+export async function firstStep(
   session: Session,
   sourceId: number,
-  after: string,
-  upTo: string,
-  limit: number,
-): Promise<KeptEvidence[]> {
-  return kept(session, sourceId)
-    .select(['subject', 'type', 'confidence', 'compromised', 'firstSeen'])
-    .where('subject', '>', after)
-    .where('subject', '<=', upTo)
-    .orderBy('subject')
-    .limit(limit)
+): Promise<Pick<FeedStepPart, 'step' | 'content'> | undefined> {
+  const key = await firstStepKey(session, sourceId);
+  if (!key) return undefined;
+  const parts = await session.query
+    .selectFrom('feedSteps')
+    .select('content')
+    .where((part) => part.and(key))
+    .orderBy('part')
+    .execute();
+  return { step: key.step, content: parts.map(({ content }) => content).join('') };
+}
+
+export async function deleteStep({ query }: Session, sourceId: number, step: number): Promise<void> {
+  await query
+    .deleteFrom('feedSteps')
+    .where((part) => part.and({ sourceId, step }))
     .execute();
 }
 
-/** How many of each source's subjects are held. */
-export async function heldBySource({ query }: Session): Promise<Map<number, number>> {
-  const rows = await query
-    .selectFrom('unlisted')
-    .crossJoin('evidence')
-    .where('unlisted.reason', '!=', 'weak')
-    .whereRef('subject', '=', 'domain')
-    .select(['sourceId', (row) => row.fn.countAll<number>().as('count')])
-    .groupBy('sourceId')
-    .execute();
-  return new Map(rows.map(({ sourceId, count }) => [sourceId, count]));
+export async function dropSteps({ query }: Session, sourceId: number): Promise<void> {
+  await query.deleteFrom('feedSteps').where('sourceId', '=', sourceId).execute();
 }

@@ -1,52 +1,142 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { sql } from 'kysely';
+import { AddressRanges, type RangeSet, unionOf } from '../core/address.js';
+import { distinct, groupBy } from '../core/collections.js';
+import { lineageOf, treeKeyOf } from '../core/domain.js';
 import { Guard, type GuardRule } from '../core/guard.js';
+import { builtInKnowledge } from '../core/known/index.js';
+import { prepared } from './prepared.js';
 import type { Session } from './store.js';
-import type { StoredRule } from './tables.js';
+import type { StoredRule } from './tables/threats.js';
 
-/** Builds the guard once for each version of the rules. */
-export class GuardCache {
-  private built: { version: number; guard: Guard } | undefined;
+const PROTECTIONS = ['site', 'platform', 'address'] as const;
+const RULES_AT_ONCE = 10_000;
+/** A platform can have tens of thousands of ranked tenants. The best of this many speaks for them. */
+const RANKS_COMPARED = 500;
 
-  async at(session: Session, version: number): Promise<Guard> {
-    if (this.built?.version !== version) {
-      const rules = await session.query.selectFrom('guardRules').select(['kind', 'value']).execute();
-      this.built = { version, guard: new Guard(rules) };
-    }
-    return this.built.guard;
+const anyRule = prepared((query) => query.selectFrom('guardRules').select('kind').limit(1));
+
+/** A guard for these names alone: it has the rules at and above each, and one of each kind below. */
+export async function guardFor(session: Session, names: readonly string[]): Promise<Guard> {
+  if (names.length === 0 || (await anyRule(session)).length === 0) return new Guard([]);
+  const { query, among } = session;
+  const keys = names.map(treeKeyOf);
+  const parents = distinct(names.flatMap((name) => lineageOf(name).slice(1))).map(treeKeyOf);
+  const isUnder = sql`key > given.value and key < given.value || '~'`;
+  // Few names have any rule at or below them, so one probe each finds those that are worth a closer look.
+  const { rows: near } = await sql<{ key: string; allowed: string | null; site: string | null }>`
+    select given.value as key,
+      (select r.value from "guardRules" r where kind = 'allow' and list = '' and ${isUnder} order by key limit 1) as allowed,
+      (select r.value || ' ' || r.rank from (
+        select b.value, b.rank from "guardRules" b where ${isUnder} and kind || '' in ('site', 'platform')
+        order by key limit ${sql.lit(RANKS_COMPARED)}) r order by r.rank, r.value limit 1) as site
+    from ${among(keys)} as given
+    where (select key from "guardRules" where key >= given.value order by key limit 1) < given.value || '~'`.execute(
+    query,
+  );
+  const wanted = [...near.map(({ key }) => key), ...parents];
+  const rules: GuardRule[] =
+    wanted.length > 0
+      ? await query
+          .selectFrom('guardRules')
+          .select(['kind', 'value', 'rank'])
+          .where('key', 'in', among(wanted))
+          .execute()
+      : [];
+  for (const { allowed, site } of near) {
+    if (allowed) rules.push({ kind: 'allow', value: allowed });
+    const [value, rank] = site?.split(' ') ?? [];
+    if (value) rules.push({ kind: 'site', value, rank: Number(rank) });
   }
+  return new Guard(rules);
+}
 
-  /** For when a write that changed the rules was rolled back, and its version will be used again. */
-  forget(): void {
-    this.built = undefined;
+/** CDNs, public resolvers, sinkholes and parking services. Built in parts, with other work let in between. */
+export async function sharedAddresses({ query }: Session): Promise<RangeSet> {
+  const parts = [new AddressRanges(builtInKnowledge().addresses)];
+  for (let last = { list: '', key: '' }; ; await nextTurn()) {
+    const page = await query
+      .selectFrom('guardRules')
+      .select(['list', 'key'])
+      .where('kind', '=', 'address')
+      .where((row) => row(row.refTuple('list', 'key'), '>', row.tuple(last.list, last.key)))
+      .orderBy('list')
+      .orderBy('key')
+      .limit(RULES_AT_ONCE)
+      .execute();
+    if (page.length > 0) parts.push(new AddressRanges(page.map(({ key }) => key)));
+    const next = page[RULES_AT_ONCE - 1];
+    if (!next) return unionOf(parts);
+    last = next;
   }
+}
+
+export function ruleKeyOf({ kind, value }: GuardRule): string {
+  return kind === 'address' ? value : treeKeyOf(value);
+}
+
+export function saveRules(
+  session: Session,
+  rules: readonly (GuardRule & Omit<StoredRule, 'key' | 'rank' | 'note'> & { note?: string })[],
+): Promise<void> {
+  return session.upsert(
+    'guardRules',
+    rules.map((rule) => ({ key: ruleKeyOf(rule), ...rule, rank: rule.rank ?? 0, note: rule.note ?? null })),
+  );
 }
 
 export function allowRules({ query }: Session): Promise<StoredRule[]> {
   return query.selectFrom('guardRules').selectAll().where('kind', '=', 'allow').orderBy('value').execute();
 }
 
+export function allowRuleFor({ query }: Session, domain: string): Promise<StoredRule | undefined> {
+  return query
+    .selectFrom('guardRules')
+    .selectAll()
+    .where('key', '=', treeKeyOf(domain))
+    .where('kind', '=', 'allow')
+    .executeTakeFirst();
+}
+
 export function endedAllowRules({ query }: Session, now: number): Promise<StoredRule[]> {
   return query.selectFrom('guardRules').selectAll().where('kind', '=', 'allow').where('expiresAt', '<=', now).execute();
 }
 
-/** Tells whether there was such a rule. */
-export async function deleteRule({ query }: Session, { kind, value }: GuardRule, list: string = ''): Promise<boolean> {
-  const { numDeletedRows } = await query
-    .deleteFrom('guardRules')
-    .where((rule) => rule.and({ kind, list, value }))
-    .executeTakeFirstOrThrow();
-  return numDeletedRows > 0;
+/** Gives how many of them there were. */
+export async function deleteRules(
+  { query, among }: Session,
+  rules: readonly GuardRule[],
+  list: string = '',
+): Promise<number> {
+  let deleted = 0;
+  for (const [kind, own] of groupBy(rules, (rule) => rule.kind)) {
+    const ofList = query.deleteFrom('guardRules').where((rule) => rule.and({ kind, list }));
+    deleted += Number(
+      (await ofList.where('key', 'in', among(own.map(ruleKeyOf))).executeTakeFirstOrThrow()).numDeletedRows,
+    );
+  }
+  return deleted;
 }
 
-const PROTECTIONS = ['site', 'platform', 'address'] as const;
-
-export function rulesOfList({ query }: Session, list: string): Promise<GuardRule[]> {
-  const rules = query.selectFrom('guardRules').select(['kind', 'value']);
-  return rules.where('kind', 'in', PROTECTIONS).where('list', '=', list).execute();
-}
-
-export async function deleteList({ query }: Session, list: string): Promise<number> {
-  const rules = query.deleteFrom('guardRules').where('kind', 'in', PROTECTIONS).where('list', '=', list);
-  return Number((await rules.executeTakeFirstOrThrow()).numDeletedRows);
+/** Read in pages, with other work let in between, since a list may have millions. */
+export async function rulesOfList({ query }: Session, list: string): Promise<GuardRule[]> {
+  const rules: GuardRule[] = [];
+  for (const kind of PROTECTIONS) {
+    for (let after: string | undefined = ''; after !== undefined; await nextTurn()) {
+      const page: GuardRule[] = await query
+        .selectFrom('guardRules')
+        .select(['kind', 'value', 'rank'])
+        .where((rule) => rule.and({ kind, list }))
+        .where('key', '>', after)
+        .orderBy('key')
+        .limit(RULES_AT_ONCE)
+        .execute();
+      rules.push(...page);
+      const last = page[RULES_AT_ONCE - 1];
+      after = last && ruleKeyOf(last);
+    }
+  }
+  return rules;
 }
 
 export function protectionLists({ query }: Session): Promise<{ list: string; kind: string; entries: number }[]> {

@@ -1,16 +1,17 @@
 import type { Session } from './store.js';
-import type { Key } from './tables.js';
+import type { Key } from './tables/access.js';
 
 export function findKey({ query }: Session, by: 'id' | 'hash', value: string): Promise<Key | undefined> {
   return query.selectFrom('keys').selectAll().where(by, '=', value).executeTakeFirst();
 }
 
-export function allKeys({ query }: Session): Promise<(Key & { email: string })[]> {
+export function allKeys({ query }: Session, email?: string): Promise<(Key & { email: string })[]> {
   return query
     .selectFrom('keys')
     .innerJoin('accounts', 'accounts.id', 'accountId')
     .selectAll('keys')
     .select('email')
+    .$if(email !== undefined, (keys) => keys.where('email', '=', email ?? ''))
     .orderBy('keys.createdAt')
     .orderBy('keys.id')
     .execute();

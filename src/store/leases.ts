@@ -3,15 +3,18 @@ import { existsSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../core/failure.js';
+import { Coalescer } from '../core/mutex.js';
 import { type Clock, SECOND } from '../core/time.js';
 import type { Session, Store } from './store.js';
-import type { Lease } from './tables.js';
+import type { Lease } from './tables/state.js';
 
 /** Held by every server, for as long as it runs. */
 export const SERVER_LEASE = 'server';
 
 const TERM: number = 15 * SECOND;
 export const RENEWAL: number = 5 * SECOND;
+/** A lease that ends later than this was signed by a clock that has been set back since. Nodes may differ by a term. */
+const FURTHEST_END: number = 2 * TERM;
 
 const NAMESPACE = '/proc/self/ns/pid';
 /** Containers can share a host name and still not see each other's processes. */
@@ -19,7 +22,7 @@ const MACHINE: string = `${hostname()} ${existsSync(NAMESPACE) ? readlinkSync(NA
 
 /** On the same machine a dead holder shows at once; elsewhere its term has to run out. */
 function isAlive({ expiresAt, host, pid }: Lease, now: number): boolean {
-  if (expiresAt <= now) return false;
+  if (expiresAt <= now || expiresAt > now + FURTHEST_END) return false;
   try {
     return host !== MACHINE || process.kill(pid, 0);
   } catch (error) {
@@ -34,7 +37,10 @@ export async function isLeased({ query }: Session, name: string, now: number, ow
 }
 
 export async function signLease(session: Session, id: string, name: string, now: number): Promise<void> {
-  await session.query.deleteFrom('leases').where('expiresAt', '<=', now).execute();
+  await session.query
+    .deleteFrom('leases')
+    .where((lease) => lease.or([lease('expiresAt', '<=', now), lease('expiresAt', '>', now + FURTHEST_END)]))
+    .execute();
   await session.upsert('leases', [{ id, name, host: MACHINE, pid: process.pid, expiresAt: now + TERM }]);
 }
 
@@ -62,9 +68,12 @@ export async function takeLease(
   });
   if (!taken) return undefined;
 
-  const renewal = setInterval(() => store.write(sign).catch(() => undefined), RENEWAL).unref();
+  let isHeld = true;
+  const renewals = new Coalescer(async () => isHeld && store.write(sign));
+  const renewal = setInterval(() => renewals.run().catch(() => undefined), RENEWAL).unref();
   return () => {
     clearInterval(renewal);
+    isHeld = false;
     return dropLease(store, id);
   };
 }

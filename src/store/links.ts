@@ -1,15 +1,89 @@
-import type { Standing } from '../core/policy.js';
-import type { ThreatType } from '../core/threat.js';
+import type { Audience } from '../core/audience.js';
+import type { SourceFacts } from '../core/evidence.js';
 import { prepared } from './prepared.js';
 import type { Session } from './store.js';
-import type { Link, LinkedAddress } from './tables.js';
+import type { Link, LinkedAddress } from './tables/threats.js';
 
-export function linksOfDomains({ query, among }: Session, domains: readonly string[]): Promise<Link[]> {
-  return query.selectFrom('links').selectAll().where('domain', 'in', among(domains)).execute();
+export type SourcedLink = Link & Pick<SourceFacts, 'audience' | 'standing'>;
+
+function sourcedLinks({ query }: Pick<Session, 'query'>) {
+  return query
+    .selectFrom('links')
+    .crossJoin('sources')
+    .whereRef('sources.id', '=', 'sourceId')
+    .selectAll('links')
+    .select(['audience', 'standing']);
 }
 
-export function linksOfSource({ query }: Session, sourceId: number, limit: number): Promise<Link[]> {
-  return query.selectFrom('links').selectAll().where('sourceId', '=', sourceId).limit(limit).execute();
+export async function linksOfDomains(session: Session, domains: readonly string[]): Promise<SourcedLink[]> {
+  return domains.length === 0 ? [] : sourcedLinks(session).where('domain', 'in', session.among(domains)).execute();
+}
+
+const linksFrom = prepared<
+  [domain: string, now: number, internal: 0 | 1, audience: Audience, limit: number],
+  SourcedLink
+>((query, domain, now, internal, audience, limit) =>
+  sourcedLinks({ query })
+    .where('domain', '=', domain)
+    .where('expiresAt', '>', now)
+    .where('internal', '<=', internal)
+    .where((row) => row('audience', '=', 'public').or('audience', '=', audience))
+    .orderBy('address')
+    .limit(limit),
+);
+
+export function liveLinksTo(session: Session, address: string, now: number): Promise<SourcedLink[]> {
+  return sourcedLinks(session).where('address', '=', address).where('expiresAt', '>', now).execute();
+}
+
+/** Those that an audience may see. */
+export function liveLinksFrom(
+  session: Session,
+  domain: string,
+  audience: Audience,
+  now: number,
+  limit: number,
+): Promise<SourcedLink[]> {
+  return linksFrom(session, domain, now, audience === 'internal' ? 1 : 0, audience, limit);
+}
+
+/** In a fixed order. Pass the last link of a page to get the next. */
+export function linksOfSource(
+  { query }: Session,
+  sourceId: number,
+  after: Link | undefined,
+  limit: number,
+): Promise<Link[]> {
+  const { expiresAt = 0, domain = '', address = '', internal = 0 } = after ?? {};
+  const order = ['expiresAt', 'domain', 'address', 'internal'] as const;
+  const rest = query
+    .selectFrom('links')
+    .selectAll()
+    .where('sourceId', '=', sourceId)
+    .where((row) => row(row.refTuple(...order), '>', row.tuple(expiresAt, domain, address, internal)));
+  return order
+    .reduce((sorted, column) => sorted.orderBy(column), rest)
+    .limit(limit)
+    .execute();
+}
+
+export function saveLinks(session: Session, links: readonly Link[]): Promise<void> {
+  return session.upsert(
+    'links',
+    links.map((link) => ({
+      domain: link.domain,
+      address: link.address,
+      sourceId: link.sourceId,
+      internal: link.internal,
+      tied: link.tied,
+      lastSeen: link.lastSeen,
+      expiresAt: link.expiresAt,
+      publicListedAt: link.publicListedAt,
+      internalListedAt: link.internalListedAt,
+      publicPriorAt: link.publicPriorAt,
+      internalPriorAt: link.internalPriorAt,
+    })),
+  );
 }
 
 export function linksEndedBefore({ query }: Session, time: number, limit: number): Promise<Link[]> {
@@ -24,60 +98,40 @@ export function linksEndedBefore({ query }: Session, time: number, limit: number
 }
 
 export async function deleteLinks({ query }: Session, links: readonly Link[]): Promise<void> {
-  for (const { domain, address, sourceId } of links) {
+  for (const { domain, address, sourceId, internal } of links) {
     await query
       .deleteFrom('links')
-      .where((row) => row.and({ domain, address, sourceId }))
+      .where((row) => row.and({ domain, address, sourceId, internal }))
       .execute();
   }
 }
-
-export interface AddressLink extends Pick<Link, 'domain' | 'tied' | 'lastSeen'> {
-  standing: Standing;
-  /** These three are null unless the domain is listed. */
-  threatId: number | null;
-  type: ThreatType | null;
-  firstSeen: number | null;
-}
-
-/** An address's live links, less those to held names, which say nothing against it. */
-export const liveLinksTo = prepared<[address: string, now: number], AddressLink>((query, address, now) =>
-  query
-    .selectFrom('links')
-    .innerJoin('sources', 'sources.id', 'sourceId')
-    .leftJoin('threats', (join) => join.onRef('threats.domain', '=', 'links.domain').on('removedSeq', 'is', null))
-    .leftJoin('unlisted as held', (join) =>
-      join.onRef('held.domain', '=', 'links.domain').on('held.reason', '!=', 'weak'),
-    )
-    .where('address', '=', address)
-    .where('expiresAt', '>', now)
-    .where('held.domain', 'is', null)
-    .select(['links.domain', 'tied', 'lastSeen', 'standing', 'threats.id as threatId', 'threats.type', 'firstSeen']),
-);
 
 /** Where each of these addresses is tallied now. */
 export function talliedAddresses({ query, among }: Session, addresses: readonly string[]): Promise<LinkedAddress[]> {
   return query.selectFrom('linkedAddresses').selectAll().where('address', 'in', among(addresses)).execute();
 }
 
-/** Where each should be tallied. An address with no link to a threat is left out. */
-export async function latestListings(session: Session, addresses: readonly string[]): Promise<LinkedAddress[]> {
-  const rows = await session.query
-    .selectFrom('linkedAddresses as tallied')
-    .select('address')
-    // A subquery, so that a busy address costs one index probe and not a walk over its links.
-    .select(({ selectFrom }) =>
-      selectFrom('links')
-        .select(({ fn }) => fn.max<number | null>('links.listedAt').as('latest'))
-        .whereRef('links.address', '=', 'tallied.address')
-        .as('listedAt'),
-    )
-    .where('address', 'in', session.among(addresses))
+/** Where each should be tallied. */
+export function latestListings({ query, among }: Session, addresses: readonly string[]): Promise<LinkedAddress[]> {
+  return query
+    .selectFrom('links')
+    .select(({ fn }) => [
+      'address',
+      fn.max<number | null>('publicListedAt').as('publicListedAt'),
+      fn.max<number | null>('internalListedAt').as('internalListedAt'),
+    ])
+    .where('address', 'in', among(addresses))
+    .groupBy('address')
     .execute();
-  return rows.filter((row): row is LinkedAddress => row.listedAt !== null);
 }
 
 export async function untallyAddresses({ query, among }: Session, addresses: readonly string[]): Promise<void> {
   if (addresses.length > 0)
     await query.deleteFrom('linkedAddresses').where('address', 'in', among(addresses)).execute();
+}
+
+export async function domainsAt({ query }: Session, address: string, limit: number): Promise<string[]> {
+  return (await query.selectFrom('links').select('domain').where('address', '=', address).limit(limit).execute()).map(
+    ({ domain }) => domain,
+  );
 }

@@ -1,13 +1,41 @@
 import { sql } from 'kysely';
 import { Failure } from '../core/failure.js';
+import type { Progress } from '../core/progress.js';
 import { first } from './migrations/001-first.js';
+import { audiences } from './migrations/002-audiences.js';
+import { feeds } from './migrations/003-feeds.js';
+import { verdicts } from './migrations/004-verdicts.js';
+import { operations } from './migrations/005-operations.js';
+import { profiles } from './migrations/006-profiles.js';
+import { alerts } from './migrations/007-alerts.js';
+import { webhooks } from './migrations/008-webhooks.js';
+import { sharing } from './migrations/009-sharing.js';
 import { createState } from './state.js';
 import type { SchemaWords, Session, Store } from './store.js';
 
-/** Statements, separated by semicolons. A released migration is never edited. */
-export type Migration = (words: SchemaWords) => string;
+/** Statements separated by semicolons, or code for what SQL can't say. Progress is counted in steps. */
+export type MigrationStep = string | ((session: Session) => Promise<void>);
+/** A released migration is never edited. */
+export type Migration = (words: SchemaWords) => MigrationStep | MigrationStep[];
 
-export const MIGRATIONS: readonly Migration[] = [first];
+export const MIGRATIONS: readonly Migration[] = [
+  first,
+  audiences,
+  feeds,
+  verdicts,
+  operations,
+  profiles,
+  alerts,
+  webhooks,
+  sharing,
+];
+
+export interface MigrateOptions {
+  upgrade: boolean;
+  now: number;
+  migrations?: readonly Migration[];
+  onProgress?: Progress;
+}
 
 export interface Migrated {
   from: number;
@@ -19,7 +47,7 @@ export interface Migrated {
 /** Creates an empty store, and upgrades an older one only when asked to. All of it or none of it happens. */
 export async function migrate(
   store: Store,
-  { upgrade, now, migrations = MIGRATIONS }: { upgrade: boolean; now: number; migrations?: readonly Migration[] },
+  { upgrade, now, migrations = MIGRATIONS, onProgress }: MigrateOptions,
 ): Promise<Migrated> {
   const to = migrations.length;
   const from = await versionOf(store);
@@ -29,10 +57,11 @@ export async function migrate(
     throw new Failure(`This store is in format ${from}, older than this Reefbell's ${to}; run "reefbell migrate".`);
   }
 
+  if (from > 0) onProgress?.('Upgrading the store', 0);
   const copy = from > 0 ? await store.keepCopy(to) : undefined;
   await store.write(async (session) => {
     // Another process may have done the work while this one waited for the lock.
-    const done = await applyMigrations(store, session, migrations);
+    const done = await applyMigrations(store, session, migrations, from > 0 ? onProgress : undefined);
     if (done === 0) await createState(session, now);
   });
   return { from, to, copy };
@@ -43,11 +72,17 @@ export async function applyMigrations(
   { schemaWords }: Store,
   session: Session,
   migrations: readonly Migration[],
+  onProgress?: Progress,
 ): Promise<number> {
   const done = await versionOf(session);
   await sql`create table if not exists migrations (version bigint primary key)`.execute(session.query);
   for (const [index, migration] of migrations.slice(done).entries()) {
-    for (const statement of migration(schemaWords).split(';')) await sql.raw(statement).execute(session.query);
+    const steps = [migration(schemaWords)].flat();
+    for (const [at, step] of steps.entries()) {
+      if (typeof step !== 'string') await step(session);
+      else for (const statement of step.split(';')) await sql.raw(statement).execute(session.query);
+      onProgress?.(`Upgrading the store to format ${done + index + 1}, step`, at + 1, steps.length);
+    }
     await session.upsert('migrations', [{ version: done + index + 1 }]);
   }
   return done;
@@ -62,7 +97,7 @@ export function refuseNewer(found: number, known: number): void {
 
 /** Every table that any of them makes. */
 export function tablesOf(migrations: readonly Migration[]): string[] {
-  const text = migrations.map((migration) => migration({ rowId: '', text: '', clustered: '' })).join();
+  const text = migrations.flatMap((migration) => migration({ rowId: '', text: '', clustered: '' })).join();
   return [...text.matchAll(/create table "?(\w+)/g)].map(([, name = '']) => name);
 }
 

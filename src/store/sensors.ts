@@ -1,6 +1,6 @@
 import { prepared } from './prepared.js';
 import type { Session } from './store.js';
-import type { Sensor } from './tables.js';
+import type { Sensor } from './tables/sensors.js';
 
 const sensorsBy = (column: 'id' | 'hash' | 'sourceId') =>
   prepared((query, value: string | number) => query.selectFrom('sensors').selectAll().where(column, '=', value));

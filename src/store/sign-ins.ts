@@ -1,5 +1,5 @@
 import type { Session } from './store.js';
-import type { Account, Invite } from './tables.js';
+import type { Account, Invite } from './tables/access.js';
 
 export function signedInAccount({ query }: Session, hash: string, now: number): Promise<Account | undefined> {
   return query
@@ -40,4 +40,24 @@ export async function deleteInvites(
 export async function dropEndedSignIns({ query }: Session, now: number): Promise<void> {
   await query.deleteFrom('signIns').where('expiresAt', '<=', now).execute();
   await query.deleteFrom('invites').where('expiresAt', '<=', now).execute();
+}
+
+export function openInvites({ query }: Session, now: number): Promise<Invite[]> {
+  return query
+    .selectFrom('invites')
+    .selectAll()
+    .where('expiresAt', '>', now)
+    .orderBy('expiresAt', 'desc')
+    .limit(1000)
+    .execute();
+}
+
+/** By the start of its hash. */
+export function deleteInvite({ query }: Session, start: string): Promise<Invite | undefined> {
+  return query
+    .deleteFrom('invites')
+    .where('hash', '>=', start)
+    .where('hash', '<', `${start}~`)
+    .returningAll()
+    .executeTakeFirst();
 }

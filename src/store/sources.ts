@@ -1,21 +1,53 @@
 import { prepared } from './prepared.js';
+import { bumpVersion } from './state.js';
 import type { Session } from './store.js';
-import type { Source } from './tables.js';
+import type { Source } from './tables/threats.js';
+
+/** It is internal only so that it moves no public answer. */
+export const VISITORS_SOURCE = 'public report form';
 
 export function findSource({ query }: Session, name: string): Promise<Source | undefined> {
   return query.selectFrom('sources').selectAll().where('name', '=', name).executeTakeFirst();
 }
 
-export async function updateSource({ query }: Session, id: number, changes: Partial<Source>): Promise<void> {
-  await query.updateTable('sources').set(changes).where('id', '=', id).execute();
+export function allSources({ query }: Session): Promise<Source[]> {
+  return query.selectFrom('sources').selectAll().execute();
 }
 
-export async function deleteSource({ query }: Session, id: number): Promise<void> {
-  await query.deleteFrom('sources').where('id', '=', id).execute();
+export async function saveSource(session: Session, source: Source): Promise<void> {
+  await session.upsert('sources', [source]);
+  await bumpVersion(session, 'sourcesVersion');
+}
+
+export async function updateSource(session: Session, id: number, changes: Partial<Source>): Promise<void> {
+  await session.query.updateTable('sources').set(changes).where('id', '=', id).execute();
+  await bumpVersion(session, 'sourcesVersion');
+}
+
+/** Changes what a source's evidence counts for, and notes that its subjects must be judged again. */
+export async function unsettleSource(session: Session, id: number, changes: Partial<Source>): Promise<void> {
+  await updateSource(session, id, { ...changes, unsettled: ((await sourceById(session, id))?.unsettled ?? 0) + 1 });
+}
+
+export async function deleteSource(session: Session, id: number): Promise<void> {
+  await session.query.deleteFrom('sources').where('id', '=', id).execute();
+  await bumpVersion(session, 'sourcesVersion');
 }
 
 export function unsettledSources({ query }: Session): Promise<Source[]> {
-  return query.selectFrom('sources').selectAll().where('unsettled', '=', 1).execute();
+  return query.selectFrom('sources').selectAll().where('unsettled', '>', 0).execute();
+}
+
+export async function hasInternalEvidence({ query }: Session): Promise<boolean> {
+  const internal = query
+    .selectFrom('sources')
+    .select('id')
+    .where((source) => source('audience', '=', 'internal').or('marked', '=', 1))
+    .where('name', '!=', VISITORS_SOURCE)
+    .where(({ exists, selectFrom }) =>
+      exists(selectFrom('evidence').select('sourceId').whereRef('sourceId', '=', 'sources.id')),
+    );
+  return (await internal.limit(1).executeTakeFirst()) !== undefined;
 }
 
 export function sourcesWithCounts({ query }: Session): Promise<(Source & { entries: number | null })[]> {
@@ -30,11 +62,6 @@ export function sourcesWithCounts({ query }: Session): Promise<(Source & { entri
     )
     .orderBy('name')
     .execute();
-}
-
-export async function publicNames({ query }: Session): Promise<string[]> {
-  const rows = await query.selectFrom('sources').select('publicName').distinct().execute();
-  return rows.map((row) => row.publicName);
 }
 
 const sourcesWithId = prepared((query, id: number) => query.selectFrom('sources').selectAll().where('id', '=', id));

@@ -1,14 +1,11 @@
-import Database from 'better-sqlite3';
-import type { Report } from '../core/evidence.js';
-import type { ThreatType } from '../core/threat.js';
+import type Database from 'better-sqlite3';
+import type { Report } from '../core/claim.js';
+import { connect } from './sqlite/connect.js';
 import { explainFault } from './sqlite/faults.js';
 
 /** A report, and where in its file it stood. */
 export type StagedReport = Report & { line: number };
 
-type Row = [string, number, ThreatType, number | null, number | null, string | null, number];
-
-const NO_ADDRESSES: readonly string[] = [];
 const PLACE = 'the temporary files';
 const MOST_IN_MEMORY = 150_000;
 
@@ -27,11 +24,11 @@ export class Staging {
     if (this.held.push(report) > this.mostInMemory || this.spilled) this.spill();
   }
 
-  /** Batches of about `size` reports in order of subject. One subject never spans two batches. */
-  *batches(size: number): Generator<StagedReport[]> {
+  /** Batches of about `pace.size` reports, which may change meanwhile, in order of subject. One subject never spans two batches. */
+  *batches(pace: { readonly size: number }): Generator<StagedReport[]> {
     let batch: StagedReport[] = [];
     for (const report of this.spilled ? readBack(this.spilled.database) : this.held.sort(bySubject)) {
-      if (batch.length >= size && batch.at(-1)?.subject !== report.subject) {
+      if (batch.length >= pace.size && batch.at(-1)?.subject !== report.subject) {
         yield batch;
         batch = [];
       }
@@ -47,22 +44,43 @@ export class Staging {
   private spill(): void {
     try {
       this.spilled ??= openScratch();
-      for (const { subject, line, type, confidence, firstSeen, addresses, compromised } of this.held) {
-        const linked = addresses.length > 0 ? addresses.join(' ') : null;
-        this.spilled.insert.run(
-          subject,
-          line,
-          type,
-          confidence ?? null,
-          firstSeen ?? null,
-          linked,
-          compromised ? 1 : 0,
-        );
-      }
+      for (const { subject, line, ...claim } of this.held)
+        this.spilled.insert.run(subject, line, JSON.stringify(claim));
       this.held.length = 0;
     } catch (error) {
       throw explainFault(error, PLACE);
     }
+  }
+}
+
+/** Numbered pages of text in an unlinked temporary database. */
+export class Scratch {
+  private readonly database = connect('').exec(`
+    pragma journal_mode = off;
+    pragma cache_size = -2000;
+    create table pages (page integer primary key, text);
+    begin`);
+  private readonly insert: Database.Statement = this.database.prepare('insert into pages values (?,?)');
+  private readonly select: Database.Statement = this.database.prepare('select text from pages where page = ?').pluck();
+
+  write(page: number, text: string): void {
+    explained(() => this.insert.run(page, text));
+  }
+
+  read(page: number): string {
+    return explained(() => this.select.get(page) as string);
+  }
+
+  close(): void {
+    this.database.close();
+  }
+}
+
+export function explained<Result>(work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw explainFault(error, PLACE);
   }
 }
 
@@ -71,26 +89,21 @@ function bySubject(a: StagedReport, b: StagedReport): number {
 }
 
 function openScratch(): { database: Database.Database; insert: Database.Statement } {
-  const database = new Database('').exec(`
+  const database = connect('').exec(`
     pragma journal_mode = off;
-    create table reports (subject, line, type, confidence, first_seen, addresses, compromised);
+    create table reports (subject, line, claim);
     begin`);
-  return { database, insert: database.prepare('insert into reports values (?,?,?,?,?,?,?)') };
+  return { database, insert: database.prepare('insert into reports values (?,?,?)') };
 }
 
 function* readBack(database: Database.Database): Generator<StagedReport> {
-  const rows = database.prepare('select * from reports order by subject').raw().iterate();
+  const rows = database.prepare('select * from reports order by subject, rowid').raw().iterate();
   try {
-    for (const [subject, line, type, confidence, firstSeen, addresses, compromised] of rows as Iterable<Row>) {
-      yield {
-        subject,
-        line,
-        type,
-        confidence: confidence ?? undefined,
-        firstSeen: firstSeen ?? undefined,
-        addresses: addresses?.split(' ') ?? NO_ADDRESSES,
-        compromised: compromised === 1,
-      };
+    // Most neighbours say the same.
+    let last = { text: '', claim: {} as Report };
+    for (const [subject, line, text] of rows as Iterable<[string, number, string]>) {
+      if (text !== last.text) last = { text, claim: JSON.parse(text) };
+      yield { ...last.claim, subject, line };
     }
   } catch (error) {
     throw explainFault(error, PLACE);

@@ -1,29 +1,26 @@
 import { randomBytes } from 'node:crypto';
+import { AUDIENCES } from '../core/audience.js';
+import { firstEdition } from '../core/edition.js';
+import { type Policy, type PolicyValues, policyFrom } from '../core/policy.js';
 import { SECOND } from '../core/time.js';
+import { latestEdition, saveEditions } from './editions.js';
 import { prepared } from './prepared.js';
 import type { Session } from './store.js';
-import type { State } from './tables.js';
+import type { State } from './tables/state.js';
 
+/** Names a new log, to which no earlier cursor belongs. */
 export function newEpoch(): string {
   return randomBytes(4).toString('hex');
 }
 
-export async function createState({ query }: Session, now: number): Promise<void> {
-  // A second back, so that the first change is an edition of its own at once.
-  const stamp = Math.floor(now / SECOND) - 1;
-  const state = {
-    id: 1,
-    epoch: newEpoch(),
-    stamp,
-    priorStamp: stamp,
-    listStamp: stamp,
-    priorListStamp: stamp,
-    cookieKey: randomBytes(32).toString('hex'),
-  };
-  await query
-    .insertInto('state')
-    .values(state as State)
-    .execute();
+export async function createState(session: Session, now: number): Promise<void> {
+  const [cookieKey, serviceId] = [32, 5].map((size) => randomBytes(size).toString('hex'));
+  await session.insert('state', [{ id: 1, epoch: newEpoch(), cookieKey, serviceId }]);
+  // A second back, so that the first change is dated by the clock.
+  await saveEditions(
+    session,
+    AUDIENCES.map((audience) => firstEdition(audience, Math.floor(now / SECOND) - 1, 0)),
+  );
 }
 
 const states = prepared((query) => query.selectFrom('state').selectAll());
@@ -38,9 +35,34 @@ export async function updateState({ query }: Session, changes: Partial<State>): 
   await query.updateTable('state').set(changes).execute();
 }
 
-export async function bumpAccessVersion({ query }: Session): Promise<void> {
+export async function bumpVersion(
+  { query }: Session,
+  version: 'accessVersion' | 'sourcesVersion' | 'profilesVersion',
+): Promise<void> {
   await query
     .updateTable('state')
-    .set((state) => ({ accessVersion: state('accessVersion', '+', 1) }))
+    .set((state) => ({ [version]: state(version, '+', 1) }))
     .execute();
+}
+
+/** The stored policy, with one run's own values over it. */
+export function policyIn({ policy, pinnedPolicy }: State, overrides: PolicyValues = {}): Policy {
+  return policyFrom(JSON.parse(policy), JSON.parse(pinnedPolicy), overrides);
+}
+
+/**
+ * For when callers change audience: the list that they now get must be dated later than the one that they had.
+ * Gives a place in the log that no earlier cursor has reached.
+ */
+export async function renewEditions(session: Session, now: number): Promise<number> {
+  const state = await readState(session);
+  const head = state.head + 1;
+  let stamp = Math.floor(now / SECOND);
+  for (const audience of AUDIENCES) stamp = Math.max(stamp, (await latestEdition(session, audience)).stamp + 1);
+  await saveEditions(
+    session,
+    AUDIENCES.map((audience) => firstEdition(audience, stamp, head)),
+  );
+  await updateState(session, { head, pendingTopics: 0, editionsVersion: state.editionsVersion + 1 });
+  return head;
 }

@@ -1,5 +1,6 @@
 import type { Kysely, RawBuilder } from 'kysely';
 import type { Tables } from './tables.js';
+import type { UnfiledSubjects } from './unfiled-subjects.js';
 
 /** The words in which databases' table definitions differ. */
 export interface SchemaWords {
@@ -15,9 +16,11 @@ export interface SchemaWords {
 export interface Session {
   database: 'sqlite' | 'postgres';
   query: Kysely<Tables>;
+  /** One for all the sessions of a store. */
+  unfiled: UnfiledSubjects;
   /** Runs one of a few fixed reads, whose plan the database may keep. See prepared.ts. */
   repeat<Row>(text: string, values: unknown[]): Promise<Row[]>;
-  /** The right side of an `in`, as one parameter however many values there are. */
+  /** The right side of an `in`, or a table with the column `value`, as one parameter however many values there are. */
   among<Value extends string | number>(values: readonly Value[]): RawBuilder<Value>;
   /** Writes rows in bulk. A row with the same primary key is replaced, or has only its `sum` column added to. */
   upsert<Table extends keyof Tables>(
@@ -33,12 +36,12 @@ export interface Session {
 /** The seam between Reefbell and a database. As a session it reads what is committed. */
 export interface Store extends Session {
   schemaWords: SchemaWords;
-  /** For small reads that many callers make at once, which the database may gather and run in a row. */
-  together: Session;
   /** One durable transaction. It holds the single write lock from before its first read. */
   write<Result>(work: (session: Session) => Promise<Result>): Promise<Result>;
   /** Reads the store as it is at one moment, while writers go on. */
   snapshot<Result>(work: (session: Session) => Promise<Result>): Promise<Result>;
+  /** How many transactions this process has committed through it. */
+  commits(): number;
   /** Where the database can tell of others' commits. Only a wake-up, which may be lost. Gives the way to stop. */
   listen?(wake: () => void): () => void;
   /** Keeps a copy from before an upgrade or a restore, where the database can. Gives the copy's place. */

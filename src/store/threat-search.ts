@@ -1,14 +1,23 @@
+import { sql } from 'kysely';
+import type { Audience } from '../core/audience.js';
 import type { ThreatStatus, ThreatType } from '../core/threat.js';
 import { containing } from './like.js';
 import type { Session } from './store.js';
-import type { Threat } from './tables.js';
+import type { Threat } from './tables/threats.js';
+import { rowsFor } from './threats.js';
 
 export interface ThreatFilter {
+  audience: Audience;
   text: string;
   type: ThreatType | undefined;
   status: ThreatStatus | undefined;
   since: number;
   blocked: boolean;
+  hasContext: boolean;
+  sourceId?: number;
+  address?: string;
+  /** Where few subjects can match, and they are known. */
+  subjectIds?: readonly number[];
 }
 
 export function threatBefore({ query }: Session, id: number): Promise<Threat | undefined> {
@@ -17,16 +26,28 @@ export function threatBefore({ query }: Session, id: number): Promise<Threat | u
 
 /** The newest matching threats with ids from `first` to `last`. */
 export function matchingThreats(
-  { query }: Session,
-  { text, type, status, since, blocked }: ThreatFilter,
+  { query, among }: Session,
+  { audience, text, type, status, since, blocked, hasContext, sourceId, address, subjectIds }: ThreatFilter,
   [first, last]: [number, number],
   limit: number,
 ): Promise<Threat[]> {
   let rows = query.selectFrom('threats').selectAll().where('id', '>=', first).where('id', '<=', last);
+  rows = rows.where('audiences', 'in', rowsFor(audience));
   if (since > 0) rows = rows.where('listedAt', '>=', since);
   if (text) rows = rows.where(containing('domain', text));
   if (type) rows = rows.where('type', '=', type);
   if (status) rows = rows.where('status', '=', status);
   if (blocked) rows = rows.where('blockedBy', '>', 0);
+  if (hasContext) rows = rows.where(containing('basis', '"context"'));
+  if (subjectIds) rows = rows.where('subjectId', 'in', among(subjectIds)).where('endedAt', 'is', null);
+  // The sum and the join keep the planner on the primary keys.
+  if (sourceId !== undefined)
+    rows = rows.where(
+      sql<boolean>`exists (select 1 from evidence e where e."subjectId" = threats."subjectId" and e."sourceId" + 0 = ${sourceId})`,
+    );
+  if (address)
+    rows = rows.where(
+      sql<boolean>`exists (select 1 from links l where l.domain = threats.domain and l.address || '' = ${address})`,
+    );
   return rows.orderBy('id', 'desc').limit(limit).execute();
 }

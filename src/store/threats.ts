@@ -1,136 +1,127 @@
-import { sql } from 'kysely';
+import { type Audience, type Audiences, BIT_OF, BOTH, isFor } from '../core/audience.js';
 import { lineageOf } from '../core/domain.js';
-import type { ThreatType } from '../core/threat.js';
-import { endingIn } from './like.js';
+import type { Span } from '../core/time.js';
+import { prepared } from './prepared.js';
 import type { Session } from './store.js';
-import type { Threat } from './tables.js';
+import { onlyNamed, subjectIdsOf } from './subjects.js';
+import type { Threat } from './tables/threats.js';
 
-export async function activeThreats({ query, among }: Session, domains: readonly string[]): Promise<Threat[]> {
-  if (domains.length === 0) return [];
+/** The values of `audiences` in the rows that an audience sees. */
+export function rowsFor(audience: Audience): Audiences[] {
+  return [BIT_OF[audience], BOTH];
+}
+
+/** For either audience. */
+export async function activeOfSubjects({ query, among }: Session, ids: readonly number[]): Promise<Threat[]> {
+  if (ids.length === 0) return [];
   return query
     .selectFrom('threats')
     .selectAll()
-    .where('domain', 'in', among(domains))
-    .where('removedSeq', 'is', null)
+    .where('subjectId', 'in', among(ids))
+    .where('endedAt', 'is', null)
     .execute();
 }
 
-export async function activeDomainsAfter({ query }: Session, after: string, limit: number): Promise<string[]> {
-  const rows = await query
-    .selectFrom('threats')
-    .select('domain')
-    .where('domain', '>', after)
-    .where('removedSeq', 'is', null)
-    .orderBy('domain')
-    .limit(limit)
-    .execute();
-  return rows.map((row) => row.domain);
+export async function activeThreats(session: Session, domains: readonly string[]): Promise<Threat[]> {
+  const threats = await activeOfSubjects(session, await subjectIdsOf(session, domains));
+  return onlyNamed(threats, domains, ({ domain }) => domain);
 }
 
-/** The listed and the unlisted names below a domain. */
-export async function judgedBelow({ query }: Session, domain: string): Promise<string[]> {
-  const below = endingIn('domain', `.${domain}`);
-  const rows = await query
-    .selectFrom('threats')
-    .select('domain')
-    .where('removedSeq', 'is', null)
-    .where(below)
-    .union(query.selectFrom('unlisted').select('domain').where(below))
-    .execute();
-  return rows.map((row) => row.domain);
+const withId = prepared<[id: number], Threat>((query, id) =>
+  query.selectFrom('threats').selectAll().where('id', '=', id),
+);
+
+export async function threatFor(session: Session, id: number, audience: Audience): Promise<Threat | undefined> {
+  return (await withId(session, id)).find((row) => isFor(row.audiences, audience));
 }
 
-export interface ActiveWindow {
-  /** Listed at or after `from`, and before `to`. */
-  from: number;
-  to: number;
-  type: ThreatType | undefined;
+export async function threatsById({ query, among }: Session, ids: readonly number[]): Promise<Threat[]> {
+  if (ids.length === 0) return [];
+  return query.selectFrom('threats').selectAll().where('id', 'in', among(ids)).execute();
 }
 
-function activeIn({ query }: Session, { from, to, type }: ActiveWindow) {
-  const active = query
-    .selectFrom('threats')
-    .where('removedSeq', 'is', null)
-    .where('listedAt', '>=', from)
-    .where('listedAt', '<', to);
-  return type ? active.where('type', '=', type) : active;
-}
-
-export async function countActive(session: Session, window: ActiveWindow): Promise<number> {
-  const { count } = await activeIn(session, window)
-    .select((row) => row.fn.countAll<number>().as('count'))
-    .executeTakeFirstOrThrow();
-  return count;
-}
-
-export function newestActive(session: Session, window: ActiveWindow, offset: number, limit: number): Promise<Threat[]> {
-  // The offset is walked in the index alone; only the page itself is read from the table.
-  const page = activeIn(session, window).select('id').orderBy('listedAt', 'desc').orderBy('id', 'desc');
-  return session.query
-    .selectFrom('threats')
-    .selectAll()
-    .where('id', 'in', page.limit(limit).offset(offset))
-    .orderBy('listedAt', 'desc')
-    .orderBy('id', 'desc')
-    .execute();
-}
-
-/** The threats with ids in a range that were listed when the log stood at `seq`, in the order of their listing. */
-export function listedAsOf(
-  { query }: Session,
-  seq: number,
-  firstId: number,
-  lastId: number,
-): Promise<Pick<Threat, 'domain' | 'type' | 'confidence'>[]> {
-  return query
-    .selectFrom('threats')
-    .select([
-      'domain',
-      'type',
-      sql<number>`case when "rescoredSeq" > ${seq} then "priorConfidence" else confidence end`.as('confidence'),
-    ])
-    .where('id', '>=', firstId)
-    .where('id', '<=', Math.min(lastId, seq))
-    .where((row) => row.or([row('removedSeq', 'is', null), row('removedSeq', '>', seq)]))
-    .orderBy('id')
-    .execute();
-}
-
-/** The stretches of `size` ids in which a confidence has moved since a place in the log. */
-export async function stretchesRescored({ query }: Session, since: number, size: number): Promise<number[]> {
-  const stretch = sql<number>`id / ${sql.lit(size)}`.as('stretch');
-  const rows = await query.selectFrom('threats').select(stretch).distinct().where('rescoredSeq', '>', since).execute();
-  return rows.map((row) => row.stretch);
-}
-
-export async function firstThreatIdFrom({ query }: Session, id: number): Promise<number | undefined> {
-  const next = query.selectFrom('threats').select('id').where('id', '>=', id).orderBy('id').limit(1);
-  return (await next.executeTakeFirst())?.id;
+/** `split` names the threats whose one row for both audiences gives way to a row for each. */
+export async function saveThreats(
+  session: Session,
+  threats: readonly Threat[],
+  split: readonly number[],
+): Promise<void> {
+  const { query, among } = session;
+  if (split.length > 0)
+    await query.deleteFrom('threats').where('id', 'in', among(split)).where('audiences', '=', BOTH).execute();
+  await session.upsert('threats', threats);
 }
 
 /** The nearest active threat at or above a name. */
-export async function nearestThreat(session: Session, domain: string): Promise<Threat | undefined> {
+export async function nearestThreat(session: Session, domain: string, audience: Audience): Promise<Threat | undefined> {
   const threats = await activeThreats(session, lineageOf(domain));
-  return threats.sort((a, b) => b.domain.length - a.domain.length)[0];
+  return threats.filter((row) => isFor(row.audiences, audience)).sort((a, b) => b.domain.length - a.domain.length)[0];
+}
+
+export function activeAfter({ query }: Session, id: number, limit: number): Promise<Pick<Threat, 'id' | 'domain'>[]> {
+  const active = query.selectFrom('threats').select(['id', 'domain']).where('status', '=', 'active');
+  return active.where('id', '>', id).orderBy('id').limit(limit).execute();
+}
+
+const endedSince = prepared<[domain: string, own: Audiences, since: number, limit: number], Threat>(
+  (query, domain, own, since, limit) =>
+    query
+      .selectFrom('threats')
+      .selectAll()
+      .where('domain', '=', domain)
+      .where('endedAt', '>=', since)
+      .where((row) => row('audiences', '=', own).or('audiences', '=', BOTH))
+      .orderBy('endedAt', 'desc')
+      .orderBy('id', 'desc')
+      .limit(limit),
+);
+
+/** A name's listings that ended since a time, the latest first. */
+export function endedThreats(
+  session: Session,
+  domain: string,
+  audience: Audience,
+  since: number,
+  limit: number,
+): Promise<Threat[]> {
+  return endedSince(session, domain, BIT_OF[audience], since, limit);
+}
+
+export function endedBefore({ query }: Session, time: number, limit: number): Promise<Threat[]> {
+  return query.selectFrom('threats').selectAll().where('endedAt', '<', time).limit(limit).execute();
+}
+
+/** Forgets threats, and the sources' shares of their blocks. */
+export async function deleteThreats({ query, among }: Session, threats: readonly Threat[]): Promise<void> {
+  const idsWhere = (fits: (threat: Threat) => boolean) => among(threats.filter(fits).map(({ id }) => id));
+  for (const audience of ['public', 'internal'] as const) {
+    const ids = idsWhere((threat) => isFor(threat.audiences, audience));
+    await query.deleteFrom('threatBlocks').where('threatId', 'in', ids).where('audience', '=', audience).execute();
+    await query.deleteFrom('threats').where('id', 'in', ids).where('audiences', 'in', rowsFor(audience)).execute();
+  }
 }
 
 export function unresolvedBetween(
   { query }: Session,
   above: number,
   upTo: number,
-  since: number,
+  [since, until]: Span,
   limit: number,
 ): Promise<Threat[]> {
-  return query
-    .selectFrom('threats')
-    .selectAll()
-    .where('id', '>', above)
-    .where('id', '<=', upTo)
-    .where('status', '=', 'active')
-    .where('resolvedAt', '<', since)
-    .orderBy('id', 'desc')
-    .limit(limit)
-    .execute();
+  return (
+    query
+      .selectFrom('threats')
+      .selectAll()
+      .where('id', '>', above)
+      .where('id', '<=', upTo)
+      .where('status', '=', 'active')
+      // A date far ahead is from a clock that was wrong.
+      .where((row) => row('resolvedAt', '<', since).or('resolvedAt', '>', until))
+      .orderBy('id', 'desc')
+      .orderBy('audiences')
+      .limit(limit)
+      .execute()
+  );
 }
 
 export async function markResolved({ query, among }: Session, ids: readonly number[], now: number): Promise<void> {

@@ -1,7 +1,12 @@
-import type { Hold } from '../core/guard.js';
+import type { Hold } from '../core/hold.js';
 import { containing } from './like.js';
 import type { Session } from './store.js';
-import type { Unlisted } from './tables.js';
+import type { Unlisted } from './tables/threats.js';
+
+const MOST_COUNTED = 100_000;
+
+/** What the operator has allowed needs no second look. */
+export const URGENCY = { allowed: -1, weak: 0, held: 1, wasListed: 2, doubted: 3 } as const;
 
 export type Held = Unlisted & Hold;
 
@@ -26,29 +31,60 @@ export async function deleteUnlisted({ query, among }: Session, domains: readonl
   if (domains.length > 0) await query.deleteFrom('unlisted').where('domain', 'in', among(domains)).execute();
 }
 
-/** What the operator has allowed needs no second look. */
-function waiting({ query }: Session, kind: 'held' | 'hints', search: string) {
-  const rows = query
-    .selectFrom('unlisted')
-    .where('dismissed', '=', 0)
-    .where('reason', kind === 'hints' ? 'in' : 'not in', kind === 'hints' ? ['weak'] : ['weak', 'allowed']);
-  return search ? rows.where(containing('domain', search)) : rows;
+export interface ReviewFilter {
+  text: string;
+  reason: Unlisted['reason'] | 'was listed' | undefined;
+  sourceId: number | undefined;
+  dismissed: boolean;
+  after: Pick<Unlisted, 'urgency' | 'since' | 'domain'> | undefined;
 }
 
+/** The most urgent first, and among equals the newest. With a rare filter it reads the whole queue. */
 export function waitingForReview(
-  session: Session,
-  kind: 'held' | 'hints',
-  search: string,
+  { query }: Session,
+  { text, reason, sourceId, dismissed, after }: ReviewFilter,
   limit: number,
 ): Promise<Unlisted[]> {
-  return waiting(session, kind, search).selectAll().orderBy('since', 'desc').limit(limit).execute();
+  let rows = query
+    .selectFrom('unlisted')
+    .selectAll()
+    .where('dismissed', '=', dismissed ? 1 : 0)
+    .where('urgency', '>=', URGENCY.weak);
+  if (text) rows = rows.where(containing('domain', text));
+  if (reason)
+    rows = reason === 'was listed' ? rows.where('urgency', '=', URGENCY.wasListed) : rows.where('reason', '=', reason);
+  if (sourceId !== undefined)
+    rows = rows.where('domain', 'in', query.selectFrom('evidence').select('subject').where('sourceId', '=', sourceId));
+  if (after)
+    rows = rows.where((row) =>
+      row(row.refTuple('urgency', 'since', 'domain'), '<', row.tuple(after.urgency, after.since, after.domain)),
+    );
+  return rows.orderBy('urgency', 'desc').orderBy('since', 'desc').orderBy('domain', 'desc').limit(limit).execute();
 }
 
-export async function countWaiting(session: Session, kind: 'held' | 'hints', search: string): Promise<number> {
-  const counting = waiting(session, kind, search).select((row) => row.fn.countAll<number>().as('count'));
+export async function countWaiting({ query }: Session, kind: 'held' | 'hints'): Promise<number> {
+  const first = query
+    .selectFrom('unlisted')
+    .select('urgency')
+    .where('dismissed', '=', 0)
+    .where('urgency', kind === 'hints' ? '=' : '>', URGENCY.weak)
+    .limit(MOST_COUNTED);
+  const counting = query.selectFrom(first.as('first')).select((row) => row.fn.countAll<number>().as('count'));
   return (await counting.executeTakeFirstOrThrow()).count;
 }
 
-export async function dismissUnlisted({ query, among }: Session, domains: readonly string[]): Promise<void> {
-  await query.updateTable('unlisted').set({ dismissed: 1 }).where('domain', 'in', among(domains)).execute();
+/** Gives those that this changed. */
+export async function setDismissed(
+  { query, among }: Session,
+  table: 'unlisted' | 'doubts',
+  domains: readonly string[],
+  dismissed: 0 | 1,
+): Promise<string[]> {
+  if (domains.length === 0) return [];
+  const rows = query
+    .updateTable(table)
+    .set({ dismissed })
+    .where('domain', 'in', among(domains))
+    .where('dismissed', '!=', dismissed);
+  return (await rows.returning('domain').execute()).map(({ domain }) => domain);
 }

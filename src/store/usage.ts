@@ -1,5 +1,5 @@
 import type { Session } from './store.js';
-import type { Usage } from './tables.js';
+import type { Usage } from './tables/access.js';
 
 export function usageIn({ query }: Session, span: number, start: number): Promise<Usage[]> {
   return query.selectFrom('usage').selectAll().where('span', '=', span).where('start', '=', start).execute();

@@ -4,17 +4,27 @@ import { isoTime } from '../../core/time.js';
 import { MIGRATIONS } from '../migrate.js';
 import type { Session, Store } from '../store.js';
 import { PRIMARY_KEYS, type Tables } from '../tables.js';
-import { BACKUP_VERSION, type Ending, type Heading, type Page, writeLines } from './file.js';
+import { BACKUP_VERSION, type Heading, type Page, type Trailer, writeLines } from './file.js';
 
 const PAGE = 5000;
-/** Brought back, a lease would be a dead process's, and a sign-in or a one-time link would work a second time. */
-const LEFT_OUT: string[] = ['migrations', 'leases', 'signIns', 'invites'] satisfies (keyof Tables)[];
+/**
+ * The journal is for running nodes, and a feed's objects are fetched again. Brought back, a lease would be a dead
+ * process's, and a sign-in or a one-time link would work a second time.
+ */
+const LEFT_OUT: string[] = [
+  'migrations',
+  'journal',
+  'feedObjects',
+  'leases',
+  'signIns',
+  'invites',
+] satisfies (keyof Tables)[];
 
 /** Writes the store as it was at one moment, without holding up any writer. Gives the number of rows. */
 export function backUp(store: Store, path: string, now: number, onProgress?: Progress): Promise<number> {
   return store.snapshot(async (session) => {
     let total = 0;
-    async function* values(): AsyncGenerator<Heading | Page | Ending> {
+    async function* values(): AsyncGenerator<Heading | Page | Trailer> {
       yield { reefbell_backup: BACKUP_VERSION, format: MIGRATIONS.length, created_at: isoTime(now) };
       for (const [table, key] of Object.entries(PRIMARY_KEYS).filter(([name]) => !LEFT_OUT.includes(name))) {
         for (

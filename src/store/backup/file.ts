@@ -1,4 +1,4 @@
-// A backup is gzipped JSON lines: a heading, pages of rows, and an ending. Gzip's checksum covers every byte.
+// A backup is gzipped JSON lines: a heading, pages of rows, and a trailer. Gzip's checksum covers every byte.
 import { createReadStream, createWriteStream } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
@@ -21,12 +21,12 @@ export interface Page {
   rows: unknown[][];
 }
 
-export interface Ending {
+export interface Trailer {
   total_rows: number;
 }
 
 /** The file appears whole or not at all, and only its owner can read it. */
-export async function writeLines(path: string, values: AsyncIterable<Heading | Page | Ending>): Promise<void> {
+export async function writeLines(path: string, values: AsyncIterable<Heading | Page | Trailer>): Promise<void> {
   const draft = `${path}.${process.pid}.draft`;
   async function* lines(): AsyncGenerator<string> {
     for await (const value of values) yield `${JSON.stringify(value)}\n`;
@@ -52,7 +52,7 @@ async function refuseOtherFile(path: string): Promise<void> {
     const isGzip =
       stats.isFile() &&
       (stats.size === 0 || (await file.read(Buffer.alloc(2), 0, 2, 0)).buffer.readUInt16BE() === 0x1f8b);
-    if (!isGzip) throw new Failure(`${path} exists and is no backup; choose another name.`);
+    if (!isGzip) throw new Failure(`${path} exists and is not a backup file; choose another name.`);
   } finally {
     await file.close();
   }
@@ -77,5 +77,5 @@ export async function* readLines(path: string): AsyncGenerator<unknown> {
 }
 
 export function damaged(path: string): Failure {
-  return new Failure(`${path} is damaged, cut off or no Reefbell backup, so nothing was changed; use another copy.`);
+  return new Failure(`${path} is damaged, cut off or not a Reefbell backup, so nothing was changed; use another copy.`);
 }

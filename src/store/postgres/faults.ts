@@ -1,12 +1,12 @@
 import pg from 'pg';
-import { codeOf, Failure, messageOf, Unavailable } from '../../core/failure.js';
+import { codeOf, Failure, messageOf, Unavailable, Unreachable } from '../../core/failure.js';
 
 /** Lost connections, lack of resources, shutdowns and time-outs, I/O faults, a standby, and a lock that never came. */
 const PASSING = /^(?:08|53|57|58|25006|25P03|55P03)/;
 /** A wrong login, database or schema, or missing rights. */
 const MISCONFIGURED = /^(?:28|3D|3F|42501)/;
 
-/** Turns the errors that an operator can mend into a sentence. Others are our bugs, and pass unchanged. */
+/** Turns the errors that an operator can fix into a sentence. Others are our bugs, and pass unchanged. */
 export function explainFault(error: unknown, place: string): unknown {
   const cause = messageOf(error) || codeOf(error);
   if (error instanceof pg.DatabaseError && !PASSING.test(codeOf(error))) {
@@ -14,7 +14,7 @@ export function explainFault(error: unknown, place: string): unknown {
       ? new Unavailable(`PostgreSQL at ${place} refuses us (${cause}); check --database-url and the user's rights.`)
       : error;
   }
-  return new Unavailable(`PostgreSQL at ${place} is unavailable (${cause}); check that it runs, and --database-url.`);
+  return new Unreachable(`PostgreSQL at ${place} is unavailable (${cause}); check that it runs, and --database-url.`);
 }
 
 /** The address without its password. */

@@ -1,10 +1,12 @@
 import pg from 'pg';
 import { Failure } from '../../core/failure.js';
+import { Mutex } from '../../core/mutex.js';
 import { MINUTE, SECOND } from '../../core/time.js';
-import { Turns } from '../../core/event-loop.js';
 import type { Store } from '../store.js';
+import { UnfiledSubjects } from '../unfiled-subjects.js';
 import { explainFault, placeOf } from './faults.js';
 import { CHANNEL, listen } from './listen.js';
+import { patiently } from './patience.js';
 import { postgresSession, type Run } from './session.js';
 import { Transactions } from './transactions.js';
 
@@ -12,6 +14,8 @@ const OLDEST_VERSION = 150_000;
 /** "reef" in ASCII. With one writer at a time, the order of the log is the order of the commits. */
 const WRITE_LOCK = 0x72656566;
 const READERS = 8;
+/** For exports, which may be slow, and for loading the index or a backup. */
+const SNAPSHOTS = 10;
 /** A node that freezes in mid-write is cut off, so that the others can go on. */
 const BEGIN_WRITE = `begin isolation level read committed;
   set local lock_timeout = '2min'; set local idle_in_transaction_session_timeout = '30s'; set local jit = off;
@@ -30,7 +34,7 @@ export async function openPostgres(url: string): Promise<Store> {
     keepAlive: true,
   };
   const readers = new pg.Pool({ ...config, max: READERS, query_timeout: 10 * SECOND, idleTimeoutMillis: MINUTE });
-  const writers = new pg.Pool({ ...config, max: 2, idleTimeoutMillis: MINUTE });
+  const writers = new pg.Pool({ ...config, max: 1 + SNAPSHOTS, idleTimeoutMillis: MINUTE });
   const ignore = (): void => undefined;
   // A connection that breaks is dropped, and whatever was using it gets the error.
   for (const pool of [readers, writers]) pool.on('error', ignore).on('connect', (client) => client.on('error', ignore));
@@ -38,32 +42,37 @@ export async function openPostgres(url: string): Promise<Store> {
     throw explainFault(error, place);
   };
   const runOn =
-    (client: pg.Pool | pg.PoolClient): Run =>
+    (client: pg.PoolClient): Run =>
     (text, values, name) =>
       client.query({ text, values, name }).catch(fail);
+  const read: Run = (text, values, name) => patiently(() => readers.query({ text, values, name })).catch(fail);
 
+  const unfiled = new UnfiledSubjects();
   const transactions = new Transactions(
     writers,
+    unfiled,
     runOn,
     (error) => explainFault(error, place),
-    () => readers.query('select'),
+    () => read('select'),
   );
 
-  const writes = new Turns();
-  const reading = postgresSession(runOn(readers));
+  const writes = new Mutex();
+  let commits = 0;
+  const reading = postgresSession(read, unfiled);
   const store: Store = {
     ...reading,
-    together: reading,
     schemaWords: { rowId: 'bigint primary key', text: 'text collate "C"', clustered: '' },
-    write: (work) => writes.take(() => transactions.run(BEGIN_WRITE, `notify ${CHANNEL}; commit`, work)),
+    write: (work) =>
+      writes.run(() => transactions.run(BEGIN_WRITE, `notify ${CHANNEL}; commit`, work).finally(() => commits++)),
+    commits: () => commits,
     snapshot: (work) => transactions.run('begin isolation level repeatable read read only', 'commit', work),
     listen: (wake) => listen(config, wake),
     keepCopy: async () => undefined,
-    close: () => writes.take(async () => void (await Promise.all([readers.end(), writers.end()]))),
+    close: () => writes.run(async () => void (await Promise.all([readers.end(), writers.end()]))),
   };
 
   try {
-    const { rows } = await runOn(readers)("select current_setting('server_version_num')::int as version");
+    const { rows } = await read("select current_setting('server_version_num')::int as version");
     if (rows[0].version < OLDEST_VERSION)
       throw new Failure(`PostgreSQL at ${place} is too old; Reefbell needs 15 or later.`);
   } catch (error) {

@@ -4,11 +4,11 @@ import type { QueryResult } from 'pg';
 import { kyselyOver } from '../kysely.js';
 import type { Session } from '../store.js';
 import { PRIMARY_KEYS } from '../tables.js';
-import { onConflict, quoted } from '../upsert.js';
+import type { UnfiledSubjects } from '../unfiled-subjects.js';
+import { onConflict, quoted, type Row, splitColumns } from '../upsert.js';
 import type { Statistics } from './statistics.js';
 
 export type Run = (text: string, values?: unknown[], name?: string) => Promise<QueryResult>;
-type Row = Record<string, unknown>;
 
 /** PostgreSQL's text holds no NUL and no half of a surrogate pair. */
 function storable(value: unknown): unknown {
@@ -16,9 +16,9 @@ function storable(value: unknown): unknown {
   return typeof value === 'string' ? value.replace(/[\0\p{Surrogate}]/gu, '\ufffd') : value;
 }
 
-function asJson(rows: readonly object[]): string {
-  const json = JSON.stringify(rows);
-  return json.includes('\\u') ? JSON.stringify(rows, (_name, value) => storable(value)) : json;
+function asJson(rows: object, columns: string[]): string {
+  const json = JSON.stringify(rows, columns);
+  return json.includes('\\u') ? JSON.stringify(JSON.parse(json), (_name, value) => storable(value)) : json;
 }
 
 /** One statement may not write a row twice. */
@@ -32,17 +32,23 @@ function merged(rows: readonly Row[], key: readonly string[], sum: string | unde
   return [...byKey.values()];
 }
 
-export function postgresSession(run: Run, statistics?: Statistics): Session {
+export function postgresSession(run: Run, unfiled: UnfiledSubjects, statistics?: Statistics): Session {
   async function insert(table: string, rows: readonly object[], ending: (columns: string[]) => string): Promise<void> {
     if (!rows[0]) return;
-    const columns = Object.keys(rows[0]);
-    const given = `select ${quoted(columns)} from json_populate_recordset(null::"${table}", $1)`;
-    await run(`insert into "${table}" (${quoted(columns)}) ${given} ${ending(columns)}`, [asJson(rows)]);
+    const { constant, varying } = splitColumns(rows as readonly Row[]);
+    const columns = [...constant, ...varying];
+    const given = `select ${[...constant.map((column) => `shared."${column}"`), ...varying.map((column) => `own."${column}"`)]}
+      from json_populate_record(null::"${table}", $1) shared, json_populate_recordset(null::"${table}", $2) own`;
+    await run(`insert into "${table}" (${quoted(columns)}) ${given} ${ending(columns)}`, [
+      asJson(rows[0], constant),
+      asJson(rows, varying),
+    ]);
     await statistics?.noteWritten(run, table, rows.length);
   }
 
   return {
     database: 'postgres',
+    unfiled,
     repeat: async (text, values) => (await run(text, values.map(storable), hash('sha1', text))).rows,
     query: kyselyOver(
       {
@@ -58,7 +64,7 @@ export function postgresSession(run: Run, statistics?: Statistics): Session {
     among: (values) =>
       values.length === 0
         ? sql`(null)`
-        : sql`(select unnest(${values}::${sql.raw(typeof values[0] === 'number' ? 'bigint' : 'text')}[]))`,
+        : sql`(select unnest(${values}::${sql.raw(typeof values[0] === 'number' ? 'bigint' : 'text')}[]) as value)`,
     insert: (table, rows) => insert(table, rows, () => ''),
     upsert: (table, rows, sum) =>
       insert(table, merged(rows as readonly object[] as Row[], PRIMARY_KEYS[table], sum), (columns) =>

@@ -2,6 +2,8 @@ import type pg from 'pg';
 import { Unavailable } from '../../core/failure.js';
 import { SECOND } from '../../core/time.js';
 import type { Session } from '../store.js';
+import type { UnfiledSubjects } from '../unfiled-subjects.js';
+import { patiently } from './patience.js';
 import { postgresSession, type Run } from './session.js';
 import { Statistics } from './statistics.js';
 
@@ -16,6 +18,7 @@ export class Transactions {
 
   constructor(
     private readonly pool: pg.Pool,
+    private readonly unfiled: UnfiledSubjects,
     private readonly runOn: (client: pg.PoolClient) => Run,
     private readonly explain: (error: unknown) => unknown,
     private readonly ping: () => Promise<unknown>,
@@ -32,7 +35,7 @@ export class Transactions {
     const watchdog = setInterval(() => this.ping().catch(() => release(true)), CHECK_INTERVAL);
     try {
       await run(begin);
-      const result = await work(postgresSession(run, this.statistics));
+      const result = await work(postgresSession(run, this.unfiled, this.statistics));
       await run(end);
       return result;
     } catch (error) {
@@ -47,7 +50,7 @@ export class Transactions {
 
   private async connect(): Promise<pg.PoolClient> {
     if (this.down && performance.now() < this.down.until) throw this.down.error;
-    return this.pool.connect().catch((cause: unknown) => {
+    return patiently(() => this.pool.connect()).catch((cause: unknown) => {
       this.down = { error: this.explain(cause), until: performance.now() + REST };
       throw this.down.error;
     });

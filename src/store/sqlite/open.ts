@@ -1,18 +1,16 @@
 import { accessSync, closeSync, constants, existsSync, mkdirSync, openSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import Database from 'better-sqlite3';
+import type Database from 'better-sqlite3';
 import { causeOf, Failure } from '../../core/failure.js';
-import { MINUTE } from '../../core/time.js';
-import { Turns } from '../../core/event-loop.js';
+import { Mutex } from '../../core/mutex.js';
 import type { Session, Store } from '../store.js';
-import { explainFault, isBusy } from './faults.js';
+import { UnfiledSubjects } from '../unfiled-subjects.js';
+import { connect } from './connect.js';
+import { explainFault } from './faults.js';
 import { sqliteSession } from './session.js';
-import { readingTogether } from './together.js';
+import { takeInTurn, whenFree } from './write-lock.js';
 
 const FILE = 'reefbell.db';
-/** Reefbell's own writers let go within a second; only a stranger holds the lock this long. */
-const LONGEST_WAIT: number = 2 * MINUTE;
 
 /** Opens, or creates, the store in a data directory. */
 export async function openSqlite(directory: string): Promise<Store> {
@@ -26,8 +24,7 @@ export async function openSqlite(directory: string): Promise<Store> {
     throw new Failure(`The data directory ${directory} can't be used (${causeOf(error)}); choose another with --data.`);
   }
   try {
-    // SQLite's own waiting would stall the event loop, so the writer has none and retries between ticks.
-    const writer = new Database(file, { timeout: 0 });
+    const writer = connect(file, { timeout: 0 });
     await whenFree(() => writer.exec('pragma journal_mode = wal; pragma synchronous = full')).catch(
       (error: unknown) => {
         writer.close();
@@ -38,7 +35,7 @@ export async function openSqlite(directory: string): Promise<Store> {
     writer.exec(
       `pragma wal_autocheckpoint = 4000; pragma journal_size_limit = ${64 << 20}; pragma temp_store = memory`,
     );
-    return sqliteStore(file, writer, new Database(file, { timeout: 10_000 }).exec('pragma query_only = on'));
+    return sqliteStore(file, writer, connect(file, { timeout: 10_000 }).exec('pragma query_only = on'));
   } catch (error) {
     throw explainFault(error, file);
   }
@@ -59,7 +56,7 @@ function unusedName(path: string, count: number = 1): string {
 }
 
 export function openMemory(): Store {
-  const database = new Database(':memory:');
+  const database = connect(':memory:');
   return sqliteStore('in memory', database, database);
 }
 
@@ -74,30 +71,20 @@ function makeDirectory(path: string): void {
   }
 }
 
-async function whenFree(attempt: () => unknown): Promise<void> {
-  const deadline = performance.now() + LONGEST_WAIT;
-  for (;;) {
-    try {
-      attempt();
-      return;
-    } catch (error) {
-      if (!isBusy(error) || performance.now() > deadline) throw error;
-      await sleep(1 + Math.random() * 2);
-    }
-  }
-}
-
 function sqliteStore(file: string, writer: Database.Database, reader: Database.Database): Store {
   const explain = (error: unknown): unknown => explainFault(error, file);
-  const writing = sqliteSession(writer, explain);
-  const reading = sqliteSession(reader, explain);
-  const writes = new Turns();
+  const unfiled = new UnfiledSubjects();
+  const writing = sqliteSession(writer, explain, unfiled);
+  const reading = sqliteSession(reader, explain, unfiled);
+  const writes = new Mutex();
+  let commits = 0;
 
   async function transact<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
     try {
-      await whenFree(() => writer.exec('begin immediate'));
+      await takeInTurn(file, () => writer.exec('begin immediate'));
       const result = await work(writing);
       writer.exec('commit');
+      commits++;
       return result;
     } catch (error) {
       if (writer.inTransaction) writer.exec('rollback');
@@ -107,15 +94,20 @@ function sqliteStore(file: string, writer: Database.Database, reader: Database.D
 
   return {
     ...reading,
-    // In memory there is no lock to save, and the one connection may be in the middle of a write.
-    together: reader === writer ? reading : readingTogether(reading, reader),
     schemaWords: { rowId: 'integer primary key', text: 'text', clustered: 'without rowid' },
 
-    write: (work) => writes.take(() => transact(work)),
+    write: (work) => writes.run(() => transact(work)),
+
+    commits: () => commits,
 
     async snapshot(work) {
-      const own = new Database(file, { readonly: true, timeout: 10_000 }).exec('begin');
-      return work(sqliteSession(own, explain)).finally(() => own.close());
+      // A store in memory is small, and is copied so that a slow reader holds up no writer.
+      const own =
+        reader === writer
+          ? connect(await writes.run(async () => writer.serialize()))
+          : connect(file, { readonly: true, timeout: 10_000 });
+      own.exec('begin');
+      return work(sqliteSession(own, explain, unfiled)).finally(() => own.close());
     },
 
     async keepCopy(before): Promise<string> {
@@ -129,7 +121,7 @@ function sqliteStore(file: string, writer: Database.Database, reader: Database.D
     },
 
     async close(): Promise<void> {
-      await writes.take(() => undefined);
+      await writes.run(() => undefined);
       reader.close();
       writer.close();
     },

@@ -2,26 +2,35 @@ import type { Database } from 'better-sqlite3';
 import { SqliteAdapter, SqliteIntrospector, SqliteQueryCompiler, sql } from 'kysely';
 import { kyselyOver } from '../kysely.js';
 import type { Session } from '../store.js';
-import { onConflict, quoted } from '../upsert.js';
+import type { UnfiledSubjects } from '../unfiled-subjects.js';
+import { onConflict, quoted, type Row, splitColumns } from '../upsert.js';
 import { Statements } from './statements.js';
 
 /** One statement opens each table and index once for all its rows. */
 const ROWS_AT_ONCE = 50;
 
-export function sqliteSession(database: Database, explain: (error: unknown) => unknown): Session {
+export function sqliteSession(
+  database: Database,
+  explain: (error: unknown) => unknown,
+  unfiled: UnfiledSubjects,
+): Session {
   const statements = new Statements(database, explain);
-  const read = <Row>(text: string, values: unknown[]): Row[] => statements.run<Row>(text, values) as Row[];
+  const read = <Read>(text: string, values: unknown[]): Read[] => statements.run<Read>(text, values) as Read[];
 
-  function insert(table: string, rows: readonly object[], ending: (columns: string[]) => string): void {
+  /** A failed write rolls its whole transaction back, so `or fail` can spare SQLite a journal for each statement. */
+  function insert(table: string, rows: readonly Row[], ending: (columns: string[]) => string): void {
     if (!rows[0]) return;
-    const columns = Object.keys(rows[0]);
+    const { constant, varying } = splitColumns(rows);
+    const columns = [...constant, ...varying];
+    const shared = constant.map((column) => rows[0]?.[column]);
     const write = (first: number, count: number, times: number): void => {
-      const values = Array(count).fill(`(${columns.map(() => '?')})`);
-      const text = `insert into "${table}" (${quoted(columns)}) values ${values} ${ending(columns)}`;
+      const values = `values ${Array(count).fill(`(${varying.map(() => '?')})`)}`;
+      const source = shared.length > 0 ? `select ${shared.map(() => '?')}, * from (${values}) where true` : values;
+      const text = `insert or fail into "${table}" (${quoted(columns)}) ${source} ${ending(columns)}`;
       for (let start = first; start < first + count * times; start += count) {
-        const given: unknown[] = [];
+        const given = shared.slice();
         for (let index = start; index < start + count; index++)
-          for (const column of columns) given.push((rows[index] as Record<string, unknown>)[column]);
+          for (const column of varying) given.push((rows[index] as Row)[column]);
         statements.run(text, given);
       }
     };
@@ -32,6 +41,7 @@ export function sqliteSession(database: Database, explain: (error: unknown) => u
 
   return {
     database: 'sqlite',
+    unfiled,
     repeat: async (text, values) => read(text, values),
     query: kyselyOver(
       {
@@ -45,8 +55,9 @@ export function sqliteSession(database: Database, explain: (error: unknown) => u
       },
     ),
     among: (values) => sql`(select value from json_each(${JSON.stringify(values)}))`,
-    insert: async (table, rows) => insert(table, rows, () => ''),
-    upsert: async (table, rows, sum) => insert(table, rows, (columns) => onConflict(table, columns, sum)),
+    insert: async (table, rows) => insert(table, rows as readonly Row[], () => ''),
+    upsert: async (table, rows, sum) =>
+      insert(table, rows as readonly object[] as Row[], (columns) => onConflict(table, columns, sum)),
     hasTable: async (name) => read('select 1 from sqlite_schema where name = ?', [name]).length > 0,
   };
 }

@@ -1,0 +1,114 @@
+import type { Audience } from '../core/audience.js';
+import type { Span } from '../core/time.js';
+import type { Session } from './store.js';
+import type { Alert, SensorDay } from './tables/alerts.js';
+
+/** The owner of the operator's own sensors' alerts. */
+export const OPERATOR = 'operator';
+
+/** Whose alerts someone may read, and as which audience. No owners means everyone's. */
+export interface AlertReader {
+  owners: readonly string[] | undefined;
+  audience: Audience;
+}
+
+export const EVERY_ALERT: AlertReader = { owners: undefined, audience: 'internal' };
+
+export type NamedAlert = Omit<Alert, 'clientNumbers'> & { sensorName: string | null; email: string | null };
+
+function alertsOf({ query }: Session, { owners, audience }: AlertReader) {
+  const all = query.selectFrom('alerts');
+  const own = owners ? all.where('alerts.owner', 'in', owners) : all;
+  return audience === 'public' ? own.where('alerts.audience', '=', audience) : own;
+}
+
+function named(session: Session, reader: AlertReader) {
+  return alertsOf(session, reader)
+    .leftJoin('sensors', 'sensors.id', 'sensorId')
+    .leftJoin('accounts', 'accounts.id', 'alerts.owner')
+    .select(['alerts.id', 'sensorId', 'owner', 'alerts.audience', 'domain', 'type', 'basis', 'outcome', 'urgency'])
+    .select(['count', 'clientCount', 'clients', 'firstSeen', 'lastSeen', 'alerts.createdAt', 'handled'])
+    .select(['sensors.name as sensorName', 'email']);
+}
+
+/** Oldest first. */
+export function alertsAfter(
+  session: Session,
+  reader: AlertReader,
+  after: number,
+  limit: number,
+): Promise<NamedAlert[]> {
+  return named(session, reader).where('alerts.id', '>', after).orderBy('alerts.id').limit(limit).execute();
+}
+
+export function findAlert(session: Session, reader: AlertReader, id: number): Promise<NamedAlert | undefined> {
+  return named(session, reader).where('alerts.id', '=', id).executeTakeFirst();
+}
+
+export interface AlertFilter {
+  handled: 0 | 1;
+  sensorId: string | undefined;
+  after: Pick<Alert, 'urgency' | 'id'> | undefined;
+}
+
+export function alertsByUrgency(
+  session: Session,
+  reader: AlertReader,
+  { handled, sensorId, after }: AlertFilter,
+  limit: number,
+): Promise<NamedAlert[]> {
+  let rows = named(session, reader).where('handled', '=', handled);
+  if (sensorId) rows = rows.where('sensorId', '=', sensorId);
+  if (after)
+    rows = rows.where((row) => row(row.refTuple('urgency', 'alerts.id'), '<', row.tuple(after.urgency, after.id)));
+  return rows.orderBy('urgency', 'desc').orderBy('alerts.id', 'desc').limit(limit).execute();
+}
+
+export function sensorAlertsSince(
+  { query, among }: Session,
+  sensorId: string,
+  domains: readonly string[],
+  since: number,
+): Promise<Alert[]> {
+  return query
+    .selectFrom('alerts')
+    .selectAll()
+    .where('domain', 'in', among(domains))
+    .where('sensorId', '=', sensorId)
+    .where('createdAt', '>', since)
+    .execute();
+}
+
+export async function setHandled({ query }: Session, id: number, handled: 0 | 1): Promise<void> {
+  await query.updateTable('alerts').set({ handled }).where('id', '=', id).execute();
+}
+
+export function sensorTotals(
+  { query, among }: Session,
+  sensorIds: readonly string[],
+  [from, to]: Span,
+): Promise<Omit<SensorDay, 'day'>[]> {
+  return query
+    .selectFrom('sensorDays')
+    .select(['sensorId', 'counter', (row) => row.cast<number>(row.fn.sum('amount'), 'bigint').as('amount')])
+    .where('sensorId', 'in', among(sensorIds))
+    .where('day', '>=', from)
+    .where('day', '<', to)
+    .groupBy(['sensorId', 'counter'])
+    .execute();
+}
+
+export function alertsBefore({ query }: Session, time: number, limit: number): Promise<Pick<Alert, 'id'>[]> {
+  return query.selectFrom('alerts').select('id').where('createdAt', '<', time).limit(limit).execute();
+}
+
+export async function deleteAlerts({ query, among }: Session, alerts: readonly Pick<Alert, 'id'>[]): Promise<void> {
+  await query
+    .deleteFrom('alerts')
+    .where('id', 'in', among(alerts.map(({ id }) => id)))
+    .execute();
+}
+
+export async function dropSensorDaysBefore({ query }: Session, time: number): Promise<void> {
+  await query.deleteFrom('sensorDays').where('day', '<', time).execute();
+}

@@ -1,0 +1,149 @@
+import { type RawBuilder, sql } from 'kysely';
+import { type Audiences, BOTH } from '../core/audience.js';
+import { THREAT_TYPES } from '../core/threat.js';
+import { firstChangeAfter } from './changes.js';
+import type { LinkNote } from './journal.js';
+import { type Columns, readPacked } from './packed.js';
+import type { Session } from './store.js';
+
+const PAGE = 2500;
+
+/** An active threat, in the index's own units. */
+export interface IndexRow {
+  id: number;
+  audiences: Audiences;
+  domain: string;
+  /** Its place in THREAT_TYPES. */
+  type: number;
+  /** Its confidence in hundredths. */
+  score: number;
+  listedAt: number;
+  firstSeen: number;
+  blockedBy: number;
+  basis: string;
+}
+
+export type IndexChange = IndexRow & { action: 'added' | 'updated' | 'removed' };
+
+/** Each column costs as much to read as the next, so the three small ones share one, and a date is sent as an age. */
+export type Packed = Pick<IndexChange, 'id' | 'domain' | 'listedAt' | 'blockedBy' | 'basis' | 'action'> &
+  Record<'bits' | 'age', number>;
+
+export const NUMBERS = ['id', 'bits', 'listedAt', 'age', 'blockedBy'] as const;
+export const COLUMNS: RawBuilder<unknown> =
+  sql.raw(`id, domain, "listedAt", "listedAt" - "firstSeen" as age, "blockedBy", basis,
+  audiences + case type ${THREAT_TYPES.map((type, at) => `when '${type}' then ${4 * at}`).join(' ')} end
+  + 32 * cast(confidence * 100 + 0.25 as integer) as bits`);
+
+export function rowsOf({ id, bits, domain, listedAt, age, blockedBy, basis, action }: Columns<Packed>): IndexChange[] {
+  return id.map(
+    (own, at) =>
+      ({
+        action: action?.[at] ?? 'added',
+        id: own,
+        audiences: (bits[at] as number) & 3,
+        domain: domain[at],
+        type: ((bits[at] as number) >> 2) & 7,
+        score: (bits[at] as number) >> 5,
+        listedAt: listedAt[at],
+        firstSeen: (listedAt[at] as number) - (age[at] as number),
+        blockedBy: blockedBy[at],
+        basis: basis[at],
+      }) as IndexChange,
+  );
+}
+
+/** Conditions that between them take in every threat, oldest first, a few thousand each. */
+export async function* idStretches(session: Session): AsyncGenerator<RawBuilder<boolean>> {
+  const firstFrom = async (id: number): Promise<number | undefined> =>
+    (
+      await session.query
+        .selectFrom('threats')
+        .select('id')
+        .where('id', '>=', id)
+        .orderBy('id')
+        .limit(1)
+        .executeTakeFirst()
+    )?.id;
+  for (let from = await firstFrom(0); from !== undefined; from = await firstFrom(from + PAGE))
+    yield sql`id >= ${from} and id < ${from + PAGE}`;
+}
+
+/** All active threats, oldest first. */
+export async function* activeRows(session: Session): AsyncGenerator<IndexChange[]> {
+  for await (const stretch of idStretches(session)) {
+    const rows = sql`(select ${COLUMNS} from threats where ${stretch} and status = 'active' order by id)`;
+    yield rowsOf(await readPacked<Packed>(session, rows, NUMBERS, ['domain', 'basis']));
+  }
+}
+
+/** Both audiences' next changes, `most` at most, and where the next page starts. */
+export async function indexChanges(
+  session: Session,
+  after: number,
+  head: number,
+  most: number,
+): Promise<{ changes: IndexChange[]; upTo: number }> {
+  const upTo = head - after <= most ? head : Math.min(head, (await firstChangeAfter(session, after, head)) + most - 1);
+  const rows = sql`(select ${COLUMNS}, action from changes where audiences in (1, 2, ${sql.lit(BOTH)}) and seq > ${after} and seq <= ${upTo} order by seq)`;
+  const columns = await readPacked<Packed>(session, rows, NUMBERS, ['domain', 'basis', 'action']);
+  return { changes: rowsOf(columns), upTo };
+}
+
+export async function* liveLinks(session: Session, now: number): AsyncGenerator<LinkNote[]> {
+  type Row = Record<'domain' | 'address', string> &
+    Record<'sourceId' | 'internal' | 'tied' | 'lastSeen' | 'expiresAt', number>;
+  for (let last: LinkNote | undefined = ['', '', 0, 0, 0, 0, 0]; last; ) {
+    const rows = sql`(select domain, address, "sourceId", internal, tied, "lastSeen", "expiresAt" from links
+      where (domain, address, "sourceId", internal) > (${sql.join(last.slice(0, 4))})
+      order by domain, address, "sourceId", internal limit ${PAGE})`;
+    const { domain, address, sourceId, internal, tied, lastSeen, expiresAt }: Columns<Row> = await readPacked<Row>(
+      session,
+      rows,
+      ['sourceId', 'internal', 'tied', 'lastSeen', 'expiresAt'],
+      ['domain', 'address'],
+    );
+    const page: LinkNote[] = domain.map(
+      (own, at) => [own, address[at], sourceId[at], internal[at], tied[at], lastSeen[at], expiresAt[at]] as LinkNote,
+    );
+    yield page.filter((link) => link[6] > now);
+    last = page[PAGE - 1];
+  }
+}
+
+export async function* heldNames(session: Session): AsyncGenerator<[domain: string, heldFor: Audiences | 0][]> {
+  type Row = { domain: string; heldFor: Audiences | 0 };
+  for (let last: string | undefined = ''; last !== undefined; ) {
+    const rows: RawBuilder<unknown> = sql`(select domain, "heldFor" from unlisted where domain > ${last} order by domain limit ${PAGE})`;
+    const { domain, heldFor }: Columns<Row> = await readPacked<Row>(session, rows, ['heldFor'], ['domain']);
+    yield domain.map((own, at) => [own, heldFor[at] ?? 0]);
+    last = domain[PAGE - 1];
+  }
+}
+
+/** Each name that has an ended threat, at least once. */
+export function endedNames(session: Session): AsyncGenerator<string[]> {
+  return names(
+    session,
+    (after) =>
+      sql`select domain as name from threats where "endedAt" is not null and domain > ${after} order by domain`,
+  );
+}
+
+/** The addresses and ranges that evidence is about. */
+export function addressesWithEvidence(session: Session): AsyncGenerator<string[]> {
+  return names(session, (after) => sql`select name from "addressSubjects" where name > ${after} order by name`);
+}
+
+async function* names(session: Session, after: (name: string) => RawBuilder<unknown>): AsyncGenerator<string[]> {
+  for (let last: string | undefined = ''; last !== undefined; ) {
+    const { name }: { name: string[] } = await readPacked<{ name: string }>(
+      session,
+      sql`(${after(last)} limit ${PAGE})`,
+      [],
+      ['name'],
+    );
+    yield name;
+    last = name[PAGE - 1];
+  }
+}

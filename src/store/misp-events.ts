@@ -1,0 +1,62 @@
+import { sql } from 'kysely';
+import { AUDIENCES, type Audience, isFor } from '../core/audience.js';
+import { distinct } from '../core/collections.js';
+import { EVENT_SPAN, eventOf } from '../core/shared-ids.js';
+import { SECOND } from '../core/time.js';
+import type { Session } from './store.js';
+import type { MispEvent } from './tables/sharing.js';
+import type { Threat } from './tables/threats.js';
+import { rowsFor } from './threats.js';
+
+function eventsOf(threats: readonly Threat[]): Pick<MispEvent, 'audience' | 'number'>[] {
+  return AUDIENCES.flatMap((audience) => {
+    const own = threats.filter(({ audiences }) => isFor(audiences, audience));
+    return distinct(own.map(({ id }) => eventOf(id))).map((number) => ({ audience, number }));
+  });
+}
+
+/** Notes that the events of these threats have changed. */
+export async function touchEvents({ query }: Session, threats: readonly Threat[], now: number): Promise<void> {
+  if (threats.length === 0) return;
+  const timestamp = Math.floor(now / SECOND);
+  const before = sql.ref('mispEvents.timestamp');
+  const risen = sql<number>`case when excluded.timestamp > ${before} then excluded.timestamp else ${before} + 1 end`;
+  await query
+    .insertInto('mispEvents')
+    .values(eventsOf(threats).map((event) => ({ ...event, createdAt: now, timestamp })))
+    .onConflict((conflict) => conflict.columns(['audience', 'number']).doUpdateSet({ timestamp: risen }))
+    .execute();
+}
+
+/** Forgets the events that have no threat left now that these are deleted. */
+export async function dropEmptyEvents(session: Session, deleted: readonly Threat[]): Promise<void> {
+  for (const event of eventsOf(deleted)) {
+    if (await threatsIn(session, event).select('id').limit(1).executeTakeFirst()) continue;
+    await session.query
+      .deleteFrom('mispEvents')
+      .where((row) => row.and(event))
+      .execute();
+  }
+}
+
+export function eventsFrom(
+  { query }: Session,
+  audience: Audience,
+  number: number,
+  limit: number,
+): Promise<MispEvent[]> {
+  const events = query.selectFrom('mispEvents').selectAll().where('audience', '=', audience);
+  return events.where('number', '>=', number).orderBy('number').limit(limit).execute();
+}
+
+export function threatsOfEvent(session: Session, event: MispEvent): Promise<Threat[]> {
+  return threatsIn(session, event).selectAll().orderBy('id').execute();
+}
+
+function threatsIn({ query }: Session, { audience, number }: Pick<MispEvent, 'audience' | 'number'>) {
+  return query
+    .selectFrom('threats')
+    .where('id', '>=', number * EVENT_SPAN)
+    .where('id', '<', (number + 1) * EVENT_SPAN)
+    .where('audiences', 'in', rowsFor(audience));
+}

@@ -1,0 +1,65 @@
+import type { Session } from './store.js';
+import type { SubjectName } from './tables/threats.js';
+
+/** The ids of those names that have evidence, and perhaps of a few others. */
+export async function subjectIdsOf(session: Session, names: readonly string[]): Promise<number[]> {
+  if (names.length === 0) return [];
+  const { query, among } = session;
+  // In this order, or a name that is being filed could be missed in both.
+  const unfiled = await session.unfiled.idsOf(session, names);
+  const rows = await query.selectFrom('subjects').select('id').where('name', 'in', among(names)).execute();
+  return unfiled.concat(rows.map((row) => row.id));
+}
+
+/** Leaves out what those few others brought. */
+export function onlyNamed<Row>(rows: Row[], names: readonly string[], nameOf: (row: Row) => string): Row[] {
+  if (rows.length === 0) return rows;
+  const wanted = new Set(names);
+  return rows.filter((row) => wanted.has(nameOf(row)));
+}
+
+export function addSubjects(session: Session, subjects: readonly SubjectName[], areSorted: boolean): Promise<void> {
+  return session.insert(
+    areSorted ? 'subjects' : 'unfiledSubjects',
+    subjects.map(({ name, id }) => ({ name, id })),
+  );
+}
+
+export async function deleteSubjects({ query, among }: Session, subjects: readonly SubjectName[]): Promise<void> {
+  if (subjects.length === 0) return;
+  await query
+    .deleteFrom('unfiledSubjects')
+    .where('id', 'in', among(subjects.map(({ id }) => id)))
+    .execute();
+  await query
+    .deleteFrom('subjects')
+    .where('name', 'in', among(subjects.map(({ name }) => name)))
+    .execute();
+}
+
+export async function saveAddressSubjects(
+  session: Session,
+  added: readonly SubjectName[],
+  gone: readonly SubjectName[],
+): Promise<void> {
+  const { query, among } = session;
+  await session.upsert(
+    'addressSubjects',
+    added.map(({ name, id }) => ({ name, id })),
+  );
+  if (gone.length > 0)
+    await query
+      .deleteFrom('addressSubjects')
+      .where('name', 'in', among(gone.map(({ name }) => name)))
+      .execute();
+}
+
+export function addressSubjectsAfter({ query }: Session, name: string, limit: number): Promise<SubjectName[]> {
+  return query
+    .selectFrom('addressSubjects')
+    .selectAll()
+    .where('name', '>', name)
+    .orderBy('name')
+    .limit(limit)
+    .execute();
+}

@@ -1,0 +1,61 @@
+import type { MailChoice, Outcome } from '../../core/alert.js';
+import type { Audience } from '../../core/audience.js';
+import type { ThreatType } from '../../core/threat.js';
+
+export interface Alert {
+  id: number;
+  sensorId: string;
+  /** An account's id, or OPERATOR. */
+  owner: string;
+  /** The list that its sensor read. */
+  audience: Audience;
+  domain: string;
+  type: ThreatType;
+  /** The threat's, so that what a source said can be hidden later. */
+  basis: string;
+  outcome: Outcome;
+  urgency: number;
+  count: number;
+  clientCount: number;
+  /** These two as JSON. */
+  clientNumbers: string;
+  clients: string;
+  firstSeen: number;
+  lastSeen: number;
+  createdAt: number;
+  handled: 0 | 1;
+}
+
+export interface SensorDay {
+  sensorId: string;
+  day: number;
+  /** Uptime is in milliseconds. */
+  counter: `blocks:${ThreatType}` | `alerts:${Outcome}` | 'uptime';
+  amount: number;
+}
+
+/** An account's choice of mail, and how far through its alerts that has got. */
+export interface Mailing {
+  accountId: string;
+  choice: MailChoice;
+  sentUpTo: number;
+  digestUpTo: number;
+  /** The last mail that went at once, and how many such have come close together. */
+  sentAt: number;
+  streak: number;
+}
+
+/** When someone was last told that a sensor is silent or a feed stale. */
+export interface Notice {
+  subject: string;
+  at: number;
+}
+
+/** The sites' word that a name may be innocent. It is shown while the name or a parent is listed. */
+export interface Doubt {
+  domain: string;
+  kind: 'blocked' | 'allowed';
+  why: string;
+  since: number;
+  dismissed: 0 | 1;
+}

@@ -1,0 +1,53 @@
+import type { Protection } from '../../core/guard.js';
+import type { ThreatType } from '../../core/threat.js';
+
+export interface Feed {
+  sourceId: number;
+  /** Null for the catalogue's own address. */
+  url: string | null;
+  type: ThreatType | null;
+  protects: Protection | null;
+  recentOnly: 0 | 1;
+  interval: number;
+  /** `Name: value`. A secret that has to be sent, so it can't be hashed. */
+  header: string | null;
+  encoding: string | null;
+  /** The table's column of names, by heading or number. */
+  columnName: string | null;
+  /** The operator's, in place of the catalogue's. */
+  confidence: number | null;
+  ignoreTlp: 0 | 1;
+  etag: string | null;
+  lastModified: string | null;
+  /** Of the body that the store agrees with. */
+  digest: string | null;
+  /** Where the last pull of a TAXII collection ended, as JSON. */
+  position: string | null;
+  lastGoodAt: number | null;
+  lastError: string | null;
+  failures: number;
+  /** How long the service has run since the first of those failures. */
+  failingFor: number;
+  nextPullAt: number;
+  /** When `nextPullAt` was set. */
+  scheduledAt: number;
+  entries: number;
+  /** As of the last pull. */
+  held: number;
+  allowed: number;
+  /** As of the last hourly count: the names that no other source has, and the blocks of its names. */
+  uniqueNames: number;
+  blocks: number;
+  skipped: number;
+  /** The pull that the feed's steps belong to and, while they are being taken, what to record at its end, as JSON. */
+  pullId: string | null;
+  unfinished: string | null;
+}
+
+/** A piece of one transaction's worth of a pull. See ingest/feed-steps.ts. */
+export interface FeedStepPart {
+  sourceId: number;
+  step: number;
+  part: number;
+  content: string;
+}

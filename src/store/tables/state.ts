@@ -1,0 +1,69 @@
+import type { LogExtent } from '../../core/cursor.js';
+
+/** The one row that tells a process what other processes did. */
+export interface State extends LogExtent {
+  id: number;
+  /** How many threats are active, for each audience. */
+  publicActive: number;
+  internalActive: number;
+  /** The topics that have changed since their last edition. See core/edition.ts. */
+  pendingTopics: number;
+  editionsVersion: number;
+  accessVersion: number;
+  /** Of the protection lists, and of the address ranges among them. */
+  guardVersion: number;
+  rangesVersion: number;
+  /** Rises whenever an address or a range is judged. */
+  addressesVersion: number;
+  profilesVersion: number;
+  /** As JSON: for each bit of `pendingTopics`, where in the log that topic last changed. See core/serial.ts. */
+  topicSeqs: string;
+  serialBase: number;
+  /** The place in the log of the last restore. */
+  zonesFrom: number;
+  /** Where resolvers reach the zone server, or empty. */
+  dnsAt: string;
+  /** Where the journal ends. */
+  journalEnd: number;
+  sourcesVersion: number;
+  /** Rises with every write that could alter an answer, listed or not. */
+  countsVersion: number;
+  /** Ids are never used twice, so that two processes removing one source can't hit its successor. */
+  lastSourceId: number;
+  lastSubjectId: number;
+  lastAlertId: number;
+  /** No subject up to this id is still unfiled. */
+  filedUpTo: number;
+  /** As JSON: the scoring values that the operator has set, and those that the last server's flags pinned over them. */
+  policy: string;
+  pinnedPolicy: string;
+  /** The guard and the policy that all stored verdicts are known to follow. */
+  sweptGuard: string;
+  sweptPolicy: string;
+  /** Whether the last server to start was private. */
+  servedPrivately: 0 | 1;
+  /** Its address, for the links that commands print. */
+  servedAt: string;
+  /** Seals the dashboard's cookies, alike on every node. */
+  cookieKey: string;
+  /** Ten hex digits by which other services know this one's claims. */
+  serviceId: string;
+  /** The latest of the threats' `dateAdded`. */
+  lastDateAdded: number;
+}
+
+/** See journal.ts. Each row starts where the one before ends. */
+export interface JournalRow {
+  start: number;
+  at: number;
+  /** As JSON. */
+  notes: string;
+}
+
+export interface Lease {
+  id: string;
+  name: string;
+  host: string;
+  pid: number;
+  expiresAt: number;
+}

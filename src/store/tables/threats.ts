@@ -1,0 +1,129 @@
+import type { Audience, Audiences } from '../../core/audience.js';
+import type { Evidence, SourceFacts } from '../../core/evidence.js';
+import type { GuardRule } from '../../core/guard.js';
+import type { HoldReason } from '../../core/hold.js';
+import type { ThreatStatus, ThreatType } from '../../core/threat.js';
+
+export interface Source extends SourceFacts {
+  name: string;
+  kind: 'import' | 'feed' | 'sensor' | 'resolver';
+  /** What the public sees of it. */
+  publicName: string;
+  /** Its data may not be republished, so it is always internal. */
+  restricted: 0 | 1;
+  /** It has given evidence that a marking narrowed. */
+  marked: 0 | 1;
+  /** How often its standing or audience has changed since all of its subjects were last judged. */
+  unsettled: number;
+  createdAt: number;
+}
+
+/** Gives a name the number under which its evidence and threats are stored. */
+export interface SubjectName {
+  name: string;
+  id: number;
+}
+
+export interface EvidenceRow extends Omit<Evidence, keyof SourceFacts | 'details'> {
+  subjectId: number;
+  /** As JSON. */
+  details: string | null;
+}
+
+/** A threat as callers see it. */
+export interface Listing {
+  /** The position in the log of the change that added it. */
+  id: number;
+  domain: string;
+  type: ThreatType;
+  confidence: number;
+  listedAt: number;
+  firstSeen: number;
+  blockedBy: number;
+  status: ThreatStatus;
+  /** See core/basis.ts. */
+  basis: string;
+}
+
+/** One row serves both audiences until they differ. It then becomes two, with the same id. */
+export interface Threat extends Listing {
+  audiences: Audiences;
+  subjectId: number;
+  endedAt: number | null;
+  /** When the enricher last looked it up, or 0. */
+  resolvedAt: number;
+  /** When it last changed, if it has. Each version falls in a later second than the one before, which MISP needs. */
+  modifiedAt: number | null;
+  /** TAXII's date of this version, in microseconds. It rises in the order of the commits, whatever the clock does. */
+  dateAdded: number;
+}
+
+/** A row of the log: what happened, for whom, and what the threat then was. */
+export interface Change extends Listing {
+  audiences: Audiences;
+  seq: number;
+  action: 'added' | 'updated' | 'removed';
+  at: number;
+  /** For an update, which may have moved it across a list's least confidence. */
+  confidenceBefore: number | null;
+}
+
+/** A name with live evidence that is held for either audience, or too weak for both. */
+export interface Unlisted {
+  domain: string;
+  reason: HoldReason | 'weak';
+  because: string;
+  rank: number;
+  /** Review shows the higher first. See `URGENCY`. */
+  urgency: number;
+  type: ThreatType;
+  score: number;
+  since: number;
+  /** The operator has seen it, and left it so. */
+  dismissed: 0 | 1;
+  heldFor: Audiences | 0;
+}
+
+/** One source's word that a domain was at an address. */
+export interface Link {
+  domain: string;
+  address: string;
+  sourceId: number;
+  /** It came with a marking, or about a name that only the internal audience had listed. */
+  internal: 0 | 1;
+  /** A report tied the two, rather than a DNS answer, which the domain's owner chooses freely. */
+  tied: 0 | 1;
+  lastSeen: number;
+  expiresAt: number;
+  /** For each audience, when the threat that it belongs to was listed; null for none. */
+  publicListedAt: number | null;
+  internalListedAt: number | null;
+  /** The listing before that one, which has expired. It takes its place again after a retraction. */
+  publicPriorAt: number | null;
+  internalPriorAt: number | null;
+}
+
+/** The latest listings of an address's links, so that each address is tallied in one minute only. */
+export type LinkedAddress = Pick<Link, 'address' | 'publicListedAt' | 'internalListedAt'>;
+
+export type Counter = `listed:${ThreatType}` | 'addresses' | 'blocks';
+
+export interface Tally {
+  audience: Audience;
+  span: number;
+  start: number;
+  counter: Counter;
+  amount: number;
+}
+
+export interface StoredRule extends GuardRule {
+  /** A name's labels from the right, or an address range. */
+  key: string;
+  /** The protection list that it came from; empty for an allow or a release. */
+  list: string;
+  rank: number;
+  /** Why a name is allowed. */
+  note: string | null;
+  createdAt: number;
+  expiresAt: number;
+}

@@ -1,0 +1,53 @@
+// Reads threats as they are shared: each in its latest version.
+import { sql } from 'kysely';
+import { type Audience, BIT_OF, BOTH } from '../core/audience.js';
+import { THREAT_TYPES, type ThreatType } from '../core/threat.js';
+import { COLUMNS, idStretches, NUMBERS, type Packed, rowsOf } from './index-rows.js';
+import { readPacked } from './packed.js';
+import type { Session } from './store.js';
+import type { Listing, Threat } from './tables/threats.js';
+import { rowsFor } from './threats.js';
+
+export type Version = Listing & Pick<Threat, 'audiences' | 'modifiedAt'>;
+
+/** Active and ended threats in the order of `dateAdded`. One statement, so that no commit can fall between its halves. */
+export async function addedAfter(
+  { query }: Session,
+  audience: Audience,
+  after: number,
+  limit: number,
+): Promise<Threat[]> {
+  const halves = rowsFor(audience).map(
+    (audiences) => sql`select * from (select * from threats where audiences = ${audiences} and id > 0
+      and "dateAdded" > ${after} order by "dateAdded" limit ${limit}) as half`,
+  );
+  const both = sql<Threat>`${sql.join(halves, sql` union all `)} order by "dateAdded" limit ${limit}`;
+  return (await both.execute(query)).rows;
+}
+
+/** An audience's active threats, oldest first. A page may be empty. */
+export async function* activeVersions(session: Session, audience: Audience): AsyncGenerator<Version[]> {
+  for await (const stretch of idStretches(session)) {
+    const rows = sql`(select ${COLUMNS}, coalesce("modifiedAt", 0) as modified from threats
+      where ${stretch} and status = 'active' and audiences in (${BIT_OF[audience]}, ${BOTH}) order by id)`;
+    const columns = await readPacked<Packed & { modified: number }>(
+      session,
+      rows,
+      [...NUMBERS, 'modified'],
+      ['domain', 'basis'],
+    );
+    yield rowsOf(columns).map(({ id, audiences, domain, type, score, listedAt, firstSeen, blockedBy, basis }, at) => ({
+      id,
+      audiences,
+      domain,
+      type: THREAT_TYPES[type] as ThreatType,
+      confidence: score / 100,
+      listedAt,
+      firstSeen,
+      blockedBy,
+      basis,
+      status: 'active',
+      modifiedAt: columns.modified[at] || null,
+    }));
+  }
+}
