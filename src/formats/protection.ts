@@ -1,11 +1,14 @@
 import type { FileHandle } from 'node:fs/promises';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { canonicalRange } from '../core/address.js';
+import { batchesOf } from '../core/collections.js';
 import { suffixOf } from '../core/domain.js';
 import { Failure, messageOf } from '../core/failure.js';
 import type { GuardRule, Protection } from '../core/guard.js';
 import { spelledHost } from '../core/normalise.js';
 import { decode } from './input/decode.js';
 import { unpack } from './input/unpack.js';
+import { rankedSites, type Site } from './ranked-sites.js';
 import { readList } from './read.js';
 
 export interface ProtectionList {
@@ -13,29 +16,51 @@ export interface ProtectionList {
   skipped: number;
 }
 
-/** Every process keeps the guard in memory. */
 const MOST_RULES = 2_000_000;
+const READ_AT_ONCE = 10_000;
 const LARGEST_JSON = 100 * 2 ** 20;
 const PLATFORM_TITLE = /dynamic.?dns|dyndns|free.?host|platform/i;
 /** A wider range would hide whole countries' addresses behind `shared`. */
 const WIDEST_RANGE = 8;
 
 /** Reads a MISP warning list, or any list that `import` reads, as rules for the guard. */
-export async function readProtection(file: FileHandle, name: string, as?: Protection): Promise<ProtectionList> {
-  const { title, values } = (await readWarningList(file)) ?? { title: name, values: await readValues(file) };
-  const nameKind = as ?? (PLATFORM_TITLE.test(title) ? 'platform' : 'site');
+export async function readProtection(
+  file: FileHandle,
+  name: string,
+  as?: Protection,
+  encoding?: string,
+): Promise<ProtectionList> {
+  const warningList = await readWarningList(file, encoding);
+  const nameKind = as ?? (PLATFORM_TITLE.test(warningList?.title ?? name) ? 'platform' : 'site');
   const rules = new Map<string, GuardRule>();
+  let entries = 0;
   let skipped = 0;
-  for (const text of values) {
-    const rule = ruleFrom(text.trim(), nameKind);
-    if (rule && (!as || rule.kind === as)) rules.set(rule.value, rule);
-    else skipped++;
+  for await (const sites of warningList ? batchesOf(warningList.sites, READ_AT_ONCE) : readSites(file, encoding)) {
+    entries += sites.length;
+    checkCount(entries);
+    for (const { text, rank } of sites) {
+      const rule = ruleFrom(text.trim(), nameKind);
+      if (!rule || (as && rule.kind !== as)) skipped++;
+      else if (!rank || rule.kind !== 'site') rules.set(rule.value, rule);
+      else {
+        const value = withoutWww(rule.value);
+        rules.set(value, { kind: 'site', value, rank: Math.min(rank, rules.get(value)?.rank ?? rank) });
+      }
+    }
+    // Other feeds are pulled on this thread meanwhile, and leases renewed.
+    await nextTurn();
   }
   if (rules.size === 0 || skipped > 9 * rules.size) {
     const wanted = as === 'address' ? 'addresses or ranges' : as ? 'names' : 'names or addresses';
-    throw new Failure(`This is not a list of ${wanted}: ${rules.size} of its ${values.length} entries are.`);
+    throw new Failure(`This is not a list of ${wanted}: ${rules.size} of its ${entries} entries are.`);
   }
   return { rules: [...rules.values()], skipped };
+}
+
+/** A popularity list names hosts. Only `www` speaks for its whole site. */
+function withoutWww(host: string): string {
+  const bare = host.replace(/^www\./, '');
+  return bare.includes('.') && suffixOf(host) !== bare ? bare : host;
 }
 
 function ruleFrom(text: string, nameKind: Protection): GuardRule | undefined {
@@ -45,18 +70,25 @@ function ruleFrom(text: string, nameKind: Protection): GuardRule | undefined {
   return host?.includes('.') && suffixOf(host) && nameKind !== 'address' ? { kind: nameKind, value: host } : undefined;
 }
 
-async function readValues(file: FileHandle): Promise<string[]> {
-  const values: string[] = [];
-  for await (const entries of (await readList(file)).entries) {
-    for (const entry of entries) values.push(entry.skip && entry.skip !== 'marked as innocent' ? '' : entry.value);
-    checkCount(values);
+async function* readSites(file: FileHandle, encoding?: string): AsyncGenerator<Site[]> {
+  let isRanked = false;
+  for await (const sites of rankedSites(file, encoding)) {
+    isRanked ||= sites.length > 0;
+    yield sites;
   }
-  return values;
+  if (isRanked) return;
+  for await (const entries of (await readList(file, { encoding, isList: true })).entries)
+    yield entries.map(({ value, skip, revoked }) => ({
+      text: revoked || (skip && skip !== 'marked as innocent') ? '' : value,
+    }));
 }
 
-async function readWarningList(file: FileHandle): Promise<{ title: string; values: string[] } | undefined> {
+async function readWarningList(
+  file: FileHandle,
+  encoding?: string,
+): Promise<{ title: string; sites: Site[] } | undefined> {
   let text = '';
-  for await (const chunk of decode(await unpack(file))) {
+  for await (const chunk of decode(await unpack(file), encoding)) {
     text += chunk;
     if (!/^\s*\{/.test(text.slice(0, 100)) || text.length > LARGEST_JSON) return undefined;
   }
@@ -68,11 +100,14 @@ async function readWarningList(file: FileHandle): Promise<{ title: string; value
     throw new Failure(`The JSON is cut off or damaged (${messageOf(error)}); fetch the file again.`);
   }
   if (!Array.isArray(parsed.list)) return undefined;
-  checkCount(parsed.list);
-  return { title: String(parsed.name), values: parsed.list.map((value) => (typeof value === 'string' ? value : '')) };
+  checkCount(parsed.list.length);
+  return {
+    title: String(parsed.name),
+    sites: parsed.list.map((value) => ({ text: typeof value === 'string' ? value : '' })),
+  };
 }
 
-function checkCount(values: unknown[]): void {
-  if (values.length > MOST_RULES)
+function checkCount(entries: number): void {
+  if (entries > MOST_RULES)
     throw new Failure('A protection list may have 2,000,000 entries at most; use its top part.');
 }

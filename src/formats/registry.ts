@@ -1,19 +1,19 @@
 import { distinct } from '../core/collections.js';
-import { adblock } from './lists/adblock.js';
-import { dnsmasq } from './lists/dnsmasq.js';
-import type { Format } from './readers/format.js';
-import { hosts } from './lists/hosts.js';
 import { jsonLines } from './documents/json/json-lines.js';
-import { misp } from './readers/json/misp.js';
+import { misp } from './documents/json/misp.js';
 import { records } from './documents/json/records.js';
 import { stix } from './documents/json/stix.js';
+import { markedUpReport, report } from './documents/report/report.js';
+import { headedTable, table } from './documents/table.js';
+import type { Format } from './format.js';
+import { adblock } from './lists/adblock.js';
+import { dnsmasq } from './lists/dnsmasq.js';
+import { hosts } from './lists/hosts.js';
 import { lineFormats } from './lists/line-list.js';
-import { maltrail } from './readers/maltrail.js';
+import { maltrail } from './lists/maltrail.js';
 import { plainFormats } from './lists/plain.js';
-import { prose } from './readers/prose.js';
 import { rpz } from './lists/rpz.js';
 import { rules } from './lists/rules.js';
-import { headedTable, table } from './documents/table.js';
 import { unbound } from './lists/unbound.js';
 
 /** Lines that can only mean one thing are understood in any list, since people join lists of different kinds. */
@@ -27,9 +27,10 @@ export const FORMATS: readonly Format[] = [
   records,
   rpz,
   maltrail,
+  markedUpReport,
   headedTable,
   ...lineFormats(SYNTAXES),
-  prose,
+  report,
   table,
   ...plainFormats(SYNTAXES),
 ];

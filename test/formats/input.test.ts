@@ -1,7 +1,9 @@
 import { truncateSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { isEncoding } from '../../src/formats/input/decode.js';
 import { openFile } from '../../src/formats/input/file.js';
+import { readProtection } from '../../src/formats/protection.js';
 import { readList } from '../../src/formats/read.js';
 import { read } from '../support/entries.js';
 import { names, tempFile } from '../support/temp.js';
@@ -16,17 +18,87 @@ test.each([
   ['CR', TEXT.replaceAll('\n', '\r')],
   ['no final line end', TEXT.trim()],
   ['UTF-16LE', utf16(`\ufeff${TEXT}`)],
-  ['UTF-16LE with no mark', utf16(TEXT)],
   ['UTF-16BE', utf16(`\ufeff${TEXT}`).swap16()],
-  ['UTF-32', utf32(`\ufeff${TEXT}`)],
-  ['Windows-1252', Buffer.from(TEXT, 'latin1')],
   ['UTF-8 with a stray byte in a comment', Buffer.concat([Buffer.from('#\xff\n', 'latin1'), Buffer.from(TEXT)])],
   ['gzip', gzipSync(TEXT)],
-  ['gzip twice', gzipSync(gzipSync(utf16(TEXT)))],
+  ['gzip twice', gzipSync(gzipSync(utf16(`\ufeff${TEXT}`)))],
   ['two gzip members', Buffer.concat([gzipSync('bücher.bad.test\n'), gzipSync('\ufeffa.bad.test\n')])],
   ['a code fence', `\`\`\`text\n${TEXT}\`\`\`\n`],
 ])('%s reads like a clean file', async (_, content) => {
   expect(await read(content)).toMatchObject({ names: ['xn--bcher-kva.bad.test', 'a.bad.test'], skipped: [] });
+});
+
+const bytes = (text) => Buffer.from(text, 'latin1');
+const CYRILLIC = bytes('\xec\xe8\xf0.test\nplain.test\n');
+
+async function opened(content, use) {
+  const file = await openFile(tempFile(content));
+  return use(file).finally(() => file.close());
+}
+
+function valuesIn(content, encoding) {
+  return opened(content, async (file) => {
+    const values = [];
+    for await (const entries of (await readList(file, { encoding })).entries) {
+      values.push(...entries.map((entry) => entry.value));
+    }
+    return values;
+  });
+}
+
+test.each([
+  ['windows-1251', CYRILLIC, ['мир.test', 'plain.test']],
+  ['windows-1252', bytes('c\x9cur.test\n'), ['cœur.test']],
+  ['shift_jis', bytes('\x93\xfa\x96\x7b.test\n'), ['日本.test']],
+  ['utf-16le', utf16('мир.test\n'), ['мир.test']],
+  ['utf-16be', utf16('мир.test\n').swap16(), ['мир.test']],
+])('%s is read when it is named', async (encoding, content, values) => {
+  expect(await valuesIn(content, encoding)).toEqual(values);
+});
+
+test('a byte-order mark wins over the named encoding', async () => {
+  for (const content of ['\ufeffмир.test\n', utf16('\ufeffмир.test\n')]) {
+    expect(await valuesIn(content, 'windows-1251')).toEqual(['мир.test']);
+  }
+});
+
+test.each([
+  ['Cyrillic', CYRILLIC],
+  ['Western', bytes('b\xfccher.test\nplain.test\n')],
+  ['mostly high bytes', Buffer.concat([bytes(`# ${'\xf1\xef\xe8\xf1\xee\xea '.repeat(900)}\n`), CYRILLIC])],
+  ['a character cut off at the end', bytes('plain.test\nother.test\xd0')],
+])('bad bytes cost only the name that they are in: %s', async (_, content) => {
+  expect(await read(content)).toMatchObject({
+    names: ['plain.test'],
+    skipped: [expect.any(String)],
+    notes: [expect.stringMatching(/not valid UTF-8.*--encoding/)],
+  });
+});
+
+test('bad bytes outside a name need no note', async () => {
+  const content = bytes('# caf\xe9\na.bad.test # caf\xe9\nhttp://b.bad.test/caf\xe9\n');
+  expect(await read(content)).toMatchObject({ names: ['a.bad.test', 'b.bad.test'], skipped: [], notes: [] });
+});
+
+test('a scrap of UTF-16 in a comment does not make a file binary', async () => {
+  const content = Buffer.concat([bytes('# The command was: '), utf16('cmd /c'), bytes(`\n${TEXT.slice(-11)}`)]);
+  expect((await read(content)).names).toEqual(['a.bad.test']);
+});
+
+test('a protection list takes an encoding too', async () => {
+  for (const content of [CYRILLIC, bytes('{"name":"x","list":["\xec\xe8\xf0.test","plain.test"]}')]) {
+    const { rules } = await opened(content, (file) => readProtection(file, 'x', undefined, 'cp1251'));
+    expect(rules.map((rule) => rule.value)).toEqual(['xn--h1ahn.test', 'plain.test']);
+  }
+});
+
+test('only an encoding that can be read is one', async () => {
+  expect(['UTF-8', 'latin1', 'koi8-r', 'utf-32', 'iso-2022-kr', 'hex', ''].filter(isEncoding)).toEqual([
+    'UTF-8',
+    'latin1',
+    'koi8-r',
+  ]);
+  await expect(valuesIn(TEXT, 'hex')).rejects.toThrow(/no encoding "hex"/);
 });
 
 test('characters and line ends that fall across chunks are kept whole', async () => {
@@ -43,6 +115,11 @@ test.each([
   ['a web page', '<!doctype html><p>see a.bad.test</p>', /web page/],
   ['a page fragment', '\n <div class="x">\na.bad.test\n</div>', /web page/],
   ['a binary', Buffer.from(Array.from({ length: 3000 }, (_, index) => (index * 7) % 256)), /binary/],
+  ['a tar archive', `${'list.txt'.padEnd(512, '\0')}${names(500).join('\n')}`, /binary/],
+  ['UTF-16LE with no mark', utf16(TEXT), /--encoding/],
+  ['UTF-16BE with no mark', utf16('пример.рф\n').swap16(), /--encoding/],
+  ['UTF-32 with no mark', utf32(TEXT), /--encoding/],
+  ['UTF-32 with a mark', utf32(`\ufeff${TEXT}`), /UTF-32 must be saved as UTF-8/],
   ['a PDF', '%PDF-1.7\na.bad.test', /PDF/],
   ['cut-off gzip', packed.subarray(0, -100), /cut off/],
   ['damaged gzip', Buffer.concat([packed.subarray(0, -8), Buffer.alloc(8, 1)]), /damaged/],
@@ -62,4 +139,22 @@ test('more than 1 GB is refused before any of it is parsed, packed or not', asyn
   const file = await openFile(path);
   await expect(readList(file)).rejects.toThrow(/larger than 1 GB/);
   await file.close();
+});
+
+test('other work gets its turn while a long protection list is read', async () => {
+  const list = Array.from({ length: 50_000 }, (_, at) => `site${at}.test`);
+  const parse = vi.spyOn(JSON, 'parse');
+  let turns = 0;
+  let isReading = true;
+  const count = () => {
+    if (parse.mock.calls.some(([text]) => text.includes('site49999'))) turns++;
+    if (isReading) setImmediate(count);
+  };
+  count();
+  const turnsTaken = await opened(JSON.stringify({ name: 'x', list }), (file) =>
+    readProtection(file, 'x').then(() => turns),
+  );
+  isReading = false;
+  parse.mockRestore();
+  expect(turnsTaken).toBeGreaterThanOrEqual(4);
 });

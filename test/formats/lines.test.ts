@@ -9,7 +9,7 @@ test.each([
   ['domains', `${A}, ${B},c.bad.test`, [A, B, 'c.bad.test']],
   ['domains', `- "${A}",\n2. <${B}>`, [A, B]],
   ['adblock', `${A}\n0.0.0.0 ${B}\nhxxp://c[.]bad[.]test\n||d.bad.test^`, [A, B, 'c.bad.test', 'd.bad.test']],
-  ['domains', `${A}\nsee github.com for more\ngoogle.com is not a threat at all`, [A]],
+  ['report', `${A}\nsee github.com for more\ngoogle.com is not a threat at all`, [A]],
   ['urls', `http://${A}/x,github.com\nhttps://${B}/a b github.com\nhttp://c.bad.test/##x`, [A, B, 'c.bad.test']],
   ['defanged', 'a[.]bad[.]test\nhxxps[://]b.bad[.]test/x', [A, B]],
   ['domains', `${A} (mybank.example)\n/*\n * good.example\n */\n${B}`, [A, B]],

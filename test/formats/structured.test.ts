@@ -130,6 +130,18 @@ test('STIX gives what its live indicators claim', async () => {
   });
 });
 
+test('a STIX indicator whose type is misspelt is counted as skipped', async () => {
+  const objects = [
+    { type: 'indicator.', id: 'indicator--1', pattern: `[domain-name:value = '${A}']` },
+    { type: 'indicator', id: 'indicator--2', pattern: `[domain-name:value = '${B}']` },
+    { type: 'malware', id: 'malware--3', name: 'Lumma' },
+  ];
+  expect(await read(json({ type: 'bundle', id: 'bundle--1', objects }))).toMatchObject({
+    names: [B],
+    skipped: ['the id of an indicator, but another type'],
+  });
+});
+
 test.each([
   ['an error', '{"error": "see https://feed.example/keys"}', /JSON error message.*keys/],
   ['a status', '{"query_status": "unknown_auth_key", "data": "x"}', /unknown_auth_key/],
@@ -160,7 +172,7 @@ describe.skipIf(lacksCorpus())('real feeds', () => {
     'adblock-hagezi-spam-tlds.txt': ['adblock', 0],
     'adblock-urlhaus-filter-online.txt': ['adblock', 2555],
     'c2-ransomware-tracker-with-ips.csv': ['csv', 15],
-    'defanged-talos-jwr.txt': ['report', 626],
+    'defanged-talos-jwr.txt': ['defanged', 626],
     'dnsmasq-blocklistproject-ransomware.txt': ['dnsmasq', 1904],
     'dnsmasq-hagezi-tif-medium.txt': ['dnsmasq', 5147],
     'dnsmasq-urlhaus-filter.conf': ['dnsmasq', 1826],

@@ -1,10 +1,16 @@
 import type { Entry } from '../../core/entry.js';
 import { Failure } from '../../core/failure.js';
-import { excerpt } from '../../core/text.js';
+import type { Tlp } from '../../core/tlp.js';
+import { marked, readMarking } from '../markings/fields.js';
+import { markingsIn, strictestOf, UNKNOWN_MARKING } from '../markings/words.js';
+import { type Notebook, note } from '../notes.js';
 import { type DayOrder, parseDate } from './dates.js';
 import type { Layout, Role } from './headings.js';
+import { isRestricted } from './json/misp-labels.js';
 import { isOtherKind } from './kinds.js';
 import { confidenceFrom, typeFromLabel } from './labels.js';
+import { rowContext, type ValuesAt } from './row-context.js';
+import { rowEnd } from './row-end.js';
 
 const NOTHING = /^(?:|none|null|n\/?a|-|unknown)$/i;
 const YES = /^(?:true|yes|y|1)$/i;
@@ -18,9 +24,7 @@ const WITHDRAWN = /^(?:removed|deleted|delisted|revoked|withdrawn|unblocked)$/i;
 const AROUND_SUBJECT = /^=HYPERLINK\("([^"]*)".*|^(\S+) \([^.]*\)$/i;
 const DECORATION = /^(?:['`]|\*\*)(.*?)(?:['`]|\*\*)$/;
 
-export interface RecordContext {
-  notes: Set<string>;
-  unit: 'line' | 'record';
+export interface RecordContext extends Notebook {
   dayOrder?: DayOrder;
   /** The first label that was a bare number. */
   answer?: string;
@@ -32,6 +36,30 @@ export function entriesFrom<Place>(
   layout: Layout<Place>,
   textAt: (place: Place) => string,
   context: RecordContext,
+  valuesAt: ValuesAt<Place> = (place) => [textAt(place)],
+): Entry[] {
+  const entries = unmarkedEntries(line, layout, textAt, context, valuesAt);
+  return entries.length > 0 ? marked(entries, tlpOfRow(line, layout, textAt, context)) : entries;
+}
+
+function tlpOfRow<Place>(
+  line: number,
+  layout: Layout<Place>,
+  textAt: (place: Place) => string,
+  context: RecordContext,
+): Tlp | undefined {
+  const markings = layout.tlp.map((place) => readMarking(textAt(place), line, context));
+  for (const place of layout.tags) markings.push(...markingsIn(textAt(place)));
+  const isKept = layout.distribution.some((place) => isRestricted(textAt(place)));
+  return strictestOf(markings) ?? (isKept ? UNKNOWN_MARKING : undefined);
+}
+
+function unmarkedEntries<Place>(
+  line: number,
+  layout: Layout<Place>,
+  textAt: (place: Place) => string,
+  context: RecordContext,
+  valuesAt: ValuesAt<Place>,
 ): Entry[] {
   const all = (role: Role): string[] =>
     layout[role].length === 0
@@ -43,19 +71,21 @@ export function entriesFrom<Place>(
   if (given === '')
     return all('range')
       .slice(0, 1)
-      .map((value) => ({ line, value, skip: 'address range' }));
+      .map((value) => (value.includes('/') ? { line, value } : { line, value, skip: 'address range' }));
   const kinds = all('kind');
   // In MISP, a category says where in an attack an attribute was seen, and not what sort of attack it was.
   const labels = all('label').filter((text) => layout.forDetection.length === 0 || !/^payload /i.test(text));
   const verdicts = [...labels, ...all('verdict')];
   refuseUnclear(all('answer'), verdicts, line, context);
-  const skip = kinds.some(isOtherKind) ? 'another kind of indicator' : reasonToSkip(all, verdicts);
+  const revoked = isWithdrawn(all, verdicts) || undefined;
+  const skip = kinds.some((kind) => isOtherKind(kind, given))
+    ? 'another kind of indicator'
+    : !revoked && reasonToSkip(all, verdicts);
   if (skip) return [{ line, value: given, skip }];
 
   const [percent] = all('percent');
   const confidence = percent ?? all('confidence')[0];
   const [date] = all('firstSeen');
-  const [end] = all('validUntil');
   const [value = '', second] = kinds.some((kind) => kind.includes('|')) ? given.split('|') : [given];
   const address = kinds.includes('domain|ip') ? second : undefined;
   const entry: Entry = {
@@ -65,10 +95,13 @@ export function entriesFrom<Place>(
     type: labels.map(typeFromLabel).find(Boolean) ?? (layout.phishTank.length > 0 ? 'phishing' : undefined),
     confidence: confidence === undefined ? undefined : confidenceFrom(confidence, percent !== undefined),
     firstSeen: date === undefined ? undefined : parseDate(date, context.dayOrder),
-    validUntil: end === undefined ? undefined : parseDate(end, context.dayOrder),
+    validUntil: rowEnd(all, line, context, context.dayOrder),
+    revoked,
     compromised:
       all('compromised').some((text) => YES.test(text)) || verdicts.some((text) => /^compromised/i.test(text)),
   };
+  const parts = severalIn(value);
+  entry.context = rowContext(layout, valuesAt, [...(parts ?? [value]), ...all('subject'), ...addresses]);
   const [reverseName] = all('reverseName');
   if (reverseName) {
     note(
@@ -97,17 +130,19 @@ export function entriesFrom<Place>(
       'are unreadable, so those entries have the default. Write 0.75 or 75%',
     );
   }
-  return severalIn(value)?.map((part) => ({ ...entry, value: part })) ?? [entry];
+  return parts?.map((part) => ({ ...entry, value: part })) ?? [entry];
+}
+
+function isWithdrawn(all: (role: Role) => string[], verdicts: string[]): boolean {
+  return (
+    all('withdrawn').some((text) => !NO.test(text) && !NEVER.test(text)) ||
+    all('isCurrent').some((text) => NO.test(text)) ||
+    verdicts.some((text) => WITHDRAWN.test(text))
+  );
 }
 
 function reasonToSkip(all: (role: Role) => string[], verdicts: string[]): string | undefined {
   const has = (role: Role, answer: RegExp): boolean => all(role).some((text) => answer.test(text));
-  if (
-    all('withdrawn').some((text) => !NO.test(text) && !NEVER.test(text)) ||
-    has('isCurrent', NO) ||
-    verdicts.some((text) => WITHDRAWN.test(text))
-  )
-    return 'withdrawn by its source';
   if (has('forDetection', NO)) return 'not meant for detection (to_ids)';
   const isInnocent = has('isThreat', NO) || has('isInnocent', YES) || verdicts.some((text) => INNOCENT.test(text));
   return isInnocent ? 'marked as innocent' : undefined;
@@ -133,10 +168,4 @@ function severalIn(value: string): string[] | undefined {
   const parts = value.split(/[\s,;]+/).filter(Boolean);
   const fits = value.includes('/') ? /^\w+:\/\// : /\w[[\]]?[.:][[\]:]?\w/;
   return parts.every((part) => fits.test(part)) ? parts : undefined;
-}
-
-/** One note for each topic, however many entries it concerns. */
-function note({ notes, unit }: RecordContext, topic: string, text: string, line: number, finding: string): void {
-  for (const known of notes) if (known.startsWith(topic)) return;
-  notes.add(`${topic} such as "${excerpt(text, 40)}" (${unit} ${line}) ${finding}.`);
 }

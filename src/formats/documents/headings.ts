@@ -26,13 +26,32 @@ const NAMES = {
   percent: words('confidencelevel abuseconfidencescore'),
   firstSeen: words(`firstseen firstseenutc firstseenat dateadded dateaddedutc submissiontime detecteddate detected
     discovered insertdate datawpisu created createdat added addedat reported reportedat date datetime timestamp time
-    timesource seen seenat datum fecha дата`),
-  /** Not `expires` or `expiration_date`, which are about a domain's registration. */
-  validUntil: words('validuntil expiration expirationtime'),
+    timesource seen seenat datum fecha дата validfrom creationdate`),
+  validUntil: words(`validuntil validuntilutc validtill validthrough validthru endofvalidity validityend validityenddate
+    expiration expirationtime iocexpiration iocexpiry indicatorexpiration indicatorexpiry expirationdatetime enddate
+    endtime endsat activeuntil blockuntil blockeduntil until gultigbis validohasta findevalidite`),
+  /** An end date, unless the table is about registrations or certificates. Then it stays here, unread. */
+  expiry: words(`expires expiresat expireson expiresutc expireat expiredate expiredat expiry expirydate expirytime
+    expirationdate validto`),
   compromised: words('iscompromised compromised'),
-  withdrawn: words('deletedate datawykreslenia deletedat removedat deleted revoked'),
+  withdrawn: words(
+    'deletedate datawykreslenia deletedat removedat deleted revoked isdeleted isrevoked revokedat withdrawn withdrawnat',
+  ),
+  tlp: words('tlp'),
+  /** MISP's, which counts only beside `to_ids`. */
+  distribution: words('distribution'),
+  family: words(`malwareprintable malwarefamily malwarefamilies family families familyname malwarename threatfamily
+    malware fkmalware`),
+  tags: words('tags tag labels hashtags attributetag eventtag'),
+  /** A tag, where it says more than the type does. */
+  classification: words('classification'),
+  /** Not `url` or `link`, which may be the threat's own. */
+  reference: words(`reference references referenceurl referencelink ref refs urlhauslink urlhausreference threatfoxlink
+    phishdetailurl reporturl reportlink report sourceurl sourcelink source permalink tweet tweeturl`),
   /** PhishTank's columns say the type by being there. */
   phishTank: words('phishid phishdetailurl'),
+  /** Where Reefbell's own export has its tags, which are then only tags. */
+  ownTags: [],
 } as const;
 
 export type Role = keyof typeof NAMES;
@@ -48,6 +67,15 @@ const HOST = '(?:domaine?|dominio|host|hostname|url|link|site)s?';
 const MARKED = new RegExp(
   `^(?:(?:${BAD}|${IMITATION})${HOST}|${HOST}(?:fraud[a-z]{0,6}|malicios[oa]|malveillant)|${IMITATION})$`,
 );
+
+const MARKING =
+  /^(?:tlp(?:level|marking|label|colou?r|rating|classification|value|v?[12]0?)?|(?:data|object|tlp)?markings?(?:refs)?|trafficlight(?:protocol)?(?:tlp)?)$/;
+/** As in `source_tlp`, `maxTLP` and `threat.indicator.marking.tlp`. */
+const ENDS_IN_TLP = /[\s._(-](?:tlp|TLP)\)?$|[a-z]T(?:lp|LP)$/;
+const OWN_EXPORT = words('blockedby families tags references');
+const REGISTRATION = /regist|whois|nameserver|issuer|^cert(?:ificate|serial)|notbefore|^updateddate$/;
+/** Their headings are everyday words, which say little about whether a line is a header. */
+const SIDE_ROLES: readonly string[] = ['family', 'tags', 'ownTags', 'reference', 'distribution'] satisfies Role[];
 
 /** Headings of columns that hold names and links, but not threats. */
 export const NOT_SUBJECT: RegExp =
@@ -67,8 +95,20 @@ export function fieldName(heading: string): string {
   );
 }
 
+export function isMarkingHeading(heading: string): boolean {
+  return MARKING.test(fieldName(heading)) || ENDS_IN_TLP.test(heading);
+}
+
+/** How many places have a role, not counting those that give only context. */
+export function knownPlaces<Place>(layout: Layout<Place>): number {
+  return new Set(Object.entries(layout).flatMap(([role, places]) => (SIDE_ROLES.includes(role) ? [] : places))).size;
+}
+
 export function layoutFrom<Place>(headings: readonly (readonly [Place, string])[]): Layout<Place> {
-  const named = headings.map(([place, heading]) => ({ place, name: fieldName(heading).replace(MARKED, 'marked') }));
+  const named = headings.map(([place, heading]) => ({
+    place,
+    name: isMarkingHeading(heading) ? 'tlp' : fieldName(heading).replace(MARKED, 'marked'),
+  }));
   const placesOf = (names: readonly string[]): Place[] =>
     names.flatMap((name) => named.filter((field) => field.name === name).map((field) => field.place));
   const layout = Object.fromEntries(
@@ -76,6 +116,19 @@ export function layoutFrom<Place>(headings: readonly (readonly [Place, string])[
   ) as Layout<Place>;
 
   if (layout.subject.length + layout.address.length > 0) layout.range = [];
+  if (layout.forDetection.length === 0) layout.distribution = [];
+  if (OWN_EXPORT.every((name) => placesOf([name]).length > 0)) {
+    layout.ownTags = placesOf(['tags']);
+    layout.label = placesOf(['type']);
+  }
+  // abuse.ch calls a sample's family its signature. Elsewhere that is a rule's name.
+  if (named.some((field) => /^(?:md5|sha256)/.test(field.name))) layout.family.push(...placesOf(['signature']));
+  // WHOIS has these two dates under just these names.
+  const created = placesOf(['creationdate']);
+  const isWhois = created.length > 0 && placesOf(['expirationdate', 'expirydate']).length > 0;
+  if (isWhois || named.some((field) => REGISTRATION.test(field.name)))
+    layout.firstSeen = layout.firstSeen.filter((place) => !created.includes(place));
+  else layout.validUntil.push(...layout.expiry.splice(0));
   const reverse = placesOf(reverseNamesAmong(named.map((field) => field.name)));
   if (layout.subject.every((place) => reverse.includes(place))) layout.reverseName = layout.subject.splice(0);
   return layout;

@@ -3,7 +3,7 @@ import type { ThreatType } from '../../core/threat.js';
 /** The first that fits wins, so that "malware C2" is a botnet. */
 const LABELS: [ThreatType, RegExp][] = [
   ['botnet', /\b(?:botnets?|c2|c&c|cnc|command (?:and|&) control|dga)\b/],
-  ['phishing', /\b(?:\w*phish(?:ing)?|smishing|\w*scams?|credential (?:theft|harvesting))\b/],
+  ['phishing', /\b(?:\w*phish(?:ing)?|smishing|\w*scams?|drainers?|fraud|credential (?:theft|harvesting))\b/],
   ['exploit', /\bexploit(?:s|ation|kit)?\b/],
   [
     'malware',

@@ -1,12 +1,15 @@
 import { normalise } from '../../core/normalise.js';
-import { cellsOf } from './cells.js';
-import { type DayOrder, dayOrderOf, parseDate } from './dates.js';
-import type { Sample } from '../readers/format.js';
-import { fieldName, type Layout, layoutFrom, NOT_SUBJECT } from './headings.js';
-import { couldBeFileName, isHostKind, isKind } from './kinds.js';
-import { typeFromLabel } from './labels.js';
+import type { Sample } from '../format.js';
 import { isComment } from '../lists/line-list.js';
 import { isHostLike } from '../lists/plain.js';
+import { markingsIn } from '../markings/words.js';
+import { cellsOf } from './cells.js';
+import { type DayOrder, dayOrderOf, parseDate } from './dates.js';
+import { declaredTable } from './declared.js';
+import { fieldName, knownPlaces, type Layout, layoutFrom, NOT_SUBJECT } from './headings.js';
+import { couldBeFileName, isHostKind, isKind, isUsuallyFileName } from './kinds.js';
+import { typeFromLabel } from './labels.js';
+import { markOf } from './report/marks.js';
 
 export interface Shape {
   separator: string;
@@ -16,16 +19,26 @@ export interface Shape {
   width: number;
   layout: Layout<number>;
   dayOrder: DayOrder | undefined;
-  /** For the user, when more than one column could have been meant. */
-  doubt: string | undefined;
+  /** Whether a heading or a declaration says which column holds the threats. */
+  isNamed: boolean;
+  /** Other columns of names, which may be threats too. With a heading that marks nothing, the one that is read as well. */
+  doubtful: number[];
 }
 
 const SEPARATORS = [',', '\t', ';', '|', ' '];
 const HEADER_WITHIN = 60;
 const ROWS_JUDGED = 300;
+const COLOUR = /^(?:tlp\W{0,2})?(?:clear|white|green|amber(?:\W?strict)?|red)$/i;
 
 /** Finds a table's separator and columns, by its header or else by its content. Nothing if it is no table. */
 export function shapeOf(sample: Sample): Shape | undefined {
+  const declared = declaredTable(sample, SEPARATORS);
+  if (declared) {
+    const layout = layoutFrom([...declared.columns.entries()]);
+    const rows = sample.lines.slice(declared.headerLine).map((text) => cellsOf(text, declared.separator) ?? []);
+    const own = { ...layout, subject: layout.subject.slice(0, 1) };
+    return withScales({ ...declared, width: declared.columns.length, layout: own, isNamed: true, doubtful: [] }, rows);
+  }
   const shapes = SEPARATORS.flatMap((separator) => shapeWith(sample.lines, separator) ?? []);
   return shapes.sort((a, b) => Number(b.headerLine > 0) - Number(a.headerLine > 0) || b.width - a.width)[0];
 }
@@ -46,30 +59,39 @@ function shapeWith(lines: string[], separator: string): Shape | undefined {
   const named = layout.subject.length + layout.address.length + layout.range.length > 0;
   if (separator !== ' ') correctByContent(layout, rows, Math.max(width, header.length));
   // Spaces separate words too, so they make a table only under a header that is all headings.
-  if (
-    separator === ' ' &&
-    (!named || header.length < 2 || new Set(Object.values(layout).flat()).size * 2 <= header.length)
-  )
+  if (separator === ' ' && (!named || width < 2 || header.length < 2 || knownPlaces(layout) * 2 <= header.length))
     return undefined;
   const hasKinds = header.length > 1 && layout.kind.some((place) => rows.some((row) => isHostKind(row[place] ?? '')));
   if (!named && (width < 2 || !(hasKinds || isTable(rows, width)))) return undefined;
   // A heading with more columns than the usual line belongs to a table inside a text.
   if (named && (header.length === 1 ? width > 1 : isInText(rows))) return undefined;
   const isSettled = layout.subject.length + layout.reverseName.length + layout.range.length > 0;
-  const choices = isSettled ? 1 + rivalsOf(layout, rows) : inferColumns(layout, rows, header, width);
-  const doubt =
-    choices > 1
-      ? `Several columns hold names. Column ${(layout.subject[0] ?? 0) + 1} was read; to choose another, head it "ioc".`
-      : undefined;
+  const doubtful = isSettled ? rivalsOf(layout, rows) : inferColumns(layout, rows, header, width);
   if (layout.subject.length + layout.address.length + layout.range.length === 0) return undefined;
 
-  const allRows = rowsAfter(headerLine, lines.length);
-  const column = (place: number | undefined): string[] => allRows.map((cells) => cells[place ?? -1] ?? '');
+  const [first = [], ...others] = rows;
+  const isHeading = (cell: string): boolean => /^\p{L}[^.]*$/u.test(cell);
+  const headings = header.length > 0 ? header : others.length > 0 && first.every(isHeading) ? first : [];
+  const [subject] = layout.subject;
+  if (!isSettled && !hasKinds && subject !== undefined && headings.length > 0) {
+    const mark = markOf(headings[subject] ?? '');
+    if (mark !== 'threat' && mark !== 'hosts') doubtful.unshift(subject);
+  }
+  const shape = { separator, headerLine, header, width: header.length || width, layout, isNamed: isSettled, doubtful };
+  return withScales(shape, rowsAfter(headerLine, lines.length));
+}
+
+/** Settles what can be read only from a whole column. */
+function withScales(shape: Omit<Shape, 'dayOrder'>, rows: string[][]): Shape {
+  const { layout } = shape;
+  const column = (place: number | undefined): string[] => rows.map((cells) => cells[place ?? -1] ?? '');
   // One scale for the whole column, or a 1 among percentages would be the most certain of all.
   if (column(layout.confidence[0]).some((cell) => /^\d+$/.test(cell) && Number(cell) > 1))
     layout.percent.push(...layout.confidence);
-  const dayOrder = column(layout.firstSeen[0]).map(dayOrderOf).find(Boolean);
-  return { separator, headerLine, header, width: header.length || width, layout, dayOrder, doubt };
+  return {
+    ...shape,
+    dayOrder: [layout.firstSeen[0], ...layout.validUntil].flatMap(column).map(dayOrderOf).find(Boolean),
+  };
 }
 
 /** A column headed `Indicator` or `ioc` may hold kinds or remarks, and kinds may stand under any heading. */
@@ -87,14 +109,14 @@ function correctByContent(layout: Layout<number>, rows: string[][], width: numbe
   }
 }
 
-/** How many other headed columns name hosts of their own, as lists kept side by side in a spreadsheet do. */
-function rivalsOf({ subject: [first = 0, ...others] }: Layout<number>, rows: string[][]): number {
+/** The other headed columns that name hosts of their own, as lists kept side by side in a spreadsheet do. */
+function rivalsOf({ subject: [first = 0, ...others] }: Layout<number>, rows: string[][]): number[] {
   const differs = (cell: string, read: string): boolean => {
     const host = normalise(cell);
     const readHost = normalise(read);
     return host.kind === 'domain' && readHost.kind === 'domain' && !host.subject.endsWith(readHost.subject);
   };
-  return others.filter((place) => rows.some((row) => differs(row[place] ?? '', row[first] ?? ''))).length;
+  return others.filter((place) => rows.some((row) => differs(row[place] ?? '', row[first] ?? '')));
 }
 
 function isInText(rows: string[][]): boolean {
@@ -116,11 +138,13 @@ function findHeader(lines: string[], separator: string, width: number): { header
     const hosts = cells.filter((cell) => cell.includes('.') && isHostLike(cell) && !/^meta\./.test(cell)).length;
     if (!commented && hosts > 0 && (cells.length >= width || found.header.length > 1)) break;
     // "Domains:" opens a section of a text, and other sections follow.
-    if (cells.length === 1 && line.trimEnd().endsWith(':')) continue;
+    if ((cells.length === 1 || separator === ' ') && line.trimEnd().endsWith(':')) continue;
     if (hosts > 0 || (commented && (cells.length < 2 || (width > 0 && cells.length !== width)))) continue;
 
     const layout = layoutFrom([...cells.entries()]);
-    const known = new Set(Object.values(layout).flat()).size;
+    // A title such as `TLP,AMBER` heads no column.
+    if (layout.subject.length + layout.address.length === 0 && markingsIn(line).length > 0) continue;
+    const known = cells.length === 1 && layout.tlp.length > 0 ? 0 : knownPlaces(layout);
     const isData = cells.some((cell) => /^\d{4}-\d\d|^[0-9a-f]{32,}$/i.test(cell));
     if (known > 0 && known >= best && !isData) {
       found = { headerLine: index + 1, header: cells };
@@ -142,8 +166,8 @@ function isTable(rows: string[][], width: number): boolean {
   );
 }
 
-/** Fills in the layout from the cells, and gives the number of columns that could be the subject. */
-function inferColumns(layout: Layout<number>, rows: string[][], header: string[], width: number): number {
+/** Fills in the layout from the cells, and gives the other columns that could be the subject. */
+function inferColumns(layout: Layout<number>, rows: string[][], header: string[], width: number): number[] {
   const columns = Array.from({ length: width }, (_, place) => {
     const cells = rows.map((row) => row[place] ?? '').filter(Boolean);
     const found = cells.map(normalise);
@@ -177,11 +201,12 @@ function inferColumns(layout: Layout<number>, rows: string[][], header: string[]
     candidates.some((other) => other !== column && (column.place > 0 || areUrls(other)));
   // People put the thing itself first, and what they know of it after.
   const areFiles = (column: (typeof columns)[number]): boolean =>
-    column.share(couldBeFileName) >= 0.8 && (candidates.length > 1 || column.hosts < 1);
+    column.share(couldBeFileName) >= 0.8 &&
+    (named.length > 1 || column.hosts < 1 || (candidates.length > 1 && column.share(isUsuallyFileName) >= 0.8));
   const [subject, ...rivals] = named.filter((column) => !isLinks(column) && !areFiles(column));
   if (subject) layout.subject.push(subject.place);
   if (layout.address.length === 0) layout.address.push(...addressColumns.slice(0, 1).map((column) => column.place));
-  if (header.length > 0) return rivals.length + 1;
+  if (header.length > 0) return rivals.map(({ place }) => place);
 
   const others = columns.filter((column) => column.hosts < 0.2);
   const placesWhere = (fits: (cell: string) => unknown, least: number): number[] =>
@@ -193,5 +218,8 @@ function inferColumns(layout: Layout<number>, rows: string[][], header: string[]
   // A poster's name can look like a label too, so a column of #tags is believed before any other.
   const tags = placesWhere((cell) => cell.startsWith('#'), 0.9);
   layout.label.push(...(tags.length > 0 ? tags : placesWhere(typeFromLabel, 0.3)));
-  return rivals.length + 1;
+  layout.tags.push(...tags);
+  layout.tlp.push(...placesWhere((cell) => COLOUR.test(cell), 0.9));
+  if (subject) layout.reference.push(...named.filter(isLinks).map((column) => column.place));
+  return rivals.map(({ place }) => place);
 }

@@ -26,12 +26,12 @@ const OTHER_FILES: [magic: string, what: string][] = [
  * A file's bytes after decompression. A packed file is unpacked once just to be measured, which is far quicker than
  * reading it, so that a bomb or a cut-off archive is refused at once.
  */
-export async function unpack(file: FileHandle): Promise<AsyncIterable<Buffer>> {
+export async function unpack(file: FileHandle, isMeasured: boolean = false): Promise<AsyncIterable<Buffer>> {
   if ((await file.stat()).size > LARGEST_FILE) throw tooLarge();
   const isZip = /^504b0(?:304|506)/.test((await file.read(Buffer.alloc(4), 0, 4, 0)).buffer.toString('hex'));
   const open = () => (isZip ? unwrap(unzip(file), 1) : unwrap(chunksOf(file), 0));
   const trial = await open();
-  if (trial.layers === 0) return trial.bytes;
+  if (trial.layers === 0 || isMeasured) return trial.bytes;
   for await (const _chunk of trial.bytes);
   return (await open()).bytes;
 }

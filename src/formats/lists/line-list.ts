@@ -1,10 +1,16 @@
+import type { Context } from '../../core/context.js';
 import type { Entry } from '../../core/entry.js';
+import type { Format, Sample } from '../format.js';
 import { linesOf } from '../input/lines.js';
-import type { Format, Sample } from '../readers/format.js';
-import { LIST_SECTIONS, Sections } from './sections.js';
+import { Sections } from './sections.js';
 
 /** What one line says: names or addresses, or why it says nothing that can be listed. */
 export type Said = string[] | { skip: string };
+
+/** For a line that has more on it than one entry. */
+export interface Findings {
+  findings: Omit<Entry, 'line'>[];
+}
 
 /** A way of writing one entry on a line. */
 export interface Syntax {
@@ -17,6 +23,13 @@ export interface Syntax {
   typical?: RegExp;
   /** Reads the other lines of a file that is mostly in this syntax. */
   fallback(line: string): Said;
+}
+
+/** Follows a list's comments for what they say about the entries under them. */
+export interface Commentary {
+  /** Takes each comment and blank line. */
+  pass(comment: string): void;
+  contextOf(value: string): Context | undefined;
 }
 
 const BARE_NAME = /^[a-z0-9_-]+(?:\.[a-z0-9_-]+)+$/;
@@ -49,9 +62,10 @@ function firstMatch(syntaxes: readonly Syntax[], line: string): Said | undefined
 /** Reads a file whose lines stand each on their own. */
 export async function* readLines(
   text: AsyncIterable<string>,
-  read: (line: string) => Said,
-  sections: Sections = new Sections(LIST_SECTIONS),
+  read: (line: string) => Said | Findings,
+  commentary?: Commentary,
 ): AsyncGenerator<Entry[]> {
+  const sections = new Sections();
   let inBlockComment = false;
   for await (const { first, texts } of linesOf(text)) {
     const entries: Entry[] = [];
@@ -63,12 +77,19 @@ export async function* readLines(
       }
       const line = first + index;
       const said = isComment(value) ? [] : read(value);
+      if (commentary && isComment(value)) commentary.pass(value);
+      if ('findings' in said) {
+        for (const finding of said.findings) entries.push({ line, skip: sections.skipOf(finding.value), ...finding });
+        continue;
+      }
       if ('skip' in said || said.length === 0 || !value.includes('.')) sections.pass(value);
       if ('skip' in said) entries.push({ line, value, skip: said.skip });
       else {
         for (const found of said) {
           const skip = found.includes('.') ? sections.skipOf(found) : undefined;
-          entries.push(skip ? { line, value: found, skip } : { line, value: found });
+          const context = commentary?.contextOf(found);
+          if (skip) entries.push({ line, value: found, skip });
+          else entries.push(context ? { line, value: found, context } : { line, value: found });
         }
       }
     }
@@ -77,7 +98,10 @@ export async function* readLines(
 }
 
 /** The usual line is a bare name, and needs no syntax tried on it. */
-export function inAnySyntax(syntaxes: readonly Syntax[], fallback: (line: string) => Said): (line: string) => Said {
+export function inAnySyntax<Other>(
+  syntaxes: readonly Syntax[],
+  fallback: (line: string) => Other,
+): (line: string) => Said | Other {
   return (line) => (BARE_NAME.test(line) ? [line] : (firstMatch(syntaxes, line) ?? fallback(line)));
 }
 

@@ -1,15 +1,27 @@
 import { isDefanged, refang } from '../../core/defang.js';
-import { normalise } from '../../core/normalise.js';
-import type { Format } from '../readers/format.js';
-import { contentOf, inAnySyntax, readLines, type Said, type Syntax, withoutComment } from './line-list.js';
+import { normalise, spelledHost } from '../../core/normalise.js';
+import { candidatesIn } from '../documents/report/candidates.js';
+import { judgeLine } from '../documents/report/judge-line.js';
+import { callsInnocent } from '../documents/report/marks.js';
+import type { Format } from '../format.js';
+import {
+  contentOf,
+  type Findings,
+  inAnySyntax,
+  readLines,
+  type Said,
+  type Syntax,
+  withoutComment,
+} from './line-list.js';
 
-const BULLET = /^(?:[-*•·–]|\d{1,7}[.)])\s+/;
-const COLOUR_CODE = /\p{Cc}\[[\d;]{0,20}m/gu;
+const BULLET = /^(?:> ?)*(?:(?:[-*•·–]|\d{1,7}[.)])\s+)?/;
+export const COLOUR_CODE: RegExp = /\p{Cc}\[[\d;]{0,20}m/gu;
 const URL_START = /^[a-z]+:\/\//i;
 /** The usual wildcard or URL, with nothing to take off. */
 const UNADORNED = /^(?:\*\.[\w.-]+|https?:\/\/[\w.:/?=&%~+-]*[\w/=])$/;
 /** A label or a date before a lone entry. `URL:` is left out, since a list's header gives its own address so. */
-const LEAD = /^(?:(?:domain|hostname|fqdn|ip|ip address|c2|ioc) ?: +|\d{4}-\d\d-\d\d(?:[T ][\d:]{5,8}Z?)?\s+)(?=\S+$)/i;
+export const LEAD: RegExp =
+  /^(?:(?:domain|hostname|fqdn|ip|ip address|c2|ioc) ?: +|\d{4}-\d\d-\d\d(?:[T ][\d:]{5,8}Z?)?\s+)(?=\S+$)/i;
 /** A tab, a dash or a date sets a remark apart, however long it is. */
 const SET_APART = /^\S+(?:\t| +[-–—] | +\d{4}-\d\d-\d\d)/;
 /** A name may be followed by a short remark, such as a date or a label. More words than this make a sentence. */
@@ -59,6 +71,31 @@ export function readPlainLine(line: string): Said {
     : { skip: 'not a name or address' };
 }
 
+/** The same, with whatever else the line names, so that nothing on it goes uncounted. */
+function readWholeLine(line: string): Said | Findings {
+  const said = readPlainLine(line);
+  const text = withoutComment(line);
+  const gap = text.search(/[\s,;|]/);
+  if (gap < 0) return said;
+  // The usual remark is a date or a word, and searching it for names would slow a long list.
+  const remark = text.slice(gap);
+  if (!('skip' in said) && !/[.。]|::|dot/i.test(remark) && !callsInnocent(remark)) return said;
+  const candidates = candidatesIn(text);
+  const read = 'skip' in said ? [] : said;
+  const hosts = new Set(read.map(spelledHost));
+  const isRead = ({ value }: { value: string }): boolean => hosts.has(spelledHost(value));
+  if (candidates.every(isRead) && !candidates.some(({ after }) => callsInnocent(after))) return said;
+  const isLinks = candidates.every(({ kind, before }) => kind === 'url' && !/\p{L}/u.test(before));
+  const findings = judgeLine(text, candidates, { marks: [], isList: isLinks });
+  const innocent = new Set(
+    findings.filter(({ skip }) => skip === 'marked as innocent').map(({ value }) => spelledHost(value)),
+  );
+  const own = read.filter((value) => !innocent.has(spelledHost(value))).map((value) => ({ value }));
+  return {
+    findings: [...own, ...findings.filter((finding) => !isRead(finding) || innocent.has(spelledHost(finding.value)))],
+  };
+}
+
 /** One reader under four names, so that the summary tells the user what was recognised. */
 export function plainFormats(syntaxes: readonly Syntax[]): Format[] {
   const kinds: [name: string, fits: (line: string) => boolean][] = [
@@ -71,6 +108,6 @@ export function plainFormats(syntaxes: readonly Syntax[]): Format[] {
     name,
     unit: 'line',
     detect: (sample) => name === 'domains' || contentOf(sample).filter(fits).length * 2 > contentOf(sample).length,
-    read: (text) => readLines(text, inAnySyntax(syntaxes, readPlainLine)),
+    read: (text) => readLines(text, inAnySyntax(syntaxes, readWholeLine)),
   }));
 }

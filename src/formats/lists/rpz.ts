@@ -1,13 +1,27 @@
+import { groupBy } from '../../core/collections.js';
 import type { Entry } from '../../core/entry.js';
 import { words } from '../../core/text.js';
+import type { Format, Sample } from '../format.js';
 import { linesOf } from '../input/lines.js';
-import type { Format } from '../readers/format.js';
+import { isSinkhole } from './hosts.js';
 import { contentOf } from './line-list.js';
 
 const ZONE_LINE =
   /^\$(?:TTL|ORIGIN)\s|^(?:\S+\s+)?(?:\d\w*\s+)?(?:IN\s+)?(?:SOA\s+\S+\s+\S|CNAME\s+(?:\*?\.|rpz-\S+)\s*(?:;|$))/i;
 const TTL_OR_CLASS = /^(?:\d[\dsmhdw]*|IN)$/i;
 const REDIRECTS = new Set(['CNAME', 'A', 'AAAA']);
+
+const BLOCK_PAGE = /block|sink|hole|wall|garden|warn|null|deny|denied|landing|quarantine|^localhost/;
+const SAFE_SEARCH = /safe|strict/;
+const FEWEST_TO_A_GARDEN = 3;
+
+/** The one address or host to which most of a zone's rules lead. */
+function gardenOf({ lines }: Sample): string | undefined {
+  const targets = lines.flatMap((line) => /\s(?:CNAME|A|AAAA)\s+([^\s;]+)/i.exec(line)?.[1]?.toLowerCase() ?? []);
+  const [target, uses = []] = [...groupBy(targets, String)].sort((a, b) => b[1].length - a[1].length)[0] ?? [];
+  const isShared = uses.length >= FEWEST_TO_A_GARDEN && uses.length * 2 > targets.length;
+  return isShared && !SAFE_SEARCH.test(target ?? '') ? target : undefined;
+}
 
 /** A zone file's reader: owners depend on the origin and on the record before. */
 class Zone {
@@ -16,6 +30,9 @@ class Zone {
   private apex: string | undefined;
   private owner: string = '';
   private inSoa: boolean = false;
+
+  /** `garden` is where the zone sends what it blocks, if that is a page of its own. */
+  constructor(private readonly garden: string | undefined) {}
 
   read(raw: string, line: number): Entry | undefined {
     const value = raw.replace(/"[^"]*"|;.*/g, '').trim();
@@ -42,6 +59,9 @@ class Zone {
     // A name that points at itself is the old way to write an exception.
     if (/^rpz-(?:passthru|tcp-only)\.?$/.test(target) || target === `${name}.`)
       return { line, value, skip: 'exception rule' };
+    const blocks =
+      /^(?:\*?\.|rpz-drop\.?)$/.test(target) || isSinkhole(target) || BLOCK_PAGE.test(target) || target === this.garden;
+    if (!blocks) return { line, value, skip: 'rewrite that blocks nothing' };
     const address = /^32\.(\d+)\.(\d+)\.(\d+)\.(\d+)\.rpz-ip$/.exec(name);
     if (address) return { line, value: address.slice(1).reverse().join('.') };
     return /\.rpz-[a-z-]+$/.test(name)
@@ -63,8 +83,8 @@ export const rpz: Format = {
       .slice(0, 3)
       .some((line) => ZONE_LINE.test(line)),
 
-  async *read(text: AsyncIterable<string>): AsyncGenerator<Entry[]> {
-    const zone = new Zone();
+  async *read(text: AsyncIterable<string>, sample: Sample): AsyncGenerator<Entry[]> {
+    const zone = new Zone(gardenOf(sample));
     for await (const { first, texts } of linesOf(text))
       yield texts.flatMap((raw, index) => zone.read(raw, first + index) ?? []);
   },

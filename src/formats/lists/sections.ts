@@ -8,7 +8,7 @@ interface Section {
 }
 
 /** Parts of a vendor's list whose entries look like hosts and are no threats. */
-export const LIST_SECTIONS: readonly Section[] = [
+const SECTIONS: readonly Section[] = [
   {
     heading: /^(?:references?|further reading|see also|read more)$/i,
     covers: (value) => /^\w+:\/\//.test(value),
@@ -26,23 +26,10 @@ export const LIST_SECTIONS: readonly Section[] = [
   },
 ];
 
-/** Authors defang by habit, even what they call innocent. */
-export const REPORT_SECTIONS: readonly Section[] = [
-  ...LIST_SECTIONS,
-  {
-    heading:
-      /^(?:legitimate|benign|non-malicious|targeted|impersonated) (?:domains|(?:web)?sites|urls|hosts|traffic|brands)(?!.*(?:compromis|hacked|abus|hosting))/i,
-    covers: () => true,
-    skip: 'marked as innocent',
-  },
-];
-
-/** Follows the headings of a text. A section ends at the next heading or comment, or at a gap after its entries. */
+/** Follows the headings of a list. A section ends at the next heading or comment, or at a gap after its entries. */
 export class Sections {
   private current: Section | undefined;
   private hasEntries: boolean = false;
-
-  constructor(private readonly known: readonly Section[]) {}
 
   /** Takes each line in which there is no entry. */
   pass(line: string): void {
@@ -50,7 +37,7 @@ export class Sections {
       if (this.hasEntries) this.current = undefined;
     } else if (/^[#=]|^[^.]*$/.test(line) && !/[0-9a-f]{32}/i.test(line)) {
       const title = line.slice(0, 200).replace(/^[#=*\s]+|[#=*:\s]+$/g, '');
-      this.current = this.known.find(({ heading }) => heading.test(title));
+      this.current = SECTIONS.find(({ heading }) => heading.test(title));
       this.hasEntries = false;
     }
   }

@@ -1,5 +1,6 @@
 import { decode } from 'dns-packet';
 import { isObject, objectsIn, textOf } from '../documents/json/values.js';
+import { clientOf } from './client.js';
 import { dnsName, type LogFormat } from './events.js';
 import { fieldTime } from './log-time.js';
 
@@ -18,12 +19,15 @@ export const adguard: LogFormat = {
     if (typeof record.QH !== 'string' || typeof record.T !== 'string') return false;
     const result = isObject(record.Result) ? record.Result : {};
     const reason = Number(result.Reason ?? 0);
+    const id = textOf(record.CID);
     const lookup = {
       name: dnsName(record.QH),
       // Clients behind one proxy differ only in their ClientID.
-      client: textOf(record.CID) || textOf(record.IP) || undefined,
+      client: id || clientOf(textOf(record.IP)),
       time: fieldTime(record.T, site.clock),
     };
+    if (id) sink.hostName(id, id);
+    sink.query(lookup);
 
     if (BLOCKED.includes(reason)) {
       // When a CNAME caused the block, the name asked for may be innocent, and the rule has the listed one.

@@ -1,3 +1,4 @@
+import { clientOf } from './client.js';
 import { dnsName, type LogFormat } from './events.js';
 import { Exchanges } from './exchanges.js';
 import { prefixClock } from './log-time.js';
@@ -6,7 +7,7 @@ const CLIENT =
   /^([^"]{0,300}?)\bclient (?:@0x[0-9a-f]+ )?([\da-f.:]+)(?:%[\w.-]+)?#\d+(?:\/key \S+)?(?: \(([^)\s]+)\))?: (?:view [^:]+: )?/;
 const REWRITE = /^rpz \S+ (?:NXDOMAIN|NODATA|DROP|Local-Data|CNAME) rewrite ([^\s/]+)\S* via /;
 const EXCHANGE =
-  /^(?:query|answer|response): (\S+) IN (\S+) (?:(?:.* -> )?(NOERROR|NXDOMAIN|SERVFAIL|REFUSED)\b( 0 )?)?/;
+  /^(?:query|answer|response): (\S+) IN (\S+) (?:(?:.* -> )?(NOERROR|NXDOMAIN|SERVFAIL|REFUSED|FORMERR|NOTIMP|YXDOMAIN|BAD[A-Z]+)\b( 0 )?)?/;
 const HOUSEKEEPING = /^[^"]{0,300}?(?:\bnamed\[\d+\]: |\b(?:zone \S+\/IN|transfer of '\S+'|rpz: \S+:))/;
 
 export const bind: LogFormat = {
@@ -16,13 +17,14 @@ export const bind: LogFormat = {
     const timeOf = prefixClock(site.clock);
     const exchanges = new Exchanges(sink);
     return (line) => {
-      const [start, prefix = '', client, asked] = CLIENT.exec(line) ?? [];
+      const [start, prefix = '', address, asked] = CLIENT.exec(line) ?? [];
       if (!start) return HOUSEKEEPING.test(line);
       const message = line.slice(start.length);
       const time = timeOf(prefix);
+      const client = clientOf(address);
 
       const [, rewritten] = REWRITE.exec(message) ?? [];
-      if (rewritten) exchanges.block(dnsName(asked ?? rewritten), dnsName(rewritten), time);
+      if (rewritten) exchanges.block({ name: dnsName(asked ?? rewritten), client, time }, dnsName(rewritten));
       const [, name, kind, code, none] = EXCHANGE.exec(message) ?? [];
       if (name) exchanges.see({ name: dnsName(name), client, time, kind, code, isEmpty: none !== undefined });
       return true;

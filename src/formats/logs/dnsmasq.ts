@@ -1,4 +1,5 @@
 import { remember } from '../../core/collections.js';
+import { clientOf } from './client.js';
 import { dnsName, type LineReader, type LogFormat, type Sink, type Site } from './events.js';
 import { prefixClock } from './log-time.js';
 
@@ -15,13 +16,16 @@ const OTHER = /^(?:forwarded \S+ to |validation |dnssec-query\[)/;
 /** Logged in the middle of an answer. */
 const ASIDE = /^(?:ipset|nftset) add /;
 const ADDRESS = /^(?:\d+\.\d+\.\d+\.\d+|[0-9a-f]*:[0-9a-f:.]+)$/;
+/** A lease, or a reverse lookup that was answered from one. With log-dhcp, a number comes first. */
+const HOST =
+  /^(?:(?:\d+ )?(?:DHCPACK|DHCPREPLY)\(\S+\) (\S+) [\da-f:-]+|DHCP ([\d.]+|[\da-f]*:[\da-f:.]+) is) ([\w.-]+) ?$/;
 const ASKERS_KEPT = 5000;
 const LONGEST_CHAIN = 20;
 /** A, AAAA and HTTPS. The limit lets the count recover from queries that timed out. */
 const MOST_UNANSWERED = 3;
 
 interface Asker {
-  client: string;
+  client: string | undefined;
   unanswered: number;
 }
 
@@ -35,9 +39,15 @@ function reader(sink: Sink, site: Site): LineReader {
   let chainEnded = false;
   let chainSerial: string | undefined;
 
-  function markAnswered(name: string): void {
+  function clientFor(name: string, extra: RegExpExecArray | null): string | undefined {
+    return extra ? clientOf(extra[2]) : askers.get(name)?.client;
+  }
+
+  function markAnswered(name: string, extra: RegExpExecArray | null, time: number): void {
     const asker = askers.get(name);
     if (asker?.unanswered) asker.unanswered--;
+    // dnsmasq logs every query, so an answer stands for one only where the queries have been filtered out.
+    if (askers.size === 0) sink.query({ name, client: clientFor(name, extra), time });
   }
 
   /** An answer can end with its CNAME. The next line is then another lookup's, and its address is a stranger's. */
@@ -53,18 +63,19 @@ function reader(sink: Sink, site: Site): LineReader {
     const serial = extra?.[1];
     if (!continuesChain(name, serial, answer[1] !== 'reply')) {
       chain = [name];
-      markAnswered(name);
+      markAnswered(name, extra, time);
     } else if (name !== chain.at(-1)) chain.push(name);
     chainSerial = serial;
     chainEnded = value !== '<CNAME>';
     if (!chainEnded) return;
 
     const asked = chain[0] ?? name;
-    const client = extra?.[2] ?? askers.get(asked)?.client;
+    const client = clientFor(asked, extra);
     if (ADDRESS.test(value))
       sink.lookup({ outcome: 'resolved', name: asked, aliases: chain.slice(1), addresses: [value], client, time });
     else if (value === 'NXDOMAIN' && chain.length === 1) sink.lookup({ outcome: 'missing', name, client, time });
-    else if (value === 'blocked during CNAME inspection') sink.lookup({ outcome: 'blocked', name, time });
+    else if (value === 'blocked during CNAME inspection')
+      sink.lookup({ outcome: 'blocked', name: asked, aliases: chain.slice(1), client, time });
   }
 
   return (line) => {
@@ -86,15 +97,23 @@ function reader(sink: Sink, site: Site): LineReader {
     if (query) {
       const name = dnsName(query[1] ?? '');
       const unanswered = Math.min((askers.get(name)?.unanswered ?? 0) + 1, MOST_UNANSWERED);
-      remember(askers, name, { client: query[2] ?? '', unanswered }, ASKERS_KEPT);
+      const client = clientOf(query[2]);
+      remember(askers, name, { client, unanswered }, ASKERS_KEPT);
+      sink.query({ name, client, time: timeOf(prefix) });
       return true;
     }
     const blocked = LOCAL.exec(message)?.[1];
     if (blocked) {
-      markAnswered(dnsName(blocked));
-      sink.lookup({ outcome: 'blocked', name: dnsName(blocked), time: timeOf(prefix) });
+      const name = dnsName(blocked);
+      const time = timeOf(prefix);
+      markAnswered(name, extra, time);
+      sink.lookup({ outcome: 'blocked', name, client: clientFor(name, extra), time });
+      return true;
     }
-    return blocked !== undefined || tag !== null || OTHER.test(message);
+    const host = HOST.exec(message);
+    const client = host && clientOf(host[1] ?? host[2]);
+    if (client && host[3]) sink.hostName(client, host[3]);
+    return host !== null || tag !== null || OTHER.test(message);
   };
 }
 

@@ -24,9 +24,10 @@ export function unwrapText(line: string): Unwrapped | undefined {
   return prefix ? { message: line.slice(prefix.length), stamp } : undefined;
 }
 
-/** The line inside Docker's or journalctl's JSON. */
+/** The line inside Docker's, CloudWatch's or journalctl's JSON. */
 export function unwrapJson(record: JsonLine): Unwrapped | undefined {
   if ('stream' in record && typeof record.log === 'string') return { message: record.log, stamp: textOf(record.time) };
+  if ('ingestionTime' in record && typeof record.message === 'string') return { message: record.message };
   // The journal writes a message with colours or other odd bytes in it as a list of numbers.
   const message = Array.isArray(record.MESSAGE) ? Buffer.from(record.MESSAGE).toString() : record.MESSAGE;
   if (typeof message !== 'string') return undefined;

@@ -14,6 +14,14 @@ export interface Lookup {
   time: number;
 }
 
+/** One DNS query, whatever came of it. A reader gives exactly one for each, from the query's line or else the reply's. */
+export interface Query {
+  /** In lower case, with no final dot. */
+  name: string;
+  client?: string;
+  time: number;
+}
+
 /** Something that a log itself calls an attack. With a host, the addresses are the host's. */
 export interface Finding {
   host?: string;
@@ -22,12 +30,17 @@ export interface Finding {
   confidence: number;
   reason: string;
   time: number;
+  /** For a detector's finding: who asked for the name. */
+  client?: string;
 }
 
 /** The most that a name chosen by an attacker may claim. */
 export const HINT = 0.3;
 
 export interface Sink {
+  query(query: Query): void;
+  /** The log has told a client's host name. */
+  hostName(client: string, name: string): void;
   lookup(lookup: Lookup): void;
   finding(finding: Finding): void;
 }

@@ -1,11 +1,12 @@
 import { remember } from '../../core/collections.js';
-import type { Lookup, Sink } from './events.js';
+import type { Query, Sink } from './events.js';
+import { Queries } from './queries.js';
 
 const BLOCKS_KEPT = 5000;
 /** A block's reply is logged within this many milliseconds of it. */
 const REPLY_WITHIN = 5000;
 
-export interface Exchange extends Pick<Lookup, 'name' | 'client' | 'time'> {
+export interface Exchange extends Query {
   kind: string | undefined;
   /** The reply's code. A query has none. */
   code: string | undefined;
@@ -17,15 +18,20 @@ export interface Exchange extends Pick<Lookup, 'name' | 'client' | 'time'> {
 export class Exchanges {
   private logsReplies: boolean = false;
   private readonly blockedAt = new Map<string, number>();
+  private readonly queries: Queries;
 
-  constructor(private readonly sink: Sink) {}
+  constructor(private readonly sink: Sink) {
+    this.queries = new Queries(sink);
+  }
 
-  block(name: string, alias: string, time: number): void {
+  /** A block is not counted as a query, since the queries are often in another file. */
+  block({ name, client, time }: Query, alias: string): void {
     remember(this.blockedAt, name, time, BLOCKS_KEPT);
-    this.sink.lookup({ outcome: 'blocked', name, aliases: [alias], time });
+    this.sink.lookup({ outcome: 'blocked', name, aliases: [alias], client, time });
   }
 
   see({ name, client, time, kind, code, isEmpty }: Exchange): void {
+    this.queries.see(`${client} ${name} ${kind}`, code !== undefined, { name, client, time });
     this.logsReplies ||= code !== undefined;
     // The reply to a block is the resolver's own, even when it says NOERROR.
     if (code && time - (this.blockedAt.get(name) ?? Number.NEGATIVE_INFINITY) <= REPLY_WITHIN) return;

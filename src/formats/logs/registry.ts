@@ -1,40 +1,79 @@
 import { adguard } from './adguard.js';
 import { bind } from './bind.js';
+import { blocky, blockyJson } from './blocky.js';
+import { caddy, caddyJson } from './caddy.js';
+import { coreDns, coreDnsJson } from './coredns.js';
 import { cowrie } from './cowrie.js';
 import { dnsmasq } from './dnsmasq.js';
+import { dnstap } from './dnstap.js';
 import { type Unwrapped, unwrapJson, unwrapText } from './envelope.js';
 import type { JsonLine, LogFormat, Sink, Site } from './events.js';
 import { prefixClock } from './log-time.js';
 import { plainText } from './plain-text.js';
+import { powerDns } from './powerdns.js';
+import { powerDnsProtobuf } from './powerdns-protobuf.js';
+import { route53 } from './route53.js';
 import { suricata } from './suricata.js';
+import { sysmon, sysmonJson } from './sysmon.js';
+import { technitium, technitiumJson } from './technitium.js';
+import { traefik } from './traefik.js';
 import { unbound } from './unbound.js';
 import { web, webJson } from './web.js';
 import { zeekJson, zeekTsv } from './zeek.js';
 
 const FORMATS: readonly LogFormat[] = [
+  dnstap,
+  powerDnsProtobuf,
   web,
   dnsmasq,
   unbound,
   bind,
   zeekTsv,
+  technitium,
+  blocky,
+  coreDns,
+  powerDns,
+  caddy,
+  sysmon,
   suricata,
   adguard,
   cowrie,
   zeekJson,
   webJson,
+  caddyJson,
+  traefik,
+  route53,
+  technitiumJson,
+  blockyJson,
+  coreDnsJson,
+  sysmonJson,
 ];
 
-/** JSON, perhaps after a syslog prefix. */
-const JSON_START = /^(?:[^"{]{0,200}: ?)?(?=\{\s*")/;
+/** JSON, perhaps after a syslog prefix, or the time and stream that CloudWatch puts first. */
+const JSON_START = /^(?:[^"{]{0,200}: ?|\d{4}-\d\d-\d\dT\S{8,30} (?:[^\s"{]{1,200} )?)?(?=\{\s*")/;
 const DEEPEST_WRAPPING = 4;
+/** No line of a log starts with it. */
+const REPLAY = '\0';
+
+/** Marks a line that an earlier run has read. It tells the readers where the log stands, and gives no events. */
+export function replayed(line: string): string {
+  return REPLAY + line;
+}
 
 /**
  * A reader for one file or stream. It gives the name of a line's format, or nothing.
  * The format is found for each line, since a journal mixes programs; the last one that fitted is tried first.
  */
-export function logReader(sink: Sink, site: Site): (line: string) => string | undefined {
+export function logReader(next: Sink, site: Site): (line: string) => string | undefined {
   const timeOf = prefixClock(site.clock);
   let stamp: string | undefined;
+  let isReplay = false;
+  const sink: Sink = {
+    query: (query) => isReplay || next.query(query),
+    hostName: (client, name) => isReplay || next.hostName(client, name),
+    lookup: (lookup) => isReplay || next.lookup(lookup),
+    finding: (finding) => isReplay || next.finding(finding),
+  };
   // To a reader, now is when the line was carried: that is the time of a line that has none, and it gives the year.
   const carried: Site = { ...site, clock: () => (stamp ? timeOf(stamp) : site.clock()) };
   const texts = FORMATS.flatMap((format) =>
@@ -66,8 +105,9 @@ export function logReader(sink: Sink, site: Site): (line: string) => string | un
 
   return (line) => {
     stamp = undefined;
+    isReplay = line.startsWith(REPLAY);
     try {
-      return read(plainText(line), 0);
+      return read(plainText(isReplay ? line.slice(1) : line), 0);
     } catch {
       // Broken JSON or a broken DNS message: the line is counted as not understood.
       return undefined;

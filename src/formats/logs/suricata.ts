@@ -1,6 +1,8 @@
 import { isObject, objectsIn, textOf } from '../documents/json/values.js';
-import { dnsName, type JsonLine, type LogFormat, type Sink } from './events.js';
+import { clientOf } from './client.js';
+import { dnsName, type JsonLine, type LogFormat, type Query, type Sink } from './events.js';
 import { fieldTime } from './log-time.js';
+import { Queries } from './queries.js';
 import { findingIn } from './suricata-alert.js';
 
 /** The name asked for, in version 2 or 3, in a DNS event or an alert. */
@@ -15,11 +17,24 @@ function isFromResolver(event: JsonLine, dns: JsonLine): boolean {
   return from === to ? dns.type === 'response' : Boolean(from);
 }
 
-function emitLookup(event: JsonLine, dns: JsonLine, time: number, sink: Sink): void {
-  const name = askedIn(dns);
-  if (!name || (dns.type !== 'answer' && dns.type !== 'response')) return;
-  const client = textOf(isFromResolver(event, dns) ? event.dest_ip : event.src_ip);
+function dnsReader(sink: Sink): (event: JsonLine, dns: JsonLine, time: number) => void {
+  const queries = new Queries(sink);
+  let lastReply: string | undefined;
+  return (event, dns, time) => {
+    const name = askedIn(dns);
+    if (!name) return;
+    const client = clientOf(textOf(isFromResolver(event, dns) ? event.dest_ip : event.src_ip));
+    const isReply = dns.type === 'answer' || dns.type === 'response';
+    // Version 1 has an event for each record of a reply, under the record's name.
+    const isRecord = isReply && !('version' in dns) && ('rdata' in dns || 'ttl' in dns);
+    const key = `${client} ${textOf(event.flow_id)} ${textOf(dns.id) || name}`;
+    if (!isRecord || key !== lastReply) queries.see(key, isReply, { name, client, time });
+    lastReply = isReply ? key : undefined;
+    if (isReply) emitLookup(dns, { name, client, time }, sink);
+  };
+}
 
+function emitLookup(dns: JsonLine, { name, client, time }: Query, sink: Sink): void {
   const data = (kind: string): string[] => {
     // Version 1 has an event for each record.
     const detailed = objectsIn(dns.answers ?? ('rdata' in dns && [dns])).filter((answer) => answer.rrtype === kind);
@@ -37,13 +52,16 @@ function emitLookup(event: JsonLine, dns: JsonLine, time: number, sink: Sink): v
 export const suricata: LogFormat = {
   name: 'Suricata',
 
-  json: (sink, site) => (event) => {
-    if (typeof event.event_type !== 'string') return false;
-    const time = fieldTime(event.timestamp, site.clock);
-    const dns = isObject(event.dns) ? event.dns : undefined;
-    if (event.event_type === 'dns' && dns) emitLookup(event, dns, time, sink);
-    const finding = event.event_type === 'alert' ? findingIn(event, dns && askedIn(dns), site) : undefined;
-    if (finding) sink.finding({ ...finding, time });
-    return true;
+  json: (sink, site) => {
+    const readDns = dnsReader(sink);
+    return (event) => {
+      if (typeof event.event_type !== 'string') return false;
+      const time = fieldTime(event.timestamp, site.clock);
+      const dns = isObject(event.dns) ? event.dns : undefined;
+      if (event.event_type === 'dns' && dns) readDns(event, dns, time);
+      const finding = event.event_type === 'alert' ? findingIn(event, dns && askedIn(dns), site) : undefined;
+      if (finding) sink.finding({ ...finding, time });
+      return true;
+    };
   },
 };

@@ -1,10 +1,11 @@
+import { clientOf } from './client.js';
 import { dnsName, type LogFormat } from './events.js';
 import { Exchanges } from './exchanges.js';
 import { prefixClock } from './log-time.js';
 
 const TAG = /^((?:[^"]|\[meta [^\]]*\]){0,300}?)\[\d+:[0-9a-f]+\] (?:info|query|reply|error|warning|notice|debug): /;
-const RPZ = /^(?:rpz: applied|RPZ applied) (?:\[[^\]]*\] )?(?:[a-z]+ )?(\S+) (\S+) (?:\S+@\d+ )?(\S+) \S+ IN$/;
-const LOCAL_ACTION = /^(\S+) ([a-z_]+) \S+@\d+ (\S+) \S+ IN$/;
+const RPZ = /^(?:rpz: applied|RPZ applied) (?:\[[^\]]*\] )?(?:[a-z]+ )?(\S+) (\S+) (?:(\S+)@\d+ )?(\S+) \S+ IN$/;
+const LOCAL_ACTION = /^(\S+) ([a-z_]+) (\S+)@\d+ (\S+) \S+ IN$/;
 const EXCHANGE = /^([\da-f.:]+)(?:%\S+)? (\S+) (\S+) IN(?: ([A-Z]+) [\d.]+ [01] \d.*)?$/;
 const PASSES = /passthru|disabled|no.override|tcp.only|transparent|^inform$|^nodefault$/;
 
@@ -23,11 +24,12 @@ export const unbound: LogFormat = {
 
       const [, client, asked, kind, code] = EXCHANGE.exec(message) ?? [];
       if (asked) {
-        exchanges.see({ name: dnsName(asked), client, time, kind, code });
+        exchanges.see({ name: dnsName(asked), client: clientOf(client), time, kind, code });
         return true;
       }
-      const [, rule = '', action = '', name] = RPZ.exec(message) ?? LOCAL_ACTION.exec(message) ?? [];
-      if (name && !PASSES.test(action)) exchanges.block(dnsName(name), dnsName(rule.replace(/^\*\./, '')), time);
+      const [, rule = '', action = '', address, name] = RPZ.exec(message) ?? LOCAL_ACTION.exec(message) ?? [];
+      if (name && !PASSES.test(action))
+        exchanges.block({ name: dnsName(name), client: clientOf(address), time }, dnsName(rule.replace(/^\*\./, '')));
       return true;
     };
   },

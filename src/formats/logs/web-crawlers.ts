@@ -3,7 +3,7 @@ import { siteOf } from '../../core/domain.js';
 import { Guard } from '../../core/guard.js';
 import { normalise } from '../../core/normalise.js';
 import type { Site } from './events.js';
-import type { Visit } from './web-lines.js';
+import type { RequestContext } from './web-lines.js';
 
 /** Scanners, and the harvesters that site owners most often turn away. Search engines and archives are not here. */
 export const UNWANTED_AGENT: RegExp =
@@ -30,7 +30,7 @@ export class Referrers {
   constructor(private readonly site: Pick<Site, 'isHome'>) {}
 
   /** The referrer's host, if this request shows it to be spam. */
-  spamIn({ client, request, status, referrer, agent, virtualHost }: Visit): string | undefined {
+  spamIn({ client, request, status, referrer, agent, virtualHost }: RequestContext): string | undefined {
     const [method, path = ''] = request.split(' ', 2);
     const isAsset = ASSET.test(path);
     // A page's own script calls an API under the page's referrer, and a browser has a cache to check.

@@ -1,11 +1,12 @@
 import { isIP } from 'node:net';
 import { parseDate } from '../documents/dates.js';
 import { textOf } from '../documents/json/values.js';
+import { clientOf } from './client.js';
 import type { JsonLine, Site } from './events.js';
 import { fieldTime } from './log-time.js';
 
 /** One request to a web server. */
-export interface Visit {
+export interface RequestContext {
   /** Empty if the log leaves it in doubt. */
   client: string;
   virtualHost: string | undefined;
@@ -18,17 +19,20 @@ export interface Visit {
   time(): number;
 }
 
+const REQUEST_KEYS = ['request', 'request_uri', 'path', 'uri'];
 const QUOTED = String.raw`"([^"\\]*(?:\\.[^"\\]*)*)"`;
 const TIME = String.raw`\[(\d\d/\w{3}/\d{4}:[\d:.]{8,15} [+-]\d{4}|\d{4}-\d\d-\d\d[T ][^\]]{8,30})\]`;
+/** A syslog tag's process id, or the address that old ingress-nginx repeats. */
+const BRACKETED = String.raw`\[\d+\]: |(?<= - )\[[\da-f.:, ]+\] `;
 const COMBINED = new RegExp(
-  String.raw`^([^"[]{0,400}(?:\[\d+\]: [^"[]{0,400})?)${TIME} ${QUOTED} (\d{3}) \S+(?: ${QUOTED} ${QUOTED})?`,
+  String.raw`^([^"[]{0,400}(?:(?:${BRACKETED})[^"[]{0,400})?)${TIME} ${QUOTED} (\d{3}) \S+(?: ${QUOTED} ${QUOTED})?`,
 );
 const PROXY_MANAGER = new RegExp(
   String.raw`^${TIME} [^"]{0,80}?(\d{3}) (?:- )?(\S+) https? (\S+) ${QUOTED} \[Client ([^\]]+)\][^"]{0,400}${QUOTED} ${QUOTED}`,
 );
 
 /** The common and combined formats, with or without a virtual host in front, and Nginx Proxy Manager's. */
-export function visitInLine(line: string, site: Site): Visit | undefined {
+export function visitInLine(line: string, site: Site): RequestContext | undefined {
   const combined = COMBINED.exec(line);
   if (combined) {
     const [, start = '', stamp, request = '', status = '', referrer = '', agent = ''] = combined;
@@ -41,14 +45,18 @@ export function visitInLine(line: string, site: Site): Visit | undefined {
   return { client, virtualHost, request, status, referrer, agent, time: () => timeOf(stamp, site) };
 }
 
-/** nginx's JSON has no fixed form, but its keys are usually the names of its variables. */
-export function visitInRecord(record: JsonLine, site: Site): Visit | undefined {
-  const path = textOf(record.request_uri);
-  const request = textOf(record.request) || (path && `${textOf(record.request_method) || 'GET'} ${path} `);
-  if (typeof record.remote_addr !== 'string' || !('request' in record || 'request_uri' in record)) return undefined;
+/** nginx's JSON has no fixed form, but its keys are usually its variables' names, or those in ingress-nginx's docs. */
+export function visitInRecord(record: JsonLine, site: Site): RequestContext | undefined {
+  if (typeof record.remote_addr !== 'string' || !REQUEST_KEYS.some((key) => key in record)) return undefined;
+  const query = textOf(record.request_query ?? record.args ?? record.query_string).replace(/^-$/, '');
+  const path = textOf(record.request_uri) || textOf(record.path ?? record.uri) + (query && `?${query}`);
+  const request =
+    textOf(record.request) || (path && `${textOf(record.request_method ?? record.method) || 'GET'} ${path} `);
+  // ingress-nginx's remote_addr is empty without the PROXY protocol, and it appends the peer to the header instead.
+  const forwarded = textOf(record.x_forwarded_for ?? record.x_forward_for ?? record['x-forward-for']);
   return {
-    client: record.remote_addr,
-    virtualHost: textOf(record.host ?? record.http_host ?? record.server_name) || undefined,
+    client: clientOf(record.remote_addr) ?? lastForwarded(forwarded),
+    virtualHost: textOf(record.host ?? record.vhost ?? record.http_host ?? record.server_name) || undefined,
     request,
     status: textOf(record.status),
     referrer: textOf(record.http_referer ?? record.http_referrer),
@@ -57,12 +65,17 @@ export function visitInRecord(record: JsonLine, site: Site): Visit | undefined {
   };
 }
 
-function timeOf(stamp: unknown, site: Site): number {
+/** Only the last address of X-Forwarded-For is a proxy's word. The others are the visitor's. */
+export function lastForwarded(header: string): string {
+  return clientOf(header.split(',').at(-1)?.trim()) ?? '';
+}
+
+export function timeOf(stamp: unknown, site: Site): number {
   const [, day, month, year, clock] = /^(\d\d)\/(\w{3})\/(\d{4}):(.*)/.exec(textOf(stamp)) ?? [];
   return (day && parseDate(`${day} ${month} ${year} ${clock}`)) || fieldTime(stamp, site.clock);
 }
 
-function partiesIn(start: string, site: Site): Pick<Visit, 'client' | 'virtualHost'> {
+function partiesIn(start: string, site: Site): Pick<RequestContext, 'client' | 'virtualHost'> {
   // The user name comes after the client and a dash, and is the visitor's to choose.
   const words = start
     .replace(/^.*?: /, (prefix) => (prefix.includes(' - ') ? prefix : ''))

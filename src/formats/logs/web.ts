@@ -1,13 +1,13 @@
-import { type Finding, HINT, type LogFormat, type Sink } from './events.js';
+import { type Finding, HINT, type LogFormat, type Sink, type Site } from './events.js';
 import { hostsInPayload } from './payload.js';
 import { ATTACKS, decodeField } from './web-attacks.js';
 import { Referrers, UNWANTED_AGENT } from './web-crawlers.js';
-import { type Visit, visitInLine, visitInRecord } from './web-lines.js';
+import { type RequestContext, visitInLine, visitInRecord } from './web-lines.js';
 
 const NAME = 'web access';
 const ERROR_LINE = /^(?:\d{4}\/\d\d\/\d\d [\d:]{8} \[\w+\] \d+#\d+: |\[\w{3} \w{3} [ \d]\d [\d:.]{8,15} \d{4}\] \[)/;
 
-function judge(visit: Visit, referrers: Referrers, sink: Sink): void {
+function judge(visit: RequestContext, referrers: Referrers, sink: Sink): void {
   const { client, request, referrer, agent, virtualHost } = visit;
   const report = (finding: Omit<Finding, 'time'>): void => sink.finding({ ...finding, time: visit.time() });
 
@@ -36,26 +36,27 @@ function judge(visit: Visit, referrers: Referrers, sink: Sink): void {
   if (host) report({ host, addresses: [], type: 'crawler', confidence: HINT, reason: 'referrer spam' });
 }
 
+/** Judges the visits of one log, and tells whether there was one. */
+export function visitJudge(sink: Sink, site: Site): (visit: RequestContext | undefined) => boolean {
+  const referrers = new Referrers(site);
+  return (visit) => {
+    if (visit) judge(visit, referrers, sink);
+    return visit !== undefined;
+  };
+}
+
 export const web: LogFormat = {
   name: NAME,
   text(sink, site) {
-    const referrers = new Referrers(site);
-    return (line) => {
-      const visit = visitInLine(line, site);
-      if (visit) judge(visit, referrers, sink);
-      return visit !== undefined || ERROR_LINE.test(line);
-    };
+    const see = visitJudge(sink, site);
+    return (line) => see(visitInLine(line, site)) || ERROR_LINE.test(line);
   },
 };
 
 export const webJson: LogFormat = {
   name: NAME,
   json(sink, site) {
-    const referrers = new Referrers(site);
-    return (record) => {
-      const visit = visitInRecord(record, site);
-      if (visit) judge(visit, referrers, sink);
-      return visit !== undefined;
-    };
+    const see = visitJudge(sink, site);
+    return (record) => see(visitInRecord(record, site));
   },
 };

@@ -1,6 +1,7 @@
 import { isIP } from 'node:net';
 import { words } from '../../core/text.js';
 import { isObject, textOf } from '../documents/json/values.js';
+import { clientOf } from './client.js';
 import { dnsName, type JsonLine, type LogFormat, type Sink, type Site } from './events.js';
 import { fieldTime } from './log-time.js';
 
@@ -11,6 +12,10 @@ const USUAL_FIELDS = words(`ts uid id.orig_h id.orig_p id.resp_h id.resp_p proto
 function emit(record: JsonLine, sink: Sink, site: Site): void {
   const name = dnsName(textOf(record.query));
   if (name === '' || name === '-') return;
+  const origin = record['id.orig_h'] ?? record.id_orig_h ?? (isObject(record.id) ? record.id.orig_h : '');
+  const query = { name, client: clientOf(textOf(origin)), time: fieldTime(record.ts, site.clock) };
+  sink.query(query);
+
   const answers = Array.isArray(record.answers) ? record.answers.map(textOf) : [];
   const addresses = answers.filter((answer) => isIP(answer));
   // After a CNAME, it is the target that doesn't exist.
@@ -19,12 +24,9 @@ function emit(record: JsonLine, sink: Sink, site: Site): void {
   if (addresses.length === 0 && !missing) return;
   sink.lookup({
     outcome: addresses.length > 0 ? 'resolved' : 'missing',
-    name,
+    ...query,
     aliases: addresses.length > 0 ? answers.filter((answer) => !isIP(answer)).map(dnsName) : [],
     addresses,
-    client:
-      textOf(record['id.orig_h'] ?? record.id_orig_h ?? (isObject(record.id) ? record.id.orig_h : '')) || undefined,
-    time: fieldTime(record.ts, site.clock),
   });
 }
 

@@ -3,15 +3,15 @@ import type { ListFormat } from '../../core/list-formats.js';
 import type { ThreatType } from '../../core/threat.js';
 
 /** Never a threat. It keeps a list from being empty, and lets users test their blocking. */
-const CHECK_NAME = 'reefbell-check.invalid';
+export const CHECK_NAME = 'reefbell-check.invalid';
 
 /** A zone's owner is `*.`, the name and the origin, within 253. The consumer chooses the origin, so 32 are kept for it. */
-const LONGEST_IN_RPZ = 218;
+export const LONGEST_IN_RPZ = 218;
 /** Older builds of dnsmasq refuse to start over a label like `ab--c`. */
 const RESERVED_HYPHENS = /(?:^|\.)(?!xn)[^.]{2}--/;
 
 export interface Writer {
-  line(name: string, type: ThreatType | 'check'): string;
+  line(name: string, type: ThreatType | 'check' | 'local'): string;
   /** `serial` is in Unix seconds, and rises with every edition. */
   head?(serial: number): string;
   /** Whether a name would spoil the list for its consumer. */
@@ -41,6 +41,8 @@ export const WRITERS: Record<ListFormat, Writer> = {
     head: () => '#fields\tindicator\tindicator_type\tmeta.source\tmeta.desc\n',
     line: (name, type) => `${name}\tIntel::DOMAIN\treefbell\t${type}\n`,
   },
+  // A dnset. RFC 5782 has a list of domains hold `test`, which without a dot before it covers nothing below.
+  rbldnsd: { head: () => '$TTL 60\n:127.0.0.2:Listed by Reefbell\ntest\n', line: (name) => `.${name}\n` },
 };
 
 /** What comes before the threats. The plain list has nothing. */

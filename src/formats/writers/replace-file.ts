@@ -9,8 +9,7 @@ export function replaceFile(
   mode: number = 0o600,
   owner?: { uid: number; gid: number },
 ): void {
-  // With a dot, since programs that read a whole directory pass over such names.
-  const draft = join(dirname(path), `.${basename(path)}.draft`);
+  const draft = draftOf(path);
   try {
     withSynced(draft, 'w', mode, (file) => {
       fchmodSync(file, mode);
@@ -23,6 +22,11 @@ export function replaceFile(
     if (codeOf(error) === 'ENOSPC') rmSync(draft, { force: true });
     throw new Failure(`${path} can't be written (${causeOf(error)}).`);
   }
+}
+
+/** With a dot, since programs that read a whole directory pass over such names. */
+export function draftOf(path: string): string {
+  return join(dirname(path), `.${basename(path)}.draft`);
 }
 
 function withSynced(path: string, flags: string, mode: number, use: (file: number) => void): void {

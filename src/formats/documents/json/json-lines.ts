@@ -1,12 +1,17 @@
 import type { Entry } from '../../../core/entry.js';
+import { strictest, type Tlp } from '../../../core/tlp.js';
+import type { Format, Reread, Sample } from '../../format.js';
 import { linesOf } from '../../input/lines.js';
-import type { RecordContext } from '../fields.js';
-import type { Format, Sample } from '../../readers/format.js';
 import { contentOf, isComment } from '../../lists/line-list.js';
-import { eventEntries } from '../../readers/json/misp.js';
+import { mentions } from '../../look-ahead.js';
+import { marked, tlpOfJson } from '../../markings/fields.js';
+import type { RecordContext } from '../fields.js';
+import { eventEntries } from './misp-event.js';
+import { tlpOfHeader } from './outline.js';
 import { isRecord, recordEntries } from './records.js';
-import { isStix, stixEntries } from './stix.js';
-import { isObject, type JsonObject, objectsIn } from './values.js';
+import { isStix, stixEntries, surveyStix } from './stix.js';
+import { StixSurvey, SURVEY_HINT } from './stix-survey.js';
+import { isObject, type JsonObject } from './values.js';
 
 function parseObject(text: string): JsonObject | undefined {
   try {
@@ -17,10 +22,29 @@ function parseObject(text: string): JsonObject | undefined {
   }
 }
 
-function entriesOf(value: JsonObject, line: number, context: RecordContext): Entry[] {
-  if (isStix(value)) return [value, ...objectsIn(value.objects)].flatMap((object) => stixEntries(object, line));
-  if (isObject(value.Event) && !('value' in value)) return eventEntries(value.Event, line);
-  return 'to_ids' in value ? eventEntries({ Attribute: [value] }, line) : recordEntries(value, line, context);
+function entriesOf(value: JsonObject, line: number, context: RecordContext, survey: StixSurvey): Entry[] {
+  if (isStix(value)) return stixEntries(value, line, survey, context);
+  if (isObject(value.Event) && !('value' in value)) {
+    const beside = tlpOfJson(value, line, context, (key) => key === 'Event');
+    return marked(eventEntries(value.Event, line, context), beside);
+  }
+  const isAttribute = 'to_ids' in value || isObject(value.Event);
+  return isAttribute ? eventEntries({ Attribute: [value] }, line, context) : recordEntries(value, line, context);
+}
+
+/** Fills the survey with what STIX objects say of each other, and gives the marking of a line that heads the file. */
+async function firstPass(reread: Reread, context: RecordContext, survey: StixSurvey): Promise<Tlp | undefined> {
+  if (!(await mentions(reread, SURVEY_HINT))) return undefined;
+  let tlp: Tlp | undefined;
+  for await (const { first, texts } of linesOf(await reread())) {
+    for (const [index, raw] of texts.entries()) {
+      const object = parseObject(raw.trim());
+      if (object && isStix(object)) surveyStix(object, first + index, survey);
+      else if (object) tlp = strictest(tlp, tlpOfHeader(object, first + index, context));
+    }
+  }
+  survey.settle();
+  return tlp;
 }
 
 /** A document that is one record and no list. With an array of objects in it, it may be a list that names its URL. */
@@ -46,19 +70,27 @@ export const jsonLines: Format = {
     return isStream || loneRecord(sample) !== undefined;
   },
 
-  async *read(text: AsyncIterable<string>, sample: Sample, notes: Set<string>): AsyncGenerator<Entry[]> {
-    const lone = loneRecord(sample);
-    if (lone) return yield entriesOf(lone, 1, { notes, unit: 'line' });
+  async *read(
+    text: AsyncIterable<string>,
+    sample: Sample,
+    notes: Set<string>,
+    reread: Reread,
+  ): AsyncGenerator<Entry[]> {
     const context: RecordContext = { notes, unit: 'line' };
+    const survey = new StixSurvey(context);
+    const lone = loneRecord(sample);
+    if (lone) return yield entriesOf(lone, 1, context, survey);
+    const tlp = await firstPass(reread, context, survey);
     for await (const { first, texts } of linesOf(text)) {
-      yield texts.flatMap((raw, index): Entry[] => {
+      const entries = texts.flatMap((raw, index): Entry[] => {
         const value = raw.trim();
         if (isComment(value)) return [];
         const object = parseObject(value);
         return object
-          ? entriesOf(object, first + index, context)
+          ? entriesOf(object, first + index, context, survey)
           : [{ line: first + index, value, skip: 'not valid JSON' }];
       });
+      yield marked(entries, tlp);
     }
   },
 };

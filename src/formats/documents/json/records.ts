@@ -1,23 +1,25 @@
 import { remember } from '../../../core/collections.js';
+import { type Context, mergeContexts } from '../../../core/context.js';
 import type { Entry } from '../../../core/entry.js';
 import { Failure } from '../../../core/failure.js';
-import { normalise } from '../../../core/normalise.js';
+import { contextFrom } from '../../context.js';
+import type { Format } from '../../format.js';
+import { contentOf } from '../../lists/line-list.js';
+import { marked, tlpOfJson } from '../../markings/fields.js';
 import { entriesFrom, type RecordContext } from '../fields.js';
-import type { Format } from '../../readers/format.js';
 import { type Layout, layoutFrom } from '../headings.js';
 import { typeFromLabel } from '../labels.js';
-import { contentOf } from '../../lists/line-list.js';
-import { isObject, type JsonObject, objectsIn, textOf } from './values.js';
+import { rowContext } from '../row-context.js';
+import { INDICATORS, isItem, isName, readOutline } from './outline.js';
+import { isObject, type JsonObject, listOf, objectsIn, textOf } from './values.js';
 import { type Path, walk } from './walk.js';
 
 /** Sections of a document that name innocent sites or say something else. */
 const NOT_THREATS =
-  /allow|white|fuzzy|except|ignor|exclu|benign|deny ?sub|refer|error|legit|victim|false ?pos|\b(?:safe|source|tags?\b|meta(?:data)?\b|target|official|original|brand|files?\b|file ?(?:name|path)|e?mails?\b|packages?\b|name ?server)/i;
+  /allow|white|fuzzy|except|ignor|exclu|benign|deny ?sub|refer|error|famil|legit|victim|false ?pos|\b(?:safe|source|tags?\b|meta(?:data)?\b|target|official|original|brand|files?\b|file ?(?:name|path)|e?mails?\b|packages?\b|name ?server)/i;
 /** Bare strings are threats only at the top, or under a name that says so. */
 const THREATS = /deny|block|black|domain|host|url|ips?$|address|list|data|item|indicator|ioc|threat|result|entr/i;
 
-/** Where a report keeps its indicators. Its own `url` is then a link to it. */
-const INDICATORS = /^(?:indicators|iocs|observables)$/i;
 /** Keys under which a record that names nothing itself may go on. */
 const WRAPPERS = /^(?:threat|indicator|ioc|url|task|attributes|data|_source)$/i;
 const DEEPEST_WRAPPING = 4;
@@ -43,17 +45,53 @@ export function isRecord(value: unknown): value is JsonObject {
 
 /** An object whose keys are named as a table's columns would be. */
 export function recordEntries(record: JsonObject, line: number, context: RecordContext, depth: number = 0): Entry[] {
+  const isList = (key: string): boolean =>
+    INDICATORS.test(key) && depth < DEEPEST_WRAPPING && objectsIn(record[key]).length > 0;
+  return marked(unmarkedEntries(record, line, context, depth), tlpOfJson(record, line, context, isList));
+}
+
+/** A report's family, tags and references are those of all its indicators. */
+function withReport(entries: Entry[], report: JsonObject): Entry[] {
+  const layout = layoutOf(report);
+  for (const entry of entries) {
+    if (!entry.skip)
+      addContext(
+        entry,
+        rowContext(layout, (key) => listOf(report[key]), [entry.value]),
+      );
+  }
+  return entries;
+}
+
+/** Reefbell's own records keep their context one level down, in lists whose items need no splitting. */
+function withInnerContext(entries: Entry[], inner: JsonObject): void {
+  const { families, tags, references } = inner;
+  if (![families, tags, references].every(Array.isArray)) return void withReport(entries, inner);
+  const given = { families: listOf(families), tags: listOf(tags), references: listOf(references) };
+  for (const entry of entries) if (!entry.skip) addContext(entry, contextFrom(given, [entry.value]));
+}
+
+function addContext(entry: Entry, context: Context | undefined): void {
+  if (context) entry.context = mergeContexts([entry.context, context]);
+}
+
+function unmarkedEntries(record: JsonObject, line: number, context: RecordContext, depth: number): Entry[] {
+  const valuesAt = (key: string): string[] => listOf(record[key]);
   const keys = depth < DEEPEST_WRAPPING ? Object.keys(record) : [];
   const inside = (inner: JsonObject): Entry[] => recordEntries(inner, line, context, depth + 1);
   const listed = keys.filter((key) => INDICATORS.test(key)).flatMap((key) => objectsIn(record[key]));
-  if (listed.length > 0) return listed.flatMap(inside);
+  if (listed.length > 0) return withReport(listed.flatMap(inside), record);
 
-  const entries = entriesFrom(line, layoutOf(record), (key) => textOf(record[key]), context);
+  const entries = entriesFrom(line, layoutOf(record), (key) => textOf(record[key]), context, valuesAt);
   if (entries.length === 0) {
     const key = keys.find((candidate) => WRAPPERS.test(candidate) && isObject(record[candidate]));
     // The outer fields come along, since they may say that the record is innocent.
     if (key) return inside({ ...record, [key]: undefined, ...(record[key] as JsonObject) });
   }
+  if (isObject(record.context)) withInnerContext(entries, record.context);
+  // URLhaus names the family of each file that a URL served.
+  const families = objectsIn(record.payloads).map((payload) => textOf(payload.signature));
+  if (entries[0] && families.length > 0) addContext(entries[0], contextFrom({ families }, []));
   // PhishTank keeps a page's addresses one level down.
   for (const detail of objectsIn(record.details)) {
     for (const key of layoutOf(detail).address) entries[0]?.addresses?.push(textOf(detail[key]));
@@ -81,7 +119,7 @@ function itemEntries(value: unknown, path: Path, line: number, context: RecordCo
 /** A document with a name for each key. A key over a list or another name may be the brand that those imitate. */
 function keyedEntries(top: JsonObject, context: RecordContext): Entry[] {
   return Object.entries(top).flatMap(([key, value], index): Entry[] => {
-    if (Array.isArray(value) || !key.includes('.') || normalise(key).kind === 'rejected') return [];
+    if (Array.isArray(value) || !isName(key)) return [];
     const fields = isObject(value) ? value : { category: value };
     const entries = recordEntries({ ...fields, iocValue: key }, index + 1, context);
     return entries.map((entry) =>
@@ -100,11 +138,15 @@ export const records: Format = {
   unit: 'record',
   detect: (sample) => startsAsJson([...contentOf(sample), sample.text.trimStart()]),
 
-  read(text, _sample, notes): AsyncIterable<Entry[]> {
+  async *read(text, _sample, notes, reread): AsyncGenerator<Entry[]> {
     const context: RecordContext = { notes, unit: 'record' };
-    return walk(text, {
-      item: (value, path, line) =>
-        path.some((key) => typeof key === 'number') ? undefined : itemEntries(value, path, line, context),
+    const { tlp, about } = await readOutline(reread, context);
+    const batches = walk(text, {
+      item(value, path, line): Entry[] | undefined {
+        if (!isItem(path)) return undefined;
+        const entries = itemEntries(value, path, line, context);
+        return path.length === 1 && INDICATORS.test(String(path[0])) ? withReport(entries, about) : entries;
+      },
       close(value, isTop): Entry[] {
         if (
           isTop &&
@@ -116,5 +158,6 @@ export const records: Format = {
         return isTop ? keyedEntries(value, context) : [];
       },
     });
+    for await (const entries of batches) yield marked(entries, tlp);
   },
 };

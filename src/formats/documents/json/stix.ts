@@ -1,42 +1,98 @@
 import type { Entry } from '../../../core/entry.js';
+import type { Tlp } from '../../../core/tlp.js';
+import { strictest } from '../../../core/tlp.js';
+import { contextFrom } from '../../context.js';
+import type { Format } from '../../format.js';
+import { mentions, runThrough } from '../../look-ahead.js';
+import { marked } from '../../markings/fields.js';
+import { type Notebook, note } from '../../notes.js';
 import { parseDate } from '../dates.js';
-import type { Format } from '../../readers/format.js';
 import { confidenceFrom, typeFromLabel } from '../labels.js';
 import { records } from './records.js';
-import { isObject, type JsonObject, textOf } from './values.js';
-import { walk } from './walk.js';
+import { relayedIndicator } from './relayed.js';
+import { StixSurvey, SURVEY_HINT } from './stix-survey.js';
+import { isObject, isSet, type JsonObject, listOf, objectsIn, textOf } from './values.js';
+import { type Path, walk } from './walk.js';
 
 const QUOTED = /'((?:[^'\\]|\\.)*)'/g;
 const COMPARISON =
   /\b(domain-name|hostname|url|ipv[46]-addr|network-traffic)\s*:\s*([\w.[\]*]{1,60})\s*(?:==?|\sIN)\s*('(?:[^'\\]|\\.)*'|\([^)]*\))/gi;
 
+type Surveyed = Pick<StixSurvey, 'tlpOf' | 'familiesOf'>;
+
 export function isStix(value: JsonObject): boolean {
   return typeof value.type === 'string' && textOf(value.id).startsWith(`${value.type}--`);
 }
 
+/** Takes an object, or a bundle with its objects, in the first pass. */
+export function surveyStix(value: JsonObject, line: number, survey: StixSurvey): void {
+  for (const object of [value, ...objectsIn(value.objects)]) survey.add(object, line);
+}
+
+/** The entries of an object, or of a bundle's objects. */
+export function stixEntries(value: JsonObject, line: number, survey: Surveyed, notebook: Notebook): Entry[] {
+  const objects = objectsIn(value.objects);
+  const around = objects.length > 0 ? survey.tlpOf(value, line) : undefined;
+  return [value, ...objects].flatMap((object) => {
+    const entries = objectEntries(object, line, notebook);
+    if (entries.length === 0) return entries;
+    const tlp = strictest(around, survey.tlpOf(object, line));
+    if (!entries[0]?.skip) addContext(entries, object, tlp, survey);
+    return marked(entries, tlp);
+  });
+}
+
+function addContext(entries: Entry[], indicator: JsonObject, tlp: Tlp | undefined, survey: Surveyed): void {
+  const relayed = relayedIndicator(indicator);
+  const context = contextFrom(
+    {
+      families: [...(relayed?.families ?? []), ...survey.familiesOf(textOf(indicator.id), tlp)],
+      tags: relayed?.tags ?? listOf(indicator.labels),
+      references: objectsIn(indicator.external_references).map((reference) => textOf(reference.url)),
+    },
+    entries.map((entry) => entry.value),
+  );
+  if (context) for (const entry of entries) entry.context = context;
+}
+
 /** Only indicators claim anything. A bare observable may be a victim, and the other objects are context. */
-export function stixEntries(object: JsonObject, line: number): Entry[] {
+function objectEntries(object: JsonObject, line: number, notebook: Notebook): Entry[] {
   if (/^(?:domain-name|url|ipv[46]-addr)$/.test(textOf(object.type))) {
     return [{ line, value: textOf(object.value), skip: 'an observable, not an indicator' }];
   }
-  if (textOf(object.type).toLowerCase() !== 'indicator') return [];
-
+  const id = textOf(object.id);
   const pattern = textOf(object.pattern);
-  const labels = `${textOf(object.indicator_types)} ${textOf(object.labels)}`;
+  if (textOf(object.type).toLowerCase() !== 'indicator')
+    return id.startsWith('indicator--')
+      ? [{ line, value: pattern, skip: 'the id of an indicator, but another type' }]
+      : [];
+
+  const relayed = relayedIndicator(object);
+  const labels = relayed ? '' : `${textOf(object.indicator_types)} ${textOf(object.labels)}`;
   const { names, addresses } =
     (object.pattern_type ?? 'stix') === 'stix' ? valuesIn(pattern) : { names: [], addresses: [] };
   if (names.length + addresses.length === 0) return [{ line, value: pattern, skip: 'another kind of indicator' }];
-  if (object.revoked === true || /\bbenign\b/.test(labels))
-    return [{ line, value: pattern, skip: 'withdrawn by its source' }];
 
+  // Versions may be a millisecond apart, which `parseDate` would round away.
+  const modified = Date.parse(textOf(object.modified ?? object.created)) || 0;
+  const isBenign = /\bbenign\b/.test(labels);
+  // A later version that calls it benign takes back what the first said.
+  const revoked = isSet(object.revoked) || (isBenign && modified > Date.parse(textOf(object.created))) || undefined;
+  if (isBenign && !revoked) return [{ line, value: pattern, skip: 'marked as innocent' }];
+
+  const end = textOf(object.valid_until);
   const claim = {
     line,
     type: typeFromLabel(labels),
     confidence: confidenceFrom(textOf(object.confidence), true),
     firstSeen: parseDate(textOf(object.valid_from ?? object.created)),
-    validUntil: parseDate(textOf(object.valid_until)),
+    validUntil: parseDate(end),
+    revoked,
+    version: id ? { id, modified } : undefined,
     compromised: /\bcompromised\b/.test(labels),
+    ...relayed?.claim,
   };
+  if (end && !claim.validUntil) note(notebook, 'End dates', end, line, 'are unreadable, so those entries have no end');
   const together = names.length > 0 && /\sAND\s|resolves_to/.test(pattern.replace(QUOTED, ''));
   return together
     ? names.map((value) => ({ ...claim, value, addresses }))
@@ -56,14 +112,37 @@ function valuesIn(pattern: string): { names: string[]; addresses: string[] } {
   return { names, addresses };
 }
 
+function isListed(value: unknown, path: Path): value is JsonObject {
+  return isObject(value) && path.length < 2 && typeof path[0] !== 'number' && path[0] !== 'granular_markings';
+}
+
 /** STIX 2.0 and 2.1: a bundle, a TAXII envelope or a bare array. */
 export const stix: Format = {
   name: 'stix',
   unit: 'record',
   detect: (sample) => records.detect(sample) && /"id"\s*:\s*"(?:bundle|indicator)--/.test(sample.text),
-  read: (text) =>
-    walk(text, {
-      item: (value, path, line) =>
-        isObject(value) && path.length < 2 && typeof path[0] !== 'number' ? stixEntries(value, line) : undefined,
-    }),
+
+  async *read(text, _sample, notes, reread): AsyncGenerator<Entry[]> {
+    const notebook: Notebook = { notes, unit: 'record' };
+    const survey = new StixSurvey(notebook);
+    if (await mentions(reread, SURVEY_HINT)) {
+      await runThrough(
+        walk(await reread(), {
+          item(value, path, line): Entry[] | undefined {
+            if (!isListed(value, path)) return undefined;
+            surveyStix(value, line, survey);
+            return [];
+          },
+          close(value, isTop): Entry[] {
+            if (isTop) survey.addTop(value);
+            return [];
+          },
+        }),
+      );
+      survey.settle();
+    }
+    yield* walk(text, {
+      item: (value, path, line) => (isListed(value, path) ? stixEntries(value, line, survey, notebook) : undefined),
+    });
+  },
 };

@@ -4,8 +4,20 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Exports write a flag as a boolean, a number or a text. */
+export function isSet(flag: unknown): boolean {
+  return /^(?:true|1)$/i.test(textOf(flag));
+}
+
 export function objectsIn(value: unknown): JsonObject[] {
   return Array.isArray(value) ? value.filter(isObject) : [];
+}
+
+/** A list's items, or a lone value, as texts. An item that is an object is known by its name. */
+export function listOf(value: unknown): string[] {
+  return (Array.isArray(value) ? value : [value])
+    .map((item) => textOf(isObject(item) ? (item.display_name ?? item.name ?? item.url) : item))
+    .filter(Boolean);
 }
 
 /** A value as a table's cell would have it. A list of plain values is joined. */

@@ -15,9 +15,9 @@ export type Path = (string | number | undefined)[];
 /** What one kind of JSON document means. */
 export interface Walker {
   /** Called for each finished item of an array. Entries, even none, mean that it was a record and can be forgotten. */
-  item(value: unknown, path: Path, record: number): Entry[] | undefined;
+  item(value: unknown, path: Path, record: number, index: number): Entry[] | undefined;
   /** Called for each finished object that is not in an array, with whatever was not forgotten. */
-  close?(value: JsonObject, isTop: boolean): Entry[];
+  close?(value: JsonObject, isTop: boolean, path: Path): Entry[];
 }
 
 /** Streams a JSON document of any size, holding one record at a time. */
@@ -40,6 +40,7 @@ export async function* walk(text: AsyncIterable<string>, walker: Walker): AsyncG
         value,
         stack.slice(1).map((level) => level.key),
         records + 1,
+        Number(key),
       );
       if (found) {
         parent.length = 0;
@@ -48,7 +49,7 @@ export async function* walk(text: AsyncIterable<string>, walker: Walker): AsyncG
       }
     } else if (isObject(value)) {
       if (!parent && records === 0) refuseError(value);
-      found = walker.close?.(value, !parent);
+      found = walker.close?.(value, !parent, parent ? [...stack.slice(1).map((level) => level.key), key] : []);
     } else if (parent && typeof key === 'string' && Array.isArray(value) && value.length === 0 && stack.length === 1) {
       // ThreatFox's export has a key for each record.
       delete parent[key];

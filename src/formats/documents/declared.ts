@@ -1,0 +1,60 @@
+import { Failure } from '../../core/failure.js';
+import { excerpt } from '../../core/text.js';
+import type { Sample } from '../format.js';
+import { isHostLike } from '../lists/plain.js';
+import { cellsOf } from './cells.js';
+import { fieldName } from './headings.js';
+
+/** Vendors' tables whose own headings don't say what they hold, and what each column is in the words of headings.ts. */
+const VENDORS: readonly { vendor: string; header: RegExp; columns: readonly string[] }[] = [
+  { vendor: 'Sophos', header: /^"?indicator(?:[ _]?type)?"?,"?data\b/i, columns: ['ioc_type', 'ioc', 'note'] },
+];
+
+/** A table whose columns are known, and not guessed. */
+export interface Declared {
+  separator: string;
+  headerLine: number;
+  header: string[];
+  /** What to read each column as. */
+  columns: readonly string[];
+}
+
+export function declaredTable(sample: Sample, separators: readonly string[]): Declared | undefined {
+  const { lines, column, columns } = sample;
+  if (column) return withColumn(lines, column, separators);
+  const header = cellsOf(lines[0] ?? '', ',') ?? [];
+  const vendor = VENDORS.find((known) => known.header.test(lines[0] ?? ''));
+  if (vendor) return { separator: ',', headerLine: 1, header, columns: vendor.columns };
+  // A publisher may change its table, and then the columns are found as in any other.
+  return columns?.length === header.length ? { separator: ',', headerLine: 0, header: [], columns } : undefined;
+}
+
+/** `column` is a heading, or a number from 1. */
+function withColumn(lines: readonly string[], column: string, separators: readonly string[]): Declared {
+  const number = /^\d+$/.test(column) ? Number(column) : 0;
+  const start = lines.slice(0, 60);
+  // A title above the table has words too, so spaces part columns only if nothing else does.
+  const usable = separators.filter(
+    (separator) => separator !== ' ' || !start.some((line) => /^[^#].*[,;\t|]/.test(line.slice(0, 2000))),
+  );
+  const hasRows = usable.length < separators.length;
+  for (const [index, line] of start.entries()) {
+    const splits = usable.map((separator) => ({
+      separator,
+      cells: cellsOf(number ? line : line.replace(/^#+\s*/, ''), separator) ?? [],
+    }));
+    for (const { separator, cells } of splits.sort((a, b) => b.cells.length - a.cells.length)) {
+      const place = number ? number - 1 : cells.findIndex((cell) => fieldName(cell) === fieldName(column));
+      if (!cells[place] || (number && line.startsWith('#'))) continue;
+      if (number && cells.filter(Boolean).length === 1 && !isHostLike(cells[place]) && hasRows) continue;
+      const isHeader = !number || !cells.some((cell) => /\w\[?\.\]?\w/.test(cell));
+      const columns = cells.map((cell, at) =>
+        at === place ? 'ioc_value' : isHeader && fieldName(cell) !== 'iocvalue' ? cell : '',
+      );
+      return { separator, headerLine: isHeader ? index + 1 : 0, header: isHeader ? cells : [], columns };
+    }
+  }
+  throw new Failure(
+    `There is no column "${excerpt(column)}"; its first line is "${excerpt(start.find(Boolean) ?? '', 200)}".`,
+  );
+}

@@ -1,0 +1,111 @@
+import type { Entry } from '../../../core/entry.js';
+import type { Format, Reread } from '../../format.js';
+import { runThrough } from '../../look-ahead.js';
+import type { Notebook } from '../../notes.js';
+import { type Attribute, type EventFacts, EventLinks, finish, readAttribute, readObject } from './misp-event.js';
+import { records } from './records.js';
+import { isObject, type JsonObject } from './values.js';
+import { type Path, walk } from './walk.js';
+
+/** An event's tags come after its attributes, which wait for them. For a larger event the file is read ahead. */
+const MOST_WAITING = 50_000;
+/** What is kept of an event until it ends. */
+const LABELS = /^(?:Tag|EventTag|Galaxy)$/;
+
+/** An event whose end has not come. */
+interface OpenEvent {
+  /** The same in every pass over a file. */
+  number: number;
+  size: number;
+  links: EventLinks;
+  waiting: Attribute[];
+}
+
+interface Listener {
+  attribute(attribute: Attribute, event: OpenEvent): Entry[];
+  end(event: OpenEvent, facts: EventFacts): Entry[];
+}
+
+function walkEvents(text: AsyncIterable<string>, notebook: Notebook, listener: Listener): AsyncIterable<Entry[]> {
+  // By their place in the document, so that a stub or a related event has no say over another's attributes.
+  const open = new Map<string, OpenEvent>();
+  let count = 0;
+
+  function eventAt(path: Path): OpenEvent {
+    const key = JSON.stringify(path);
+    const event = open.get(key) ?? { number: count++, size: 0, links: new EventLinks(), waiting: [] };
+    open.set(key, event);
+    return event;
+  }
+
+  function close(value: JsonObject, path: Path): Entry[] | undefined {
+    const key = JSON.stringify(path);
+    const event = open.get(key);
+    open.delete(key);
+    return event && listener.end(event, event.links.factsOf(value));
+  }
+
+  return walk(text, {
+    item(value, path, line, index): Entry[] | undefined {
+      if (!isObject(value)) return undefined;
+      const section = path.findIndex((key) => key === 'Attribute' || key === 'Object');
+      if (section < 0) {
+        const isSpent = path.length < 2 && !LABELS.test(String(path[0]));
+        return close(value, [...path, index]) ?? (isSpent ? [] : undefined);
+      }
+      if (section < path.length - 1) return undefined;
+      const event = eventAt(path.slice(0, -1));
+      const attributes =
+        path[section] === 'Object' ? readObject(value, line, notebook) : [readAttribute(value, line, notebook)];
+      return attributes.flatMap((attribute) => {
+        event.size++;
+        event.links.add(attribute);
+        return listener.attribute(attribute, event);
+      });
+    },
+    close: (value, _isTop, path) => close(value, path) ?? [],
+  });
+}
+
+async function largeEvents(reread: Reread, notebook: Notebook): Promise<Map<number, EventFacts>> {
+  const found = new Map<number, EventFacts>();
+  await runThrough(
+    walkEvents(await reread(), notebook, {
+      attribute: () => [],
+      end(event, facts): Entry[] {
+        if (event.size > MOST_WAITING) found.set(event.number, facts);
+        return [];
+      },
+    }),
+  );
+  return found;
+}
+
+/** MISP events, bare or wrapped in `response`, and attribute searches. */
+export const misp: Format = {
+  name: 'misp',
+  unit: 'record',
+  detect: (sample) => records.detect(sample) && /"Event"\s*:\s*\{|"Attribute"\s*:\s*\[/.test(sample.text),
+
+  async *read(text, _sample, notes, reread): AsyncGenerator<Entry[]> {
+    const notebook: Notebook = { notes, unit: 'record' };
+    const release = (event: OpenEvent, facts: EventFacts): Entry[] =>
+      event.waiting.splice(0).map((attribute) => finish(attribute, facts));
+    let large: Map<number, EventFacts> | undefined;
+    let isCrowded = false;
+
+    const batches = walkEvents(text, notebook, {
+      attribute(attribute, event): Entry[] {
+        event.waiting.push(attribute);
+        isCrowded ||= event.size > MOST_WAITING;
+        const facts = large?.get(event.number);
+        return facts ? release(event, facts) : [];
+      },
+      end: release,
+    });
+    for await (const entries of batches) {
+      yield entries;
+      if (isCrowded) large ??= await largeEvents(reread, notebook);
+    }
+  },
+};

@@ -1,0 +1,97 @@
+import { refang } from '../../../core/defang.js';
+import { normalise } from '../../../core/normalise.js';
+
+/** Something in a text that could be a name, a URL or an address. */
+export interface Candidate {
+  /** Refanged. */
+  value: string;
+  kind: 'name' | 'url' | 'address' | 'other';
+  isDefanged: boolean;
+  /** It comes straight after a slash or a placeholder, so it may be only a part of something. */
+  isFragment: boolean;
+  /** What is left of a name whose first labels are a placeholder, as in `[redacted].bad.test`. */
+  isParent: boolean;
+  /** An AsciiDoc link, which has its text in brackets. */
+  isLink: boolean;
+  /** The text between it and its neighbours. */
+  before: string;
+  after: string;
+}
+
+/** Stands for a defanged dot, so that a name is found whole and is still known to be defanged. */
+const DOT = '\ue000';
+/** Stands before a defanged scheme, which is lost in refanging. */
+const SIGN = '\ue001';
+const IDEOGRAPH = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]`;
+/** With the replacement character, so that a name with bad bytes is skipped whole. */
+const LETTER = String.raw`(?:(?!${IDEOGRAPH})[\p{L}\p{M}\p{N}_\ufffd\u00ad\u200b-]|%[\da-f]{2})`;
+/** These scripts put no space before a name, so their characters end a Latin label. */
+const LABEL = `(?:${LETTER}{1,300}|${IDEOGRAPH}{1,63})`;
+const REST = String.raw`[^\s"'\x60<>|“”，。、]*`;
+const URL_START = String.raw`(?:\b[a-z][a-z\d+*]{1,9}:\/\/|\\\\(?=[\w-]+[.${DOT}]))`;
+const HOST = String.raw`(?<!${LETTER})(?:[\w.+${DOT}-]{1,64}@)?(?:${LABEL}[.${DOT}]){1,126}${LABEL}(?::\d{1,5})?(?:\/${REST})?`;
+const IPV6 = String.raw`(?<![\w:])[23][\da-f]{3}:[\da-f:]{1,35}(?:\/\d{1,3})?`;
+const CANDIDATE = new RegExp(`${URL_START}(?:(?![,;]${SIGN}?https?:)${REST.slice(0, -1)})+|${IPV6}|${HOST}`, 'giu');
+const SCHEME = /\bh(?:xx|xt|tx|\*\*|__|\[(?:tt|xx)\])p|\bhttps?\[/gi;
+const MARKUP = /`\+{1,2}|\+{1,2}`|<\/?(?:code|tt|b|i|br|td|li|p)\s?\/?>|(?<!h)\*\*|&nbsp;/gi;
+/** A link's address repeats its text, or is where the text is explained. */
+const LINK = /\[((?:[^[\]]|\[[.:]\]){1,300})\]\((https?:[^)\s]+)\)/g;
+const LINK_TEXT = /^https?:\/\/(?:[^/[]+\[|[^[]*[^=[]\[(?:[^[\]]*$|["\p{Lu}]))/u;
+const PLACEHOLDER = /(?:[[{][a-z][a-z _-]{2,30}[\]}]|<(?:redacted|random|victim|target|company)[\w -]{0,20}>|_ _? ?)$/i;
+const TRAILING = /(?:[.,;:!?*_+)\]}»’]|['’]s){1,8}$/;
+
+export function candidatesIn(line: string): Candidate[] {
+  const plain = line.replace(LINK, (_, text: string, url: string) =>
+    /\w\.\w|\[\.\]/.test(text) && !text.includes(' ') ? ` ${text} ` : `${text}, see ${url} `,
+  );
+  const text = refang(plain.replace(MARKUP, ' ').replace(SCHEME, `${SIGN}$&`), DOT);
+  const candidates: Candidate[] = [];
+  const hidesPorts = line.includes('[:]');
+  let end = 0;
+  for (const match of text.matchAll(CANDIDATE)) {
+    const isLink = LINK_TEXT.test(match[0]) && !match[0].includes(DOT);
+    const written = match[0]
+      .replace(TRAILING, '')
+      .replace(/^_+/, '')
+      .replace(isLink ? /\[.*/ : /\[[^[\]]*$/, '');
+    const value = written.replaceAll(DOT, '.').replaceAll(SIGN, '');
+    const before = text.slice(end, match.index);
+    const host = written.replace(/^\w+:\/\//, '').split('/', 1)[0] ?? '';
+    const defanged =
+      host.includes(DOT) ||
+      before.endsWith(SIGN) ||
+      (hidesPorts && host.includes(':') && !line.slice(0, 10_000).includes(host));
+    const kind = kindOf(value);
+    if (kind === 'other' && !defanged && !value.includes('\ufffd')) continue;
+    const last = candidates.at(-1);
+    const between = before.replaceAll(SIGN, '').replaceAll(DOT, '.');
+    if (last) last.after = between;
+    const whole = { value, isFragment: false, isParent: false };
+    candidates.push({
+      ...(kind === 'name' ? { ...whole, ...cutFrom(value, between.slice(-70)) } : whole),
+      kind,
+      isDefanged: defanged,
+      isLink: isLink && !defanged,
+      before: between,
+      after: '',
+    });
+    end = match.index + match[0].length - (TRAILING.exec(match[0])?.[0].length ?? 0);
+  }
+  const last = candidates.at(-1);
+  if (last) last.after = text.slice(end).replaceAll(DOT, '.').replaceAll(SIGN, '');
+  return candidates;
+}
+
+/** What the text that touches a name makes of it. */
+function cutFrom(name: string, before: string): Partial<Candidate> {
+  if (/[\]>}]\.$/.test(before)) return { isParent: true };
+  if (!PLACEHOLDER.test(before)) return { isFragment: /(?:[\w\]%>][/\\]|\w\*+\.?)$/.test(before) };
+  const parent = name.slice(name.indexOf('.') + 1);
+  return kindOf(parent) === 'name' ? { value: parent, isParent: true } : { isFragment: true };
+}
+
+function kindOf(value: string): Candidate['kind'] {
+  const result = normalise(value);
+  if (result.kind === 'rejected') return result.reason === 'address range' ? 'address' : 'other';
+  return value.includes('://') ? 'url' : result.kind === 'domain' ? 'name' : 'address';
+}

@@ -1,0 +1,97 @@
+import { type Mark, markOf } from './marks.js';
+
+interface Level {
+  /** A heading's level or, from `LEAD_IN` on, the indentation of a line that ends in a colon. */
+  depth: number;
+  mark: Mark | undefined;
+  isBulleted: boolean;
+  hasItems: boolean;
+}
+
+const HEADING = /^(#{1,6}|={1,6})\s+(.*)/;
+/** In AsciiDoc, a block's title. In Markdown, bold text that stands alone. */
+const TITLE = /^\.(\p{L}.*)|^(?:\*\*|__)(.+)(?:\*\*|__):?$/u;
+const PLAIN_HEADING = 7;
+const LEAD_IN = 10;
+const LONGEST_HEADING = 8;
+
+export const BULLET: RegExp = /^(?:[-*•·–+]{1,3}|\d{1,7}[.)])\s+/;
+
+/** Follows the headings and lead-ins of a text, a YAML file's keys among them. */
+export class Outline {
+  private levels: Level[] = [];
+  private hasHeading: boolean = false;
+
+  /** Those in force, the nearest first. A title is about everything, so it can't clear anything. */
+  get marks(): Mark[] {
+    const marks = this.levels.flatMap(({ depth, mark }, at) => {
+      // A title names the malware, and stands above its author's own links too.
+      if (depth === 1 && mark === 'threat') return ['hosts' as const];
+      const isTitle = depth === 1 && at < this.levels.length - 1;
+      return mark && (!isTitle || mark === 'hosts') ? [mark] : [];
+    });
+    return marks.reverse();
+  }
+
+  /** Takes a line that has no candidate, and tells whether it heads what follows. */
+  pass(raw: string, standsAlone: boolean): boolean {
+    const text = raw.trim();
+    const [, signs, title] = HEADING.exec(text) ?? [];
+    if (signs) return this.open(signs.length, title ?? '', false);
+    this.reach(raw);
+    const isBulleted = BULLET.test(text);
+    const words = text.match(/\p{L}{2,}/gu)?.length ?? 0;
+    if (words === 0 && !/c2|c&c/i.test(text)) return false;
+    const isShouted =
+      !isBulleted && !/\p{Ll}{2}/u.test(text) && !/[\dA-F]{32}|[\\=]/.test(text) && markOf(text) !== undefined;
+    if (isShouted || (!isBulleted && /^[^\p{Ll}]{4,}:$/u.test(text))) return this.open(PLAIN_HEADING, text, false);
+    if (/:\**$/.test(text)) return this.open(LEAD_IN + indentOf(raw), text.split(/\.\s/).at(-1) ?? '', isBulleted);
+    const isShort =
+      !isBulleted &&
+      standsAlone &&
+      words <= LONGEST_HEADING &&
+      /^[^\s.:=\\/]+(?: [^\s:=\\]+)*$/.test(text) &&
+      !/[.,]$| (?:at|on|in|from|the|see)$|[\da-f]{32}/i.test(text);
+    return (TITLE.test(text) || isShort) && this.open(PLAIN_HEADING, text, false);
+  }
+
+  /** Takes a line that has a candidate. */
+  reach(raw: string): void {
+    if (raw.trim() === '') return;
+    const depth = LEAD_IN + indentOf(raw);
+    const isBulleted = BULLET.test(raw.trim());
+    const isInside = (level: Level): boolean =>
+      depth > level.depth ||
+      // Items may stand level with their lead-in, until a sibling key or a sentence comes.
+      (depth === level.depth && (isBulleted ? !level.isBulleted : !/^\s*[\w -]+:(?:\s|$)/.test(raw))) ||
+      (isBulleted && !level.isBulleted && depth + 2 === level.depth);
+    this.levels = this.levels.filter((level) => level.depth < LEAD_IN || isInside(level));
+    for (const level of this.levels) level.hasItems = true;
+  }
+
+  /** A gap after its items ends a lead-in. */
+  gap(): void {
+    this.levels = this.levels.filter(
+      ({ depth, hasItems, mark }) => depth < LEAD_IN || !hasItems || mark === 'innocent' || mark === 'doubtful',
+    );
+  }
+
+  private open(depth: number, text: string, isBulleted: boolean): true {
+    const isOuter = (level: Level): boolean => level.depth < depth;
+    const own = markOf(text);
+    // A title such as "Report" or "Analysis of a script" says what the text is, and not what its names are.
+    const isAboutText = depth === 1 && !this.hasHeading && (own === 'reference' || own === 'file');
+    this.hasHeading ||= depth < PLAIN_HEADING;
+    this.levels = [
+      ...this.levels.filter(isOuter),
+      { depth, mark: isAboutText ? undefined : own, isBulleted, hasItems: false },
+    ];
+    return true;
+  }
+}
+
+/** Of the text after any bullet, as YAML counts it. */
+function indentOf(raw: string): number {
+  const spaces = raw.length - raw.trimStart().length;
+  return Math.min(100, spaces + (BULLET.test(raw.trimStart()) ? 2 : 0));
+}

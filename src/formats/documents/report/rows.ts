@@ -1,0 +1,91 @@
+import type { Entry } from '../../../core/entry.js';
+import { entriesFrom, type RecordContext } from '../fields.js';
+import { type Layout, layoutFrom } from '../headings.js';
+import { isHostKind, isKind } from '../kinds.js';
+import { candidatesIn } from './candidates.js';
+import { judgeLine, type Setting } from './judge-line.js';
+import { callsInnocent, type Mark, markOf } from './marks.js';
+
+export const TABLE_RULE: RegExp = /^\|? ?:?-{2,}:? ?(?:\|[-:| ]*)$|^\| ?:?-{2,}[-: ]*$/;
+const FENCE = /^\|={3,}$/;
+const OWN_CELL = -1;
+/** Each name of a row is linked to each of its addresses, so past this many they stand on their own. */
+const MOST_LINKED = 100;
+
+/** Reads the tables of Markdown and AsciiDoc, in which a column's heading marks its cells. */
+export class Rows {
+  private header: { marks: (Mark | undefined)[]; layout: Layout<number> } | undefined;
+  private isFenced: boolean = false;
+  /** AsciiDoc may give each cell a line of its own. */
+  private waiting: { line: number; cells: string[]; text: string } | undefined;
+
+  constructor(private readonly context: RecordContext) {}
+
+  /** Nothing for a line that is no part of a table. */
+  read(text: string, next: string, line: number, setting: Setting): Entry[] | undefined {
+    if (FENCE.test(text)) {
+      const rest = this.flush(setting);
+      this.isFenced = !this.isFenced;
+      this.header = undefined;
+      return rest;
+    }
+    if (TABLE_RULE.test(text)) return [];
+    const heads = TABLE_RULE.test(next);
+    if (!text.includes('|') || !(this.isFenced || this.header || heads || text.startsWith('|'))) {
+      if (!this.isFenced) this.header = undefined;
+      return this.isFenced && text === '' ? this.flush(setting) : undefined;
+    }
+    const cells = text
+      .replace(/^[\d.+a-z^<>]{0,6}\||\|$/g, '')
+      .split(/(?<!\\)\|/)
+      .map((cell) => cell.trim());
+    if ((heads || (this.isFenced && !this.header)) && candidatesIn(text).length === 0) {
+      this.header = { marks: cells.map(markOf), layout: layoutFrom([...cells.entries()]) };
+      return [];
+    }
+    const row = this.waiting ?? { line, cells: [], text: '' };
+    this.waiting = { line: row.line, cells: [...row.cells, ...cells], text: `${row.text} ${text}`.slice(0, 1000) };
+    return this.isFenced && this.waiting.cells.length < (this.header?.marks.length ?? 0) ? [] : this.flush(setting);
+  }
+
+  flush(setting: Setting): Entry[] {
+    const { line = 0, cells = [], text = '' } = this.waiting ?? {};
+    this.waiting = undefined;
+    const found = cells.map((cell) => (cell === '' ? [] : candidatesIn(cell)));
+    const remarks = cells.filter((_, at) => found[at]?.length === 0);
+    const kind = remarks.find(isKind);
+    const ofRow = remarks.some(callsInnocent) ? 'innocent' : kind && (isHostKind(kind) ? 'hosts' : markOf(kind));
+    const isKnown = (at: number): boolean => found[at]?.some((candidate) => candidate.kind !== 'address') ?? false;
+    const hasNames = cells.some((_, at) => isKnown(at) && ['hosts', 'threat'].includes(this.header?.marks[at] ?? ''));
+    const inRow = found.flat().flatMap((each) => (each.kind === 'address' ? [each.value] : []));
+    const addresses = hasNames && inRow.length <= MOST_LINKED ? inRow : [];
+    return found.flatMap((candidates, at) => {
+      const heading = this.header?.marks[at];
+      // Beside package names, a live link under a plain "URL" is the app's page in a store.
+      const isStore =
+        heading === 'hosts' &&
+        this.header?.marks.includes('package') &&
+        candidates.every((each) => each.kind === 'url' && !each.isDefanged);
+      const column = isStore ? 'doubtful' : heading;
+      // Beside a column of indicators, one of comments or the like is not covered by the headings above.
+      const isAside = !column && !ofRow && this.header?.marks.some((mark) => mark === 'hosts' || mark === 'threat');
+      const marks = [ofRow, column, ...(isAside ? [] : setting.marks)].filter((mark): mark is Mark => Boolean(mark));
+      const own = candidates.filter(({ value }) => !addresses.includes(value));
+      return judgeLine(text, own, { ...setting, marks, isProse: false, isList: false }).map(
+        (finding): Entry => ({
+          ...this.factsOf(line, cells, finding.value),
+          ...finding,
+          ...(addresses.length > 0 && { addresses }),
+        }),
+      );
+    });
+  }
+
+  /** The row's dates, type, context and marking. */
+  private factsOf(line: number, cells: string[], value: string): Omit<Entry, 'value'> {
+    if (!this.header) return { line };
+    const layout = { ...this.header.layout, subject: [OWN_CELL], address: [], reverseName: [] };
+    const textAt = (place: number): string => (place === OWN_CELL ? value : (cells[place] ?? ''));
+    return entriesFrom(line, layout, textAt, this.context)[0] ?? { line };
+  }
+}

@@ -1,0 +1,39 @@
+import { clientOf } from './client.js';
+import { dnsName, type LogFormat } from './events.js';
+import { Exchanges } from './exchanges.js';
+import { fieldTime, prefixClock } from './log-time.js';
+
+const STRUCTURED = /^[^"]{0,300}?\bmsg="([^"]*)"(?: error="[^"]*")? subsystem="/;
+const FIELD = / (\w+)="((?:[^"\\]|\\.)*)"/g;
+/** With structured logging off. The answer's line names no client. */
+const PLAIN = /^([^"]{0,300}?)\[\d+\/\d+\] (?:(?:TCP )?question for '(\S+)\|(\w+)' from (\S+)|answer to )/;
+const CODES: Readonly<Record<string, string>> = { 0: 'NOERROR', 3: 'NXDOMAIN' };
+
+/** The log of `quiet=no`. It has neither addresses nor blocks. */
+export const powerDns: LogFormat = {
+  name: 'PowerDNS Recursor',
+
+  text(sink, site) {
+    const timeOf = prefixClock(site.clock);
+    const exchanges = new Exchanges(sink);
+    return (line) => {
+      const [start, message = ''] = STRUCTURED.exec(line) ?? [];
+      if (!start) {
+        const [plain, prefix = '', name, kind, client] = PLAIN.exec(line) ?? [];
+        if (name)
+          exchanges.see({ name: dnsName(name), client: clientOf(client), time: timeOf(prefix), kind, code: undefined });
+        return plain !== undefined;
+      }
+      const fields = Object.fromEntries([...line.matchAll(FIELD)].map(([, key, value]) => [key, value]));
+      if (!fields.qname) return true;
+      const client = clientOf(fields.source ?? fields.remote);
+      const query = { name: dnsName(fields.qname), client, time: fieldTime(fields.ts, site.clock) };
+      if (/answered from packet cache$/.test(message)) sink.query(query);
+      else if (message === 'Question' || message === 'Answer') {
+        const code = message === 'Answer' ? (CODES[fields.rcode] ?? 'other') : undefined;
+        exchanges.see({ ...query, kind: fields.qtype, code, isEmpty: fields.answers === '0' });
+      }
+      return true;
+    };
+  },
+};

@@ -1,0 +1,69 @@
+import type { Tlp } from '../../core/tlp.js';
+import { areAllColours, MARKING_HINT, type Spelling, spellingsIn } from './words.js';
+
+/** What ends a sentence or a cell, or sets a marking apart from the words around it. */
+const BREAK = /[.!](?:\s|$)|[:;|\t\n()[\]]|\s[-–—/]+\s|\s{3}/;
+const DECORATION = /[*_`"“”#]/g;
+
+/** The words before a marking that deny it, date it or only suppose it. */
+const DISOWNED =
+  /\b(?:(?:not|n't) (?:contain|include|marked|classified)\w*(?: \w+)?|not|no|never(?: \w+)?|no longer(?: \w+){0,2}|(?:down|re|de)(?:graded|classified) from|(?:previously|formerly|originally|initially)(?: (?!now\b|but\b)\w+){0,4}|(?:if|when|whether)(?: \w+){1,4} (?:is|are)(?: marked)?(?: as)?|such as|what (?:is|does))\s*$/i;
+/** The words after a marking that make it the topic. */
+const EXPLAINED = /^(?: [a-z]+){0,2} (?:means|stands for|denotes|indicates|was|were|had)\b/;
+/** English that runs on. In other languages a mention can't be told from a marking, so it counts as one. */
+const RUNNING = /\b(?:the|of|to|and|or|we|our|they|their|that|with|from|about|for|by|was|were|has|have)\b/i;
+/** A line that ends like this goes on in the next. */
+const UNFINISHED = /\b(?:an?|the|of|as|and|or|to|with|from|about|under|marked|labell?ed|several|some|its|their)\s*$/;
+
+/** The words before a marking that put it on the text at hand. */
+const DECLARED = [
+  /\b(?:is|are|be|remains?|stays?|carries|(?:has|have) been|now)(?: (?!an? |the )\w+){0,2}\s*$/i,
+  /(?:\b(?:as|under|per|consider\w*(?: \w+){1,2})|,)\s*$/i,
+  /\b(?:this|these|following)(?: \w+){0,2}(?: (?:is|are|contains?|includes?|holds?|has|have|bears?|carr\w+)(?: \w+){0,3})?\s*$/i,
+  /\b(?:this|these|following|below|above|attached|enclosed|herein|indicators|iocs)\b.*\b(?:as|under|at|per|marked|classified|labell?ed)(?: an?| the)?\s*$/i,
+  /^\W*(?:please |strictly )?(?:(?:do not|don't|must|only|not for|for)\b|shar|distribut|releas|provid|issu|publish|mark|classif|label|handl|treat|restrict|limit|subject to|confidential)/i,
+];
+/** A sentence about who may see something gives a rule, unless it tells of "a TLP:RED report". */
+const HANDLING = /\b(?:shar(?:e|ing)|(?:re)?distribut|recipient|disclos|handl|designat|embargo|restrict|limited)/i;
+/** The words after a marking that put it on the text. */
+const APPLIED = /^(?: \w+){0,2} (?:appl(?:y|ies)|only|(?:do|must|may|should) not)\b/i;
+
+function isStated({ before: lead, after: rest }: Spelling, lineBefore: string): boolean {
+  if (lead === '' && rest === '') return true;
+  const after = (rest.split(BREAK, 1)[0] ?? '').replace(DECORATION, '').trimEnd();
+  const goesOn = /^,? \p{Ll}/u.test(after);
+  const endsSentence = /^[*_`"”]*[.?]/.test(rest);
+  const start = (goesOn || endsSentence) && UNFINISHED.test(lineBefore) ? `${lineBefore} ${lead}` : lead;
+  const before = (start.split(BREAK).at(-1) ?? '').replace(DECORATION, '');
+
+  if (DISOWNED.test(before)) return false;
+  if (DECLARED.some((pattern) => pattern.test(before)) || APPLIED.test(after)) return true;
+  if (!/\p{L}/u.test(before)) return !EXPLAINED.test(after);
+  if (HANDLING.test(before + after) && !/\ban? $/.test(before)) return true;
+  // A title may end in its marking, but a sentence has a stop, or is cut off at a word that leads on.
+  const isInSentence = goesOn || (endsSentence ? /\p{Ll},? $/u.test(before) : / (?:an?|about|their) $/.test(before));
+  return !isInSentence || !RUNNING.test(before + after);
+}
+
+/**
+ * The markings that a text bears, less those that it only talks about, as in "they leaked a TLP:RED memo".
+ * A missed marking publishes a secret, so whatever is not plainly such talk counts.
+ */
+export function statedIn(text: string, lineBefore: string = ''): Tlp[] {
+  if (!MARKING_HINT.test(text)) return [];
+  const stated = new Set<Tlp>();
+  let isLastStated = true;
+  for (const spelling of spellingsIn(text)) {
+    // In "TLP:AMBER or TLP:RED", what is said of the first is said of both.
+    const isListed = spelling.followsMarking && /^\s*(?:,|\/|,? (?:or|and))\s*$/.test(spelling.before);
+    if (!isListed) isLastStated = isStated(spelling, spelling.followsMarking ? '' : lineBefore.slice(-200));
+    if (isLastStated) stated.add(spelling.tlp);
+  }
+  return [...stated];
+}
+
+/** The same for a title or description that stands on its own, where all four colours are a legend. */
+export function statedInField(text: string): Tlp[] {
+  const stated = statedIn(text);
+  return areAllColours(stated) && /\s\w+\s/.test(text) ? [] : stated;
+}

@@ -1,0 +1,63 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { corpus, lacksCorpus } from '../support/needs.js';
+import { world } from '../support/world.js';
+
+const sample = (name) => readFileSync(corpus(`../cases/${name}`));
+const named = (pattern, ...words) => words.map((word) => pattern.replace('*', word));
+
+describe.skipIf(lacksCorpus())('awkward files of kinds that analysts publish', () => {
+  test.each([
+    ['report-legit-after-dash.txt', ['fake-reader.test']],
+    ['legit-heading.adoc', named('control-*.test', 'one', 'two')],
+    ['yaml-article.yaml', ['panel.spy-app.test']],
+    ['rpz-rewrites.zone', ['bad.test']],
+    ['file-hashes-heading.txt', named('drop-*.test', 'one', 'two')],
+    ['end-of-validity.csv', ['live-one.test']],
+    ['misp-expiry-sighting.json', ['live.test']],
+    ['heading-compromised-domains.txt', named('*.test', 'one', 'three', 'two')],
+    ['md-table-several.md', named('parcel-*.test', 'five', 'four', 'one', 'three', 'two')],
+    ['hashes-before-domains.csv', named('fake-app-*.test', 'one', 'two')],
+    ['asciidoc-plus.adoc', named('order-*.test', 'one', 'three', 'two')],
+    ['yaml-keyed.yaml', named('wallet-*.test', 'one', 'three', 'two')],
+    ['nul-in-report.txt', named('stealer-*.test', 'one', 'two')],
+    ['several-on-a-line.txt', named('*.test', 'one', 'two')],
+    ['several-urls-on-a-line.txt', named('*.test', 'one', 'three', 'two')],
+    ['country-endings.csv', named('made-up-parcel-*', 'one.pl', 'three.app', 'two.pl')],
+    ['threat-words.csv', named('*.test', 'one', 'three', 'two')],
+    ['windows-1251.txt', ['plain.test']],
+    ['stix-revoked-later.json', ['real.test']],
+    ['odd-urls.txt', ['bad.test']],
+  ])('%s', async (file, names) => {
+    const { add, listed } = await world();
+    await add(sample(file));
+    expect(await listed()).toEqual(names);
+  });
+
+  test.each([
+    ['query-export.csv', /log of DNS queries/],
+    ['package-column.adoc', /nothing that can be listed.*5 skipped as "a package name"/],
+    ['openioc.ioc', /OpenIOC/],
+    ['stix1.xml', /STIX 1/],
+  ])('%s is refused by name', async (file, message) => {
+    await expect((await world()).add(sample(file))).rejects.toThrow(message);
+  });
+
+  test('ranges are stored, and addresses beside names are linked', async () => {
+    const { add, store } = await world();
+    expect((await add(sample('cidr-only.txt'))).outcomes.addresses).toBe(2);
+    expect((await add(sample('country-endings.csv'))).outcomes.addresses).toBe(0);
+    expect(await store.query.selectFrom('links').select('address').execute()).toHaveLength(3);
+  });
+
+  test("a saved mail's links go to review, whole, and its sender's site does not", async () => {
+    const { add, store } = await world();
+    await add(sample('forwarded-mail.eml'));
+    expect(
+      (await store.query.selectFrom('unlisted').select('domain').orderBy('domain').execute()).map((row) => row.domain),
+    ).toEqual([
+      'secure-account-verification-centre.university-mailbox-quota.evil-kit2.example',
+      'webmail-upgrade.evil-kit.example',
+    ]);
+  });
+});
