@@ -1,61 +1,86 @@
-import { addTo, distinct } from '../core/collections.js';
+import { AUDIENCES, type Audience, BIT_OF, isFor } from '../core/audience.js';
+import { addTo, distinct, groupBy } from '../core/collections.js';
 import { lineageOf } from '../core/domain.js';
+import type { SourceFacts } from '../core/evidence.js';
 import type { Block } from '../core/observation.js';
 import { floorTo, MINUTE } from '../core/time.js';
-import { takeBlocks, threatsById } from '../store/blocks.js';
-import type { Threat } from '../store/tables.js';
-import { activeThreats } from '../store/threats.js';
-import { CHORE_SIZE, type Step } from './transaction.js';
+import { takeBlocks } from '../store/blocks.js';
+import type { ThreatBlocks } from '../store/tables/sensors.js';
+import type { Threat } from '../store/tables/threats.js';
+import { activeThreats, threatsById } from '../store/threats.js';
+import { ThreatWriter } from './threat-writer.js';
+import { JOB_BATCH_SIZE, type Transaction } from './transaction.js';
 
-/** Pairs each item with the nearest listed name at or above its own, and drops those that have none. */
-export async function attribute<Item extends { domain: string }>(
-  { session }: Step,
-  items: readonly Item[],
-): Promise<[Item, Threat][]> {
-  if (items.length === 0) return [];
+/** Gives the way to find, for one of the items and an audience, the nearest listed name at or above its own. */
+export async function nearestThreats(
+  { session }: Transaction,
+  items: readonly { domain: string }[],
+): Promise<(domain: string, audience: Audience) => Threat | undefined> {
   const threats = await activeThreats(session, distinct(items.flatMap((item) => lineageOf(item.domain))));
-  const listed = new Map(threats.map((threat) => [threat.domain, threat]));
-  return items.flatMap((item): [Item, Threat][] => {
-    const threat = listed.get(lineageOf(item.domain).find((name) => listed.has(name)) ?? '');
-    return threat ? [[item, threat]] : [];
-  });
+  const listed = groupBy(threats, (threat) => threat.domain);
+  return (domain, audience) =>
+    lineageOf(domain)
+      .flatMap((name) => listed.get(name) ?? [])
+      .find((threat) => isFor(threat.audiences, audience));
 }
 
 /** Counts blocks, and keeps each source's share so that it can be taken back. They are never evidence. */
-export async function countBlocks(step: Step, sourceId: number, blocks: readonly Block[]): Promise<void> {
-  const byThreat = new Map<Threat, number>();
-  const byMinute = new Map<number, number>();
-  for (const [{ count, seenAt }, threat] of await attribute(step, blocks)) {
-    addTo(byThreat, threat, count);
-    addTo(byMinute, floorTo(seenAt, MINUTE), count);
-    step.tallies.add('blocks', seenAt, count);
+export async function countBlocks(
+  transaction: Transaction,
+  source: SourceFacts,
+  blocks: readonly Block[],
+): Promise<void> {
+  if (blocks.length === 0) return;
+  const { session, tallies } = transaction;
+  const nearest = await nearestThreats(transaction, blocks);
+  const shares: ThreatBlocks[] = [];
+  for (const audience of source.audience === 'public' ? AUDIENCES : [source.audience]) {
+    const byThreat = new Map<number, number>();
+    const byMinute = new Map<number, number>();
+    for (const { domain, count, seenAt } of blocks) {
+      const threat = nearest(domain, audience);
+      if (!threat) continue;
+      addTo(byThreat, threat.id, count);
+      addTo(byMinute, floorTo(seenAt, MINUTE), count);
+      tallies.add(BIT_OF[audience], 'blocks', seenAt, count);
+    }
+    const own = { sourceId: source.id, audience };
+    for (const [threatId, amount] of byThreat) shares.push({ ...own, threatId, amount });
+    await session.upsert(
+      'minuteBlocks',
+      [...byMinute].map(([start, amount]) => ({ ...own, start, amount })),
+      'amount',
+    );
   }
-  const { session } = step;
-  await session.upsert(
-    'threats',
-    [...byThreat].map(([threat, amount]) => ({ ...threat, blockedBy: threat.blockedBy + amount })),
-  );
-  await session.upsert(
-    'threatBlocks',
-    [...byThreat].map(([{ id }, amount]) => ({ sourceId, threatId: id, amount })),
-    'amount',
-  );
-  await session.upsert(
-    'minuteBlocks',
-    [...byMinute].map(([start, amount]) => ({ sourceId, start, amount })),
-    'amount',
-  );
+  await session.upsert('threatBlocks', shares, 'amount');
+  await addToThreats(transaction, shares, 1);
 }
 
-/** Takes back some of a source's blocks, and tells whether there were any. */
-export async function uncountBlocks({ session, tallies }: Step, sourceId: number): Promise<boolean> {
-  const { byThreat, byMinute } = await takeBlocks(session, sourceId, CHORE_SIZE);
-  const amounts = new Map(byThreat.map(({ threatId, amount }) => [threatId, amount]));
-  const threats = await threatsById(session, [...amounts.keys()]);
-  await session.upsert(
-    'threats',
-    threats.map((threat) => ({ ...threat, blockedBy: threat.blockedBy - (amounts.get(threat.id) ?? 0) })),
-  );
-  for (const { start, amount } of byMinute) tallies.add('blocks', start, -amount);
-  return byThreat.length + byMinute.length > 0;
+/** Takes back some of a source's blocks from some audiences, and tells whether there were any. */
+export async function uncountBlocks(
+  transaction: Transaction,
+  sourceId: number,
+  audiences: readonly Audience[],
+): Promise<boolean> {
+  const shares: ThreatBlocks[] = [];
+  let minutes = 0;
+  for (const audience of audiences) {
+    const { byThreat, byMinute } = await takeBlocks(transaction.session, sourceId, audience, JOB_BATCH_SIZE);
+    shares.push(...byThreat);
+    for (const { start, amount } of byMinute) transaction.tallies.add(BIT_OF[audience], 'blocks', start, -amount);
+    minutes += byMinute.length;
+  }
+  await addToThreats(transaction, shares, -1);
+  return shares.length + minutes > 0;
+}
+
+async function addToThreats(transaction: Transaction, shares: readonly ThreatBlocks[], sign: 1 | -1): Promise<void> {
+  const byThreat = groupBy(shares, (share) => share.threatId);
+  const writer = new ThreatWriter(transaction);
+  for (const threat of await threatsById(transaction.session, [...byThreat.keys()])) {
+    const amounts = { public: 0, internal: 0 };
+    for (const { audience, amount } of byThreat.get(threat.id) ?? []) amounts[audience] += sign * amount;
+    writer.countBlocks(threat, amounts);
+  }
+  await writer.save();
 }

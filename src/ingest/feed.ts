@@ -1,109 +1,125 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { distinct } from '../core/collections.js';
-import { lifetimeOf } from '../core/evidence.js';
+import { lifetimeOf, statedEnd } from '../core/evidence.js';
 import { Failure } from '../core/failure.js';
-import type { Oversight } from '../core/progress.js';
 import { NEVER } from '../core/time.js';
-import { deleteEvidence, evidenceAbout, saveEvidence } from '../store/evidence.js';
-import { type SubscribedFeed, updateFeed } from '../store/feeds.js';
-import { linksOfDomains } from '../store/links.js';
-import type { StagedReport, Staging } from '../store/staging.js';
-import { feedChanges } from './feed-changes.js';
-import { type Judgement, judgeAgain } from './judge.js';
-import { BATCH_SIZE, type Ledger, type Step } from './transaction.js';
-import { collate, gather, record, sightingsIn } from './submit.js';
-import { Outcomes } from './summary.js';
+import { subjectsById } from '../store/evidence.js';
+import { findFeed, keptAfter, type SubscribedFeed, updateFeed } from '../store/feeds.js';
+import type { StagedReport } from '../store/staging.js';
+import type { Session } from '../store/store.js';
+import { collate, endingOf } from './collate.js';
+import { EvidenceWriter } from './evidence-writer.js';
+import { Fingerprints } from './fingerprint.js';
+import type { Ingest } from './ingest.js';
+import type { Judgement } from './judge.js';
+import { addLinks, shortenLinks } from './links.js';
+import { sightingsIn } from './submit.js';
+import { BATCH_SIZE, type Transaction } from './transaction.js';
 
-export interface ChangeCounts {
+/** One transaction's worth of a pull: all that the feed says of some subjects, or the ids of some that it has dropped. */
+export type FeedStep = { reports: StagedReport[] } | { dropped: number[] };
+
+interface Taken {
   changed: number;
-  dropped: number;
+  /** How many more subjects the feed keeps now. */
+  gained: number;
+  judgements: Judgement[];
 }
 
-export async function countChanges(
-  ledger: Ledger,
-  feed: SubscribedFeed,
-  staging: Staging,
-  { signal }: Oversight,
-): Promise<ChangeCounts> {
-  const counts = { changed: 0, dropped: 0 };
-  for await (const { changed, dropped } of feedChanges(ledger, feed, staging.batches(BATCH_SIZE), { signal })) {
-    counts.changed += changed.length;
-    counts.dropped += dropped.length;
-  }
-  return counts;
+/** The feed as it is under the lock, since its audience may have changed too. */
+export async function currentFeed(session: Session, { name, sourceId }: SubscribedFeed): Promise<SubscribedFeed> {
+  const feed = await findFeed(session, name);
+  if (feed?.sourceId !== sourceId) throw new Failure('It was removed meanwhile.');
+  return feed;
 }
 
-/** Makes a feed's evidence what the feed now says. What it still has is not written. */
-export async function followFeed(
-  ledger: Ledger,
-  feed: SubscribedFeed,
-  staging: Pick<Staging, 'batches'>,
-  oversight: Oversight,
-): Promise<ChangeCounts & { outcomes: Outcomes }> {
-  const result = { changed: 0, dropped: 0, outcomes: new Outcomes() };
-  for await (const { changed, dropped } of feedChanges(ledger, feed, staging.batches(BATCH_SIZE), oversight)) {
-    const judgements = await ledger.write(async (step) => {
-      // Until the pull is recorded, the store matches no body, so a pull that is killed is done again in full.
-      if (!(await updateFeed(step.session, feed.sourceId, { digest: null })))
-        throw new Failure('It was removed meanwhile.');
-      await drop(step, feed, dropped);
-      return replace(step, feed, changed);
+/** The count of entries moves in the same transaction, so it is true wherever the work is cut short. */
+export async function takeStep(transaction: Transaction, feed: SubscribedFeed, step: FeedStep): Promise<Taken> {
+  const taken = await ('reports' in step
+    ? replace(transaction, feed, step.reports)
+    : drop(transaction, feed, step.dropped));
+  await updateFeed(transaction.session, feed.sourceId, {
+    entries: Math.max(0, feed.entries + taken.gained),
+    digest: null,
+  });
+  return taken;
+}
+
+/** Ends the evidence of a feed that has been failing for too long. */
+export async function lapseFeed({ transactions }: Ingest, lapsed: SubscribedFeed, signal: AbortSignal): Promise<void> {
+  for (let after: number | undefined = 0; after !== undefined; ) {
+    await nextTurn(undefined, { signal });
+    const from: number = after;
+    after = await transactions.run(async (transaction) => {
+      const { session } = transaction;
+      const feed = await findFeed(session, lapsed.name);
+      if (feed?.sourceId !== lapsed.sourceId || feed.failures === 0) return undefined;
+      const { ids, last } = await keptAfter(session, feed.sourceId, from, BATCH_SIZE);
+      if (ids.length > 0) await takeStep(transaction, feed, { dropped: ids });
+      else await updateFeed(session, feed.sourceId, { entries: 0, digest: null });
+      return last;
     });
-    result.outcomes.count(changed, judgements);
-    result.changed += distinct(changed.map((report) => report.subject)).length;
-    result.dropped += dropped.length;
-    await nextTurn();
   }
-  return result;
 }
 
-/** Ends the evidence of a feed that has had no good pull for too long. */
-export async function lapseFeed(ledger: Ledger, feed: SubscribedFeed, signal: AbortSignal): Promise<void> {
-  await followFeed(ledger, feed, { batches: function* () {} }, { signal });
-  await ledger.store.write((session) => updateFeed(session, feed.sourceId, { entries: 0 }));
-}
-
-/** Unlike a report, a feed may lower what it said: it is the whole of its source's opinion. */
-async function replace(step: Step, feed: SubscribedFeed, reports: StagedReport[]): Promise<Judgement[]> {
-  if (reports.length === 0) return [];
-  const fresh = collate(step, feed, reports);
-  const evidence = await gather(step, fresh.keys());
+/** Unlike a report, a feed may lower or narrow what it said: it is the whole of its source's opinion. */
+async function replace(transaction: Transaction, feed: SubscribedFeed, reports: StagedReport[]): Promise<Taken> {
+  const statements = collate(transaction, feed, reports);
+  const writer = await EvidenceWriter.open(transaction, feed, statements);
+  const fingerprints = new Fingerprints(transaction).bySubject(reports);
   const known: string[] = [];
-  for (const item of fresh.values()) {
-    const older = evidence.get(item.subject)?.find((other) => other.sourceId === feed.id);
-    if (older) known.push(item.subject);
-    item.firstSeen = Math.min(item.firstSeen, older?.firstSeen ?? NEVER);
-    item.expiresAt = NEVER;
+  const counts = { changed: 0, gained: 0 };
+  for (const statement of statements) {
+    const own = writer.about(statement.subject).filter((item) => item.sourceId === feed.id);
+    if (own.length > 0) known.push(statement.subject);
+    const kept = own.filter((old) => old.kept);
+    const stands = statement.evidence.length > 0;
+    // A row from before there were fingerprints is only being given one.
+    const isFromUpgrade = stands && kept.length > 0 && kept.every((old) => old.fingerprint === null);
+    counts.changed += Number(!isFromUpgrade);
+    counts.gained += Number(stands) - Number(kept.length > 0);
+    for (const old of own) {
+      const isNarrowed = !old.internal && stands;
+      if (!statement.evidence.some((item) => item.internal === old.internal))
+        writer.remove(old, isNarrowed || endingOf(statement, old)?.revoked);
+    }
+    // Of two rows, the first to end has the fingerprint, and the other one that matches nothing: it can't pass for both.
+    const firstEnd = Math.min(...statement.evidence.map(statedEnd));
+    for (const item of statement.evidence) {
+      const older = own.find((old) => old.internal === item.internal);
+      item.firstSeen = Math.min(item.firstSeen, older?.firstSeen ?? NEVER);
+      item.expiresAt = statedEnd(item);
+      item.kept = 1;
+      item.fingerprint = item.expiresAt === firstEnd ? fingerprints.get(item.subject) : -1;
+      if (item.details) item.details.approved = older?.details?.approved;
+      writer.put(item);
+    }
   }
-  await endLinks(step, feed, known, step.now);
-  const sightings = sightingsIn(step, feed, reports).map((sighting) => ({ ...sighting, expiresAt: NEVER }));
-  return record(step, evidence, [...fresh.values()], sightings);
+  await shortenLinks(transaction, feed.id, known, () => transaction.now);
+  const judgements = await writer.save();
+  await addLinks(transaction, sightingsIn(transaction, feed, statements, NEVER));
+  return { ...counts, judgements };
 }
 
 /** What leaves a full list has been cleared. What leaves a list of recent entries only starts to age. */
-async function drop(step: Step, feed: SubscribedFeed, subjects: string[]): Promise<void> {
-  if (subjects.length === 0) return;
-  const { session, now, policy } = step;
-  if (!feed.recentOnly) {
-    await deleteEvidence(session, feed.id, subjects);
-    await judgeAgain(step, subjects, 'expired');
-    return endLinks(step, feed, subjects, now);
+async function drop(transaction: Transaction, feed: SubscribedFeed, ids: readonly number[]): Promise<Taken> {
+  const { session, now, policy } = transaction;
+  const subjects = await subjectsById(session, ids);
+  const writer = new EvidenceWriter(transaction, feed, subjects);
+  const lastSeen = Math.min(feed.lastGoodAt ?? now, now);
+  const own = subjects.flatMap(({ evidence }) => evidence).filter(({ sourceId }) => sourceId === feed.id);
+  const lost = new Set(own.filter(({ kept }) => kept).map(({ subject }) => subject)).size;
+  for (const item of own) {
+    const expiresAt = Math.min(lastSeen + lifetimeOf(item, policy), statedEnd(item));
+    if (feed.recentOnly) writer.put({ ...item, kept: 0, lastSeen, expiresAt });
+    else writer.remove(item);
   }
-  const lastSeen = feed.lastGoodAt ?? now;
-  const own = (await evidenceAbout(session, subjects)).filter((item) => item.sourceId === feed.id);
-  await saveEvidence(
-    session,
-    own.map((item) => ({ ...item, lastSeen, expiresAt: lastSeen + lifetimeOf(item, policy) })),
+  await writer.save();
+  const linksEnd = feed.recentOnly ? lastSeen + policy.lifetime.link : now;
+  await shortenLinks(
+    transaction,
+    feed.id,
+    subjects.map(({ name }) => name),
+    () => linksEnd,
   );
-  await endLinks(step, feed, subjects, lastSeen + policy.lifetime.link);
-}
-
-async function endLinks({ session }: Step, feed: SubscribedFeed, domains: string[], expiresAt: number): Promise<void> {
-  const links = (await linksOfDomains(session, domains)).filter(
-    (link) => link.sourceId === feed.id && link.expiresAt === NEVER,
-  );
-  await session.upsert(
-    'links',
-    links.map((link) => ({ ...link, expiresAt })),
-  );
+  return { changed: 0, gained: -lost, judgements: [] };
 }

@@ -1,14 +1,18 @@
-import type { Report } from '../core/evidence.js';
+import type { Audience } from '../core/audience.js';
+import type { Report } from '../core/claim.js';
 import type { Answer, Observations } from '../core/observation.js';
 import { DAY, HOUR } from '../core/time.js';
 import { evidenceOfSource } from '../store/evidence.js';
 import { findSensor, receiptsFor } from '../store/sensors.js';
 import { sourceById } from '../store/sources.js';
-import type { Sensor, Source } from '../store/tables.js';
-import { attribute, countBlocks } from './blocks.js';
-import type { Ledger, Step } from './transaction.js';
-import { addLinks } from './links.js';
+import type { Sensor } from '../store/tables/sensors.js';
+import type { Source } from '../store/tables/threats.js';
+import { raiseAlerts } from './alerts.js';
+import { countBlocks, nearestThreats } from './blocks.js';
+import type { Ingest } from './ingest.js';
+import { addLinks, type Sighting } from './links.js';
 import { submit } from './submit.js';
+import type { Transaction } from './transaction.js';
 
 export const RECEIPTS_KEPT: number = 7 * DAY;
 const KEPT_UNAPPROVED = 1000;
@@ -18,26 +22,29 @@ const KEPT_UNAPPROVED = 1000;
  * or nothing if the sensor has just been revoked.
  */
 export function takeBatch(
-  ledger: Ledger,
-  sensorId: string,
+  ingest: Ingest,
+  { id: sensorId, audience }: { id: string; audience: Audience },
   batchId: string,
-  { reports, blocks, answers }: Observations,
+  observations: Observations,
   answer: string,
 ): Promise<string | undefined> {
-  return ledger.writeTogether(reports.length + blocks.length + answers.length, async (step) => {
-    const { session, now } = step;
+  const { reports, blocks, answers, hits = [] } = observations;
+  const size = reports.length + blocks.length + answers.length + hits.length;
+  return ingest.transactions.runBatched(size, async (transaction) => {
+    const { session, now } = transaction;
     const sensor = await findSensor(session, 'id', sensorId);
     const source = sensor && (await sourceById(session, sensor.sourceId));
     if (!sensor || !source || source.standing === 'withdrawn') return undefined;
-    if (sensor.status === 'pending') return keepUntilApproved(step, sensor, source, reports).then(() => answer);
+    if (sensor.status === 'pending') return keepUntilApproved(transaction, sensor, source, reports).then(() => answer);
     const [earlier] = await receiptsFor(session, source.id, batchId, now - RECEIPTS_KEPT);
     if (earlier) return earlier.answer;
 
-    const hour = now - sensor.hourStart < HOUR ? sensor : { hourStart: now, hourListings: 0 };
+    const hour = currentHour(sensor, now);
     const limit = { listings: hour.hourListings, most: sensor.hourlyListings };
-    await submit(step, source, reports, limit);
-    await countBlocks(step, source.id, blocks);
-    await linkAnswers(step, source.id, answers);
+    await submit(transaction, source, reports, limit);
+    await countBlocks(transaction, source, blocks);
+    await linkAnswers(transaction, source, answers);
+    await raiseAlerts(transaction, sensor, audience, observations);
     await session.upsert('sensors', [
       { ...sensor, heardAt: now, hourStart: hour.hourStart, hourListings: limit.listings },
     ]);
@@ -46,22 +53,34 @@ export function takeBatch(
   });
 }
 
+/** A clock that is set back never makes the hour last longer, and one that is only a little behind doesn't end it. */
+function currentHour({ hourStart, hourListings }: Sensor, now: number): Pick<Sensor, 'hourStart' | 'hourListings'> {
+  if (Math.abs(now - hourStart) >= HOUR) return { hourStart: now, hourListings: 0 };
+  return { hourStart: Math.min(hourStart, now), hourListings };
+}
+
 /** Anyone can offer a sensor, so until it is approved it moves no count and can store little, not even a receipt. */
 async function keepUntilApproved(
-  step: Step,
+  transaction: Transaction,
   sensor: Sensor,
   source: Source,
   reports: readonly Report[],
 ): Promise<void> {
-  const kept = await evidenceOfSource(step.session, source.id, undefined, KEPT_UNAPPROVED);
-  await submit(step, source, reports.slice(0, KEPT_UNAPPROVED - kept.length));
-  await step.session.upsert('sensors', [{ ...sensor, heardAt: step.now }]);
+  const kept = await evidenceOfSource(transaction.session, source.id, undefined, KEPT_UNAPPROVED);
+  await submit(transaction, source, reports.slice(0, KEPT_UNAPPROVED - kept.length));
+  await transaction.session.upsert('sensors', [{ ...sensor, heardAt: transaction.now }]);
 }
 
-async function linkAnswers(step: Step, sourceId: number, answers: readonly Answer[]): Promise<void> {
-  const expiresAt = step.now + step.policy.lifetime.link;
-  const sightings = (await attribute(step, answers)).flatMap(([{ addresses, seenAt }, { domain }]) =>
-    addresses.map((address) => ({ domain, address, sourceId, tied: 0 as const, lastSeen: seenAt, expiresAt })),
-  );
-  await addLinks(step, sightings);
+/** An answer that belongs to a name on the internal list alone must not show that the name is listed. */
+async function linkAnswers(transaction: Transaction, source: Source, answers: readonly Answer[]): Promise<void> {
+  const nearest = await nearestThreats(transaction, answers);
+  const expiresAt = transaction.now + transaction.policy.lifetime.link;
+  const sightings = answers.flatMap(({ domain: asked, addresses, seenAt }) => {
+    const link = { sourceId: source.id, audience: source.audience, tied: 0, lastSeen: seenAt, expiresAt } as const;
+    const linksTo = (domain: string | undefined, internal: 0 | 1): Sighting[] =>
+      domain ? addresses.map((address) => ({ ...link, domain, address, internal })) : [];
+    const [forPublic, forInternal] = [nearest(asked, 'public')?.domain, nearest(asked, 'internal')?.domain];
+    return [...linksTo(forPublic, 0), ...linksTo(forInternal === forPublic ? undefined : forInternal, 1)];
+  });
+  await addLinks(transaction, sightings);
 }

@@ -1,128 +1,215 @@
 import { isAddress } from '../core/address.js';
-import { distinct, groupBy } from '../core/collections.js';
-import type { SourcedEvidence } from '../core/evidence.js';
+import { type Audience, type Audiences, BIT_OF, BOTH, isFor } from '../core/audience.js';
+import { readBasis } from '../core/basis.js';
+import { groupBy } from '../core/collections.js';
+import type { Evidence, Subject } from '../core/evidence.js';
+import type { Guard } from '../core/guard.js';
+import { isSoft } from '../core/hold.js';
 import type { Score } from '../core/score.js';
-import type { Ending } from '../core/threat.js';
-import { type Verdict, verdictOn } from '../core/verdict.js';
-import { evidenceAbout } from '../store/evidence.js';
-import type { Change, Threat, Unlisted } from '../store/tables.js';
-import { activeThreats } from '../store/threats.js';
-import { deleteUnlisted, unlistedAmong } from '../store/unlisted.js';
-import type { Step } from './transaction.js';
+import { type Verdict, verdictsOn } from '../core/verdict.js';
+import { deleteEvidence, type Filed, saveEvidence, subjectsById, subjectsNamed } from '../store/evidence.js';
+import { guardFor } from '../store/guard-rules.js';
+import { unsettledSources } from '../store/sources.js';
+import { deleteSubjects, saveAddressSubjects } from '../store/subjects.js';
+import type { Source, Threat } from '../store/tables/threats.js';
+import { activeOfSubjects } from '../store/threats.js';
 import { attachLinks, detachLinks } from './links.js';
+import { ThreatWriter } from './threat-writer.js';
+import type { Transaction } from './transaction.js';
+import { updateUnlisted } from './unlisted.js';
 
 export interface Judgement {
   domain: string;
-  verdict: Verdict;
-  change?: 'added' | 'removed';
+  verdicts: Record<Audience, Verdict>;
+  /** The audiences for which it was listed, and those for which it came off. */
+  added: Audiences | 0;
+  removed: Audiences | 0;
+}
+
+/** Why evidence may be missing. A threat that it leaves unsupported expires after `time`, and is otherwise retracted. */
+export type Cause = 'time' | 'withdrawal';
+
+/** After `narrowing`, what is left must not betray the source that is now hidden. */
+type Loss = Cause | 'narrowing';
+
+/** An active threat that is being judged again. */
+interface Listed {
+  threat: Threat;
+  loss: Loss;
+  hasSourceChanged: boolean;
 }
 
 /**
- * Makes the threats, the unlisted names and the log agree with the evidence. Addresses are scored when they are read.
- * A threat that the guard stops is retracted; one whose score no longer lists it ends as `ending` says.
- * `known` names the subjects that had evidence before. The others can have no threat and no hold to look for.
+ * Makes the threats, the unlisted names and the log agree with the subjects' evidence, for each audience.
+ * Addresses are scored when they are read. Subjects with ids from `firstNewId` on can have nothing to look for.
  */
 export async function judge(
-  step: Step,
-  cases: Map<string, SourcedEvidence[]>,
-  ending: Ending,
-  known?: string[],
+  transaction: Transaction,
+  subjects: readonly Subject[],
+  cause: Cause,
+  { firstNewId = Number.POSITIVE_INFINITY, guard }: { firstNewId?: number; guard?: Guard } = {},
 ): Promise<Judgement[]> {
-  const domains = [...cases.keys()].filter((subject) => !isAddress(subject));
-  const judgedBefore = known ?? domains;
-  const active = new Map((await activeThreats(step.session, judgedBefore)).map((threat) => [threat.domain, threat]));
-  const written: Threat[] = [];
+  const { session, now, policy } = transaction;
+  const domains = subjects.filter(({ name }) => !isAddress(name));
+  if (domains.length < subjects.length) await fileAddresses(transaction, subjects, firstNewId);
+  const known = domains.filter(({ id }) => id < firstNewId);
+  const active = groupBy(
+    await activeOfSubjects(
+      session,
+      known.map(({ id }) => id),
+    ),
+    (threat) => threat.subjectId,
+  );
+  const rules = {
+    now,
+    policy,
+    guard:
+      guard ??
+      (await guardFor(
+        session,
+        domains.map(({ name }) => name),
+      )),
+  };
+  const writer = new ThreatWriter(transaction);
+  const unsettled = active.size > 0 ? await unsettledSources(session) : [];
+  const listedOf = (threat: Threat | undefined): Listed | undefined => {
+    if (!threat) return undefined;
+    const own = unsettled.filter(({ id }) => readBasis(threat.basis).some(({ source }) => source === id));
+    return { threat, loss: lossOfSources(threat, own) ?? cause, hasSourceChanged: own.length > 0 };
+  };
 
-  const judgements = domains.map((domain): Judgement => {
-    const verdict = verdictOn(domain, cases.get(domain) ?? [], step);
-    const threat = active.get(domain);
-    if (verdict.outcome === 'listed') {
-      const { value: confidence, firstSeen } = verdict.score;
-      if (!threat) written.push(add(step, domain, verdict.score));
-      else if (threat.confidence !== confidence || firstSeen < threat.firstSeen) {
-        const rescored = threat.confidence !== confidence && {
-          rescoredSeq: ++step.state.head,
-          priorConfidence: threat.confidence,
-        };
-        written.push({ ...threat, ...rescored, confidence, firstSeen: Math.min(firstSeen, threat.firstSeen) });
-      }
-      return { domain, verdict, change: threat ? undefined : 'added' };
+  const judgements = domains.map((subject): Judgement => {
+    const verdicts = verdictsOn(subject.name, subject.evidence, rules);
+    const judgement: Judgement = { domain: subject.name, verdicts, added: 0, removed: 0 };
+    let rows = active.get(subject.id) ?? [];
+    if (verdicts.public === verdicts.internal && rows.every((row) => row.audiences === BOTH)) {
+      settle(writer, subject, BOTH, listedOf(rows[0]), verdicts.public, judgement);
+      return judgement;
     }
-    if (!threat) return { domain, verdict };
-    const guarded = verdict.outcome === 'held' && verdict.hold.reason !== 'sensor limit';
-    written.push(remove(step, threat, guarded ? 'retracted' : ending));
-    return { domain, verdict, change: 'removed' };
+    if (rows[0]?.audiences === BOTH) rows = writer.split(rows[0]);
+    for (const audience of ['public', 'internal'] as const) {
+      const threat = rows.find((row) => isFor(row.audiences, audience));
+      settle(writer, subject, BIT_OF[audience], listedOf(threat), verdicts[audience], judgement);
+    }
+    return judgement;
   });
 
-  const added = written.filter((threat) => !active.has(threat.domain));
-  const removed = written.filter((threat) => threat.status !== 'active');
-  const changes = [...added, ...removed].map(
-    (threat): Change => ({ seq: threat.removedSeq ?? threat.id, threatId: threat.id, at: step.now }),
-  );
-  if (changes.length > 0) step.state.listHead = step.state.head;
-  await step.session.upsert('threats', written);
-  await step.session.upsert('changes', changes);
-  await attachLinks(step, added);
+  await writer.save();
   await detachLinks(
-    step,
-    removed.filter((threat) => threat.status === 'retracted'),
+    transaction,
+    writer.removed.filter((threat) => threat.status === 'retracted'),
   );
-  await updateUnlisted(step, judgements, judgedBefore);
+  await attachLinks(transaction, writer.added);
+  await updateUnlisted(
+    transaction,
+    judgements,
+    known.map(({ name }) => name),
+  );
+  await deleteSubjects(
+    session,
+    subjects.filter(({ evidence }) => evidence.length === 0),
+  );
   return judgements;
 }
 
-/** Judges subjects on the evidence that is stored. */
-export async function judgeAgain(step: Step, subjects: readonly string[], ending: Ending): Promise<Judgement[]> {
-  const evidence = groupBy(await evidenceAbout(step.session, subjects), (item) => item.subject);
-  return judge(step, new Map(distinct(subjects).map((subject) => [subject, evidence.get(subject) ?? []])), ending);
+/** Judges names on the evidence that is stored. */
+export async function judgeAgain(transaction: Transaction, names: readonly string[]): Promise<Judgement[]> {
+  return judge(transaction, await subjectsNamed(transaction.session, names), 'time');
 }
 
+/** Alters each piece of a name's evidence, and judges it on the result. */
+export async function judgeAmended(
+  transaction: Transaction,
+  name: string,
+  amend: (item: Evidence) => Evidence,
+): Promise<Judgement | undefined> {
+  const [subject] = await subjectsNamed(transaction.session, [name]);
+  if (!subject) return undefined;
+  subject.evidence = subject.evidence.map(amend);
+  await saveEvidence(
+    transaction.session,
+    subject.evidence.map((item): Filed => [subject, item]),
+  );
+  return (await judge(transaction, [subject], 'time'))[0];
+}
+
+/** Deletes some of the subjects' evidence, and judges them on the rest. */
+export async function judgeWithout(
+  transaction: Transaction,
+  ids: readonly number[],
+  isGone: (item: Evidence) => boolean,
+  cause: Cause,
+): Promise<Judgement[]> {
+  const subjects = await subjectsById(transaction.session, ids);
+  const gone = subjects.flatMap((subject) => subject.evidence.filter(isGone).map((item): Filed => [subject, item]));
+  await deleteEvidence(transaction.session, gone);
+  for (const subject of subjects) subject.evidence = subject.evidence.filter((item) => !isGone(item));
+  return judge(transaction, subjects, cause);
+}
+
+/** The names that were listed, or came off, for either audience. */
 export function changed(judgements: readonly Judgement[], change: 'added' | 'removed'): string[] {
-  return judgements.filter((judgement) => judgement.change === change).map((judgement) => judgement.domain);
+  return judgements.filter((judgement) => judgement[change] !== 0).map((judgement) => judgement.domain);
 }
 
-function add({ state, tallies, now }: Step, domain: string, { type, value, firstSeen }: Score): Threat {
-  tallies.add(`listed:${type}`, now, 1);
-  tallies.add(`active:${type}`, now, 1);
-  state.active++;
-  const id = ++state.head;
-  return {
-    id,
-    domain,
-    type,
-    confidence: value,
-    listedAt: now,
-    firstSeen,
-    blockedBy: 0,
-    status: 'active',
-    removedSeq: null,
-    resolvedAt: 0,
-    rescoredSeq: null,
-    priorConfidence: null,
-  };
-}
-
-function remove({ state, tallies }: Step, threat: Threat, status: Ending): Threat {
-  tallies.add(`active:${threat.type}`, threat.listedAt, -1);
-  if (status === 'retracted') tallies.add(`listed:${threat.type}`, threat.listedAt, -1);
-  state.active--;
-  return { ...threat, status, removedSeq: ++state.head };
-}
-
-async function updateUnlisted(
-  { session, now }: Step,
-  judgements: readonly Judgement[],
-  judgedBefore: string[],
-): Promise<void> {
-  const before = new Map((await unlistedAmong(session, judgedBefore)).map((row) => [row.domain, row]));
-  const unlisted: Unlisted[] = [];
-  for (const { domain, verdict } of judgements) {
-    if (verdict.outcome === 'listed' || verdict.outcome === 'unknown') continue;
-    const why = verdict.outcome === 'held' ? verdict.hold : ({ reason: 'weak', because: domain } as const);
-    const { since = now, dismissed = 0 } = before.get(domain) ?? {};
-    unlisted.push({ domain, ...why, type: verdict.score.type, score: verdict.score.value, since, dismissed });
-    before.delete(domain);
+function settle(
+  writer: ThreatWriter,
+  subject: Subject,
+  audiences: Audiences,
+  listed: Listed | undefined,
+  verdict: Verdict,
+  judgement: Judgement,
+): void {
+  const score = verdict.outcome === 'listed' ? verdict.score : undefined;
+  if (listed) {
+    const { threat, loss, hasSourceChanged } = listed;
+    if (score && !(loss === 'narrowing' && betraysSource(threat, score))) {
+      const earliest = loss !== 'time' && hasLostSource(threat, score) ? threat.listedAt : threat.firstSeen;
+      writer.update(threat, score, Math.min(score.firstSeen, earliest), hasSourceChanged);
+      return;
+    }
+    writer.remove(threat, isGuarded(threat, verdict) || loss !== 'time' ? 'retracted' : 'expired');
+    judgement.removed |= audiences;
   }
-  await session.upsert('unlisted', unlisted);
-  await deleteUnlisted(session, [...before.keys()]);
+  if (score) {
+    writer.add(subject, audiences, score);
+    judgement.added |= audiences;
+  }
+}
+
+/** Whether it comes off as a mistake, and not for want of a second owner that has gone. */
+function isGuarded(threat: Threat, verdict: Verdict): boolean {
+  if (verdict.outcome !== 'held' || verdict.hold.reason === 'sensor limit') return false;
+  return !isSoft(verdict.hold) || !hasLostSource(threat, verdict.score);
+}
+
+async function fileAddresses(
+  { session, state, notes }: Transaction,
+  subjects: readonly Subject[],
+  firstNewId: number,
+): Promise<void> {
+  const addresses = subjects.filter(({ name }) => isAddress(name));
+  const added = addresses.filter(({ id }) => id >= firstNewId);
+  for (const { name } of added) notes.addresses.push(name);
+  await saveAddressSubjects(
+    session,
+    added,
+    addresses.filter(({ evidence }) => evidence.length === 0),
+  );
+  state.addressesVersion++;
+}
+
+/** Any write can reach a threat before the job that follows a change of its source does. */
+function lossOfSources({ audiences }: Threat, unsettled: readonly Source[]): Loss | undefined {
+  if (isFor(audiences, 'public') && unsettled.some(({ audience }) => audience === 'internal')) return 'narrowing';
+  return unsettled.some(({ standing }) => standing === 'withdrawn') ? 'withdrawal' : undefined;
+}
+
+function hasLostSource({ basis }: Threat, { counted }: Score): boolean {
+  return readBasis(basis).some(({ source }) => !counted.some((item) => item.sourceId === source));
+}
+
+/** A type and a time of listing never change, so a threat that has them from a hidden source is listed anew. */
+function betraysSource(threat: Threat, score: Score): boolean {
+  return hasLostSource(threat, score) && (score.type !== threat.type || score.firstSeen > threat.listedAt);
 }

@@ -1,108 +1,182 @@
-import { distinct } from '../core/collections.js';
-import { deleteLinks, latestListings, linksOfDomains, talliedAddresses, untallyAddresses } from '../store/links.js';
-import type { Link, LinkedAddress, Threat } from '../store/tables.js';
+import { AUDIENCES, type Audience, BIT_OF, isFor, isVisibleTo } from '../core/audience.js';
+import { distinct, groupBy } from '../core/collections.js';
+import { linkNote } from '../store/journal.js';
+import {
+  deleteLinks,
+  latestListings,
+  linksOfDomains,
+  type SourcedLink,
+  saveLinks,
+  talliedAddresses,
+  untallyAddresses,
+} from '../store/links.js';
+import type { Link, LinkedAddress, Threat } from '../store/tables/threats.js';
 import { activeThreats } from '../store/threats.js';
-import type { Step } from './transaction.js';
+import type { Transaction } from './transaction.js';
 
-export type Sighting = Omit<Link, 'listedAt' | 'priorListedAt'>;
+type Listings = `${Audience}${'Listed' | 'Prior'}At`;
+export type Sighting = Omit<Link, Listings> & { audience: Audience };
+type CountedLink = Link & { audience: Audience };
 
-function linkKey({ domain, address, sourceId }: Sighting): string {
-  return `${domain} ${address} ${sourceId}`;
+const LISTED = { public: 'publicListedAt', internal: 'internalListedAt' } as const;
+const PRIOR = { public: 'publicPriorAt', internal: 'internalPriorAt' } as const;
+
+function linkKey({ domain, address, sourceId, internal }: Sighting): string {
+  return `${domain} ${address} ${sourceId} ${internal}`;
 }
 
-export async function addLinks(step: Step, sightings: readonly Sighting[]): Promise<void> {
+export async function addLinks(transaction: Transaction, sightings: readonly Sighting[]): Promise<void> {
   if (sightings.length === 0) return;
+  const { session, now } = transaction;
   const domains = distinct(sightings.map((sighting) => sighting.domain));
-  const stored = new Map((await linksOfDomains(step.session, domains)).map((link) => [linkKey(link), link]));
-  const listedAt = new Map(
-    (await activeThreats(step.session, domains)).map((threat) => [threat.domain, threat.listedAt]),
-  );
-
-  const links = new Map<string, Link>();
+  const stored = new Map((await linksOfDomains(session, domains)).map((link) => [linkKey(link), link]));
+  const links = new Map<string, CountedLink>();
   for (const sighting of sightings) {
     const key = linkKey(sighting);
     const older = links.get(key) ?? stored.get(key);
     links.set(key, {
-      ...sighting,
-      tied: older?.tied && older.expiresAt > step.now ? 1 : sighting.tied,
+      domain: sighting.domain,
+      address: sighting.address,
+      sourceId: sighting.sourceId,
+      audience: sighting.audience,
+      internal: sighting.internal,
+      tied: older?.tied && older.expiresAt > now ? 1 : sighting.tied,
       lastSeen: Math.max(sighting.lastSeen, older?.lastSeen ?? 0),
       expiresAt: Math.max(sighting.expiresAt, older?.expiresAt ?? 0),
-      ...countedAt(listedAt.get(sighting.domain), older),
+      publicListedAt: older?.publicListedAt ?? null,
+      internalListedAt: older?.internalListedAt ?? null,
+      publicPriorAt: older?.publicPriorAt ?? null,
+      internalPriorAt: older?.internalPriorAt ?? null,
     });
   }
-  await saveLinks(step, [...links.values()]);
-}
-
-/** A link's listings once it counts for the one made at `latest`, if any. */
-function countedAt(latest: number | undefined, older: Link | undefined): Pick<Link, 'listedAt' | 'priorListedAt'> {
-  const { listedAt = null, priorListedAt = null } = older ?? {};
-  return latest === undefined || latest === listedAt
-    ? { listedAt, priorListedAt }
-    : { listedAt: latest, priorListedAt: listedAt };
+  for (const link of links.values()) transaction.notes.links.push(linkNote(link));
+  await countFor(transaction, [...links.values()], await activeThreats(session, domains));
 }
 
 /** Links that came before a listing count for it. */
-export async function attachLinks(step: Step, added: readonly Threat[]): Promise<void> {
-  const live = (await linksOf(step, added)).filter((link) => link.expiresAt > step.now);
-  await saveLinks(
-    step,
-    live.map((link) => ({ ...link, ...countedAt(step.now, link) })),
-  );
+export async function attachLinks(transaction: Transaction, added: readonly Threat[]): Promise<void> {
+  const live = (await linksOf(transaction, added)).filter((link) => link.expiresAt > transaction.now);
+  await countFor(transaction, live, added);
 }
 
 /** A retracted threat should never have been listed, so its addresses count only for an earlier listing. */
-export async function detachLinks(step: Step, retracted: readonly Threat[]): Promise<void> {
-  const listedAt = new Map(retracted.map((threat) => [threat.domain, threat.listedAt]));
-  const links = (await linksOf(step, retracted))
-    .filter((link) => link.listedAt === listedAt.get(link.domain))
-    .map((link) => ({ ...link, listedAt: link.priorListedAt }));
-  await step.session.upsert('links', links);
-  await lowerTallies(step, links);
+export async function detachLinks(transaction: Transaction, retracted: readonly Threat[]): Promise<void> {
+  const links = await linksOf(transaction, retracted);
+  forEachListing(links, retracted, (link, audience, listedAt) => {
+    if (link[LISTED[audience]] === listedAt) link[LISTED[audience]] = link[PRIOR[audience]];
+  });
+  await saveLinks(transaction.session, links);
+  await lowerTallies(transaction, links);
 }
 
-export async function removeLinks(step: Step, links: readonly Link[]): Promise<void> {
-  await deleteLinks(step.session, links);
-  await lowerTallies(step, links);
+/** After a change of a source's audience, makes its links to some domains count for those who now see them. */
+export async function recountLinks(
+  transaction: Transaction,
+  sourceId: number,
+  domains: readonly string[],
+): Promise<void> {
+  const { session, now } = transaction;
+  const links = (await linksOfDomains(session, domains)).filter((link) => link.sourceId === sourceId);
+  const hidden = links.filter((link) => !isVisibleTo(link, 'public'));
+  for (const link of hidden) Object.assign(link, { publicListedAt: null, publicPriorAt: null });
+  await saveLinks(session, hidden);
+  await lowerTallies(transaction, hidden);
+  const live = links.filter((link) => link.expiresAt > now && isVisibleTo(link, 'public'));
+  await countFor(transaction, live, await activeThreats(session, domains));
 }
 
-async function linksOf({ session }: Step, threats: readonly Threat[]): Promise<Link[]> {
-  return threats.length === 0
-    ? []
-    : linksOfDomains(
-        session,
-        threats.map((threat) => threat.domain),
-      );
+/** Brings the end of a source's links to some domains forward to what `endOf` gives. */
+export async function shortenLinks(
+  { session, notes }: Transaction,
+  sourceId: number,
+  domains: readonly string[],
+  endOf: (link: Link) => number,
+): Promise<void> {
+  const links = await linksOfDomains(session, domains);
+  const outlasting = links.filter((link) => link.sourceId === sourceId && link.expiresAt > endOf(link));
+  const shortened = outlasting.map((link) => ({ ...link, expiresAt: endOf(link) }));
+  for (const link of shortened) notes.links.push(linkNote(link));
+  await saveLinks(session, shortened);
 }
 
-/** For links whose listing can only have moved later. */
-async function saveLinks(step: Step, links: readonly Link[]): Promise<void> {
-  if (links.length === 0) return;
-  await step.session.upsert('links', links);
-  const before = await talliedAddresses(step.session, distinct(links.map((link) => link.address)));
-  const latest = new Map(before.map(({ address, listedAt }) => [address, listedAt]));
-  for (const { address, listedAt } of links) {
-    if (listedAt !== null) latest.set(address, Math.max(listedAt, latest.get(address) ?? 0));
-  }
-  await retally(
-    step,
-    before,
-    [...latest].map(([address, listedAt]) => ({ address, listedAt })),
+export async function removeLinks(transaction: Transaction, links: readonly Link[]): Promise<void> {
+  for (const link of links) transaction.notes.links.push(linkNote({ ...link, expiresAt: 0 }));
+  await deleteLinks(transaction.session, links);
+  await lowerTallies(transaction, links);
+}
+
+function linksOf({ session }: Transaction, threats: readonly Threat[]): Promise<SourcedLink[]> {
+  return linksOfDomains(
+    session,
+    threats.map((threat) => threat.domain),
   );
 }
 
-async function lowerTallies(step: Step, links: readonly Link[]): Promise<void> {
+/** Pairs each link with its domain's listing, for each audience that sees both. */
+function forEachListing(
+  links: readonly CountedLink[],
+  threats: readonly Threat[],
+  visit: (link: Link, audience: Audience, listedAt: number) => void,
+): void {
   if (links.length === 0) return;
-  const addresses = distinct(links.map((link) => link.address));
-  await retally(step, await talliedAddresses(step.session, addresses), await latestListings(step.session, addresses));
+  const byDomain = groupBy(threats, (threat) => threat.domain);
+  for (const link of links)
+    for (const { audiences, listedAt } of byDomain.get(link.domain) ?? [])
+      for (const audience of AUDIENCES)
+        if (isFor(audiences, audience) && isVisibleTo(link, audience)) visit(link, audience, listedAt);
 }
 
-async function retally({ session, tallies }: Step, before: LinkedAddress[], after: LinkedAddress[]): Promise<void> {
-  for (const { listedAt } of before) tallies.add('addresses', listedAt, -1);
-  for (const { listedAt } of after) tallies.add('addresses', listedAt, 1);
-  const kept = new Set(after.map(({ address }) => address));
+/** Saves links as counting for their domains' threats. An address's latest listing can then only have moved later. */
+async function countFor(
+  transaction: Transaction,
+  links: readonly CountedLink[],
+  threats: readonly Threat[],
+): Promise<void> {
+  if (links.length === 0) return;
+  forEachListing(links, threats, (link, audience, listedAt) => {
+    if (link[LISTED[audience]] === listedAt) return;
+    link[PRIOR[audience]] = link[LISTED[audience]];
+    link[LISTED[audience]] = listedAt;
+  });
+  await saveLinks(transaction.session, links);
+  const before = await talliedAddresses(transaction.session, distinct(links.map((link) => link.address)));
+  const latest = new Map(before.map((row) => [row.address, row]));
+  for (const { address, publicListedAt, internalListedAt } of links) {
+    const known = latest.get(address);
+    latest.set(address, {
+      address,
+      publicListedAt: Math.max(publicListedAt ?? 0, known?.publicListedAt ?? 0) || null,
+      internalListedAt: Math.max(internalListedAt ?? 0, known?.internalListedAt ?? 0) || null,
+    });
+  }
+  await retally(transaction, before, [...latest.values()]);
+}
+
+async function lowerTallies(transaction: Transaction, links: readonly Link[]): Promise<void> {
+  if (links.length === 0) return;
+  const { session } = transaction;
+  const addresses = distinct(links.map((link) => link.address));
+  await retally(transaction, await talliedAddresses(session, addresses), await latestListings(session, addresses));
+}
+
+async function retally(
+  { session, tallies }: Transaction,
+  before: LinkedAddress[],
+  after: LinkedAddress[],
+): Promise<void> {
+  for (const audience of AUDIENCES) {
+    const count = (rows: LinkedAddress[], amount: number): void => {
+      for (const { [LISTED[audience]]: listedAt } of rows)
+        if (listedAt !== null) tallies.add(BIT_OF[audience], 'addresses', listedAt, amount);
+    };
+    count(before, -1);
+    count(after, 1);
+  }
+  const kept = after.filter((row) => (row.publicListedAt ?? row.internalListedAt) !== null);
+  const keptAddresses = new Set(kept.map(({ address }) => address));
   await untallyAddresses(
     session,
-    before.map(({ address }) => address).filter((address) => !kept.has(address)),
+    before.map(({ address }) => address).filter((address) => !keptAddresses.has(address)),
   );
-  await session.upsert('linkedAddresses', after);
+  await session.upsert('linkedAddresses', kept);
 }

@@ -1,9 +1,29 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { batchesOf } from '../core/collections.js';
 
-/** Reads page after page until one is empty, letting requests in between. `read` gets the last row so far. */
+const ITEMS_IN_A_TURN = 20_000;
+
+/** Lets other work in between two steps, and stops there if it is told to. */
+export function giveWay(signal?: AbortSignal): Promise<void> {
+  return nextTurn(undefined, { signal });
+}
+
+/** Reads page after page until one is empty, giving way in between. `read` gets the last row so far. */
 export async function* pages<Row>(read: (last?: Row) => Promise<Row[]>, signal?: AbortSignal): AsyncGenerator<Row[]> {
   for (let page = await read(); page.length > 0; page = await read(page.at(-1))) {
     yield page;
-    await nextTurn(undefined, { signal });
+    await giveWay(signal);
+  }
+}
+
+/** Goes through a long array, giving way now and then. */
+export async function eachInTurns<Item>(
+  items: readonly Item[],
+  take: (item: Item) => void,
+  signal?: AbortSignal,
+): Promise<void> {
+  for (const batch of batchesOf(items, ITEMS_IN_A_TURN)) {
+    for (const item of batch) take(item);
+    await giveWay(signal);
   }
 }

@@ -1,24 +1,97 @@
+import { batchesOf } from '../core/collections.js';
 import type { GuardRule } from '../core/guard.js';
+import type { Oversight } from '../core/progress.js';
 import { NEVER } from '../core/time.js';
-import { deleteList } from '../store/guard-rules.js';
-import type { Ledger } from './transaction.js';
+import { deleteRules, ruleKeyOf, rulesOfList, saveRules } from '../store/guard-rules.js';
+import type { Ingest } from './ingest.js';
+import { eachInTurns, giveWay } from './pages.js';
+import { BATCH_SIZE, type Transaction } from './transaction.js';
 
 /** Apart from the lists that files give, whose names can't hold a slash. */
 export function feedList(feedName: string): string {
   return `feed/${feedName}`;
 }
 
-/** Adds to a protection list, or replaces it. Follow with `sweepGuard`, which takes off what is already listed. */
-export function protect(
-  ledger: Ledger,
+/** How some rules differ from those that a list has. */
+export interface RuleChanges {
+  list: string;
+  before: number;
+  /** New, or with another rank. */
+  added: GuardRule[];
+  gone: GuardRule[];
+}
+
+export async function ruleChanges(
+  { store }: Ingest,
+  list: string,
+  rules: readonly GuardRule[],
+  signal?: AbortSignal,
+): Promise<RuleChanges> {
+  const idOf = ({ kind, value }: GuardRule): string => `${kind} ${value}`;
+  const gone = new Map<string, GuardRule>();
+  await eachInTurns(await rulesOfList(store, list), (rule) => gone.set(idOf(rule), rule), signal);
+  const before = gone.size;
+  const added: GuardRule[] = [];
+  const compare = (rule: GuardRule): void => {
+    const id = idOf(rule);
+    if (gone.get(id)?.rank !== (rule.rank ?? 0)) added.push(rule);
+    gone.delete(id);
+  };
+  await eachInTurns(rules, compare, signal);
+  return { list, before, added, gone: [...gone.values()] };
+}
+
+/**
+ * Adds to a protection list, or replaces it, writing only what changes. Follow with `sweepGuard`, which takes off what
+ * is already listed.
+ */
+export async function protect(
+  ingest: Ingest,
   list: string,
   rules: readonly GuardRule[],
   mode: 'add' | 'replace',
+  oversight: Oversight = {},
 ): Promise<void> {
-  return ledger.write(async (step) => {
-    if (mode === 'replace') await deleteList(step.session, list);
-    const rows = rules.map(({ kind, value }) => ({ kind, list, value, createdAt: step.now, expiresAt: NEVER }));
-    await step.session.upsert('guardRules', rows);
-    await ledger.reloadGuard(step);
-  });
+  const changes = await ruleChanges(ingest, list, rules, oversight.signal);
+  await saveRuleChanges(ingest, mode === 'add' ? { ...changes, gone: [] } : changes, oversight);
+}
+
+export async function saveRuleChanges(
+  ingest: Ingest,
+  { list, added, gone }: RuleChanges,
+  oversight: Oversight = {},
+): Promise<void> {
+  await changeRules(ingest, added, oversight, ({ session, now }, batch) =>
+    saveRules(
+      session,
+      batch.map(({ kind, value, rank }) => ({ kind, list, value, rank, createdAt: now, expiresAt: NEVER })),
+    ),
+  );
+  await changeRules(ingest, gone, oversight, ({ session }, batch) => deleteRules(session, batch, list));
+}
+
+/** In the order of the table, so that each transaction touches few pages. */
+async function changeRules(
+  { transactions }: Ingest,
+  rules: readonly GuardRule[],
+  { signal, onProgress }: Oversight,
+  change: (transaction: Transaction, batch: GuardRule[]) => Promise<unknown>,
+): Promise<void> {
+  const sorted: { rule: GuardRule; key: string }[] = [];
+  await eachInTurns(rules, (rule) => sorted.push({ rule, key: ruleKeyOf(rule) }), signal);
+  sorted.sort((a, b) => (a.key < b.key ? -1 : 1));
+  let done = 0;
+  for (const batch of batchesOf(sorted, 2 * BATCH_SIZE)) {
+    await transactions.run(async (transaction) => {
+      await change(
+        transaction,
+        batch.map(({ rule }) => rule),
+      );
+      transaction.state.guardVersion++;
+      if (batch.some(({ rule }) => rule.kind === 'address')) transaction.state.rangesVersion++;
+    });
+    done += batch.length;
+    onProgress?.('Storing rules', done, rules.length);
+    await giveWay(signal);
+  }
 }

@@ -1,49 +1,66 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Evidence } from '../core/evidence.js';
+import { AUDIENCES, type Audience } from '../core/audience.js';
+import { distinct } from '../core/collections.js';
 import { Failure } from '../core/failure.js';
 import type { Oversight } from '../core/progress.js';
 import { excerpt } from '../core/text.js';
-import { deleteEvidence, evidenceOfSource } from '../store/evidence.js';
+import { type EvidenceKey, evidenceOfSource, subjectsById } from '../store/evidence.js';
+import { dropSomeObjects } from '../store/feed-objects.js';
 import { deleteFeed } from '../store/feeds.js';
-import { deleteList } from '../store/guard-rules.js';
 import { linksOfSource } from '../store/links.js';
 import { findSensor, updateSensor } from '../store/sensors.js';
-import { deleteSource, findSource, sourceById, updateSource } from '../store/sources.js';
-import { bumpAccessVersion } from '../store/state.js';
-import type { Source } from '../store/tables.js';
+import {
+  deleteSource,
+  findSource,
+  saveSource,
+  sourceById,
+  unsettledSources,
+  unsettleSource,
+  updateSource,
+} from '../store/sources.js';
+import { bumpVersion } from '../store/state.js';
+import type { Link, Source } from '../store/tables/threats.js';
 import { uncountBlocks } from './blocks.js';
-import { changed, judgeAgain } from './judge.js';
-import { CHORE_SIZE, type Ledger, type Step } from './transaction.js';
-import { removeLinks } from './links.js';
-import { pages } from './pages.js';
-import { feedList } from './protect.js';
+import type { Ingest } from './ingest.js';
+import { changed, judge, judgeWithout } from './judge.js';
+import { recountLinks, removeLinks } from './links.js';
+import { owning } from './own-work.js';
+import { giveWay, pages } from './pages.js';
+import { feedList, protect } from './protect.js';
 import { guardSignature } from './sweep.js';
+import { JOB_BATCH_SIZE, type Transaction } from './transaction.js';
 
 type NewSource = Pick<Source, 'name' | 'kind'> &
-  Partial<Pick<Source, 'owner' | 'standing' | 'publicName' | 'restricted'>>;
+  Partial<Pick<Source, 'owner' | 'feedConfidence' | 'standing' | 'publicName' | 'restricted' | 'audience'>>;
 
-/** Unless told otherwise, a source is the operator's, and its own owner. */
-export async function createSource({ session, state, now }: Step, fields: NewSource): Promise<Source> {
+/** Unless told otherwise, a source is public, the operator's, and its own owner. */
+export async function createSource({ session, state, now }: Transaction, fields: NewSource): Promise<Source> {
   const id = ++state.lastSourceId;
   // Before the first source there is no verdict, so none that a sweep would have to look at.
   if (id === 1) state.sweptGuard = guardSignature(state);
   const defaults = { owner: `source:${id}`, standing: 'operator', publicName: 'operator', restricted: 0 } as const;
-  const source: Source = { id, ...defaults, unsettled: 0, createdAt: now, ...fields };
-  await session.upsert('sources', [source]);
+  const audience = fields.restricted ? 'internal' : (fields.audience ?? 'public');
+  const source: Source = { id, ...defaults, marked: 0, unsettled: 0, createdAt: now, ...fields, audience };
+  await saveSource(session, source);
   return source;
 }
 
-/** The source that an import of this name adds to. */
-export async function importSource(step: Step, name: string): Promise<Source> {
-  const source = await findSource(step.session, name);
-  if (!source) return createSource(step, { name, kind: 'import' });
+/** The source that an import of this name adds to. An import can narrow it, but never widens what came before. */
+export async function importSource(transaction: Transaction, name: string, audience?: Audience): Promise<Source> {
+  const source = await findSource(transaction.session, name);
+  if (!source) return createSource(transaction, { name, kind: 'import', audience });
   if (source.kind !== 'import') {
     throw new Failure(`The name "${excerpt(name)}" belongs to a ${source.kind}; choose another with --source.`);
   }
   if (source.standing === 'withdrawn') {
     throw new Failure(`The source "${excerpt(name)}" is being removed; let "reefbell sources remove" finish first.`);
   }
-  return source;
+  if (!audience || audience === source.audience) return source;
+  if (audience === 'public') {
+    const remedy = 'choose another name with --source, or publish all of it with "reefbell sources set"';
+    throw new Failure(`The source "${excerpt(name)}" is internal; ${remedy}.`);
+  }
+  await unsettleSource(transaction.session, source.id, { audience });
+  return { ...source, audience };
 }
 
 export interface Withdrawn {
@@ -51,61 +68,98 @@ export interface Withdrawn {
   retracted: number;
 }
 
-/** Takes back all that a source said. It stops counting at once; if this is cut short, the server finishes it. */
-export async function withdrawSource(
-  ledger: Ledger,
+function subjectPages(
+  { store }: Ingest,
   source: Source,
-  { signal, onProgress }: Oversight = {},
-): Promise<Withdrawn> {
-  const { store } = ledger;
-  const withdrawn: Withdrawn = { evidence: 0, retracted: 0 };
-  await ledger.write(async (step) => {
-    await updateSource(step.session, source.id, { standing: 'withdrawn', unsettled: 1 });
-    await deleteFeed(step.session, source.id);
-    const sensor = await findSensor(step.session, 'sourceId', source.id);
-    if (sensor) {
-      await updateSensor(step.session, sensor.id, { status: 'revoked' });
-      await bumpAccessVersion(step.session);
-    }
-    if (source.kind === 'feed' && (await deleteList(step.session, feedList(source.name))) > 0)
-      await ledger.reloadGuard(step);
-  });
+  signal: AbortSignal | undefined,
+): AsyncIterable<EvidenceKey[]> {
+  return pages((last?: EvidenceKey) => evidenceOfSource(store, source.id, last, JOB_BATCH_SIZE), signal);
+}
 
-  for await (const page of pages((last?: Evidence) => evidenceOfSource(store, source.id, last, CHORE_SIZE), signal)) {
-    const subjects = page.map((evidence) => evidence.subject);
-    const judgements = await ledger.write(async (step) => {
-      await deleteEvidence(step.session, source.id, subjects);
-      return judgeAgain(step, subjects, 'retracted');
-    });
-    withdrawn.evidence += subjects.length;
-    onProgress?.('Withdrawing', withdrawn.evidence);
+/** Forgets what was read from a TAXII collection or a MISP feed. */
+export async function dropObjects({ store }: Ingest, sourceId: number, signal: AbortSignal | undefined): Promise<void> {
+  while (await store.write((session) => dropSomeObjects(session, sourceId, JOB_BATCH_SIZE))) await giveWay(signal);
+}
+
+/** Takes back all that a source said. It stops counting at once; if this is cut short, the server finishes it. */
+export function withdrawSource(ingest: Ingest, source: Source, oversight: Oversight = {}): Promise<Withdrawn> {
+  return owning(ingest, `source ${source.id}`, oversight.signal, () => withdraw(ingest, source, oversight));
+}
+
+async function withdraw(ingest: Ingest, source: Source, { signal, onProgress }: Oversight = {}): Promise<Withdrawn> {
+  const { store, transactions } = ingest;
+  const withdrawn: Withdrawn = { evidence: 0, retracted: 0 };
+  await transactions.run(async (transaction) => {
+    const { session } = transaction;
+    await unsettleSource(session, source.id, { standing: 'withdrawn' });
+    await deleteFeed(session, source.id);
+    const sensor = await findSensor(session, 'sourceId', source.id);
+    if (sensor) {
+      await updateSensor(session, sensor.id, { status: 'revoked' });
+      await bumpVersion(session, 'accessVersion');
+    }
+  });
+  if (source.kind === 'feed') await protect(ingest, feedList(source.name), [], 'replace', { signal, onProgress });
+
+  for await (const page of subjectPages(ingest, source, signal)) {
+    const ids = distinct(page.map(({ subjectId }) => subjectId));
+    const judgements = await transactions.run((transaction) =>
+      judgeWithout(transaction, ids, (item) => item.sourceId === source.id, 'withdrawal'),
+    );
+    withdrawn.evidence += ids.length;
     withdrawn.retracted += changed(judgements, 'removed').length;
+    onProgress?.('Withdrawing', withdrawn.evidence);
   }
-  for await (const page of pages(() => linksOfSource(store, source.id, CHORE_SIZE), signal)) {
-    await ledger.write((step) => removeLinks(step, page));
-  }
-  while (await ledger.write((step) => uncountBlocks(step, source.id))) await nextTurn(undefined, { signal });
-  await ledger.write(({ session }) => deleteSource(session, source.id));
+  for await (const page of pages(() => linksOfSource(store, source.id, undefined, JOB_BATCH_SIZE), signal))
+    await transactions.run((transaction) => removeLinks(transaction, page));
+  await uncountAll(ingest, source, AUDIENCES, signal);
+  if (source.kind === 'feed') await dropObjects(ingest, source.id, signal);
+  await transactions.run(({ session }) => deleteSource(session, source.id));
   return withdrawn;
 }
 
-/** Finishes a change of standing: a withdrawal, or judging again all that an approved source has said. */
-export async function settleSource(ledger: Ledger, source: Source, signal?: AbortSignal): Promise<void> {
-  if (source.standing === 'withdrawn') return void (await withdrawSource(ledger, source, { signal }));
-  for await (const page of pages(
-    (last?: Evidence) => evidenceOfSource(ledger.store, source.id, last, CHORE_SIZE),
-    signal,
-  )) {
-    await ledger.write((step) =>
-      judgeAgain(
-        step,
-        page.map((evidence) => evidence.subject),
-        'expired',
-      ),
-    );
+async function uncountAll(
+  { transactions }: Ingest,
+  { id }: Source,
+  audiences: readonly Audience[],
+  signal?: AbortSignal,
+): Promise<void> {
+  while (await transactions.run((transaction) => uncountBlocks(transaction, id, audiences))) await giveWay(signal);
+}
+
+/** Finishes a change of a source's standing or audience, if one is unfinished, by judging again all that it has said. */
+export async function settleSource(ingest: Ingest, id: number, oversight: Oversight = {}): Promise<void> {
+  if ((await sourceById(ingest.store, id))?.unsettled)
+    await owning(ingest, `source ${id}`, oversight.signal, () => settle(ingest, id, oversight));
+}
+
+async function settle(ingest: Ingest, id: number, { signal, onProgress }: Oversight = {}): Promise<void> {
+  const { store, transactions } = ingest;
+  const source = await sourceById(store, id);
+  if (!source?.unsettled) return;
+  if (source.standing === 'withdrawn') return void (await withdraw(ingest, source, { signal, onProgress }));
+
+  let done = 0;
+  for await (const page of subjectPages(ingest, source, signal)) {
+    await transactions.run(async (transaction) => {
+      const subjects = await subjectsById(
+        transaction.session,
+        page.map(({ subjectId }) => subjectId),
+      );
+      await judge(transaction, subjects, 'time');
+    });
+    done += page.length;
+    onProgress?.(`Judging the evidence of ${excerpt(source.name)}`, done);
   }
-  await ledger.write(async ({ session }) => {
-    const stillSo = (await sourceById(session, source.id))?.standing === source.standing;
-    if (stillSo) await updateSource(session, source.id, { unsettled: 0 });
+  for await (const page of pages((last?: Link) => linksOfSource(store, id, last, JOB_BATCH_SIZE), signal))
+    await transactions.run((transaction) => recountLinks(transaction, id, distinct(page.map(({ domain }) => domain))));
+  if (source.audience === 'internal') await uncountAll(ingest, source, ['public'], signal);
+  await store.write(async (session) => {
+    const isUnchanged = (await sourceById(session, id))?.unsettled === source.unsettled;
+    if (isUnchanged) await updateSource(session, id, { unsettled: 0 });
   });
+}
+
+export async function settleSources(ingest: Ingest, oversight: Oversight): Promise<void> {
+  for (const { id } of await unsettledSources(ingest.store)) await settleSource(ingest, id, oversight);
 }

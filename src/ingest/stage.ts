@@ -1,15 +1,25 @@
-import type { Hash } from 'node:crypto';
+import { type Claim, DOUBTFUL, isOver } from '../core/claim.js';
+import { type Context, cleanContext, mergeContexts } from '../core/context.js';
 import type { Entry, Reading } from '../core/entry.js';
 import { Failure } from '../core/failure.js';
 import { normalise, normaliseAddresses } from '../core/normalise.js';
+import { combinedConfidence, notThrough, type Origin } from '../core/origins.js';
 import type { Oversight } from '../core/progress.js';
+import { normaliseRange } from '../core/range.js';
 import { excerpt, plural } from '../core/text.js';
 import { THREAT_TYPES, type ThreatType } from '../core/threat.js';
-import type { Staging } from '../store/staging.js';
+import { LONG_AGO, NEVER } from '../core/time.js';
+import { narrows } from '../core/tlp.js';
+import { carrierIn, isDeepUrl } from '../core/url-evidence.js';
+import type { StagedReport, Staging } from '../store/staging.js';
 import { Reasons } from './summary.js';
 
 export interface Staged {
+  /** Reports that stand, and those that only end what their source said before. */
   reports: number;
+  endings: number;
+  /** Those of the reports that a marking keeps from the public. */
+  narrowed: number;
   skipped: Reasons;
 }
 
@@ -17,73 +27,137 @@ export interface StageOptions extends Oversight {
   /** For entries that state none. With nothing here, such an entry fails the whole file. */
   type: ThreatType | 'skip' | undefined;
   now: number;
+  /** This service's, so that its own claims are known when they come back. */
+  serviceId: string;
+  /** Added to each entry's own. */
+  context?: Context;
+  /** For entries that state no earlier end. */
+  validUntil?: number;
+  /** For data that the operator owns. */
+  ignoreTlp?: boolean;
+  /** The file is all that its source has to say, so what it now marks TLP:RED is taken back. */
+  isWhole?: boolean;
   /** Entries dated before this are skipped. */
   notBefore?: number;
-  /** Gets the reports alone, so it ends the same for a list whose only change is the time in its banner. */
-  hash?: Hash;
 }
 
 /** Below this share of usable entries, the few names in a text are mentions and not a list. */
 const LEAST_USABLE = 0.1;
+/** A report that is over needs no type of its own. */
+const ANY_TYPE: ThreatType = 'malware';
+const NO_CONTEXT = { context: undefined, isCut: false };
+const CUT_CONTEXT = 'Some families, tags or references were left out, as too many, too long or not http links.';
 
 /** Normalises a whole reading into the staging area, or fails before the store has been touched. */
-export async function stage(reading: Reading, staging: Staging, options: StageOptions): Promise<Staged> {
-  const { type, hash, signal, onProgress } = options;
-  const skipped = new Reasons();
-  let reports = 0;
+export async function stage(reading: Reading, staging: Pick<Staging, 'add'>, options: StageOptions): Promise<Staged> {
+  const { signal, onProgress, now } = options;
+  const staged: Staged = { reports: 0, endings: 0, narrowed: 0, skipped: new Reasons() };
+  const { skipped } = staged;
 
-  for await (const entries of reading.entries) {
-    let said = '';
-    for (const entry of entries) {
-      const { line, value, confidence, firstSeen, compromised } = entry;
-      const skip = entry.skip ?? outdated(entry, options);
-      const result = skip ? ({ kind: 'rejected', reason: skip } as const) : normalise(value);
-      if (result.kind === 'rejected') {
-        skipped.add(result.reason, line, value);
-        continue;
-      }
-      const addresses = result.kind === 'domain' && entry.addresses ? normaliseAddresses(entry.addresses) : [];
-      const stated = entry.type ?? type ?? needsType(reading, entry);
-      if (stated === 'skip') {
-        skipped.add('no type', line, value);
-        continue;
-      }
-      staging.add({
-        subject: detached(result.subject),
-        line,
-        type: stated,
-        confidence,
-        firstSeen,
-        addresses,
-        compromised,
-      });
-      if (hash)
-        said += `${result.subject} ${stated} ${confidence ?? ''} ${firstSeen ?? ''} ${addresses} ${compromised ? 1 : ''}\n`;
-      reports++;
+  function take(entry: Entry): void {
+    const report = reportIn(entry, reading, options, skipped);
+    if (!report) return;
+    staging.add(report);
+    if (isOver(report, now)) staged.endings++;
+    else {
+      staged.reports++;
+      if (narrows(report.tlp)) staged.narrowed++;
     }
-    hash?.update(said);
-    signal?.throwIfAborted();
-    onProgress?.('Reading', reports + skipped.total);
   }
 
+  for await (const entries of reading.entries) {
+    for (const entry of entries) {
+      if (entry.value.includes('?')) for (const own of withCarried(entry)) take(own);
+      else take(entry);
+    }
+    signal?.throwIfAborted();
+    onProgress?.('Reading', staged.reports + skipped.total);
+  }
+
+  const { reports } = staged;
   const unreadable = skipped.groups.get('not a name or address');
   if (unreadable && reports < LEAST_USABLE * unreadable.count && unreadable.count * 2 > skipped.total) {
     const [example] = unreadable.examples;
     const finding = `it has ${plural(reports, 'usable entry', 'usable entries')} and ${plural(unreadable.count, `unreadable ${reading.unit}`)}`;
     const sample = `${reading.unit} ${example?.line} is "${example?.text}"`;
-    throw new Failure(`This is not a list of threats: ${finding} (${sample}); check that it is the right file.`);
+    throw new Failure(
+      `This is not a list of threats: ${finding} (${sample}); check that it is the right file.${[...reading.notes].map((note) => ` ${note}`).join('')}`,
+    );
   }
-  return { reports, skipped };
+  return staged;
+}
+
+/** Nothing for an entry that is skipped. One that is over counts as skipped too, but goes on to end earlier evidence. */
+function reportIn(entry: Entry, reading: Reading, options: StageOptions, skipped: Reasons): StagedReport | undefined {
+  const { value, skip, doubt, ...claim } = entry;
+  const { line } = entry;
+  if (options.validUntil) claim.validUntil = Math.min(claim.validUntil ?? NEVER, options.validUntil);
+  if (options.ignoreTlp) claim.tlp = undefined;
+  const result = skip ? ({ kind: 'rejected', reason: skip } as const) : subjectIn(value);
+  if (claim.tlp === 'red') {
+    skipped.add('marked TLP:RED', line, '(not shown)');
+    if (!options.isWhole || result.kind === 'rejected') return undefined;
+    return { subject: detached(result.subject), line, type: ANY_TYPE, revoked: true };
+  }
+  if (result.kind === 'rejected') return void skipped.add(result.reason, line, value);
+
+  if (claim.origins) Object.assign(claim, withoutEcho(claim, claim.origins, options.serviceId));
+  const hasEnded = isOver(claim, options.now);
+  if (hasEnded) skipped.add(whyEnded(claim), line, value);
+  else if ((claim.firstSeen ?? NEVER) < (options.notBefore ?? 0)) return void skipped.add('too old', line, value);
+  const type = hasEnded ? ANY_TYPE : (claim.type ?? options.type ?? needsType(reading, entry));
+  if (type === 'skip') return void skipped.add('no type', line, value);
+
+  if (doubt !== undefined) {
+    if (result.kind !== 'domain') return void skipped.add('address not marked as a threat', line, value);
+    Object.assign(claim, {
+      confidence: DOUBTFUL,
+      addresses: undefined,
+      reason: `${reading.unit} ${line}: ${excerpt(doubt.trim(), 300)}`,
+    });
+  } else if (claim.confidence === undefined && result.kind === 'domain' && value.includes('/') && isDeepUrl(value))
+    claim.deep = true;
+  if (claim.addresses) claim.addresses = result.kind === 'domain' ? normaliseAddresses(claim.addresses) : [];
+  const { context, isCut } = claim.context ? cleanContext(claim.context) : NO_CONTEXT;
+  if (isCut) reading.notes.add(CUT_CONTEXT);
+  if (claim.context || options.context) claim.context = mergeContexts([options.context, context]);
+  return Object.assign(claim, { subject: detached(result.subject), type });
+}
+
+/** What another Reefbell has only from this one is no evidence, and ends any that it gave of its own before. */
+function withoutEcho({ confidence = 1 }: Claim, given: readonly Origin[], serviceId: string): Claim {
+  const origins = notThrough(given, serviceId);
+  if (origins.length === given.length) return {};
+  if (origins.length === 0) return { origins, validUntil: LONG_AGO };
+  // Its context may be this service's own too, and would then outlast being withdrawn here.
+  return { origins, confidence: Math.min(confidence, combinedConfidence(origins)), context: undefined };
+}
+
+function whyEnded({ revoked, origins }: Claim): string {
+  if (revoked) return 'withdrawn by its source';
+  return origins?.length === 0 ? "this service's own, come back" : 'no longer valid';
+}
+
+function subjectIn(value: string): ReturnType<typeof normalise | typeof normaliseRange> {
+  const result = normalise(value);
+  return result.kind === 'rejected' && result.reason === 'address range' ? normaliseRange(value) : result;
+}
+
+/** A redirector's link is about where it leads, and that is only ever a guess. */
+function withCarried(entry: Entry): Entry[] {
+  const own = entry.skip ? undefined : normalise(entry.value);
+  const carrier = own?.kind === 'domain' ? carrierIn(entry.value, own.subject) : undefined;
+  if (!carrier) return [entry];
+  const doubt = entry.value;
+  return [
+    carrier.host === 'innocent' ? { ...entry, skip: 'link that only carries another URL' } : { ...entry, doubt },
+    { ...entry, value: carrier.carried, doubt },
+  ];
 }
 
 /** A name cut out of a line would keep the whole chunk of the file in memory. Joining makes a copy. */
-function detached(text: string): string {
+export function detached(text: string): string {
   return [text.charAt(0), text.slice(1)].join('');
-}
-
-function outdated({ validUntil, firstSeen }: Entry, { now, notBefore = 0 }: StageOptions): string | undefined {
-  if (validUntil !== undefined && validUntil <= now) return 'no longer valid';
-  return firstSeen !== undefined && firstSeen < notBefore ? 'too old' : undefined;
 }
 
 function needsType(reading: Reading, { line, value }: Entry): never {

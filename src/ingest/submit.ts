@@ -1,13 +1,18 @@
 import { isAddress } from '../core/address.js';
-import { distinct, groupBy } from '../core/collections.js';
-import { evidenceFrom, isHint, mergeEvidence, type Report, type SourcedEvidence } from '../core/evidence.js';
+import { isFor, isVisibleTo } from '../core/audience.js';
+import type { Report } from '../core/claim.js';
+import { type Evidence, evidenceFrom, isHint, renewEvidence, statedEnd } from '../core/evidence.js';
 import { trustIn } from '../core/policy.js';
-import { verdictOn } from '../core/verdict.js';
-import { evidenceAbout, saveEvidence } from '../store/evidence.js';
-import type { Source } from '../store/tables.js';
-import { type Judgement, judge } from './judge.js';
-import type { Step } from './transaction.js';
-import { addLinks, type Sighting } from './links.js';
+import { NEVER } from '../core/time.js';
+import { narrows } from '../core/tlp.js';
+import { type Rules, verdictOn } from '../core/verdict.js';
+import { guardFor } from '../store/guard-rules.js';
+import type { Source } from '../store/tables/threats.js';
+import { collate, endingOf, type Statement } from './collate.js';
+import { EvidenceWriter } from './evidence-writer.js';
+import type { Judgement } from './judge.js';
+import { addLinks, type Sighting, shortenLinks } from './links.js';
+import type { Transaction } from './transaction.js';
 
 /** A sensor's allowance of new listings. `submit` counts those that it causes. */
 export interface ListingLimit {
@@ -15,31 +20,50 @@ export interface ListingLimit {
   most: number;
 }
 
-/** The road: reports become evidence, evidence is guarded and scored, and the verdicts become threats and changes. */
+/** Reports become evidence, evidence is guarded and scored, and the verdicts become threats and changes. */
 export async function submit(
-  step: Step,
+  transaction: Transaction,
   source: Source,
   reports: readonly Report[],
   limit?: ListingLimit,
 ): Promise<Judgement[]> {
   if (reports.length === 0) return [];
-  const fresh = collate(step, source, reports);
-  const evidence = await gather(step, fresh.keys());
-  for (const [subject, newer] of fresh) {
-    const older = evidence.get(subject)?.find((item) => item.sourceId === source.id && item.expiresAt > step.now);
-    if (older) fresh.set(subject, { ...newer, ...mergeEvidence(older, newer, step.policy) });
+  const { now, policy } = transaction;
+  const statements = collate(transaction, source, reports);
+  const writer = await EvidenceWriter.open(transaction, source, statements);
+  const guard = await guardFor(
+    transaction.session,
+    statements.map(({ subject }) => subject),
+  );
+  // A batch that can't reach the limit needn't be judged twice.
+  const isNear = limit !== undefined && limit.listings + statements.length > limit.most;
+  for (const statement of statements) {
+    const stored = writer.about(statement.subject);
+    const own = stored.filter((item) => item.sourceId === source.id);
+    for (const item of own) {
+      const ending = endingOf(statement, item);
+      if (ending) writer.remove(item, ending.revoked);
+    }
+    for (const newer of statement.evidence) {
+      const older = own.find((item) => item.internal === newer.internal && item.expiresAt > now);
+      const item = older ? renewEvidence(older, newer, policy) : newer;
+      if (limit) item.overLimit = isNear && isOverLimit({ guard, policy, now }, item, stored, limit) ? 1 : 0;
+      writer.put(item);
+    }
   }
-  if (limit)
-    for (const item of fresh.values())
-      item.overLimit = isOverLimit(step, item, evidence.get(item.subject) ?? [], limit) ? 1 : 0;
-  const mayLink = trustIn(source.standing, step.policy) > 0 && limit?.most !== 0;
-  return record(step, evidence, [...fresh.values()], mayLink ? sightingsIn(step, source, reports) : []);
+  const judgements = await writer.save(guard);
+  if (limit && !isNear) limit.listings += judgements.filter(({ added }) => isFor(added, source.audience)).length;
+  if (trustIn(source.standing, policy) > 0 && limit?.most !== 0)
+    await addLinks(transaction, sightingsIn(transaction, source, statements, now + policy.lifetime.link));
+  await applyEndsToLinks(transaction, source, statements);
+  return judgements;
 }
 
-/** Spends one of the limit's listings if this evidence is what would list its domain. */
-function isOverLimit(step: Step, fresh: SourcedEvidence, stored: SourcedEvidence[], limit: ListingLimit): boolean {
+/** Spends one of the limit's listings if this evidence is what would list its domain, for the sensor's own audience. */
+function isOverLimit(rules: Rules, fresh: Evidence, all: readonly Evidence[], limit: ListingLimit): boolean {
   if (limit.most === 0) return true;
-  const lists = (evidence: SourcedEvidence[]): boolean => verdictOn(fresh.subject, evidence, step).outcome === 'listed';
+  const stored = all.filter((item) => isVisibleTo(item, fresh.audience));
+  const lists = (evidence: Evidence[]): boolean => verdictOn(fresh.subject, evidence, rules).outcome === 'listed';
   const withFresh = [...stored.filter((item) => item.sourceId !== fresh.sourceId), { ...fresh, overLimit: 0 as const }];
   if (isAddress(fresh.subject) || lists(stored) || !lists(withFresh)) return false;
   if (limit.listings >= limit.most) return true;
@@ -47,64 +71,41 @@ function isOverLimit(step: Step, fresh: SourcedEvidence, stored: SourcedEvidence
   return false;
 }
 
-/** One piece of evidence for each subject of the reports. */
-export function collate(
-  step: Pick<Step, 'now' | 'policy'>,
+export function sightingsIn(
+  { now, policy }: Transaction,
   source: Source,
-  reports: readonly Report[],
-): Map<string, SourcedEvidence> {
-  const { owner, standing } = source;
-  const collated = new Map<string, SourcedEvidence>();
-  for (const report of reports) {
-    const newer = evidenceFrom(report, source.id, step.now, step.policy);
-    const older = collated.get(report.subject);
-    collated.set(
-      report.subject,
-      Object.assign(older ? mergeEvidence(older, newer, step.policy) : newer, { owner, standing }),
-    );
-  }
-  return collated;
-}
-
-/** All stored evidence about some subjects, from every source. */
-export async function gather(step: Step, subjects: Iterable<string>): Promise<Map<string, SourcedEvidence[]>> {
-  return groupBy(await evidenceAbout(step.session, distinct(subjects)), (item) => item.subject);
-}
-
-export function sightingsIn({ now, policy }: Step, source: Source, reports: readonly Report[]): Sighting[] {
+  statements: readonly Statement[],
+  expiresAt: number,
+): Sighting[] {
   const sightings: Sighting[] = [];
-  for (const report of reports) {
-    if (report.addresses.length === 0) continue;
-    const tied = isHint(evidenceFrom(report, source.id, now, policy), policy) ? 0 : 1;
-    for (const address of report.addresses) {
-      const expiresAt = now + policy.lifetime.link;
-      sightings.push({
-        domain: report.subject,
-        address,
-        sourceId: source.id,
-        tied,
-        lastSeen: report.lastSeen ?? now,
-        expiresAt,
-      });
+  for (const { reports } of statements) {
+    for (const report of reports) {
+      for (const address of report.addresses ?? []) {
+        sightings.push({
+          domain: report.subject,
+          address,
+          sourceId: source.id,
+          audience: source.audience,
+          internal: narrows(report.tlp) ? 1 : 0,
+          tied: isHint(evidenceFrom(report, source, now, policy), policy) ? 0 : 1,
+          lastSeen: report.lastSeen ?? now,
+          expiresAt: Math.min(expiresAt, report.validUntil ?? NEVER),
+        });
+      }
     }
   }
   return sightings;
 }
 
-/** Puts one source's evidence in place of what it had, and judges its subjects. */
-export async function record(
-  step: Step,
-  evidence: Map<string, SourcedEvidence[]>,
-  fresh: readonly SourcedEvidence[],
-  sightings: readonly Sighting[],
-): Promise<Judgement[]> {
-  const cases = new Map<string, SourcedEvidence[]>();
-  for (const item of fresh) {
-    const others = evidence.get(item.subject)?.filter((other) => other.sourceId !== item.sourceId);
-    cases.set(item.subject, others ? [...others, item] : [item]);
-  }
-  await saveEvidence(step.session, fresh);
-  const judgements = await judge(step, cases, 'expired', [...evidence.keys()]);
-  await addLinks(step, sightings);
-  return judgements;
+/** A source's links to a domain end no later than it says that the domain does. */
+function applyEndsToLinks(transaction: Transaction, source: Source, statements: readonly Statement[]): Promise<void> {
+  const withEnd = statements.filter(
+    ({ endings, evidence }) => endings.length > 0 || evidence.some((item) => statedEnd(item) < NEVER),
+  );
+  const byDomain = new Map(withEnd.map((statement) => [statement.subject, statement]));
+  return shortenLinks(transaction, source.id, [...byDomain.keys()], (link) => {
+    const statement = byDomain.get(link.domain) as Statement;
+    const standing = statement.evidence.find((item) => item.internal === link.internal);
+    return standing ? statedEnd(standing) : endingOf(statement, link) ? transaction.now : NEVER;
+  });
 }

@@ -1,61 +1,128 @@
 import { createHash } from 'node:crypto';
+import { batchesOf } from '../core/collections.js';
+import type { Hold } from '../core/hold.js';
 import { builtInKnowledge } from '../core/known/index.js';
 import { DEFAULT_POLICY, type Policy } from '../core/policy.js';
-import { subjectsAfter } from '../store/evidence.js';
-import { readState, updateState } from '../store/state.js';
-import type { State } from '../store/tables.js';
-import { activeDomainsAfter } from '../store/threats.js';
+import type { Oversight, Progress } from '../core/progress.js';
+import { markSwept } from '../store/allow-sweeps.js';
+import { subjectIdsAfter, subjectIdsBelow, subjectsById } from '../store/evidence.js';
+import { guardFor } from '../store/guard-rules.js';
+import { policyIn, readState, updateState } from '../store/state.js';
+import type { State } from '../store/tables/state.js';
+import type { Threat } from '../store/tables/threats.js';
+import { activeAfter } from '../store/threats.js';
 import { type Held, heldAfter } from '../store/unlisted.js';
-import { changed, judgeAgain } from './judge.js';
-import { CHORE_SIZE, type Ledger } from './transaction.js';
-import { pages } from './pages.js';
+import type { Ingest } from './ingest.js';
+import { changed, judge, judgeAgain } from './judge.js';
+import { giveWay, pages } from './pages.js';
+import { JOB_BATCH_SIZE } from './transaction.js';
 
 export interface Swept {
   retracted: string[];
   listed: string[];
 }
 
+const READ_AT_ONCE = 10_000;
+const SCANNED_AT_ONCE = 50_000;
+
 let builtInDigest: string | undefined;
 
-/** Changes with the operator's rules, and with an upgrade that brings new built-in lists. */
+/** Changes with the protection lists, and with an upgrade that brings new built-in lists. */
 export function guardSignature(state: State): string {
   builtInDigest ??= createHash('sha256').update(JSON.stringify(builtInKnowledge())).digest('hex').slice(0, 12);
   return `${builtInDigest}-${state.guardVersion}`;
 }
 
+export function isGuardSwept(state: State): boolean {
+  return state.sweptGuard === guardSignature(state);
+}
+
 /** Brings listed and held names in line with the guard. It is marked done last, so a killed sweep is run again. */
-export async function sweepGuard(ledger: Ledger, signal?: AbortSignal): Promise<Swept> {
-  const { store } = ledger;
+export async function sweepGuard(ingest: Ingest, signal?: AbortSignal, onProgress?: Progress): Promise<Swept> {
+  const { store } = ingest;
   const swept: Swept = { retracted: [], listed: [] };
-  const before = await readState(store);
-  if (before.sweptGuard === guardSignature(before)) return swept;
-  const { guard, state } = await ledger.current();
+  const state = await readState(store);
+  if (isGuardSwept(state)) return swept;
 
-  async function settle(domains: string[]): Promise<void> {
-    if (domains.length === 0) return;
-    const judgements = await ledger.write((step) => judgeAgain(step, domains, 'expired'));
-    swept.retracted.push(...changed(judgements, 'removed'));
-    swept.listed.push(...changed(judgements, 'added'));
+  let done = 0;
+  async function settle<Row extends { domain: string }>(
+    page: Row[],
+    isStale: (row: Row, hold: Hold | undefined) => boolean,
+  ): Promise<void> {
+    const guard = await guardFor(
+      store,
+      page.map(({ domain }) => domain),
+    );
+    const stale = page.filter((row) => isStale(row, guard.check(row.domain))).map(({ domain }) => domain);
+    for (const domains of batchesOf(stale, JOB_BATCH_SIZE)) {
+      const judgements = await ingest.transactions.run((transaction) => judgeAgain(transaction, domains));
+      swept.retracted.push(...changed(judgements, 'removed'));
+      swept.listed.push(...changed(judgements, 'added'));
+      await giveWay(signal);
+    }
+    done += page.length;
+    onProgress?.('Checking names', done);
   }
 
-  for await (const page of pages((last?: string) => activeDomainsAfter(store, last ?? '', CHORE_SIZE), signal)) {
-    await settle(page.filter((domain) => guard.check(domain)));
-  }
-  for await (const page of pages((last?: Held) => heldAfter(store, last?.domain ?? '', CHORE_SIZE), signal)) {
-    const stale = page.filter((held) => (guard.check(held.domain)?.reason ?? 'sensor limit') !== held.reason);
-    await settle(stale.map((held) => held.domain));
-  }
+  for await (const page of pages(
+    (last?: Pick<Threat, 'id' | 'domain'>) => activeAfter(store, last?.id ?? 0, READ_AT_ONCE),
+    signal,
+  ))
+    await settle(page, (_threat, hold) => hold !== undefined);
+  for await (const page of pages((last?: Held) => heldAfter(store, last?.domain ?? '', READ_AT_ONCE), signal))
+    await settle(
+      page,
+      (held, hold) => (hold?.reason ?? 'sensor limit') !== held.reason || (hold?.rank ?? 0) !== held.rank,
+    );
   await store.write((session) => updateState(session, { sweptGuard: guardSignature(state) }));
   return swept;
 }
 
+/** Judges the names below an allow that was made or ended. */
+export async function sweepBelow(
+  { store, transactions }: Ingest,
+  domain: string,
+  { signal, onProgress }: Oversight = {},
+): Promise<Swept> {
+  const swept: Swept = { retracted: [], listed: [] };
+  const { lastSubjectId } = await readState(store);
+  for (let after = 0; after < lastSubjectId; after += SCANNED_AT_ONCE) {
+    for (const ids of batchesOf(await subjectIdsBelow(store, domain, after, after + SCANNED_AT_ONCE), JOB_BATCH_SIZE)) {
+      const judgements = await transactions.run(async (transaction) =>
+        judge(transaction, await subjectsById(transaction.session, ids), 'time'),
+      );
+      swept.retracted.push(...changed(judgements, 'removed'));
+      swept.listed.push(...changed(judgements, 'added'));
+      onProgress?.(`Judging the names below ${domain}`, swept.retracted.length + swept.listed.length);
+      await giveWay(signal);
+    }
+    await giveWay(signal);
+  }
+  await store.write((session) => markSwept(session, domain));
+  return swept;
+}
+
+export function isPolicySwept(state: State): boolean {
+  return (state.sweptPolicy || scoringOf(DEFAULT_POLICY)) === scoringOf(policyIn(state));
+}
+
 /** Scores everything again after the operator changed a scoring setting. */
-export async function sweepPolicy(ledger: Ledger, signal?: AbortSignal): Promise<void> {
-  const { store, policy } = ledger;
-  const signature = scoringOf(policy);
-  if (((await readState(store)).sweptPolicy || scoringOf(DEFAULT_POLICY)) === signature) return;
-  for await (const page of pages((last?: string) => subjectsAfter(store, last ?? '', CHORE_SIZE), signal)) {
-    await ledger.write((step) => judgeAgain(step, page, 'expired'));
+export async function sweepPolicy(
+  { store, transactions }: Ingest,
+  { signal, onProgress }: Oversight = {},
+): Promise<void> {
+  const state = await readState(store);
+  const signature = scoringOf(policyIn(state));
+  if (isPolicySwept(state)) return;
+  // A sweep that is cut short leaves verdicts of both policies, whichever is in force afterwards.
+  await store.write((session) => updateState(session, { sweptPolicy: 'mixed' }));
+  let done = 0;
+  for await (const ids of pages((last?: number) => subjectIdsAfter(store, last ?? 0, JOB_BATCH_SIZE), signal)) {
+    await transactions.run(async (transaction) =>
+      judge(transaction, await subjectsById(transaction.session, ids), 'time'),
+    );
+    done += ids.length;
+    onProgress?.('Scoring again', done);
   }
   await store.write((session) => updateState(session, { sweptPolicy: signature }));
 }

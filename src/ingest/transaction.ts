@@ -1,71 +1,84 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { advanceEditions, advanceListEditions } from '../core/edition.js';
 import { Unavailable } from '../core/failure.js';
-import type { Guard } from '../core/guard.js';
-import type { Policy } from '../core/policy.js';
+import type { Policy, PolicyValues } from '../core/policy.js';
+import { withTopicsAt } from '../core/serial.js';
 import type { Clock } from '../core/time.js';
-import { GuardCache } from '../store/guard-rules.js';
-import { readState, updateState } from '../store/state.js';
+import { appendToJournal, emptyNotes, type Notes } from '../store/journal.js';
+import { policyIn, readState, updateState } from '../store/state.js';
 import type { Session, Store } from '../store/store.js';
-import type { State } from '../store/tables.js';
+import type { State } from '../store/tables/state.js';
 import { TallySheet } from '../store/tallies.js';
+import { publishEditions } from './editions.js';
 
 /** How many subjects one transaction takes before it lets other writers in. */
-export const BATCH_SIZE: number = 5000;
+export const BATCH_SIZE: number = 2000;
 
-/** For the server's own chores, which share a thread with requests. */
-export const CHORE_SIZE: number = 1000;
+/** For work that reads and rewrites rows, which takes longer than adding them. */
+export const JOB_BATCH_SIZE: number = 1000;
 
-/** One write transaction, with all that judging needs. Changes to `state` and `tallies` are saved at its end. */
-export interface Step {
+/** One write transaction, with all that judging needs. Changes to `state`, `tallies` and `notes` are saved at its end. */
+export interface Transaction {
   session: Session;
   now: number;
   policy: Policy;
-  guard: Guard;
   state: State;
+  /** The topics that it has changed. See core/edition.ts. */
+  topics: number;
   tallies: TallySheet;
+  notes: Notes;
 }
 
 interface Group {
-  works: ((step: Step) => Promise<unknown>)[];
+  works: ((transaction: Transaction) => Promise<unknown>)[];
   size: number;
   results: Promise<unknown[]>;
 }
 
-class Rehearsed<Result> {
+class RolledBack<Result> {
   constructor(readonly result: Result) {}
 }
 
-/** The door through which every change to evidence and threats goes. */
-export class Ledger {
+function noteTopics({ state, topics }: Transaction): void {
+  if (topics === 0) return;
+  state.pendingTopics |= topics;
+  state.topicSeqs = withTopicsAt(state.topicSeqs, topics, state.head);
+}
+
+/** Runs every change to evidence and threats. */
+export class TransactionRunner {
   /** Whether the store could not take the last write. */
   isFailing: boolean = false;
   private group: Group | undefined;
-  private readonly guards = new GuardCache();
 
   constructor(
-    readonly store: Store,
-    readonly policy: Policy,
-    readonly clock: Clock,
+    private readonly store: Store,
+    private readonly clock: Clock,
+    private readonly overrides: PolicyValues,
+    private readonly alongside?: (session: Session) => Promise<void>,
   ) {}
 
-  async write<Result>(work: (step: Step) => Promise<Result>): Promise<Result> {
+  /** A runner whose transactions each end with some more work. */
+  followedBy(alongside: (session: Session) => Promise<void>): TransactionRunner {
+    return new TransactionRunner(this.store, this.clock, this.overrides, alongside);
+  }
+
+  async run<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
     try {
       const written = await this.store.write(async (session) => {
-        const step = await this.begin(session);
-        const before = { ...step.state };
-        const result = await work(step);
-        await step.tallies.save(session);
-        const { head, listHead } = step.state;
-        const editions = {
-          ...(head !== before.head && advanceEditions(before, head, this.clock())),
-          ...(listHead !== before.listHead && advanceListEditions(before, listHead, this.clock())),
-        };
-        // Only what the step changed, since work such as saving an account writes the state by itself.
-        const own = Object.entries(step.state).filter(([field, value]) => value !== before[field as keyof State]);
+        const transaction = await this.begin(session);
+        const before = { ...transaction.state };
+        const result = await work(transaction);
+        await this.alongside?.(session);
+        noteTopics(transaction);
+        await transaction.tallies.save(session);
+        await appendToJournal(session, transaction.state, transaction.notes, transaction.now);
+        await publishEditions(session, transaction.state, this.clock());
+        // Only what the transaction changed, since work such as saving an account writes the state by itself.
+        const own = Object.entries(transaction.state).filter(
+          ([field, value]) => value !== before[field as keyof State],
+        );
         await updateState(session, {
           ...Object.fromEntries(own),
-          ...editions,
           countsVersion: before.countsVersion + 1,
         });
         return result;
@@ -74,21 +87,20 @@ export class Ledger {
       return written;
     } catch (error) {
       this.isFailing ||= error instanceof Unavailable;
-      if (!(error instanceof Rehearsed)) this.guards.forget();
       throw error;
     }
   }
 
-  /** Like `write`, but small works that wait at the same time share one transaction, and so one sync to disk. */
-  writeTogether<Result>(size: number, work: (step: Step) => Promise<Result>): Promise<Result> {
-    const open = this.group && this.group.size + size <= CHORE_SIZE ? this.group : this.newGroup();
+  /** Like `run`, but small works that wait at the same time share one transaction, and so one sync to disk. */
+  runBatched<Result>(size: number, work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
+    const open = this.group && this.group.size + size <= JOB_BATCH_SIZE ? this.group : this.newGroup();
     const index = open.works.push(work) - 1;
     open.size += size + 1;
     return open.results.then(
       (results) => results[index] as Result,
       // One that fails must not take the others with it.
       (error: unknown) =>
-        open.works.length === 1 || error instanceof Unavailable ? Promise.reject(error) : this.write(work),
+        open.works.length === 1 || error instanceof Unavailable ? Promise.reject(error) : this.run(work),
     );
   }
 
@@ -96,17 +108,17 @@ export class Ledger {
     const close = (): void => {
       if (this.group === group) this.group = undefined;
     };
-    const writeAll = async (step: Step): Promise<unknown[]> => {
+    const writeAll = async (transaction: Transaction): Promise<unknown[]> => {
       close();
       const results: unknown[] = [];
-      for (const work of group.works) results.push(await work(step));
+      for (const work of group.works) results.push(await work(transaction));
       return results;
     };
     const group: Group = {
       works: [],
       size: 0,
       results: nextTurn()
-        .then(() => this.write(writeAll))
+        .then(() => this.run(writeAll))
         .finally(close),
     };
     this.group = group;
@@ -114,31 +126,31 @@ export class Ledger {
   }
 
   /** Does the real work and then takes it back, so that a dry run can't differ from the real one. */
-  async rehearse<Result>(work: (step: Step) => Promise<Result>): Promise<Result> {
+  async dryRun<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
     try {
-      return await this.write(async (step) => {
-        throw new Rehearsed(await work(step));
+      return await this.run(async (transaction) => {
+        throw new RolledBack(await work(transaction));
       });
     } catch (error) {
-      if (error instanceof Rehearsed) return error.result;
+      if (error instanceof RolledBack) return error.result;
       throw error;
     }
   }
 
-  /** Call after changing the guard's rules in a step. Every other process then loads them too. */
-  async reloadGuard(step: Step): Promise<void> {
-    step.guard = await this.guards.at(step.session, ++step.state.guardVersion);
+  async policy(): Promise<Policy> {
+    return policyIn(await readState(this.store), this.overrides);
   }
 
-  /** The guard and the state as they are now, for reading. */
-  async current(): Promise<{ guard: Guard; state: State }> {
-    const state = await readState(this.store);
-    return { state, guard: await this.guards.at(this.store, state.guardVersion) };
-  }
-
-  private async begin(session: Session): Promise<Step> {
+  private async begin(session: Session): Promise<Transaction> {
     const state = await readState(session);
-    const guard = await this.guards.at(session, state.guardVersion);
-    return { session, state, guard, policy: this.policy, now: this.clock(), tallies: new TallySheet() };
+    return {
+      session,
+      state,
+      policy: policyIn(state, this.overrides),
+      now: this.clock(),
+      topics: 0,
+      tallies: new TallySheet(),
+      notes: emptyNotes(),
+    };
   }
 }

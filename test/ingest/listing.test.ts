@@ -1,14 +1,12 @@
 import { expect, test } from 'vitest';
-import { DEFAULT_POLICY } from '../../src/core/policy.js';
 import { DAY, HOUR } from '../../src/core/time.js';
-import { allow, release, removeAllow } from '../../src/ingest/allow.js';
-import { Ledger } from '../../src/ingest/transaction.js';
 import { protect } from '../../src/ingest/protect.js';
 import { createSource, withdrawSource } from '../../src/ingest/sources.js';
-import { upkeep } from '../../src/jobs/retention.js';
+import { runMaintenance } from '../../src/jobs/maintenance.js';
+import { allow, release, removeAllow } from '../../src/operations/allow.js';
 import { findSource, sourcesWithCounts, updateSource } from '../../src/store/sources.js';
 import { Staging } from '../../src/store/staging.js';
-import { readState } from '../../src/store/state.js';
+import { readState, updateState } from '../../src/store/state.js';
 import { newestHeld } from '../../src/store/unlisted.js';
 import { names } from '../support/temp.js';
 import { START, world } from '../support/world.js';
@@ -52,12 +50,12 @@ test('further evidence raises the score and the first date, but moves neither th
 });
 
 test('evidence ages from its last receipt, and a name that comes back is a new threat', async () => {
-  const { add, pass, ledger, threats, listed } = await world();
+  const { add, pass, ingest, threats, listed } = await world();
   await add(['a.bad.test', 'b.bad.test'], { type: 'phishing' });
   pass(10 * DAY);
   await add(['b.bad.test'], { type: 'phishing' });
   pass(4 * DAY);
-  await upkeep(ledger);
+  await runMaintenance(ingest);
   expect(await listed()).toEqual(['b.bad.test']);
   await add(['a.bad.test']);
   expect((await threats()).map(({ domain, status }) => `${domain} ${status}`)).toEqual([
@@ -68,36 +66,36 @@ test('evidence ages from its last receipt, and a name that comes back is a new t
 });
 
 test('allow retracts the name, its subdomains and its parents, until it ends', async () => {
-  const { add, ledger, listed, pass } = await world();
+  const { add, ingest, listed, pass } = await world();
   const family = ['a_b.site.test', 'site.test', 'x.a_b.site.test'];
   const others = ['other.site.test', 'x.axb.site.test'];
   await add([...family, ...others]);
-  expect((await allow(ledger, 'a_b.site.test')).sort()).toEqual(family);
+  expect((await allow(ingest, 'a_b.site.test')).sort()).toEqual(family);
   await add(family);
   expect(await listed()).toEqual(others);
-  await expect(release(ledger, 'site.test')).rejects.toThrow(/allow --remove a_b.site.test/);
-  expect((await removeAllow(ledger, 'a_b.site.test')).sort()).toEqual(family);
+  await expect(release(ingest, 'site.test')).rejects.toThrow(/allow --remove a_b.site.test/);
+  expect((await removeAllow(ingest, 'a_b.site.test')).sort()).toEqual(family);
 
-  await allow(ledger, 'site.test', HOUR);
+  await allow(ingest, 'site.test', { until: ingest.clock() + HOUR });
   expect(await listed()).toEqual([]);
   pass(HOUR);
-  await upkeep(ledger);
+  await runMaintenance(ingest);
   expect(await listed()).toHaveLength(5);
 });
 
 test('a released name is listed, and its siblings stay held', async () => {
-  const { add, ledger, listed, store } = await world();
+  const { add, ingest, listed, store } = await world();
   await add(['a.github.com', 'b.github.com']);
-  await release(ledger, 'a.github.com');
+  await release(ingest, 'a.github.com');
   expect(await listed()).toEqual(['a.github.com']);
   expect(await newestHeld(store)).toMatchObject([{ domain: 'b.github.com', because: 'github.com' }]);
 });
 
 test("removing a source retracts what it alone held up, and lowers the others' scores", async () => {
-  const { add, ledger, store, threats } = await world();
+  const { add, ingest, store, threats } = await world();
   await add(['both.bad.test', 'github.com', ...names(2500)]);
   await add(['both.bad.test'], { source: 'other' });
-  expect(await withdrawSource(ledger, await findSource(store, 'list'))).toEqual({ evidence: 2502, retracted: 2500 });
+  expect(await withdrawSource(ingest, await findSource(store, 'list'))).toEqual({ evidence: 2502, retracted: 2500 });
   const all = await threats();
   expect(all.filter((threat) => threat.status !== 'retracted')).toMatchObject([
     { domain: 'both.bad.test', confidence: 0.72 },
@@ -106,27 +104,30 @@ test("removing a source retracts what it alone held up, and lowers the others' s
 });
 
 test('the server finishes a protection, a withdrawal or a change of policy that was left half done', async () => {
-  const { add, ledger, store, listed, clock } = await world();
+  const { add, ingest, store, listed } = await world();
   await add(['a.shop.test', 'b.bad.test']);
   await add(['c.bad.test'], { source: 'other' });
-  await protect(ledger, 'mine', [{ kind: 'site', value: 'shop.test' }], 'add');
+  await protect(ingest, 'mine', [{ kind: 'site', value: 'shop.test' }], 'add');
   const { id } = await findSource(store, 'other');
   await store.write((session) => updateSource(session, id, { standing: 'withdrawn', unsettled: 1 }));
-  await upkeep(ledger);
+  await runMaintenance(ingest);
   expect(await listed()).toEqual(['b.bad.test']);
 
-  await upkeep(new Ledger(store, { ...DEFAULT_POLICY, threshold: 0.9 }, clock));
+  await store.write((session) => updateState(session, { policy: JSON.stringify({ threshold: 0.9 }) }));
+  await runMaintenance(ingest);
   expect(await listed()).toEqual([]);
 });
 
 test('works that share a transaction each get their own result, and one that fails sinks no other', async () => {
-  const { ledger, store } = await world();
+  const { ingest, store } = await world();
   const work = (name) => async (step) => {
     await createSource(step, { name, kind: 'import' });
     if (name === 'bad') throw new Error('no');
     return name;
   };
-  const results = await Promise.allSettled(['a', 'bad', 'c'].map((name) => ledger.writeTogether(1, work(name))));
+  const results = await Promise.allSettled(
+    ['a', 'bad', 'c'].map((name) => ingest.transactions.runBatched(1, work(name))),
+  );
   expect(results.map(({ value, reason }) => value ?? reason.message)).toEqual(['a', 'no', 'c']);
   expect((await sourcesWithCounts(store)).map(({ name }) => name)).toEqual(['a', 'c']);
 });
@@ -145,7 +146,7 @@ test('staging gives the same batches from memory as from disk', () => {
         compromised: line % 3 === 0,
       });
     }
-    return [...staging.batches(10)];
+    return [...staging.batches({ size: 10 })];
   });
   expect(inMemory).toHaveLength(5);
   expect(inMemory).toEqual(onDisk);

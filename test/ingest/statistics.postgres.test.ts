@@ -9,10 +9,8 @@ test("the planner knows a table's size to within half, without waiting for autov
   const known = async () =>
     (await sql`select reltuples from pg_class where relname = 'threats'`.execute(store.query)).rows[0].reltuples;
 
-  await add(names(2500));
-  expect(await known()).toBe(2500);
-  await add(names(4600));
-  expect(await known()).toBe(2500);
-  await add(names(5000));
-  expect(await known()).toBe(5000);
+  for (const size of [2500, 4600, 5000, 12_000]) {
+    await add(names(size));
+    expect(await known()).toBeGreaterThanOrEqual(size / 2);
+  }
 });

@@ -1,0 +1,51 @@
+import { isOver, latestVersions, type Report } from '../core/claim.js';
+import { groupBy } from '../core/collections.js';
+import { type Evidence, evidenceFrom, mergeEvidence, type SourceFacts } from '../core/evidence.js';
+import type { Policy } from '../core/policy.js';
+import { narrows } from '../core/tlp.js';
+
+/** All that one source says about one subject in one go. */
+export interface Statement {
+  subject: string;
+  /** The reports that stand, and the evidence that they make: one public piece and one internal piece at most. */
+  reports: readonly Report[];
+  evidence: Evidence[];
+  /** The reports that are over. */
+  endings: readonly Report[];
+}
+
+const NONE: readonly Report[] = [];
+
+export function collate(
+  { now, policy }: { now: number; policy: Policy },
+  source: SourceFacts,
+  given: readonly Report[],
+): Statement[] {
+  const statements: Statement[] = [];
+  for (const [subject, own] of groupBy(given, (report) => report.subject)) {
+    const latest = own.length > 1 ? latestVersions(own) : own;
+    const endings = latest.some((report) => isOver(report, now))
+      ? latest.filter((report) => isOver(report, now))
+      : NONE;
+    const reports = endings.length > 0 ? latest.filter((report) => !isOver(report, now)) : latest;
+    const evidence: Evidence[] = [];
+    for (const report of reports) {
+      const newer = evidenceFrom(report, source, now, policy);
+      const at = evidence.findIndex((older) => older.internal === newer.internal);
+      if (at < 0) evidence.push(newer);
+      else evidence[at] = mergeEvidence(evidence[at] as Evidence, newer, policy);
+    }
+    statements.push({ subject, reports, evidence, endings });
+  }
+  return statements;
+}
+
+/**
+ * The report that ends a piece of its source's stored evidence, if any. One of a host's URLs that has ended says
+ * nothing against another that stands, and what is marked internal can't touch what is public.
+ */
+export function endingOf({ evidence, endings }: Statement, stored: Pick<Evidence, 'internal'>): Report | undefined {
+  if (endings.length === 0 || evidence.some((item) => item.internal === stored.internal)) return undefined;
+  const fitting = endings.filter((report) => stored.internal || !narrows(report.tlp));
+  return fitting.find((report) => report.revoked) ?? fitting[0];
+}

@@ -1,0 +1,113 @@
+// A pull's writes go into the store as steps before the first is made, so any process can finish them without the feed.
+import { randomUUID } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { Failure } from '../core/failure.js';
+import type { Oversight } from '../core/progress.js';
+import { deleteStep, dropSteps, firstStep, type SubscribedFeed, saveStep, updateFeed } from '../store/feeds.js';
+import type { Session } from '../store/store.js';
+import type { Feed } from '../store/tables/feeds.js';
+import { currentFeed, type FeedStep, takeStep } from './feed.js';
+import type { Ingest } from './ingest.js';
+import { packReports, unpackReports } from './report-text.js';
+import { Outcomes } from './summary.js';
+
+export interface Finished {
+  entries: number;
+  changed: number;
+  outcomes: Outcomes;
+}
+
+/** Stores a pull's steps, which count for nothing until `commitPull`. Gives the pull's id if there were any. */
+export async function saveSteps(
+  { store }: Ingest,
+  feed: SubscribedFeed,
+  steps: AsyncIterable<FeedStep>,
+  { signal }: Oversight,
+): Promise<string | undefined> {
+  let pullId: string | undefined;
+  let count = 0;
+  for await (const step of steps) {
+    pullId ??= await beginPull(store, feed);
+    const content = encode(step);
+    await store.write(async (session) => {
+      await ownFeed(session, feed, pullId);
+      await saveStep(session, feed.sourceId, count++, content);
+    });
+    await nextTurn(undefined, { signal });
+  }
+  return pullId;
+}
+
+/** Clears away the steps of a pull that was cut short before it was committed. */
+export function beginPull(store: Ingest['store'], feed: SubscribedFeed): Promise<string> {
+  return store.write(async (session) => {
+    if ((await currentFeed(session, feed)).unfinished) throw overtaken();
+    const pullId = randomUUID();
+    await dropSteps(session, feed.sourceId);
+    await updateFeed(session, feed.sourceId, { pullId });
+    return pullId;
+  });
+}
+
+/** From here on the pull is always finished: the feed stays due until it is. `record` is saved at its end. */
+export function commitPull(
+  { store, clock }: Ingest,
+  feed: SubscribedFeed,
+  pullId: string,
+  entries: number,
+  record: Partial<Feed>,
+): Promise<void> {
+  return store.write(async (session) => {
+    await ownFeed(session, feed, pullId);
+    const due = { nextPullAt: clock(), scheduledAt: clock() };
+    await updateFeed(session, feed.sourceId, { ...due, entries, digest: null, unfinished: JSON.stringify(record) });
+  });
+}
+
+/** Takes the steps that are left. Each is deleted by the transaction that takes it, so none is taken twice. */
+export async function finishPull(
+  { transactions, clock }: Ingest,
+  subscribed: SubscribedFeed,
+  { signal, onProgress }: Oversight,
+): Promise<Finished> {
+  const finished: Finished = { entries: 0, changed: 0, outcomes: new Outcomes() };
+  for (let isDone = false; !isDone; onProgress?.('Storing', finished.changed)) {
+    await nextTurn(undefined, { signal });
+    isDone = await transactions.run(async (transaction) => {
+      const { session } = transaction;
+      const feed = await currentFeed(session, subscribed);
+      finished.entries = feed.entries;
+      if (!feed.unfinished) return true;
+      const stored = await firstStep(session, feed.sourceId);
+      if (!stored) return updateFeed(session, feed.sourceId, { ...JSON.parse(feed.unfinished), unfinished: null });
+
+      const step = decode(stored.content);
+      const { changed, judgements } = await takeStep(transaction, feed, step);
+      await deleteStep(session, feed.sourceId, stored.step);
+      finished.changed += changed;
+      if ('reports' in step) finished.outcomes.count(step.reports, judgements, clock());
+      return false;
+    });
+  }
+  return finished;
+}
+
+/** A lease alone doesn't keep two pulls apart when the clock jumps. */
+async function ownFeed(session: Session, feed: SubscribedFeed, pullId: string | undefined): Promise<void> {
+  if ((await currentFeed(session, feed)).pullId !== pullId) throw overtaken();
+}
+
+function overtaken(): Failure {
+  return new Failure('Another process pulled it meanwhile.');
+}
+
+function encode(step: FeedStep): string {
+  const text = 'reports' in step ? packReports(step.reports) : JSON.stringify(step.dropped);
+  return deflateRawSync(text, { level: 1 }).toString('base64');
+}
+
+function decode(content: string): FeedStep {
+  const text = inflateRawSync(Buffer.from(content, 'base64')).toString();
+  return text.startsWith('[') ? { dropped: JSON.parse(text) } : { reports: unpackReports(text) };
+}

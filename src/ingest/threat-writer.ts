@@ -1,0 +1,151 @@
+import { AUDIENCES, type Audiences, BIT_OF, BOTH, membersOf } from '../core/audience.js';
+import { showsTheSame, writeBasis } from '../core/basis.js';
+import { topicBits } from '../core/edition.js';
+import type { Subject } from '../core/evidence.js';
+import type { Score } from '../core/score.js';
+import { type FinalStatus, perType } from '../core/threat.js';
+import { floorTo, SECOND } from '../core/time.js';
+import { touchEvents } from '../store/misp-events.js';
+import type { Change, Threat } from '../store/tables/threats.js';
+import { saveThreats } from '../store/threats.js';
+import type { Transaction } from './transaction.js';
+
+const LISTED = perType((type) => `listed:${type}` as const);
+
+/** Gathers changes to threats, and keeps the log, the counters and the editions in step with them. */
+export class ThreatWriter {
+  readonly added: Threat[] = [];
+  readonly removed: Threat[] = [];
+  private readonly rows = new Set<Threat>();
+  private readonly splits: number[] = [];
+  private readonly changes: Change[] = [];
+  private readonly versions: Threat[] = [];
+
+  constructor(private readonly transaction: Transaction) {}
+
+  /** A row for each audience, the public's first, in place of one for both. */
+  split(shared: Threat): Threat[] {
+    const halves = AUDIENCES.map((audience) => ({ ...shared, audiences: BIT_OF[audience] }));
+    this.splits.push(shared.id);
+    for (const half of halves) this.rows.add(half);
+    return halves;
+  }
+
+  add(subject: Subject, audiences: Audiences, score: Score): void {
+    const { state, tallies, now, policy } = this.transaction;
+    const threat: Threat = {
+      id: state.head + 1,
+      audiences,
+      subjectId: subject.id,
+      domain: subject.name,
+      type: score.type,
+      confidence: score.value,
+      listedAt: now,
+      firstSeen: score.firstSeen,
+      blockedBy: 0,
+      status: 'active',
+      basis: writeBasis(score.counted, score, policy),
+      endedAt: null,
+      resolvedAt: 0,
+      modifiedAt: null,
+      dateAdded: this.nextDateAdded(),
+    };
+    this.versions.push(threat);
+    tallies.add(audiences, LISTED[threat.type], now, 1);
+    this.countActive(threat, 1);
+    this.added.push(threat);
+    this.log('added', threat);
+  }
+
+  /**
+   * A change to the basis that callers can't tell by the record, the context or the stated end is not logged.
+   * It still makes a new version, as a change to one of its sources does, since its marking or origins may differ.
+   */
+  update(threat: Threat, score: Score, firstSeen: number, hasSourceChanged: boolean): void {
+    const before = threat.confidence;
+    const basis = writeBasis(score.counted, { type: threat.type, firstSeen }, this.transaction.policy);
+    const isSameRecord = before === score.value && firstSeen === threat.firstSeen;
+    if (isSameRecord && basis === threat.basis && !hasSourceChanged) return;
+    this.newVersion(threat);
+    const isVisible = !isSameRecord || !showsTheSame(threat.basis, basis);
+    Object.assign(threat, { confidence: score.value, firstSeen, basis });
+    if (before !== score.value) this.transaction.topics |= topicBits(threat.audiences, threat.type, 'confidences');
+    if (isVisible) this.log('updated', threat, before);
+    else this.alter(threat);
+  }
+
+  remove(threat: Threat, status: FinalStatus): void {
+    const { tallies, now } = this.transaction;
+    Object.assign(threat, { status, endedAt: now });
+    this.newVersion(threat);
+    if (status === 'retracted') tallies.add(threat.audiences, LISTED[threat.type], threat.listedAt, -1);
+    this.countActive(threat, -1);
+    this.removed.push(threat);
+    this.log('removed', threat);
+  }
+
+  /** Adds to a threat's blocks, by an amount for each audience. */
+  countBlocks(threat: Threat, amounts: { public: number; internal: number }): void {
+    const differs = threat.audiences === BOTH && amounts.public !== amounts.internal;
+    for (const row of differs ? this.split(threat) : [threat]) {
+      row.blockedBy += amounts[membersOf(row.audiences)[0] ?? 'public'];
+      this.alter(row);
+    }
+  }
+
+  async save(): Promise<void> {
+    const { session, now } = this.transaction;
+    await session.insert('threats', this.added);
+    await saveThreats(session, [...this.rows], this.splits);
+    await session.insert('changes', this.changes);
+    await touchEvents(session, this.versions, now);
+  }
+
+  private newVersion(threat: Threat): void {
+    const last = threat.modifiedAt ?? threat.listedAt;
+    threat.modifiedAt = Math.max(this.transaction.now, floorTo(last, SECOND) + SECOND);
+    threat.dateAdded = this.nextDateAdded();
+    this.versions.push(threat);
+  }
+
+  private nextDateAdded(): number {
+    const { state, now } = this.transaction;
+    state.lastDateAdded = Math.max(state.lastDateAdded + 1, now * 1000);
+    return state.lastDateAdded;
+  }
+
+  /** For a change that is not logged. */
+  private alter(threat: Threat): void {
+    this.rows.add(threat);
+    this.transaction.notes.threats.push(threat.id);
+  }
+
+  private countActive({ audiences, type }: Threat, amount: 1 | -1): void {
+    const { state } = this.transaction;
+    if (audiences & BIT_OF.public) state.publicActive += amount;
+    if (audiences & BIT_OF.internal) state.internalActive += amount;
+    this.transaction.topics |= topicBits(audiences, type, 'names');
+  }
+
+  private log(action: Change['action'], threat: Threat, confidenceBefore: number | null = null): void {
+    const { state, now } = this.transaction;
+    const { audiences, id, domain, type, confidence, listedAt, firstSeen, blockedBy, status, basis } = threat;
+    if (action !== 'added') this.rows.add(threat);
+    this.changes.push({
+      audiences,
+      seq: ++state.head,
+      action,
+      at: now,
+      confidenceBefore,
+      id,
+      domain,
+      type,
+      confidence,
+      listedAt,
+      firstSeen,
+      blockedBy,
+      status,
+      basis,
+    });
+  }
+}

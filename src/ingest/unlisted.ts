@@ -1,0 +1,46 @@
+import { type Audience, BIT_OF } from '../core/audience.js';
+import type { Unlisted } from '../store/tables/threats.js';
+import { deleteUnlisted, URGENCY, unlistedAmong } from '../store/unlisted.js';
+import type { Judgement } from './judge.js';
+import type { Transaction } from './transaction.js';
+
+/** Keeps the names that wait for review in step with their verdicts. */
+export async function updateUnlisted(
+  { session, now, notes }: Transaction,
+  judgements: readonly Judgement[],
+  judgedBefore: string[],
+): Promise<void> {
+  const before = new Map((await unlistedAmong(session, judgedBefore)).map((row) => [row.domain, row]));
+  const unlisted: Unlisted[] = [];
+  for (const { domain, verdicts, removed } of judgements) {
+    // Internal evidence can list a name that a sensor's limit holds for the public.
+    const verdict =
+      verdicts.public.outcome === 'held' && verdicts.internal.outcome !== 'held' ? verdicts.public : verdicts.internal;
+    if (verdict.outcome === 'listed' || verdict.outcome === 'unknown') continue;
+    const why = verdict.outcome === 'held' ? verdict.hold : ({ reason: 'weak', because: domain } as const);
+    const bit = (audience: Audience): number => (verdicts[audience].outcome === 'held' ? BIT_OF[audience] : 0);
+    const heldFor = (bit('public') | bit('internal')) as Unlisted['heldFor'];
+    // A name that comes off the list is news, even if it was dismissed long ago.
+    const earlier = removed ? undefined : before.get(domain);
+    const { since = now, dismissed = 0 } = earlier ?? {};
+    const wasListed = removed !== 0 || earlier?.urgency === URGENCY.wasListed;
+    const urgency =
+      URGENCY[why.reason === 'weak' || why.reason === 'allowed' ? why.reason : wasListed ? 'wasListed' : 'held'];
+    unlisted.push({
+      domain,
+      rank: 0,
+      ...why,
+      urgency,
+      type: verdict.score.type,
+      score: verdict.score.value,
+      since,
+      dismissed,
+      heldFor,
+    });
+    if (heldFor !== (before.get(domain)?.heldFor ?? 0)) notes.held.push([domain, heldFor]);
+    before.delete(domain);
+  }
+  for (const { domain, heldFor } of before.values()) if (heldFor) notes.held.push([domain, 0]);
+  await session.upsert('unlisted', unlisted);
+  await deleteUnlisted(session, [...before.keys()]);
+}
