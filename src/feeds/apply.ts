@@ -1,20 +1,25 @@
-import { createHash } from 'node:crypto';
 import type { FileHandle } from 'node:fs/promises';
+import type { Reading } from '../core/entry.js';
 import { Failure } from '../core/failure.js';
 import type { Oversight } from '../core/progress.js';
 import { plural } from '../core/text.js';
 import { readProtection } from '../formats/protection.js';
 import { readList } from '../formats/read.js';
-import { countChanges, followFeed } from '../ingest/feed.js';
-import type { Ledger } from '../ingest/transaction.js';
-import { feedList, protect } from '../ingest/protect.js';
+import { FeedBody } from '../ingest/feed-body.js';
+import { differenceOf, stepsOf } from '../ingest/feed-difference.js';
+import { beginPull, commitPull, finishPull, saveSteps } from '../ingest/feed-steps.js';
+import type { Ingest } from '../ingest/ingest.js';
+import { feedList, ruleChanges, saveRuleChanges } from '../ingest/protect.js';
 import { stage } from '../ingest/stage.js';
 import type { Summary } from '../ingest/summary.js';
 import { sweepGuard } from '../ingest/sweep.js';
-import { countKept, type SubscribedFeed } from '../store/feeds.js';
+import { type SubscribedFeed, updateFeed } from '../store/feeds.js';
 import { rulesOfList } from '../store/guard-rules.js';
 import { Staging } from '../store/staging.js';
-import { entryOf } from './subscriptions.js';
+import { readState } from '../store/state.js';
+import type { Feed } from '../store/tables/feeds.js';
+import { SHRUNK } from './schedule.js';
+import { entryOf, urlOf } from './subscriptions.js';
 
 /** A smaller feed can lose most of its entries in the normal run of things. */
 const ESTABLISHED = 10;
@@ -25,87 +30,135 @@ export interface Applied {
   /** Entries that are new or say something else now, and entries that left. */
   changed: number;
   dropped: number;
-  reportsDigest?: string;
   /** Of the changed entries, for a feed of threats. */
   summary?: Summary;
 }
 
-export type ApplyOptions = Oversight & { force?: boolean };
+export interface ApplyOptions extends Oversight {
+  force?: boolean;
+  /** An empty file is a fault, but an empty collection is not. */
+  mayBeEmpty?: boolean;
+}
 
-/** Makes the store agree with a feed's body. Whatever refuses the body does so before the first write. */
-export function applyBody(
-  ledger: Ledger,
+/**
+ * Makes the store agree with a feed's body. Whatever refuses the body does so before the first write.
+ * `record` is what whoever finishes the work saves of the pull.
+ */
+export async function applyBody(
+  ingest: Ingest,
   feed: SubscribedFeed,
   file: FileHandle,
+  record: Partial<Feed>,
   options: ApplyOptions,
 ): Promise<Applied> {
-  return (feed.protects ? applyProtection : applyThreats)(ledger, feed, file, options);
+  if (feed.protects) return applyProtection(ingest, feed, file, options);
+  const entry = entryOf(feed);
+  const reading = await readList(file, {
+    encoding: feed.encoding ?? undefined,
+    path: urlOf(feed),
+    column: feed.columnName ?? undefined,
+    usualFormat: entry?.format,
+    columns: entry?.columns,
+    isList: true,
+  });
+  return applyReading(ingest, feed, reading, record, options);
+}
+
+/** Finishes a pull that was cut short, with no need of its body. */
+export async function resume(ingest: Ingest, feed: SubscribedFeed, oversight: Oversight): Promise<void> {
+  if (feed.protects) {
+    // Its rules are replaced in one transaction, so the store has either the old ones or the new.
+    const entries = (await rulesOfList(ingest.store, feedList(feed.name))).length;
+    await ingest.store.write((session) => updateFeed(session, feed.sourceId, { entries, unfinished: null }));
+    await sweepGuard(ingest, oversight.signal);
+  } else await finishPull(ingest, feed, oversight);
 }
 
 function brake(feed: SubscribedFeed, before: number, dropped: number, force: boolean | undefined): void {
   if (force || feed.recentOnly || before < ESTABLISHED || dropped * 2 <= before) return;
   const loss = `This pull would remove ${dropped.toLocaleString('en-US')} of its ${plural(before, 'entry', 'entries')}`;
-  throw new Failure(
-    `${loss}, which is more than half; if that is right, run "reefbell feeds pull ${feed.name} --force".`,
-  );
+  throw new Failure(`${loss}, ${SHRUNK}; if that is right, accept it in the console, or pull with --force.`);
 }
 
-async function applyThreats(
-  ledger: Ledger,
+/** The same for all that a feed of threats says, however it came. */
+export async function applyReading(
+  ingest: Ingest,
   feed: SubscribedFeed,
-  file: FileHandle,
+  reading: Reading,
+  record: Partial<Feed>,
   options: ApplyOptions,
 ): Promise<Applied> {
+  const { pullId, before, dropped, read } = await planThreats(ingest, feed, reading, options);
+  const skipped = read.skipped.total;
+  if (!pullId) return { entries: before, skipped, changed: 0, dropped: 0 };
+  await commitPull(ingest, feed, pullId, before, { ...record, skipped });
+  const { entries, changed, outcomes } = await finishPull(ingest, feed, options);
+  return { entries, skipped, changed, dropped, summary: changed + dropped > 0 ? { ...read, outcomes } : undefined };
+}
+
+/** Reads the body and stores the steps that it calls for. Its memory is free again before they are taken. */
+async function planThreats(
+  ingest: Ingest,
+  feed: SubscribedFeed,
+  reading: Reading,
+  options: ApplyOptions,
+): Promise<{ pullId: string | undefined; before: number; dropped: number; read: Omit<Summary, 'outcomes'> }> {
   const entry = entryOf(feed);
-  const now = ledger.clock();
-  const reading = await readList(file);
+  const now = ingest.clock();
+  const body = new FeedBody({ now, policy: await ingest.transactions.policy() });
   const staging = new Staging();
   try {
-    const hash = createHash('sha256');
-    const { reports, skipped } = await stage(reading, staging, {
-      hash,
+    const { reports, endings, narrowed, skipped } = await stage(reading, body, {
       ...options,
       now,
+      serviceId: (await readState(ingest.store)).serviceId,
+      isWhole: true,
+      ignoreTlp: feed.ignoreTlp === 1,
       type: feed.type ?? (entry ? 'skip' : undefined),
       notBefore: entry?.oldestEntry && now - entry.oldestEntry,
     });
-    if (reports === 0)
+    if (reports + endings === 0 && !options.mayBeEmpty)
       throw new Failure(
         `It has no usable entries${skipped.total > 0 ? ` (${[...skipped.groups.keys()].join(', ')})` : ''}.`,
       );
 
-    const reportsDigest = hash.digest('hex');
-    const read = { skipped: skipped.total, reportsDigest };
-    const unchanged = { ...read, entries: feed.entries, changed: 0, dropped: 0 };
-    if (feed.digest && feed.reportsDigest === reportsDigest && !options.force) return unchanged;
+    const difference = await differenceOf(ingest, feed, body, options);
+    const { before } = difference;
+    const dropped = difference.dropped.length;
+    brake(feed, before, dropped, options.force);
 
-    const before = await countKept(ledger.store, feed.sourceId);
-    const due = before > 0 ? await countChanges(ledger, feed, staging, options) : undefined;
-    brake(feed, before, due?.dropped ?? 0, options.force);
-    if (due && due.changed + due.dropped === 0) return { ...unchanged, entries: before };
-
-    const { outcomes, changed, dropped } = await followFeed(ledger, feed, staging, options);
-    const entries = await countKept(ledger.store, feed.sourceId);
-    return { ...read, entries, changed, dropped, summary: { reading, outcomes, skipped } };
+    const pullId = await saveSteps(ingest, feed, stepsOf(ingest, feed, body, difference, staging, options), options);
+    return { pullId, before, dropped, read: { reading, skipped, narrowed } };
   } finally {
+    body.close();
     staging.close();
   }
 }
 
 async function applyProtection(
-  ledger: Ledger,
+  ingest: Ingest,
   feed: SubscribedFeed,
   file: FileHandle,
   options: ApplyOptions,
 ): Promise<Applied> {
-  const { rules, skipped } = await readProtection(file, feed.name, feed.protects ?? undefined);
-  const before = new Set((await rulesOfList(ledger.store, feedList(feed.name))).map((rule) => rule.value));
-  const changed = rules.filter((rule) => !before.has(rule.value)).length;
-  const dropped = before.size - (rules.length - changed);
-  brake(feed, before.size, dropped, options.force);
+  const { rules, skipped } = await readProtection(
+    file,
+    feed.name,
+    feed.protects ?? undefined,
+    feed.encoding ?? undefined,
+  );
+  const changes = await ruleChanges(ingest, feedList(feed.name), rules, options.signal);
+  const changed = changes.added.length;
+  // An entry that has only changed its kind has not left.
+  const added = new Set(changes.gone.length > 0 ? changes.added.map(({ value }) => value) : []);
+  const dropped = changes.gone.filter(({ value }) => !added.has(value)).length;
+  brake(feed, changes.before, dropped, options.force);
   if (changed + dropped > 0) {
-    await protect(ledger, feedList(feed.name), rules, 'replace');
-    await sweepGuard(ledger, options.signal);
+    await commitPull(ingest, feed, await beginPull(ingest.store, feed), changes.before, {});
+    await saveRuleChanges(ingest, changes);
+    const done = { entries: rules.length, unfinished: null };
+    await ingest.store.write((session) => updateFeed(session, feed.sourceId, done));
+    await sweepGuard(ingest, options.signal);
   }
   return { entries: rules.length, skipped, changed, dropped };
 }

@@ -23,12 +23,14 @@ export interface Validators {
 export interface Download extends Validators {
   file: FileHandle;
   digest: string;
+  header(name: string): string | null;
 }
 
 export interface DownloadOptions {
   /** `Name: value`. It goes to the feed's own origin alone. */
   header: string | null;
   known: Validators | undefined;
+  accept?: string;
   timeout: number;
   clock: Clock;
   signal?: AbortSignal;
@@ -46,7 +48,7 @@ export async function download(url: string, options: DownloadOptions): Promise<D
     let hop = new Hop(first, false, options.lookup);
     for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
       const headers = {
-        ...plainHeaders(options.known),
+        ...plainHeaders(options),
         ...(hop.url.origin === first.origin && secretHeaders(first, options.header)),
       };
       const outcome = await fetchHop(hop, headers, signal, options);
@@ -88,7 +90,7 @@ async function fetchHop(
     const file = await spool(
       hashed(/gzip/i.test(header('content-encoding') ?? '') ? gunzip(response.body) : response.body, hash),
     );
-    return { file, digest: hash.digest('hex'), etag: header('etag'), lastModified: header('last-modified') };
+    return { file, digest: hash.digest('hex'), etag: header('etag'), lastModified: header('last-modified'), header };
   } catch (error) {
     throw explainFetch(error, host, inBody);
   } finally {
@@ -103,10 +105,10 @@ async function* hashed(chunks: AsyncIterable<Buffer>, hash: Hash): AsyncGenerato
   }
 }
 
-function plainHeaders(known: Validators | undefined): Record<string, string> {
+function plainHeaders({ known, accept = '*/*' }: DownloadOptions): Record<string, string> {
   return {
     'user-agent': 'Reefbell',
-    accept: '*/*',
+    accept,
     'accept-encoding': 'gzip',
     ...(known?.etag && { 'if-none-match': known.etag }),
     ...(known?.lastModified && { 'if-modified-since': known.lastModified }),

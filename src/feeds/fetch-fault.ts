@@ -3,20 +3,23 @@ import { codeOf, Failure, messageOf } from '../core/failure.js';
 import { excerpt } from '../core/text.js';
 import { DAY, SECOND } from '../core/time.js';
 
+export const GIVE_COLLECTION = "give one collection's address, which ends in /collections/ID/";
+
 /** A server's refusal, with how long it asked to be left alone. */
 export class StatusFailure extends Failure {
-  readonly retryAfter: number;
+  readonly retryAfter: number | undefined;
 
   constructor(status: number, retryAfter: string, now: number) {
     const remedy = {
       401: 'check its --header',
       403: 'check its --header',
       404: 'check its address',
+      406: `if it is a TAXII 2.1 server, ${GIVE_COLLECTION}`,
       410: 'check its address',
     }[status];
     super(`The server answered ${status} ${STATUS_CODES[status] ?? ''}${remedy ? `; ${remedy}` : ''}.`);
     const wait = /^\d+$/.test(retryAfter) ? Number(retryAfter) * SECOND : Date.parse(retryAfter) - now;
-    this.retryAfter = Math.min(Math.max(wait || 0, 0), 7 * DAY);
+    this.retryAfter = Number.isNaN(wait) ? undefined : Math.min(Math.max(wait, 0), 7 * DAY);
   }
 }
 
@@ -36,4 +39,14 @@ export function explainFetch(error: unknown, host: string, inBody: boolean): Fai
   return new Failure(
     inBody ? `The download from ${host} did not finish: ${cause}.` : `Could not reach ${host}: ${cause}.`,
   );
+}
+
+/** MISP knows a feed by its folder, so that is the address that its users have. */
+export function withMispHint(error: unknown, url: string): unknown {
+  const { host, pathname } = new URL(url);
+  const isFolder =
+    /misp|feed-osint/i.test(host + pathname) && /\/[^./]*$/.test(pathname) && !pathname.includes('/collections/');
+  if (isFolder && error instanceof Failure && /answered 40[34]|web page/.test(error.message))
+    error.message += ' For a MISP feed, add /manifest.json to the address.';
+  return error;
 }

@@ -1,13 +1,16 @@
 import { Failure, messageOf } from '../core/failure.js';
-import type { Ledger } from '../ingest/transaction.js';
-import { type SubscribedFeed, updateFeed } from '../store/feeds.js';
+import type { Ingest } from '../ingest/ingest.js';
+import { heldBySource, recount } from '../store/feed-worth.js';
+import { countKept, findFeed, type SubscribedFeed, updateFeed } from '../store/feeds.js';
 import { withLease } from '../store/leases.js';
-import type { Feed } from '../store/tables.js';
-import { type Applied, type ApplyOptions, applyBody } from './apply.js';
+import type { Feed } from '../store/tables/feeds.js';
+import { type Applied, type ApplyOptions, applyBody, resume } from './apply.js';
+import { isReadOtherwise } from './change.js';
 import { download } from './download.js';
-import { StatusFailure } from './fetch-fault.js';
-import { nextWait } from './schedule.js';
-import { existingFeed, urlOf } from './subscriptions.js';
+import { GIVE_COLLECTION, StatusFailure, withMispHint } from './fetch-fault.js';
+import { follow, protocolOf } from './following/follow.js';
+import { feedLease, HEALTHY, isDue, nextWait, wasSetBack } from './schedule.js';
+import { existingFeed, followCatalogue, urlOf } from './subscriptions.js';
 
 const AT_ONCE = 4;
 
@@ -19,59 +22,83 @@ export interface PullOptions extends ApplyOptions {
 
 export type Pulled = { name: string } & (Applied | { error: string });
 
-export function feedLease(feed: SubscribedFeed): string {
-  return `feed ${feed.sourceId}`;
-}
-
 /** Pulls one feed, never at the same time as another process does, and records how it went. */
-export async function pullFeed(ledger: Ledger, name: string, options: PullOptions): Promise<Applied> {
-  const { store, clock } = ledger;
+export async function pullFeed(ingest: Ingest, name: string, options: PullOptions): Promise<Applied> {
+  const { store, clock } = ingest;
   return withLease(store, feedLease(await existingFeed(store, name)), clock, options.signal, async () => {
-    const feed = await existingFeed(store, name);
-    const unchanged: Applied = { entries: feed.entries, skipped: feed.skipped, changed: 0, dropped: 0 };
-    if (options.onlyIfDue && feed.nextPullAt > clock()) return unchanged;
+    let feed = await existingFeed(store, name);
+    if (options.onlyIfDue && !isDue(feed, clock()))
+      return { entries: feed.entries, skipped: feed.skipped, changed: 0, dropped: 0 };
     const save = (changes: Partial<Feed>, failures: number, retryAfter: number): Promise<unknown> => {
-      const nextPullAt = clock() + nextWait(feed.interval, failures, retryAfter, Math.random());
-      return store.write((session) => updateFeed(session, feed.sourceId, { ...changes, failures, nextPullAt }));
+      const scheduledAt = clock();
+      const nextPullAt = scheduledAt + nextWait(feed.interval, failures, retryAfter, Math.random());
+      return store.write(async (session) => {
+        const latest = await findFeed(session, name);
+        // What was set during the pull has not been applied, and must not look as if it had.
+        const again = latest && isReadOtherwise(feed, latest) && { digest: null, nextPullAt: scheduledAt };
+        return updateFeed(session, feed.sourceId, { ...changes, failures, scheduledAt, nextPullAt, ...again });
+      });
     };
 
     try {
-      const { applied = unchanged, ...validators } = await fetchAndApply(ledger, feed, options);
-      await save(
-        {
-          ...validators,
-          reportsDigest: applied.reportsDigest ?? feed.reportsDigest,
-          entries: applied.entries,
-          skipped: applied.skipped,
-          lastGoodAt: clock(),
-          lastError: null,
-        },
-        0,
-        0,
-      );
+      feed = await recover(ingest, feed, options);
+      const { applied: given, ...validators } = await fetchAndApply(ingest, feed, options).catch((error: unknown) => {
+        throw withMispHint(error, urlOf(feed));
+      });
+      const applied = given ?? (await unchanged(ingest, feed));
+      const { entries, skipped } = applied;
+      await save({ ...validators, ...HEALTHY, entries, skipped, lastGoodAt: clock() }, 0, 0);
       return applied;
     } catch (error) {
-      const retryAfter = error instanceof StatusFailure ? error.retryAfter : 0;
+      const retryAfter = (error instanceof StatusFailure && error.retryAfter) || 0;
       if (!options.signal?.aborted) await save({ lastError: messageOf(error) }, feed.failures + 1, retryAfter);
       throw error;
+    } finally {
+      // Only a figure to show, which must not turn a good pull into a bad one.
+      if (!options.signal?.aborted) await recount(store, heldBySource).catch(() => undefined);
     }
   });
 }
 
+/** Puts right what a kill, a stop or a wrong clock left behind, whether or not the feed can be reached. */
+async function recover(ingest: Ingest, feed: SubscribedFeed, options: PullOptions): Promise<SubscribedFeed> {
+  const { store, clock } = ingest;
+  const isSetBack = wasSetBack(feed, clock());
+  if (feed.unfinished) await resume(ingest, feed, options);
+  await followCatalogue(ingest, feed, options);
+  const latest = await existingFeed(store, feed.name);
+  if (!isSetBack) return latest;
+  // Entries with an end date may have expired early, so even the same body has to be read again.
+  const changes = { digest: null, lastGoodAt: latest.lastGoodAt && Math.min(latest.lastGoodAt, clock()) };
+  await store.write((session) => updateFeed(session, feed.sourceId, changes));
+  return { ...latest, ...changes };
+}
+
+/** Entries with an end date leave by themselves, so they are counted again. */
+async function unchanged({ store }: Ingest, feed: SubscribedFeed): Promise<Applied> {
+  // As a snapshot, which has no time limit, since a feed may have millions.
+  const entries = feed.protects ? feed.entries : await store.snapshot((session) => countKept(session, feed.sourceId));
+  return { entries, skipped: feed.skipped, changed: 0, dropped: 0 };
+}
+
 async function fetchAndApply(
-  ledger: Ledger,
+  ingest: Ingest,
   feed: SubscribedFeed,
   options: PullOptions,
 ): Promise<Partial<Feed> & { applied?: Applied }> {
+  const protocol = protocolOf(feed);
+  if (protocol) return follow(ingest, feed, protocol, options);
   // With no digest, the store may not match the last body, so the server's "not modified" would be no use.
   const known = feed.digest && !options.force ? feed : undefined;
-  const body = await download(urlOf(feed), { ...options, header: feed.header, known, clock: ledger.clock });
+  const body = await download(urlOf(feed), { ...options, header: feed.header, known, clock: ingest.clock });
   if (!body) return {};
-  const { file, ...validators } = body;
+  const { file, header, ...validators } = body;
   try {
-    return body.digest === known?.digest
-      ? validators
-      : { ...validators, applied: await applyBody(ledger, feed, file, options) };
+    if (header('content-type')?.includes('taxii+json') && !/\/objects\b/.test(urlOf(feed)))
+      throw new Failure(`This is a TAXII server; ${GIVE_COLLECTION}.`);
+    if (body.digest === known?.digest) return validators;
+    const record = { ...validators, ...HEALTHY, lastGoodAt: ingest.clock() };
+    return { ...validators, applied: await applyBody(ingest, feed, file, record, options) };
   } finally {
     await file.close();
   }
@@ -79,7 +106,7 @@ async function fetchAndApply(
 
 /** Pulls several, protection first so that nothing it covers is ever listed. One failure stops no other. */
 export async function pullFeeds(
-  ledger: Ledger,
+  ingest: Ingest,
   feeds: readonly Pick<SubscribedFeed, 'name' | 'protects'>[],
   options: PullOptions,
   onPulled: (pulled: Pulled) => void,
@@ -87,7 +114,7 @@ export async function pullFeeds(
   for (const queue of [feeds.filter((feed) => feed.protects), feeds.filter((feed) => !feed.protects)]) {
     const work = async (): Promise<void> => {
       for (let feed = queue.shift(); feed && !options.signal?.aborted; feed = queue.shift()) {
-        const outcome = await pullFeed(ledger, feed.name, options).catch((error: unknown) => ({
+        const outcome = await pullFeed(ingest, feed.name, options).catch((error: unknown) => ({
           error: error instanceof Failure ? error.message : `An unexpected fault: ${messageOf(error)}`,
         }));
         if (!options.signal?.aborted) onPulled({ name: feed.name, ...outcome });

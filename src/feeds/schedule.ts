@@ -1,11 +1,44 @@
+import type { Policy } from '../core/policy.js';
 import { HOUR, MINUTE } from '../core/time.js';
-import type { Feed } from '../store/tables.js';
+import type { Feed } from '../store/tables/feeds.js';
 
 const FIRST_RETRY: number = MINUTE;
 const LONGEST_RETRY: number = 6 * HOUR;
 /** Spreads pulls out, so that many services don't all come at once. */
 const JITTER = 0.1;
 const MISSED_PULLS = 3;
+/** Nodes' clocks may differ by this much. */
+const CLOCK_SLACK: number = MINUTE;
+
+/** In the error of a pull that needs the operator's word. */
+export const SHRUNK = 'which is more than half';
+
+/** What a good pull leaves of earlier failures. */
+export const HEALTHY = { lastError: null, failures: 0, failingFor: 0 } as const;
+
+export function feedLease({ sourceId }: Pick<Feed, 'sourceId'>): string {
+  return `feed ${sourceId}`;
+}
+
+/** Whether the clock has gone back since the next pull was planned. */
+export function wasSetBack({ scheduledAt }: Pick<Feed, 'scheduledAt'>, now: number): boolean {
+  return scheduledAt > now + CLOCK_SLACK;
+}
+
+export function isDue(feed: Pick<Feed, 'nextPullAt' | 'scheduledAt'>, now: number): boolean {
+  return feed.nextPullAt <= now || wasSetBack(feed, now);
+}
+
+/**
+ * How much longer the service may run before a failing feed's evidence expires. Nothing if it won't: protection is
+ * kept however old it is, since losing it could only list innocent names.
+ */
+export function timeToLapse(
+  { protects, entries, failures, failingFor }: Feed,
+  { lifetime }: Policy,
+): number | undefined {
+  return protects || entries === 0 || failures === 0 ? undefined : Math.max(0, lifetime.feed - failingFor);
+}
 
 /** How long to wait after a pull. Failures back off from a minute, doubling. `chance` is from 0 to 1. */
 export function nextWait(interval: number, failures: number, retryAfter: number, chance: number): number {
@@ -14,6 +47,9 @@ export function nextWait(interval: number, failures: number, retryAfter: number,
 }
 
 /** A feed is stale when it has gone three of its intervals without a good pull. */
-export function isStale(feed: Pick<Feed, 'lastGoodAt' | 'interval'> & { createdAt: number }, now: number): boolean {
-  return now - (feed.lastGoodAt ?? feed.createdAt) > MISSED_PULLS * feed.interval;
+export function isStale(
+  feed: Pick<Feed, 'lastGoodAt' | 'interval' | 'failingFor'> & { createdAt: number },
+  now: number,
+): boolean {
+  return Math.max(now - (feed.lastGoodAt ?? feed.createdAt), feed.failingFor) > MISSED_PULLS * feed.interval;
 }

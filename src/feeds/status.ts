@@ -1,14 +1,32 @@
-import { formatDuration, isoTime, isoTimeOrNull } from '../core/time.js';
-import type { Ledger } from '../ingest/transaction.js';
-import { allFeeds, heldBySource, type SubscribedFeed } from '../store/feeds.js';
-import { CATALOGUE } from './catalogue.js';
-import { isStale } from './schedule.js';
-import { entryOf } from './subscriptions.js';
+import { formatDuration, isoTime, isoTimeOrNull, NEVER } from '../core/time.js';
+import type { Ingest } from '../ingest/ingest.js';
+import { heldBySource, reachBySource } from '../store/feed-worth.js';
+import { allFeeds, type SubscribedFeed } from '../store/feeds.js';
+import { BUNDLES, CATALOGUE, confidenceOf } from './catalogue.js';
+import { isStale, SHRUNK, timeToLapse, wasSetBack } from './schedule.js';
+import { entryOf, KEY_PLACE } from './subscriptions.js';
+
+/** With more unlisted names than this, a request gets the counts that were last noted. */
+const MOST_COUNTED = 2000;
 
 export function catalogueRecords() {
-  return CATALOGUE.map(({ name, title, use, type, protects, terms, credit, url, advice }) => {
+  return CATALOGUE.map((feed) => {
+    const { name, title, use, type, protects, terms, credit, url, advice, copies = [] } = feed;
     const gives = protects ? 'protection' : (type ?? 'by tag');
-    return { name, title, use, gives, terms, credit, url, advice };
+    return {
+      name,
+      title,
+      use,
+      gives,
+      terms,
+      credit,
+      url,
+      advice,
+      needs_key: url.includes(KEY_PLACE),
+      confidence: confidenceOf(feed),
+      copies: [...copies],
+      bundles: Object.keys(BUNDLES).filter((bundle) => BUNDLES[bundle]?.(feed)),
+    };
   });
 }
 
@@ -18,19 +36,33 @@ function shownUrl(feed: SubscribedFeed): string | null {
   return url && `${url.origin}${url.pathname.replace(/\/[A-Za-z0-9]{24,}/g, '/...')}${url.search ? '?...' : ''}`;
 }
 
-export async function feedRecords({ store, clock }: Ledger) {
-  const held = await heldBySource(store);
+/** Its work is bounded, unless the caller has a thread to itself and asks for exact counts. */
+export async function feedRecords({ store, clock, transactions }: Ingest, { exact }: { exact?: boolean } = {}) {
+  const held = await heldBySource(store, exact ? undefined : MOST_COUNTED);
+  const reach = await reachBySource(store, exact ? undefined : 10 * MOST_COUNTED);
+  const policy = await transactions.policy();
+  const now = clock();
   return (await allFeeds(store)).map((feed) => ({
     name: feed.name,
     url: shownUrl(feed),
     type: feed.protects ? 'protection' : feed.type,
+    audience: feed.audience,
+    restricted: feed.restricted === 1,
+    has_header: feed.header !== null,
+    recent_only: feed.recentOnly === 1,
     interval: formatDuration(feed.interval),
     last_good_pull: isoTimeOrNull(feed.lastGoodAt),
-    next_pull: isoTime(feed.nextPullAt),
+    next_pull: isoTime(wasSetBack(feed, now) ? now : feed.nextPullAt),
     entries: feed.entries,
-    held: held.get(feed.sourceId) ?? 0,
+    confidence: feed.protects ? null : (feed.feedConfidence ?? policy.defaultConfidence),
+    unique: (reach?.(feed.sourceId) ?? feed).uniqueNames,
+    held: (held?.(feed.sourceId) ?? feed).held,
+    allowed: (held?.(feed.sourceId) ?? feed).allowed,
+    blocks: (reach?.(feed.sourceId) ?? feed).blocks,
     skipped: feed.skipped,
     last_error: feed.lastError,
-    stale: isStale(feed, clock()),
+    shrunk: feed.lastError?.includes(SHRUNK) ?? false,
+    stale: isStale(feed, now),
+    expires_at: isoTimeOrNull(now + (timeToLapse(feed, policy) ?? NEVER)),
   }));
 }

@@ -1,38 +1,69 @@
-import { Failure } from '../core/failure.js';
+import type { Audience } from '../core/audience.js';
+import { distinct } from '../core/collections.js';
+import { Failure, Missing } from '../core/failure.js';
 import type { Oversight } from '../core/progress.js';
 import { excerpt } from '../core/text.js';
-import type { Ledger, Step } from '../ingest/transaction.js';
-import { createSource, type Withdrawn, withdrawSource } from '../ingest/sources.js';
+import type { Ingest } from '../ingest/ingest.js';
+import { createSource, settleSource, type Withdrawn, withdrawSource } from '../ingest/sources.js';
 import { sweepGuard } from '../ingest/sweep.js';
-import { findFeed, restrictedSources, type SubscribedFeed, updateFeed } from '../store/feeds.js';
-import { isLeased } from '../store/leases.js';
-import { findSource } from '../store/sources.js';
+import type { Transaction } from '../ingest/transaction.js';
+import { findFeed, type SubscribedFeed, updateFeed } from '../store/feeds.js';
+import { findSource, unsettleSource, updateSource } from '../store/sources.js';
 import type { Session } from '../store/store.js';
-import type { Feed, State } from '../store/tables.js';
-import { CATALOGUE, type CatalogueFeed, catalogueFeed, isRestrictedUrl } from './catalogue.js';
+import type { Feed } from '../store/tables/feeds.js';
+import {
+  BUNDLES,
+  CATALOGUE,
+  type CatalogueFeed,
+  catalogueFeed,
+  confidenceOf,
+  isRestrictedUrl,
+  ownerOf,
+} from './catalogue.js';
+import { HEALTHY } from './schedule.js';
 
-/** Held by every server that is not private, for as long as it runs. */
-export const PUBLIC_SERVER_LEASE = 'public server';
+export const KEY_PLACE = '/KEY/';
 
 export interface Subscription extends Pick<Feed, 'url' | 'type' | 'interval' | 'header' | 'protects' | 'recentOnly'> {
   name: string;
-  /** May not be republished. */
+  /** May not be republished, so it is always internal. */
   restricted: boolean;
+  audience?: Audience;
+  encoding?: string;
+  column?: string;
+  confidence?: number;
+  /** The names of feeds that it takes names from. */
+  copies?: readonly string[];
+  ignoreTlp?: boolean;
   entry?: CatalogueFeed;
 }
 
+/** Some feeds may not be republished, and their terms have not been accepted. */
+export class TermsNeeded extends Failure {
+  readonly terms: string[];
+
+  constructor(feeds: readonly Pick<Subscription, 'name' | 'entry'>[]) {
+    super(
+      `The terms of ${feeds.map(({ name }) => name).join(', ')} were not accepted; it needs --accept-terms (accept_terms).`,
+    );
+    this.terms = feeds.map(
+      ({ name, entry }) => `The terms of ${name}: ${entry?.terms ?? "its publisher's own, which forbid republishing"}`,
+    );
+  }
+}
+
 export interface SubscribeOptions {
-  /** The operator says that the service runs with --private. */
-  private?: boolean;
   /** How long the server should leave the first pull to the caller. */
   delay?: number;
 }
 
-/** The catalogue's feeds for one of their names, or for `recommended`. Protection comes first. */
+/** The catalogue's feeds for one of their names, or for a bundle's. Protection comes first. */
 export function chooseFromCatalogue(name: string): CatalogueFeed[] {
-  const chosen = CATALOGUE.filter((feed) => feed.name === name || (name === 'recommended' && feed.use === name));
+  const chosen = CATALOGUE.filter(
+    (feed) => feed.name === name || (Object.hasOwn(BUNDLES, name) && BUNDLES[name]?.(feed)),
+  );
   if (chosen.length > 0) return chosen;
-  throw new Failure(`The catalogue has no feed "${excerpt(name)}"; "reefbell feeds catalogue" shows what it has.`);
+  throw new Missing(`The catalogue has no feed "${excerpt(name)}"; "reefbell feeds catalogue" shows what it has.`);
 }
 
 /** Its address is kept only if it is a mirror's, so that an upgrade can follow a feed that has moved. */
@@ -72,30 +103,36 @@ export function entryOf(feed: SubscribedFeed): CatalogueFeed | undefined {
 
 export function urlOf(feed: SubscribedFeed): string {
   const url = feed.url ?? entryOf(feed)?.url;
-  if (url) return url;
+  if (url && (feed.url || !url.includes(KEY_PLACE))) return url;
+  if (url) {
+    const key = /^auth-key: ?(.+)/i.exec(feed.header ?? '')?.[1];
+    if (key) return url.replace(KEY_PLACE, `/${encodeURIComponent(key)}/`);
+    throw new Failure(`It needs its publisher's key; give one with "reefbell feeds set ${feed.name} --key KEY".`);
+  }
   throw new Failure(`It is no longer in the catalogue; remove it with "reefbell feeds remove ${feed.name}".`);
 }
 
 /** Adds feeds all at once, so that the scheduler never sees threats without their protection. */
 export async function subscribe(
-  ledger: Ledger,
+  ingest: Ingest,
   subscriptions: readonly Subscription[],
   options: SubscribeOptions = {},
 ): Promise<void> {
   if (subscriptions.length === 0) return;
-  await ledger.write(async (step) => {
-    for (const subscription of subscriptions) await addFeed(step, subscription, options);
+  await ingest.transactions.run(async (transaction) => {
+    for (const subscription of subscriptions) await addFeed(transaction, subscription, options);
   });
 }
 
 /** A catalogue feed that is already on only takes a new address or header. */
 async function addFeed(
-  step: Step,
-  { name, restricted, entry, ...settings }: Subscription,
+  transaction: Transaction,
+  { name, restricted, entry, audience, encoding, column, confidence, copies, ignoreTlp, ...settings }: Subscription,
   options: SubscribeOptions,
 ): Promise<void> {
-  const { session, now } = step;
-  if (restricted) await requirePrivate(session, step.state, name, Boolean(options.private), now);
+  const { session, now } = transaction;
+  if (restricted && audience === 'public')
+    throw new Failure(`${name} may not be republished, so it is always internal; leave out --audience.`);
 
   const existing = await findFeed(session, name);
   if (existing && entry && entryOf(existing)) {
@@ -110,56 +147,70 @@ async function addFeed(
   }
   const publicName = entry ? name : 'operator';
   const standing = entry?.open ? 'member' : 'operator';
-  const { id } = await createSource(step, { name, kind: 'feed', publicName, standing, restricted: restricted ? 1 : 0 });
-  const validators = { etag: null, lastModified: null, digest: null, reportsDigest: null };
-  const history = { lastGoodAt: null, lastError: null, failures: 0, entries: 0, skipped: 0 };
-  await session.upsert('feeds', [
-    { sourceId: id, ...settings, ...validators, ...history, nextPullAt: now + (options.delay ?? 0) },
-  ]);
+  const { id } = await createSource(transaction, {
+    ...(entry && { owner: ownerOf(entry) }),
+    feedConfidence: confidence ?? (entry ? confidenceOf(entry) : null),
+    name,
+    kind: 'feed',
+    publicName,
+    standing,
+    audience,
+    restricted: restricted ? 1 : 0,
+  });
+  if (copies) await updateSource(session, id, { owner: await ownerCopying(session, `source:${id}`, copies) });
+  const reading = {
+    encoding: encoding ?? null,
+    columnName: column ?? null,
+    confidence: confidence ?? null,
+    ignoreTlp: ignoreTlp ? 1 : 0,
+  } as const;
+  const validators = { etag: null, lastModified: null, digest: null, position: null };
+  const history = {
+    lastGoodAt: null,
+    ...HEALTHY,
+    entries: 0,
+    held: 0,
+    allowed: 0,
+    uniqueNames: 0,
+    blocks: 0,
+    skipped: 0,
+  };
+  const work = { nextPullAt: now + (options.delay ?? 0), scheduledAt: now, pullId: null, unfinished: null };
+  await session.upsert('feeds', [{ sourceId: id, ...settings, ...reading, ...validators, ...history, ...work }]);
+}
+
+/** A feed's own owner, and those of the feeds that it copies. */
+export async function ownerCopying(session: Session, own: string, copies: readonly string[]): Promise<string> {
+  const owners = [own];
+  for (const name of copies) {
+    const entry = catalogueFeed(name);
+    const owner = (await findSource(session, name))?.owner ?? (entry && ownerOf(entry));
+    if (!owner)
+      throw new Missing(`There is no source "${excerpt(name)}" to copy from; "reefbell sources list" shows them.`);
+    owners.push(...owner.split(' '));
+  }
+  return distinct(owners).join(' ');
+}
+
+/** Gives a catalogue feed the confidence and the owners that this release knows for it. */
+export async function followCatalogue(ingest: Ingest, feed: SubscribedFeed, oversight: Oversight): Promise<void> {
+  const entry = entryOf(feed);
+  if (!entry || feed.protects) return;
+  const known = { owner: ownerOf(entry), feedConfidence: feed.confidence ?? confidenceOf(entry) };
+  if (feed.owner === known.owner && feed.feedConfidence === known.feedConfidence) return;
+  await ingest.store.write((session) => unsettleSource(session, feed.sourceId, known));
+  await settleSource(ingest, feed.sourceId, oversight);
 }
 
 export async function existingFeed(session: Session, name: string): Promise<SubscribedFeed> {
   const feed = await findFeed(session, name);
   if (feed) return feed;
-  throw new Failure(`There is no feed "${excerpt(name)}"; "reefbell feeds list" shows them.`);
+  throw new Missing(`There is no feed "${excerpt(name)}"; "reefbell feeds list" shows them.`);
 }
 
-export async function unsubscribe(ledger: Ledger, name: string, oversight: Oversight = {}): Promise<Withdrawn> {
-  const feed = await existingFeed(ledger.store, name);
-  const withdrawn = await withdrawSource(ledger, feed, oversight);
-  if (feed.protects) await sweepGuard(ledger);
+export async function unsubscribe(ingest: Ingest, name: string, oversight: Oversight = {}): Promise<Withdrawn> {
+  const feed = await existingFeed(ingest.store, name);
+  const withdrawn = await withdrawSource(ingest, feed, oversight);
+  if (feed.protects) await sweepGuard(ingest);
   return withdrawn;
-}
-
-/** Makes a feed due, for the scheduler's next turn. */
-export async function pullSoon({ store, clock }: Ledger, name: string): Promise<void> {
-  const { sourceId } = await existingFeed(store, name);
-  await store.write((session) => updateFeed(session, sourceId, { nextPullAt: clock() }));
-}
-
-async function requirePrivate(
-  session: Session,
-  state: State,
-  name: string,
-  declared: boolean,
-  now: number,
-): Promise<void> {
-  if (await isLeased(session, PUBLIC_SERVER_LEASE, now)) {
-    throw new Failure(
-      `${name} may not be republished, and a public server is running; restart it with --private first.`,
-    );
-  }
-  if (!declared && !state.servedPrivately) {
-    throw new Failure(
-      `${name} may not be republished, so it needs private mode; add --private, here and to "reefbell serve".`,
-    );
-  }
-}
-
-/** A public service would republish them. */
-export async function refuseIfRestricted(session: Session): Promise<void> {
-  const names = await restrictedSources(session);
-  if (names.length === 0) return;
-  const remedy = `serve with --private, or run "reefbell feeds remove ${names[0]}"`;
-  throw new Failure(`The service can't be public, because ${names.join(' and ')} may not be republished; ${remedy}.`);
 }

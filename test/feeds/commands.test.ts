@@ -47,27 +47,16 @@ test('with no network, the service starts, names the feeds it could not reach, a
   expect((await call(`${server.url}/blocklist.txt`)).text).toContain('free-codec.test');
 });
 
-test('a feed that may not be republished needs accepted terms and private mode, and keeps the service private', async () => {
+test('a feed that may not be republished needs accepted terms, and is internal for good on a public service', async () => {
   const mirror = await web({ '/openphish': 'http://a.bad.test/' });
-  const { json, run, serve, refusal } = reefbell(tempDir(), { REEFBELL_CATALOGUE_MIRROR: mirror.url });
+  const { run, serve, refusal } = reefbell(tempDir(), { REEFBELL_CATALOGUE_MIRROR: mirror.url });
   const enable = (...flags) => run(['feeds', 'enable', 'openphish', ...flags]);
-  expect(await enable('--private')).toMatchObject({
-    code: 1,
-    stderr: expect.stringMatching(/Personal use.*--accept-terms/s),
-  });
-  expect(await enable('--accept-terms')).toMatchObject({ code: 1, stderr: expect.stringContaining('private mode') });
-  const server = await serve();
-  expect(await enable('--accept-terms', '--private')).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining('public server'),
-  });
-  server.child.kill('SIGKILL');
-  await server.exit;
-
-  expect(await enable('--accept-terms', '--private')).toMatchObject({ code: 0 });
-  expect(await refusal(['serve', '--port', '0'])).toMatch(/can't be public.*openphish/);
-  await json('feeds', 'remove', 'openphish');
-  expect((await call(`${(await serve()).url}/blocklist.txt`)).status).toBe(200);
+  expect(await enable()).toMatchObject({ code: 1, stderr: expect.stringMatching(/Personal use.*--accept-terms/s) });
+  const { url, key } = await serve();
+  expect(await enable('--accept-terms')).toMatchObject({ code: 0 });
+  await eventually(async () => (await call(`${url}/blocklist.txt`, key)).text).toBe('a.bad.test\n');
+  expect((await call(`${url}/blocklist.txt`)).text).toBe('');
+  expect(await refusal(['sources', 'set', 'openphish', '--audience', 'public'])).toContain('always internal');
 });
 
 test.skipIf(lacksProgram('script') || process.platform !== 'linux')(
@@ -92,7 +81,6 @@ test.skipIf(lacksProgram('script') || process.platform !== 'linux')(
 describe.skipIf(lacksCorpus())('on copies of the real feeds', () => {
   test('the recommended feeds fill the service, protection first, with credit', async () => {
     const protection = [
-      'majestic_million',
       'url-shortener',
       'dynamic-dns',
       'cloudflare',
@@ -102,7 +90,8 @@ describe.skipIf(lacksCorpus())('on copies of the real feeds', () => {
       'parking-domain',
     ];
     const copies = {
-      ...Object.fromEntries(protection.map((name) => [name.replace('_', '-'), `protection/${name}.json`])),
+      crux: 'protection/crux-202607.csv.gz',
+      ...Object.fromEntries(protection.map((name) => [name, `protection/${name}.json`])),
       // The corpus has no copy of CERT Polska's list; this one has the same shape.
       'cert-polska': 'feeds/phishing-database-active2.txt',
       shadowwhisperer: 'feeds/shadowwhisperer-malware.txt',

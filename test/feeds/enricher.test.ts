@@ -18,8 +18,8 @@ test('listed names are resolved newest first, at the set rate, once a week', asy
   });
   await once(socket.bind(0, '127.0.0.1'), 'listening');
   onTestFinished(() => socket.close());
-  const { add, ledger, read, pass } = await service();
-  const enricher = new Enricher(ledger, `127.0.0.1:${socket.address().port}`, 2);
+  const { add, ingest, read, pass } = await service();
+  const enricher = new Enricher(ingest, `127.0.0.1:${socket.address().port}`, 2);
   const turn = async () => {
     await enricher.turn();
     return asked.splice(0).sort();

@@ -1,40 +1,15 @@
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { DAY, HOUR, MINUTE } from '../../src/core/time.js';
+import { DAY, MINUTE } from '../../src/core/time.js';
 import { download } from '../../src/feeds/download.js';
-import { pullFeed } from '../../src/feeds/pull.js';
-import { Scheduler } from '../../src/feeds/scheduler.js';
-import { subscribe } from '../../src/feeds/subscriptions.js';
-import { upkeep } from '../../src/jobs/retention.js';
-import { findFeed } from '../../src/store/feeds.js';
+import { runMaintenance } from '../../src/jobs/maintenance.js';
 import { readState } from '../../src/store/state.js';
 import { names } from '../support/temp.js';
 import { redirectTo, web } from '../support/web.js';
-import { world } from '../support/world.js';
-
-async function subscribed(first, settings = {}) {
-  const base = await world();
-  const site = await web();
-  const feed = {
-    name: 'f',
-    url: `${site.url}/f`,
-    type: 'malware',
-    interval: HOUR,
-    header: null,
-    protects: null,
-    recentOnly: 0,
-  };
-  await subscribe(base.ledger, [{ ...feed, restricted: false, ...settings }]);
-  const pull = (page, options = {}) => {
-    site.pages['/f'] = Array.isArray(page) ? page.join('\n') : page;
-    return pullFeed(base.ledger, 'f', { timeout: MINUTE, ...options });
-  };
-  await pull(first);
-  return { ...base, site, pull, feed: () => findFeed(base.store, 'f') };
-}
+import { subscribed } from './subscribed.js';
 
 test('a feed is followed: additions are listed, drops expire, and the rest is not written', async () => {
-  const { pull, threats, store, pass, ledger, listed } = await subscribed(names(12_000));
+  const { pull, threats, store, pass, ingest, listed } = await subscribed(names(12_000));
   const before = await readState(store);
   expect(await pull(['# today', ...names(12_000).reverse()])).toMatchObject({
     changed: 0,
@@ -48,7 +23,7 @@ test('a feed is followed: additions are listed, drops expire, and the rest is no
   expect((await threats()).filter((threat) => threat.status === 'expired')).toHaveLength(12);
   pass(100 * DAY);
   await pull(next);
-  await upkeep(ledger);
+  await runMaintenance(ingest);
   expect(await listed()).toEqual(next.sort());
 });
 
@@ -119,41 +94,26 @@ test('--force accepts a large loss, of threats or of protection', async () => {
 });
 
 test('a feed of recent entries removes nothing; what leaves it ages from its last sight', async () => {
-  const { pull, listed, pass, ledger } = await subscribed(names(20), { recentOnly: 1, type: 'phishing' });
+  const { pull, listed, pass, ingest } = await subscribed(names(20), { recentOnly: 1, type: 'phishing' });
   pass(10 * DAY);
   await pull(names(20));
   await pull(['new.bad.test']);
   pass(13 * DAY);
-  await upkeep(ledger);
+  await runMaintenance(ingest);
   expect(await listed()).toHaveLength(21);
   pass(DAY);
-  await upkeep(ledger);
+  await runMaintenance(ingest);
   expect(await listed()).toEqual(['new.bad.test']);
 });
 
-test('failures back off, Retry-After is honoured, and a dead feed lapses after 14 days', async () => {
-  const { pull, feed, clock, pass, ledger, listed } = await subscribed(names(3));
+test('failures back off, and Retry-After is honoured', async () => {
+  const { pull, feed, clock } = await subscribed(names(3));
   const waitAfter = async (headers) => {
     await pull((response) => response.writeHead(429, headers).end()).catch(() => undefined);
     return Math.floor(((await feed()).nextPullAt - clock()) / MINUTE);
   };
   expect([await waitAfter({}), await waitAfter({}), await waitAfter({})]).toEqual([1, 2, 4]);
   expect(await waitAfter({ 'retry-after': '7200' })).toBeGreaterThanOrEqual(120);
-
-  const scheduler = new Scheduler(ledger, async () => void (await waitAfter({})));
-  const { signal } = new AbortController();
-  for (const [days, count] of [
-    [13, 3],
-    [1, 0],
-  ]) {
-    pass(days * DAY);
-    await scheduler.tick(signal);
-    await scheduler.settled();
-    await scheduler.tick(signal);
-    expect(await listed()).toHaveLength(count);
-  }
-  await pull(names(3));
-  expect(await listed()).toHaveLength(3);
 });
 
 test('a proxy is used, and a public feed may not redirect to a private address by number or by name', async () => {

@@ -1,0 +1,69 @@
+import { Failure } from '../core/failure.js';
+import type { Oversight } from '../core/progress.js';
+import type { Ingest } from '../ingest/ingest.js';
+import { settleSource } from '../ingest/sources.js';
+import { updateFeed } from '../store/feeds.js';
+import { unsettleSource } from '../store/sources.js';
+import type { Feed } from '../store/tables/feeds.js';
+import type { Source } from '../store/tables/threats.js';
+import { entryOf, existingFeed, ownerCopying, type Subscription } from './subscriptions.js';
+
+export type FeedChanges = Partial<Omit<Subscription, 'name' | 'entry' | 'protects'>>;
+
+function given<Fields extends object>(fields: Fields): Fields {
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Fields;
+}
+
+const READING = ['url', 'type', 'header', 'encoding', 'columnName', 'recentOnly', 'ignoreTlp'] as const;
+
+/** Whether two states of a feed differ in how it is fetched or read. */
+export function isReadOtherwise(before: Feed, after: Feed): boolean {
+  return READING.some((field) => before[field] !== after[field]);
+}
+
+/** Keeps the feed's evidence. What changes how it is fetched or read has it pulled afresh at once. */
+export async function changeFeed(
+  ingest: Ingest,
+  name: string,
+  changes: FeedChanges,
+  oversight: Oversight,
+): Promise<void> {
+  const { url, type, header, encoding, column, recentOnly, ignoreTlp, interval, confidence, copies, restricted } =
+    changes;
+  const sourceId = await ingest.transactions.run(async ({ session, now }) => {
+    const feed = await existingFeed(session, name);
+    const isRestricted = restricted || feed.restricted === 1;
+    if (isRestricted && changes.audience === 'public')
+      throw new Failure(`${name} may not be republished, so it is always internal.`);
+    if (copies && entryOf(feed)) throw new Failure(`The catalogue says which feeds ${name} copies.`);
+
+    const reading = given<Partial<Feed>>({
+      url,
+      type,
+      header,
+      encoding,
+      columnName: column,
+      recentOnly,
+      ignoreTlp: ignoreTlp === undefined ? undefined : ignoreTlp ? 1 : 0,
+    });
+    const isRead = isReadOtherwise(feed, { ...feed, ...reading });
+    const nextPullAt = isRead ? now : Math.min(feed.nextPullAt, now + (interval ?? feed.interval));
+    await updateFeed(session, feed.sourceId, {
+      ...reading,
+      ...given({ interval, confidence }),
+      ...(isRead && { digest: null }),
+      nextPullAt,
+    });
+
+    const judging = given<Partial<Source>>({
+      audience: isRestricted ? 'internal' : changes.audience,
+      restricted: isRestricted ? 1 : 0,
+      feedConfidence: confidence,
+      owner: copies && (await ownerCopying(session, `source:${feed.sourceId}`, copies)),
+    });
+    if (Object.entries(judging).some(([field, value]) => feed[field as keyof Source] !== value))
+      await unsettleSource(session, feed.sourceId, judging);
+    return feed.sourceId;
+  });
+  await settleSource(ingest, sourceId, oversight);
+}

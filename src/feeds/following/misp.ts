@@ -1,0 +1,91 @@
+import type { FileHandle } from 'node:fs/promises';
+import { batchesOf } from '../../core/collections.js';
+import type { Entry } from '../../core/entry.js';
+import { Failure } from '../../core/failure.js';
+import { isObject, textOf } from '../../formats/documents/json/values.js';
+import { walk } from '../../formats/documents/json/walk.js';
+import { decode } from '../../formats/input/decode.js';
+import { unpack } from '../../formats/input/unpack.js';
+import { runThrough } from '../../formats/look-ahead.js';
+import { readList } from '../../formats/read.js';
+import { ENTRIES_IN_PART, GONE } from './copy.js';
+import type { Protocol, Visit, Visited } from './protocol.js';
+import { downloadPatiently, jsonIn } from './requests.js';
+
+/** Anything else could lead the next request elsewhere. */
+const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+
+/** Each event's timestamp, or a version that matches none. */
+function eventsIn(manifest: unknown, now: number): Map<string, string> {
+  // PHP writes an empty object as a list.
+  if (Array.isArray(manifest) && manifest.length === 0) return new Map();
+  const events = Object.entries(manifest ?? {});
+  if (!isObject(manifest) || !events.every(([uuid, event]) => UUID.test(uuid) && isObject(event)))
+    throw new Failure("This is not a MISP feed's manifest, whose keys are the UUIDs of its events; check the address.");
+  return new Map(
+    events.map(([uuid, event]) => [uuid, (isObject(event) && textOf(event.timestamp)) || `unknown at ${now}`]),
+  );
+}
+
+/** A cache may give an older event than the manifest tells of. Its own timestamp then has it fetched again. */
+async function versionIn(file: FileHandle, listed: string, encoding: string | undefined): Promise<string> {
+  let own = '';
+  await runThrough(
+    walk(decode(await unpack(file, true), encoding), {
+      item: () => [],
+      close(value, _isTop, path): Entry[] {
+        if (path.join() === 'Event') own = textOf(value.timestamp);
+        return [];
+      },
+    }),
+  );
+  return own && Number(own) < Number(listed) ? own : listed;
+}
+
+async function fetchEvent(visit: Visit, id: string, listed: string, isKnown: boolean): Promise<void> {
+  const { url, feed, copy, requests, notes } = visit;
+  const encoding = feed.encoding ?? undefined;
+  const body = await downloadPatiently(new URL(`${id}.json${url.search}`, url), requests);
+  if (!body) return;
+  try {
+    const reading = await readList(body.file, { encoding, usualFormat: 'misp' });
+    if (reading.format !== 'misp') throw new Failure('It is not a MISP event.');
+    const version = isKnown ? await versionIn(body.file, listed, encoding) : listed;
+    let part = 0;
+    const put = (entries: Entry[]): void =>
+      copy.fetched.put({ kind: 'entries', id, part: part++, version, content: JSON.stringify(entries) });
+    for await (const entries of reading.entries) for (const batch of batchesOf(entries, ENTRIES_IN_PART)) put(batch);
+    if (part === 0) put([]);
+    for (const note of reading.notes) notes.add(note);
+  } finally {
+    await body.file.close();
+  }
+}
+
+/** A manifest beside a file for each event. An event is fetched when its timestamp differs from the copy's. */
+export const mispFeed: Protocol = {
+  format: 'misp',
+  isAt: (path) => path.endsWith('/manifest.json'),
+
+  async fetchChanges(visit: Visit): Promise<Visited> {
+    const { url, feed, copy, requests, onProgress } = visit;
+    const body = await downloadPatiently(url, { ...requests, known: copy.isWhole ? undefined : feed });
+    if (!body) return { record: {} };
+    const events = eventsIn(await jsonIn(body, 'The manifest'), requests.clock());
+    const stored = await copy.storedVersions('entries');
+    const changed = [...events].filter(([id, version]) => stored.get(id) !== version);
+    for (const [done, [id, version]] of changed.entries()) {
+      onProgress?.('Fetching events', done, changed.length);
+      await fetchEvent(visit, id, version, stored.has(id)).catch((error: unknown) => {
+        if (error instanceof Failure) error.message = `Its event ${id} can't be read. ${error.message}`;
+        throw error;
+      });
+    }
+    for (const id of stored.keys())
+      if (!events.has(id)) copy.fetched.put({ kind: 'entries', id, part: 0, version: GONE, content: '[]' });
+    const isBehind = changed.some(([id, version]) => copy.fetched.versionOf({ kind: 'entries', id }) !== version);
+    return {
+      record: isBehind ? { etag: null, lastModified: null } : { etag: body.etag, lastModified: body.lastModified },
+    };
+  },
+};

@@ -1,0 +1,115 @@
+import { mergeContexts } from '../../core/context.js';
+import type { Entry } from '../../core/entry.js';
+import { DAY } from '../../core/time.js';
+import { contextFrom } from '../../formats/context.js';
+import { stixEntries } from '../../formats/documents/json/stix.js';
+import { StixSurvey, surveyedPartOf } from '../../formats/documents/json/stix-survey.js';
+import { type JsonObject, textOf } from '../../formats/documents/json/values.js';
+import { marked } from '../../formats/markings/fields.js';
+import type { Notebook } from '../../formats/notes.js';
+import type { FetchedObject } from '../../store/fetched-objects.js';
+import { Scratch } from '../../store/staging.js';
+import type { FeedObject } from '../../store/tables/sharing.js';
+import type { Copy } from './copy.js';
+import type { Protocol, Visit, Visited } from './protocol.js';
+import { taxiiPages } from './taxii-pages.js';
+
+/** TAXII has no way to tell of a deleted object, so now and then all are fetched. */
+const WHOLE_EVERY: number = 7 * DAY;
+const CONTEXT_TYPES = /^(?:marking-definition|report|grouping|malware)$/;
+
+interface Position {
+  after?: string;
+  generation?: string | null;
+  wholeAt: number;
+}
+
+function isContext({ type, relationship_type: relationship }: JsonObject): boolean {
+  return CONTEXT_TYPES.test(textOf(type)) || relationship === 'indicates';
+}
+
+/** Takes each object that is no older than the copy's. */
+async function putLatest(
+  copy: Copy,
+  kind: FeedObject['kind'],
+  objects: JsonObject[],
+  contentOf: (object: JsonObject) => unknown,
+): Promise<void> {
+  const stored = await copy.storedVersions(
+    kind,
+    objects.map(({ id }) => textOf(id)),
+  );
+  for (const object of objects) {
+    const id = textOf(object.id);
+    const modified = Date.parse(textOf(object.modified ?? object.created)) || 0;
+    if (!id || modified < Number(copy.fetched.versionOf({ kind, id }) ?? stored.get(id) ?? 0)) continue;
+    copy.fetched.put({ kind, id, part: 0, version: `${modified}`, content: JSON.stringify(contentOf(object)) });
+  }
+}
+
+/** Indicators wait in `waiting`, since what marks them may come on a later page. Gives how many pages do. */
+async function fetchPages(visit: Visit, position: Position, waiting: Scratch): Promise<number> {
+  const { url, copy, requests, onProgress } = visit;
+  let [count, fetched] = [0, 0];
+  if (copy.isWhole) Object.assign(position, { after: undefined, wholeAt: requests.clock() });
+  for await (const { objects, last, generation } of taxiiPages(url, position.after, requests)) {
+    if (count === 0 && !copy.isWhole && generation !== position.generation) {
+      copy.isWhole = true;
+      return fetchPages(visit, position, waiting);
+    }
+    if (count === 0) position.generation = generation;
+    position.after = last ?? position.after;
+    await putLatest(copy, 'context', objects.filter(isContext), (object) => object);
+    waiting.write(count++, JSON.stringify(objects.filter(({ type }) => type === 'indicator')));
+    fetched += objects.length;
+    onProgress?.('Fetching objects', fetched);
+  }
+  return count;
+}
+
+/** A report or a relationship may come in a later pull than its indicator. */
+function withLaterContext(object: FetchedObject, survey: StixSurvey, copy: Copy): Entry[] {
+  const { id } = object;
+  const entries = marked(JSON.parse(object.content), survey.inheritedBy(id));
+  for (const entry of entries) {
+    const families = survey.familiesOf(id, entry.tlp);
+    if (families.length > 0) entry.context = mergeContexts([entry.context, contextFrom({ families }, [])]);
+  }
+  if (survey.inheritedBy(id) === 'red') copy.fetched.put({ ...object, content: JSON.stringify(entries) });
+  return entries;
+}
+
+/** A TAXII 2.1 collection, from which each pull asks for what was added since the last. */
+export const taxiiCollection: Protocol = {
+  format: 'stix',
+  isAt: (path) => /\/collections\/(?:[0-9a-f-]{36}|[^/]+(?=\/))(?:\/objects)?\/?$/i.test(path),
+
+  async fetchChanges(visit: Visit): Promise<Visited> {
+    const { feed, copy, requests, notes } = visit;
+    const position: Position = feed.position ? JSON.parse(feed.position) : { wholeAt: 0 };
+    copy.isWhole ||= !position.after || Math.abs(requests.clock() - position.wholeAt) >= WHOLE_EVERY;
+    const notebook: Notebook = { notes, unit: 'record' };
+    const survey = new StixSurvey(notebook);
+    const waiting = new Scratch();
+    try {
+      const count = await fetchPages(visit, position, waiting);
+      for await (const page of copy.objects('context'))
+        for (const { content } of page) survey.add(JSON.parse(content), 1);
+      survey.settle();
+      // Families are added at each pull instead, since a relationship may be revoked or marked later.
+      const markings = { tlpOf: survey.tlpOf.bind(survey), familiesOf: () => [] };
+      let line = 0;
+      for (let page = 0; page < count; page++)
+        await putLatest(copy, 'entries', JSON.parse(waiting.read(page)), (object) =>
+          stixEntries(object, ++line, markings, notebook),
+        );
+    } finally {
+      waiting.close();
+    }
+    return {
+      record: { position: JSON.stringify(position) },
+      entriesOf: (object) => withLaterContext(object, survey, copy),
+      keptOfContext: (content) => JSON.stringify(surveyedPartOf(JSON.parse(content), survey)),
+    };
+  },
+};
