@@ -1,13 +1,14 @@
 import { Resolver } from 'node:dns/promises';
+import { isFor } from '../core/audience.js';
 import { codeOf, Failure } from '../core/failure.js';
 import { normaliseAddresses } from '../core/normalise.js';
 import { DAY, HOUR, SECOND } from '../core/time.js';
-import type { Ledger } from '../ingest/transaction.js';
+import type { Ingest } from '../ingest/ingest.js';
 import { addLinks } from '../ingest/links.js';
 import { createSource } from '../ingest/sources.js';
 import { findSource } from '../store/sources.js';
 import { readState } from '../store/state.js';
-import type { Threat } from '../store/tables.js';
+import type { Threat } from '../store/tables/threats.js';
 import { markResolved, unresolvedBetween } from '../store/threats.js';
 
 const SOURCE = '(resolver)';
@@ -27,7 +28,7 @@ export class Enricher {
   private startedAt: number = 0;
 
   constructor(
-    private readonly ledger: Ledger,
+    private readonly ingest: Ingest,
     private readonly address: string,
     private readonly namesPerTurn: number,
   ) {
@@ -35,7 +36,7 @@ export class Enricher {
   }
 
   async turn(): Promise<void> {
-    const { store, clock } = this.ledger;
+    const { store, clock } = this.ingest;
     await this.notice();
     const threats: Threat[] = [];
     const rest = this.pending.map((stretch) => ({ ...stretch }));
@@ -44,7 +45,13 @@ export class Enricher {
       if (!stretch) break;
       const wanted = this.namesPerTurn - threats.length;
       const above = Math.max(stretch.above, stretch.upTo - STRIDE);
-      const found = await unresolvedBetween(store, above, stretch.upTo, clock() - RESOLVE_AGAIN, wanted);
+      const found = await unresolvedBetween(
+        store,
+        above,
+        stretch.upTo,
+        [clock() - RESOLVE_AGAIN, clock() + RESOLVE_AGAIN],
+        wanted,
+      );
       threats.push(...found);
       stretch.upTo = (found[wanted - 1]?.id ?? above + 1) - 1;
       if (stretch.upTo <= stretch.above) rest.pop();
@@ -54,12 +61,12 @@ export class Enricher {
   }
 
   private async notice(): Promise<void> {
-    const now = this.ledger.clock();
-    if (this.pending.length === 0 && now - this.startedAt >= HOUR) {
+    const now = this.ingest.clock();
+    if (this.pending.length === 0 && Math.abs(now - this.startedAt) >= HOUR) {
       this.head = 0;
       this.startedAt = now;
     }
-    const { head } = await readState(this.ledger.store);
+    const { head } = await readState(this.ingest.store);
     if (head > this.head) this.pending.push({ above: this.head, upTo: head });
     this.head = head;
   }
@@ -72,15 +79,29 @@ export class Enricher {
     const answered = answers.filter(({ addresses }) => addresses);
     if (answered.length === 0) throw new Failure(`The resolver at ${this.address} does not answer; check --resolver.`);
 
-    await this.ledger.write(async (step) => {
-      const { session, now, policy } = step;
+    await this.ingest.transactions.run(async (transaction) => {
+      const { session, now, policy } = transaction;
       const source =
-        (await findSource(session, SOURCE)) ?? (await createSource(step, { name: SOURCE, kind: 'resolver' }));
-      const link = { sourceId: source.id, tied: 0, lastSeen: now, expiresAt: now + policy.lifetime.link } as const;
+        (await findSource(session, SOURCE)) ?? (await createSource(transaction, { name: SOURCE, kind: 'resolver' }));
+      const link = {
+        sourceId: source.id,
+        audience: source.audience,
+        tied: 0,
+        lastSeen: now,
+        expiresAt: now + policy.lifetime.link,
+      } as const;
       await addLinks(
-        step,
+        transaction,
         answered.flatMap(({ threat, addresses = [] }) =>
-          addresses.map((address) => ({ ...link, domain: threat.domain, address })),
+          addresses.map(
+            (address) =>
+              ({
+                ...link,
+                domain: threat.domain,
+                address,
+                internal: isFor(threat.audiences, 'public') ? 0 : 1,
+              }) as const,
+          ),
         ),
       );
       await markResolved(

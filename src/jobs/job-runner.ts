@@ -4,8 +4,8 @@ import type { Logger } from 'pino';
 import { Failure, messageOf } from '../core/failure.js';
 import { SECOND } from '../core/time.js';
 
-/** The server's repeating work. A chore never overlaps itself, and one that fails is tried again. */
-export class Chores {
+/** The server's repeating work. A job never overlaps itself, and one that fails is tried again. */
+export class JobRunner {
   private readonly stopping = new AbortController();
   private readonly running: Promise<void>[] = [];
 
@@ -18,7 +18,7 @@ export class Chores {
   }
 
   /** Like `every`, for work that waits until a condition holds. */
-  when(condition: () => Promise<boolean>): Chores['every'] {
+  when(condition: () => Promise<boolean>): JobRunner['every'] {
     return (interval, name, work) =>
       this.every(interval, name, async (signal) => {
         while (!(await condition())) await sleep(SECOND, undefined, { signal });

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { Mutex } from '../core/mutex.js';
 import type { Clock } from '../core/time.js';
-import { Turns } from '../core/event-loop.js';
 import { dropLease, isLeased, RENEWAL, signLease } from '../store/leases.js';
 import type { Store } from '../store/store.js';
 
@@ -9,7 +9,7 @@ const NAME = 'leader';
 /** One node at a time pulls feeds and ages evidence. When it dies, the next to ask takes over. */
 export class Leadership {
   private readonly id: string = randomUUID();
-  private readonly turns = new Turns();
+  private readonly mutex = new Mutex();
   private signedAt: number | undefined;
 
   constructor(
@@ -24,8 +24,9 @@ export class Leadership {
   /** Takes or renews the lead if it can, and tells whether this node has it. */
   hold(): Promise<boolean> {
     const { store, clock, id } = this;
-    return this.turns.take(async () => {
-      if (this.signedAt !== undefined && clock() - this.signedAt < RENEWAL) return true;
+    return this.mutex.run(async () => {
+      // In either direction, since the clock may have been set back.
+      if (this.signedAt !== undefined && Math.abs(clock() - this.signedAt) < RENEWAL) return true;
       this.signedAt = undefined;
       if (await isLeased(store, NAME, clock(), id)) return false;
       this.signedAt = await store.write(async (session) => {

@@ -1,81 +1,75 @@
-import { groupBy } from '../core/collections.js';
-import { DAY } from '../core/time.js';
-import { dropBlocksBefore } from '../store/blocks.js';
-import { dropChangesUpTo, lastChangeBefore } from '../store/changes.js';
-import { deleteEvidence, endedEvidence } from '../store/evidence.js';
-import { endedAllowRules } from '../store/guard-rules.js';
-import { linksEndedBefore } from '../store/links.js';
-import { dropReceiptsBefore } from '../store/sensors.js';
-import { unsettledSources } from '../store/sources.js';
-import { dropTalliesBefore } from '../store/tallies.js';
-import { removeAllow } from '../ingest/allow.js';
+import { HISTORY_KEPT } from '../core/threat.js';
+import { DAY, MINUTE } from '../core/time.js';
+import type { Ingest } from '../ingest/ingest.js';
 import { RECEIPTS_KEPT } from '../ingest/intake.js';
-import { judgeAgain } from '../ingest/judge.js';
-import { CHORE_SIZE, type Ledger } from '../ingest/transaction.js';
 import { removeLinks } from '../ingest/links.js';
 import { pages } from '../ingest/pages.js';
-import { settleSource } from '../ingest/sources.js';
-import { sweepGuard, sweepPolicy } from '../ingest/sweep.js';
+import { JOB_BATCH_SIZE } from '../ingest/transaction.js';
+import { alertsBefore, deleteAlerts, dropSensorDaysBefore } from '../store/alerts.js';
+import { dropBlocksBefore } from '../store/blocks.js';
+import { dropChangesUpTo, lastChangeOutside } from '../store/changes.js';
+import { dropDoubtsBefore } from '../store/doubts.js';
+import { dropEditionsOutside } from '../store/editions.js';
+import { dropJournalOlderThan } from '../store/journal.js';
+import { linksEndedBefore } from '../store/links.js';
+import { dropEmptyEvents } from '../store/misp-events.js';
+import { dropProfileHistory } from '../store/profiles.js';
+import { dropReceiptsBefore } from '../store/sensors.js';
+import { dropTalliesBefore } from '../store/tallies.js';
+import { deleteThreats, endedBefore } from '../store/threats.js';
 
-export const CHANGES_KEPT: number = 30 * DAY;
+const CHANGES_KEPT: number = 30 * DAY;
+/** A year's monthly summaries, and the month before them. */
+const SENSOR_DAYS_KEPT: number = 400 * DAY;
+const JOURNAL_KEPT: number = 10 * MINUTE;
 const LONGEST_PERIOD: number = 30 * DAY;
 
-/** What passing time does, and whatever a killed command left half done. Writes nothing when nothing is due. */
-export async function upkeep(ledger: Ledger, signal?: AbortSignal): Promise<void> {
-  await expireEvidence(ledger, signal);
-  for (const rule of await endedAllowRules(ledger.store, ledger.clock())) await removeAllow(ledger, rule.value);
-  for (const source of await unsettledSources(ledger.store)) await settleSource(ledger, source, signal);
-  await sweepGuard(ledger, signal);
-  await sweepPolicy(ledger, signal);
-}
-
-export async function expireEvidence(ledger: Ledger, signal?: AbortSignal): Promise<void> {
-  for await (const _due of pages(() => endedEvidence(ledger.store, ledger.clock(), 1), signal)) {
-    await ledger.write(async (step) => {
-      // Read again under the lock, since a report may just have renewed it.
-      const ended = await endedEvidence(step.session, step.now, CHORE_SIZE);
-      for (const [sourceId, evidence] of groupBy(ended, (item) => item.sourceId)) {
-        await deleteEvidence(
-          step.session,
-          sourceId,
-          evidence.map((item) => item.subject),
-        );
-      }
-      await judgeAgain(
-        step,
-        ended.map((item) => item.subject),
-        'expired',
-      );
-    });
-  }
-}
-
 /** Drops what no answer depends on any more, so that the store stops growing under a steady load. */
-export async function dropHistory(ledger: Ledger, changesKept: number, signal?: AbortSignal): Promise<void> {
-  const { store } = ledger;
-  const now = ledger.clock();
+export async function dropHistory(
+  ingest: Ingest,
+  signal?: AbortSignal,
+  changesKept: number = CHANGES_KEPT,
+  historyKept: number = HISTORY_KEPT,
+): Promise<void> {
+  const { store } = ingest;
+  const now = ingest.clock();
 
+  // A date far ahead is from a clock that was wrong, and must not keep all that follows it.
+  const kept = [now - changesKept, now + changesKept] as const;
   const oldChanges = async (): Promise<number[]> => {
-    const seq = await lastChangeBefore(store, now - changesKept, CHORE_SIZE);
+    const seq = await lastChangeOutside(store, kept, JOB_BATCH_SIZE);
     return seq === undefined ? [] : [seq];
   };
   for await (const [seq = 0] of pages(oldChanges, signal)) {
-    await ledger.write(async ({ session, state }) => {
+    await ingest.transactions.run(async ({ session, state }) => {
       await dropChangesUpTo(session, seq);
       state.floor = Math.max(state.floor, seq);
     });
   }
 
+  for await (const page of pages(() => endedBefore(store, now - historyKept, JOB_BATCH_SIZE), signal))
+    await store.write((session) => deleteThreats(session, page).then(() => dropEmptyEvents(session, page)));
+
+  for await (const page of pages(() => alertsBefore(store, now - historyKept, JOB_BATCH_SIZE), signal))
+    await store.write((session) => deleteAlerts(session, page));
+
   // An ended link still counts in the statistics of the period in which its threat was listed.
   const linksEnd = now - LONGEST_PERIOD - DAY;
   for await (const _due of pages(() => linksEndedBefore(store, linksEnd, 1), signal)) {
-    await ledger.write(async (step) => removeLinks(step, await linksEndedBefore(step.session, linksEnd, CHORE_SIZE)));
+    await ingest.transactions.run(async (transaction) =>
+      removeLinks(transaction, await linksEndedBefore(transaction.session, linksEnd, JOB_BATCH_SIZE)),
+    );
   }
   // A trend looks one more period back.
   const talliesEnd = now - 2 * LONGEST_PERIOD - DAY;
-  await store.write(async (session) => {
+  await ingest.transactions.run(async ({ session, state }) => {
+    await dropJournalOlderThan(session, now - JOURNAL_KEPT, state.journalEnd);
     await dropTalliesBefore(session, talliesEnd);
     await dropBlocksBefore(session, talliesEnd);
+    await dropEditionsOutside(session, kept);
+    await dropProfileHistory(session, state.floor, now - changesKept);
     await dropReceiptsBefore(session, now - RECEIPTS_KEPT);
+    await dropSensorDaysBefore(session, now - SENSOR_DAYS_KEPT);
+    await dropDoubtsBefore(session, now - historyKept);
   });
 }

@@ -1,0 +1,40 @@
+import { setMaxListeners } from 'node:events';
+import type { Oversight } from '../core/progress.js';
+import type { Background, TaskProgress } from '../operations/background.js';
+import type { TASKS, TaskName } from './tasks.js';
+
+type Tasks = typeof TASKS;
+
+/** Where tasks run. */
+export type Executor = (name: TaskName, input: unknown, oversight: Required<Oversight>) => Promise<unknown>;
+
+/** Keeps track of a node's running tasks. One that is stopped is marked in the store, and a leader finishes it. */
+export class BackgroundTasks implements Background<Tasks> {
+  private readonly running = new Map<Promise<unknown>, { progress?: TaskProgress }>();
+  private readonly stopping = new AbortController();
+
+  constructor(private readonly execute: Executor) {
+    setMaxListeners(0, this.stopping.signal);
+  }
+
+  run<Name extends TaskName>(name: Name, input: Parameters<Tasks[Name]>[1]): Promise<Awaited<ReturnType<Tasks[Name]>>> {
+    const state: { progress?: TaskProgress } = {};
+    const onProgress = (phase: string, done: number, total?: number): void => {
+      state.progress = { phase, done, total };
+    };
+    const task = this.execute(name, input, { signal: this.stopping.signal, onProgress }).finally(() =>
+      this.running.delete(task),
+    );
+    this.running.set(task, state);
+    return task as Promise<Awaited<ReturnType<Tasks[Name]>>>;
+  }
+
+  progress(): TaskProgress[] {
+    return [...this.running.values()].flatMap(({ progress }) => progress ?? []);
+  }
+
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await Promise.allSettled(this.running.keys());
+  }
+}

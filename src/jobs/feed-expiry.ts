@@ -1,0 +1,60 @@
+import type { Logger } from 'pino';
+import type { Policy } from '../core/policy.js';
+import { plural } from '../core/text.js';
+import { DAY, isoTime, MINUTE } from '../core/time.js';
+import { isStale, timeToLapse } from '../feeds/schedule.js';
+import type { Ingest } from '../ingest/ingest.js';
+import { addFailingTime, type SubscribedFeed } from '../store/feeds.js';
+
+/** The schedule turns twice a second. A longer gap is a jump of the clock, a sleep or a time without the lead. */
+const LONGEST_TURN: number = MINUTE;
+
+/** Counts how long feeds fail while the service runs, and warns before their evidence expires. */
+export class FeedExpiry {
+  private lastTurn: number | undefined;
+  private unsaved: number = 0;
+  /** How long each feed had been failing at its last warning. */
+  private readonly warned = new Map<number, number>();
+
+  constructor(
+    private readonly ingest: Ingest,
+    private readonly log: Pick<Logger, 'warn'>,
+  ) {}
+
+  /** Gives the feeds whose time is up, and never one that it has not warned of in an earlier turn. */
+  async turn(feeds: readonly SubscribedFeed[]): Promise<SubscribedFeed[]> {
+    const policy = await this.ingest.transactions.policy();
+    const failing = feeds.filter(({ failures }) => failures > 0);
+    for (const id of this.warned.keys()) if (!failing.some(({ sourceId }) => sourceId === id)) this.warned.delete(id);
+    const lapsed = failing.filter((feed) => timeToLapse(feed, policy) === 0 && this.warned.has(feed.sourceId));
+    for (const feed of failing) this.warn(feed, policy);
+    await this.count(failing.length > 0, policy);
+    return lapsed;
+  }
+
+  private async count(isAnyFailing: boolean, { lifetime }: Policy): Promise<void> {
+    const now = this.ingest.clock();
+    const passed = now - (this.lastTurn ?? now);
+    this.lastTurn = isAnyFailing ? now : undefined;
+    if (passed > 0 && passed <= LONGEST_TURN) this.unsaved += passed;
+    if (this.unsaved === 0 || this.unsaved < Math.min(MINUTE, lifetime.feed / 100)) return;
+    const time = this.unsaved;
+    this.unsaved = 0;
+    await this.ingest.store.write((session) => addFailingTime(session, time));
+  }
+
+  /** From when it is stale, or has used half of its time, and then daily. */
+  private warn(feed: SubscribedFeed, policy: Policy): void {
+    const { name, sourceId, failingFor, entries } = feed;
+    const now = this.ingest.clock();
+    const left = timeToLapse(feed, policy);
+    if (left === undefined || !(isStale(feed, now) || left <= failingFor)) return;
+    if (Math.abs(failingFor - (this.warned.get(sourceId) ?? Number.NEGATIVE_INFINITY)) < DAY) return;
+    this.warned.set(sourceId, failingFor);
+    const end = isoTime(now + left);
+    this.log.warn(
+      { feed: name, expires_at: end },
+      `The feed ${name} is failing. Without a good pull, its ${plural(entries, 'entry', 'entries')} will expire at ${end}.`,
+    );
+  }
+}

@@ -1,0 +1,94 @@
+import { distinct } from '../core/collections.js';
+import type { Ingest } from '../ingest/ingest.js';
+import { judgeWithout } from '../ingest/judge.js';
+import { owning, type Work } from '../ingest/own-work.js';
+import { giveWay } from '../ingest/pages.js';
+import { settleSource } from '../ingest/sources.js';
+import { isGuardSwept, isPolicySwept, sweepBelow, sweepGuard, sweepPolicy } from '../ingest/sweep.js';
+import { JOB_BATCH_SIZE } from '../ingest/transaction.js';
+import { expireAllow } from '../operations/allow.js';
+import { unsweptAllows } from '../store/allow-sweeps.js';
+import { subjectsWithEndedEvidence } from '../store/evidence.js';
+import { endedAllowRules } from '../store/guard-rules.js';
+import { isLeased } from '../store/leases.js';
+import { unsettledSources } from '../store/sources.js';
+import { readState } from '../store/state.js';
+
+/** So few that a thread of their own would cost more than they do. */
+const FEW = 200;
+
+type Step = (signal?: AbortSignal) => Promise<unknown>;
+
+/** Each is a job of its own, so that a long sweep delays no expiry. */
+export const MAINTENANCE = {
+  expiry: { isDue: (ingest: Ingest) => expireSome(ingest, FEW), run: expireEvidence },
+  'ending allows': jobOf(endedAllows),
+  'finishing interrupted work': jobOf(unfinishedWork),
+};
+
+export type MaintenanceJob = keyof typeof MAINTENANCE;
+
+/** What passing time does, and whatever a killed command left half done. Writes nothing when nothing is due. */
+export async function runMaintenance(ingest: Ingest): Promise<void> {
+  for (const { run } of Object.values(MAINTENANCE)) await run(ingest);
+}
+
+function jobOf(dueSteps: (ingest: Ingest) => Promise<Step[]>) {
+  return {
+    isDue: async (ingest: Ingest): Promise<boolean> => (await dueSteps(ingest)).length > 0,
+    /** A step that fails doesn't keep the later ones from running. */
+    async run(ingest: Ingest, signal?: AbortSignal): Promise<void> {
+      const errors: unknown[] = [];
+      for (const step of await dueSteps(ingest)) {
+        signal?.throwIfAborted();
+        await step(signal).catch((error: unknown) => errors.push(error));
+      }
+      if (errors.length > 0) throw errors[0];
+    },
+  };
+}
+
+async function endedAllows(ingest: Ingest): Promise<Step[]> {
+  const rules = await endedAllowRules(ingest.store, ingest.clock());
+  return rules.map(
+    ({ value }) =>
+      (signal) =>
+        expireAllow(ingest, value, { signal }),
+  );
+}
+
+async function unfinishedWork(ingest: Ingest): Promise<Step[]> {
+  const { store, clock } = ingest;
+  const state = await readState(store);
+  const due: Step[] = [];
+  const unlessOwned = async (work: Work, run: Step): Promise<void> => {
+    if (!(await isLeased(store, work, clock()))) due.push(run);
+  };
+  for (const domain of await unsweptAllows(store))
+    await unlessOwned(`allow ${domain}`, (signal) =>
+      owning(ingest, `allow ${domain}`, signal, () => sweepBelow(ingest, domain, { signal })),
+    );
+  for (const { id } of await unsettledSources(store))
+    await unlessOwned(`source ${id}`, (signal) => settleSource(ingest, id, { signal }));
+  // Before the first source there is no verdict to look at.
+  if (!isGuardSwept(state) && state.lastSourceId > 0)
+    await unlessOwned('guard', (signal) => sweepGuard(ingest, signal));
+  if (!isPolicySwept(state)) due.push((signal) => sweepPolicy(ingest, { signal }));
+  return due;
+}
+
+export async function expireEvidence(ingest: Ingest, signal?: AbortSignal): Promise<void> {
+  while (await expireSome(ingest, JOB_BATCH_SIZE)) await giveWay(signal);
+}
+
+/** Tells whether there may be more. */
+async function expireSome({ store, transactions, clock }: Ingest, most: number): Promise<boolean> {
+  if ((await subjectsWithEndedEvidence(store, clock(), 1)).length === 0) return false;
+  return transactions.run(async (transaction) => {
+    // Read again under the lock, since a report may just have renewed it.
+    const { session, now } = transaction;
+    const ids = await subjectsWithEndedEvidence(session, now, most);
+    await judgeWithout(transaction, distinct(ids), (item) => item.expiresAt <= now, 'time');
+    return ids.length === most;
+  });
+}

@@ -1,0 +1,54 @@
+// The other end of task-thread.ts.
+import { parentPort, workerData } from 'node:worker_threads';
+import { Failure, Missing, Unavailable } from '../core/failure.js';
+import { createIngest, type Ingest } from '../ingest/ingest.js';
+import { openStore } from '../store/open.js';
+import type { Order, Reply } from './task-thread.js';
+import { runTask, type TaskName } from './tasks.js';
+
+const running = new Map<number, AbortController>();
+let opening: Promise<Ingest> | undefined;
+
+function reply(message: Reply): void {
+  parentPort?.postMessage(message);
+}
+
+async function open(): Promise<Ingest> {
+  try {
+    return createIngest(await openStore(workerData), Date.now);
+  } catch (error) {
+    opening = undefined;
+    throw error;
+  }
+}
+
+async function run(id: number, name: TaskName, input: unknown): Promise<void> {
+  const stopping = new AbortController();
+  running.set(id, stopping);
+  try {
+    opening ??= open();
+    const result = await runTask(await opening, name, input, {
+      signal: stopping.signal,
+      onProgress: (...progress) => reply({ id, progress }),
+    });
+    reply({ id, result });
+  } catch (error) {
+    // An error loses its class on the way.
+    if (error instanceof Failure)
+      reply({
+        id,
+        error: error.message,
+        kind: error instanceof Unavailable ? 'unavailable' : error instanceof Missing ? 'missing' : 'failure',
+      });
+    else reply({ id, error });
+  }
+  running.delete(id);
+}
+
+parentPort?.on('message', async (order: Order) => {
+  if (order === 'end') {
+    await (await opening)?.store.close();
+    parentPort?.close();
+  } else if ('abort' in order) running.get(order.id)?.abort();
+  else await run(order.id, order.name, order.input);
+});

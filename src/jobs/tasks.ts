@@ -1,0 +1,21 @@
+import type { Oversight } from '../core/progress.js';
+import { fileSubjects } from '../ingest/file-subjects.js';
+import type { Ingest } from '../ingest/ingest.js';
+import { LONG_OPERATIONS } from '../operations/background.js';
+import { reachBySource, recount } from '../store/feed-worth.js';
+import { MAINTENANCE, type MaintenanceJob } from './maintenance.js';
+import { dropHistory } from './retention.js';
+
+export const TASKS = {
+  ...LONG_OPERATIONS,
+  maintenance: (ingest: Ingest, job: MaintenanceJob, { signal }: Oversight) => MAINTENANCE[job].run(ingest, signal),
+  fileSubjects: (ingest: Ingest, _input: undefined, { signal }: Oversight) => fileSubjects(ingest, signal),
+  recountFeeds: ({ store }: Ingest, _input: undefined, _oversight: Oversight) => recount(store, reachBySource),
+  retention: (ingest: Ingest, _input: undefined, { signal }: Oversight) => dropHistory(ingest, signal),
+};
+
+export type TaskName = keyof typeof TASKS;
+
+export function runTask(ingest: Ingest, name: TaskName, input: unknown, oversight: Oversight): Promise<unknown> {
+  return TASKS[name](ingest, input as never, oversight);
+}
