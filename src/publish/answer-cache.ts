@@ -1,20 +1,19 @@
 import { remember } from '../core/collections.js';
 import { type Clock, SECOND } from '../core/time.js';
-import type { Soon } from '../core/event-loop.js';
-import type { Follower } from '../views/follower.js';
+import type { Follower } from './follower.js';
 
 const ANSWERS_KEPT = 300;
 /** Under constant writes, an answer is kept this many times as long as it took to make. */
 const PATIENCE = 25;
 
 interface Kept {
-  body: Soon<string>;
+  body: Promise<Buffer>;
   version: number;
   madeAt: number;
   cost: number;
 }
 
-/** Keeps JSON answers as text until the store changes, and for a second at most, since their windows slide. */
+/** Keeps JSON answers as bytes until the store changes, and for a second at most, since their windows slide. */
 export class AnswerCache {
   private readonly kept = new Map<string, Kept>();
 
@@ -23,7 +22,7 @@ export class AnswerCache {
     private readonly clock: Clock,
   ) {}
 
-  get(key: string, make: (now: number) => Promise<unknown>): Soon<string> {
+  get(key: string, make: (now: number) => Promise<unknown>): Promise<Buffer> {
     const now = this.clock();
     const version = this.follower.state.countsVersion;
     const kept = this.kept.get(key);
@@ -38,8 +37,7 @@ export class AnswerCache {
       cost: 0,
       body: make(now).then((answer) => {
         fresh.cost = this.clock() - now;
-        fresh.body = JSON.stringify(answer);
-        return fresh.body;
+        return Buffer.from(JSON.stringify(answer));
       }),
     };
     remember(this.kept, key, fresh, ANSWERS_KEPT);

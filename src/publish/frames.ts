@@ -1,6 +1,6 @@
 import { type Cursor, formatCursor } from '../core/cursor.js';
-import type { ThreatChange } from '../store/changes.js';
-import { threatRecord } from '../views/threat-record.js';
+import type { ShownChange } from './log.js';
+import { threatRecord } from './threat-record.js';
 
 /** Whole server-sent events, encoded once for every subscriber that gets them. */
 export class Frames {
@@ -26,18 +26,22 @@ export function resetFrame(cursor: Cursor): Frames {
   return new Frames(`event: reset\nid: ${formatCursor(cursor)}\ndata: {}\n\n`);
 }
 
+/** What a subscriber gets. Each kind adds to the one before. */
+export type EventKinds = 'additions' | 'removals' | 'updates';
+
+const ACTIONS: Record<EventKinds, readonly ShownChange['action'][]> = {
+  additions: ['added'],
+  removals: ['added', 'removed'],
+  updates: ['added', 'removed', 'updated'],
+};
+
 /** Nothing when none of the changes is for this kind of subscriber. */
-export function changeFrames(
-  changes: readonly ThreatChange[],
-  epoch: string,
-  withRemovals: boolean,
-): Frames | undefined {
+export function changeFrames(changes: readonly ShownChange[], epoch: string, kinds: EventKinds): Frames | undefined {
   let text = '';
   for (const change of changes) {
-    const added = change.seq === change.id;
-    if (added ? change.status !== 'active' : !withRemovals) continue;
-    const id = formatCursor({ epoch, seq: change.seq });
-    text += `${added ? '' : 'event: removed\n'}id: ${id}\ndata: ${JSON.stringify(threatRecord(change))}\n\n`;
+    if (!ACTIONS[kinds].includes(change.action)) continue;
+    const name = change.action === 'added' ? '' : `event: ${change.action}\n`;
+    text += `${name}id: ${formatCursor({ epoch, seq: change.seq })}\ndata: ${JSON.stringify(threatRecord(change))}\n\n`;
   }
   return text === '' ? undefined : new Frames(text);
 }

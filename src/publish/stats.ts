@@ -1,9 +1,9 @@
 import type { Period, Stats } from '../contract/stats.js';
 import { perType, THREAT_TYPES } from '../core/threat.js';
 import { DAY, floorTo, HOUR, MINUTE, NEVER } from '../core/time.js';
-import type { Session } from '../store/store.js';
-import type { Counter } from '../store/tables.js';
+import type { Counter } from '../store/tables/threats.js';
 import { sumTallies } from '../store/tallies.js';
+import type { Scope } from './scope.js';
 
 export const PERIOD_LENGTHS: Record<Period, number> = {
   '1h': HOUR,
@@ -14,10 +14,10 @@ export const PERIOD_LENGTHS: Record<Period, number> = {
 };
 const STABLE_PERCENT = 5;
 
-export async function statsFor(session: Session, period: Period, now: number): Promise<Stats> {
+export async function statsFor({ session, audience }: Scope, period: Period, now: number): Promise<Stats> {
   const start = floorTo(now - PERIOD_LENGTHS[period], MINUTE);
-  const current = await sumTallies(session, start, NEVER);
-  const earlier = await sumTallies(session, start - PERIOD_LENGTHS[period], start);
+  const current = await sumTallies(session, audience, start, NEVER);
+  const earlier = await sumTallies(session, audience, start - PERIOD_LENGTHS[period], start);
   return {
     period,
     total_threats: listedIn(current),

@@ -1,10 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Cursor, isStale } from '../core/cursor.js';
-import { Turns } from '../core/event-loop.js';
-import { changesBetween, type ThreatChange } from '../store/changes.js';
-import type { Session } from '../store/store.js';
-import type { Follower } from '../views/follower.js';
-import { changeFrames, type Frames, KEEP_ALIVE, resetFrame, startFrame } from './frames.js';
+import { Mutex } from '../core/mutex.js';
+import { changeFrames, type EventKinds, type Frames, KEEP_ALIVE, resetFrame, startFrame } from './frames.js';
+import { type LogPage, logPage, type ShownChange, withoutEnded } from './log.js';
+import type { Scope } from './scope.js';
 
 const SHARED_PAGE = 1000;
 /** Small, because each subscriber that has fallen behind may have one such page waiting in memory. */
@@ -19,12 +18,12 @@ export interface Outlet {
   drained(): Promise<void>;
   end(): void;
   /** Whether its key still opens the stream. */
-  isEntitled(): boolean | Promise<boolean>;
+  isEntitled(): Promise<boolean>;
 }
 
 interface Subscriber {
   outlet: Outlet;
-  withRemovals: boolean;
+  kinds: EventKinds;
   /** It has been given every change up to here. */
   seq: number;
   /** Reading the log at its own pace, rather than sharing the live frames. */
@@ -37,15 +36,18 @@ export class Stream {
   private seq: number;
   private pumping: boolean = false;
   /** However many have fallen behind, they hold the others up for one page at a time. */
-  private readonly catchingUp = new Turns();
+  private readonly catchingUp = new Mutex();
 
   constructor(
-    private readonly session: Session,
-    private readonly follower: Follower,
+    private readonly scope: Scope,
     private readonly onError: (error: unknown) => void,
   ) {
-    this.seq = follower.state.head;
-    follower.onPoll(() => void this.pump().catch(onError));
+    this.seq = scope.follower.state.head;
+    scope.follower.onPoll(() => void this.pump().catch(onError));
+  }
+
+  private get epoch(): string {
+    return this.scope.follower.state.epoch;
   }
 
   get size(): number {
@@ -54,19 +56,19 @@ export class Stream {
 
   /** How many places in the log the slowest subscriber is behind. */
   get lag(): number {
-    const { head } = this.follower.state;
+    const { head } = this.scope.follower.state;
     return head - [...this.subscribers].reduce((least, { seq }) => Math.min(least, seq), head);
   }
 
   /** Poll the follower first, so that a new subscriber gets nothing listed before it came. Gives the way to leave. */
-  subscribe(outlet: Outlet, cursor: Cursor | undefined, withRemovals: boolean): () => void {
-    const { state } = this.follower;
-    const stale = cursor !== undefined && isStale(cursor, state);
-    const seq = !stale ? (cursor?.seq ?? state.head) : withRemovals ? state.head : state.floor;
-    const frame = stale && withRemovals ? resetFrame : startFrame;
-    outlet.send(frame({ epoch: state.epoch, seq }));
+  subscribe(outlet: Outlet, cursor: Cursor | undefined, kinds: EventKinds, notBefore: number = 0): () => void {
+    const { state } = this.scope.follower;
+    const stale = cursor !== undefined && isStale(cursor, state, notBefore);
+    const resets = stale && kinds !== 'additions';
+    const seq = !stale ? (cursor?.seq ?? state.head) : resets ? state.head : state.floor;
+    outlet.send((resets ? resetFrame : startFrame)({ epoch: this.epoch, seq }));
 
-    const subscriber: Subscriber = { outlet, withRemovals, seq, behind: false };
+    const subscriber: Subscriber = { outlet, kinds, seq, behind: false };
     this.subscribers.add(subscriber);
     if (seq < this.seq) this.letCatchUp(subscriber);
     return () => this.subscribers.delete(subscriber);
@@ -77,10 +79,7 @@ export class Stream {
   }
 
   async endUnentitled(): Promise<void> {
-    for (const subscriber of this.subscribers) {
-      const entitled = subscriber.outlet.isEntitled();
-      if (entitled !== true && !(await entitled)) this.end(subscriber);
-    }
+    for (const subscriber of this.subscribers) if (!(await subscriber.outlet.isEntitled())) this.end(subscriber);
   }
 
   endAll(): void {
@@ -95,8 +94,8 @@ export class Stream {
     if (this.pumping) return;
     this.pumping = true;
     try {
-      while (this.seq < this.follower.state.head) {
-        const { head } = this.follower.state;
+      while (this.seq < this.scope.follower.state.head) {
+        const { head } = this.scope.follower.state;
         if (this.subscribers.size === 0) this.seq = head;
         else {
           const { changes, upTo } = await this.page(this.seq, head, SHARED_PAGE);
@@ -109,20 +108,20 @@ export class Stream {
     }
   }
 
-  private broadcast(changes: ThreatChange[], upTo: number): void {
-    const { epoch } = this.follower.state;
-    const shared = new Map<boolean, Frames | undefined>();
+  private broadcast(changes: ShownChange[], upTo: number): void {
+    const { epoch } = this;
+    const shared = new Map<EventKinds, Frames | undefined>();
     const from = this.seq;
     this.seq = upTo;
     for (const subscriber of this.subscribers) {
-      const { outlet, withRemovals, seq } = subscriber;
+      const { outlet, kinds, seq } = subscriber;
       if (subscriber.behind || seq >= upTo) continue;
       if (seq !== from || outlet.isCongested()) {
         this.letCatchUp(subscriber);
         continue;
       }
-      if (!shared.has(withRemovals)) shared.set(withRemovals, changeFrames(changes, epoch, withRemovals));
-      const frames = shared.get(withRemovals);
+      if (!shared.has(kinds)) shared.set(kinds, changeFrames(changes, epoch, kinds));
+      const frames = shared.get(kinds);
       if (frames) outlet.send(frames);
       subscriber.seq = upTo;
     }
@@ -138,23 +137,21 @@ export class Stream {
   }
 
   private async catchUp(subscriber: Subscriber): Promise<void> {
-    const { outlet, withRemovals } = subscriber;
+    const { outlet, kinds } = subscriber;
     while (subscriber.seq < this.seq) {
       if (outlet.isCongested()) await outlet.drained();
-      await this.catchingUp.take(() => nextTurn());
+      await this.catchingUp.run(() => nextTurn());
       if (!this.subscribers.has(subscriber)) return;
-      const { epoch, floor } = this.follower.state;
-      if (subscriber.seq < floor) return this.end(subscriber);
+      if (subscriber.seq < this.scope.follower.state.floor) return this.end(subscriber);
       const { changes, upTo } = await this.page(subscriber.seq, this.seq, OWN_PAGE);
-      const frames = changeFrames(changes, epoch, withRemovals);
+      const frames = changeFrames(changes, this.epoch, kinds);
       if (frames && this.subscribers.has(subscriber)) outlet.send(frames);
       subscriber.seq = upTo;
     }
     subscriber.behind = false;
   }
 
-  private async page(after: number, head: number, size: number): Promise<{ changes: ThreatChange[]; upTo: number }> {
-    const changes = await changesBetween(this.session, after, head, size);
-    return { changes, upTo: changes[size - 1]?.seq ?? head };
+  private async page(after: number, head: number, size: number): Promise<LogPage> {
+    return withoutEnded(this.scope, await logPage(this.scope, after, head, size));
   }
 }

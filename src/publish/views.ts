@@ -3,85 +3,84 @@ import type { AddressReputation, DomainLookup } from '../contract/lookups.js';
 import type { RecentQuery } from '../contract/recent.js';
 import type { Period } from '../contract/stats.js';
 import type { Cursor } from '../core/cursor.js';
-import type { Policy } from '../core/policy.js';
 import type { Clock } from '../core/time.js';
-import type { Soon } from '../core/event-loop.js';
-import { GuardCache } from '../store/guard-rules.js';
-import { MIGRATIONS, versionOf } from '../store/migrate.js';
-import { publicNames } from '../store/sources.js';
 import type { Store } from '../store/store.js';
-import { reputationOf } from '../views/address.js';
+import { Addresses } from './address.js';
 import { AnswerCache } from './answer-cache.js';
-import { changesPage } from '../views/changes.js';
+import { type ChangesWanted, changesPage } from './changes.js';
 import { FrontPage } from './dashboard/front.js';
-import { lookUpDomain } from '../views/domain.js';
-import type { Follower } from '../views/follower.js';
-import { Lists } from '../views/lists/lists.js';
-import { recentPage } from '../views/recent.js';
+import { lookUpDomain } from './domain.js';
+import { AddressList } from './lists/address-list.js';
+import { Lists } from './lists/lists.js';
+import type { Pieces } from './lists/pieces.js';
+import { recentPage } from './recent.js';
+import { isShown, type Scope } from './scope.js';
+import { type Found, type Search, searchThreats } from './search.js';
 import { statsFor } from './stats.js';
 import { Stream } from './stream.js';
 
-/** Everything that can be read from one store. The real data and the sandbox each have their own. */
+/** Everything that one audience can read from one store. A route gets its caller's, and so can't reach the other. */
 export class Views {
   readonly lists: Lists;
+  readonly addressList: AddressList;
   readonly stream: Stream;
   private readonly answers: AnswerCache;
   private readonly frontPage: FrontPage;
-  private readonly guards = new GuardCache();
+  private readonly addresses: Addresses;
 
   constructor(
-    private readonly store: Store,
-    readonly follower: Follower,
-    private readonly policy: Policy,
+    readonly scope: Scope,
+    /** For a view of one moment. */
+    readonly store: Store,
+    pieces: Pieces,
     private readonly clock: Clock,
     onError: (error: unknown) => void,
   ) {
-    this.lists = new Lists(store, follower, clock);
-    this.stream = new Stream(store, follower, onError);
-    this.frontPage = new FrontPage(store);
-    this.answers = new AnswerCache(follower, clock);
+    this.lists = new Lists(scope, pieces);
+    this.addressList = new AddressList(scope, clock);
+    this.stream = new Stream(scope, onError);
+    this.frontPage = new FrontPage(scope);
+    this.answers = new AnswerCache(scope.follower, clock);
+    this.addresses = new Addresses(scope, clock);
   }
 
-  /** Why this node can't serve, if it can't. */
-  async fault(): Promise<string | undefined> {
-    try {
-      await this.follower.poll();
-      return (await versionOf(this.store)) > MIGRATIONS.length
-        ? 'The store was upgraded by a newer Reefbell; upgrade this node'
-        : undefined;
-    } catch {
-      return 'The store cannot be read; the log has the cause';
-    }
-  }
-
-  recent(query: RecentQuery): Soon<string> {
-    return this.answers.get(`${query.limit} ${query.offset} ${query.type}`, (now) =>
-      recentPage(this.store, query, now),
+  recent(query: RecentQuery): Promise<Buffer> {
+    const { reader, audience } = this.scope;
+    return this.answers.get(`${query.limit} ${query.offset} ${query.type}`, async (now) =>
+      recentPage(await reader.current(), audience, query, now),
     );
   }
 
-  stats(period: Period): Soon<string> {
-    return this.answers.get(period, (now) => statsFor(this.store, period, now));
+  stats(period: Period): Promise<Buffer> {
+    return this.answers.get(period, (now) => statsFor(this.scope, period, now));
   }
 
-  front(period: Period): Soon<string> {
-    return this.answers.get(`front ${period}`, (now) => this.frontPage.read(period, this.follower.state.active, now));
+  front(period: Period): Promise<Buffer> {
+    return this.answers.get(`front ${period}`, (now) => this.frontPage.read(period, now));
   }
 
-  async address(address: string): Promise<AddressReputation> {
-    const guard = await this.guards.at(this.store, this.follower.state.guardVersion);
-    return reputationOf(this.store.together, address, { guard, policy: this.policy, now: this.clock() });
+  address(address: string): Promise<AddressReputation> {
+    return this.addresses.reputation(address);
   }
 
-  async changes(after: Cursor, limit: number): Promise<ChangesPage | undefined> {
-    return changesPage(this.store, await this.follower.poll(), after, limit);
+  domain(domain: string, isPaid: boolean = false): Promise<DomainLookup> {
+    return lookUpDomain(this.scope, domain, isPaid, this.clock());
   }
 
-  publicSources(): Promise<string[]> {
-    return publicNames(this.store);
+  changes(after: Cursor, wanted: ChangesWanted): Promise<ChangesPage | undefined> {
+    return changesPage(this.scope, after, wanted);
   }
 
-  domain(domain: string): Promise<DomainLookup> {
-    return lookUpDomain(this.store.together, domain, this.policy, this.clock());
+  search(search: Search, isWanted: () => boolean): Promise<Found> {
+    return searchThreats(this.scope, search, isWanted);
+  }
+
+  /** The names under which this audience knows the sources. */
+  async sourceNames(): Promise<string[]> {
+    const { follower, audience } = this.scope;
+    await follower.poll();
+    return [...follower.known.sources.values()]
+      .filter((source) => isShown(source, audience))
+      .map(({ publicName }) => publicName);
   }
 }

@@ -1,14 +1,13 @@
 import type { Front } from '../../contract/dashboard/records.js';
 import type { Period } from '../../contract/stats.js';
 import { perType } from '../../core/threat.js';
-import { DAY, floorTo, HOUR, isoTime, MINUTE, NEVER } from '../../core/time.js';
-import { threatsById } from '../../store/blocks.js';
-import type { Session } from '../../store/store.js';
-import type { Threat } from '../../store/tables.js';
+import { DAY, floorTo, HOUR, isoTime, MINUTE } from '../../core/time.js';
 import { talliesSince } from '../../store/tallies.js';
-import { newestActive } from '../../store/threats.js';
+import type { Indexed } from '../index/threat-index.js';
+import { newestThreats } from '../recent.js';
+import type { Scope } from '../scope.js';
 import { PERIOD_LENGTHS, statsFor } from '../stats.js';
-import { threatRecord } from '../../views/threat-record.js';
+import { threatRecord } from '../threat-record.js';
 
 const STEPS: Record<Period, number> = { '1h': 2 * MINUTE, '6h': 10 * MINUTE, '24h': HOUR, '7d': 6 * HOUR, '30d': DAY };
 const SAMPLE_SIZE = 8;
@@ -16,33 +15,41 @@ const SAMPLE_LASTS: number = MINUTE;
 
 /** The public page. Its totals are live, and its names are a few a minute, so that it is no free stream. */
 export class FrontPage {
-  private sample = { ids: [] as number[], takenAt: 0 };
+  private sample = { threats: [] as Indexed[], takenAt: 0 };
 
-  constructor(private readonly session: Session) {}
+  constructor(private readonly scope: Scope) {}
 
-  async read(period: Period, active: number, now: number): Promise<Front> {
+  async read(period: Period, now: number): Promise<Front> {
+    const { follower, audience } = this.scope;
     return {
-      active,
-      stats: await statsFor(this.session, period, now),
+      active: follower.state[`${audience}Active`],
+      stats: await statsFor(this.scope, period, now),
       series: await this.series(period, now),
       latest: (await this.latest(now)).map(threatRecord),
     };
   }
 
-  private async latest(now: number): Promise<Threat[]> {
-    const { ids, takenAt } = this.sample;
-    const kept = (await threatsById(this.session, ids)).filter((threat) => threat.status === 'active');
-    if (ids.length === SAMPLE_SIZE && kept.length > 0 && now - takenAt < SAMPLE_LASTS)
-      return kept.sort((a, b) => b.id - a.id);
-    const newest = await newestActive(this.session, { from: 0, to: NEVER, type: undefined }, 0, SAMPLE_SIZE);
-    this.sample = { ids: newest.map((threat) => threat.id), takenAt: now };
-    return newest;
+  private async latest(now: number): Promise<Indexed[]> {
+    const { reader, audience } = this.scope;
+    const index = await reader.current();
+    const { threats, takenAt } = this.sample;
+    const kept = threats.flatMap(({ id, domain }) => {
+      const position = index.threats.named(domain, audience);
+      const threat = position && index.threats.read(position, audience);
+      return threat?.id === id ? [threat] : [];
+    });
+    if (threats.length === SAMPLE_SIZE && kept.length > 0 && Math.abs(now - takenAt) < SAMPLE_LASTS) return kept;
+    this.sample = {
+      threats: newestThreats(index, audience, 0, { limit: SAMPLE_SIZE, offset: 0 }).threats,
+      takenAt: now,
+    };
+    return this.sample.threats;
   }
 
   private async series(period: Period, now: number): Promise<Front['series']> {
     const step = STEPS[period];
     const first = floorTo(now - PERIOD_LENGTHS[period], step) + step;
-    const tallies = await talliesSince(this.session, step < HOUR ? MINUTE : HOUR, first);
+    const tallies = await talliesSince(this.scope.session, this.scope.audience, step < HOUR ? MINUTE : HOUR, first);
     const points = Array.from({ length: PERIOD_LENGTHS[period] / step }, (_, index) => {
       const start = first + index * step;
       const own = tallies.filter((tally) => floorTo(tally.start, step) === start);

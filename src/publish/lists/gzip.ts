@@ -20,14 +20,18 @@ export async function deflatePiece(bytes: Buffer): Promise<Buffer> {
   return Buffer.from(await deflate(bytes, { finishFlush: constants.Z_SYNC_FLUSH, chunkSize: 2 ** 18 }));
 }
 
-/** Ends a gzip stream of such pieces, from their checksums alone. */
-export function gzipTrailer(pieces: readonly Checked[]): Buffer {
+/** The size and checksum of pieces laid end to end, from their own alone. */
+export function joined(pieces: readonly Checked[]): Checked {
+  return {
+    size: pieces.reduce((sum, { size }) => sum + size, 0),
+    crc: pieces.reduce((sum, { size, crc }) => (multiply(shiftBy(size), sum) ^ crc) >>> 0, 0),
+  };
+}
+
+export function gzipTrailer({ size, crc }: Checked): Buffer {
   const trailer = Buffer.from('03000000000000000000', 'hex');
-  trailer.writeUInt32LE(
-    pieces.reduce((sum, { size, crc }) => (multiply(shiftBy(size), sum) ^ crc) >>> 0, 0),
-    2,
-  );
-  trailer.writeUInt32LE(pieces.reduce((sum, { size }) => sum + size, 0) % 2 ** 32, 6);
+  trailer.writeUInt32LE(crc, 2);
+  trailer.writeUInt32LE(size % 2 ** 32, 6);
   return trailer;
 }
 

@@ -1,7 +1,9 @@
 import type { ListFormat } from '../../core/list-formats.js';
-import { THREAT_TYPES } from '../../core/threat.js';
+import { THREAT_TYPES, type ThreatType } from '../../core/threat.js';
+import { SECOND } from '../../core/time.js';
 import { WRITERS } from '../../formats/writers/lists.js';
-import type { Part } from '../../views/lists/snapshots.js';
+import { ABSENT, type Part } from '../index/parts.js';
+import type { Graded } from '../index/threat-index.js';
 
 /** Which of a part's threats go into a list, and in what format. */
 export interface Selection {
@@ -12,32 +14,71 @@ export interface Selection {
   least: number;
   /** How many to pass over, oldest first, of those that have exactly the least score. */
   passed: number;
+  /** The places of those that a profile leaves out, and a short name for that set. */
+  except?: { places: ReadonlySet<number>; key: string };
+  /** A name is followed by the second of its listing, where that differs from the line before. */
+  withTimes?: boolean;
+}
+
+export function selectionFor(format: ListFormat, types: readonly ThreatType[], minConfidence: number): Selection {
+  const bits = types.reduce((sum, type) => sum | (1 << THREAT_TYPES.indexOf(type)), 0);
+  return { format, types: bits, least: Math.max(0, Math.ceil(minConfidence * 100 - 1e-9)), passed: 0 };
+}
+
+/** By type and score alone. */
+export function admits({ types, least }: Selection, threat: Graded | undefined): boolean {
+  return threat !== undefined && threat.score !== ABSENT && threat.score >= least && (types & (1 << threat.type)) !== 0;
 }
 
 const ALL_TYPES: number = 2 ** THREAT_TYPES.length - 1;
 
-export function keyOf(part: Part, { format, types, least, passed }: Selection): string {
-  return `${part.id} ${format} ${types} ${least} ${passed}`;
+export function keyOf(part: Part, { format, types, least, passed, except, withTimes = false }: Selection): string {
+  return `${part.id} ${format} ${types} ${least} ${passed} ${except?.key ?? ''} ${withTimes}`;
+}
+
+/** One spelling for all the filters that choose the same threats of a part. Nothing if it chooses none. */
+export function simplified({ typeBits, distinctScores }: Part, selection: Selection): Selection | undefined {
+  const types = selection.types & typeBits;
+  const least = distinctScores.find((score) => score >= selection.least);
+  if (types === 0 || least === undefined) return undefined;
+  const { format, passed, except } = selection;
+  return {
+    format,
+    types: types === typeBits ? ALL_TYPES : types,
+    least: passed === 0 && least === distinctScores[0] ? 0 : least,
+    passed,
+    except,
+  };
 }
 
 /** The plain list is the part's own bytes. */
-export function isWhole({ format, types, least, passed }: Selection): boolean {
-  return format === 'domains' && types === ALL_TYPES && least === 0 && passed === 0;
+export function isWhole(part: Part, { format, types, least, passed, except, withTimes }: Selection): boolean {
+  return (
+    !except &&
+    !withTimes &&
+    !part.hasAbsent &&
+    format === 'domains' &&
+    types === ALL_TYPES &&
+    least === 0 &&
+    passed === 0
+  );
 }
 
 /** Visits the selected threats, and gives how many more were left out because they would break the format. */
-function select(
+export function select(
   part: Part,
-  { format, types, least, passed }: Selection,
+  { format, types, least, passed, except }: Selection,
   visit: (name: string, index: number) => void,
 ): number {
   const { breaksOn } = WRITERS[format];
   const names = part.names.toString('latin1').split('\n');
   let leftOut = 0;
   let toPass = passed;
-  for (const [index, score] of part.scores.entries()) {
+  for (let index = 0; index < part.scores.length; index++) {
+    const score = part.scores[index] as number;
     const name = names[index] ?? '';
-    if (score < least || !(types & (1 << (part.types[index] ?? 0)))) continue;
+    if (score === ABSENT || score < least || !(types & (1 << (part.types[index] ?? 0)))) continue;
+    if (except?.places.has(index)) continue;
     if (breaksOn?.(name)) leftOut++;
     else if (score > least || toPass-- <= 0) visit(name, index);
   }
@@ -45,12 +86,17 @@ function select(
 }
 
 export function render(part: Part, selection: Selection): { bytes: Buffer; leftOut: number } {
-  if (isWhole(selection)) return { bytes: part.names, leftOut: 0 };
+  if (isWhole(part, selection)) return { bytes: part.names, leftOut: 0 };
   const { line } = WRITERS[selection.format];
   const lines: string[] = [];
-  const leftOut = select(part, selection, (name, index) =>
-    lines.push(line(name, THREAT_TYPES[part.types[index] ?? 0] ?? 'check')),
-  );
+  let lastSecond = 0;
+  const leftOut = select(part, selection, (name, index) => {
+    const second = selection.withTimes ? Math.floor((part.listedAt[index] ?? 0) / SECOND) : 0;
+    lines.push(
+      line(second === lastSecond ? name : `${name} ${second}`, THREAT_TYPES[part.types[index] ?? 0] ?? 'check'),
+    );
+    lastSecond = second;
+  });
   return { bytes: Buffer.from(lines.join(''), 'latin1'), leftOut };
 }
 

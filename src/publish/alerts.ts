@@ -1,0 +1,60 @@
+import type { AlertRecord, AlertsPage } from '../contract/alerts.js';
+import type { Audience } from '../core/audience.js';
+import { contextOf, readBasis } from '../core/basis.js';
+import type { Context } from '../core/context.js';
+import { isoTime } from '../core/time.js';
+import { type AlertReader, alertsAfter, EVERY_ALERT, type NamedAlert } from '../store/alerts.js';
+import { allSources } from '../store/sources.js';
+import type { Session } from '../store/store.js';
+import { isShown } from './scope.js';
+
+export type ShownAlert = NamedAlert & { context: Context };
+
+const TIME_DIGITS = 9;
+
+/** An operator reads everyone's alerts, and any other account its own sensors'. */
+export function alertReaderFor(accountId: string | undefined, isOperator: boolean, audience: Audience): AlertReader {
+  return isOperator ? EVERY_ALERT : { owners: [accountId ?? ''], audience };
+}
+
+/** With what their sources say, less those that have since been withdrawn or narrowed. */
+export async function withContext(session: Session, alerts: readonly NamedAlert[]): Promise<ShownAlert[]> {
+  const sources = new Map((alerts.length > 0 ? await allSources(session) : []).map((source) => [source.id, source]));
+  return alerts.map((alert) => ({
+    ...alert,
+    context: contextOf(readBasis(alert.basis).filter(({ source }) => isShown(sources.get(source), alert.audience))),
+  }));
+}
+
+export function alertRecord(alert: ShownAlert): AlertRecord {
+  return {
+    // The time is part of it because a restored store hands out the same numbers again.
+    id: `alr_${alert.createdAt.toString(36).padStart(TIME_DIGITS, '0')}${alert.id.toString(36)}`,
+    sensor: alert.sensorId,
+    domain: alert.domain,
+    type: alert.type,
+    families: [...alert.context.families],
+    outcome: alert.outcome,
+    count: alert.count,
+    client_count: alert.clientCount,
+    clients: JSON.parse(alert.clients),
+    first_seen: isoTime(alert.firstSeen),
+    last_seen: isoTime(alert.lastSeen),
+  };
+}
+
+/** 0 for a text that is no alert's id. */
+export function alertNumberIn(id: string): number {
+  return /^alr_[\da-z]{10,19}$/.test(id) ? Number.parseInt(id.slice('alr_'.length + TIME_DIGITS), 36) : 0;
+}
+
+export async function alertsPage(
+  session: Session,
+  reader: AlertReader,
+  after: number,
+  limit: number,
+): Promise<AlertsPage> {
+  const rows = await alertsAfter(session, reader, after, limit + 1);
+  const page = await withContext(session, rows.slice(0, limit));
+  return { data: page.map(alertRecord), next: `a${page.at(-1)?.id ?? after}`, more: rows.length > limit };
+}

@@ -1,0 +1,186 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { AUDIENCES, type Audience } from '../../core/audience.js';
+import { batchesOf, distinct } from '../../core/collections.js';
+import type { Cursor } from '../../core/cursor.js';
+import { allTopicBits, type Edition } from '../../core/edition.js';
+import { Loading } from '../../core/failure.js';
+import { Coalescer, Mutex } from '../../core/mutex.js';
+import type { Clock } from '../../core/time.js';
+import {
+  activeRows,
+  addressesWithEvidence,
+  endedNames,
+  heldNames,
+  indexChanges,
+  liveLinks,
+} from '../../store/index-rows.js';
+import { type Notes, readJournal } from '../../store/journal.js';
+import { readState } from '../../store/state.js';
+import type { Store } from '../../store/store.js';
+import { threatsById } from '../../store/threats.js';
+import type { Follower, Known } from '../follower.js';
+import { Index } from './index.js';
+import type { Nested } from './nesting.js';
+import { type Part, partOf } from './parts.js';
+
+const LOG_PAGE = 2500;
+const MOST_TRIES = 10;
+
+/** One audience's active threats at one moment. */
+export interface Contents {
+  parts: Part[];
+  nested: Nested;
+}
+
+/** The index must not change until this settles. */
+export async function contentsOf({ threats, nesting }: Index, audience: Audience): Promise<Contents> {
+  const parts = threats.segments
+    .filter(({ counts }) => counts[audience].some(Boolean))
+    .map((segment) => partOf(segment, audience));
+  return { parts, nested: (await nesting.nested())[audience] };
+}
+
+/** The same as of an edition. */
+export interface Snapshot extends Contents {
+  edition: Edition;
+  /** The latest place in the log at which its lists still stand. */
+  cursor: Cursor;
+}
+
+/** Loads a node's index, and then has it follow the log and the journal, a few thousand rows at a time. */
+export class IndexKeeper {
+  /** Nothing while it is being loaded. */
+  index: Index | undefined;
+  /** Taken as the index passes each edition. One that was loaded between two editions waits for the next. */
+  readonly snapshots: Partial<Record<Audience, Snapshot>> = {};
+  /** Whether the last attempt to catch up failed. */
+  isFailing: boolean = false;
+  private position = { epoch: '', seq: 0, journal: 0 };
+  private readonly runs = new Coalescer(() => this.following.run(() => this.follow()));
+  private readonly following = new Mutex();
+  private followed: Known | undefined;
+
+  constructor(
+    private readonly store: Store,
+    private readonly follower: Follower,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Settles once the index holds all that the follower knew at the call. */
+  async catchUp(): Promise<void> {
+    try {
+      await this.runs.run();
+      this.isFailing = false;
+    } catch (error) {
+      this.isFailing = true;
+      throw error;
+    }
+  }
+
+  /** Does short work on the index as it is at the end of some transaction no older than the call. It waits meanwhile. */
+  async whileStill<Result>(work: (index: Index, known: Known) => Promise<Result>): Promise<Result> {
+    for (let tries = 0; tries < MOST_TRIES; tries++) {
+      await this.follower.poll();
+      await this.catchUp();
+      const done = await this.following.run(async () => {
+        // An edition that is written during a poll takes the index past that poll's state.
+        if (!this.index || this.followed?.state.head !== this.position.seq) return undefined;
+        return { result: await work(this.index, this.followed) };
+      });
+      if (done) return done.result;
+    }
+    throw new Loading();
+  }
+
+  private async follow(): Promise<void> {
+    const { epoch, floor } = this.follower.state;
+    const isLost = epoch !== this.position.epoch || floor > this.position.seq;
+    let index = (!isLost && this.index) || (await this.load());
+    while (!(await this.followJournal(index, await this.followLog(index)))) index = await this.load();
+    // Not before, since much may have been listed while it was being loaded.
+    this.index = index;
+  }
+
+  private async load(): Promise<Index> {
+    this.index = undefined;
+    const index = new Index(this.follower.state.internalActive);
+    const each = async <Page>(pages: AsyncIterable<Page>, take: (page: Page) => void): Promise<void> => {
+      for await (const page of pages) await nextTurn(take(page));
+    };
+    this.position = await this.store.snapshot(async (session) => {
+      const { epoch, head, journalEnd } = await readState(session);
+      await each(activeRows(session), (rows) => index.applyChanges(rows));
+      await each(liveLinks(session, this.clock()), (links) => index.applyLinks(links));
+      await each(heldNames(session), (holds) => index.applyHolds(holds));
+      await each(endedNames(session), (names) => index.withHistory.addAll(names));
+      await each(addressesWithEvidence(session), (addresses) => index.applyAddresses(addresses));
+      return { epoch, seq: head, journal: journalEnd };
+    });
+    await this.follower.poll();
+    return index;
+  }
+
+  /** Gives what the follower knew, all of which the index now has from the log. */
+  private async followLog(index: Index): Promise<Known> {
+    const { known } = this.follower;
+    const { state, editions } = known;
+    for (const edition of Object.values(editions).sort((a, b) => a.seq - b.seq)) {
+      const { audience, stamp } = edition;
+      const isPending = (state.pendingTopics & allTopicBits(audience)) !== 0;
+      if (this.snapshots[audience]?.edition.stamp === stamp) continue;
+      await this.advance(index, edition.seq);
+      // Past the edition, the index still has its lists if nothing waits for the next.
+      if (this.position.seq === edition.seq || (!isPending && this.position.seq <= state.head))
+        await this.takeSnapshot(index, edition);
+    }
+    await this.advance(index, state.head);
+    for (const audience of AUDIENCES) {
+      const snapshot = this.snapshots[audience];
+      const seq = state.pendingTopics & allTopicBits(audience) ? state.floor : state.head;
+      if (snapshot?.edition.stamp === editions[audience].stamp && seq > snapshot.cursor.seq)
+        snapshot.cursor = { epoch: state.epoch, seq };
+    }
+    this.followed = known;
+    return known;
+  }
+
+  private async advance(index: Index, seq: number): Promise<void> {
+    while (this.position.seq < seq) {
+      const { changes, upTo } = await indexChanges(this.store, this.position.seq, seq, LOG_PAGE);
+      index.applyChanges(changes);
+      this.position.seq = upTo;
+      if (upTo < seq) await nextTurn();
+    }
+  }
+
+  private async takeSnapshot(index: Index, edition: Edition): Promise<void> {
+    const cursor = { epoch: this.position.epoch, seq: edition.seq };
+    this.snapshots[edition.audience] = { edition, cursor, ...(await contentsOf(index, edition.audience)) };
+  }
+
+  /** False if the journal no longer reaches back to where the index stands. */
+  private async followJournal(index: Index, { state }: Known): Promise<boolean> {
+    while (this.position.journal < state.journalEnd) {
+      const page = await readJournal(this.store, this.position.journal, state.journalEnd);
+      if (!page) return false;
+      await this.applyNotes(index, page.notes);
+      this.position.journal = page.upTo;
+      if (page.upTo < state.journalEnd) await nextTurn();
+    }
+    return true;
+  }
+
+  private async applyNotes(index: Index, notes: readonly Notes[]): Promise<void> {
+    for (const { links, held, addresses } of notes) {
+      for (const [at, batch] of [...batchesOf(links, 4 * LOG_PAGE)].entries()) {
+        if (at > 0) await nextTurn();
+        index.applyLinks(batch);
+      }
+      index.applyHolds(held);
+      index.applyAddresses(addresses);
+    }
+    for (const ids of batchesOf(distinct(notes.flatMap(({ threats }) => threats)), LOG_PAGE))
+      for (const threat of await threatsById(this.store, ids))
+        if (threat.status === 'active') index.threats.refresh(threat);
+  }
+}

@@ -1,0 +1,148 @@
+import type { Audience } from '../../core/audience.js';
+import { THREAT_TYPES, type ThreatType } from '../../core/threat.js';
+import type { IndexChange, IndexRow } from '../../store/index-rows.js';
+import type { Listing } from '../../store/tables/threats.js';
+import { Descriptions } from './descriptions.js';
+import { checkOf, hashOf } from './hash.js';
+import { HashTable } from './hash-table.js';
+import { SEGMENT_SIZE, Segment } from './segment.js';
+
+/** An active threat. Its basis is left out where only the store has it. */
+export type Indexed = Omit<Listing, 'basis'> & { basis: string | undefined };
+
+/** What a list's filter looks at: a place in THREAT_TYPES, and a confidence in hundredths. */
+export type Graded = Pick<IndexRow, 'type' | 'score'>;
+
+/** Valid until the index next changes. */
+export type Position = readonly [segment: Segment, place: number];
+
+/** Every active threat of both audiences, by name and by id, in about 60 bytes each. */
+export class ThreatIndex {
+  /** Oldest first. */
+  readonly segments: Segment[] = [];
+  readonly descriptions = new Descriptions();
+  private readonly byFirstId = new Map<number, { segment: Segment; slot: number }>();
+  /** A name leads to a slot here and an offset in that segment, which fit in 32 bits where an id may not. */
+  private readonly slots: (Segment | undefined)[] = [undefined];
+  private readonly freeSlots: number[] = [];
+  private readonly byName: HashTable;
+
+  constructor(expected: number) {
+    this.byName = new HashTable(expected);
+  }
+
+  apply(change: IndexChange): void {
+    const { action, id, audiences, domain } = change;
+    const firstId = id - (id % SEGMENT_SIZE);
+    const home = this.byFirstId.get(firstId) ?? (action === 'added' ? this.addSegment(firstId) : undefined);
+    if (!home) return;
+    const { segment, slot } = home;
+    const reference = slot * SEGMENT_SIZE + (id - firstId);
+    const isNew = action === 'added' && (segment.size === 0 || id > segment.idAt(segment.size - 1));
+    const place = isNew ? segment.append(change) : segment.placeOf(id);
+    if (isNew) this.byName.add(hashOf(domain), reference);
+    else if (place === segment.size || segment.idAt(place) !== id) return;
+
+    const before = segment.audiences[place] as number;
+    if (action === 'removed') {
+      segment.setAudiences(place, before & ~audiences);
+      if (!segment.audiences[place]) this.forget(segment, domain, reference);
+      return;
+    }
+    for (const values of segment.valuesToChange(place, audiences)) {
+      if (values.scores[place] !== change.score) segment.changedFor |= audiences;
+      values.scores[place] = change.score;
+      values.firstSeen[place] = change.firstSeen;
+      values.descriptions[place] = this.descriptions.numberOf(change.basis);
+      if (action === 'added' && change.blockedBy > 0) values.blocks.set(id, change.blockedBy);
+    }
+    if (action === 'added') segment.setAudiences(place, before | audiences);
+  }
+
+  /** Takes over what changes without a row in the log. */
+  refresh({ id, audiences, blockedBy, basis }: Pick<IndexRow, 'id' | 'audiences' | 'blockedBy' | 'basis'>): void {
+    const segment = this.byFirstId.get(id - (id % SEGMENT_SIZE))?.segment;
+    const place = segment?.placeOf(id) ?? 0;
+    if (!segment || place === segment.size || segment.idAt(place) !== id) return;
+    for (const values of segment.valuesToChange(place, audiences)) {
+      values.blocks.set(id, blockedBy);
+      values.descriptions[place] = this.descriptions.numberOf(basis);
+    }
+  }
+
+  named(domain: string, audience: Audience): Position | undefined {
+    return this.find(hashOf(domain), audience, (name) => name === domain);
+  }
+
+  graded(domain: string, audience: Audience): Graded | undefined {
+    const [segment, place = 0] = this.named(domain, audience) ?? [];
+    return segment && { type: segment.types[place] as number, score: segment.values[audience].scores[place] as number };
+  }
+
+  segmentAt(firstId: number): Segment | undefined {
+    return this.byFirstId.get(firstId)?.segment;
+  }
+
+  hashed(hash: number, check: number, audience: Audience): Position | undefined {
+    return this.find(hash, audience, (name) => checkOf(name) === check);
+  }
+
+  read([segment, place]: Position, audience: Audience): Indexed {
+    const { scores, firstSeen, blocks, descriptions } = segment.values[audience];
+    const id = segment.idAt(place);
+    return {
+      id,
+      domain: segment.nameAt(place),
+      type: THREAT_TYPES[segment.types[place] as number] as ThreatType,
+      confidence: (scores[place] as number) / 100,
+      listedAt: segment.listedAt[place] as number,
+      firstSeen: firstSeen[place] as number,
+      blockedBy: blocks.get(id) ?? 0,
+      status: 'active',
+      basis: this.descriptions.all[descriptions[place] as number]?.basis,
+    };
+  }
+
+  /** The newest segment that begins below an id. */
+  segmentBefore(id: number): Segment | undefined {
+    return this.segments.findLast(({ firstId }) => firstId < id);
+  }
+
+  private find(hash: number, audience: Audience, isMeant: (name: string) => boolean): Position | undefined {
+    let found: Position | undefined;
+    this.byName.find(hash, (reference) => {
+      const segment = this.slots[Math.floor(reference / SEGMENT_SIZE)] as Segment;
+      const place = segment.placeOf(segment.firstId + (reference % SEGMENT_SIZE));
+      if (segment.has(place, audience) && isMeant(segment.nameAt(place))) found = [segment, place];
+      return found !== undefined;
+    });
+    return found;
+  }
+
+  private addSegment(firstId: number): { segment: Segment; slot: number } {
+    const home = {
+      segment: new Segment(firstId, this.segments.at(-1)),
+      slot: this.freeSlots.pop() ?? this.slots.length,
+    };
+    this.slots[home.slot] = home.segment;
+    this.byFirstId.set(firstId, home);
+    const sealed = this.segments.at(-1);
+    if (sealed && sealed.offsets.length > 2 * sealed.size) sealed.compact();
+    this.segments.push(home.segment);
+    return home;
+  }
+
+  private forget(segment: Segment, domain: string, reference: number): void {
+    this.byName.delete(hashOf(domain), reference);
+    for (const { blocks } of Object.values(segment.values)) blocks.delete(segment.firstId + (reference % SEGMENT_SIZE));
+    if (segment.active > 0) {
+      if (2 * segment.active < segment.size) segment.compact();
+      return;
+    }
+    const slot = Math.floor(reference / SEGMENT_SIZE);
+    this.slots[slot] = undefined;
+    this.freeSlots.push(slot);
+    this.byFirstId.delete(segment.firstId);
+    this.segments.splice(this.segments.indexOf(segment), 1);
+  }
+}

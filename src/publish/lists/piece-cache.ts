@@ -1,0 +1,89 @@
+import { randomUUID } from 'node:crypto';
+import { type FileHandle, open, unlink } from 'node:fs/promises';
+import { join } from 'node:path';
+import { LRUCache } from 'lru-cache';
+import { Mutex } from '../../core/mutex.js';
+
+export interface CacheLimits {
+  /** Where the file goes. With none, only memory is used. */
+  directory?: string;
+  memory?: number;
+  disk?: number;
+}
+
+const MOST_WAITING_WRITES = 64;
+
+/**
+ * Keeps pieces of lists in memory, and those that are pushed out in a file with no name, which is used as a ring.
+ * Any piece can be made again, so a disk that fails only makes it forget.
+ */
+export class PieceCache {
+  private readonly inMemory: LRUCache<string, Buffer>;
+  private readonly beingWritten = new Map<string, Buffer>();
+  /** Oldest first. A position counts all bytes ever written. */
+  private readonly onDisk = new Map<string, { position: number; size: number }>();
+  private readonly writes = new Mutex();
+  private readonly ringSize: number;
+  private file: FileHandle | undefined;
+  private end: number = 0;
+  private directory: string | undefined;
+
+  constructor({ directory, memory = 48 * 2 ** 20, disk = 2 ** 31 }: CacheLimits) {
+    this.directory = directory;
+    this.ringSize = disk;
+    this.inMemory = new LRUCache({
+      maxSize: memory,
+      sizeCalculation: (bytes) => bytes.length + 1000,
+      dispose: (bytes, key, reason) => reason === 'evict' && this.spill(key, bytes),
+    });
+  }
+
+  set(key: string, bytes: Buffer): void {
+    this.inMemory.set(key, bytes);
+  }
+
+  async get(key: string): Promise<Buffer | undefined> {
+    const held = this.inMemory.get(key) ?? this.beingWritten.get(key);
+    const place = this.onDisk.get(key);
+    if (held || !place) return held;
+    const read = await this.file
+      ?.read(Buffer.allocUnsafeSlow(place.size), 0, place.size, place.position % this.ringSize)
+      .catch(() => undefined);
+    // The ring may have come round meanwhile.
+    return read?.bytesRead === place.size && this.onDisk.get(key) === place ? read.buffer : undefined;
+  }
+
+  close(): Promise<void> {
+    this.directory = undefined;
+    return this.writes.run(() => this.file?.close());
+  }
+
+  private spill(key: string, bytes: Buffer): void {
+    if (!this.directory || this.beingWritten.size >= MOST_WAITING_WRITES || bytes.length > this.ringSize) return;
+    this.beingWritten.set(key, bytes);
+    void this.writes.run(() =>
+      this.write(key, bytes)
+        .catch(() => undefined)
+        .finally(() => this.beingWritten.delete(key)),
+    );
+  }
+
+  private async write(key: string, bytes: Buffer): Promise<void> {
+    if (!this.directory) return;
+    if (!this.file) {
+      const path = join(this.directory, `lists-${randomUUID()}`);
+      this.file = await open(path, 'wx+', 0o600);
+      await unlink(path);
+    }
+    const room = this.ringSize - (this.end % this.ringSize);
+    const place = { position: bytes.length > room ? this.end + room : this.end, size: bytes.length };
+    this.end = place.position + place.size;
+    for (const [oldest, { position }] of this.onDisk) {
+      if (position >= this.end - this.ringSize) break;
+      this.onDisk.delete(oldest);
+    }
+    const { bytesWritten } = await this.file.write(bytes, 0, place.size, place.position % this.ringSize);
+    this.onDisk.delete(key);
+    if (bytesWritten === place.size) this.onDisk.set(key, place);
+  }
+}

@@ -1,0 +1,77 @@
+import { LRUCache } from 'lru-cache';
+import type { Part } from '../index/parts.js';
+import { FairQueue, type Requester } from './fair-queue.js';
+import { type Checked, check, deflatePiece } from './gzip.js';
+import type { PieceCache } from './piece-cache.js';
+import { histogramOf, isWhole, keyOf, render, type Selection } from './selection.js';
+import { Tailor } from './tailor.js';
+
+const MOST_FACTS = 50_000;
+
+/** One part, as one list shows it. */
+export interface Piece {
+  part: Part;
+  selection: Selection;
+  gzip: boolean;
+}
+
+/** Its size and checksum are those of the plain text. */
+export interface Facts extends Checked {
+  leftOut: number;
+  zippedSize?: number;
+}
+
+/**
+ * Makes and keeps pieces. Whatever is dropped can be made again, to the same bytes, so a download never has to hold its
+ * whole list, and memory doesn't depend on how many lists are asked for.
+ */
+export class Pieces {
+  /** How many it has had to make. */
+  made: number = 0;
+  private readonly facts = new LRUCache<string, Facts>({ max: MOST_FACTS });
+  private readonly histograms = new LRUCache<string, Uint16Array>({ max: MOST_FACTS });
+  private readonly queue = new FairQueue();
+  readonly tailor = new Tailor(this.queue);
+
+  constructor(private readonly cache: PieceCache) {}
+
+  async factsOf(piece: Piece, requester: Requester): Promise<Facts> {
+    const known = (): Facts | undefined => {
+      const facts = this.facts.get(keyOf(piece.part, piece.selection));
+      return piece.gzip && facts?.zippedSize === undefined ? undefined : facts;
+    };
+    return known() ?? this.queue.run(requester, async () => known() ?? (await this.make(piece)).facts);
+  }
+
+  async bytesOf(piece: Piece, requester: Requester): Promise<Buffer> {
+    if (!piece.gzip && isWhole(piece.part, piece.selection)) return piece.part.names;
+    const key = cacheKeyOf(piece);
+    return (
+      (await this.cache.get(key)) ??
+      this.queue.run(requester, async () => (await this.cache.get(key)) ?? (await this.make(piece)).bytes)
+    );
+  }
+
+  async histogram(part: Part, selection: Selection, requester: Requester): Promise<Uint16Array> {
+    const key = keyOf(part, selection);
+    const histogram = this.histograms.get(key) ?? (await this.queue.run(requester, () => histogramOf(part, selection)));
+    this.histograms.set(key, histogram);
+    return histogram;
+  }
+
+  private async make(piece: Piece): Promise<{ bytes: Buffer; facts: Facts }> {
+    const { part, selection, gzip } = piece;
+    this.made++;
+    const { bytes: plain, leftOut } = render(part, selection);
+    const facts = this.facts.get(keyOf(part, selection)) ?? { ...check(plain), leftOut };
+    const bytes = gzip ? await deflatePiece(plain) : plain;
+    if (gzip) facts.zippedSize = bytes.length;
+    this.facts.set(keyOf(part, selection), facts);
+    if (bytes !== part.names) this.cache.set(cacheKeyOf(piece), bytes);
+    return { bytes, facts };
+  }
+}
+
+function cacheKeyOf({ part, selection, gzip }: Piece): string {
+  return `${keyOf(part, selection)} ${gzip}`;
+}

@@ -1,0 +1,122 @@
+import { hash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { fillersFor } from '../../core/holes.js';
+import type { Overlay } from '../../core/overlay.js';
+import { WRITERS } from '../../formats/writers/lists.js';
+import type { Contents } from '../index/keeper.js';
+import type { Nested } from '../index/nesting.js';
+import type { Part } from '../index/parts.js';
+import type { Graded } from '../index/threat-index.js';
+import type { FairQueue, Requester } from './fair-queue.js';
+import { admits, type Selection, select } from './selection.js';
+
+/** With no more endings than this, looking for each is quicker than reading every name. */
+const FEW_ENDINGS = 30;
+
+/** What one overlay has to do with one part. */
+interface Touch {
+  except?: Selection['except'];
+  /** The part's names that are parents of the overlay's blocks. */
+  aboveBlocks?: [name: string, graded: Graded][];
+}
+
+const UNTOUCHED: Touch = {};
+
+export interface Wish {
+  selection: Selection;
+  overlay: Overlay;
+  /** Whether it is for a zone, in which a name covers its subdomains. */
+  isZone: boolean;
+}
+
+/** Works out what an overlay takes from the shared parts, and what must follow them. Untouched parts stay shared. */
+export class Tailor {
+  private readonly touches = new LRUCache<string, Touch>({
+    maxSize: 1_000_000,
+    sizeCalculation: ({ except }) => 4 + (except?.places.size ?? 0),
+  });
+  private readonly fillers = new WeakMap<Nested, LRUCache<string, string[]>>();
+
+  constructor(private readonly queue: FairQueue) {}
+
+  /** The selection for one part. */
+  async fitted(part: Part, wish: Wish, requester: Requester): Promise<Selection> {
+    const { except } = await this.touchOf(part, wish, requester);
+    return except ? { ...wish.selection, except } : wish.selection;
+  }
+
+  /**
+   * The names that come after the parts' own: the overlay's blocks and, in a zone, those that close holes.
+   * `limited` has each part's selection where a limit has cut them, so that the filter alone doesn't tell what is in.
+   */
+  async tail(
+    { parts, nested }: Contents,
+    wish: Wish,
+    requester: Requester,
+    limited?: readonly Selection[],
+  ): Promise<string[]> {
+    const { selection, overlay, isZone } = wish;
+    if (!isZone) return [...overlay.blocks];
+    const above = new Set<string>();
+    for (const part of overlay.blocks.size > 0 ? parts : [])
+      for (const [name, graded] of (await this.touchOf(part, wish, requester)).aboveBlocks ?? [])
+        if (admits(selection, graded)) above.add(name);
+    const kept =
+      limited && (await this.keptOf(parts, limited, (name) => nested.has(name) || above.has(name), requester));
+    const isIn = (name: string): boolean =>
+      kept?.has(name) ?? (admits(selection, nested.get(name)) && !overlay.hides(name, true));
+    const close = (): Promise<string[]> => this.queue.run(requester, () => [...fillersFor(nested.keys(), isIn)].sort());
+
+    const known =
+      this.fillers.get(nested) ??
+      new LRUCache<string, string[]>({ maxSize: 200_000, sizeCalculation: (names) => 10 + names.length });
+    this.fillers.set(nested, known);
+    const key = `${selection.types} ${selection.least} ${overlay.key}`;
+    const fillers = nested.size === 0 ? [] : kept ? await close() : (known.get(key) ?? (await close()));
+    if (!kept) known.set(key, fillers);
+    const { breaksOn } = WRITERS.rpz;
+    return [...fillers, ...overlay.uncoveredBlocks((name) => above.has(name) && (kept?.has(name) ?? true))].filter(
+      (name) => !breaksOn?.(name),
+    );
+  }
+
+  private async keptOf(
+    parts: readonly Part[],
+    selections: readonly Selection[],
+    matters: (name: string) => boolean,
+    requester: Requester,
+  ): Promise<Set<string>> {
+    const kept = new Set<string>();
+    for (const [at, part] of parts.entries())
+      await this.queue.run(requester, () =>
+        select(part, selections[at] as Selection, (name) => matters(name) && kept.add(name)),
+      );
+    return kept;
+  }
+
+  private async touchOf(part: Part, { overlay, isZone }: Wish, requester: Requester): Promise<Touch> {
+    if (overlay.endings.size === 0) return UNTOUCHED;
+    const key = `${part.id} ${overlay.key} ${isZone}`;
+    const touch = this.touches.get(key) ?? (await this.queue.run(requester, () => touchOf(part, overlay, isZone)));
+    this.touches.set(key, touch);
+    return touch;
+  }
+}
+
+function touchOf(part: Part, overlay: Overlay, isZone: boolean): Touch {
+  const { endings } = overlay;
+  if (endings.size <= FEW_ENDINGS && ![...endings].some((ending) => part.names.includes(`${ending}\n`)))
+    return UNTOUCHED;
+  const places = new Set<number>();
+  const aboveBlocks: Touch['aboveBlocks'] = [];
+  for (const [place, name] of part.names.toString('latin1').split('\n').entries()) {
+    if (!endings.has(name.slice(name.lastIndexOf('.', name.lastIndexOf('.') - 1) + 1))) continue;
+    if (overlay.hides(name, isZone)) places.add(place);
+    else if (overlay.isAboveBlock(name))
+      aboveBlocks.push([name, { type: part.types[place] as number, score: part.scores[place] as number }]);
+  }
+  return {
+    except: places.size > 0 ? { places, key: hash('sha1', [...places].join(), 'base64') } : undefined,
+    aboveBlocks,
+  };
+}

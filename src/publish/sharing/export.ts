@@ -1,0 +1,116 @@
+import { randomUUID } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { ExportedThreat } from '../../contract/export.js';
+import type { Audience } from '../../core/audience.js';
+import { formatCursor } from '../../core/cursor.js';
+import type { ExportFormat } from '../../core/sharing.js';
+import { isoTimeOrNull } from '../../core/time.js';
+import { narrows } from '../../core/tlp.js';
+import { nameOf } from '../../formats/markings/words.js';
+import { csvRow } from '../../formats/writers/csv.js';
+import { allSources } from '../../store/sources.js';
+import { readState } from '../../store/state.js';
+import type { Session, Store } from '../../store/store.js';
+import { activeVersions, type Version } from '../../store/versions.js';
+import { threatRecord } from '../threat-record.js';
+import { Outlook, type Particulars } from './outlook.js';
+import { AMBER_STRICT, indicatorOf } from './stix.js';
+
+export interface Export {
+  /** The place in the log at which it was taken. */
+  cursor: string;
+  /** Made only as they are asked for. */
+  pieces: AsyncIterable<string>;
+}
+
+interface Writer {
+  start(count: number): string;
+  record(threat: Version, outlook: Outlook): string;
+  /** Between two records. */
+  separator: string;
+  end(outlook: Outlook, count: number): string;
+}
+
+const CSV_COLUMNS =
+  'id,timestamp,domain,type,confidence,first_seen,blocked_by,status,families,tags,references,valid_until,tlp';
+const lineEnds = new WeakMap<Particulars, string>();
+
+/** What follows the record's own fields. Most threats share it with thousands of others. */
+function lineEndOf(particulars: Particulars): string {
+  let text = lineEnds.get(particulars);
+  if (!text) {
+    const { context, validUntil, tlp } = particulars;
+    const fields = {
+      context,
+      valid_until: isoTimeOrNull(validUntil) ?? undefined,
+      tlp: narrows(tlp) ? nameOf(tlp) : undefined,
+    };
+    text = `,${JSON.stringify(fields satisfies Partial<ExportedThreat>).slice(1)}\n`;
+    lineEnds.set(particulars, text);
+  }
+  return text;
+}
+
+const WRITERS: Record<ExportFormat, Writer> = {
+  jsonl: {
+    start: () => '',
+    // Spelled out, which is twice as quick. None of these texts can hold a character that JSON escapes.
+    record(threat, outlook): string {
+      const { id, timestamp, domain, type, confidence, first_seen, blocked_by } = threatRecord(threat);
+      const start = `{"id":"${id}","timestamp":"${timestamp}","domain":"${domain}","type":"${type}"`;
+      const rest = `"confidence":${confidence},"first_seen":"${first_seen}","blocked_by":${blocked_by}`;
+      return `${start},${rest},"status":"active"${lineEndOf(outlook.particularsOf(threat))}`;
+    },
+    separator: '',
+    end: () => '',
+  },
+  csv: {
+    start: () => `${CSV_COLUMNS}\r\n`,
+    record(threat, outlook): string {
+      const { context, validUntil, tlp } = outlook.particularsOf(threat);
+      const lists = [context.families.join('|'), context.tags.join('|'), context.references.join(' ')];
+      return csvRow([...Object.values(threatRecord(threat)), ...lists, isoTimeOrNull(validUntil), nameOf(tlp)]);
+    },
+    separator: '',
+    end: () => '',
+  },
+  // A bundle may have no `objects`, but not an empty list of them.
+  stix: {
+    start: (count) => `{"type":"bundle","id":"bundle--${randomUUID()}"${count > 0 ? ',"objects":[\n' : ''}`,
+    record: (threat, outlook) => JSON.stringify(indicatorOf(threat, outlook)),
+    separator: ',\n',
+    end: ({ audience }, count) =>
+      count > 0 ? `${audience === 'internal' ? `,\n${JSON.stringify(AMBER_STRICT)}` : ''}\n]}\n` : '}\n',
+  },
+};
+
+/** Lends out every active threat of an audience as it is at one moment, while writers go on. */
+export function withExport<Result>(
+  store: Store,
+  audience: Audience,
+  format: ExportFormat,
+  use: (taken: Export) => Promise<Result>,
+): Promise<Result> {
+  return store.snapshot(async (session) => {
+    const state = await readState(session);
+    const sources = new Map((await allSources(session)).map((source) => [source.id, source]));
+    const count = state[`${audience}Active`];
+    const pieces = piecesOf(session, new Outlook(state.serviceId, audience, sources), WRITERS[format], count);
+    return use({ cursor: formatCursor({ epoch: state.epoch, seq: state.head }), pieces });
+  });
+}
+
+async function* piecesOf(session: Session, outlook: Outlook, writer: Writer, count: number): AsyncGenerator<string> {
+  let separator = '';
+  yield writer.start(count);
+  for await (const threats of activeVersions(session, outlook.audience)) {
+    let text = '';
+    for (const threat of threats) {
+      text += separator + writer.record(threat, outlook);
+      separator = writer.separator;
+    }
+    yield text;
+    await nextTurn();
+  }
+  yield writer.end(outlook, count);
+}

@@ -1,0 +1,107 @@
+import { hash } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { eventOf, eventUuid, readUuid, serviceUuid, threatUuid } from '../../core/shared-ids.js';
+import { COMMENT_START } from '../../core/sharing.js';
+import { isoTime, SECOND } from '../../core/time.js';
+import { eventsFrom, threatsOfEvent } from '../../store/misp-events.js';
+import type { MispEvent } from '../../store/tables/sharing.js';
+import { activeVersions, type Version } from '../../store/versions.js';
+import type { Scope } from '../scope.js';
+import { currentOutlook, type Outlook } from './outlook.js';
+
+const EVENTS_AT_ONCE = 1000;
+/** MISP's numbers for "medium" and "completed". */
+const THREAT_LEVEL = '2';
+const ANALYSIS = '2';
+
+/** An internal event holds names of several markings, so there each attribute has its own and the event none. */
+function headingOf({ audience, createdAt, timestamp }: MispEvent, { serviceId }: Outlook): object {
+  return {
+    Orgc: { name: `Reefbell ${serviceId}`, uuid: serviceUuid(serviceId) },
+    Tag: audience === 'public' ? [{ name: 'tlp:clear' }] : [],
+    info: `Malicious domains listed from ${isoTime(createdAt)}`,
+    date: isoTime(createdAt).slice(0, 10),
+    analysis: ANALYSIS,
+    threat_level_id: THREAT_LEVEL,
+    timestamp,
+  };
+}
+
+/** The text of `manifest.json`, in pieces. */
+export async function* manifest(scope: Scope): AsyncGenerator<string> {
+  const { session, audience } = scope;
+  const outlook = await currentOutlook(scope);
+  let separator = '';
+  yield '{';
+  for (let from: number | undefined = 0; from !== undefined; await nextTurn()) {
+    const events: MispEvent[] = await eventsFrom(session, audience, from, EVENTS_AT_ONCE + 1);
+    from = events[EVENTS_AT_ONCE]?.number;
+    const entries = events
+      .slice(0, EVENTS_AT_ONCE)
+      .map(
+        (event) =>
+          `"${eventUuid(outlook.serviceId, event.number, audience)}":${JSON.stringify(headingOf(event, outlook))}`,
+      );
+    if (entries.length > 0) yield separator + entries.join(',');
+    separator = ',';
+  }
+  yield '}';
+}
+
+/** Nothing if the audience has no such event. */
+export async function eventFile(scope: Scope, uuid: string): Promise<object | undefined> {
+  const { session, audience } = scope;
+  // Its timestamp is read first, so that it is never newer than what it is sent with.
+  const [event] = await eventsFrom(session, audience, readUuid(uuid)?.number ?? 0, 1);
+  if (!event || uuid !== eventUuid(scope.follower.state.serviceId, event.number, audience)) return undefined;
+  const threats = await threatsOfEvent(session, event);
+  const outlook = await currentOutlook(scope);
+  return {
+    Event: {
+      uuid,
+      ...headingOf(event, outlook),
+      published: true,
+      publish_timestamp: event.timestamp,
+      Attribute: threats.map((threat) => attributeOf(threat, outlook)),
+    },
+  };
+}
+
+function attributeOf(threat: Version, outlook: Outlook): object {
+  const { domain, type, status, listedAt } = threat;
+  const { context, tlp, validUntil, origins } = outlook.particularsOf(threat);
+  const isActive = status === 'active';
+  // What may change goes in the comment, since MISP adds a feed's tags but never takes one away.
+  const facts = Object.entries({
+    type,
+    status,
+    confidence: isActive && threat.confidence,
+    'valid until': validUntil && isoTime(validUntil),
+    origins,
+    references: context.references.join(' '),
+  }).flatMap(([name, value]) => (value ? `${name}: ${value}` : []));
+  const families = context.families.map((family) => `misp-galaxy:malpedia="${family}"`);
+  return {
+    uuid: threatUuid(outlook.serviceId, threat, outlook.audience),
+    type: 'domain',
+    category: 'Network activity',
+    value: domain,
+    to_ids: isActive,
+    deleted: !isActive,
+    timestamp: Math.floor((threat.modifiedAt ?? listedAt) / SECOND),
+    first_seen: isActive ? isoTime(threat.firstSeen) : undefined,
+    comment: COMMENT_START + facts.join('; '),
+    Tag: [`tlp:${tlp}`, `reefbell:type="${type}"`, ...families, ...context.tags].map((name) => ({ name })),
+  };
+}
+
+/** The text of `hashes.csv`, with which MISP finds a name in a feed that it has only cached. */
+export async function* hashes({ session, audience, follower }: Scope): AsyncGenerator<string> {
+  const { serviceId } = follower.state;
+  for await (const threats of activeVersions(session, audience)) {
+    yield threats
+      .map(({ id, domain }) => `${hash('md5', domain)},${eventUuid(serviceId, eventOf(id), audience)}\n`)
+      .join('');
+    await nextTurn();
+  }
+}
