@@ -1,19 +1,19 @@
-import { Failure } from '../core/failure.js';
+import type { Audience } from '../core/audience.js';
+import { Failure, Missing } from '../core/failure.js';
 import { type Limits, PLAN_LIMITS } from '../core/plans.js';
 import { excerpt } from '../core/text.js';
 import { isoTime } from '../core/time.js';
-import { deleteAccount, findAccount, newestAccounts } from '../store/accounts.js';
+import { deleteAccount, findAccount } from '../store/accounts.js';
 import { deleteSignIns } from '../store/sign-ins.js';
-import { bumpAccessVersion } from '../store/state.js';
+import { bumpVersion, readState, renewEditions } from '../store/state.js';
 import type { Session, Store } from '../store/store.js';
-import type { Account } from '../store/tables.js';
+import type { Account } from '../store/tables/access.js';
 import { newId } from './secrets.js';
 
 export type { Account };
 
 /** Holds the first keys. It has no password, and is sent no mail. */
 export const OPERATOR_EMAIL = 'operator@localhost';
-const ACCOUNTS_SHOWN = 200;
 
 export type AccountChanges = Partial<Omit<Account, 'id' | 'email' | 'createdAt'>>;
 
@@ -23,13 +23,22 @@ export function normaliseEmail(text: string): string {
   throw new Failure(`"${excerpt(text)}" is not an e-mail address; write it as name@example.org.`);
 }
 
+/** An account whose audience was never set gets the service's default, which is internal only under --private. */
+export function audienceOf(account: Pick<Account, 'operator' | 'audience'>, isPrivate: boolean): Audience {
+  return account.operator ? 'internal' : (account.audience ?? (isPrivate ? 'internal' : 'public'));
+}
+
+export function isPaid({ plan, operator }: Account): boolean {
+  return plan !== 'free' || operator === 1;
+}
+
 /** The plan's limits, with any that were set for this account in their place. */
 export function limitsOf(account: Account): Limits {
   const plan = PLAN_LIMITS[account.plan];
   return {
     perMinute: account.perMinute ?? plan.perMinute,
     perDay: account.perDay ?? plan.perDay,
-    streams: plan.streams === 0 ? 0 : (account.streams ?? plan.streams),
+    streams: isPaid(account) ? (account.streams ?? (plan.streams || PLAN_LIMITS.pro.streams)) : 0,
   };
 }
 
@@ -41,14 +50,18 @@ export async function saveAccount(
   now: number,
 ): Promise<Account> {
   const planLimits = { perMinute: null, perDay: null, streams: null };
-  const before: Account = (await findAccount(session, normaliseEmail(email))) ?? {
+  const stored = await findAccount(session, normaliseEmail(email));
+  const before: Account = stored ?? {
     id: newId('acc'),
     email: normaliseEmail(email),
     plan: 'free',
     ...planLimits,
     suspended: 0,
     operator: 0,
+    audience: null,
+    cursorsFrom: 0,
     passwordHash: null,
+    verified: 1,
     customerId: null,
     subscription: null,
     createdAt: now,
@@ -59,31 +72,32 @@ export async function saveAccount(
     ...((changes.plan ?? before.plan) === before.plan ? {} : planLimits),
     ...given,
   };
+  if (account.operator && changes.audience === 'public')
+    throw new Failure(`${account.email} is an operator, and operators are always internal.`);
+  const isPrivate = (await readState(session)).servedPrivately === 1;
+  if (stored && audienceOf(stored, isPrivate) !== audienceOf(account, isPrivate))
+    account.cursorsFrom = await renewEditions(session, now);
   await session.upsert('accounts', [account]);
   if (account.suspended) await deleteSignIns(session, 'accountId', account.id);
-  await bumpAccessVersion(session);
+  await bumpVersion(session, 'accessVersion');
   return account;
 }
 
 export async function existingAccount(session: Session, email: string): Promise<Account> {
   const account = await findAccount(session, normaliseEmail(email));
   if (account) return account;
-  throw new Failure(`There is no account ${excerpt(email)}; "reefbell keys create --email" makes one.`);
-}
-
-export function accountsLike(session: Session, text: string): Promise<Account[]> {
-  return newestAccounts(session, text.trim().toLowerCase(), ACCOUNTS_SHOWN);
+  throw new Missing(`There is no account ${excerpt(email)}; "reefbell keys create --email" makes one.`);
 }
 
 /** Revoke its sensors first, which takes back their evidence. */
 export function closeAccount(store: Store, account: Account): Promise<void> {
   return store.write(async (session) => {
     await deleteAccount(session, account);
-    await bumpAccessVersion(session);
+    await bumpVersion(session, 'accessVersion');
   });
 }
 
-export function accountRecord(account: Account) {
+export function accountRecord(account: Account, isPrivate: boolean) {
   const { perMinute, perDay, streams } = limitsOf(account);
   const { email, plan, suspended, operator, subscription, createdAt } = account;
   const limits = { per_minute: perMinute, per_day: perDay, streams };
@@ -91,8 +105,11 @@ export function accountRecord(account: Account) {
     email,
     plan,
     ...limits,
+    has_own_limits: (account.perMinute ?? account.perDay ?? account.streams) !== null,
     suspended: suspended === 1,
+    verified: account.verified === 1,
     operator: operator === 1,
+    audience: audienceOf(account, isPrivate),
     subscription,
     created_at: isoTime(createdAt),
   };
@@ -100,13 +117,16 @@ export function accountRecord(account: Account) {
 
 export function describeChanges(
   email: string,
-  { plan, perMinute, perDay, streams, suspended }: AccountChanges,
+  { plan, perMinute, perDay, streams, audience, operator, suspended }: AccountChanges,
 ): string {
   const changes = [
     plan && `plan ${plan}`,
     perMinute && `${perMinute} a minute`,
     perDay && `${perDay} a day`,
     streams && `${streams} streams`,
+    perMinute === null && "its plan's limits",
+    operator !== undefined && (operator ? 'an operator' : 'no longer an operator'),
+    audience && `audience ${audience}`,
     suspended !== undefined && (suspended ? 'suspended' : 'resumed'),
   ];
   return `${email}: ${changes.filter(Boolean).join(', ')}`;

@@ -1,8 +1,9 @@
+import type { Audience } from '../core/audience.js';
 import { Failure } from '../core/failure.js';
 import { isoTime, isoTimeOrNull } from '../core/time.js';
 import { findAppeal, openAppealsFor } from '../store/appeals.js';
 import type { Session, Store } from '../store/store.js';
-import type { Appeal } from '../store/tables.js';
+import type { Appeal } from '../store/tables/access.js';
 import { nearestThreat } from '../store/threats.js';
 import { hashOf, newId, newSecret } from './secrets.js';
 
@@ -12,11 +13,12 @@ const MOST_FOR_A_DOMAIN = 20;
 export function fileAppeal(
   store: Store,
   given: Pick<Appeal, 'domain' | 'message' | 'contact'>,
+  audience: Audience,
   now: number,
 ): Promise<string> {
   return store.write(async (session) => {
     // Against the listed parent, so that the operator sees what approving would really take off.
-    const domain = (await nearestThreat(session, given.domain))?.domain;
+    const domain = (await nearestThreat(session, given.domain, audience))?.domain;
     if (!domain) throw new Failure(`${given.domain} is not listed, so there is nothing to appeal.`);
     if ((await openAppealsFor(session, domain)).length >= MOST_FOR_A_DOMAIN)
       throw new Failure(`${domain} has many appeals waiting already; the operator will see them.`);
@@ -31,6 +33,7 @@ export function fileAppeal(
         answer: '',
         createdAt: now,
         decidedAt: null,
+        toldAt: null,
       },
     ]);
     return token;

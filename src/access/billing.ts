@@ -1,22 +1,26 @@
 import type Stripe from 'stripe';
-import { Failure, messageOf } from '../core/failure.js';
+import { codeOf, Failure, messageOf } from '../core/failure.js';
 import { type Clock, SECOND } from '../core/time.js';
 import { accountById, accountOfCustomer, customerAccounts } from '../store/accounts.js';
 import { addAuditEntry } from '../store/audit.js';
 import { withLease } from '../store/leases.js';
 import type { Store } from '../store/store.js';
-import type { Account } from '../store/tables.js';
+import type { Account } from '../store/tables/access.js';
 import { saveAccount } from './accounts.js';
+import { type MailSettings, mailerFor, type SendMail } from './mail.js';
 
-export interface BillingSettings {
+export interface BillingSettings extends MailSettings {
+  publicUrl?: string;
   stripeKey?: string;
   stripePrice?: string;
   stripeWebhookSecret?: string;
   stripeUrl?: string;
 }
 
-/** Stripe could not be reached, or refused us. The message is for the operator. */
+/** Stripe or the mail server could not be reached, or refused us. The message is for the operator. */
 export class BillingFault extends Error {}
+
+type Standing = NonNullable<Account['subscription']>;
 
 const PAID = ['active', 'trialing'];
 const OVER = ['canceled', 'incomplete_expired'];
@@ -25,7 +29,8 @@ const OVER = ['canceled', 'incomplete_expired'];
 export class Billing {
   private constructor(
     private readonly stripe: Stripe,
-    private readonly settings: { price: string; webhookSecret: string },
+    private readonly settings: { price: string; webhookSecret: string; publicUrl: string | undefined },
+    private readonly sendMail: SendMail | undefined,
     private readonly store: Store,
     private readonly clock: Clock,
   ) {}
@@ -42,31 +47,48 @@ export class Billing {
       url && ({ host: url.hostname, port: url.port || (protocol === 'http' ? 80 : 443), protocol } as const);
     const { default: StripeClient } = await import('stripe');
     const stripe = new StripeClient(key, { ...place, telemetry: false, timeout: 10 * SECOND });
-    return new Billing(stripe, { price, webhookSecret }, store, clock);
-  }
-
-  /** The address of a Checkout page, or of the portal if there is a subscription to mend and not one to buy. */
-  async checkout(account: Account, returnUrl: string): Promise<string> {
-    if (account.plan !== 'free') throw new Failure('This account is on a paid plan already.');
-    const customer = account.customerId ?? (await this.addCustomer(account));
-    if ((await this.subscriptionsOf(customer)).length > 0)
-      return this.portal({ ...account, customerId: customer }, returnUrl);
-    const page = await ask(
-      this.stripe.checkout.sessions.create({
-        mode: 'subscription',
-        customer,
-        client_reference_id: account.id,
-        line_items: [{ price: this.settings.price, quantity: 1 }],
-        success_url: returnUrl,
-        cancel_url: returnUrl,
-      }),
+    return new Billing(
+      stripe,
+      { price, webhookSecret, publicUrl: settings.publicUrl },
+      mailerFor(settings),
+      store,
+      clock,
     );
-    return page.url ?? returnUrl;
   }
 
-  async portal({ customerId }: Account, returnUrl: string): Promise<string> {
-    if (!customerId) throw new Failure('This account has never had a subscription.');
-    return (await ask(this.stripe.billingPortal.sessions.create({ customer: customerId, return_url: returnUrl }))).url;
+  /** The address of a Checkout page, or of the portal if there is a subscription to fix and not one to buy. */
+  checkout({ id }: Account, returnUrl: string): Promise<string> {
+    return this.inTurn(id, async (account) => {
+      if (!account) throw new Failure('This account has been deleted.');
+      if (!account.verified)
+        throw new Failure('Confirm your e-mail address first, by the link that was mailed to you.');
+      if (account.plan !== 'free') throw new Failure('This account is on a paid plan already.');
+      const customer = (await this.customerOf(account)) ?? (await this.addCustomer(account));
+      // In this order, a page that is paid meanwhile shows as a subscription.
+      await this.expirePages(customer);
+      if ((await this.subscriptionsOf(customer)).length > 0) return this.portalOf(customer, returnUrl);
+      const page = await ask(
+        this.stripe.checkout.sessions.create({
+          mode: 'subscription',
+          customer,
+          client_reference_id: id,
+          line_items: [{ price: this.settings.price, quantity: 1 }],
+          // A bank debit starts a subscription as active, and leaves it so when the payment fails days later.
+          allowed_payment_method_types: ['card'],
+          success_url: returnUrl,
+          cancel_url: returnUrl,
+        }),
+      );
+      return page.url ?? returnUrl;
+    });
+  }
+
+  async portal(account: Account, returnUrl: string): Promise<string> {
+    if (!account.customerId) throw new Failure('This account has never had a subscription.');
+    const customer = await this.customerOf(account);
+    if (customer) return this.portalOf(customer, returnUrl);
+    await this.refresh(account);
+    throw new Failure('Stripe no longer has a subscription for this account; reload the page and upgrade again.');
   }
 
   async receive(body: Buffer, signature: string): Promise<void> {
@@ -82,28 +104,14 @@ export class Billing {
     if (account) await this.refresh(account);
   }
 
-  /** Under a lease, so that an older answer from Stripe is never saved over a newer one. */
-  async refresh({ id, customerId }: Account): Promise<void> {
-    if (!customerId) return;
-    await withLease(this.store, `billing ${id}`, this.clock, undefined, async () => {
-      const paid = (await this.subscriptionsOf(customerId)).filter(({ status }) => PAID.includes(status));
-      await this.store.write(async (session) => {
-        const account = await accountById(session, id);
-        if (!account || (paid.length === 0 && !isPaying(account))) return;
-        const renews = paid.some((each) => !each.cancel_at && !each.cancel_at_period_end);
-        const subscription = paid.length === 0 ? 'lapsed' : renews ? 'active' : 'ending';
-        // Enterprise is the operator's to give and to take.
-        const plan = account.plan === 'enterprise' ? account.plan : paid.length > 0 ? 'pro' : 'free';
-        await saveAccount(session, account.email, { plan, subscription }, this.clock());
-        const entry = {
-          at: this.clock(),
-          actor: 'Stripe',
-          action: 'accounts set',
-          subject: `${account.email}: plan ${plan}`,
-        };
-        if (plan !== account.plan) await addAuditEntry(session, entry);
-      });
+  async refresh({ id }: Account): Promise<void> {
+    const overdue = await this.inTurn(id, async (account) => {
+      if (!account?.customerId) return undefined;
+      const standing = standingOf(await this.subscriptionsOf(account.customerId));
+      await this.saveStanding(id, standing);
+      return standing === 'past_due' && account.subscription !== 'past_due' ? account : undefined;
     });
+    if (overdue) await this.tellOverdue(overdue);
   }
 
   /** For events that never arrived. */
@@ -111,7 +119,7 @@ export class Billing {
     let fault: unknown;
     for (const account of await customerAccounts(this.store)) {
       if (signal.aborted) break;
-      // One customer that Stripe has lost must not keep the rest from being checked.
+      // One customer that meets a fault must not keep the rest from being checked.
       await this.refresh(account).catch((error: unknown) => {
         fault ??= error;
       });
@@ -119,28 +127,96 @@ export class Billing {
     if (fault) throw fault;
   }
 
-  async cancel({ customerId }: Account): Promise<void> {
-    for (const { id } of customerId ? await this.subscriptionsOf(customerId) : [])
-      await ask(this.stripe.subscriptions.cancel(id));
+  /** Leaves nothing that could be charged, an open Checkout page included. */
+  cancel({ id }: Account): Promise<void> {
+    return this.inTurn(id, async (account) => {
+      const customer = account && (await this.customerOf(account));
+      if (!customer) return;
+      await this.expirePages(customer);
+      for (const each of await this.subscriptionsOf(customer)) await ask(this.stripe.subscriptions.cancel(each.id));
+    });
   }
 
-  private async addCustomer({ id, email }: Account): Promise<string> {
-    const customer = await ask(
-      this.stripe.customers.create({ email, metadata: { reefbell: id } }, { idempotencyKey: id }),
+  /** Under a lease, so that two pages are never opened together, nor an older answer saved over a newer one. */
+  private inTurn<Result>(id: string, work: (account: Account | undefined) => Promise<Result>): Promise<Result> {
+    return withLease(this.store, `billing ${id}`, this.clock, undefined, async () =>
+      work(await accountById(this.store, id)),
     );
+  }
+
+  private saveStanding(id: string, subscription: Standing): Promise<void> {
+    return this.store.write(async (session) => {
+      const account = await accountById(session, id);
+      if (!account || (subscription === 'lapsed' && !isPaying(account))) return;
+      // Enterprise is the operator's to give and to take.
+      const plan = account.plan === 'enterprise' ? account.plan : subscription === 'lapsed' ? 'free' : 'pro';
+      await saveAccount(session, account.email, { plan, subscription }, this.clock());
+      const subject = `${account.email}: plan ${plan}`;
+      if (plan !== account.plan)
+        await addAuditEntry(session, { at: this.clock(), actor: 'Stripe', action: 'accounts set', subject });
+    });
+  }
+
+  private async tellOverdue({ id, email }: Account): Promise<void> {
+    const { publicUrl } = this.settings;
+    const text = [
+      'The latest payment for your Reefbell subscription failed. You keep your plan while it is tried again.',
+      `To keep it after that, update your card on your account page${publicUrl ? `:\n${publicUrl}/account` : '.'}`,
+    ].join('\n\n');
+    await this.sendMail?.(email, 'Your Reefbell payment failed', text).catch((error: unknown) => {
+      throw new BillingFault(`The mail to ${id} about a failed payment was not sent: ${messageOf(error)}`);
+    });
+  }
+
+  /** Nothing if it was deleted at Stripe, or was made with other keys, such as test keys. */
+  private async customerOf({ customerId }: Account): Promise<string | undefined> {
+    if (!customerId) return undefined;
+    const customer = await ask(unlessMissing(this.stripe.customers.retrieve(customerId)));
+    return customer && !customer.deleted ? customerId : undefined;
+  }
+
+  /** A lost customer's id is kept until here, so that a spell with the wrong key unlinks no subscriber. */
+  private async addCustomer({ id, email, customerId: lost }: Account): Promise<string> {
+    // For a day, the same key would give the lost customer again.
+    const idempotencyKey = lost ? `${id}-after-${lost}` : id;
+    const customer = await ask(this.stripe.customers.create({ email, metadata: { reefbell: id } }, { idempotencyKey }));
     await this.store.write((session) => saveAccount(session, email, { customerId: customer.id }, this.clock()));
     return customer.id;
   }
 
+  private async portalOf(customer: string, returnUrl: string): Promise<string> {
+    return (await ask(this.stripe.billingPortal.sessions.create({ customer, return_url: returnUrl }))).url;
+  }
+
+  /** Each Checkout page can be paid for a day, and would make a subscription of its own. */
+  private async expirePages(customer: string): Promise<void> {
+    const { sessions } = this.stripe.checkout;
+    const { data } = await ask(sessions.list({ customer, status: 'open', limit: 100 }));
+    for (const { id } of data) await ask(sessions.expire(id));
+  }
+
   /** Each customer is made for one account, so all its subscriptions are Pro, at whatever price they were bought. */
   private async subscriptionsOf(customer: string): Promise<Stripe.Subscription[]> {
-    const { data } = await ask(this.stripe.subscriptions.list({ customer, limit: 100 }));
-    return data.filter(({ status }) => !OVER.includes(status));
+    const list = await ask(unlessMissing(this.stripe.subscriptions.list({ customer, limit: 100 })));
+    return list?.data.filter(({ status }) => !OVER.includes(status)) ?? [];
   }
 }
 
+function standingOf(subscriptions: readonly Stripe.Subscription[]): Standing {
+  const paid = subscriptions.filter(({ status }) => PAID.includes(status));
+  if (paid.length > 0) return paid.some((each) => !each.cancel_at && !each.cancel_at_period_end) ? 'active' : 'ending';
+  return subscriptions.some(({ status }) => status === 'past_due') ? 'past_due' : 'lapsed';
+}
+
 function isPaying({ subscription }: Account): boolean {
-  return subscription === 'active' || subscription === 'ending';
+  return subscription !== null && subscription !== 'lapsed';
+}
+
+function unlessMissing<Answer>(request: Promise<Answer>): Promise<Answer | undefined> {
+  return request.catch((error: unknown) => {
+    if (codeOf(error) !== 'resource_missing') throw error;
+    return undefined;
+  });
 }
 
 function ask<Answer>(request: Promise<Answer>): Promise<Answer> {

@@ -1,12 +1,21 @@
+import type { Audience } from '../core/audience.js';
 import { remember } from '../core/collections.js';
-import { LIST_LIMITS, type Limits, PENDING_SENSOR_LIMITS, PLAN_LIMITS, SENSOR_LIMITS } from '../core/plans.js';
+import {
+  ADMIN_LIMITS,
+  LIST_LIMITS,
+  type Limits,
+  PENDING_SENSOR_LIMITS,
+  PLAN_LIMITS,
+  SENSOR_LIMITS,
+} from '../core/plans.js';
 import { NEVER } from '../core/time.js';
 import { accountById } from '../store/accounts.js';
 import { findKey } from '../store/keys.js';
+import { profileWithToken } from '../store/profiles.js';
 import { findSensor } from '../store/sensors.js';
 import type { Session } from '../store/store.js';
-import type { Account, Key } from '../store/tables.js';
-import { limitsOf } from './accounts.js';
+import type { Account, Key } from '../store/tables/access.js';
+import { audienceOf, isPaid, limitsOf } from './accounts.js';
 import { hashOf } from './secrets.js';
 
 const CREDENTIALS_KEPT = 20_000;
@@ -18,9 +27,19 @@ export interface Credential {
   /** The name under which its requests are counted. */
   quota: string;
   limits: Limits;
-  /** Whether it opens the endpoints that Free lacks. For a sensor, whether it is approved. */
-  paid: boolean;
-  /** A live key of an operator's account. */
+  /** What it may read. */
+  audience: Audience;
+  /** Cursors from before this place in the log are stale for it. */
+  cursorsFrom: number;
+  /** A key that opens the endpoints that Free lacks. */
+  paid?: boolean;
+  /** A sensor that the operator has approved. */
+  approved?: boolean;
+  /** Its lists are this profile's. */
+  profileId?: string;
+  /** None for the operator's own sensors and profiles. */
+  account: Pick<Account, 'id' | 'email'> | undefined;
+  /** A live or admin key of an operator's account. */
   operator?: boolean;
   expiresAt: number;
   stopped: 'revoked' | 'suspended' | undefined;
@@ -44,10 +63,12 @@ export class Credentials {
 
   private readonly toReload = new Set<string>();
 
-  constructor(private readonly session: Session) {}
+  constructor(
+    private readonly session: Session,
+    private readonly isPrivate: boolean,
+  ) {}
 
-  /** No promise when the secret is known, which keeps the check of many streams' keys cheap. */
-  find(secret: string): Credential | Promise<Credential | undefined> {
+  async find(secret: string): Promise<Credential | undefined> {
     return this.known.get(secret) ?? this.load(secret);
   }
 
@@ -66,42 +87,71 @@ export class Credentials {
   private async load(secret: string): Promise<Credential | undefined> {
     // If `forget` comes meanwhile, what was read goes into the abandoned map.
     const { known } = this;
-    const credential = await (secret.startsWith('sn_') ? sensorWith : keyWith)(this.session, hashOf(secret));
+    const credential =
+      (await (secret.startsWith('sn_') ? sensorWith : keyWith)(this.session, hashOf(secret), this.isPrivate)) ??
+      (/^lt_\w+$/.test(secret) ? await profileWith(this.session, secret, this.isPrivate) : undefined);
     if (credential) remember(known, secret, credential, CREDENTIALS_KEPT);
     return credential;
   }
 }
 
-async function sensorWith(session: Session, hash: string): Promise<Credential | undefined> {
+async function sensorWith(session: Session, hash: string, isPrivate: boolean): Promise<Credential | undefined> {
   const sensor = await findSensor(session, 'hash', hash);
   if (!sensor) return undefined;
   const { id, status, accountId } = sensor;
-  const suspended = accountId !== null && (await accountById(session, accountId))?.suspended;
+  const account = accountId === null ? undefined : await accountById(session, accountId);
   return {
     kind: 'sensor',
     id,
     quota: `sensor:${id}`,
     limits: status === 'approved' ? SENSOR_LIMITS : PENDING_SENSOR_LIMITS,
-    paid: status === 'approved',
+    audience: accountId === null ? 'internal' : account ? audienceOf(account, isPrivate) : 'public',
+    cursorsFrom: account?.cursorsFrom ?? 0,
+    account,
+    profileId: sensor.profileId ?? undefined,
+    approved: status === 'approved',
     expiresAt: NEVER,
-    stopped: status === 'revoked' ? 'revoked' : suspended ? 'suspended' : undefined,
+    stopped: status === 'revoked' ? 'revoked' : account?.suspended ? 'suspended' : undefined,
   };
 }
 
-async function keyWith(session: Session, hash: string): Promise<Credential | undefined> {
-  const key = await findKey(session, 'hash', hash);
-  const account = key && (await accountById(session, key.accountId));
-  return key && account && keyCredential(key, account);
+async function profileWith(session: Session, token: string, isPrivate: boolean): Promise<Credential | undefined> {
+  const profile = await profileWithToken(session, token);
+  if (!profile) return undefined;
+  const { id, accountId } = profile;
+  const account = accountId === null ? undefined : await accountById(session, accountId);
+  return {
+    kind: 'list',
+    id,
+    profileId: id,
+    quota: `list:${id}`,
+    limits: LIST_LIMITS,
+    account,
+    paid: !account || isPaid(account),
+    audience: account ? audienceOf(account, isPrivate) : 'internal',
+    cursorsFrom: account?.cursorsFrom ?? 0,
+    expiresAt: token === profile.token ? NEVER : profile.oldUntil,
+    stopped: account?.suspended ? 'suspended' : undefined,
+  };
 }
 
-function keyCredential({ id, kind, expiresAt, revokedAt }: Key, account: Account): Credential {
+async function keyWith(session: Session, hash: string, isPrivate: boolean): Promise<Credential | undefined> {
+  const key = await findKey(session, 'hash', hash);
+  const account = key && (await accountById(session, key.accountId));
+  return key && account && keyCredential(key, account, isPrivate);
+}
+
+function keyCredential({ id, kind, expiresAt, revokedAt }: Key, account: Account, isPrivate: boolean): Credential {
   return {
     kind,
     id,
-    quota: kind === 'list' ? `list:${id}` : accountQuota(account.id, kind),
-    limits: { live: limitsOf(account), test: PLAN_LIMITS.pro, list: LIST_LIMITS }[kind],
-    paid: kind === 'test' || (kind === 'live' && account.plan !== 'free'),
-    operator: kind === 'live' && account.operator === 1,
+    quota: kind === 'list' || kind === 'admin' ? `${kind}:${id}` : accountQuota(account.id, kind),
+    limits: { live: limitsOf(account), test: PLAN_LIMITS.pro, list: LIST_LIMITS, admin: ADMIN_LIMITS }[kind],
+    paid: kind === 'test' || isPaid(account),
+    audience: kind === 'test' ? 'public' : audienceOf(account, isPrivate),
+    cursorsFrom: kind === 'test' ? 0 : account.cursorsFrom,
+    operator: (kind === 'live' || kind === 'admin') && account.operator === 1,
+    account,
     expiresAt,
     stopped: revokedAt !== null ? 'revoked' : account.suspended ? 'suspended' : undefined,
   };

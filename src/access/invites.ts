@@ -3,7 +3,7 @@ import { DAY, NEVER } from '../core/time.js';
 import { findAccount } from '../store/accounts.js';
 import { deleteInvites, findInvite } from '../store/sign-ins.js';
 import type { Session, Store } from '../store/store.js';
-import type { Invite } from '../store/tables.js';
+import type { Invite } from '../store/tables/access.js';
 import { normaliseEmail, OPERATOR_EMAIL, saveAccount } from './accounts.js';
 import { keysOf, revokeKey } from './keys.js';
 import { hashPassword } from './passwords.js';
@@ -69,6 +69,8 @@ export async function acceptInvite(
     const address = found.email ?? normaliseEmail(email ?? '');
     await deleteInvites(session, address, NEVER, found.hash);
     if (found.operator) await makeOperator(session, address, now);
+    // The link came by mail, or from the operator.
+    await saveAccount(session, address, { verified: 1 }, now);
     return replacePassword(session, address, passwordHash, now);
   });
 }

@@ -1,15 +1,15 @@
-import { Failure } from '../core/failure.js';
+import { Failure, Missing } from '../core/failure.js';
 import { excerpt } from '../core/text.js';
 import { isoTime, isoTimeOrNull, NEVER } from '../core/time.js';
 import { findKey } from '../store/keys.js';
-import { bumpAccessVersion } from '../store/state.js';
+import { bumpVersion } from '../store/state.js';
 import type { Session } from '../store/store.js';
-import type { Key } from '../store/tables.js';
+import type { Key } from '../store/tables/access.js';
 import { hashOf, newId, newSecret } from './secrets.js';
 
 export { keysOf } from '../store/keys.js';
 
-const KEY_PREFIXES: Record<Key['kind'], string> = { live: 'sk_live_', test: 'sk_test_', list: 'lt_' };
+const KEY_PREFIXES: Record<Key['kind'], string> = { live: 'sk_live_', test: 'sk_test_', list: 'lt_', admin: 'ak_' };
 
 /** The secret exists only here: the store has its hash. */
 export interface IssuedKey {
@@ -82,7 +82,7 @@ export async function renameKey(session: Session, id: string, name: string): Pro
 
 async function change(session: Session, key: Key): Promise<Key> {
   await session.upsert('keys', [key]);
-  await bumpAccessVersion(session);
+  await bumpVersion(session, 'accessVersion');
   return key;
 }
 
@@ -90,6 +90,6 @@ async function change(session: Session, key: Key): Promise<Key> {
 async function existingKey(session: Session, id: string): Promise<Key> {
   const key = (await findKey(session, 'id', id)) ?? (await findKey(session, 'hash', hashOf(id)));
   if (key) return key;
-  const shown = /^(?:sk|lt|sn)_/.test(id) ? 'with that secret' : excerpt(id);
-  throw new Failure(`There is no key ${shown}; "reefbell keys list" shows their ids.`);
+  const shown = /^(?:sk|lt|sn|ak)_/.test(id) ? 'with that secret' : excerpt(id);
+  throw new Missing(`There is no key ${shown}; "reefbell keys list" shows their ids.`);
 }

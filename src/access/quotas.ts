@@ -1,7 +1,6 @@
 import { addTo } from '../core/collections.js';
 import { type Limits, UNLIMITED } from '../core/plans.js';
 import { DAY, floorTo, MINUTE } from '../core/time.js';
-import type { Soon } from '../core/event-loop.js';
 import { markKeysUsed } from '../store/keys.js';
 import type { Store } from '../store/store.js';
 import { dropUsageBefore, usageIn } from '../store/usage.js';
@@ -45,7 +44,7 @@ export class Quotas {
   }
 
   /** Spends one request if both windows have one left. With `cost` 0 it only looks. */
-  take(quota: string, limits: Limits, now: number, cost: 0 | 1 = 1): Soon<Allowance> {
+  async take(quota: string, limits: Limits, now: number, cost: 0 | 1 = 1): Promise<Allowance> {
     const { minute, day, shared } = this;
     minute.moveTo(now);
     day.moveTo(now);
@@ -55,13 +54,12 @@ export class Quotas {
 
     const windows = [minute.asShared(quota, perMinute), ...(perDay === null ? [] : [day.asShared(quota, perDay)])];
     const starts = [minute.start, day.start];
-    return shared.take(windows, cost).then((counts) => {
-      // What Redis said of a window that has ended meanwhile says nothing of the new one.
-      const [inMinute = 0, inDay = 0] = [minute, day].map(
-        (window, at) => (window.start === starts[at] ? counts?.[at] : undefined) ?? window.used(quota),
-      );
-      return this.spend(quota, limits, cost, inMinute, inDay);
-    });
+    const counts = await shared.take(windows, cost);
+    // What Redis said of a window that has ended meanwhile says nothing of the new one.
+    const [inMinute = 0, inDay = 0] = [minute, day].map(
+      (window, at) => (window.start === starts[at] ? counts?.[at] : undefined) ?? window.used(quota),
+    );
+    return this.spend(quota, limits, cost, inMinute, inDay);
   }
 
   private spend(

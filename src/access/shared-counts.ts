@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { isIP } from 'node:net';
 import { Redis } from 'ioredis';
 import type { Logger } from 'pino';
 import { Failure, messageOf } from '../core/failure.js';
@@ -39,6 +40,12 @@ export interface SharedWindow {
   span: number;
 }
 
+/** Hosted Redis routes by the server name (SNI), which neither ioredis nor Node sends unasked. An address can't be one. */
+function tlsFor({ protocol, hostname }: URL): { servername?: string } | undefined {
+  if (protocol !== 'rediss:') return undefined;
+  return isIP(hostname.replace(/^\[|\]$/g, '')) ? {} : { servername: hostname };
+}
+
 /** Counts that all nodes share, in Redis. While it is away, each call gives nothing and the node counts for itself. */
 export class SharedCounts {
   /** Why Redis is away, if it is. */
@@ -62,6 +69,7 @@ export class SharedCounts {
     if (!URL.canParse(url))
       throw new Failure("The value of --redis-url can't be used; percent-encode special characters in its password.");
     const redis = new Redis(url, {
+      tls: tlsFor(new URL(url)),
       keyPrefix: prefix,
       enableOfflineQueue: false,
       autoResendUnfulfilledCommands: false,

@@ -3,7 +3,7 @@ import { DAY, HOUR } from '../core/time.js';
 import { findAccount } from '../store/accounts.js';
 import { deleteInvites, deleteSignIns, signedInAccount } from '../store/sign-ins.js';
 import type { Session, Store } from '../store/store.js';
-import type { Account } from '../store/tables.js';
+import type { Account } from '../store/tables/access.js';
 import { existingAccount, normaliseEmail, saveAccount } from './accounts.js';
 import { hashPassword, isPassword } from './passwords.js';
 import { hashOf, newSecret } from './secrets.js';
@@ -24,13 +24,20 @@ async function startSignIn(session: Session, account: Account, now: number): Pro
   return { account, token };
 }
 
-export async function signUp(store: Store, email: string, password: string, now: number): Promise<SignedIn> {
+export async function signUp(
+  store: Store,
+  { email, password, mustVerify }: { email: string; password: string; mustVerify: boolean },
+  now: number,
+): Promise<SignedIn> {
   const address = normaliseEmail(email);
   const passwordHash = await hashPassword(password);
   return store.write(async (session) => {
     if (await findAccount(session, address))
-      throw new Failure('This address has an account already; sign in, or reset its password.');
-    return startSignIn(session, await saveAccount(session, address, { passwordHash }, now), now);
+      throw new Failure(
+        'This address has an account already; sign in, or reset its password, even if someone else made it.',
+      );
+    const account = await saveAccount(session, address, { passwordHash, verified: mustVerify ? 0 : 1 }, now);
+    return startSignIn(session, account, now);
   });
 }
 
@@ -58,7 +65,10 @@ export function accountOf(session: Session, token: string, now: number): Promise
   return signedInAccount(session, hashOf(token), now);
 }
 
-/** Signs other browsers out, and ends mailed links. An operator's invitation stands, since it may be the true owner's. */
+/**
+ * Signs other browsers out, and ends mailed links. Links that may be the true owner's stand: an operator's invitation,
+ * and any to an address that is not verified.
+ */
 export async function replacePassword(
   session: Session,
   email: string,
@@ -67,7 +77,7 @@ export async function replacePassword(
 ): Promise<SignedIn> {
   const account = await saveAccount(session, email, { passwordHash }, now);
   await deleteSignIns(session, 'accountId', account.id);
-  await deleteInvites(session, account.email, now + RESET_LASTS);
+  if (account.verified) await deleteInvites(session, account.email, now + RESET_LASTS);
   return startSignIn(session, account, now);
 }
 

@@ -1,6 +1,6 @@
 import { addTo } from '../core/collections.js';
 import { floorTo } from '../core/time.js';
-import type { Usage } from '../store/tables.js';
+import type { Usage } from '../store/tables/access.js';
 import type { SharedWindow } from './shared-counts.js';
 
 /** Starts the name of a keyless caller's quota. */

@@ -1,0 +1,38 @@
+import { createHmac } from 'node:crypto';
+import { Failure } from '../core/failure.js';
+import { DAY } from '../core/time.js';
+import type { Session } from '../store/store.js';
+import type { Account } from '../store/tables/access.js';
+import { existingAccount, saveAccount } from './accounts.js';
+import { hashOf } from './secrets.js';
+
+const LINK_LASTS: number = DAY;
+
+function signed(accountId: string, expiresAt: number, key: string): string {
+  return `${expiresAt}_${createHmac('sha256', key).update(`verify ${accountId} ${expiresAt}`).digest('hex')}`;
+}
+
+/** The subject and text of the mail. Its token is in the link's fragment, which no server or proxy logs. */
+export function verificationMail(account: Account, url: string, key: string, now: number): [string, string] {
+  const paragraphs = [
+    'To confirm that this address is yours, open this link within a day:',
+    `${url}/verify#${signed(account.id, now + LINK_LASTS, key)}`,
+    `If you didn't sign up, ignore this mail, or take the account over by setting a password at ${url}/forgot`,
+  ];
+  return ['Verify your address for Reefbell', `${paragraphs.join('\n\n')}\n`];
+}
+
+/** It takes a sign-in as well as the link, so an owner who opens a link that a squatter caused gives nothing away. */
+export async function verifyAddress(
+  session: Session,
+  signedIn: Account,
+  { token, key }: { token: string; key: string },
+  now: number,
+): Promise<void> {
+  const { id, email } = await existingAccount(session, signedIn.email);
+  const expiresAt = Number.parseInt(token, 10);
+  // Hashes are compared, so that the time taken tells nothing of the right token.
+  if (!(expiresAt > now) || hashOf(token) !== hashOf(signed(id, expiresAt, key)))
+    throw new Failure(`This link has expired, or is not for ${email}; ask for a new one.`);
+  await saveAccount(session, email, { verified: 1 }, now);
+}
