@@ -1,13 +1,16 @@
-import { Failure } from '../core/failure.js';
+import type { Audience } from '../core/audience.js';
+import { Failure, Missing } from '../core/failure.js';
+import type { Oversight } from '../core/progress.js';
 import { excerpt } from '../core/text.js';
-import { HOUR, isoTimeOrNull, MINUTE, SECOND } from '../core/time.js';
-import { allSensors, findSensor, updateSensor } from '../store/sensors.js';
-import { findSource, sourceById, updateSource } from '../store/sources.js';
-import { bumpAccessVersion } from '../store/state.js';
-import type { Session } from '../store/store.js';
-import type { Sensor } from '../store/tables.js';
-import type { Ledger, Step } from '../ingest/transaction.js';
+import { DAY, floorTo, HOUR, isoTimeOrNull, MINUTE, SECOND } from '../core/time.js';
+import type { Ingest } from '../ingest/ingest.js';
 import { createSource, settleSource, type Withdrawn, withdrawSource } from '../ingest/sources.js';
+import type { Transaction } from '../ingest/transaction.js';
+import { allSensors, findSensor, updateSensor } from '../store/sensors.js';
+import { findSource, sourceById, unsettleSource } from '../store/sources.js';
+import { bumpVersion } from '../store/state.js';
+import type { Session } from '../store/store.js';
+import type { Sensor } from '../store/tables/sensors.js';
 
 export { sensorsOf } from '../store/sensors.js';
 
@@ -22,18 +25,21 @@ export type NewSensor = Pick<Sensor, 'id' | 'name' | 'hash' | 'accountId' | 'hou
 export type Health = 'silent' | 'reads no lines' | 'understands no lines' | 'fine';
 
 /** All of one account's sensors are one owner, and so are the operator's. */
-export async function addSensor(step: Step, fields: NewSensor): Promise<Sensor> {
+export async function addSensor(transaction: Transaction, fields: NewSensor, audience?: Audience): Promise<Sensor> {
   const { id, name, accountId, status } = fields;
-  const source = await createSource(step, {
+  const source = await createSource(transaction, {
     // A member must not be able to take a name that the operator wants for a feed.
-    name: accountId || (await findSource(step.session, name)) ? `${name} (${id})` : name,
+    name: accountId || (await findSource(transaction.session, name)) ? `${name} (${id})` : name,
     kind: 'sensor',
     publicName: 'sensor',
+    audience,
     owner: accountId ?? 'operator',
     standing: status === 'pending' ? 'unapproved' : accountId ? 'member' : 'operator',
   });
   const unheard = {
+    profileId: null,
     heardAt: null,
+    checkedInAt: null,
     readAt: null,
     understoodAt: null,
     linesRead: null,
@@ -43,12 +49,12 @@ export async function addSensor(step: Step, fields: NewSensor): Promise<Sensor> 
   const sensor: Sensor = {
     ...fields,
     sourceId: source.id,
-    createdAt: step.now,
+    createdAt: transaction.now,
     hourStart: 0,
     hourListings: 0,
     ...unheard,
   };
-  await step.session.upsert('sensors', [sensor]);
+  await transaction.session.upsert('sensors', [sensor]);
   return sensor;
 }
 
@@ -59,40 +65,42 @@ export async function existingSensor(session: Session, idOrName: string): Promis
   const named = (await allSensors(session)).filter((sensor) => sensor.name === idOrName && sensor.status !== 'revoked');
   if (named[0] && named.length === 1) return named[0];
   const shown = idOrName.startsWith('sn_') ? 'by that token' : excerpt(idOrName);
-  throw new Failure(`There is no single sensor ${shown}; "reefbell sensors list" shows their ids.`);
+  throw new Missing(`There is no single sensor ${shown}; "reefbell sensors list" shows their ids.`);
 }
 
-export async function changeSensor(step: Step, idOrName: string, changes: Partial<Sensor>): Promise<Sensor> {
-  const sensor = await existingSensor(step.session, idOrName);
+export async function changeSensor(
+  transaction: Transaction,
+  idOrName: string,
+  changes: Partial<Sensor>,
+): Promise<Sensor> {
+  const sensor = await existingSensor(transaction.session, idOrName);
   if (sensor.status === 'revoked')
     throw new Failure(`The sensor ${sensor.id} was revoked, which is final; add a new one.`);
-  await updateSensor(step.session, sensor.id, changes);
-  await bumpAccessVersion(step.session);
+  await updateSensor(transaction.session, sensor.id, changes);
+  await bumpVersion(transaction.session, 'accessVersion');
   return { ...sensor, ...changes };
 }
 
 /** What it reported while it waited counts from now on. */
-export async function approveSensor(ledger: Ledger, idOrName: string): Promise<Sensor> {
-  const sensor = await ledger.write(async (step) => {
-    const approved = await changeSensor(step, idOrName, { status: 'approved' });
-    await updateSource(step.session, approved.sourceId, {
+export async function approveSensor(ingest: Ingest, idOrName: string, oversight: Oversight = {}): Promise<Sensor> {
+  const sensor = await ingest.transactions.run(async (transaction) => {
+    const approved = await changeSensor(transaction, idOrName, { status: 'approved' });
+    await unsettleSource(transaction.session, approved.sourceId, {
       standing: approved.accountId ? 'member' : 'operator',
-      unsettled: 1,
     });
     return approved;
   });
-  const source = await sourceById(ledger.store, sensor.sourceId);
-  if (source) await settleSource(ledger, source);
+  await settleSource(ingest, sensor.sourceId, oversight);
   return sensor;
 }
 
-export async function revokeSensor(ledger: Ledger, sensor: Sensor): Promise<Withdrawn> {
-  const source = await sourceById(ledger.store, sensor.sourceId);
-  return source ? withdrawSource(ledger, source) : { evidence: 0, retracted: 0 };
+export async function revokeSensor(ingest: Ingest, sensor: Sensor, oversight: Oversight = {}): Promise<Withdrawn> {
+  const source = await sourceById(ingest.store, sensor.sourceId);
+  return source ? withdrawSource(ingest, source, oversight) : { evidence: 0, retracted: 0 };
 }
 
 export function recordHealth(
-  { store, clock }: Ledger,
+  { store, clock }: Ingest,
   id: string,
   health: Record<'lines_read' | 'lines_understood' | 'spooled_batches', number> & {
     idle_seconds?: number;
@@ -103,16 +111,24 @@ export function recordHealth(
   // Ages and not times, so that a sensor's wrong clock doesn't matter.
   const before = (seconds: number | undefined): number | null =>
     seconds === undefined ? null : Math.max(0, now - seconds * SECOND);
-  return store.write((session) =>
-    updateSensor(session, id, {
+  return store.write(async (session) => {
+    const amount = now - ((await findSensor(session, 'id', id))?.checkedInAt ?? 0);
+    if (amount > 0 && amount <= SILENT_AFTER)
+      await session.upsert(
+        'sensorDays',
+        [{ sensorId: id, day: floorTo(now, DAY), counter: 'uptime', amount }],
+        'amount',
+      );
+    await updateSensor(session, id, {
       heardAt: now,
+      checkedInAt: now,
       readAt: before(health.idle_seconds),
       understoodAt: before(health.puzzled_seconds),
       linesRead: health.lines_read,
       linesUnderstood: health.lines_understood,
       spooledBatches: health.spooled_batches,
-    }),
-  );
+    });
+  });
 }
 
 function healthOf({ heardAt, linesRead, readAt, understoodAt }: Sensor, now: number): Health {
@@ -129,6 +145,7 @@ export function sensorRecord(sensor: Sensor & { email: string | null }, now: num
     name: sensor.name,
     email: sensor.email,
     status: sensor.status,
+    profile: sensor.profileId,
     health: sensor.status === 'revoked' ? null : healthOf(sensor, now),
     last_heard_at: isoTimeOrNull(sensor.heardAt),
     lines_read: sensor.linesRead,
@@ -138,6 +155,6 @@ export function sensorRecord(sensor: Sensor & { email: string | null }, now: num
   };
 }
 
-export async function sensorRecords({ store, clock }: Ledger) {
+export async function sensorRecords({ store, clock }: Ingest) {
   return (await allSensors(store)).map((sensor) => sensorRecord(sensor, clock()));
 }

@@ -1,9 +1,9 @@
-import { Failure } from '../core/failure.js';
-import { deleteRule, rulesOfList } from '../store/guard-rules.js';
+import { Failure, Missing } from '../core/failure.js';
+import type { Oversight } from '../core/progress.js';
+import type { Ingest } from '../ingest/ingest.js';
+import { deleteRules, rulesOfList } from '../store/guard-rules.js';
 import type { Session } from '../store/store.js';
-import type { Ledger } from '../ingest/transaction.js';
-import { protect } from '../ingest/protect.js';
-import { sweepGuard } from '../ingest/sweep.js';
+import { changeProtection } from './protect.js';
 
 /** Watched domains are a protection list too: what the operator guards from imitation is never a threat itself. */
 const WATCHED = 'watch/';
@@ -15,19 +15,17 @@ export async function watchedDomains(session: Session): Promise<string[]> {
 }
 
 /** Gives the names that this retracted. */
-export async function watch(ledger: Ledger, domain: string): Promise<string[]> {
-  if ((await watchedDomains(ledger.store)).length >= MOST_WATCHED)
+export async function watch(ingest: Ingest, domain: string, oversight: Oversight = {}): Promise<string[]> {
+  if ((await watchedDomains(ingest.store)).length >= MOST_WATCHED)
     throw new Failure(`At most ${MOST_WATCHED} domains can be watched; remove one first.`);
-  await protect(ledger, WATCHED, [{ kind: 'site', value: domain }], 'add');
-  return (await sweepGuard(ledger)).retracted;
+  return (await changeProtection(ingest, WATCHED, [{ kind: 'site', value: domain }], 'add', oversight)).retracted;
 }
 
-export async function unwatch(ledger: Ledger, domain: string): Promise<void> {
-  await ledger.write(async (step) => {
-    if (!(await deleteRule(step.session, { kind: 'site', value: domain }, WATCHED))) {
-      throw new Failure(`${domain} is not watched; "reefbell watch list" shows what is.`);
-    }
-    await ledger.reloadGuard(step);
+export async function unwatch(ingest: Ingest, domain: string, oversight: Oversight = {}): Promise<void> {
+  await ingest.transactions.run(async ({ session, state }) => {
+    if ((await deleteRules(session, [{ kind: 'site', value: domain }], WATCHED)) === 0)
+      throw new Missing(`${domain} is not watched; "reefbell watch list" shows what is.`);
+    state.guardVersion++;
   });
-  await sweepGuard(ledger);
+  await changeProtection(ingest, WATCHED, [], 'add', oversight);
 }

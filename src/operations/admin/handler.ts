@@ -1,0 +1,68 @@
+import type { OperationInput, OperationName, OperationOutput } from '../../contract/admin/index.js';
+import { Failure } from '../../core/failure.js';
+import type { Oversight } from '../../core/progress.js';
+import { parseDuration } from '../../core/time.js';
+import type { Ingest } from '../../ingest/ingest.js';
+import type { Session } from '../../store/store.js';
+
+/** Who asks for an operation, and from where. It crosses threads, so it is plain data. */
+export interface Origin {
+  /** For the log. */
+  actor: string;
+  /** None on the command line. */
+  accountId?: string;
+  /** It acts as that account, on what is the account's own, and not as an operator. */
+  isOwn?: boolean;
+  /** A command has its process to itself, so it gets exact counts and whole lists. */
+  isCommand?: boolean;
+  isDemo?: boolean;
+  /** Where users reach the service, if that is known. */
+  url?: string;
+  catalogueMirror?: string;
+  feedTimeout?: number;
+  /** The path of an upload, or `-` for standard input. */
+  file?: string;
+}
+
+export interface OperationContext extends Origin {
+  ingest: Ingest;
+  oversight: Oversight;
+  /** Gives the log a row for each subject. They commit with the transaction that is open, or else with the next. */
+  note(...subjects: string[]): void;
+  /** A transaction that touches no evidence. */
+  write<Result>(work: (session: Session, now: number) => Promise<Result>): Promise<Result>;
+}
+
+export type Handlers = {
+  [Name in OperationName]: (input: OperationInput<Name>, context: OperationContext) => Promise<OperationOutput<Name>>;
+};
+
+export const PAGE_SIZE: number = 50;
+
+/** `rows` has one more than the page if there is another. */
+export function pageFrom<Row, Shown>(
+  rows: readonly Row[],
+  limit: number,
+  cursorOf: (row: Row) => string,
+  data: Shown[],
+): { data: Shown[]; next: string | null; more: boolean } {
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return { data: data.slice(0, limit), next: last === undefined ? null : cursorOf(last), more: last !== undefined };
+}
+
+export function idBefore(after: string | undefined): number {
+  if (after === undefined) return Number.MAX_SAFE_INTEGER;
+  if (/^\d{1,15}$/.test(after)) return Number(after);
+  throw new Failure('after must be the "next" of an earlier page.');
+}
+
+/** For a text that its schema has passed. */
+export function durationOf(text: string, field: string, least: number = 1): number {
+  const duration = parseDuration(text) ?? 0;
+  if (duration >= least) return duration;
+  throw new Failure(`${field} is too short; give a duration ${least > 1 ? 'of a second or more' : 'longer than 0'}.`);
+}
+
+export function refuseInDemo({ isDemo }: Origin): void {
+  if (isDemo) throw new Failure('A demo has made-up threats only, and takes no others.');
+}

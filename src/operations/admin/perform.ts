@@ -1,0 +1,78 @@
+import {
+  OPERATION_SCHEMAS,
+  type OperationInput,
+  type OperationName,
+  type OperationOutput,
+} from '../../contract/admin/index.js';
+import { checkObject } from '../../contract/check.js';
+import type { Oversight } from '../../core/progress.js';
+import { excerpt } from '../../core/text.js';
+import type { Ingest } from '../../ingest/ingest.js';
+import { addAuditEntry } from '../../store/audit.js';
+import type { Session } from '../../store/store.js';
+import type { Handlers, OperationContext, Origin } from './handler.js';
+
+/** Loaded in turn until one has the operation, so that an import starts quickly. */
+const GROUPS: (() => Promise<Partial<Handlers>>)[] = [
+  async () => (await import('./sources.js')).sourceHandlers,
+  async () => (await import('./guard.js')).guardHandlers,
+  async () => (await import('./accounts.js')).accountHandlers,
+  async () => (await import('./sensors.js')).sensorHandlers,
+  async () => (await import('./feeds.js')).feedHandlers,
+  async () => (await import('./threats.js')).threatHandlers,
+  async () => (await import('./review.js')).reviewHandlers,
+  async () => (await import('./policy.js')).policyHandlers,
+  async () => (await import('./profiles.js')).profileHandlers,
+  async () => (await import('./profile-entries.js')).profileEntryHandlers,
+  async () => (await import('./alerts.js')).alertHandlers,
+  async () => (await import('./summary.js')).summaryHandlers,
+  async () => (await import('./webhooks.js')).webhookHandlers,
+];
+
+export async function handlerOf<Name extends OperationName>(name: Name): Promise<Handlers[Name]> {
+  for (const load of GROUPS) {
+    const handler = (await load())[name];
+    if (handler) return handler as Handlers[Name];
+  }
+  throw new Error(`no handler for ${name}`);
+}
+
+export interface Order<Name extends OperationName = OperationName> {
+  name: Name;
+  input: unknown;
+  origin: Origin;
+}
+
+/** The one way into an operation: it checks the input, does the work, and commits the log's rows with it. */
+export async function perform<Name extends OperationName>(
+  base: Ingest,
+  { name, input, origin }: Order<Name>,
+  oversight: Oversight = {},
+): Promise<OperationOutput<Name>> {
+  const checked = checkObject(OPERATION_SCHEMAS[name].input, input, 'The body') as OperationInput<Name>;
+  const { store, clock } = base;
+  const noted: string[] = [];
+  const flush = (session: Session): Promise<void> =>
+    addAuditEntry(
+      session,
+      ...noted
+        .splice(0)
+        .map((subject) => ({ at: clock(), actor: origin.actor, action: name, subject: excerpt(subject, 1000) })),
+    );
+  const context: OperationContext = {
+    ...origin,
+    ingest: { ...base, transactions: base.transactions.followedBy(flush) },
+    oversight,
+    note: (...subjects) => void noted.push(...subjects),
+    write: (work) =>
+      store.write(async (session) => {
+        const result = await work(session, clock());
+        await flush(session);
+        return result;
+      }),
+  };
+  const output = await (await handlerOf(name))(checked, context);
+  // Such as a pull that found nothing to change.
+  if (noted.length > 0) await store.write(flush);
+  return output;
+}

@@ -1,0 +1,197 @@
+import { randomBytes } from 'node:crypto';
+import { newId, newSecret } from '../../access/secrets.js';
+import type { OperationInput } from '../../contract/admin/index.js';
+import { canonicalAddress, canonicalRange } from '../../core/address.js';
+import type { Audience } from '../../core/audience.js';
+import { distinct } from '../../core/collections.js';
+import { Failure, Missing } from '../../core/failure.js';
+import { PLAN_PROFILES } from '../../core/plans.js';
+import { excerpt, plural, printable, words } from '../../core/text.js';
+import { THREAT_TYPES } from '../../core/threat.js';
+import { isoTime, isoTimeOrNull } from '../../core/time.js';
+import { isTooWide, WIDEST_FROM } from '../../core/transfer-range.js';
+import { audienceOfProfile, serialOfProfile, typesOf, zoneNameOf } from '../../publish/profiles/view.js';
+import {
+  allProfiles,
+  deleteProfile,
+  entriesAt,
+  fetchesOf,
+  findProfile,
+  type OwnedProfile,
+  profilesOf,
+  takePlace,
+  updateProfile,
+} from '../../store/profiles.js';
+import { bumpVersion, readState } from '../../store/state.js';
+import type { Session } from '../../store/store.js';
+import type { Profile, ProfileEntry } from '../../store/tables/profiles.js';
+import type { State } from '../../store/tables/state.js';
+import { durationOf, type Handlers, type Origin } from './handler.js';
+import { ownedBy, ownerFor, reachOf } from './owner.js';
+
+/** Another account's is answered like one that doesn't exist. */
+export async function existingProfile(session: Session, origin: Origin, id: string): Promise<OwnedProfile> {
+  const profile = /^\w+$/.test(id) ? await findProfile(session, id) : undefined;
+  if (profile && (await reachOf(session, origin)).covers(profile.accountId)) return profile;
+  throw new Missing(
+    `There is no profile ${id.startsWith('lt_') ? 'by that token' : excerpt(id)}; "reefbell profiles list" shows their ids.`,
+  );
+}
+
+export function entryRecord({ domain, kind, createdAt, expiresAt }: ProfileEntry) {
+  return { domain, kind, created_at: isoTime(createdAt), expires_at: isoTimeOrNull(expiresAt) };
+}
+
+function profileRecord(profile: OwnedProfile, state: State) {
+  return {
+    id: profile.id,
+    name: profile.name,
+    email: profile.email,
+    audience: audienceOfProfile(profile, state),
+    type: [...typesOf(profile)],
+    min_confidence: profile.minConfidence,
+    from: words(profile.fromRanges),
+    notify: words(profile.notify),
+    zone: zoneNameOf(profile),
+    serial: serialOfProfile(profile, state),
+    created_at: isoTime(profile.createdAt),
+  };
+}
+
+async function detailOf(session: Session, origin: Origin, id: string, now: number) {
+  const profile = await existingProfile(session, origin, id);
+  const state = await readState(session);
+  const record = profileRecord(profile, state);
+  return {
+    ...record,
+    token: profile.token,
+    tsig: { name: record.zone, algorithm: 'hmac-sha256', secret: profile.tsigSecret },
+    old_secrets_until: profile.oldUntil > now ? isoTime(profile.oldUntil) : null,
+    dns: state.dnsAt || null,
+    entries: (await entriesAt(session, id, profile.seq)).map(entryRecord),
+    resolvers: (await fetchesOf(session, id)).map(({ address, way, at, serial }) => ({
+      address,
+      by: way,
+      fetched_at: isoTime(at),
+      serial: way === 'transfer' ? serial : null,
+      up_to_date: serial === record.serial,
+    })),
+  };
+}
+
+function newSecrets(): Pick<Profile, 'token' | 'tsigSecret'> {
+  return { token: newSecret('lt_'), tsigSecret: randomBytes(32).toString('base64') };
+}
+
+function rangeIn(text: string, audience: Audience): string {
+  const range = canonicalRange(text.trim());
+  if (!range)
+    throw new Failure(`"${excerpt(text)}" is not an address or a range; give one such as 192.0.2.53 or 192.0.2.0/24.`);
+  const { ipv4, ipv6 } = WIDEST_FROM[audience];
+  if (isTooWide(range, audience))
+    throw new Failure(
+      `${range} is so wide that it would publish this list; give /${ipv4} or narrower, or /${ipv6} for IPv6.`,
+    );
+  return range;
+}
+
+function targetIn(text: string): string {
+  const [, inBrackets, plain, port = '53'] = /^(?:\[(.+)\]|([\d.]+)):(\d{1,5})$/.exec(text.trim()) ?? [];
+  const address = canonicalAddress(inBrackets ?? plain ?? text.trim());
+  if (!address || Number(port) < 1 || Number(port) > 65_535)
+    throw new Failure(`"${excerpt(text)}" is not an address and a port; give one such as 192.0.2.53:53.`);
+  return `${address.includes(':') ? `[${address}]` : address}:${Number(port)}`;
+}
+
+async function applySettings(session: Session, origin: Origin, input: OperationInput<'profiles set'>): Promise<void> {
+  const before = await existingProfile(session, origin, input.id);
+  const audience = audienceOfProfile(before, await readState(session));
+  const notify = input.notify && distinct(input.notify.map(targetIn)).join(' ');
+  if ((notify ?? before.notify) !== before.notify && (await reachOf(session, origin)).customer)
+    throw new Failure(
+      'Only an operator sets where NOTIFY goes; a resolver that has transferred the zone gets it on port 53.',
+    );
+  const filter = {
+    types: input.type ? THREAT_TYPES.filter((type) => input.type?.includes(type)).join(' ') : before.types,
+    minConfidence: input.min_confidence ?? before.minConfidence,
+  };
+  const isRefiltered = filter.types !== before.types || filter.minConfidence !== before.minConfidence;
+  await updateProfile(session, before.id, {
+    ...filter,
+    filterSeq: isRefiltered ? await takePlace(session, before) : before.filterSeq,
+    name: input.name ? printable(input.name.trim()) : before.name,
+    fromRanges: input.from ? distinct(input.from.map((text) => rangeIn(text, audience))).join(' ') : before.fromRanges,
+    notify: notify ?? before.notify,
+  });
+}
+
+export const profileHandlers = {
+  async 'profiles list'({ email }, context) {
+    const { store } = context.ingest;
+    const [covers, state, { customer }] = [
+      await ownedBy(store, context, email),
+      await readState(store),
+      await reachOf(store, context),
+    ];
+    const profiles = await (customer ? profilesOf(store, customer.id) : allProfiles(store));
+    return profiles.filter(({ accountId }) => covers(accountId)).map((profile) => profileRecord(profile, state));
+  },
+
+  'profiles add': ({ email, ...settings }, context) =>
+    context.write(async (session, now) => {
+      const owner = await ownerFor(session, context, email, now);
+      if (context.isOwn && owner && (await profilesOf(session, owner.id)).length >= PLAN_PROFILES[owner.plan])
+        throw new Failure(`Your plan has ${plural(PLAN_PROFILES[owner.plan], 'profile')}; remove one, or upgrade.`);
+      const id = newId('prf');
+      const unset = {
+        name: '',
+        types: '',
+        minConfidence: 0,
+        fromRanges: '',
+        notify: '',
+        oldToken: null,
+        oldTsigSecret: null,
+        oldUntil: 0,
+        seq: 0,
+        filterSeq: 0,
+        revision: 0,
+      };
+      await session.upsert('profiles', [
+        { id, accountId: owner?.id ?? null, ...unset, ...newSecrets(), createdAt: now },
+      ]);
+      await applySettings(session, context, { ...settings, id });
+      context.note(`${settings.name} (${id})${owner ? ` for ${owner.email}` : ''}`);
+      return detailOf(session, context, id, now);
+    }),
+
+  'profiles show': ({ id }, context) => detailOf(context.ingest.store, context, id, context.ingest.clock()),
+
+  'profiles set': (input, context) =>
+    context.write(async (session, now) => {
+      await applySettings(session, context, input);
+      const { id, ...settings } = input;
+      context.note(`${id}: ${JSON.stringify(settings)}`);
+      return detailOf(session, context, id, now);
+    }),
+
+  'profiles rotate': ({ id, grace = '24h' }, context) =>
+    context.write(async (session, now) => {
+      const { token, tsigSecret } = await existingProfile(session, context, id);
+      await updateProfile(session, id, {
+        ...newSecrets(),
+        oldToken: token,
+        oldTsigSecret: tsigSecret,
+        oldUntil: now + durationOf(grace, 'The grace period', 0),
+      });
+      await bumpVersion(session, 'accessVersion');
+      context.note(id);
+      return detailOf(session, context, id, now);
+    }),
+
+  'profiles remove': ({ id }, context) =>
+    context.write(async (session) => {
+      context.note(`${(await existingProfile(session, context, id)).name} (${id})`);
+      await deleteProfile(session, id);
+      return { id };
+    }),
+} satisfies Partial<Handlers>;

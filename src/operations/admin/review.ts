@@ -1,0 +1,162 @@
+import { appealRecord } from '../../access/appeals.js';
+import { distinct } from '../../core/collections.js';
+import { lineageOf } from '../../core/domain.js';
+import type { Evidence } from '../../core/evidence.js';
+import { Failure } from '../../core/failure.js';
+import { describeHold, whatWouldList } from '../../core/hold.js';
+import { usableDomain } from '../../core/normalise.js';
+import { excerpt, withoutControls } from '../../core/text.js';
+import { isoTime } from '../../core/time.js';
+import { searchText } from '../../publish/search.js';
+import { openAppeals } from '../../store/appeals.js';
+import { subjectsNamed } from '../../store/evidence.js';
+import { allSources } from '../../store/sources.js';
+import type { Unlisted } from '../../store/tables/threats.js';
+import { activeThreats } from '../../store/threats.js';
+import { newestHeld, type ReviewFilter, setDismissed, URGENCY, waitingForReview } from '../../store/unlisted.js';
+import { release } from '../allow.js';
+import { type Doubted, doubtedNames } from '../doubts.js';
+import { decideAppeal, listAfterReview } from '../review.js';
+import { existingSource } from '../sources.js';
+import { type Handlers, type OperationContext, PAGE_SIZE, pageFrom } from './handler.js';
+
+const APPEALS_SHOWN = 200;
+
+function placeIn(after: string | undefined): ReviewFilter['after'] {
+  const [, urgency, since, domain] = /^(\d)_(\d{1,15})_([\w.-]+)$/.exec(after ?? '') ?? [];
+  if (after && !domain) throw new Failure('after must be the "next" of an earlier page.');
+  return domain ? { urgency: Number(urgency), since: Number(since), domain } : undefined;
+}
+
+function waitingRecord(name: Unlisted, evidence: readonly Evidence[], nameOf: (item: Evidence) => string) {
+  const { domain, type, score, reason, rank, urgency } = name;
+  const told = evidence.find((item) => item.reason) ?? evidence[0];
+  const hold = reason === 'weak' ? undefined : { ...name, reason };
+  const before = urgency === URGENCY.wasListed ? 'was listed, and is now held: ' : '';
+  return {
+    ...{ domain, type, score, reason, rank: rank || null },
+    why: hold
+      ? before + describeHold(domain, hold)
+      : `${told ? nameOf(told) : ''}: ${told?.reason ?? 'too weak to list alone'}`,
+    would_list: hold ? whatWouldList(hold) : 'stronger evidence, or your word',
+    sources: distinct(evidence.map(nameOf)),
+    since: isoTime(name.since),
+  };
+}
+
+function doubtedRecord({ domain, why, since, threat }: Doubted, sources: string[]) {
+  return {
+    ...{ domain, type: threat.type, score: threat.confidence, reason: 'doubted', rank: null, sources },
+    why: `may be a false positive: ${why}`,
+    would_list: `nothing: ${threat.domain} is listed, and stays so unless you allow it`,
+    since: isoTime(since),
+  };
+}
+
+function markDismissed(
+  given: string[],
+  dismissed: 0 | 1,
+  { write, note }: OperationContext,
+): Promise<{ domains: string[] }> {
+  return write(async (session) => {
+    const names = given.map(usableDomain);
+    const domains = distinct([
+      ...(await setDismissed(session, 'doubts', names, dismissed)),
+      ...(await setDismissed(session, 'unlisted', names, dismissed)),
+    ]);
+    note(...domains);
+    return { domains };
+  });
+}
+
+export const reviewHandlers = {
+  'held list': async (_input, { ingest }) =>
+    (await newestHeld(ingest.store)).map((held) => {
+      const { domain, type, score, reason } = held;
+      return {
+        domain,
+        type,
+        score,
+        reason,
+        why: describeHold(domain, held),
+        rank: held.rank || null,
+        would_list: whatWouldList(held),
+        held_at: isoTime(held.since),
+      };
+    }),
+
+  async 'held release'(input, { ingest, note }) {
+    const domain = usableDomain(input.domain);
+    note(domain);
+    return { domain, listed: await release(ingest, domain) };
+  },
+
+  async 'review list'({ q, reason, source, dismissed = false, after, limit = PAGE_SIZE }, { ingest: { store } }) {
+    const sourceId = source ? (await existingSource(store, source)).id : undefined;
+    const [text, place] = [searchText(q), placeIn(after)];
+    const isFurther = ({ since, domain }: Doubted): boolean =>
+      !place ||
+      (place.urgency === URGENCY.doubted && (since < place.since || (since === place.since && domain < place.domain)));
+    const doubted = ((reason ?? 'doubted') === 'doubted' ? await doubtedNames(store, dismissed) : []).filter(
+      (name) => isFurther(name) && name.domain.includes(text),
+    );
+    const waiting =
+      reason === 'doubted'
+        ? []
+        : await waitingForReview(store, { text, reason, sourceId, dismissed, after: place }, limit + 1);
+    const names = [...doubted.map(({ threat }) => threat), ...waiting].map(({ domain }) => domain);
+    const subjects = new Map(
+      (await subjectsNamed(store, distinct(names))).map(({ name, evidence }) => [name, evidence]),
+    );
+    const sources = new Map((await allSources(store)).map(({ id, name }) => [id, name]));
+    const nameOf = (item: Evidence): string => sources.get(item.sourceId) ?? '';
+    const rows = [
+      ...doubted.flatMap((name) => {
+        const evidence = subjects.get(name.threat.domain) ?? [];
+        if (sourceId !== undefined && !evidence.some((item) => item.sourceId === sourceId)) return [];
+        return [{ ...name, urgency: URGENCY.doubted, record: doubtedRecord(name, distinct(evidence.map(nameOf))) }];
+      }),
+      ...waiting.map((row) => ({ ...row, record: waitingRecord(row, subjects.get(row.domain) ?? [], nameOf) })),
+    ];
+    const records = rows.map(({ record }) => record);
+    return pageFrom(rows, limit, ({ urgency, since, domain }) => `${urgency}_${since}_${domain}`, records);
+  },
+
+  async 'review confirm'(input, { ingest, note }) {
+    const domains = distinct(input.domains.map(usableDomain));
+    note(...domains);
+    await ingest.transactions.run(async (transaction) => {
+      // Confirming a doubted name, which is listed already, settles the doubt.
+      const doubted = new Set((await doubtedNames(transaction.session, false)).map(({ domain }) => domain));
+      await setDismissed(transaction.session, 'doubts', domains, 1);
+      for (const domain of domains) if (!doubted.has(domain)) await listAfterReview(transaction, domain);
+    });
+    return { domains };
+  },
+
+  'review dismiss': ({ domains }, context) => markDismissed(domains, 1, context),
+  'review restore': ({ domains }, context) => markDismissed(domains, 0, context),
+
+  async 'appeals list'({ q }, { ingest: { store } }) {
+    const appeals = await openAppeals(store, searchText(q), APPEALS_SHOWN);
+    const parentsOf = (domain: string): string[] => lineageOf(domain).slice(1);
+    const listed = new Set(
+      (
+        await activeThreats(
+          store,
+          appeals.flatMap(({ domain }) => parentsOf(domain)),
+        )
+      ).map(({ domain }) => domain),
+    );
+    return appeals.map((appeal) => ({
+      ...appealRecord(appeal),
+      parents: parentsOf(appeal.domain).filter((name) => listed.has(name)),
+    }));
+  },
+
+  async 'appeals decide'({ id, status, answer = '' }, { ingest, oversight, note }) {
+    const decision = { id: excerpt(id), status, answer: withoutControls(answer) };
+    const appeal = await decideAppeal(ingest, decision, oversight, ({ domain }) => note(`${domain}: ${status}`));
+    return appealRecord({ ...appeal, ...decision, decidedAt: ingest.clock() });
+  },
+} satisfies Partial<Handlers>;

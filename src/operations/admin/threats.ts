@@ -1,0 +1,170 @@
+import type { OperationInput, OperationOutput } from '../../contract/admin/index.js';
+import { canonicalAddress } from '../../core/address.js';
+import { contextOf, readBasis } from '../../core/basis.js';
+import { Failure } from '../../core/failure.js';
+import { describeHold, whatWouldList } from '../../core/hold.js';
+import { normalise, usableDomain } from '../../core/normalise.js';
+import { isoTime } from '../../core/time.js';
+import { feedRecords } from '../../feeds/status.js';
+import type { Ingest } from '../../ingest/ingest.js';
+import { giveWay } from '../../ingest/pages.js';
+import { fits, searchText } from '../../publish/search.js';
+import { PERIOD_LENGTHS } from '../../publish/stats.js';
+import { storedReputation } from '../../publish/stored-address.js';
+import { threatRecord } from '../../publish/threat-record.js';
+import { countOpenAppeals } from '../../store/appeals.js';
+import { auditBetween, auditExtent } from '../../store/audit.js';
+import { evidenceOfSource } from '../../store/evidence.js';
+import { domainsAt } from '../../store/links.js';
+import { readState } from '../../store/state.js';
+import { subjectIdsOf } from '../../store/subjects.js';
+import type { AuditEntry } from '../../store/tables/access.js';
+import type { Threat } from '../../store/tables/threats.js';
+import { matchingThreats, type ThreatFilter, threatBefore } from '../../store/threat-search.js';
+import { countWaiting } from '../../store/unlisted.js';
+import { approveContext } from '../context.js';
+import { doubtedNames } from '../doubts.js';
+import { evidenceRecords, explainDomain, type Weighed, weigh } from '../explain.js';
+import { sensorRecords } from '../sensors.js';
+import { existingSource } from '../sources.js';
+import { type Handlers, idBefore, PAGE_SIZE, pageFrom } from './handler.js';
+
+/** Ids looked through, and rows read, before other work is let in again. */
+const STRIDE = 10_000;
+const AT_ONCE = 200;
+/** A source or an address with fewer names than this is searched by those names. */
+const FEW = 3000;
+
+async function filterFor({ store, clock }: Ingest, input: OperationInput<'threats'>): Promise<ThreatFilter> {
+  const { q, source, ip, type, status = 'active', period, blocked = false, family, tag } = input;
+  const address = ip && canonicalAddress(ip.trim());
+  if (ip && !address) throw new Failure('ip must be one IPv4 or IPv6 address, such as 203.0.113.7.');
+  const sourceId = source ? (await existingSource(store, source)).id : undefined;
+  const domains = address ? await domainsAt(store, address, FEW) : undefined;
+  const evidence = sourceId ? await evidenceOfSource(store, sourceId, undefined, FEW) : undefined;
+  const isFew = ((domains ?? evidence)?.length ?? FEW) < FEW;
+  const known = domains ? await subjectIdsOf(store, domains) : evidence?.map(({ subjectId }) => subjectId);
+  return {
+    ...{ audience: 'internal', text: searchText(q), type, blocked, sourceId, address },
+    status: status === 'any' ? undefined : status,
+    since: period ? clock() - PERIOD_LENGTHS[period] : 0,
+    hasContext: Boolean(family || tag),
+    subjectIds: status === 'active' && isFew ? known : undefined,
+  };
+}
+
+function scored({ evidence, score, threshold }: Weighed) {
+  return { score: score?.value ?? 0, threshold, evidence: evidenceRecords({ evidence }) };
+}
+
+async function explanationOf(ingest: Ingest, domain: string): Promise<Omit<OperationOutput<'explain'>, 'input'>> {
+  const found = await explainDomain(ingest, domain);
+  const { hold, verdict, threat, context, addresses } = found;
+  const blocking = verdict.outcome === 'held' ? verdict.hold : verdict.outcome === 'listed' ? undefined : hold;
+  return {
+    ...{
+      domain,
+      verdict: verdict.outcome,
+      listed: threat !== undefined,
+      audience: found.listedFor,
+      context,
+      addresses,
+    },
+    reason: verdict.outcome === 'held' ? describeHold(domain, verdict.hold) : undefined,
+    guard: hold ?? null,
+    guard_says: hold ? describeHold(domain, hold) : null,
+    rank: hold?.rank ?? null,
+    would_list: blocking ? whatWouldList(blocking) : null,
+    ...scored(found),
+    threat: threat ? threatRecord(threat) : null,
+  };
+}
+
+export const threatHandlers = {
+  async overview(_input, { ingest }) {
+    const { store } = ingest;
+    const feeds = await feedRecords(ingest);
+    const sensors = (await sensorRecords(ingest)).filter(({ status }) => status !== 'revoked');
+    const approved = sensors.filter(({ status }) => status === 'approved');
+    return {
+      active: (await readState(store)).internalActive,
+      review: {
+        appeals: await countOpenAppeals(store, ''),
+        doubted: (await doubtedNames(store, false)).length,
+        held: await countWaiting(store, 'held'),
+        hints: await countWaiting(store, 'hints'),
+      },
+      feeds: { all: feeds.length, failing: feeds.filter((feed) => feed.stale || feed.last_error).length },
+      sensors: {
+        all: sensors.length,
+        pending: sensors.length - approved.length,
+        unwell: approved.filter(({ health }) => health !== 'fine').length,
+      },
+    };
+  },
+
+  async threats(input, { ingest, oversight }) {
+    const { store } = ingest;
+    const { limit = PAGE_SIZE } = input;
+    const filter = await filterFor(ingest, input);
+    const stride = filter.subjectIds ? Number.MAX_SAFE_INTEGER : STRIDE;
+    const found: Threat[] = [];
+    let top = filter.subjectIds?.length === 0 ? undefined : await threatBefore(store, idBefore(input.after));
+    while (top && top.listedAt >= filter.since && found.length <= limit) {
+      const rows = await matchingThreats(store, filter, [top.id - stride, top.id], AT_ONCE);
+      found.push(...rows.filter(({ basis }) => fits(contextOf(readBasis(basis)), input)));
+      top = await threatBefore(store, rows[AT_ONCE - 1]?.id ?? top.id - stride);
+      await giveWay(oversight.signal);
+    }
+    const records = found
+      .slice(0, limit)
+      .map((threat) => ({ ...threatRecord(threat), context: contextOf(readBasis(threat.basis)) }));
+    return pageFrom(found, limit, ({ id }) => `${id}`, records);
+  },
+
+  async explain({ subject: input }, { ingest }) {
+    const result = normalise(input);
+    if (result.kind === 'domain') return { input, ...(await explanationOf(ingest, result.subject)) };
+    const policy = await ingest.transactions.policy();
+    if (result.kind === 'rejected')
+      return {
+        input,
+        verdict: 'skipped',
+        listed: false,
+        reason: result.reason,
+        score: 0,
+        threshold: policy.threshold,
+        evidence: [],
+      };
+    const reputation = await storedReputation(ingest.store, result.subject, policy, ingest.clock());
+    return {
+      input,
+      ...reputation,
+      verdict: reputation.reputation,
+      listed: false,
+      ...scored(await weigh(ingest, result.subject)),
+    };
+  },
+
+  async 'context approve'(input, { ingest, note }) {
+    const domain = usableDomain(input.domain);
+    note(domain);
+    await approveContext(ingest, domain);
+    return { domain };
+  },
+
+  async log({ q = '', after, limit = PAGE_SIZE }, { ingest: { store }, oversight }) {
+    const { first, last } = await auditExtent(store);
+    const rows: AuditEntry[] = [];
+    for (let end = Math.min(idBefore(after), last + 1); end > first && rows.length <= limit; end -= STRIDE) {
+      rows.push(...(await auditBetween(store, [end - STRIDE, end], q.trim().toLowerCase(), limit + 1 - rows.length)));
+      await giveWay(oversight.signal);
+    }
+    return pageFrom(
+      rows,
+      limit,
+      ({ id }) => `${id}`,
+      rows.map((entry) => ({ ...entry, at: isoTime(entry.at) })),
+    );
+  },
+} satisfies Partial<Handlers>;

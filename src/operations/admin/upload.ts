@@ -1,0 +1,19 @@
+import type { FileHandle } from 'node:fs/promises';
+import { Failure } from '../../core/failure.js';
+import { openFile } from '../../formats/input/file.js';
+import type { Origin } from './handler.js';
+
+export { LARGEST_FILE } from '../../formats/input/limits.js';
+
+export async function withUpload<Result>(
+  { file: path }: Origin,
+  work: (file: FileHandle) => Promise<Result>,
+): Promise<Result> {
+  if (path === undefined) throw new Failure('No file was given.');
+  const file = await openFile(path);
+  try {
+    return await work(file);
+  } finally {
+    await file.close();
+  }
+}

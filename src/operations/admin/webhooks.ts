@@ -1,0 +1,193 @@
+import { randomBytes } from 'node:crypto';
+import { urlToHttpOptions } from 'node:url';
+import { existingAccount, isPaid, normaliseEmail } from '../../access/accounts.js';
+import { newId } from '../../access/secrets.js';
+import { Failure, Missing } from '../../core/failure.js';
+import { excerpt, plural } from '../../core/text.js';
+import { floorTo, isoTime, MINUTE, SECOND } from '../../core/time.js';
+import { isThreatEvent, PLAN_WEBHOOKS, WEBHOOK_EVENTS, type WebhookEvent } from '../../core/webhook.js';
+import { findAccount } from '../../store/accounts.js';
+import { OPERATOR } from '../../store/alerts.js';
+import { readState } from '../../store/state.js';
+import type { Session } from '../../store/store.js';
+import type { Webhook } from '../../store/tables/webhooks.js';
+import {
+  addAttempt,
+  attemptsOf,
+  countTest,
+  deleteWebhook,
+  findWebhook,
+  type OwnedWebhook,
+  updateWebhook,
+  webhooksOf,
+} from '../../store/webhooks.js';
+import { publicAddressesOf } from '../webhooks/destination.js';
+import { testMessage } from '../webhooks/message.js';
+import { deliveryRecord, eventsOf, mayHaveThreats, webhookRecord } from '../webhooks/records.js';
+import { send } from '../webhooks/send.js';
+import { durationOf, type Handlers, type Origin } from './handler.js';
+import { ownerFor, reachOf } from './owner.js';
+
+const TESTS_A_MINUTE = 10;
+/** A name that takes longer is accepted, since each delivery checks it again. */
+const LONGEST_LOOKUP: number = 2 * SECOND;
+
+/** Another account's is answered like one that doesn't exist. */
+async function existingWebhook(session: Session, origin: Origin, id: string): Promise<OwnedWebhook> {
+  const isId = /^whk_\w+$/.test(id);
+  const webhook = isId ? await findWebhook(session, id) : undefined;
+  if (webhook && (await reachOf(session, origin)).covers(webhook.accountId)) return webhook;
+  // Anything else may be its URL or its secret.
+  throw new Missing(
+    `There is no webhook ${isId ? excerpt(id) : 'by that id'}; "reefbell webhooks list" shows their ids.`,
+  );
+}
+
+async function detailOf(session: Session, origin: Origin, id: string, now: number) {
+  const webhook = await existingWebhook(session, origin, id);
+  return {
+    ...webhookRecord(webhook, now),
+    secret: webhook.secret,
+    old_secret_until: webhook.oldUntil > now ? isoTime(webhook.oldUntil) : null,
+    deliveries: (await attemptsOf(session, id)).map(deliveryRecord),
+  };
+}
+
+function newSigningSecret(): string {
+  return `whsec_${randomBytes(32).toString('base64')}`;
+}
+
+function urlIn(text: string): URL {
+  const url = URL.parse(text);
+  if (!url || !/^https?:$/.test(url.protocol))
+    throw new Failure('That is not an http or https URL; give one such as https://example.org/hook.');
+  try {
+    urlToHttpOptions(url);
+  } catch {
+    throw new Failure("The URL's user name or password has a stray %; write it as %25.");
+  }
+  return url;
+}
+
+function eventsIn(events: readonly WebhookEvent[], allowsThreats: boolean): string {
+  if (events.length === 0) throw new Failure(`A webhook needs an event; give any of ${WEBHOOK_EVENTS.join(', ')}.`);
+  if (!allowsThreats && events.some(isThreatEvent))
+    throw new Failure('Threat events need the Pro or Enterprise plan; ask for "alert" alone, or upgrade.');
+  return WEBHOOK_EVENTS.filter((event) => events.includes(event)).join(' ');
+}
+
+/** A kind of event that it didn't have starts from now. */
+async function withEvents(session: Session, before: OwnedWebhook, events: WebhookEvent[]): Promise<Partial<Webhook>> {
+  const { epoch, head, lastAlertId } = await readState(session);
+  const hadThreats = eventsOf(before).some(isThreatEvent);
+  return {
+    events: eventsIn(events, hadThreats || mayHaveThreats(before)),
+    ...(hadThreats ? {} : { epoch, threatsAfter: head }),
+    ...(eventsOf(before).includes('alert') ? {} : { alertsAfter: lastAlertId }),
+  };
+}
+
+export const webhookHandlers = {
+  async 'webhooks list'({ email }, context) {
+    const { store, clock } = context.ingest;
+    const { customer, covers } = await reachOf(store, context);
+    const named = email === undefined || context.isOwn ? undefined : await existingAccount(store, email);
+    const webhooks = await webhooksOf(store, (customer ?? named)?.id);
+    return webhooks.filter(({ accountId }) => covers(accountId)).map((webhook) => webhookRecord(webhook, clock()));
+  },
+
+  async 'webhooks add'({ url: text, email, events, style = 'json' }, context) {
+    if (context.isDemo) throw new Failure('A demo sends no webhooks.');
+    const { store } = context.ingest;
+    const url = urlIn(text);
+    const isCustomers =
+      (await reachOf(store, context)).customer ||
+      (email !== undefined && !(await findAccount(store, normaliseEmail(email)))?.operator);
+    // Outside the transaction, which must not wait for a name server.
+    if (isCustomers) await publicAddressesOf(url, AbortSignal.timeout(LONGEST_LOOKUP));
+
+    return context.write(async (session, now) => {
+      const owner = await ownerFor(session, context, email, now);
+      if (context.isOwn && owner && (await webhooksOf(session, owner.id)).length >= PLAN_WEBHOOKS[owner.plan])
+        throw new Failure(`Your plan has ${plural(PLAN_WEBHOOKS[owner.plan], 'webhook')}; remove one, or upgrade.`);
+      const allowsThreats = !owner || isPaid(owner);
+      const { epoch, head, lastAlertId } = await readState(session);
+      const id = newId('whk');
+      await session.upsert('webhooks', [
+        {
+          id,
+          accountId: owner?.id ?? null,
+          url: url.href,
+          events: eventsIn(events ?? (allowsThreats ? WEBHOOK_EVENTS : ['alert']), allowsThreats),
+          style,
+          secret: newSigningSecret(),
+          oldSecret: null,
+          oldUntil: 0,
+          disabledReason: null,
+          epoch,
+          threatsAfter: head,
+          alertsAfter: lastAlertId,
+          pending: null,
+          nextAttemptAt: null,
+          failures: 0,
+          failingSince: null,
+          gap: null,
+          gapAt: 0,
+          createdAt: now,
+        },
+      ]);
+      context.note(`${url.origin} (${id})${owner ? ` for ${owner.email}` : ''}`);
+      return detailOf(session, context, id, now);
+    });
+  },
+
+  'webhooks show': ({ id }, context) => detailOf(context.ingest.store, context, id, context.ingest.clock()),
+
+  'webhooks set': ({ id, events, style, enabled }, context) =>
+    context.write(async (session, now) => {
+      const before = await existingWebhook(session, context, id);
+      const isRestyled = style !== undefined && style !== before.style;
+      const changes: Partial<Webhook> = events ? await withEvents(session, before, events) : {};
+      if (enabled && before.pending) changes.nextAttemptAt = now;
+      if (enabled) Object.assign(changes, { disabledReason: null, failures: 0, failingSince: null });
+      if (enabled === false) changes.disabledReason = before.disabledReason ?? 'It was turned off by hand.';
+      // An endpoint that refuses the old style would never take the waiting message, so that is written anew.
+      if (isRestyled) Object.assign(changes, { pending: null, nextAttemptAt: null });
+      await updateWebhook(session, id, { ...changes, style: style ?? before.style });
+      context.note(`${id}: ${JSON.stringify({ events, style, enabled })}`);
+      return detailOf(session, context, id, now);
+    }),
+
+  async 'webhooks test'({ id }, context) {
+    const webhook = await context.write(async (session, now) => {
+      const found = await existingWebhook(session, context, id);
+      if (found.suspended) throw new Failure(`${found.email} is suspended, and is sent nothing.`);
+      if ((await countTest(session, found.accountId ?? OPERATOR, floorTo(now, MINUTE))) > TESTS_A_MINUTE)
+        throw new Failure(`An account may send ${TESTS_A_MINUTE} tests a minute; try again shortly.`);
+      context.note(id);
+      return found;
+    });
+    const now = context.ingest.clock();
+    const { attempt } = await send(webhook, testMessage(webhook.style, now), now, context.oversight.signal);
+    await context.write(async (session) => (await findWebhook(session, id)) && addAttempt(session, attempt));
+    return deliveryRecord(attempt);
+  },
+
+  'webhooks rotate': ({ id, grace = '24h' }, context) =>
+    context.write(async (session, now) => {
+      await updateWebhook(session, id, {
+        secret: newSigningSecret(),
+        oldSecret: (await existingWebhook(session, context, id)).secret,
+        oldUntil: now + durationOf(grace, 'The grace period', 0),
+      });
+      context.note(id);
+      return detailOf(session, context, id, now);
+    }),
+
+  'webhooks remove': ({ id }, context) =>
+    context.write(async (session) => {
+      context.note(`${new URL((await existingWebhook(session, context, id)).url).origin} (${id})`);
+      await deleteWebhook(session, id);
+      return { id };
+    }),
+} satisfies Partial<Handlers>;

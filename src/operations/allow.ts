@@ -1,0 +1,104 @@
+import { lineageOf } from '../core/domain.js';
+import { Failure, Missing } from '../core/failure.js';
+import { describeHold } from '../core/hold.js';
+import type { Oversight } from '../core/progress.js';
+import { NEVER } from '../core/time.js';
+import type { Ingest } from '../ingest/ingest.js';
+import { changed, judgeAgain, judgeAmended } from '../ingest/judge.js';
+import { owning } from '../ingest/own-work.js';
+import { type Swept, sweepBelow } from '../ingest/sweep.js';
+import type { Transaction } from '../ingest/transaction.js';
+import { deleteRules, endedAllowRules, saveRules } from '../store/guard-rules.js';
+import { unlistedAmong } from '../store/unlisted.js';
+
+export interface AllowOptions extends Oversight {
+  until?: number;
+  note?: string;
+  /** More work for the transaction that stores the rule. */
+  alongside?(transaction: Transaction, hasEndedRelease: boolean): Promise<void>;
+}
+
+/** Keeps a name, its subdomains and its parents off the list. Gives the names that this retracted. */
+export async function allow(
+  ingest: Ingest,
+  domain: string,
+  { until = NEVER, note, alongside, ...oversight }: AllowOptions = {},
+): Promise<string[]> {
+  const swept = await changeAllow(ingest, domain, oversight, async (transaction) => {
+    const { session, now } = transaction;
+    await alongside?.(transaction, (await deleteRules(session, [{ kind: 'release', value: domain }])) > 0);
+    await saveRules(session, [
+      {
+        kind: 'allow',
+        list: '',
+        value: domain,
+        note,
+        createdAt: now,
+        expiresAt: until,
+      },
+    ]);
+  });
+  return swept.retracted;
+}
+
+/** The name and its parents are judged with the rule. Its subdomains may be many, and follow in small transactions. */
+function changeAllow(
+  ingest: Ingest,
+  domain: string,
+  oversight: Oversight,
+  change: (transaction: Transaction) => Promise<void>,
+): Promise<Swept> {
+  return owning(ingest, `allow ${domain}`, oversight.signal, async () => {
+    const above = await ingest.transactions.run(async (transaction) => {
+      await change(transaction);
+      await transaction.session.upsert('unsweptAllows', [{ domain }]);
+      return judgeAgain(transaction, lineageOf(domain));
+    });
+    const below = await sweepBelow(ingest, domain, oversight);
+    return {
+      retracted: changed(above, 'removed').concat(below.retracted),
+      listed: changed(above, 'added').concat(below.listed),
+    };
+  });
+}
+
+/** Ends an allow. Gives the names that live evidence then listed again. */
+export async function removeAllow(ingest: Ingest, domain: string, oversight: Oversight = {}): Promise<string[]> {
+  const swept = await changeAllow(ingest, domain, oversight, async ({ session }) => {
+    if ((await deleteRules(session, [{ kind: 'allow', value: domain }])) === 0)
+      throw new Missing(`${domain} is not on the allowlist; "reefbell allow --list" shows what is.`);
+  });
+  return swept.listed;
+}
+
+/** Ends an allow whose time is up, unless it has been renewed or removed since that was seen. */
+export async function expireAllow(ingest: Ingest, domain: string, oversight: Oversight): Promise<void> {
+  await changeAllow(ingest, domain, oversight, async ({ session, now }) => {
+    const ended = await endedAllowRules(session, now);
+    await deleteRules(
+      session,
+      ended.filter(({ value }) => value === domain),
+    );
+  });
+}
+
+/** Lets one held name past the guard's protections or a sensor's limit. Tells whether that listed it. */
+export function release(ingest: Ingest, domain: string): Promise<boolean> {
+  return ingest.transactions.run((transaction) => releaseIn(transaction, domain));
+}
+
+export async function releaseIn(transaction: Transaction, domain: string): Promise<boolean> {
+  const [{ reason = 'weak', because = '' } = {}] = await unlistedAmong(transaction.session, [domain]);
+  if (reason === 'weak')
+    throw new Failure(`${domain} is not held; "reefbell explain ${domain}" shows where it stands.`);
+  if (reason === 'allowed') {
+    const remedy = `"reefbell allow --remove ${because}" ends that`;
+    throw new Failure(`${domain} is held because it is ${describeHold(domain, { reason, because })}; ${remedy}.`);
+  }
+  if (reason !== 'sensor limit') {
+    const rule = { kind: 'release', list: '', value: domain, createdAt: transaction.now, expiresAt: NEVER } as const;
+    await saveRules(transaction.session, [rule]);
+  }
+  const judgement = await judgeAmended(transaction, domain, (item) => ({ ...item, overLimit: 0 }));
+  return judgement?.verdicts.internal.outcome === 'listed';
+}

@@ -1,0 +1,24 @@
+import type { Oversight } from '../core/progress.js';
+import type { Ingest } from '../ingest/ingest.js';
+import { perform } from './admin/perform.js';
+import { revokeSensor } from './sensors.js';
+
+/** Work that may grow with the store. What it takes and gives crosses threads, so it is plain data. */
+export const LONG_OPERATIONS = { perform, revokeSensor };
+
+export type Task = (ingest: Ingest, input: never, oversight: Oversight) => Promise<unknown>;
+
+export interface TaskProgress {
+  phase: string;
+  done: number;
+  total?: number;
+}
+
+/** Runs tasks away from the thread that serves requests. */
+export interface Background<Tasks extends Record<string, Task> = typeof LONG_OPERATIONS> {
+  run<Name extends keyof Tasks & string>(
+    name: Name,
+    input: Parameters<Tasks[Name]>[1],
+  ): Promise<Awaited<ReturnType<Tasks[Name]>>>;
+  progress(): TaskProgress[];
+}

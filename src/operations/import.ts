@@ -1,0 +1,75 @@
+import type { Audience } from '../core/audience.js';
+import type { Context } from '../core/context.js';
+import type { Reading } from '../core/entry.js';
+import { Failure } from '../core/failure.js';
+import type { Oversight } from '../core/progress.js';
+import type { ThreatType } from '../core/threat.js';
+import type { Ingest } from '../ingest/ingest.js';
+import type { Judgement } from '../ingest/judge.js';
+import { Pace } from '../ingest/pace.js';
+import { giveWay } from '../ingest/pages.js';
+import { importSource, settleSource } from '../ingest/sources.js';
+import { stage } from '../ingest/stage.js';
+import { submit } from '../ingest/submit.js';
+import { NothingUsable, Outcomes, type Summary } from '../ingest/summary.js';
+import type { Transaction } from '../ingest/transaction.js';
+import { findSource } from '../store/sources.js';
+import { Staging } from '../store/staging.js';
+import { readState } from '../store/state.js';
+
+export interface ImportOptions extends Oversight {
+  source: string;
+  type?: ThreatType;
+  /** Left out, a new source is public, and a known one stays as it is. */
+  audience?: Audience;
+  /** Added to each entry's own. */
+  context?: Context;
+  validUntil?: number;
+  ignoreTlp?: boolean;
+  dryRun?: boolean;
+}
+
+/** Adds and renews evidence from a file. Each batch commits alone, so running a killed import again finishes it. */
+export async function importList(
+  ingest: Ingest,
+  reading: Reading,
+  { source, type, audience, context, validUntil, ignoreTlp, dryRun, signal, onProgress }: ImportOptions,
+): Promise<Summary> {
+  const staging = new Staging();
+  try {
+    const now = ingest.clock();
+    const { reports, endings, narrowed, skipped } = await stage(reading, staging, {
+      type,
+      context,
+      validUntil,
+      ignoreTlp,
+      now,
+      serviceId: (await readState(ingest.store)).serviceId,
+      signal,
+      onProgress,
+    });
+    if (reports + skipped.total === 0)
+      throw new Failure('There are no entries in it, only comments, headings or text with no names.');
+
+    const outcomes = new Outcomes();
+    if (reports + endings === 0) throw new NothingUsable({ reading, outcomes, skipped, narrowed });
+    let done = 0;
+    const pace = new Pace();
+    for (const batch of staging.batches(pace)) {
+      const work = async (transaction: Transaction): Promise<Judgement[]> =>
+        pace.time(batch.length, async () =>
+          submit(transaction, await importSource(transaction, source, audience), batch),
+        );
+      outcomes.count(batch, await (dryRun ? ingest.transactions.dryRun(work) : ingest.transactions.run(work)), now);
+      done += batch.length;
+      onProgress?.('Storing', done, reports + endings);
+      await giveWay(signal);
+    }
+    const stored = dryRun ? undefined : await findSource(ingest.store, source);
+    // The import may have narrowed what the source said before.
+    if (stored) await settleSource(ingest, stored.id, { signal, onProgress });
+    return { reading, outcomes, skipped, narrowed };
+  } finally {
+    staging.close();
+  }
+}

@@ -1,0 +1,75 @@
+import { groupBy } from '../../core/collections.js';
+import { defang } from '../../core/defang.js';
+import { plural } from '../../core/text.js';
+import { DAY, HOUR, isoTime } from '../../core/time.js';
+import { isStale } from '../../feeds/schedule.js';
+import { accountById, workingOperators } from '../../store/accounts.js';
+import { allFeeds } from '../../store/feeds.js';
+import { allNotices, mailingOf } from '../../store/mailings.js';
+import { allSensors } from '../../store/sensors.js';
+import type { Postbox } from './postbox.js';
+
+/** Long enough for a reboot, or for a sensor that cron runs every hour. */
+const SILENT_FOR: number = 1.5 * HOUR;
+const MOST_NAMED = 50;
+
+interface Fault {
+  subject: string;
+  /** Null for the operators. */
+  accountId: string | null;
+  since: number;
+  headline: string;
+  remedy: string;
+}
+
+async function currentFaults({ store, clock, url }: Postbox): Promise<Fault[]> {
+  const now = clock();
+  const silent = (await allSensors(store)).flatMap(({ id, name, accountId, status, checkedInAt, heardAt }) =>
+    // Someone's own program may send a batch now and then, and no health.
+    status === 'approved' && checkedInAt !== null && heardAt !== null && now - heardAt > SILENT_FOR
+      ? [
+          {
+            ...{ subject: id, accountId, since: heardAt },
+            headline: `The sensor ${defang(name)} is silent`,
+            remedy: `It was last heard at ${isoTime(heardAt)}, and its site gets no alerts meanwhile. Check that it runs, and can reach ${url}.`,
+          },
+        ]
+      : [],
+  );
+  const stale = (await allFeeds(store))
+    .filter((feed) => isStale(feed, now))
+    .map(({ sourceId, name, lastGoodAt, createdAt }) => ({
+      ...{ subject: `feed ${sourceId}`, accountId: null, since: lastGoodAt ?? createdAt },
+      headline: `The feed ${defang(name)} is stale`,
+      remedy: `It has had no good pull since ${isoTime(lastGoodAt ?? createdAt)}. The cause, and when its names expire: ${url}/console/feeds`,
+    }));
+  return [...silent, ...stale];
+}
+
+/** Tells of each silent sensor and stale feed once, and of one that comes and goes once a day at most. */
+export async function tellOfFaults(postbox: Postbox, signal: AbortSignal): Promise<void> {
+  const { store, clock } = postbox;
+  const told = await allNotices(store);
+  const untold = (await currentFaults(postbox)).filter(
+    ({ subject, since }) => (told.get(subject) ?? 0) < Math.min(since, clock() - DAY),
+  );
+  for (const [accountId, faults] of groupBy(untold, (fault) => fault.accountId)) {
+    if (signal.aborted) return;
+    const others = faults.length > 1 ? `, and ${plural(faults.length - 1, 'more fault')}` : '';
+    const letter = {
+      subject: `Reefbell: ${faults[0]?.headline}${others}`,
+      paragraphs: faults.slice(0, MOST_NAMED).map(({ headline, remedy }) => `${headline}. ${remedy}`),
+    };
+    const outcomes: boolean[] = [];
+    for (const account of accountId ? [await accountById(store, accountId)] : await workingOperators(store))
+      if (account && postbox.reaches(account) && (await mailingOf(store, account.id)).choice !== 'none')
+        outcomes.push(await postbox.send(account, letter));
+    if (outcomes.includes(true))
+      await store.write((session) =>
+        session.upsert(
+          'notices',
+          faults.map(({ subject }) => ({ subject, at: clock() })),
+        ),
+      );
+  }
+}

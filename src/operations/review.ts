@@ -1,0 +1,79 @@
+import { isVisibleTo } from '../core/audience.js';
+import type { Report } from '../core/claim.js';
+import { Failure } from '../core/failure.js';
+import type { Oversight } from '../core/progress.js';
+import { score } from '../core/score.js';
+import { DAY } from '../core/time.js';
+import { narrows, strictest, type Tlp } from '../core/tlp.js';
+import type { Ingest } from '../ingest/ingest.js';
+import { importSource } from '../ingest/sources.js';
+import { submit } from '../ingest/submit.js';
+import type { Transaction } from '../ingest/transaction.js';
+import { dropAppealsDecidedBefore, findAppeal, openAppealsFor } from '../store/appeals.js';
+import { evidenceAbout } from '../store/evidence.js';
+import { findSource, VISITORS_SOURCE } from '../store/sources.js';
+import type { Session } from '../store/store.js';
+import type { Appeal } from '../store/tables/access.js';
+import { unlistedAmong } from '../store/unlisted.js';
+import { allow, releaseIn } from './allow.js';
+
+export type Decision = Pick<Appeal, 'id' | 'status' | 'answer'>;
+
+const SOURCE = 'review';
+const DECISIONS_KEPT: number = 365 * DAY;
+
+/** The operator's word that a held or weak name is a threat. It is internal where all that is known of the name is. */
+export async function listAfterReview(transaction: Transaction, domain: string): Promise<void> {
+  const [unlisted] = await unlistedAmong(transaction.session, [domain]);
+  if (!unlisted) throw new Failure(`${domain} is not waiting for review.`);
+  if (unlisted.reason !== 'weak' && (await releaseIn(transaction, domain))) return;
+  const evidence = await evidenceAbout(transaction.session, domain);
+  // What a visitor reports is kept from public answers, but is no secret.
+  const visitors = await findSource(transaction.session, VISITORS_SOURCE);
+  const publicScore = score(
+    evidence.filter((item) => isVisibleTo(item, 'public') || item.sourceId === visitors?.id),
+    transaction.now,
+    transaction.policy,
+  );
+  const marking = evidence.reduce<Tlp | undefined>((most, item) => strictest(most, item.details?.tlp), undefined);
+  const report: Report = {
+    subject: domain,
+    type: publicScore?.type ?? unlisted.type,
+    confidence: 1,
+    tlp: publicScore ? undefined : narrows(marking) ? marking : 'amber+strict',
+    reason: 'confirmed in review',
+  };
+  await submit(transaction, await importSource(transaction, SOURCE), [report]);
+}
+
+/** Approving allows the name for good, which settles the other appeals for it too. */
+export async function decideAppeal(
+  ingest: Ingest,
+  { id, status, answer }: Decision,
+  oversight: Oversight = {},
+  onDeciding?: (appeal: Appeal) => void,
+): Promise<Appeal> {
+  const stillOpen = async (session: Session): Promise<Appeal> => {
+    const appeal = await findAppeal(session, 'id', id);
+    if (appeal?.status === 'open') return appeal;
+    throw new Failure('This appeal has been decided already.');
+  };
+  async function decide({ session, now }: Transaction): Promise<void> {
+    const appeal = await stillOpen(session);
+    onDeciding?.(appeal);
+    const settled = status === 'approved' ? await openAppealsFor(session, appeal.domain) : [appeal];
+    await session.upsert(
+      'appeals',
+      settled.map((each) => ({ ...each, status, answer: each.id === id ? answer : '', decidedAt: now })),
+    );
+  }
+  const appeal = await stillOpen(ingest.store);
+  await (status === 'approved'
+    ? allow(ingest, appeal.domain, { ...oversight, alongside: decide })
+    : ingest.transactions.run(decide));
+  return appeal;
+}
+
+export function dropOldAppeals(session: Session, now: number): Promise<void> {
+  return dropAppealsDecidedBefore(session, now - DECISIONS_KEPT);
+}

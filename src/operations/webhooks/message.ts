@@ -1,0 +1,65 @@
+import { newSecret } from '../../access/secrets.js';
+import type { ThreatRecord } from '../../contract/common.js';
+import { adviceFor, describeOutcome } from '../../core/alert.js';
+import { defang } from '../../core/defang.js';
+import { excerpt, plural } from '../../core/text.js';
+import { isoTime } from '../../core/time.js';
+import type { DeliveryType, WebhookStyle } from '../../core/webhook.js';
+import { alertRecord, type ShownAlert } from '../../publish/alerts.js';
+
+export interface Message<Type extends DeliveryType = DeliveryType> {
+  id: string;
+  type: Type;
+  body: string;
+}
+
+const NAMES_IN_CHAT = 10;
+const LONGEST_LINE = 600;
+/** Slack makes links and mentions of `<...>`, and programs that copy its format make them of `@name`. */
+const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '@': '[at]' };
+
+function chatLine(text: string): string {
+  return excerpt(defang(text), LONGEST_LINE).replace(/[&<>@]/g, (char) => ESCAPES[char] ?? '');
+}
+
+function message<Type extends DeliveryType>(
+  style: WebhookStyle,
+  type: Type,
+  time: number,
+  data: object,
+  lines: string[],
+): Message<Type> {
+  const body =
+    style === 'slack'
+      ? { text: lines.map(chatLine).join('\n'), mrkdwn: false }
+      : { type, timestamp: isoTime(time), data };
+  return { id: newSecret('msg_'), type, body: JSON.stringify(body) };
+}
+
+export function threatsMessage<Type extends 'threat.added' | 'threat.removed'>(
+  style: WebhookStyle,
+  type: Type,
+  time: number,
+  threats: readonly ThreatRecord[],
+): Message<Type> {
+  const isAdded = type === 'threat.added';
+  return message(style, type, time, { threats }, [
+    `Reefbell ${isAdded ? 'listed' : 'removed'} ${plural(threats.length, 'name')}:`,
+    ...threats.slice(0, NAMES_IN_CHAT).map(({ domain, type, status }) => `${domain} (${isAdded ? type : status})`),
+    ...(threats.length > NAMES_IN_CHAT ? [`and ${threats.length - NAMES_IN_CHAT} more`] : []),
+  ]);
+}
+
+export function alertMessage(style: WebhookStyle, alert: ShownAlert): Message<'alert'> {
+  const { sensorName, sensorId, domain, type, context, outcome, count, clientCount } = alert;
+  return message(style, 'alert', alert.createdAt, { alert: alertRecord(alert) }, [
+    `Reefbell alert at ${sensorName ?? sensorId}`,
+    `${domain} (${[type, ...context.families.slice(0, 3)].join(', ')}) ${describeOutcome(outcome)}.`,
+    `${plural(count, 'lookup')}${clientCount > 0 ? ` by ${plural(clientCount, 'client')}` : ''}.`,
+    adviceFor(type, outcome),
+  ]);
+}
+
+export function testMessage(style: WebhookStyle, now: number): Message {
+  return message(style, 'test', now, {}, ['This is a test from Reefbell.']);
+}
