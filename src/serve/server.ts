@@ -1,3 +1,4 @@
+import { tmpdir } from 'node:os';
 import type { Logger } from 'pino';
 import { Billing, type BillingSettings } from '../access/billing.js';
 import { Credentials } from '../access/credentials.js';
@@ -5,37 +6,44 @@ import { type MailSettings, mailerFor } from '../access/mail.js';
 import { Quotas } from '../access/quotas.js';
 import { hashOf } from '../access/secrets.js';
 import { messageOf } from '../core/failure.js';
-import type { Policy } from '../core/policy.js';
-import type { Clock } from '../core/time.js';
-import { buildApp, type ConnectionLimits } from './http/app.js';
+import type { PolicyValues } from '../core/policy.js';
+import { type Clock, SECOND } from '../core/time.js';
+import { createIngest } from '../ingest/ingest.js';
+import { BackgroundTasks } from '../jobs/background.js';
+import type { Dependencies } from '../jobs/dependencies.js';
+import { type FeedSettings, runFeeds } from '../jobs/feeds.js';
+import { JobRunner } from '../jobs/job-runner.js';
+import { Leadership } from '../jobs/leadership.js';
+import type { TaskThread } from '../jobs/task-thread.js';
+import { runTask } from '../jobs/tasks.js';
+import type { Publisher } from '../publish/publisher.js';
+import { SERVER_LEASE, takeLease } from '../store/leases.js';
+import type { Store } from '../store/store.js';
+import { followStore } from './follow-store.js';
+import type { ConnectionLimits } from './http/app.js';
 import { Proxies } from './http/proxies.js';
 import type { Services } from './http/route.js';
 import { Traffic } from './http/traffic.js';
-import { Ledger } from '../ingest/transaction.js';
-import { Chores } from '../jobs/job-runner.js';
-import { startDuties } from '../service/duties.js';
-import { type FeedSettings, runFeeds } from '../jobs/feeds.js';
-import { listen, stopListening } from './listen.js';
-import { declareMode } from '../service/mode.js';
+import type { Listener } from './listener.js';
+import { declareMode, fixUnsetAudiences } from './mode.js';
 import { playSandbox, startSandbox } from './sandbox/sandbox.js';
+import { serveZones, type ZoneSettings } from './serve-zones.js';
+import { startJobs } from './start-jobs.js';
 import { VERSION } from './version.js';
-import { type Surroundings, watchStore } from '../service/watch.js';
-import { Leadership } from '../jobs/leadership.js';
-import { SERVER_LEASE, takeLease } from '../store/leases.js';
-import { updateState } from '../store/state.js';
-import type { Store } from '../store/store.js';
-import type { Views } from '../publish/views.js';
+import { Dispatcher } from './webhooks/dispatcher.js';
 
-export interface ServerSettings extends FeedSettings, MailSettings, BillingSettings, ConnectionLimits {
+export interface ServerSettings extends FeedSettings, MailSettings, BillingSettings, ConnectionLimits, ZoneSettings {
   host: string;
   port: number;
   publicUrl?: string;
   redisUrl?: string;
+  contact?: string;
   catalogueMirror?: string;
   trustProxy: string[];
   private: boolean;
   demo: boolean;
-  policy: Policy;
+  /** The scoring values that its flags give. */
+  pinnedPolicy: PolicyValues;
 }
 
 export interface RunningServer {
@@ -44,17 +52,28 @@ export interface RunningServer {
   stop(): Promise<void>;
 }
 
-/** Wires the service together on an open store. */
+export interface Place {
+  clock: Clock;
+  log: Logger;
+  /** Opened by the caller, who then can't have changed the store for a server that has the port already. */
+  listener: Listener;
+  /** Where long work runs. Without it, that is the serving thread, as a store in memory needs. */
+  thread?: TaskThread;
+}
+
+/** Wires the service together on an open store, and settles when it is ready. */
 export async function startServer(
   store: Store,
   settings: ServerSettings,
-  clock: Clock,
-  log: Logger,
+  { clock, log, listener, thread }: Place,
 ): Promise<RunningServer> {
-  const chores = new Chores(log);
-  const surroundings: Surroundings = { clock, log, chores };
-  const ledger = new Ledger(store, settings.policy, clock);
+  const jobs = new JobRunner(log);
+  const dependencies: Dependencies = { clock, log, jobs };
+  const ingest = createIngest(store, clock);
   const leadership = new Leadership(store, clock);
+  const background = new BackgroundTasks((...task) => (thread ? thread.execute(...task) : runTask(ingest, ...task)));
+  const { url } = listener;
+  const ownUrl = settings.publicUrl ?? url;
 
   /** What to undo, the last first. */
   const started: ((() => unknown) | undefined)[] = [];
@@ -66,13 +85,26 @@ export async function startServer(
   try {
     started.push(await takeLease(store, SERVER_LEASE, clock, async () => true));
     started.push(
-      await declareMode(ledger, settings.private),
       () => leadership.resign(),
-      () => chores.stop(),
+      () => jobs.stop(),
     );
-    if (settings.demo) await playSandbox(store, surroundings);
-    const live = await watchStore(store, settings.policy, surroundings);
-    const credentials = new Credentials(store);
+    if (settings.demo) await playSandbox(store, dependencies);
+    await declareMode(
+      store,
+      { isPrivate: settings.private, url: ownUrl, pinnedPolicy: settings.pinnedPolicy },
+      clock(),
+    );
+    if (!settings.private) {
+      await fixUnsetAudiences(store);
+      jobs.every(SECOND, "setting accounts' audiences", () => fixUnsetAudiences(store));
+      started.push(() => fixUnsetAudiences(store));
+    }
+    const live = await followStore(
+      store,
+      dependencies,
+      settings.demo ? undefined : settings.databaseUrl ? tmpdir() : settings.data,
+    );
+    const credentials = new Credentials(store, settings.private);
     live.follower.onPoll((state, before) => state.accessVersion !== before.accessVersion && credentials.forget());
 
     const prefix = `reefbell:${hashOf(live.follower.state.cookieKey).slice(0, 8)}:`;
@@ -83,11 +115,19 @@ export async function startServer(
     const quotas = await Quotas.load(store, clock(), shared);
     started.push(() => quotas.save(clock()));
 
-    let sandbox: Promise<Views> | undefined;
+    const dns = await serveZones(store, live, settings, ownUrl, dependencies);
+    started.push(
+      () => live.fetches.save(),
+      () => dns?.stop(),
+    );
+
+    let sandbox: Promise<Publisher> | undefined;
     const services: Services = {
       live,
-      sandbox: () => (sandbox ??= startSandbox(surroundings)),
-      ledger,
+      dns,
+      sandbox: () => (sandbox ??= startSandbox(dependencies)),
+      ingest,
+      background,
       credentials,
       quotas,
       leadership,
@@ -99,23 +139,26 @@ export async function startServer(
       isPrivate: settings.private,
       isDemo: settings.demo,
       publicUrl: settings.publicUrl,
-      ownUrl: (): string => settings.publicUrl ?? url,
+      ownUrl: (): string => ownUrl,
       catalogueMirror: settings.catalogueMirror,
+      contact: settings.contact,
+      feedTimeout: settings.feedTimeout,
       sendMail: mailerFor(settings),
       billing: await Billing.open(settings, store, clock),
     };
-    const app = buildApp(services, settings);
-    const url: string = await listen(app, settings.host, settings.port);
-    const scheduler = runFeeds(ledger, leadership, settings, surroundings);
+    listener.attach(services);
+    const scheduler = runFeeds(ingest, leadership, settings, dependencies);
+    const webhooks = new Dispatcher(services);
+    started.push(() => webhooks.settled());
+    startJobs(services, background, webhooks, dependencies);
     started.push(async () => {
-      const closed = stopListening(app);
-      for (const views of [live, await sandbox]) views?.stream.endAll();
+      const closed = listener.close();
+      for (const stream of [...live.streams, ...((await sandbox)?.streams ?? [])]) stream.endAll();
       await closed;
-      await chores.stop();
+      await Promise.all([jobs.stop(), background.stop()]);
+      thread?.end();
       await scheduler.settled();
     });
-    await store.write((session) => updateState(session, { servedAt: services.ownUrl() }));
-    startDuties(services, surroundings);
     return { url, stop };
   } catch (error) {
     await stop();

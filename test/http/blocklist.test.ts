@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { SECOND } from '../../src/core/time.js';
-import { allow } from '../../src/ingest/allow.js';
+import { allow } from '../../src/operations/allow.js';
 import { service } from '../support/service.js';
 import { names } from '../support/temp.js';
 import { eventually } from '../support/world.js';
@@ -35,27 +35,26 @@ test('the list is the names and nothing else, and answers conditional requests',
 });
 
 test('two changes in one second never share a Last-Modified', async () => {
-  const { add, call, pass, ledger, restart } = await service();
+  const { add, call, pass, ingest } = await service();
   await add(['a.bad.test', 'b.bad.test']);
   await eventually(async () => (await call('/blocklist.txt')).text).not.toBe('');
   const first = await call('/blocklist.txt');
-  await allow(ledger, 'a.bad.test');
-  await restart();
+  await allow(ingest, 'a.bad.test');
   expect(await call('/blocklist.txt')).toMatchObject({
     text: first.text,
     headers: { 'last-modified': first.headers['last-modified'] },
   });
   pass(SECOND);
+  await eventually(async () => (await call('/blocklist.txt')).text).toBe('b.bad.test\n');
   const second = await call('/blocklist.txt');
-  expect(second.text).toBe('b.bad.test\n');
   expect(Date.parse(second.headers['last-modified'])).toBeGreaterThan(Date.parse(first.headers['last-modified']));
 });
 
 test('a list of many parts, updated in place, equals the store, plain and gzipped', async () => {
-  const { add, call, pass, ledger, listed } = await service();
+  const { add, call, pass, ingest, listed } = await service();
   for (const change of [
     () => add(names(40_000)),
-    () => allow(ledger, 'n20000.bad.test'),
+    () => allow(ingest, 'n20000.bad.test'),
     () => add(names(10, 'late')),
   ]) {
     await change();

@@ -10,6 +10,7 @@ test("metrics need an operator's key, and tell of requests, the list and sensors
   const { call, operator, account, pass } = running;
   expect([(await call('/metrics')).status, (await call('/metrics', operator)).status]).toEqual([401, 403]);
   await account('enterprise@example.org', { operator: 1 });
+  pass(MINUTE);
   await (await sensorOf(running)).send({ reports: [{ domain: 'bad.test', type: 'malware' }] });
   await call('/v1/threats/domain/secret.test');
   pass(MINUTE);

@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../src/core/time.js';
-import { allow, release } from '../../src/ingest/allow.js';
+import { runMaintenance } from '../../src/jobs/maintenance.js';
+import { dropHistory } from '../../src/jobs/retention.js';
+import { allow, release } from '../../src/operations/allow.js';
 import { approveSensor, revokeSensor } from '../../src/operations/sensors.js';
-import { upkeep } from '../../src/jobs/retention.js';
 import { newestHeld } from '../../src/store/unlisted.js';
 import { sensorOf } from '../support/sensors.js';
 import { service } from '../support/service.js';
@@ -39,7 +40,7 @@ test('a batch lists, counts and links once, however often it is sent, and revoki
   expect(await reputations(s)).toEqual(['dangerous', 'suspicious', 'dangerous', 'unknown']);
 
   await s.add(['bad.test']);
-  await revokeSensor(s.ledger, sensor);
+  await revokeSensor(s.ingest, sensor);
   await eventually(() => s.read('/v1/threats/stats')).toMatchObject({
     total_threats: 1,
     unique_ips: 0,
@@ -48,6 +49,33 @@ test('a batch lists, counts and links once, however often it is sent, and revoki
   expect((await s.read('/v1/threats/domain/bad.test')).threat).toMatchObject({ blocked_by: 0, confidence: 0.72 });
   expect(await reputations(s)).toEqual(['unknown', 'unknown', 'unknown', 'unknown']);
   expect((await post({ batch_id: 'c' })).status).toBe(401);
+});
+
+test("a batch's id is one sensor's own, and is remembered for 7 days", async () => {
+  const s = await service();
+  await s.add(['bad.test']);
+  const [one, two] = [await sensorOf(s), await sensorOf(s)];
+  const batch = { batch_id: 'b', blocks: [{ domain: 'bad.test' }] };
+  await one.post(batch);
+  await two.post(batch);
+  expect(await s.threats()).toMatchObject([{ blockedBy: 2 }]);
+  s.pass(7 * DAY - MINUTE);
+  await dropHistory(s.ingest);
+  expect((await one.post(batch)).body).toEqual({ accepted: 1, rejected: [] });
+  expect(await s.threats()).toMatchObject([{ blockedBy: 2 }]);
+});
+
+test('an answer that only the internal list matched stays internal, also once the name is public', async () => {
+  const s = await service();
+  await s.add(['secret.test'], { source: 'secret', audience: 'internal' });
+  await (await sensorOf(s)).send({ answers: [{ domain: 'secret.test', ips: ['203.0.113.7'] }] });
+  await s.add(['secret.test']);
+  await s.publish();
+  const { secret } = await s.key('pro');
+  await s.account('pro@example.org', { audience: 'internal' });
+  await s.publish();
+  const path = '/v1/threats/domain/secret.test';
+  expect([(await s.read(path)).ips.length, (await s.call(path, secret)).body.ips.length]).toEqual([0, 1]);
 });
 
 test('a bad item is named and costs only itself; a bad batch is refused', async () => {
@@ -106,7 +134,7 @@ test('a crowd of unapproved sensors moves nothing, until two are approved', asyn
   expect(await newestHeld(s.store)).toEqual([]);
   expect((await s.call('/v1/sensor/list', crowd[0].token)).status).toBe(403);
 
-  for (const { sensor } of crowd.slice(0, 2)) await approveSensor(s.ledger, sensor.id);
+  for (const { sensor } of crowd.slice(0, 2)) await approveSensor(s.ingest, sensor.id);
   expect(await s.listed()).toEqual(['bad.test', 'new.test']);
 });
 
@@ -122,7 +150,7 @@ test('listings past the hourly limit are held for review', async () => {
   });
   expect(await s.threats()).toMatchObject([{ blockedBy: 1 }, {}]);
   expect((await newestHeld(s.store)).map((held) => held.reason)).toEqual(Array(4).fill('sensor limit'));
-  await release(s.ledger, 'n4.bad.test');
+  await release(s.ingest, 'n4.bad.test');
   s.pass(HOUR);
   await send({ reports });
   expect(await s.listed()).toEqual(names(5));
@@ -135,10 +163,10 @@ test('neither a weaker report, a hint nor a block lowers or prolongs a listing',
   await send({ reports: [report('bad.test', { type: 'phishing', confidence: 0.4 })] });
   s.pass(44 * DAY);
   await send({ reports: [report('bad.test', { confidence: 0.3 })], blocks: [{ domain: 'bad.test' }] });
-  await upkeep(s.ledger);
+  await runMaintenance(s.ingest);
   expect(await s.threats()).toMatchObject([{ status: 'active', confidence: 0.9 }]);
   s.pass(DAY);
-  await upkeep(s.ledger);
+  await runMaintenance(s.ingest);
   expect(await s.listed()).toEqual([]);
 });
 
@@ -147,7 +175,7 @@ test("changes go on from a list's cursor, in pages, and a stale cursor is a 410"
   const { token } = await sensorOf(s);
   const start = (await s.call('/blocklist.txt')).headers['x-reefbell-cursor'];
   await s.add(names(2));
-  await allow(s.ledger, 'n0.bad.test');
+  await allow(s.ingest, 'n0.bad.test');
   const first = (await s.call(`/v1/changes?after=${start}&limit=2`, token)).body;
   const second = await s.read(`/v1/changes?after=${first.next}`);
   expect([first.more, second.more]).toEqual([true, false]);

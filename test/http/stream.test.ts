@@ -3,8 +3,8 @@ import { connect } from 'node:net';
 import { expect, test } from 'vitest';
 import { revokeKey } from '../../src/access/keys.js';
 import { DAY } from '../../src/core/time.js';
-import { allow } from '../../src/ingest/allow.js';
-import { CHANGES_KEPT, dropHistory } from '../../src/jobs/retention.js';
+import { dropHistory } from '../../src/jobs/retention.js';
+import { allow } from '../../src/operations/allow.js';
 import { service, subscribe } from '../support/service.js';
 import { names } from '../support/temp.js';
 import { eventually } from '../support/world.js';
@@ -17,11 +17,11 @@ async function streaming() {
 }
 
 test('a new subscriber gets a cursor, then each new threat once, and removals only if it asks', async () => {
-  const { add, open, ledger } = await streaming();
+  const { add, open, ingest } = await streaming();
   await add(['before.bad.test']);
   const [simple, all] = [await open('', { accept: 'application/json' }), await open('?events=all')];
   expect(simple.response.headers.get('content-type')).toBe('text/event-stream; charset=utf-8');
-  await allow(ledger, 'before.bad.test');
+  await allow(ingest, 'before.bad.test');
   await add(['a.bad.test']);
   await eventually(all.domains).toEqual(['a.bad.test']);
   await eventually(simple.frames).toEqual([
@@ -33,12 +33,12 @@ test('a new subscriber gets a cursor, then each new threat once, and removals on
 });
 
 test('it resumes across a restart with no gap or repeat, and skips what is no longer active', async () => {
-  const { add, open, ledger, restart, call } = await streaming();
+  const { add, open, ingest, restart, call } = await streaming();
   await add(['five.bad.test']);
   await restart();
   const cursor = (await call('/blocklist.txt')).headers['x-reefbell-cursor'];
   await add(['gone.bad.test', ...names(700)]);
-  await allow(ledger, 'gone.bad.test');
+  await allow(ingest, 'gone.bad.test');
   await restart();
   const streams = [await open(`?after=${cursor}`), await open('?after=00000000-0', { 'last-event-id': cursor })];
   await add(['z.bad.test']);
@@ -46,13 +46,13 @@ test('it resumes across a restart with no gap or repeat, and skips what is no lo
 });
 
 test('a stale cursor resumes at the oldest change kept, or is told to reset', async () => {
-  const { add, open, pass, ledger } = await streaming();
+  const { add, open, pass, ingest } = await streaming();
   const first = await open();
   await add(['old.bad.test']);
   await eventually(first.domains).toHaveLength(1);
   pass(31 * DAY);
   await add(['new.bad.test']);
-  await dropHistory(ledger, CHANGES_KEPT);
+  await dropHistory(ingest);
 
   for (const cursor of [first.frames()[0].id, 'ffffffff-1']) {
     await eventually((await open(`?after=${cursor}`)).domains).toEqual(['new.bad.test']);

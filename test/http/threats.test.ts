@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/core/time.js';
-import { allow } from '../../src/ingest/allow.js';
 import { addLinks } from '../../src/ingest/links.js';
+import { allow } from '../../src/operations/allow.js';
 import { service } from '../support/service.js';
 import { names } from '../support/temp.js';
 import { eventually } from '../support/world.js';
@@ -60,7 +60,7 @@ test('a bad parameter is a 400 that says what to change', async () => {
 });
 
 test('stats count listings less retractions, distinct addresses, and the trend', async () => {
-  const { add, read, pass, ledger } = await service();
+  const { add, read, pass, ingest } = await service();
   expect(await read('/v1/threats/stats')).toEqual({
     period: '24h',
     total_threats: 0,
@@ -89,14 +89,14 @@ test('stats count listings less retractions, distinct addresses, and the trend',
   });
   expect(day).not.toHaveProperty('trend_percent');
 
-  await allow(ledger, 'd.bad.test');
-  await allow(ledger, 'e.bad.test');
+  await allow(ingest, 'd.bad.test');
+  await allow(ingest, 'e.bad.test');
   await eventually(() => read('/v1/threats/stats')).toMatchObject({ total_threats: 3, unique_ips: 2 });
   expect(await read('/v1/threats/stats?period=1h')).toMatchObject({ total_threats: 0, unique_ips: 0 });
 });
 
 test('an expired threat leaves the list but stays in the statistics, even when a later listing is retracted', async () => {
-  const { add, read, pass, listed, ledger } = await service();
+  const { add, read, pass, listed, ingest } = await service();
   await add('domain,ip\na.bad.test,203.0.113.1', { type: 'phishing' });
   pass(15 * DAY);
   await eventually(listed).toEqual([]);
@@ -104,12 +104,12 @@ test('an expired threat leaves the list but stays in the statistics, even when a
 
   await add('domain,ip\na.bad.test,203.0.113.1\na.bad.test,203.0.113.2');
   await eventually(() => read('/v1/threats/stats?period=30d')).toMatchObject({ total_threats: 2, unique_ips: 2 });
-  await allow(ledger, 'a.bad.test');
+  await allow(ingest, 'a.bad.test');
   await eventually(() => read('/v1/threats/stats?period=30d')).toMatchObject({ total_threats: 1, unique_ips: 1 });
 });
 
 test('an address has the first reputation that fits', async () => {
-  const { add, read, ledger, clock, pass } = await service();
+  const { add, read, ingest, clock, pass } = await service();
   const ip = (address) => read(`/v1/threats/ip/${address}`);
   await add(
     'domain,ip,confidence\na.bad.test,203.0.113.1 104.21.32.6\n2001:db8::1\n203.0.113.2,,40\ngithub.com,203.0.113.3',
@@ -138,8 +138,17 @@ test('an address has the first reputation that fits', async () => {
 
   const resolves = async (domain) => {
     await add([domain]);
-    const link = { domain, address: '203.0.113.9', sourceId: 1, tied: 0, lastSeen: clock(), expiresAt: clock() + DAY };
-    await ledger.write((step) => addLinks(step, [link]));
+    const link = {
+      domain,
+      address: '203.0.113.9',
+      sourceId: 1,
+      audience: 'public',
+      internal: 0,
+      tied: 0,
+      lastSeen: clock(),
+      expiresAt: clock() + DAY,
+    };
+    await ingest.transactions.run((step) => addLinks(step, [link]));
   };
   for (const domain of ['a.one.test', 'b.one.test', 'two.test']) await resolves(domain);
   expect(await ip('203.0.113.9')).toMatchObject({ reputation: 'suspicious', threat_count: 3 });
@@ -154,11 +163,19 @@ test('a domain lookup finds a listed parent, and shows nothing of an unlisted na
   await add(['bücher.test', 'github.com'], { source: 'secret-file.txt' });
   expect(await read('/v1/threats/domain/WWW.bücher.test.')).toEqual({
     domain: 'www.xn--bcher-kva.test',
+    context: { families: [], tags: [], references: [] },
+    ips: [],
+    history: [],
     listed: true,
     threat: expect.objectContaining({ domain: 'xn--bcher-kva.test' }),
     evidence: [{ source: 'operator', type: 'malware', first_seen: '2030-03-04T12:00:10Z' }],
   });
   for (const domain of ['github.com', 'pages.dev']) {
-    expect(await read(`/v1/threats/domain/${domain}`)).toEqual({ domain, listed: false, threat: null, evidence: [] });
+    expect(await read(`/v1/threats/domain/${domain}`)).toMatchObject({
+      domain,
+      listed: false,
+      threat: null,
+      evidence: [],
+    });
   }
 });

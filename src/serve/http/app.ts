@@ -1,15 +1,16 @@
 import { createServer, type Server, type ServerResponse } from 'node:http';
 import { readQuery } from '../../contract/query.js';
-import { MINUTE, SECOND } from '../../core/time.js';
 import { endOfTurn } from '../../core/event-loop.js';
+import { MINUTE, SECOND } from '../../core/time.js';
 import { refusalFor, refuseConnection } from './errors.js';
 import { type Admission, admit } from './gate.js';
 import { Request } from './request.js';
 import { answerOf, respond } from './respond.js';
-import type { Answer, Services } from './route.js';
-import { Router } from '../../http/router.js';
+import type { Reply, Services } from './route.js';
+import { Router } from './router.js';
 import { ROUTES } from './routes/index.js';
 import { targetOf } from './target.js';
+import { isTaxiiPath, taxiiError } from './taxii.js';
 import { answerUnrouted } from './unrouted.js';
 
 const ROUTER = new Router(ROUTES);
@@ -20,16 +21,20 @@ export interface ConnectionLimits {
   idleTimeout: number;
 }
 
-export function buildApp(services: Services, { maxConnections, idleTimeout }: ConnectionLimits): Server {
+export function buildApp(
+  answer: (request: Request, response: ServerResponse) => void,
+  { maxConnections, idleTimeout }: ConnectionLimits,
+): Server {
   const server = createServer(
     {
       IncomingMessage: Request,
-      requestTimeout: MINUTE,
+      // Long enough for an upload. A sender that stalls is ended by the idle time-out.
+      requestTimeout: 15 * MINUTE,
       keepAliveTimeout: Math.min(72 * SECOND, idleTimeout),
       headersTimeout: Math.min(20 * SECOND, idleTimeout),
       connectionsCheckingInterval: 2 * SECOND,
     },
-    (request, response) => void serve(request, response, services),
+    answer,
   );
   server.maxConnections = maxConnections;
   // Also ends a download or a stream whose reader takes nothing for that long.
@@ -37,7 +42,7 @@ export function buildApp(services: Services, { maxConnections, idleTimeout }: Co
   return server.on('clientError', refuseConnection) as unknown as Server;
 }
 
-async function serve(request: Request, response: ServerResponse, services: Services): Promise<void> {
+export async function serve(request: Request, response: ServerResponse, services: Services): Promise<void> {
   try {
     services.traffic.began(request);
     // Requests that came together then take each step together, which nearly doubles the rate under load.
@@ -46,14 +51,16 @@ async function serve(request: Request, response: ServerResponse, services: Servi
   } catch (error) {
     const refusal = refusalFor(error, request, services.log);
     if (response.headersSent) response.destroy();
-    else respond(request, response, answerOf(refusal), services);
+    else respond(request, response, (isTaxiiPath(request.url ?? '') ? taxiiError : answerOf)(refusal), services);
   }
 }
 
-async function answerTo(request: Request, response: ServerResponse, services: Services): Promise<Answer | string> {
+async function answerTo(request: Request, response: ServerResponse, services: Services): Promise<Reply> {
   const target = targetOf(request.url ?? '');
   request.query = target.query;
-  const { routes = [], parameter = '' } = ROUTER.find(target.path) ?? {};
+  // TAXII's paths end in a slash, which people leave out.
+  const path = isTaxiiPath(target.path) ? target.path.replace(/\/?$/, '/') : target.path;
+  const { routes = [], params = {} } = ROUTER.find(path) ?? {};
   const method = request.method === 'HEAD' ? 'GET' : request.method;
   const route = routes.find((candidate) => candidate.method === method);
   if (!route || target.isMalformed) return answerUnrouted(request, response, target, routes, services);
@@ -62,6 +69,7 @@ async function answerTo(request: Request, response: ServerResponse, services: Se
   const { credential, secret } =
     route.access === 'open' ? NO_KEY : await admit(request, response, route.access, services);
   const query = readQuery(route.query, request.query);
-  const views = credential?.kind === 'test' ? await services.sandbox() : services.live;
-  return route.handle({ query, parameter, request, response, views, credential, secret, services });
+  const publisher = credential?.kind === 'test' ? await services.sandbox() : services.live;
+  const views = publisher.views[credential?.audience ?? 'public'];
+  return route.handle({ query, params, request, response, views, credential, secret, services });
 }

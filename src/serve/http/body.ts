@@ -21,8 +21,13 @@ export function readBody(request: IncomingMessage, limit: number): Promise<Buffe
   });
 }
 
-export async function readJson(request: IncomingMessage, limit: number = LARGEST_BODY): Promise<unknown> {
+export async function readJson(
+  request: IncomingMessage,
+  limit: number = LARGEST_BODY,
+  ifEmpty?: object,
+): Promise<unknown> {
   const text = (await readBody(request, limit)).toString();
+  if (text === '' && ifEmpty) return ifEmpty;
   try {
     return JSON.parse(text.replace(/^\ufeff/, ''));
   } catch {

@@ -1,5 +1,6 @@
 import type { TSchema } from '@sinclair/typebox';
 import { ErrorBody, ThreatRecord } from '../../contract/common.js';
+import { groupBy } from '../../core/collections.js';
 import { PLAN_LIMITS } from '../../core/plans.js';
 import { templateOf, WHO_MAY_CALL } from './openapi.js';
 import type { Route } from './route.js';
@@ -10,6 +11,7 @@ const STYLE = `
 body { font: 16px/1.55 system-ui, sans-serif; max-width: 56rem; margin: 0 auto; padding: 1rem 1rem 4rem }
 h2 { margin: 2.5rem 0 .25rem; padding-top: 1.5rem; border-top: 1px solid var(--line); font-size: 1.2rem; overflow-wrap: anywhere }
 h3 { font-size: 1rem; margin: 1.25rem 0 .25rem }
+summary { padding: .5rem 0; font-weight: 600; cursor: pointer }
 a { color: var(--accent) }
 code { font: .88em ui-monospace, monospace; overflow-wrap: anywhere }
 table { border-collapse: collapse; width: 100%; table-layout: fixed; font-size: .92rem; overflow-wrap: break-word }
@@ -20,6 +22,16 @@ th, td { text-align: left; vertical-align: top; padding: .35rem .75rem .35rem 0;
   tr:has(th) { display: none }
   td { display: block; padding: 0; border: 0 }
 }`;
+
+/** A route is in the first that fits. */
+const GROUPS: [title: string, paths: RegExp][] = [
+  ['For the operator', /^\/v1\/admin\//],
+  ['Profiles, alerts and webhooks', /^\/v1\/(profiles|alerts|webhooks|sensors)\b/],
+  ['For sensors', /^\/v1\/(reports|sensor)\b/],
+  ['TAXII and MISP', /^\/(taxii2|misp)\//],
+  ['Health', /^\/(healthz|readyz)/],
+  ['Threats and lists', /^/],
+];
 
 /** Text as HTML, with `backticks` as code. */
 function text(plain: string | undefined): string {
@@ -43,7 +55,7 @@ function typeOf(schema: TSchema): string {
   if (schema.enum) return schema.enum.map((value: string) => text(`\`${value}\``)).join(', ');
   if (schema.items) return `list of ${typeOf(schema.items)}`;
   const range = schema.maximum === undefined ? '' : `, ${schema.minimum} to ${schema.maximum}`;
-  return schema.format === 'date-time' ? 'time' : `${schema.type}${range}`;
+  return schema.format === 'date-time' ? 'time' : `${schema.type ?? 'anything'}${range}`;
 }
 
 function fieldsOf(schema: TSchema, prefix: string = ''): string[][] {
@@ -60,28 +72,44 @@ function fields(title: string, rows: string[][]): string {
   return rows.length > 0 ? `<h3>${title}</h3>${table(['Name', 'Type', 'Meaning'], rows)}` : '';
 }
 
-function section(route: Route, index: number): string {
+/** Stays the same when other routes are added, so a link to it lasts. */
+function anchorOf(route: Route): string {
+  return `${route.method} ${route.path}`.toLowerCase().match(/\w+/g)?.join('-') ?? '';
+}
+
+function indexOf(routes: readonly Route[]): string {
+  const groupOf = ({ path }: Route): string => GROUPS.find(([, paths]) => paths.test(path))?.[0] ?? '';
+  const row = (route: Route): string[] => [
+    `<a href="#${anchorOf(route)}"><code>${route.method} ${text(templateOf(route)).replace(/(?<=.)\//g, '/<wbr>')}</code></a>`,
+    text(route.summary),
+    WHO_MAY_CALL[route.access],
+  ];
+  return [...groupBy(routes, groupOf)]
+    .map(
+      ([title, own], at) => `<details${at === 0 ? ' open' : ''}><summary>${title} (${own.length})</summary>
+      ${table(['Endpoint', 'Gives', 'Who'], own.map(row))}</details>`,
+    )
+    .join('');
+}
+
+function section(route: Route): string {
   const { response } = route;
   const inPath = Object.entries(route.params ?? {}).map(([name, meaning]) => [
     text(`\`${name}\``),
     'in the path',
     text(meaning),
   ]);
-  return `<h2 id="e${index}">${route.method} ${text(templateOf(route))}</h2>
+  return `<h2 id="${anchorOf(route)}">${route.method} ${text(templateOf(route))}</h2>
     <p>${text(route.summary)}. ${text(route.description)}</p>
+    <p>Who: ${WHO_MAY_CALL[route.access]}.</p>
     ${fields('Parameters', [...inPath, ...fieldsOf(route.query)])}
-    ${fields('Body', route.body ? fieldsOf(route.body) : [])}
+    ${fields('Body', typeof route.body === 'object' ? fieldsOf(route.body) : [])}
     ${typeof response === 'string' ? `<p>${text(`Answers \`${response}\`.`)}</p>` : fields('Answer', fieldsOf(response))}`;
 }
 
 /** The API reference as one page with no script and nothing from elsewhere. */
 export function docsPage(routes: readonly Route[], isDemo: boolean): string {
   const { free, pro } = PLAN_LIMITS;
-  const index = routes.map((route, at) => [
-    `<a href="#e${at}"><code>${route.method} ${text(templateOf(route))}</code></a>`,
-    text(route.summary),
-    WHO_MAY_CALL[route.access],
-  ]);
   return `<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
     <title>Reefbell API</title><link rel="icon" href="data:,"><style>${STYLE}</style><main><p><a href="./">Dashboard</a></p><h1>Reefbell API</h1>
     ${isDemo ? '<p class="note">This is a demo. Every threat here is made up, and nothing is stored.</p>' : ''}
@@ -90,7 +118,7 @@ export function docsPage(routes: readonly Route[], isDemo: boolean): string {
       no key, have ${free.perMinute} requests a minute and ${free.perDay} a day; Pro has ${pro.perMinute} and
       ${pro.perDay?.toLocaleString('en-US')}. The \`X-RateLimit-*\` headers say what is left.`)}
     The same in <a href="openapi.json">OpenAPI</a>.</p>
-    ${table(['Endpoint', 'Gives', 'Who'], index)}
+    ${indexOf(routes)}
     ${routes.map(section).join('')}
     <h2 id="threat">The threat record</h2>${fields('Fields', fieldsOf(ThreatRecord))}
     <h2>Errors</h2>${fields('Fields', fieldsOf(ErrorBody))}</main></html>`;

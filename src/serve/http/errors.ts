@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
 import type { Logger } from 'pino';
 import { BadParameter } from '../../contract/query.js';
-import { codeOf, Unavailable } from '../../core/failure.js';
+import { Abandoned, codeOf, Loading, Unavailable } from '../../core/failure.js';
 import { Refusal } from './refusal.js';
 import type { Request } from './request.js';
 import { JSON_TYPE } from './route.js';
@@ -10,6 +10,9 @@ import { JSON_TYPE } from './route.js';
 export function refusalFor(error: unknown, request: Request, log: Logger): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof BadParameter) return new Refusal(400, error.message);
+  // Nobody reads it, but the metrics count it, under the status that nginx gives such a request.
+  if (error instanceof Abandoned) return new Refusal(499, 'The caller has gone');
+  if (error instanceof Loading) return new Refusal(503, `${error.message}; try again shortly`, ['Retry-After', '5']);
   const context = { request: request.id, route: request.routePath };
   if (error instanceof Unavailable) {
     log.warn(context, error.message);

@@ -1,13 +1,14 @@
 import type { ServerResponse } from 'node:http';
 import { type Credential, faultOf } from '../../access/credentials.js';
 import { type Allowance, addressQuota } from '../../access/quotas.js';
-import { LIST_LIMITS, type Limits, PLAN_LIMITS } from '../../core/plans.js';
+import { LIST_LIMITS, type Limits, PLAN_LIMITS, SHARING_LIMITS } from '../../core/plans.js';
 import { plural } from '../../core/text.js';
 import { SECOND } from '../../core/time.js';
+import { ACCESS_RULES, type Access, ADMINS_ONLY, isList, SENSORS_ONLY, SHARING_KEY } from './access.js';
 import type { Proxies } from './proxies.js';
 import { Refusal } from './refusal.js';
 import type { Request } from './request.js';
-import type { Access, Services } from './route.js';
+import type { Services } from './route.js';
 
 /** Whom the gate has let in. */
 export interface Admission {
@@ -16,8 +17,8 @@ export interface Admission {
 }
 
 const BEARER = /^bearer +(\S+) *$/i;
+const BASIC = /^basic +(\S+) *$/i;
 const STREAM_RETRY_SECONDS = 5;
-const SENSORS_ONLY = 'This endpoint needs a sensor\'s token; send "Authorization: Bearer sn_..."';
 
 /** Identifies the caller, counts the request, and refuses with 429, 401 or 403, in that order, or lets it in. */
 export async function admit(
@@ -45,7 +46,7 @@ export async function admit(
   const { quota, limits } = payerFor(request, access, credential, proxies);
   const now = clock();
   request.allowance = await quotas.take(quota, limits, now, full ? 0 : 1);
-  if (!request.allowance.granted) throw overLimit(request.allowance, now, !credential && access !== 'list');
+  if (!request.allowance.granted) throw overLimit(request.allowance, now, !credential && !isList(access));
   if (credential) quotas.noteUse(credential.id);
   const refusal = full ?? refusalOf(fault, access, credential);
   if (refusal) throw refusal;
@@ -63,10 +64,17 @@ export function bearerIn(header: string): string {
   return BEARER.exec(header)?.[1] ?? '';
 }
 
+function passwordIn(header: string): string {
+  const login = Buffer.from(BASIC.exec(header)?.[1] ?? '', 'base64').toString();
+  return login.slice(login.indexOf(':') + 1);
+}
+
 /** Undefined when none was sent, and empty when what was sent can't be one. */
 function secretOf({ headers, query }: Request, access: Access): string | undefined {
-  if (headers.authorization) return bearerIn(headers.authorization);
-  const token = access === 'list' ? query?.token : undefined;
+  const { authorization } = headers;
+  if (authorization)
+    return bearerIn(authorization) || (ACCESS_RULES[access].takesBasic ? passwordIn(authorization) : '');
+  const token = isList(access) ? query?.token : undefined;
   const first = (Array.isArray(token) ? token.find(Boolean) : token) || undefined;
   return first && (first.startsWith('lt_') ? first : '');
 }
@@ -89,8 +97,14 @@ async function holdStream(
 }
 
 function refusalOf(fault: string | undefined, access: Access, credential: Credential | undefined): Refusal | undefined {
-  if (fault) return new Refusal(401, fault, ['WWW-Authenticate', 'Bearer']);
-  if (!needsPaidPlan(access) || credential?.paid) return undefined;
+  const { takesBasic, isPaid } = ACCESS_RULES[access];
+  if (fault)
+    return new Refusal(401, fault, ['WWW-Authenticate', takesBasic ? 'Basic realm="Reefbell", Bearer' : 'Bearer']);
+  if (access === 'admin' && !(credential?.kind === 'admin' && credential.operator))
+    return new Refusal(403, ADMINS_ONLY);
+  if (access === 'account' && credential?.kind === 'test')
+    return new Refusal(403, 'The sandbox has none of these; use a live key');
+  if (!isPaid || credential?.paid || credential?.approved) return undefined;
   const lacking = 'This endpoint needs the Pro or Enterprise plan; a test key opens it on the sandbox';
   return new Refusal(
     403,
@@ -98,23 +112,20 @@ function refusalOf(fault: string | undefined, access: Access, credential: Creden
   );
 }
 
-function needsPaidPlan(access: Access): boolean {
-  return access === 'paid' || access === 'stream' || access === 'follower';
-}
-
 function missingFault(access: Access, isPrivate: boolean): string | undefined {
-  if (access === 'sensor') return SENSORS_ONLY;
-  if (needsPaidPlan(access)) return 'This endpoint needs a key; send "Authorization: Bearer <key>"';
-  if (!isPrivate) return undefined;
-  return `This service is private; send "Authorization: Bearer <key>"${access === 'list' ? ' or add ?token=<list token>' : ''}`;
+  const { needsKey } = ACCESS_RULES[access];
+  if (needsKey || !isPrivate) return needsKey;
+  return `This service is private; send "Authorization: Bearer <key>"${isList(access) ? ' or add ?token=<list token>' : ''}`;
 }
 
 function keyFault(secret: string, found: Credential | undefined, access: Access, now: number): string | undefined {
+  const { takesBasic, sensors } = ACCESS_RULES[access];
+  if (secret === '' && takesBasic) return SHARING_KEY;
   if (secret === '') return 'Send a key as "Authorization: Bearer <key>"; only a list token (lt_...) goes in ?token=';
-  if (found && access === 'sensor' && found.kind !== 'sensor') return SENSORS_ONLY;
-  if (found?.kind === 'sensor' && access !== 'sensor' && access !== 'follower')
-    return "A sensor's token is no API key; use an API key";
-  if (found?.kind === 'list' && access !== 'list') return 'A list token opens only the lists; use an API key';
+  if (found && sensors === 'only' && found.kind !== 'sensor') return SENSORS_ONLY;
+  if (found?.kind === 'sensor' && !sensors) return "A sensor's token is not an API key; use an API key";
+  if (found?.kind === 'admin' && !found.operator) return "This admin key's account is no longer an operator's";
+  if (found?.kind === 'list' && !isList(access)) return 'A list token opens only the lists; use an API key';
   return faultOf(found, now);
 }
 
@@ -124,8 +135,11 @@ function payerFor(
   credential: Credential | undefined,
   proxies: Proxies,
 ): { quota: string; limits: Limits } {
-  if (credential && (access !== 'list' || credential.kind === 'list')) return credential;
-  return access === 'list'
+  const { quota } = ACCESS_RULES[access];
+  if (credential?.paid && quota === 'sharing') return { quota: `sharing:${credential.quota}`, limits: SHARING_LIMITS };
+  if (credential && (quota !== 'list' || credential.kind === 'list')) return credential;
+  // Some TAXII clients send each request without their password first.
+  return quota
     ? { quota: addressQuota('list', proxies.networkOf(request)), limits: LIST_LIMITS }
     : { quota: addressQuota('api', proxies.networkOf(request)), limits: PLAN_LIMITS.free };
 }

@@ -1,14 +1,18 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
+import { modifiedAt } from '../../core/edition.js';
+import { SERIALS } from '../../core/serial.js';
+import { THREAT_TYPES } from '../../core/threat.js';
 import { SECOND } from '../../core/time.js';
 import { feedRecords } from '../../feeds/status.js';
 import { sensorRecords } from '../../operations/sensors.js';
+import { webhookStates } from '../../operations/webhooks/records.js';
 import type { Services } from './route.js';
 
 type Reading = number | [labels: Record<string, string | number>, value: number][];
 
 /** The service's metrics, read when they are asked for. */
 export function metricsOf(services: Services): Registry {
-  const { live, traffic, ledger, clock, quotas, leadership } = services;
+  const { live, traffic, ingest, clock, quotas, leadership } = services;
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry });
@@ -41,25 +45,50 @@ export function metricsOf(services: Services): Registry {
   });
   traffic.onTimed = (route, seconds) => durations.observe({ route }, seconds);
 
-  metric('threats', 'Active threats.', [], () => live.follower.state.active);
-  metric('stream_subscribers', "This node's open streams.", [], () => live.stream.size);
-  metric('stream_lag_changes', 'How far the slowest subscriber is behind the log.', [], () => live.stream.lag);
-  metric('list_age_seconds', 'Since the list last changed.', [], () =>
-    Math.max(0, clock() / SECOND - live.follower.state.listStamp),
+  metric('threats', 'Active threats, internal ones included.', [], () => live.follower.state.internalActive);
+  metric('public_threats', 'Active threats that the public sees.', [], () => live.follower.state.publicActive);
+  metric('stream_subscribers', "This node's open streams.", [], () =>
+    live.streams.reduce((sum, { size }) => sum + size, 0),
   );
+  metric('stream_lag_changes', 'How far the slowest subscriber is behind the log.', [], () =>
+    Math.max(...live.streams.map(({ lag }) => lag)),
+  );
+  metric('list_age_seconds', 'Since the list last changed.', [], () =>
+    Math.max(0, clock() / SECOND - modifiedAt(live.follower.known.editions.internal, THREAT_TYPES, false)),
+  );
+  metric('list_pieces_built_total', 'Pieces of lists that were not in the cache.', [], () => live.pieces.made);
   metric('store_up', 'Whether the last read of the store worked.', [], () => Number(!live.follower.isFailing));
   metric('leader', 'Whether this node pulls feeds and ages evidence.', [], () => Number(leadership.isHeld));
   if (quotas.shared) metric('redis_up', 'Whether quotas are shared.', [], () => Number(!quotas.shared?.fault));
   metric('feed_age_seconds', "Since a feed's last good pull.", ['feed'], async () =>
-    (await feedRecords(ledger)).map((feed) => [{ feed: feed.name }, age(feed.last_good_pull)]),
+    (await feedRecords(ingest)).map((feed) => [{ feed: feed.name }, age(feed.last_good_pull)]),
   );
   metric('feed_stale', 'Whether a feed has missed three pulls.', ['feed'], async () =>
-    (await feedRecords(ledger)).map((feed) => [{ feed: feed.name }, Number(feed.stale)]),
+    (await feedRecords(ingest)).map((feed) => [{ feed: feed.name }, Number(feed.stale)]),
   );
   metric('sensor_age_seconds', 'Since an approved sensor was last heard.', ['sensor', 'name'], async () =>
-    (await sensorRecords(ledger))
+    (await sensorRecords(ingest))
       .filter(({ status }) => status === 'approved')
       .map(({ id, name, last_heard_at }) => [{ sensor: id, name }, age(last_heard_at)]),
   );
+  metric('webhooks', 'Webhooks that are working, failing or off.', ['state'], async () =>
+    Object.entries(await webhookStates(ingest.store)).map(([state, count]) => [{ state }, count]),
+  );
+  const { dns } = services;
+  if (!dns) return registry;
+  const byLabel = (label: string, counts: Record<string, number>): Reading =>
+    Object.entries(counts).map(([value, count]) => [{ [label]: value }, count]);
+  metric('zone_transfers_total', 'Completed transfers.', ['kind'], () => byLabel('kind', dns.counts().transfers));
+  metric('zone_refusals_total', 'DNS requests that were refused.', ['reason'], () =>
+    byLabel('reason', dns.counts().refusals),
+  );
+  metric('zone_secondary_lag', "How far a secondary's serial is behind its zone's.", ['profile', 'address'], () => {
+    const each = new Map(
+      dns.secondaries().map((secondary) => [`${secondary.zone.profileId} ${secondary.address}`, secondary]),
+    );
+    return [...each.values()].flatMap(({ zone, address, serial, fetched }): [Record<string, string>, number][] =>
+      fetched ? [[{ profile: zone.profileId, address }, (serial - fetched.serial + SERIALS) % SERIALS]] : [],
+    );
+  });
   return registry;
 }

@@ -1,15 +1,22 @@
 import type { TSchema } from '@sinclair/typebox';
 import { ErrorBody } from '../../contract/common.js';
-import type { Access, Route } from './route.js';
+import { groupBy } from '../../core/collections.js';
+import { type Access, isList } from './access.js';
+import type { Route } from './route.js';
 
 export const WHO_MAY_CALL: Record<Access, string> = {
   open: 'Anyone; not counted',
   anyone: 'Anyone',
   list: 'Anyone; list quota',
+  'paid list': "Pro, Enterprise, a test key, or such an account's list token; list quota",
   paid: 'Pro, Enterprise or a test key',
   stream: 'Pro, Enterprise or a test key',
+  sharing: "Pro, Enterprise or a test key, also as Basic's password; sharing quota",
+  key: 'A key, on any plan',
   follower: 'Pro, Enterprise, a test key or an approved sensor',
   sensor: 'Sensors',
+  account: 'A live key, on any plan',
+  admin: "An operator's admin key",
 };
 
 const LIMIT_HEADERS = Object.fromEntries(
@@ -32,7 +39,10 @@ export function openApiDocument(routes: readonly Route[], version: string, url: 
     servers: [{ url }],
     components: { securitySchemes: { key: { type: 'http', scheme: 'bearer' } } },
     paths: Object.fromEntries(
-      routes.map((route) => [templateOf(route), { [route.method.toLowerCase()]: operationOf(route) }]),
+      [...groupBy(routes, templateOf)].map(([path, own]) => [
+        path,
+        Object.fromEntries(own.map((route) => [route.method.toLowerCase(), operationOf(route)])),
+      ]),
     ),
   };
 }
@@ -66,7 +76,7 @@ function operationOf(route: Route): object {
     requestBody: route.body && { required: true, content: contentOf(route.body) },
     responses: {
       200: { description: route.summary, headers, content: contentOf(response) },
-      ...(access === 'list' && { 304: { description: 'The list has not changed.', headers } }),
+      ...(isList(access) && { 304: { description: 'The list has not changed.', headers } }),
       ...(access !== 'open' && {
         400: error('A bad or repeated parameter.'),
         401: error('The key is missing, unknown, revoked or expired.'),

@@ -15,8 +15,12 @@ export class Proxies {
     this.trusted = new AddressRanges(ranges);
   }
 
-  /** The caller's network: that of the nearest hop that is no named proxy. */
-  networkOf({ headers, socket }: IncomingMessage): string {
+  networkOf(request: IncomingMessage): string {
+    return clientNetwork(this.addressOf(request));
+  }
+
+  /** The caller's: that of the nearest hop that is no named proxy. */
+  addressOf({ headers, socket }: IncomingMessage): string {
     const peer = peerOf(socket);
     const hops = valuesOf(headers['x-forwarded-for']);
     let caller = peer;
@@ -26,7 +30,7 @@ export class Proxies {
       caller = canonicalAddress(hop) ?? canonicalAddress(spelledHost(hop) ?? '');
     }
     // What is no address at all counts against the proxy.
-    return clientNetwork(caller ?? peer ?? '0.0.0.0');
+    return caller ?? peer ?? '0.0.0.0';
   }
 
   cameByHttps({ headers, socket }: IncomingMessage): boolean {

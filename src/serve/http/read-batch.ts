@@ -1,12 +1,14 @@
 import { checkObject, parseTime } from '../../contract/check.js';
 import { BadParameter } from '../../contract/query.js';
-import { Batch, MOST_ITEMS, type Receipt, WireAnswer, WireBlock, WireReport } from '../../contract/reports.js';
+import { Batch, MOST_ITEMS, type Receipt, WireAnswer, WireBlock, WireHit, WireReport } from '../../contract/reports.js';
 import { canonicalAddress, isPublicAddress } from '../../core/address.js';
+import { DOUBTFUL, type Report } from '../../core/claim.js';
 import { distinct } from '../../core/collections.js';
-import type { Report } from '../../core/evidence.js';
+import { cleanContext, referenceUrl } from '../../core/context.js';
 import { normalise } from '../../core/normalise.js';
 import type { Observations } from '../../core/observation.js';
 import { excerpt, printable } from '../../core/text.js';
+import { carrierIn } from '../../core/url-evidence.js';
 import { Refusal } from './refusal.js';
 
 /** Validates and normalises a sensor's batch. A bad item is named in the receipt, and costs only itself. */
@@ -14,8 +16,8 @@ export function readBatch(
   body: unknown,
   now: number,
 ): { batchId: string; observations: Observations; receipt: Receipt } {
-  const { batch_id, reports = [], blocks = [], answers = [] } = checkObject(Batch, body, 'The body');
-  if (reports.length + blocks.length + answers.length > MOST_ITEMS) {
+  const { batch_id, reports = [], blocks = [], answers = [], hits } = checkObject(Batch, body, 'The body');
+  if (reports.length + blocks.length + answers.length + (hits?.length ?? 0) > MOST_ITEMS) {
     throw new Refusal(413, `A batch may hold ${MOST_ITEMS} items at most; split it`);
   }
   const receipt: Receipt = { accepted: 0, rejected: [] };
@@ -52,12 +54,46 @@ export function readBatch(
       const { domain, ips, seen_at } = checkObject(WireAnswer, item, 'an answer');
       return [{ domain: domainIn(domain), addresses: publicAmong(ips), seenAt: timeOf(seen_at) }];
     }),
+    hits:
+      hits &&
+      each('hits', hits, (item) => {
+        const {
+          domain,
+          client_numbers = [],
+          clients = [],
+          first_seen,
+          last_seen,
+          ...hit
+        } = checkObject(WireHit, item, 'a hit');
+        if (hit.outcome === 'detected' && !hit.type) throw new BadParameter('a detected hit needs type');
+        const lastSeen = timeOf(last_seen ?? first_seen);
+        const firstSeen = Math.min(timeOf(first_seen), lastSeen);
+        return [
+          {
+            ...hit,
+            domain: domainIn(domain),
+            clientNumbers: client_numbers,
+            clients: clients.map(printable),
+            firstSeen,
+            lastSeen,
+          },
+        ];
+      }),
   };
   // JSON escapes what a database could not keep, such as a NUL.
   return { batchId: JSON.stringify(batch_id), observations, receipt };
 }
 
-function reportsIn({ domain, ips = [], type, confidence, reason }: WireReport, seenAt: number): Report[] {
+function contextIn({ family, tags, reference }: WireReport): Report['context'] {
+  if (!family && !tags && !reference) return undefined;
+  if (reference && !referenceUrl(reference.trim()))
+    throw new BadParameter('reference must be an http or https link, with no login in it');
+  return cleanContext({ families: family ? [family] : [], tags, references: reference ? [reference] : [] }).context;
+}
+
+function reportsIn(report: WireReport, seenAt: number): Report[] {
+  const { domain, ips = [], type, confidence, reason, valid_until } = report;
+  const context = contextIn(report);
   const about = (subject: string, addresses: string[]): Report => ({
     subject,
     addresses,
@@ -66,11 +102,18 @@ function reportsIn({ domain, ips = [], type, confidence, reason }: WireReport, s
     reason: reason && printable(reason),
     firstSeen: seenAt,
     lastSeen: seenAt,
+    context,
+    validUntil: valid_until ? parseTime(valid_until) : undefined,
   });
   const addresses = publicAmong(ips);
   if (domain) {
     const result = normalise(domain);
     if (result.kind === 'rejected') throw new BadParameter(`domain can't be listed: ${result.reason}`);
+    const carrier = result.kind === 'domain' ? carrierIn(domain, result.subject) : undefined;
+    if (carrier) {
+      const doubtful = carrier.host === 'doubtful' ? [carrier.carried, result.subject] : [carrier.carried];
+      return doubtful.map((subject) => ({ ...about(subject, []), confidence: DOUBTFUL }));
+    }
     if (result.kind === 'domain') return [about(result.subject, addresses)];
     addresses.push(result.subject);
   }

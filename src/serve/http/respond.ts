@@ -2,24 +2,19 @@ import type { ServerResponse } from 'node:http';
 import { SECOND } from '../../core/time.js';
 import type { Refusal } from './refusal.js';
 import type { Request } from './request.js';
-import { type Answer, JSON_TYPE, type Services } from './route.js';
+import { type Answer, JSON_TYPE, type Reply, type Services } from './route.js';
 
 const EXPOSED =
   'X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset, Retry-After, ETag, X-Reefbell-Cursor, X-Reefbell-Size, X-Reefbell-Left-Out, X-Request-Id';
 
-export function respond(
-  request: Request,
-  response: ServerResponse,
-  answer: Answer | string,
-  { traffic }: Services,
-): void {
+export function respond(request: Request, response: ServerResponse, answer: Reply, { traffic }: Services): void {
   const {
     status = 200,
     type,
     headers: own,
     ownCaching,
     body,
-  }: Answer = typeof answer === 'string' ? { type: JSON_TYPE, body: answer } : answer;
+  }: Answer = typeof answer === 'string' || Buffer.isBuffer(answer) ? { type: JSON_TYPE, body: answer } : answer;
   const headers = ownCaching ? [] : ['Access-Control-Allow-Origin', '*'];
   // Only browsers need this long header, and they send an Origin.
   if (request.headers.origin) headers.push('Access-Control-Expose-Headers', EXPOSED);

@@ -5,10 +5,14 @@ import type { Billing } from '../../access/billing.js';
 import type { Credential, Credentials } from '../../access/credentials.js';
 import type { SendMail } from '../../access/mail.js';
 import type { Quotas } from '../../access/quotas.js';
+import type { Method } from '../../contract/admin/routes.js';
 import type { Clock } from '../../core/time.js';
-import type { Soon } from '../../core/event-loop.js';
-import type { Ledger } from '../../ingest/transaction.js';
+import type { Ingest } from '../../ingest/ingest.js';
+import type { Background } from '../../operations/background.js';
+import type { Publisher } from '../../publish/publisher.js';
 import type { Views } from '../../publish/views.js';
+import type { Secondary } from '../../publish/zones/zone.js';
+import type { Access } from './access.js';
 import type { Proxies } from './proxies.js';
 import type { Request } from './request.js';
 import type { Traffic } from './traffic.js';
@@ -18,10 +22,11 @@ export const JSON_TYPE = 'application/json; charset=utf-8';
 
 /** What the HTTP layer is given by the wiring. */
 export interface Services {
-  live: Views;
+  live: Publisher;
   /** Built when the first test key comes. */
-  sandbox(): Promise<Views>;
-  ledger: Ledger;
+  sandbox(): Promise<Publisher>;
+  ingest: Ingest;
+  background: Background;
   credentials: Credentials;
   quotas: Quotas;
   proxies: Proxies;
@@ -36,24 +41,24 @@ export interface Services {
   /** For links. Never from a request's Host header, which its sender chooses. */
   ownUrl(): string;
   catalogueMirror: string | undefined;
+  contact: string | undefined;
+  feedTimeout: number;
+  /** Nothing unless zones are served. */
+  dns?: {
+    counts(): { transfers: Record<string, number>; refusals: Record<string, number> };
+    secondaries(): Secondary[];
+  };
   sendMail: SendMail | undefined;
   billing: Billing | undefined;
 }
 
-/**
- * Who may call: `open` is not counted at all, `anyone` needs no key unless the service is private, `list` is the same
- * with the lists' own quota, `paid` needs Pro or Enterprise, and `stream` is paid and holds one of the plan's streams.
- * `follower` is paid or an approved sensor, and `sensor` is any sensor and nothing else.
- */
-export type Access = 'open' | 'anyone' | 'list' | 'paid' | 'stream' | 'follower' | 'sensor';
-
 export interface Call<Query> {
   query: Query;
-  /** What stands for the `:name` in the route's path. */
-  parameter: string;
+  /** What stands for each `:name` in the route's path. */
+  params: Record<string, string | undefined>;
   request: Request;
   response: ServerResponse;
-  /** The real data or the sandbox, as the key decides. */
+  /** The real data or the sandbox, for the caller's audience. */
   views: Views;
   credential: Credential | undefined;
   secret: string | undefined;
@@ -71,8 +76,10 @@ export interface Answer {
   body: Buffer | string | ((response: ServerResponse) => void);
 }
 
+export type Reply = Answer | string | Buffer;
+
 export interface Route<Query extends TObject = TObject> {
-  method: 'GET' | 'POST' | 'PUT';
+  method: Method;
   path: string;
   access: Access;
   summary: string;
@@ -81,9 +88,9 @@ export interface Route<Query extends TObject = TObject> {
   params?: Record<string, string>;
   query: Query;
   /** Of a POST, for the docs. The handler reads and checks it. */
-  body?: TSchema;
+  body?: TSchema | string;
   /** The schema of a JSON answer, or else the media type. */
   response: TSchema | string;
-  /** A string is JSON. */
-  handle(call: Call<Static<Query>>): Soon<Answer | string>;
+  /** A string or a buffer is JSON. */
+  handle(call: Call<Static<Query>>): Reply | Promise<Reply>;
 }

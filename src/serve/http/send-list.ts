@@ -1,53 +1,76 @@
-import type { IncomingHttpHeaders, ServerResponse } from 'node:http';
+import type { IncomingHttpHeaders } from 'node:http';
 import { formatCursor } from '../../core/cursor.js';
+import { serialAt } from '../../core/serial.js';
 import { SECOND } from '../../core/time.js';
-import type { ListBody, ListOptions } from '../../views/lists/lists.js';
-import { drained } from './drained.js';
+import type { Checked } from '../../publish/lists/gzip.js';
+import type { ListOptions } from '../../publish/lists/lists.js';
+import { positionOfProfile } from '../../publish/profiles/view.js';
+import { Refusal } from './refusal.js';
 import { type Answer, type Call, NO_BODY } from './route.js';
+import { inPieces } from './send-pieces.js';
 
 const TEXT_TYPE = 'text/plain; charset=utf-8';
-/** About the most that a slow reader can make the server hold. */
-const WINDOW = 2 ** 19;
 
 /** A list with its validators: whole, gzipped only when asked, and 304 only to a conditional request. */
-export async function listAnswer({ views, request }: Call<unknown>, options: ListOptions): Promise<Answer> {
-  const list = await views.lists.current(options);
+export async function listAnswer(
+  { views, request, credential, services }: Call<unknown>,
+  options: ListOptions,
+): Promise<Answer> {
   const gzip = acceptsGzip(request.headers['accept-encoding']);
-  const tag = formatCursor(list.cursor);
+  const requester = {
+    name: credential?.quota ?? services.proxies.networkOf(request),
+    isGone: () => request.socket.destroyed,
+  };
+  const { profiles, fetches, follower } = services.live;
+  if (credential?.profileId) await views.scope.reader.refresh();
+  const own = credential?.profileId ? await profiles.viewOf(credential.profileId) : undefined;
+  if (credential?.profileId && !own) throw new Refusal(401, "This token's profile was removed");
+  const list = await views.lists.current({ ...options, gzip, profile: own?.view }, requester);
+  if (own && credential?.kind === 'list') {
+    // A list may lag its profile's zone by a second.
+    const position = Math.min(
+      positionOfProfile(own.profile, follower.state),
+      Math.max(list.cursor.seq, own.profile.seq),
+    );
+    const serial = serialAt(follower.state.serialBase, position);
+    fetches.note({ profileId: own.profile.id, address: services.proxies.addressOf(request), way: 'list', serial });
+  }
+  const tag = tagOf(list.checked);
   const headers = [
     'ETag',
     `"${tag}${gzip ? '-gzip' : ''}"`,
     'Last-Modified',
     new Date(list.modified * SECOND).toUTCString(),
   ];
-  headers.push('X-Reefbell-Cursor', tag, 'Vary', 'Accept-Encoding, Authorization');
+  headers.push('X-Reefbell-Cursor', formatCursor(list.cursor), 'Vary', 'Accept-Encoding, Authorization');
   if (isUnchanged(request.headers, tag, list.modified)) return { status: 304, type: TEXT_TYPE, headers, body: NO_BODY };
 
-  const body = await list.body(gzip);
   headers.push(
     'Content-Length',
-    `${body.size}`,
+    `${list.size}`,
     'X-Reefbell-Size',
-    `${body.plainSize}`,
+    `${list.checked.size}`,
     'X-Reefbell-Left-Out',
-    `${body.leftOut}`,
+    `${list.leftOut}`,
   );
   if (gzip) headers.push('Content-Encoding', 'gzip');
-  const pieces = request.method === 'HEAD' ? [] : body.pieces;
-  return { type: TEXT_TYPE, headers, body: (response) => void send(pieces, response).catch(() => response.destroy()) };
+  const pieces = request.method === 'HEAD' ? [] : list.pieces;
+  return { type: TEXT_TYPE, headers, body: inPieces(pieces) };
 }
 
-async function send(pieces: ListBody['pieces'], response: ServerResponse): Promise<void> {
-  for (const piece of pieces) {
-    if (response.destroyed) return;
-    const bytes = Buffer.isBuffer(piece) ? piece : piece();
-    response.write(Buffer.isBuffer(bytes) ? bytes : await bytes);
-    if (response.writableLength > WINDOW) await drained(response);
-  }
-  response.end();
+export async function addressListAnswer({ views, request }: Call<unknown>): Promise<Answer> {
+  const { pieces, checked } = await views.addressList.current();
+  const headers = ['ETag', `"${tagOf(checked)}"`, 'Vary', 'Authorization'];
+  if (isUnchanged(request.headers, tagOf(checked))) return { status: 304, type: TEXT_TYPE, headers, body: NO_BODY };
+  const body = inPieces(request.method === 'HEAD' ? [] : pieces.map((piece) => () => piece));
+  return { type: TEXT_TYPE, headers: [...headers, 'Content-Length', `${checked.size}`], body };
 }
 
-function isUnchanged(request: IncomingHttpHeaders, tag: string, modified: number): boolean {
+function tagOf({ size, crc }: Checked): string {
+  return `${size.toString(36)}-${crc.toString(16)}`;
+}
+
+function isUnchanged(request: IncomingHttpHeaders, tag: string, modified: number = Number.POSITIVE_INFINITY): boolean {
   const tags = request['if-none-match'];
   if (!tags) return Date.parse(request['if-modified-since'] ?? '') >= modified * SECOND;
   return tags.split(',').some((given) => [tag, '*'].includes(given.trim().replace(/^(?:W\/)?"|(?:-gzip)?"$/g, '')));

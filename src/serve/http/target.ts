@@ -6,9 +6,10 @@ const ORIGIN = /^https?:\/\/[^/?#]*/i;
 
 /** What a request's URL asks for. */
 export interface Target {
+  /** Still percent-encoded. */
   path: string;
   query: RawQuery | undefined;
-  /** The path has a bad percent-encoding, and is left as it came. */
+  /** The path has a bad percent-encoding. */
   isMalformed: boolean;
 }
 
@@ -19,7 +20,8 @@ export function targetOf(url: string): Target {
   // Node's default drops what follows 1,000 parameters. The limit on headers bounds them already.
   const query = mark < 0 ? undefined : parse(local.slice(mark + 1), '&', '=', { maxKeys: 0 });
   try {
-    return { path: path.includes('%') ? decodeURIComponent(path) : path, query, isMalformed: false };
+    if (path.includes('%')) decodeURIComponent(path);
+    return { path, query, isMalformed: false };
   } catch {
     return { path, query, isMalformed: true };
   }

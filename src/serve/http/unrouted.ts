@@ -1,4 +1,5 @@
 import type { ServerResponse } from 'node:http';
+import { isList } from './access.js';
 import { missingPage } from './dashboard/files.js';
 import { admit, noteAllowance } from './gate.js';
 import { Refusal } from './refusal.js';
@@ -27,7 +28,7 @@ export async function answerUnrouted(
   // Other origins get no preflight for the dashboard's endpoints.
   const asksForOptions = request.method === 'OPTIONS' && !path.startsWith('/app/');
   if (counted) {
-    const access = route?.access === 'list' ? 'list' : 'anyone';
+    const access = route && isList(route.access) ? 'list' : 'anyone';
     const isPreflight = asksForOptions && request.headers['access-control-request-method'] !== undefined;
     await (isPreflight ? noteAllowance(request, access, services) : admit(request, response, access, services));
   }

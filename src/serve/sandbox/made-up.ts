@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { Report } from '../../core/evidence.js';
+import type { Report } from '../../core/claim.js';
 import { words } from '../../core/text.js';
 import { THREAT_TYPES, type ThreatType } from '../../core/threat.js';
 import { MINUTE, SECOND } from '../../core/time.js';
@@ -13,6 +13,13 @@ const STEMS: Record<ThreatType, string[]> = {
   exploit: words('ad-rotator plugin-check font-loader frame-cdn browser-patch'),
   crawler: words('seo-traffic rank-boost best-visitors link-harvest price-scrape'),
 };
+const FAMILIES: Record<ThreatType, string[]> = {
+  phishing: words('MockKit SamplePhish'),
+  malware: words('DemoStealer MockLoader'),
+  botnet: words('SampleBot DemoRAT'),
+  exploit: words('MockEK'),
+  crawler: [],
+};
 const NETWORKS = ['192.0.2.', '198.51.100.', '203.0.113.', '2001:db8::'];
 
 /** The sandbox's report at one tick of the clock: the same on every node and after every restart. */
@@ -24,6 +31,11 @@ export function madeUpReport(tick: number, type: ThreatType | undefined): Report
     type: chosen,
     confidence: 0.65 + (strength % 36) / 100,
     firstSeen: tick * TICK - age * MINUTE,
+    context: {
+      families: FAMILIES[chosen].filter((_, at, all) => at === host % all.length),
+      tags: ['sandbox', STEMS[chosen][stem % STEMS[chosen].length] ?? ''],
+      references: [`https://reports.example/${tick.toString(36)}`],
+    },
     addresses: [`${NETWORKS[network % NETWORKS.length]}${1 + (host % 20)}`],
   };
 }

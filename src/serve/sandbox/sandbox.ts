@@ -1,19 +1,21 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { DEFAULT_POLICY, type Policy } from '../../core/policy.js';
-import { perType, THREAT_TYPES } from '../../core/threat.js';
+import type { PolicyValues } from '../../core/policy.js';
+import { THREAT_TYPES } from '../../core/threat.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../../core/time.js';
 import { countBlocks } from '../../ingest/blocks.js';
-import { Ledger } from '../../ingest/transaction.js';
+import { createIngest } from '../../ingest/ingest.js';
 import { importSource } from '../../ingest/sources.js';
 import { submit } from '../../ingest/submit.js';
-import { dropHistory, expireEvidence } from '../../jobs/retention.js';
+import type { Dependencies } from '../../jobs/dependencies.js';
+import { expireEvidence } from '../../jobs/maintenance.js';
+import { dropHistory } from '../../jobs/retention.js';
+import type { Publisher } from '../../publish/publisher.js';
 import { migrate } from '../../store/migrate.js';
 import { openMemory } from '../../store/sqlite/open.js';
 import { updateState } from '../../store/state.js';
 import type { Store } from '../../store/store.js';
-import type { Views } from '../../publish/views.js';
+import { followStore } from '../follow-store.js';
 import { madeUpReport, TICK } from './made-up.js';
-import { type Surroundings, watchStore } from '../../service/watch.js';
 
 /** Every sandbox is the same log, so that a cursor outlives a restart. */
 const EPOCH = '5a4db0c5';
@@ -25,34 +27,36 @@ const SPARSE: number = (2 * HOUR) / TICK;
 const DENSE: number = (10 * MINUTE) / TICK;
 
 /** The frequent threats last an hour, or the sandbox would grow to a million. */
-const FLEETING: Policy = { ...DEFAULT_POLICY, lifetime: { ...DEFAULT_POLICY.lifetime, ...perType(() => HOUR) } };
+const FLEETING: PolicyValues = Object.fromEntries(THREAT_TYPES.map((type) => [`lifetime-${type}`, HOUR]));
 
 /** The same service a second time, on a store in memory that is fed by the clock. */
-export async function startSandbox(surroundings: Surroundings): Promise<Views> {
+export async function startSandbox(dependencies: Dependencies): Promise<Publisher> {
   const store = openMemory();
-  await playSandbox(store, surroundings);
-  return watchStore(store, DEFAULT_POLICY, surroundings);
+  await playSandbox(store, dependencies);
+  return followStore(store, dependencies);
 }
 
 /** Fills an empty store with made-up history, and goes on adding to it. */
-export async function playSandbox(store: Store, { clock, chores }: Surroundings): Promise<void> {
+export async function playSandbox(store: Store, { clock, jobs }: Dependencies): Promise<void> {
   let tick = Math.floor(clock() / TICK) - HISTORY;
   const tickTime = (): number => tick * TICK;
   await migrate(store, { upgrade: false, now: tickTime() });
   await store.write((session) => updateState(session, { epoch: EPOCH }));
-  const lasting = new Ledger(store, DEFAULT_POLICY, tickTime);
-  const fleeting = new Ledger(store, FLEETING, tickTime);
+  const lasting = createIngest(store, tickTime);
+  const fleeting = createIngest(store, tickTime, FLEETING);
 
   async function play(): Promise<void> {
     const isSparse = tick % SPARSE === 0;
     const report = madeUpReport(tick, isSparse ? THREAT_TYPES[(tick / SPARSE) % THREAT_TYPES.length] : undefined);
-    await (isSparse ? lasting : fleeting).write(async (step) => {
-      step.state.head = Math.max(step.state.head, tick * POSITIONS_PER_TICK);
+    await (isSparse ? lasting : fleeting).transactions.run(async (transaction) => {
+      transaction.state.head = Math.max(transaction.state.head, tick * POSITIONS_PER_TICK);
       // Links outlive their threats by a month, so few of the frequent ones get any.
       const addresses = tick % 20 === 0 ? report.addresses : [];
-      const source = await importSource(step, 'sandbox');
-      await submit(step, source, [{ ...report, addresses }]);
-      await countBlocks(step, source.id, [{ domain: report.subject, count: 1 + ((tick * 7) % 23), seenAt: step.now }]);
+      const source = await importSource(transaction, 'sandbox');
+      await submit(transaction, source, [{ ...report, addresses }]);
+      await countBlocks(transaction, source, [
+        { domain: report.subject, count: 1 + ((tick * 7) % 23), seenAt: transaction.now },
+      ]);
     });
   }
 
@@ -68,6 +72,6 @@ export async function playSandbox(store: Store, { clock, chores }: Surroundings)
   }
 
   await catchUp();
-  chores.every(SECOND / 2, 'the sandbox', catchUp);
-  chores.every(HOUR, "the sandbox's retention", (signal) => dropHistory(lasting, DAY, signal));
+  jobs.every(SECOND / 2, 'the sandbox', catchUp);
+  jobs.every(HOUR, "the sandbox's retention", (signal) => dropHistory(lasting, signal, DAY, DAY));
 }

@@ -1,15 +1,17 @@
 import type { Logger } from 'pino';
 import { BillingFault } from '../../../access/billing.js';
-import { Failure, Unavailable } from '../../../core/failure.js';
+import { Failure, Missing, Unavailable } from '../../../core/failure.js';
 import { Refusal } from '../refusal.js';
 
-/** In the dashboard, a fault that the user can mend is theirs to read. */
+/** In the dashboard and the operator's API, a fault that the user can fix is theirs to read. */
 export function explaining<Result>(work: Promise<Result>, log: Logger): Promise<Result> {
   return work.catch((error: unknown) => {
     if (error instanceof BillingFault) {
       log.error(error.message);
       throw new Refusal(502, 'Stripe did not answer as it should; try again shortly');
     }
-    throw error instanceof Failure && !(error instanceof Unavailable) ? new Refusal(400, error.message) : error;
+    throw error instanceof Failure && !(error instanceof Unavailable)
+      ? new Refusal(error instanceof Missing ? 404 : 400, error.message)
+      : error;
   });
 }

@@ -13,8 +13,8 @@ export const address: Route<typeof AddressQuery> = {
   query: AddressQuery,
   response: AddressReputation,
 
-  async handle({ views, parameter, query }): Promise<string> {
-    const ip = canonicalAddress(parameter);
+  async handle({ views, params, query }): Promise<string> {
+    const ip = canonicalAddress(params.ip ?? '');
     if (!ip) throw new Refusal(400, 'ip must be one IPv4 or IPv6 address, such as 203.0.113.7 or 2001:db8::7');
     const answer = await views.address(ip);
     return JSON.stringify(query.domains ? { ...answer, domains: answer.domains.map(({ domain }) => domain) } : answer);

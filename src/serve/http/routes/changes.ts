@@ -8,12 +8,15 @@ export const changes: Route<typeof ChangesQuery> = {
   path: '/v1/changes',
   access: 'follower',
   summary: 'What was added and removed since a cursor',
-  description: 'Each threat is as it is now. A stale cursor is a 410: fetch the whole list again.',
+  description: 'Each threat is as it was at that change. A stale cursor is a 410: fetch the whole list again.',
   query: ChangesQuery,
   response: ChangesPage,
 
-  async handle({ views, query }): Promise<string> {
-    const page = await views.changes(readCursor(query.after, 'after'), query.limit);
+  async handle({ views, query, credential }): Promise<string> {
+    const page = await views.changes(readCursor(query.after, 'after'), {
+      ...query,
+      notBefore: credential?.cursorsFrom ?? 0,
+    });
     if (!page)
       throw new Refusal(410, 'This cursor is stale; fetch the whole list again, and go on from its X-Reefbell-Cursor');
     return JSON.stringify(page);

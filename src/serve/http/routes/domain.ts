@@ -8,9 +8,10 @@ export const domain: Route<typeof NoQuery> = {
   path: '/v1/threats/domain/:name',
   access: 'anyone',
   summary: 'Whether a domain is listed, and on what evidence',
-  description: "A listed parent counts, and `threat` is then the parent's.",
+  description: "A listed parent counts, and `threat` is then the parent's. A paid key also gets `ips` and `history`.",
   params: { name: 'A domain, in Unicode or punycode.' },
   query: NoQuery,
   response: DomainLookup,
-  handle: async ({ views, parameter }) => JSON.stringify(await views.domain(readDomain(parameter, 'name'))),
+  handle: async ({ views, params, credential }) =>
+    JSON.stringify(await views.domain(readDomain(params.name ?? '', 'name'), credential?.paid)),
 };

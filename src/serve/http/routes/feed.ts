@@ -1,7 +1,8 @@
 import type { ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
-import { type Credential, faultOf } from '../../../access/credentials.js';
+import { faultOf } from '../../../access/credentials.js';
 import { StreamQuery } from '../../../contract/stream.js';
+import type { Audience } from '../../../core/audience.js';
 import type { Outlet } from '../../../publish/stream.js';
 import { readCursor } from '../cursor.js';
 import { drained } from '../drained.js';
@@ -16,14 +17,15 @@ export const feed: Route<typeof StreamQuery> = {
   query: StreamQuery,
   response: 'text/event-stream',
 
-  async handle({ views, query, request, response: { socket }, secret = '', services }): Promise<Answer> {
+  async handle({ views, query, request, response: { socket }, secret = '', credential, services }): Promise<Answer> {
     const header = request.headers['last-event-id'];
     const cursor = header
       ? readCursor(String(header), 'Last-Event-ID')
       : query.after
         ? readCursor(query.after, 'after')
         : undefined;
-    await views.follower.poll();
+    await views.scope.follower.poll();
+    const kinds = query.events !== 'all' ? 'additions' : query.updates ? 'updates' : 'removals';
     return {
       type: 'text/event-stream; charset=utf-8',
       headers: ['X-Accel-Buffering', 'no'],
@@ -31,18 +33,16 @@ export const feed: Route<typeof StreamQuery> = {
         // No socket means that the request was pipelined behind another; a stream can't wait its turn.
         if (request.method === 'HEAD' || !socket || socket.destroyed) return void response.end();
         response.flushHeaders();
-        const outlet = outletFor(response, socket, () => isEntitled(secret, services));
-        response.once('close', views.stream.subscribe(outlet, cursor, query.events === 'all'));
+        const outlet = outletFor(response, socket, () => isEntitled(secret, views.scope.audience, services));
+        response.once('close', views.stream.subscribe(outlet, cursor, kinds, credential?.cursorsFrom));
       },
     };
   },
 };
 
-function isEntitled(secret: string, { credentials, clock }: Services): boolean | Promise<boolean> {
-  const check = (credential: Credential | undefined): boolean =>
-    Boolean(credential?.paid) && !faultOf(credential, clock());
-  const found = credentials.find(secret);
-  return found instanceof Promise ? found.then(check) : check(found);
+async function isEntitled(secret: string, audience: Audience, { credentials, clock }: Services): Promise<boolean> {
+  const credential = await credentials.find(secret);
+  return credential?.paid === true && credential.audience === audience && !faultOf(credential, clock());
 }
 
 /** Writes to the socket itself, so that all subscribers can be given the very same buffer. */

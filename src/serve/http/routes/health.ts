@@ -21,10 +21,10 @@ export const readyz: Route<typeof NoQuery> = {
   path: '/readyz',
   summary: 'The service can read its store',
 
-  async handle({ views, services: { quotas, ledger } }): Promise<string> {
-    const fault = await Promise.race([views.fault(), sleep(LONGEST_WAIT, 'The store does not answer', { ref: false })]);
+  async handle({ services: { live, quotas, ingest } }): Promise<string> {
+    const fault = await Promise.race([live.fault(), sleep(LONGEST_WAIT, 'The store does not answer', { ref: false })]);
     if (fault) throw new Refusal(503, fault);
-    const degraded = [...(ledger.isFailing ? ['writes'] : []), ...(quotas.shared?.fault ? ['redis'] : [])];
+    const degraded = [...(ingest.transactions.isFailing ? ['writes'] : []), ...(quotas.shared?.fault ? ['redis'] : [])];
     return JSON.stringify({ status: 'ok', degraded: degraded.length > 0 ? degraded : undefined });
   },
 };

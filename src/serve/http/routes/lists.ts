@@ -3,7 +3,7 @@ import { LIST_FORMATS } from '../../../core/list-formats.js';
 import { isThreatType, THREAT_TYPES } from '../../../core/threat.js';
 import { Refusal } from '../refusal.js';
 import type { Route } from '../route.js';
-import { listAnswer } from '../send-list.js';
+import { addressListAnswer, listAnswer } from '../send-list.js';
 
 export const blocklist: Route<typeof BlocklistQuery> = {
   method: 'GET',
@@ -14,6 +14,17 @@ export const blocklist: Route<typeof BlocklistQuery> = {
   query: BlocklistQuery,
   response: 'text/plain',
   handle: (call) => listAnswer(call, { format: 'domains' }),
+};
+
+export const addressList: Route<typeof BlocklistQuery> = {
+  method: 'GET',
+  path: '/v1/lists/addresses',
+  access: 'paid list',
+  summary: 'Addresses and ranges that are listed themselves, one a line',
+  description: 'For a firewall. Shared addresses are left out, and cut out of ranges.',
+  query: BlocklistQuery,
+  response: 'text/plain',
+  handle: addressListAnswer,
 };
 
 export const lists: Route<typeof ListQuery> = {
@@ -28,7 +39,7 @@ export const lists: Route<typeof ListQuery> = {
 
   handle(call) {
     const { type, min_confidence: minConfidence, limit } = call.query;
-    const format = LIST_FORMATS.find((known) => known === call.parameter);
+    const format = LIST_FORMATS.find((known) => known === call.params.format);
     if (!format) throw new Refusal(400, `format must be one of ${LIST_FORMATS.join(', ')}`);
     const types = type?.split(',').map((each) => each.trim());
     if (types && !types.every(isThreatType))

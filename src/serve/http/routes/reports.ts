@@ -11,7 +11,7 @@ export const reports: Route<typeof NoQuery> = {
   method: 'POST',
   path: '/v1/reports',
   access: 'sensor',
-  summary: "A sensor's reports, blocks and answers",
+  summary: "A sensor's reports, blocks, answers and hits",
   description:
     'At most 5,000 items and 2 MB. The same `batch_id` again within 7 days gives the first answer, and changes nothing.',
   query: NoQuery,
@@ -21,15 +21,15 @@ export const reports: Route<typeof NoQuery> = {
   async handle({ request, credential, services, views }): Promise<string> {
     const { batchId, observations, receipt } = readBatch(await readJson(request), services.clock());
     const answer = await takeBatch(
-      services.ledger,
-      credential?.id ?? '',
+      services.ingest,
+      { id: credential?.id ?? '', audience: views.scope.audience },
       batchId,
       observations,
       JSON.stringify(receipt),
     );
     if (answer === undefined) throw new Refusal(401, 'This sensor was revoked');
     // Subscribers needn't wait for the next poll, and go before the sensor, to which a moment makes no difference.
-    views.follower.wake();
+    views.scope.follower.wake();
     await endOfTurn();
     return answer;
   },

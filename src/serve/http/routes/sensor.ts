@@ -1,6 +1,6 @@
 import { checkObject } from '../../../contract/check.js';
 import { NoQuery } from '../../../contract/common.js';
-import { SensorHealth, SensorOrders } from '../../../contract/sensor.js';
+import { SensorHealth, SensorListQuery, SensorOrders } from '../../../contract/sensor.js';
 import { recordHealth } from '../../../operations/sensors.js';
 import { watchedDomains } from '../../../operations/watch.js';
 import { readJson } from '../body.js';
@@ -8,10 +8,20 @@ import type { Call, Route } from '../route.js';
 import { listAnswer } from '../send-list.js';
 
 async function ordersFor({ credential, services }: Call<unknown>): Promise<string> {
-  const approved = Boolean(credential?.paid);
+  const approved = Boolean(credential?.approved);
+  const { profiles, follower } = services.live;
+  if (credential?.profileId) await follower.poll();
+  const view = credential?.profileId ? (await profiles.viewOf(credential.profileId))?.view : undefined;
   return JSON.stringify({
+    id: credential?.id,
     approved,
-    watch: approved ? await watchedDomains(services.ledger.store) : [],
+    watch: approved ? await watchedDomains(services.ingest.store) : [],
+    profile: view && {
+      type: [...view.types],
+      min_confidence: view.minConfidence,
+      allows: [...view.overlay.allows],
+      blocks: [...view.overlay.blocks],
+    },
   } satisfies SensorOrders);
 }
 
@@ -37,18 +47,19 @@ export const sensorHealth: Route<typeof NoQuery> = {
   async handle(call): Promise<string> {
     const { request, credential, services } = call;
     const health = checkObject(SensorHealth, await readJson(request), 'The body');
-    await recordHealth(services.ledger, credential?.id ?? '', health);
+    await recordHealth(services.ingest, credential?.id ?? '', health);
     return ordersFor(call);
   },
 };
 
-export const sensorList: Route<typeof NoQuery> = {
+export const sensorList: Route<typeof SensorListQuery> = {
   method: 'GET',
   path: '/v1/sensor/list',
   access: 'follower',
   summary: "The blocklist, for a sensor's own copy",
-  description: "The same as `/blocklist.txt`, which a sensor's token doesn't open.",
-  query: NoQuery,
+  description:
+    "The same as `/blocklist.txt`, which a sensor's token doesn't open. A sensor that is tied to a profile gets that profile's.",
+  query: SensorListQuery,
   response: 'text/plain',
-  handle: (call) => listAnswer(call, { format: 'domains' }),
+  handle: (call) => listAnswer(call, { format: 'domains', withTimes: call.query.times }),
 };

@@ -7,12 +7,12 @@ export const sources: Route<typeof NoQuery> = {
   method: 'GET',
   path: '/v1/sources',
   access: 'anyone',
-  summary: 'Credit for the public feeds that this service uses',
+  summary: "Credit for the catalogue feeds behind the caller's list",
   query: NoQuery,
   response: Credits,
 
   async handle({ views }): Promise<string> {
-    const used = await views.publicSources();
+    const used = await views.sourceNames();
     const data = CATALOGUE.filter(({ name }) => used.includes(name)).map(
       ({ name, title, protects, credit, terms, homepage }) => ({
         name,

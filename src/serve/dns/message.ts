@@ -1,0 +1,107 @@
+import { ZONE_TIMERS } from './limits.js';
+import {
+  CLASS,
+  HEADER_BYTES,
+  MOST_LABEL_BYTES,
+  MOST_NAME_BYTES,
+  POINTER,
+  TYPE,
+  unsigned,
+  wireName,
+  withLength,
+} from './wire.js';
+
+export interface Heading {
+  id: number;
+  flags: number;
+  /** Its name is the zone's, to which every record points. */
+  question: Buffer;
+}
+
+/** A compression pointer reaches no further. */
+const MESSAGE_BYTES = 0x4000;
+const DOT = 46;
+const ASTERISK = 42;
+const APEX: number = POINTER | HEADER_BYTES;
+const ROOT: Buffer = Buffer.of(0);
+/** Both the NS and the SOA's primary, so that a secondary has nobody to look up and notify in turn. */
+const NAME_SERVER: Buffer = wireName('localhost');
+
+function afterOwner(type: number, data: Buffer): Buffer {
+  return Buffer.concat([unsigned(type, 2), unsigned(CLASS.in, 2), unsigned(ZONE_TIMERS.ttl, 4), withLength(data)]);
+}
+
+const BLOCK: Buffer = afterOwner(TYPE.cname, ROOT);
+/** What follows a name's labels: the rest of its record, and the wildcard's, whose pointer is left to fill in. */
+const PAIR: Buffer = Buffer.concat([unsigned(APEX, 2), BLOCK, Buffer.of(1, ASTERISK, 0, 0), BLOCK]);
+const WILDCARD_POINTER: number = PAIR.length - BLOCK.length - 2;
+
+export const NS_RECORD: Buffer = Buffer.concat([unsigned(APEX, 2), afterOwner(TYPE.ns, NAME_SERVER)]);
+
+export function soaRecord(serial: number): Buffer {
+  const { refresh, retry, expire, minimum } = ZONE_TIMERS;
+  const numbers = [serial >>> 0, refresh, retry, expire, minimum].map((number) => unsigned(number, 4));
+  return Buffer.concat([unsigned(APEX, 2), afterOwner(TYPE.soa, Buffer.concat([NAME_SERVER, ROOT, ...numbers]))]);
+}
+
+export function message({ id, flags, question }: Heading, ...answers: Buffer[]): Buffer {
+  const header = [id, flags, question.length > 0 ? 1 : 0, answers.length, 0, 0].map((field) => unsigned(field, 2));
+  return Buffer.concat([...header, question, ...answers]);
+}
+
+/** Fills one message of a transfer after another. */
+export class MessageWriter {
+  private readonly bytes: Buffer = Buffer.alloc(MESSAGE_BYTES);
+  private readonly firstRecord: number;
+  private readonly longestName: number;
+  private at: number;
+  private records: number = 0;
+
+  constructor(heading: Heading) {
+    this.firstRecord = message(heading).copy(this.bytes);
+    this.at = this.firstRecord;
+    const zoneBytes = heading.question.length - 4;
+    this.longestName = MOST_NAME_BYTES - zoneBytes - '*..'.length;
+  }
+
+  /** Until then, any one record or name fits. */
+  get isFull(): boolean {
+    return this.at + MOST_NAME_BYTES + PAIR.length > MESSAGE_BYTES;
+  }
+
+  addRecord(record: Buffer): void {
+    this.at += record.copy(this.bytes, this.at);
+    this.records++;
+  }
+
+  /** Blocks a name and its subdomains. One that DNS can't carry is left out, since it would spoil the whole zone. */
+  addName(text: Buffer, start: number, end: number): void {
+    if (end - start > this.longestName) return;
+    const { bytes, at: owner } = this;
+    let label = owner;
+    let at = owner + 1;
+    for (let from = start; from <= end; from++, at++) {
+      const byte = from < end ? (text[from] as number) : DOT;
+      if (byte !== DOT) {
+        bytes[at] = byte;
+        continue;
+      }
+      const size = at - label - 1;
+      if (size === 0 || size > MOST_LABEL_BYTES) return;
+      bytes[label] = size;
+      label = at;
+    }
+    bytes.set(PAIR, label);
+    bytes.writeUInt16BE(POINTER | owner, label + WILDCARD_POINTER);
+    this.at = label + PAIR.length;
+    this.records += 2;
+  }
+
+  take(): Buffer {
+    this.bytes.writeUInt16BE(this.records, 6);
+    const taken = Buffer.from(this.bytes.subarray(0, this.at));
+    this.at = this.firstRecord;
+    this.records = 0;
+    return taken;
+  }
+}

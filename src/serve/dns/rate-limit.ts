@@ -1,0 +1,23 @@
+import { addTo } from '../../core/collections.js';
+import { type Clock, floorTo } from '../../core/time.js';
+
+/** Counts in fixed windows, and remembers only the present one. */
+export class RateLimit {
+  private start: number = 0;
+  private readonly counts = new Map<string, number>();
+
+  constructor(
+    private readonly most: number,
+    private readonly span: number,
+    private readonly clock: Clock,
+  ) {}
+
+  take(key: string): boolean {
+    const start = floorTo(this.clock(), this.span);
+    if (start !== this.start) this.counts.clear();
+    this.start = start;
+    if ((this.counts.get(key) ?? 0) >= this.most) return false;
+    addTo(this.counts, key);
+    return true;
+  }
+}

@@ -1,0 +1,87 @@
+import type { Clock } from '../../core/time.js';
+import type { Zone, ZoneSource } from '../../publish/zones/zone.js';
+import { type Heading, message } from './message.js';
+import type { Refusal } from './monitor.js';
+import { parseQuery } from './query.js';
+import { type Signer, type Verification, verify } from './tsig.js';
+import { CLASS, FLAG, HEADER_BYTES, OPCODE, RCODE, TYPE } from './wire.js';
+
+export interface Peer {
+  /** In canonical spelling. */
+  address: string;
+  transport: 'udp' | 'tcp';
+}
+
+export interface Accepted {
+  kind: 'soa' | 'transfer';
+  zone: Zone;
+  /** What the sender of an IXFR has. */
+  serial: number | undefined;
+  heading: Heading;
+  sign: Signer;
+}
+
+export interface Refused {
+  kind: 'refused';
+  reason: Refusal;
+  reply: Buffer;
+}
+
+const UNSIGNED: Signer = (bytes) => bytes;
+
+/** Anything else gets no reply, or two servers could keep each other busy for ever. */
+export function isRequest(bytes: Buffer): boolean {
+  return bytes.length >= HEADER_BYTES && (bytes.readUInt16BE(2) & FLAG.response) === 0;
+}
+
+export function errorMessage(heading: Heading, rcode: number): Buffer {
+  return message({ ...heading, flags: (heading.flags & ~FLAG.authoritative) | rcode });
+}
+
+function enclosingZone(labels: string[], source: ZoneSource): Zone | undefined {
+  for (let start = 0; start < labels.length; start++) {
+    const zone = source.find(labels.slice(start).join('.'));
+    if (zone) return zone;
+  }
+  return undefined;
+}
+
+/** Decides, from memory alone, what a request gets. */
+export function admit(bytes: Buffer, peer: Peer, source: ZoneSource, clock: Clock): Accepted | Refused {
+  const query = parseQuery(bytes);
+  const flags = bytes.readUInt16BE(2);
+  const isQuery = (flags & FLAG.opcode) === OPCODE.query;
+  const bare: Heading = {
+    id: bytes.readUInt16BE(0),
+    flags: FLAG.response | FLAG.authoritative | (flags & (FLAG.opcode | FLAG.recursionDesired)),
+    question: Buffer.alloc(0),
+  };
+  const heading = query ? { ...bare, question: query.question } : bare;
+  let tsig: Verification | undefined;
+
+  function refuse(reason: Refusal, rcode: number): Refused {
+    const reply = (tsig?.sign ?? UNSIGNED)(errorMessage(heading, rcode));
+    // A key's name that came compressed goes back in full, which a stranger could use to amplify.
+    const fits = tsig?.hasKey || reply.length <= bytes.length;
+    return { kind: 'refused', reason, reply: fits ? reply : errorMessage(heading, rcode) };
+  }
+
+  if (!query) return isQuery ? refuse('malformed', RCODE.formErr) : refuse('not_implemented', RCODE.notImp);
+  const name = query.labels.join('.');
+  const zone = query.signature ? enclosingZone(query.labels, source) : source.find(name);
+  if (query.signature) {
+    tsig = verify(query.signature, zone?.keys ?? [], clock);
+    if (!tsig) return refuse('malformed', RCODE.formErr);
+    if (tsig.fault) return refuse(zone ? tsig.fault : 'unknown_zone', RCODE.notAuth);
+  }
+  if (!isQuery || (query.type === TYPE.axfr && peer.transport === 'udp'))
+    return refuse('not_implemented', RCODE.notImp);
+  if (query.type === TYPE.ixfr && query.serial === undefined) return refuse('malformed', RCODE.formErr);
+  if (zone?.name !== name) return refuse('unknown_zone', RCODE.refused);
+  const asksTransfer = query.type === TYPE.axfr || query.type === TYPE.ixfr;
+  if (query.class !== CLASS.in || !(asksTransfer || query.type === TYPE.soa))
+    return refuse('other_question', RCODE.refused);
+  const kind = asksTransfer && peer.transport === 'tcp' ? 'transfer' : 'soa';
+  if (kind === 'transfer' && !tsig && !zone.from.has(peer.address)) return refuse('not_allowed', RCODE.refused);
+  return { kind, zone, serial: query.serial, heading, sign: tsig?.sign ?? UNSIGNED };
+}

@@ -1,0 +1,102 @@
+import { addTo } from '../../core/collections.js';
+import { type Clock, MINUTE } from '../../core/time.js';
+import type { ZoneDifference, ZoneSource } from '../../publish/zones/zone.js';
+import {
+  MOST_NAMES_IN_DIFFERENCES,
+  MOST_WHOLE_TRANSFERS_AT_ONCE,
+  MOST_WHOLE_TRANSFERS_PER_MINUTE,
+  SMALL_DIFFERENCE,
+} from './limits.js';
+import { message, soaRecord } from './message.js';
+import type { Monitor } from './monitor.js';
+import { RateLimit } from './rate-limit.js';
+import { type Accepted, admit, errorMessage, type Peer, type Refused } from './request.js';
+import { differenceMessages, wholeMessages } from './transfer.js';
+import { RCODE } from './wire.js';
+
+/** Answers requests, whichever way they came. */
+export class Responder {
+  private readonly running = new Map<string, number>();
+  /** The differences that are being sent, and to how many. */
+  private readonly sending = new Map<ZoneDifference, number>();
+  private readonly started: RateLimit;
+
+  constructor(
+    private readonly source: ZoneSource,
+    private readonly monitor: Monitor,
+    private readonly clock: Clock,
+  ) {
+    this.started = new RateLimit(MOST_WHOLE_TRANSFERS_PER_MINUTE, MINUTE, clock);
+  }
+
+  admit(bytes: Buffer, peer: Peer): Accepted | Refused {
+    return admit(bytes, peer, this.source, this.clock);
+  }
+
+  /** The caller asks for the next message once it has sent the last, and stops if it can't. */
+  async *answer(request: Accepted | Refused, peer: Peer): AsyncGenerator<Buffer> {
+    if (request.kind === 'refused') {
+      this.monitor.refused(request.reason);
+      yield request.reply;
+      return;
+    }
+    const { zone, heading, sign } = request;
+    try {
+      if (request.kind === 'soa') yield sign(message(heading, soaRecord(await this.source.serialOf(zone))));
+      else for await (const part of this.transfer(request, peer)) yield sign(part);
+    } catch (error) {
+      this.monitor.failed(error);
+      this.monitor.refused('server_failure');
+      // This also ends a transfer that has begun, and the secondary keeps what it had.
+      yield sign(errorMessage(heading, RCODE.servFail));
+    }
+  }
+
+  private async *transfer(request: Accepted, peer: Peer): AsyncGenerator<Buffer> {
+    if (!(yield* this.differenceTransfer(request, peer))) yield* this.wholeTransfer(request, peer);
+  }
+
+  /** False if it takes the whole zone. */
+  private async *differenceTransfer({ zone, heading, serial }: Accepted, peer: Peer): AsyncGenerator<Buffer, boolean> {
+    const difference = serial === undefined ? undefined : await this.source.difference(zone, serial);
+    if (serial === undefined || !difference || !this.hasRoomFor(difference)) return false;
+    if (difference.serial >>> 0 === serial) yield message(heading, soaRecord(serial));
+    else {
+      addTo(this.sending, difference);
+      try {
+        yield* differenceMessages(heading, serial, difference);
+      } finally {
+        addTo(this.sending, difference, -1);
+        if (this.sending.get(difference) === 0) this.sending.delete(difference);
+      }
+      this.monitor.transferred('ixfr');
+    }
+    this.source.noteTransfer(zone, peer.address, difference.serial);
+    return true;
+  }
+
+  private hasRoomFor(difference: ZoneDifference): boolean {
+    const sizeOf = ({ removed, added }: ZoneDifference): number => removed.length + added.length;
+    if (sizeOf(difference) <= SMALL_DIFFERENCE || this.sending.has(difference)) return true;
+    return [...this.sending.keys(), difference].reduce((sum, own) => sum + sizeOf(own), 0) <= MOST_NAMES_IN_DIFFERENCES;
+  }
+
+  private async *wholeTransfer({ zone, heading }: Accepted, peer: Peer): AsyncGenerator<Buffer> {
+    const { profileId } = zone;
+    if ((this.running.get(profileId) ?? 0) >= MOST_WHOLE_TRANSFERS_AT_ONCE || !this.started.take(profileId)) {
+      this.monitor.refused('transfer_limit');
+      yield errorMessage(heading, RCODE.refused);
+      return;
+    }
+    addTo(this.running, profileId);
+    try {
+      const whole = await this.source.whole(zone);
+      yield* wholeMessages(heading, whole);
+      this.monitor.transferred('axfr');
+      this.source.noteTransfer(zone, peer.address, whole.serial);
+    } finally {
+      addTo(this.running, profileId, -1);
+      if (this.running.get(profileId) === 0) this.running.delete(profileId);
+    }
+  }
+}

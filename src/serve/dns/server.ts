@@ -1,0 +1,61 @@
+import type { Dependencies } from '../../jobs/dependencies.js';
+import type { ZoneSource } from '../../publish/zones/zone.js';
+import { type Counts, Monitor } from './monitor.js';
+import { Notifier } from './notifier.js';
+import { isRequest } from './request.js';
+import { Responder } from './responder.js';
+import { openSockets, peerAddress } from './sockets.js';
+import { TcpService } from './tcp.js';
+import { UdpService } from './udp.js';
+
+export interface ZoneServer {
+  /** With the port that was chosen, if 0 was asked for. */
+  address: string;
+  stop(): Promise<void>;
+  counts(): Counts;
+}
+
+/** How often deadlines and retries are compared with the clock. */
+const TICK = 250;
+
+/** Serves each profile's zone to its secondaries. The address is `HOST:PORT`, with IPv6 in brackets. */
+export async function startZoneServer(
+  source: ZoneSource,
+  address: string,
+  dependencies: Dependencies,
+): Promise<ZoneServer> {
+  const { clock, log } = dependencies;
+  const sockets = await openSockets(address);
+  const monitor = new Monitor(log);
+  const responder = new Responder(source, monitor, clock);
+  const tcp = new TcpService(responder, monitor, clock);
+  const udp = new UdpService(sockets.udp, responder, monitor, clock);
+  const notifier = new Notifier(sockets.udp, source, monitor, dependencies);
+  const failed = (error: unknown): void => monitor.failed(error);
+
+  sockets.tcp.on('error', failed).on('connection', (socket) => tcp.accept(socket));
+  sockets.udp.on('error', failed).on('message', (bytes, sender) => {
+    const from = peerAddress(sender.address);
+    if (!from) return;
+    if (isRequest(bytes)) udp.answer(bytes, from, sender).catch(failed);
+    else if (!notifier.takeAnswer(bytes, from, sender.port)) monitor.refused('malformed');
+  });
+  source.onChange(() => notifier.wake());
+  notifier.wake();
+  const ticks = setInterval(() => {
+    tcp.closeOverdue();
+    notifier.retry();
+  }, TICK);
+
+  async function close(): Promise<void> {
+    clearInterval(ticks);
+    for (const part of [notifier, udp, tcp]) part.stop();
+    await Promise.all([
+      new Promise((resolve) => sockets.tcp.close(resolve)),
+      new Promise<void>((resolve) => sockets.udp.close(resolve)),
+    ]);
+  }
+
+  let closing: Promise<void> | undefined;
+  return { address: sockets.address, stop: () => (closing ??= close()), counts: () => structuredClone(monitor.counts) };
+}

@@ -1,0 +1,55 @@
+import type { RemoteInfo, Socket } from 'node:dgram';
+import { rangeAround } from '../../core/address.js';
+import { type Clock, SECOND } from '../../core/time.js';
+import {
+  MOST_QUERY_BYTES,
+  MOST_UDP_ANSWERS_PER_SECOND,
+  MOST_UDP_ERRORS_PER_SECOND,
+  MOST_UDP_WAITING,
+} from './limits.js';
+import type { Monitor } from './monitor.js';
+import { RateLimit } from './rate-limit.js';
+import type { Peer } from './request.js';
+import type { Responder } from './responder.js';
+
+/** A sender's address may be forged, so what goes back is small and rationed. */
+export class UdpService {
+  private readonly answers: RateLimit;
+  /** Apart from answers, so that junk in a secondary's name doesn't use up its share. */
+  private readonly errors: RateLimit;
+  private waiting: number = 0;
+  private isStopped: boolean = false;
+
+  constructor(
+    private readonly socket: Socket,
+    private readonly responder: Responder,
+    private readonly monitor: Monitor,
+    clock: Clock,
+  ) {
+    this.answers = new RateLimit(MOST_UDP_ANSWERS_PER_SECOND, SECOND, clock);
+    this.errors = new RateLimit(MOST_UDP_ERRORS_PER_SECOND, SECOND, clock);
+  }
+
+  async answer(bytes: Buffer, address: string, sender: RemoteInfo): Promise<void> {
+    if (bytes.length > MOST_QUERY_BYTES || sender.port === 0) return this.monitor.refused('malformed');
+    const peer: Peer = { address, transport: 'udp' };
+    const request = this.responder.admit(bytes, peer);
+    const limit = request.kind === 'refused' ? this.errors : this.answers;
+    if (this.waiting >= MOST_UDP_WAITING || !limit.take(rangeAround(address, address.includes(':') ? 56 : 24))) {
+      return this.monitor.refused('rate_limit');
+    }
+    this.waiting++;
+    try {
+      for await (const message of this.responder.answer(request, peer)) {
+        // A reply that can't be sent is like one that is lost.
+        if (!this.isStopped) this.socket.send(message, sender.port, sender.address, () => undefined);
+      }
+    } finally {
+      this.waiting--;
+    }
+  }
+
+  stop(): void {
+    this.isStopped = true;
+  }
+}

@@ -1,0 +1,63 @@
+import { once } from 'node:events';
+import type { ServerResponse } from 'node:http';
+import { ExportQuery } from '../../../contract/export.js';
+import { type ExportFormat, STIX_TYPE } from '../../../core/sharing.js';
+import { HOUR } from '../../../core/time.js';
+import { withExport } from '../../../publish/sharing/export.js';
+import { Refusal } from '../refusal.js';
+import type { Answer, Route } from '../route.js';
+import { writeAll } from '../send-pieces.js';
+
+/** Each holds a view of the store open, which keeps the database from tidying up, so they are few and must end. */
+const MOST_AT_ONCE = 8;
+const MOST_FOR_ONE_CALLER = 4;
+const LONGEST_EXPORT: number = HOUR;
+
+const FILES: Record<ExportFormat, { type: string; name: string }> = {
+  jsonl: { type: 'application/x-ndjson; charset=utf-8', name: 'threats.jsonl' },
+  csv: { type: 'text/csv; charset=utf-8', name: 'threats.csv' },
+  stix: { type: STIX_TYPE, name: 'threats.stix.json' },
+};
+
+/** The quota of each export that this process is sending. */
+const underWay = new Map<ServerResponse, string | undefined>();
+
+export const exportThreats: Route<typeof ExportQuery> = {
+  method: 'GET',
+  path: '/v1/export',
+  access: 'paid',
+  summary: 'Every active threat with its context, as of one moment',
+  description:
+    'Follow on from its `X-Reefbell-Cursor` with `/v1/changes` or the stream. Internal entries carry a TLP marking.',
+  query: ExportQuery,
+  response: 'application/x-ndjson',
+
+  async handle({ views, query: { format }, request, response, credential, services }): Promise<Answer> {
+    // One that is pipelined behind another is never told that its caller has gone, so it takes nothing until its turn.
+    if (!response.socket) await once(response, 'socket');
+    const own = [...underWay.values()].filter((quota) => quota === credential?.quota);
+    if (underWay.size >= MOST_AT_ONCE || own.length >= MOST_FOR_ONE_CALLER)
+      throw new Refusal(429, 'Too many exports are under way; try again when one has ended', ['Retry-After', '10']);
+    underWay.set(response, credential?.quota);
+    const deadline = setTimeout(() => response.destroy(), LONGEST_EXPORT);
+    const { type, name } = FILES[format];
+
+    // The view stays open from before the headers until after the body.
+    return new Promise((answer, refuse) => {
+      withExport(views.store, views.scope.audience, format, async ({ cursor, pieces }) => {
+        const headers = ['X-Reefbell-Cursor', cursor, 'Content-Disposition', `attachment; filename="${name}"`];
+        await new Promise((body) => answer({ type, headers, body }));
+        await writeAll(request.method === 'HEAD' ? [] : pieces, response);
+      })
+        .catch((error: unknown) => {
+          if (!response.headersSent) return refuse(error);
+          services.log.warn({ request: request.id, err: error }, 'an export was cut off');
+          response.destroy();
+        })
+        .finally(() => {
+          clearTimeout(deadline);
+          underWay.delete(response);
+        });
+    });
+  },
+};

@@ -1,0 +1,123 @@
+import type { TObject } from '@sinclair/typebox';
+import { NoQuery } from '../../../contract/common.js';
+import { LARGEST_TAXII_PAGE, TaxiiQuery } from '../../../contract/taxii.js';
+import { GENERATION_HEADER, STIX_TYPE, TAXII_TYPE } from '../../../core/sharing.js';
+import { collectionPage, type Member, type Wanted } from '../../../publish/sharing/taxii.js';
+import { Refusal } from '../refusal.js';
+import type { Answer, Call, Route } from '../route.js';
+import { formatDateAdded, readDateAdded, requireTaxii21, taxiiAnswer } from '../taxii.js';
+
+const ROOT = '/taxii2/root/';
+const ONE_COLLECTION = `${ROOT}collections/:collection/`;
+const ONE_OBJECT = `${ONE_COLLECTION}objects/:id/`;
+
+/** The same on every service, so that the docs can give a whole address. */
+const COLLECTION = {
+  id: 'a3c1f6e0-52d4-4b7a-8e19-7f0b2c9d4e65',
+  alias: 'threats',
+  title: 'Threats',
+  description: 'Every listed domain as an indicator. One that has ended stays for 90 days, revoked.',
+  can_read: true,
+  can_write: false,
+  media_types: [STIX_TYPE],
+};
+
+const PARAMS: Record<string, string> = {
+  collection: `\`${COLLECTION.alias}\`, or its id, \`${COLLECTION.id}\`.`,
+  id: "The object's id.",
+};
+
+function taxiiRoute<Query extends TObject>(
+  path: string,
+  summary: string,
+  query: Query,
+  handle: Route<Query>['handle'],
+): Route<Query> {
+  return {
+    method: 'GET',
+    path,
+    access: 'sharing',
+    summary: `TAXII 2.1: ${summary}`,
+    params: Object.fromEntries(Object.entries(PARAMS).filter(([name]) => path.includes(`:${name}`))),
+    query,
+    response: TAXII_TYPE,
+    handle(call): ReturnType<Route['handle']> {
+      requireTaxii21(call.request.headers.accept);
+      const { collection = COLLECTION.id } = call.params;
+      if (collection !== COLLECTION.id && collection !== COLLECTION.alias)
+        throw new Refusal(404, `There is no such collection; ${ROOT}collections/ lists them`);
+      return handle(call);
+    },
+  };
+}
+
+/** A whole address where this service is sure of its own, since some clients can't join a relative one. */
+function discovery({ request, services: { publicUrl, ownUrl } }: Call<unknown>): Answer {
+  const base = publicUrl ?? (new URL(ownUrl()).host === request.headers.host ? ownUrl() : '');
+  return taxiiAnswer({ title: 'Reefbell', default: base + ROOT, api_roots: [base + ROOT] });
+}
+
+function wantedIn(query: TaxiiQuery, id: string | undefined): Wanted {
+  const { next, added_after: time } = query;
+  if (next && !/^\d{1,16}$/.test(next)) throw new Refusal(400, 'next must be the "next" of an earlier page');
+  return {
+    // Some clients move `added_after` as they page, so `next` alone counts.
+    after: next ? Number(next) : time ? readDateAdded(time) : 0,
+    limit: Math.min(query.limit, LARGEST_TAXII_PAGE),
+    ids: id ? [id] : query['match[id]']?.split(','),
+    types: query['match[type]']?.split(','),
+    versions: query['match[version]']?.split(','),
+    specVersions: query['match[spec_version]']?.split(','),
+  };
+}
+
+/** Answers with a page, each of whose members is shown in some way under a key. */
+function paged(key: string, show: (member: Member) => unknown): Route<typeof TaxiiQuery>['handle'] {
+  return async ({ views: { scope }, query, params: { id }, credential }) => {
+    const { members, next } = await collectionPage(scope, wantedIn(query, id));
+    const [first, last] = [members[0], members.at(-1)];
+    if (id && !first && (await collectionPage(scope, { after: 0, limit: 1, ids: [id] })).members.length === 0)
+      throw new Refusal(404, 'There is no such object in this collection');
+
+    const headers = [GENERATION_HEADER, `${scope.follower.state.epoch}-${scope.audience}-${credential?.cursorsFrom}`];
+    if (first && last) {
+      headers.push('X-TAXII-Date-Added-First', formatDateAdded(first.dateAdded));
+      headers.push('X-TAXII-Date-Added-Last', formatDateAdded(last.dateAdded));
+    }
+    const paging = { more: next !== undefined, next: next?.toString() };
+    return taxiiAnswer(first ? { ...paging, [key]: members.map(show) } : paging.more ? paging : {}, headers);
+  };
+}
+
+function manifestRecord({ id, dateAdded, version }: Member): object {
+  return { id, date_added: formatDateAdded(dateAdded), version, media_type: STIX_TYPE };
+}
+
+function refuseWrite(): never {
+  throw new Refusal(403, 'This collection is read-only');
+}
+
+const objects = paged('objects', (member) => member.object());
+const ROOT_INFORMATION = { title: 'Reefbell', versions: [TAXII_TYPE], max_content_length: 1 };
+
+export const TAXII_ROUTES: Route[] = [
+  taxiiRoute('/taxii2/', 'discovery', NoQuery, discovery),
+  taxiiRoute(ROOT, 'the API root', NoQuery, () => taxiiAnswer(ROOT_INFORMATION)),
+  taxiiRoute(`${ROOT}collections/`, 'the collections', NoQuery, () => taxiiAnswer({ collections: [COLLECTION] })),
+  taxiiRoute(ONE_COLLECTION, 'one collection', NoQuery, () => taxiiAnswer(COLLECTION)),
+  taxiiRoute(`${ONE_COLLECTION}objects/`, 'indicators, in the order in which they last changed', TaxiiQuery, objects),
+  taxiiRoute(`${ONE_COLLECTION}manifest/`, 'their ids and versions', TaxiiQuery, paged('objects', manifestRecord)),
+  taxiiRoute(ONE_OBJECT, 'one indicator', TaxiiQuery, objects),
+  taxiiRoute(
+    `${ONE_OBJECT}versions/`,
+    'its latest version',
+    TaxiiQuery,
+    paged('versions', ({ version }) => version),
+  ),
+];
+
+/** TAXII names these, and says how a read-only server refuses them. */
+export const TAXII_REFUSALS: Route[] = [
+  { ...taxiiRoute(`${ONE_COLLECTION}objects/`, 'adding', NoQuery, refuseWrite), method: 'POST' },
+  { ...taxiiRoute(ONE_OBJECT, 'deleting', NoQuery, refuseWrite), method: 'DELETE' },
+];

@@ -1,0 +1,28 @@
+import type { Dependencies } from '../jobs/dependencies.js';
+import type { Publisher } from '../publish/publisher.js';
+import { Zones } from '../publish/zones/zones.js';
+import { updateState } from '../store/state.js';
+import type { Store } from '../store/store.js';
+import type { Services } from './http/route.js';
+
+export interface ZoneSettings {
+  dns?: string;
+  dnsPublic?: string;
+}
+
+/** Starts the zone server if one is asked for, and notes its address for the profiles' set-up lines. */
+export async function serveZones(
+  store: Store,
+  publisher: Publisher,
+  { dns, dnsPublic }: ZoneSettings,
+  ownUrl: string,
+  dependencies: Dependencies,
+): Promise<(NonNullable<Services['dns']> & { stop(): Promise<void> }) | undefined> {
+  const zones = new Zones(store, publisher, dependencies.clock);
+  const server = dns ? await (await import('./dns/server.js')).startZoneServer(zones, dns, dependencies) : undefined;
+  const dnsAt = server
+    ? (dnsPublic ?? server.address.replace(/^(?:0\.0\.0\.0|\[::\])(?=:)/, new URL(ownUrl).hostname))
+    : '';
+  if (dnsAt !== publisher.follower.state.dnsAt) await store.write((session) => updateState(session, { dnsAt }));
+  return server && { stop: () => server.stop(), counts: () => server.counts(), secondaries: () => zones.secondaries() };
+}

@@ -1,0 +1,73 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { AppealMailer } from '../access/appeal-mail.js';
+import { dropOldAudit } from '../access/audit.js';
+import { DAY, HOUR, MINUTE, SECOND } from '../core/time.js';
+import { isFilingDue } from '../ingest/file-subjects.js';
+import type { BackgroundTasks } from '../jobs/background.js';
+import type { Dependencies } from '../jobs/dependencies.js';
+import { MAINTENANCE, type MaintenanceJob } from '../jobs/maintenance.js';
+import { expireEntries } from '../operations/admin/profile-entries.js';
+import { AlertMailer } from '../operations/mail/alert-mail.js';
+import { tellOfFaults } from '../operations/mail/fault-mail.js';
+import { Postbox } from '../operations/mail/postbox.js';
+import { dropOldAppeals } from '../operations/review.js';
+import { allFeeds } from '../store/feeds.js';
+import { dropKeysEndedBefore } from '../store/keys.js';
+import { dropRevokedSensorsUnheardSince } from '../store/sensors.js';
+import { dropEndedSignIns } from '../store/sign-ins.js';
+import type { Services } from './http/route.js';
+import type { Dispatcher } from './webhooks/dispatcher.js';
+
+const DEAD_CREDENTIALS_KEPT: number = 90 * DAY;
+
+/** The repeating work of a running service: some for every node, and some for the leader alone. */
+export function startJobs(
+  { ingest, quotas, billing, leadership, clock, sendMail, contact, ownUrl, log }: Services,
+  background: BackgroundTasks,
+  webhooks: Dispatcher,
+  { jobs }: Dependencies,
+): void {
+  jobs.every(SECOND / 2, 'saving request counts', () => quotas.save(clock()));
+  jobs.every(SECOND, 'choosing a leader', () => leadership.hold());
+
+  const lead = jobs.when(() => leadership.hold());
+  for (const job of Object.keys(MAINTENANCE) as MaintenanceJob[])
+    lead(SECOND / 2, job, async () => (await MAINTENANCE[job].isDue(ingest)) && background.run('maintenance', job));
+  lead(
+    SECOND,
+    "filing sensors' names",
+    async () => (await isFilingDue(ingest.store)) && background.run('fileSubjects', undefined),
+  );
+  lead(SECOND / 2, "ending profiles' entries", () => expireEntries(ingest.store, clock()));
+  lead(SECOND / 2, 'sending webhooks', (signal) => webhooks.startDue(signal));
+  lead(10 * MINUTE, 'retention', async (signal) => {
+    // Not while a start is still busy.
+    await sleep(MINUTE, undefined, { signal });
+    await quotas.dropHistory(clock());
+    await background.run('retention', undefined);
+    await ingest.store.write(async (session) => {
+      for (const drop of [dropEndedSignIns, dropOldAppeals, dropOldAudit]) await drop(session, clock());
+      for (const drop of [dropKeysEndedBefore, dropRevokedSensorsUnheardSince])
+        await drop(session, clock() - DEAD_CREDENTIALS_KEPT);
+    });
+  });
+  lead(HOUR, 'counting what feeds are worth', async (signal) => {
+    await sleep(2 * MINUTE, undefined, { signal });
+    if ((await allFeeds(ingest.store)).length > 0) await background.run('recountFeeds', undefined);
+  });
+  if (sendMail) {
+    const mailer = new AppealMailer({ store: ingest.store, clock, sendMail, contact, warn: (text) => log.warn(text) });
+    lead(5 * SECOND, 'telling appellants', (signal) => mailer.tellAll(signal));
+    const postbox = new Postbox(ingest.store, clock, ownUrl(), sendMail, (text) => log.warn(text));
+    const alertMailer = new AlertMailer(postbox);
+    lead(SECOND, 'mailing alerts', (signal) => alertMailer.tellAll(signal));
+    // After the service's own outage, sensors and feeds first get time to come back.
+    const startedAt = clock();
+    lead(
+      10 * SECOND,
+      'mailing faults',
+      (signal) => Math.abs(clock() - startedAt) > 10 * MINUTE && tellOfFaults(postbox, signal),
+    );
+  }
+  if (billing) lead(6 * HOUR, 'checking subscriptions', (signal) => billing.refreshAll(signal));
+}

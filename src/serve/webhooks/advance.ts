@@ -1,0 +1,104 @@
+// One step of a webhook. It runs under the write lock, so that it sees settings and audiences as they are, and two
+// nodes that both think they lead can only repeat the same message.
+import { audienceOf } from '../../access/accounts.js';
+import { isoTime } from '../../core/time.js';
+import { isThreatEvent, LONGEST_WAIT, retryWait } from '../../core/webhook.js';
+import { eventsOf, isOperators } from '../../operations/webhooks/records.js';
+import type { Sent } from '../../operations/webhooks/send.js';
+import type { Publisher } from '../../publish/publisher.js';
+import type { Session } from '../../store/store.js';
+import type { State } from '../../store/tables/state.js';
+import { addAttempt, findWebhook, type OwnedWebhook, updateWebhook } from '../../store/webhooks.js';
+import { News, type Pending } from './news.js';
+
+export interface Moment {
+  session: Session;
+  state: State;
+  views: Publisher['views'];
+  now: number;
+}
+
+export interface Order {
+  id: string;
+  /** The attempt that has just ended. */
+  sent: Sent | undefined;
+  /** False when that attempt is only to be recorded. */
+  goOn: boolean;
+}
+
+export interface Step {
+  webhook: OwnedWebhook;
+  /** What to send now. */
+  message: Pending | undefined;
+  /** With no message, whether there is more of the log to look through. */
+  isBehind: boolean;
+}
+
+export async function advance(moment: Moment, { id, sent, goOn }: Order): Promise<Step | undefined> {
+  const { session, state, now } = moment;
+  const webhook = await findWebhook(session, id);
+  if (!webhook) return undefined;
+  let pending: Pending | undefined = webhook.pending ? JSON.parse(webhook.pending) : undefined;
+  if (sent) await addAttempt(session, sent.attempt);
+  if (pending && pending.id === sent?.attempt.messageId) {
+    if (sent.attempt.error) putOff(webhook, sent, now);
+    else {
+      webhook[pending.type === 'alert' ? 'alertsAfter' : 'threatsAfter'] = pending.upTo;
+      Object.assign(webhook, { failures: 0, failingSince: null, nextAttemptAt: null });
+      pending = undefined;
+    }
+  }
+
+  const wait = (webhook.nextAttemptAt ?? now) - now;
+  const isDue = goOn && !webhook.disabledReason && !webhook.suspended && (wait <= 0 || wait > 2 * LONGEST_WAIT);
+  if (isDue) {
+    pending = await nextMessage(moment, webhook, pending, sent !== undefined && sent.attempt.type !== 'alert');
+    webhook.nextAttemptAt = pending ? now : null;
+  }
+  const { epoch, threatsAfter, alertsAfter, nextAttemptAt, failures, failingSince, disabledReason, gap, gapAt } =
+    webhook;
+  await updateWebhook(session, id, {
+    ...{ epoch, threatsAfter, alertsAfter, nextAttemptAt, failures, failingSince, disabledReason, gap, gapAt },
+    pending: pending ? JSON.stringify(pending) : null,
+  });
+  return { webhook, message: isDue ? pending : undefined, isBehind: isDue && threatsAfter < state.head };
+}
+
+function putOff(webhook: OwnedWebhook, { attempt, retryAfter }: Sent, now: number): void {
+  webhook.failures++;
+  webhook.failingSince ??= attempt.at;
+  const wait = retryWait(webhook.failures, retryAfter, now);
+  webhook.nextAttemptAt = now + (wait ?? 0);
+  if (attempt.status === 410) webhook.disabledReason ??= `It answered 410 Gone at ${isoTime(now)}.`;
+  if (wait === undefined)
+    webhook.disabledReason ??= `Every attempt since ${isoTime(webhook.failingSince)} failed. ${attempt.error}`;
+}
+
+/** Moves a stale cursor to the first place that its owner may read from, and tells whether it had to. */
+function skipGap(webhook: OwnedWebhook, { epoch, floor }: State, now: number): boolean {
+  const audienceFrom = webhook.cursorsFrom ?? 0;
+  const from = Math.max(floor, audienceFrom);
+  const isStale = webhook.threatsAfter < from;
+  // A backup holds the cursor together with its log, so after a restore the two still agree.
+  if ((isStale || webhook.epoch !== epoch) && eventsOf(webhook).some(isThreatEvent)) {
+    webhook.gap = !isStale ? 'restore' : from === audienceFrom ? 'audience' : 'retention';
+    webhook.gapAt = now;
+  }
+  webhook.epoch = epoch;
+  if (isStale) webhook.threatsAfter = from;
+  return isStale;
+}
+
+async function nextMessage(
+  { session, state, views, now }: Moment,
+  webhook: OwnedWebhook,
+  pending: Pending | undefined,
+  isAlertsTurn: boolean,
+): Promise<Pending | undefined> {
+  const owner = { operator: isOperators(webhook) ? 1 : 0, audience: webhook.audience } as const;
+  const news = new News(webhook, { ...views[audienceOf(owner, state.servedPrivately === 1)].scope, session }, state);
+  const wasStale = skipGap(webhook, state, now);
+  if (pending && !(wasStale && isThreatEvent(pending.type)) && (await news.isStillDue(pending))) return pending;
+  // The two kinds take turns, so that an alert never waits behind a large import.
+  return isAlertsTurn ? ((await news.alert()) ?? news.threats()) : ((await news.threats()) ?? news.alert());
+}

@@ -1,0 +1,101 @@
+// What a webhook is to be told next, and whether it may still be told what is waiting.
+import { readBasis, UNKNOWN_SOURCE } from '../../core/basis.js';
+import { distinct } from '../../core/collections.js';
+import { isThreatEvent, type WebhookEvent } from '../../core/webhook.js';
+import { alertMessage, type Message, threatsMessage } from '../../operations/webhooks/message.js';
+import { eventsOf, isOperators, mayHaveThreats } from '../../operations/webhooks/records.js';
+import { alertReaderFor, withContext } from '../../publish/alerts.js';
+import { logPage, type ShownChange } from '../../publish/log.js';
+import { isShown, type Scope } from '../../publish/scope.js';
+import { threatRecord } from '../../publish/threat-record.js';
+import { type AlertReader, alertsAfter, findAlert } from '../../store/alerts.js';
+import type { State } from '../../store/tables/state.js';
+import type { OwnedWebhook } from '../../store/webhooks.js';
+
+const MOST_THREATS = 100;
+/** Rows that the webhook doesn't get are passed over, but only so many pages at a time. */
+const MOST_READS = 5;
+
+export interface Pending extends Message<WebhookEvent> {
+  /** Where its cursor moves to once this is delivered. */
+  upTo: number;
+  /** The sources whose word it carries. */
+  sources: number[];
+}
+
+/** Reads for one webhook, as its owner may today. It moves the webhook's cursors past whatever is not for it. */
+export class News {
+  private readonly events: WebhookEvent[];
+  private readonly reader: AlertReader;
+
+  constructor(
+    private readonly webhook: OwnedWebhook,
+    private readonly scope: Scope,
+    private readonly state: State,
+  ) {
+    this.events = eventsOf(webhook).filter((event) => !isThreatEvent(event) || mayHaveThreats(webhook));
+    this.reader = alertReaderFor(webhook.accountId ?? undefined, isOperators(webhook), scope.audience);
+  }
+
+  async isStillDue({ type, upTo, sources }: Pending): Promise<boolean> {
+    if (!this.events.includes(type) || !sources.every((source) => this.isShown(source))) return false;
+    return type !== 'alert' || (await findAlert(this.scope.session, this.reader, upTo)) !== undefined;
+  }
+
+  async alert(): Promise<Pending | undefined> {
+    const { webhook, scope } = this;
+    if (!this.events.includes('alert') || webhook.alertsAfter >= this.state.lastAlertId) return undefined;
+    const [alert] = await withContext(
+      scope.session,
+      await alertsAfter(scope.session, this.reader, webhook.alertsAfter, 1),
+    );
+    if (!alert) {
+      webhook.alertsAfter = this.state.lastAlertId;
+      return undefined;
+    }
+    const sources = alert.context.families.length > 0 ? readBasis(alert.basis).map(({ source }) => source) : [];
+    return { ...alertMessage(webhook.style, alert), upTo: alert.id, sources: sources.filter((id) => this.isShown(id)) };
+  }
+
+  async threats(): Promise<Pending | undefined> {
+    const { webhook } = this;
+    const { run, upTo } = await this.nextRun();
+    const last = run.at(-1);
+    if (!last) {
+      webhook.threatsAfter = upTo;
+      return undefined;
+    }
+    const type = last.action === 'added' ? 'threat.added' : 'threat.removed';
+    // A removal is told even when its source is no longer shown.
+    const sources = type === 'threat.added' ? run.flatMap(({ basis }) => basis.map(({ source }) => source)) : [];
+    return { ...threatsMessage(webhook.style, type, last.at, run.map(threatRecord)), upTo, sources: distinct(sources) };
+  }
+
+  /** The next wanted changes, as far as they are of one kind. */
+  private async nextRun(): Promise<{ run: ShownChange[]; upTo: number }> {
+    const { head } = this.state;
+    const run: ShownChange[] = [];
+    let upTo = this.events.some(isThreatEvent) ? this.webhook.threatsAfter : head;
+    for (let reads = 0; reads < MOST_READS && upTo < head && run.length < MOST_THREATS; reads++) {
+      const page = await logPage(this.scope, upTo, head, MOST_THREATS);
+      for (const change of page.changes.filter((change) => this.isWanted(change))) {
+        if (run.length === MOST_THREATS || change.action !== (run[0] ?? change).action)
+          return { run, upTo: change.seq - 1 };
+        run.push(change);
+      }
+      upTo = page.upTo;
+    }
+    return { run, upTo };
+  }
+
+  private isWanted({ action, basis }: ShownChange): boolean {
+    if (action === 'removed') return this.events.includes('threat.removed');
+    // With no basis left, its sources have just been narrowed, and its removal is on the way.
+    return action === 'added' && basis.length > 0 && this.events.includes('threat.added');
+  }
+
+  private isShown(source: number): boolean {
+    const { follower, audience } = this.scope;
+    return source === UNKNOWN_SOURCE ? audience === 'internal' : isShown(follower.known.sources.get(source), audience);
+  }
+}
