@@ -1,15 +1,21 @@
+import type { OperationInput, OperationName, OperationOutput } from '../contract/admin/index.js';
+import { requestFor } from '../contract/admin/routes.js';
+import type { AlertsPage, AlertsQuery } from '../contract/alerts.js';
 import type { ChangesPage } from '../contract/changes.js';
 import type { ThreatRecord, ThreatType } from '../contract/common.js';
+import type { ExportedThreat, ExportFormat } from '../contract/export.js';
 import type { ListFormat } from '../contract/lists.js';
-import type { AddressReputation, DomainLookup } from '../contract/lookups.js';
+import type { AddressReputation, BadItem, DomainLookup } from '../contract/lookups.js';
 import type { RecentPage, RecentQuery } from '../contract/recent.js';
 import type { Batch, Receipt } from '../contract/reports.js';
+import type { SearchPage, SearchQuery, ThreatWithContext } from '../contract/search.js';
 import type { SensorHealth, SensorOrders } from '../contract/sensor.js';
 import type { Credits } from '../contract/sources.js';
 import type { Period, Stats } from '../contract/stats.js';
 import { followStream, type StreamEvent, type StreamOptions } from './events.js';
-import { type ListInfo, readList } from './list.js';
-import { type ClientOptions, Transport } from './transport.js';
+import { type Exported, openExport, parsedLines } from './export.js';
+import { type ListAnswer, type ListInfo, readList } from './list.js';
+import { type ClientOptions, type Request, Transport } from './transport.js';
 
 export interface CallOptions {
   signal?: AbortSignal;
@@ -26,7 +32,23 @@ export interface List extends ListInfo {
   text: string;
 }
 
+export interface UpdateOptions {
+  /** Also give changes of confidence, first sighting, stated end and context. */
+  updates?: boolean;
+}
+
+/** The little that is read of the OpenAPI document. */
+interface Description {
+  paths?: Record<string, { get?: { parameters?: { name: string }[] } }>;
+}
+
 const LARGEST_PAGE = 100;
+/** In milliseconds. An import or a withdrawal answers when it is done. */
+const LONGEST_OPERATION = 3_600_000;
+
+function listRequest({ type, signal, ...filter }: ListOptions): Request {
+  return { query: { ...filter, type: type?.toString() }, signal };
+}
 
 /** Reefbell's API, for Node and browsers. A call fails with an `ApiError` or a `ConnectionError`. */
 export class Client {
@@ -34,6 +56,16 @@ export class Client {
 
   constructor(options: ClientOptions) {
     this.transport = new Transport(options);
+  }
+
+  /** Runs one of the operator's operations, with an admin key. `import` and `protect` take a file. */
+  admin<Name extends OperationName>(
+    name: Name,
+    input: OperationInput<Name>,
+    { file, signal }: CallOptions & { file?: Blob } = {},
+  ): Promise<OperationOutput<Name>> {
+    const { path, body = file, ...request } = requestFor(name, input);
+    return this.transport.json(`/v1/admin${path}`, { ...request, body, signal }, LONGEST_OPERATION);
   }
 
   /** One page of the active threats of the last 24 hours, newest first. */
@@ -69,6 +101,41 @@ export class Client {
     return (await this.transport.json<{ data: [] }>('/v1/threats/lookup', { ...options, body: { items } })).data;
   }
 
+  /** The same, but a bad item gets an error in its place and doesn't fail the call. */
+  async lookupPartial(
+    items: readonly string[],
+    options: CallOptions = {},
+  ): Promise<(DomainLookup | AddressReputation | BadItem)[]> {
+    return (
+      await this.transport.json<{ data: [] }>('/v1/threats/lookup', { ...options, body: { items, partial: true } })
+    ).data;
+  }
+
+  /** One page of the active threats that match, newest first. */
+  search({ signal, ...query }: Partial<SearchQuery> & CallOptions = {}): Promise<SearchPage> {
+    return this.transport.json('/v1/threats/search', { query, signal });
+  }
+
+  /** All of them. */
+  async *searchAll(options: Partial<SearchQuery> & CallOptions = {}): AsyncGenerator<ThreatWithContext> {
+    for (let after: string | null | undefined = options.after; after !== null; ) {
+      const page: SearchPage = await this.search({ ...options, after });
+      yield* page.data;
+      after = page.next;
+    }
+  }
+
+  /** Every active threat with its context, as of one moment, to iterate once. */
+  async export(options: CallOptions = {}): Promise<Exported<ExportedThreat>> {
+    const texts = await this.exportText('jsonl', options);
+    return { cursor: texts.cursor, [Symbol.asyncIterator]: () => parsedLines(texts) };
+  }
+
+  /** The same as the text of a file, in pieces. */
+  exportText(format: ExportFormat, { signal }: CallOptions = {}): Promise<Exported<string>> {
+    return openExport(this.transport, format, signal);
+  }
+
   /** Every active domain. */
   async blocklist(options: CallOptions = {}): Promise<ListInfo & { domains: string[] }> {
     const { text, ...info } = await this.list('domains', options);
@@ -84,40 +151,72 @@ export class Client {
   async listIfChanged(
     format: ListFormat,
     etag: string | undefined,
-    { type, signal, ...filter }: ListOptions = {},
+    options: ListOptions = {},
   ): Promise<List | undefined> {
-    const request = {
-      query: { ...filter, type: type?.toString() },
-      headers: etag ? { 'if-none-match': etag } : undefined,
-      signal,
-    };
     const texts: string[] = [];
-    const info = await readList(this.transport, `/v1/lists/${format}`, request, (text) => texts.push(text));
-    return info && { ...info, text: texts.join('') };
+    const { changed, ...info } = await this.listInPieces(format, etag, (text) => texts.push(text), options);
+    return changed ? { ...info, text: texts.join('') } : undefined;
+  }
+
+  /** The same for a list too large to hold. The pieces are the whole list only if the call succeeds. */
+  listInPieces(
+    format: ListFormat,
+    etag: string | undefined,
+    onText: (text: string) => void,
+    options: ListOptions = {},
+  ): Promise<ListAnswer> {
+    const request = { ...listRequest(options), headers: etag ? { 'if-none-match': etag } : undefined };
+    return readList(this.transport, `/v1/lists/${format}`, request, onText);
+  }
+
+  /** Where a list stands, without its text. */
+  listInfo(format: ListFormat, options: ListOptions = {}): Promise<ListInfo> {
+    const request = { ...listRequest(options), method: 'HEAD' };
+    return readList(this.transport, `/v1/lists/${format}`, request, () => undefined);
   }
 
   /** Each newly listed threat, for as long as it is iterated. It resumes by itself. */
   async *stream(options: StreamOptions = {}): AsyncGenerator<{ cursor: string; threat: ThreatRecord }> {
-    for await (const event of followStream(this.transport, undefined, options)) if ('threat' in event) yield event;
+    for await (const event of followStream(this.transport, {}, options)) if ('threat' in event) yield event;
   }
 
   /** The same with removals and resets, for keeping a copy of the list. */
-  events(options: StreamOptions = {}): AsyncGenerator<StreamEvent> {
-    return followStream(this.transport, 'all', options);
+  events(options: StreamOptions & UpdateOptions = {}): AsyncGenerator<StreamEvent> {
+    return followStream(this.transport, { events: 'all', updates: options.updates ? 'true' : undefined }, options);
   }
 
   /** One page of what was added and removed. A stale cursor is an `ApiError` with status 410. */
-  changes(after: string, { limit, signal }: CallOptions & { limit?: number } = {}): Promise<ChangesPage> {
-    return this.transport.json('/v1/changes', { query: { after, limit }, signal });
+  changes(
+    after: string,
+    { limit, updates, signal }: CallOptions & UpdateOptions & { limit?: number } = {},
+  ): Promise<ChangesPage> {
+    return this.transport.json('/v1/changes', {
+      query: { after, limit, updates: updates ? 'true' : undefined },
+      signal,
+    });
   }
 
   /** Every change since a cursor, up to now. */
-  async *allChanges(after: string, options: CallOptions = {}): AsyncGenerator<ChangesPage['data'][number]> {
+  async *allChanges(
+    after: string,
+    options: CallOptions & UpdateOptions = {},
+  ): AsyncGenerator<ChangesPage['data'][number]> {
     for (let page = { next: after, more: true }; page.more; ) {
       const { data, ...rest } = await this.changes(page.next, options);
       yield* data;
       page = rest;
     }
+  }
+
+  /** Whether the service knows `updates`. An older one ignores it without a word. */
+  async offersUpdates(options: CallOptions = {}): Promise<boolean> {
+    const described = await this.transport.json<Description | null>('/openapi.json', options);
+    return described?.paths?.['/v1/changes']?.get?.parameters?.some(({ name }) => name === 'updates') ?? false;
+  }
+
+  /** One page of the account's alerts, oldest first. Its `next` also serves to ask for later ones. */
+  alerts({ signal, ...query }: Partial<AlertsQuery> & CallOptions = {}): Promise<AlertsPage> {
+    return this.transport.json('/v1/alerts', { query, signal });
   }
 
   sources(options: CallOptions = {}): Promise<Credits> {
@@ -142,14 +241,25 @@ export class Client {
     return this.transport.json('/v1/sensor/orders', options);
   }
 
-  /** For sensors: every listed name, a few at a time. Gives the cursor to follow `changes` from. */
-  async sensorList(onNames: (names: string[]) => void, options: CallOptions = {}): Promise<string> {
+  /**
+   * For sensors: every listed name, a few at a time. Gives the cursor to follow `changes` from.
+   * With `times`, a name may be followed by a space and the Unix second at which it and those after it were listed.
+   */
+  async sensorList(
+    onNames: (names: string[]) => void,
+    { times, signal }: CallOptions & { times?: boolean } = {},
+  ): Promise<string> {
     let rest = '';
-    const info = await readList(this.transport, '/v1/sensor/list', options, (text) => {
-      const names = (rest + text).split('\n');
-      rest = names.pop() ?? '';
-      onNames(names);
-    });
-    return info?.cursor ?? this.transport.lost(new SyntaxError());
+    const info = await readList(
+      this.transport,
+      '/v1/sensor/list',
+      { query: { times: times ? 'true' : undefined }, signal },
+      (text) => {
+        const names = (rest + text).split('\n');
+        rest = names.pop() ?? '';
+        onNames(names);
+      },
+    );
+    return info.changed ? info.cursor : this.transport.lost(new SyntaxError());
   }
 }

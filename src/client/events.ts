@@ -9,7 +9,8 @@ const LONGEST_SILENCE = 50_000;
 
 /** `reset` means that the cursor was stale: fetch the whole list again. */
 export type StreamEvent =
-  { action: 'added' | 'removed'; cursor: string; threat: ThreatRecord } | { action: 'reset'; cursor: string };
+  | { action: 'added' | 'updated' | 'removed'; cursor: string; threat: ThreatRecord }
+  | { action: 'reset'; cursor: string };
 
 export interface StreamOptions {
   /** A cursor to resume from. Without one, the stream starts now. */
@@ -24,7 +25,7 @@ export interface StreamOptions {
 /** Follows the stream across drops, restarts, 429s and 5xxs, with no gap and no repeat. Other errors are thrown. */
 export async function* followStream(
   transport: Transport,
-  events: 'all' | undefined,
+  kinds: { events?: 'all'; updates?: 'true' },
   { after, signal, onOpen, onRetry }: StreamOptions,
 ): AsyncGenerator<StreamEvent> {
   let cursor = after;
@@ -32,14 +33,14 @@ export async function* followStream(
     let fault: ApiError | ConnectionError | undefined;
     try {
       let isOpen = false;
-      for await (const { id, event, data } of framesOf(transport, { after: cursor, events }, signal)) {
+      for await (const { id, event, data } of framesOf(transport, { after: cursor, ...kinds }, signal)) {
         if (id === undefined) continue;
         cursor = id;
         failures = 0;
         if (!isOpen) onOpen?.(cursor);
         isOpen = true;
         if (event === 'reset') yield { action: 'reset', cursor };
-        else if (data && (event === undefined || event === 'removed'))
+        else if (data && (event === undefined || event === 'removed' || event === 'updated'))
           yield { action: event ?? 'added', cursor, threat: JSON.parse(data) };
       }
     } catch (error) {

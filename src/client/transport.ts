@@ -10,7 +10,7 @@ export interface ClientOptions {
 }
 
 export interface Request {
-  query?: Record<string, string | number | undefined>;
+  query?: object;
   headers?: Record<string, string>;
   /** Sent as JSON, unless it is a Blob. */
   body?: unknown;
@@ -27,7 +27,9 @@ export class Transport {
   /** Gives a 200 or a 304, with its body still to read. */
   async send(path: string, { query = {}, headers = {}, body, method, signal }: Request): Promise<Response> {
     const { server, key } = this.options;
-    const given = Object.entries(query).flatMap(([name, value]) => (value === undefined ? [] : [[name, `${value}`]]));
+    const given = Object.entries(query).flatMap(([name, value]) =>
+      value === undefined ? [] : [value].flat().map((each) => [name, `${each}`]),
+    );
     const search = given.length > 0 ? `?${new URLSearchParams(given as [string, string][])}` : '';
     const response = await fetch(`${server.replace(/\/+$/, '')}${path}${search}`, {
       method: method ?? (body === undefined ? 'GET' : 'POST'),
@@ -47,9 +49,9 @@ export class Transport {
     throw await errorIn(response);
   }
 
-  async json<Answer>(path: string, request: Request = {}): Promise<Answer> {
+  async json<Answer>(path: string, request: Request = {}, usualTimeout: number = 30_000): Promise<Answer> {
     const deadline = new AbortController();
-    const timer = setTimeout(() => deadline.abort(new Error('it timed out')), this.options.timeout ?? 30_000);
+    const timer = setTimeout(() => deadline.abort(new Error('it timed out')), this.options.timeout ?? usualTimeout);
     const cancel = (): void => deadline.abort(request.signal?.reason);
     request.signal?.addEventListener('abort', cancel);
     try {

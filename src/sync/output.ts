@@ -1,62 +1,145 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { existsSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import { causeOf, Failure } from '../core/failure.js';
-import { MINUTE } from '../core/time.js';
-import { replaceFile } from '../formats/writers/replace-file.js';
+import { createHash } from 'node:crypto';
+import { existsSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { Failure } from '../core/failure.js';
+import { beside, Draft, removeDeadDrafts } from './draft.js';
+import type { SyncOptions } from './options.js';
+import { type Lines, splicesFor } from './patch.js';
+import { oweReload } from './reload.js';
+import { risingSerial, serialIn } from './serial.js';
+import { type Splice, spliced, topOf } from './splices.js';
 
-const LONGEST_RELOAD: number = 5 * MINUTE;
 /** Resolvers drop their rights before they read a list again. */
 const READABLE_BY_ALL = 0o644;
 /** The check name, plain or in base64, or else nothing but names. */
 const OUR_OWN = /reefbell-check|cmVlZmJlbGwtY2hlY2s|^[\w.\n-]*$/;
 
-/** Hidden, since some resolvers read a whole directory. */
-function beside(path: string, ending: string): string {
-  return join(dirname(path), `.${basename(path)}.${ending}`);
-}
+/** The resolver's file. It is the only copy of the list, and is never held in memory. */
+export class Output {
+  private readonly path: string;
+  private written: string | undefined;
+  private serial: number | undefined;
+  private isSwept: boolean = false;
 
-/** A mark on disk, so that a reload which failed, or was cut short, is made up for by the next run. */
-export function owesReload(path: string): boolean {
-  return existsSync(beside(path, 'unloaded'));
-}
-
-export function settleReload(path: string): void {
-  rmSync(beside(path, 'unloaded'), { force: true });
-}
-
-/** Changes when someone else edits or removes the file. */
-export function markOf(path: string): string {
-  const stats = existsSync(path) ? statSync(path) : undefined;
-  return `${stats?.size} ${stats?.mtimeMs}`;
-}
-
-/** Tells whether the file had to change. */
-export function writeList(path: string, text: string, say: (message: string) => void): boolean {
-  const bytes = Buffer.from(text, 'latin1');
-  const stats = existsSync(path) ? statSync(path) : undefined;
-  if (stats && !stats.isFile()) throw new Failure(`${path} is not a file; give --output the path of one.`);
-  const before = stats && readFileSync(path);
-  if (before?.equals(bytes)) return false;
-  if (before && !OUR_OWN.test(before.toString('latin1', 0, 1000))) {
-    replaceFile(beside(path, 'before'), [before]);
-    say(`${path} held something other than a list of ours, which is now at ${beside(path, 'before')}.`);
+  constructor(private readonly options: Pick<SyncOptions, 'output' | 'format' | 'say'>) {
+    this.path = options.output;
   }
-  replaceFile(beside(path, 'unloaded'), []);
-  replaceFile(stats ? realpathSync(path) : path, [bytes], stats ? stats.mode & 0o777 : READABLE_BY_ALL, stats);
-  return true;
+
+  /** False before the first list, and once someone else has edited or removed the file. */
+  get isIntact(): boolean {
+    return this.written === this.fingerprint();
+  }
+
+  get size(): number {
+    return this.stats()?.size ?? 0;
+  }
+
+  openDraft(): Draft {
+    const target = this.stats() ? realpathSync(this.path) : this.path;
+    if (!this.isSwept) removeDeadDrafts(target);
+    this.isSwept = true;
+    return new Draft(target);
+  }
+
+  /** Makes it a downloaded list with the changes since. Tells whether the file had to change. */
+  async install(list: Draft, lines: Lines): Promise<boolean> {
+    const splices = await splicesFor(list.path, lines);
+    const existing = this.stats();
+    if (existing) this.serial = (await this.readSerial()) ?? this.serial;
+    if (existing && (await this.equals(list.path, splices))) {
+      this.written = this.fingerprint();
+      return false;
+    }
+    if (existing && !OUR_OWN.test(await topOf(this.path))) await this.keepCopy();
+    const all = [...(await this.newSerial(list.path)), ...splices];
+    await (all.length === 0 ? this.commit(list) : this.rewrite(list.path, all));
+    return true;
+  }
+
+  /** Adds and removes some lines. Tells whether the file had to change. */
+  async patch(lines: Lines): Promise<boolean> {
+    const splices = await splicesFor(this.path, lines);
+    if (splices.length > 0) await this.rewrite(this.path, [...(await this.newSerial(this.path)), ...splices], true);
+    return splices.length > 0;
+  }
+
+  private async rewrite(source: string, splices: readonly Splice[], mustBeIntact: boolean = false): Promise<void> {
+    const draft = this.openDraft();
+    try {
+      for await (const piece of spliced(source, splices)) draft.write(piece);
+      // The splices are places in the file as it was.
+      if (mustBeIntact && !this.isIntact) throw new Failure(`Something else changed ${this.path}.`);
+      await this.commit(draft);
+    } finally {
+      await draft.discard();
+    }
+  }
+
+  private async commit(draft: Draft): Promise<void> {
+    const stats = this.stats();
+    oweReload(this.path);
+    await draft.commit(stats ? stats.mode & 0o777 : READABLE_BY_ALL, stats);
+    this.written = this.fingerprint();
+    this.serial = await this.readSerial();
+  }
+
+  private async keepCopy(): Promise<void> {
+    const copy = beside(this.path, 'before');
+    const draft = new Draft(copy);
+    try {
+      for await (const piece of spliced(this.path, [])) draft.write(piece);
+      await draft.commit(0o600);
+    } finally {
+      await draft.discard();
+    }
+    this.options.say(`${this.path} held something other than a list of ours, which is now at ${copy}.`);
+  }
+
+  /** Serials aside, since a patched zone has its own. */
+  private async equals(source: string, splices: readonly Splice[]): Promise<boolean> {
+    const theirs = [...(await this.withoutSerial(source)), ...splices];
+    const ours = await this.withoutSerial(this.path);
+    if (sizeOf(source, theirs) !== sizeOf(this.path, ours)) return false;
+    return (await digestOf(source, theirs)) === (await digestOf(this.path, ours));
+  }
+
+  private async withoutSerial(source: string): Promise<Splice[]> {
+    const place = await this.serialIn(source);
+    return place ? [{ ...place, text: '' }] : [];
+  }
+
+  private async newSerial(source: string): Promise<Splice[]> {
+    const place = await this.serialIn(source);
+    const text = `${risingSerial(Number(place?.text), this.serial)}`;
+    return place && place.text !== text ? [{ ...place, text }] : [];
+  }
+
+  private async readSerial(): Promise<number | undefined> {
+    const place = await this.serialIn(this.path);
+    return place && Number(place.text);
+  }
+
+  private async serialIn(source: string): Promise<Splice | undefined> {
+    return this.options.format === 'rpz' ? serialIn(source) : undefined;
+  }
+
+  private stats(): Stats | undefined {
+    const stats = existsSync(this.path) ? statSync(this.path) : undefined;
+    if (stats && !stats.isFile()) throw new Failure(`${this.path} is not a file; give --output the path of one.`);
+    return stats;
+  }
+
+  private fingerprint(): string {
+    const stats = this.stats();
+    return `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+  }
 }
 
-export async function reload(command: string): Promise<void> {
-  const env = { ...process.env, REEFBELL_KEY: undefined };
-  const child = spawn(command, {
-    shell: true,
-    stdio: ['ignore', 2, 2],
-    env,
-    timeout: LONGEST_RELOAD,
-    killSignal: 'SIGKILL',
-  });
-  const [code, signal] = await once(child, 'exit').catch((error: unknown) => [causeOf(error)]);
-  if (code !== 0) throw new Failure(`The reload command failed (${signal ?? `status ${code}`}); check --reload.`);
+function sizeOf(path: string, splices: readonly Splice[]): number {
+  return splices.reduce((size, { start, end, text }) => size + text.length - (end - start), statSync(path).size);
+}
+
+async function digestOf(path: string, splices: readonly Splice[]): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const piece of spliced(path, splices)) hash.update(piece);
+  return hash.digest('hex');
 }

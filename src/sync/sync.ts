@@ -1,11 +1,20 @@
 import { backOff } from '../client/back-off.js';
 import { isCallError, isTransient } from '../client/errors.js';
-import type { Client, ListFormat, ListOptions } from '../client/index.js';
+import type { ListInfo } from '../client/list.js';
+import { LONG_AGO } from '../client/monotonic.js';
 import { pause } from '../client/pause.js';
 import { Failure, messageOf } from '../core/failure.js';
 import { excerpt, plural } from '../core/text.js';
-import { type Clock, MINUTE } from '../core/time.js';
-import { markOf, owesReload, reload, settleReload, writeList } from './output.js';
+import { MINUTE } from '../core/time.js';
+import { Check } from './check.js';
+import { download } from './download.js';
+import { type Draft, unwritable } from './draft.js';
+import { Follower } from './follower.js';
+import { touchesNesting } from './nesting.js';
+import type { SyncOptions } from './options.js';
+import { Output } from './output.js';
+import type { Lines } from './patch.js';
+import { owesReload, reload, settleReload } from './reload.js';
 
 const TICK = 50;
 /** A change can wait this long for its edition of the list, so a fetch before then may have missed it. */
@@ -14,105 +23,172 @@ const EDITION_DELAY = 1100;
 const LEAST_GAP = 600;
 const POLL_BESIDE_STREAM: number = MINUTE;
 
-export interface SyncOptions {
-  client: Client;
-  format: ListFormat;
-  filter: Pick<ListOptions, 'type' | 'min_confidence' | 'limit'>;
-  output: string;
-  reload?: string;
-  /** The least time between two reloads. */
-  reloadInterval: number;
-  pollInterval: number;
-  tryStream: boolean;
-  say(message: string): void;
-  clock: Clock;
-  signal: AbortSignal;
-}
-
-/** Keeps a file equal to a list. The stream is only a wake-up: each version is fetched whole, so none can drift. */
+/** Keeps a file equal to a list: by its changes where it can, and otherwise by downloading it. */
 export class Sync {
+  private readonly output: Output;
+  private readonly follower: Follower;
+  private readonly check: Check;
+  /** Of the last list that came, until the file is patched. */
   private etag: string | undefined;
-  private written: string | undefined;
-  private streaming: boolean = false;
-  private eventAt: number = 0;
-  private fetchedAt: number = 0;
-  private notBefore: number = 0;
+  private hasList: boolean = false;
+  private askedAt: number = LONG_AGO;
+  private askNotBefore: number = LONG_AGO;
+  private downloadNotBefore: number = LONG_AGO;
+  private notBefore: number = LONG_AGO;
   private failures: number = 0;
   private lastFault: string | undefined;
   updates: number = 0;
 
-  constructor(private readonly options: SyncOptions) {}
-
-  async run(): Promise<void> {
-    const { signal, clock, pollInterval, tryStream } = this.options;
-    const following = tryStream ? this.follow() : undefined;
-    while (!signal.aborted) {
-      const poll = this.streaming ? POLL_BESIDE_STREAM : pollInterval;
-      const due =
-        this.failures > 0 || this.fetchedAt < this.eventAt + EDITION_DELAY || clock() >= this.fetchedAt + poll;
-      if (due && clock() >= this.notBefore)
-        await this.round().catch((error: unknown) => signal.aborted || this.noteFault(error));
-      await pause(TICK, signal);
-    }
-    await following;
+  constructor(private readonly options: SyncOptions) {
+    this.output = new Output(options);
+    this.follower = new Follower(options);
+    this.check = new Check(options, this.output);
   }
 
-  /** Fetches the list, and writes and reloads it if it has changed. */
-  async round(): Promise<void> {
-    const { client, format, filter, output, reload: command, reloadInterval, say, clock, signal } = this.options;
-    const began = clock();
-    this.notBefore = began + LEAST_GAP;
-    const list = await client.listIfChanged(format, markOf(output) === this.written ? this.etag : undefined, {
-      ...filter,
-      signal,
-    });
-    if (list && writeList(output, list.text, say)) {
-      this.updates++;
-      const leftOut =
-        list.leftOut > 0 ? `; ${plural(list.leftOut, 'name')} left out, which would break this format` : '';
-      say(`Wrote ${output}, ${plural(list.text.length, 'byte')}${leftOut}.`);
+  async run(): Promise<void> {
+    const { output, monotonic, signal } = this.options;
+    try {
+      while (!signal.aborted) {
+        if (monotonic() >= this.notBefore)
+          await this.round().catch((error: unknown) => signal.aborted || this.noteFault(unwritable(output, error)));
+        await pause(TICK, signal);
+      }
+    } finally {
+      this.follower.stop();
+      await this.check.cancel();
     }
-    this.etag = list?.etag ?? this.etag;
-    if (list) this.written = markOf(output);
-    this.fetchedAt = began;
-    if (owesReload(output)) {
-      // A huge list must not keep this machine busy all the time.
-      this.notBefore = clock() + Math.max(reloadInterval, clock() - began);
-      if (command) await reload(command);
-      settleReload(output);
+  }
+
+  async once(): Promise<void> {
+    try {
+      await this.fetch();
+      await this.reloadIfOwed();
+    } catch (error) {
+      throw unwritable(this.options.output, error);
     }
-    if (this.lastFault) say('It works again.');
+  }
+
+  private async round(): Promise<void> {
+    const { follower, check } = this;
+    const asks = this.isTimeToAsk();
+    if (asks) await this.ask();
+    else if (this.failures > 0) return;
+    const checked = check.take();
+    if (checked?.draft) {
+      await this.install(checked.draft, checked);
+      follower.openStream();
+    }
+    const writes = follower.edits.size > 0;
+    if (writes) await this.patch();
+    if (follower.isFollowing) check.startIfDue(this.etag);
+    if (!asks && !checked && !writes) return;
+    await this.reloadIfOwed();
+    if (this.lastFault) this.options.say('It works again.');
     this.lastFault = undefined;
     this.failures = 0;
+  }
+
+  private isTimeToAsk(): boolean {
+    const { isFollowing, isStreaming, hasDropped, wantsStream, wokenAt } = this.follower;
+    const now = this.options.monotonic();
+    if (now < this.askNotBefore || (!isFollowing && now < this.downloadNotBefore)) return false;
+    if (this.failures > 0 || hasDropped || wantsStream || (!isFollowing && this.askedAt < wokenAt + EDITION_DELAY))
+      return true;
+    return now >= this.askedAt + (isStreaming && !isFollowing ? POLL_BESIDE_STREAM : this.options.pollInterval);
+  }
+
+  /** Makes one request for the list at most. */
+  private async ask(): Promise<void> {
+    const { follower } = this;
+    const began = this.options.monotonic();
+    this.askNotBefore = began + LEAST_GAP;
+    follower.hasDropped = false;
+    if (!this.output.isIntact) follower.forget();
+    if (!follower.isFollowing) await this.fetch();
+    else if (!follower.isStreaming) await follower.poll();
+    follower.openStream();
+    this.askedAt = began;
+  }
+
+  private async fetch(): Promise<void> {
+    const began = performance.now();
+    // It would be older than this one.
+    await this.check.cancel();
+    const fetched = await download(this.options, this.output, this.output.isIntact ? this.etag : undefined);
+    this.check.postpone();
+    if (fetched.draft) await this.install(fetched.draft, fetched);
+    else await this.follower.restartFrom(fetched);
+    // A huge list must not keep this machine busy all the time.
+    this.downloadNotBefore = this.afterRestFrom(began);
+  }
+
+  private async install(draft: Draft, list: ListInfo): Promise<void> {
+    const { follower, output } = this;
+    try {
+      await follower.restartFrom(list);
+      const isAsItCame = follower.edits.size === 0;
+      await follower.edits.flush(async (lines) => {
+        const needsServer = await this.needsServer(draft.path, lines);
+        if (await output.install(draft, lines)) this.noteWrite(list.leftOut);
+        if (needsServer) follower.lose();
+      });
+      this.etag = isAsItCame ? list.etag : undefined;
+      this.hasList = true;
+    } catch (error) {
+      // Its place is in a list that the file doesn't hold.
+      follower.forget();
+      this.etag = undefined;
+      throw error;
+    } finally {
+      await draft.discard();
+    }
+  }
+
+  private async patch(): Promise<void> {
+    const { follower, output } = this;
+    const began = performance.now();
+    await follower.edits.flush(async (lines) => {
+      if (!output.isIntact || (await this.needsServer(this.options.output, lines))) follower.lose();
+      else if (await output.patch(lines)) {
+        this.etag = undefined;
+        this.noteWrite(0);
+      }
+    });
+    // Changes that come meanwhile share the next pass over the file.
+    this.notBefore = this.afterRestFrom(began);
+  }
+
+  /** When a rest as long as the work that began then will be over. */
+  private afterRestFrom(began: number): number {
+    return this.options.monotonic() + (performance.now() - began);
+  }
+
+  private async needsServer(path: string, lines: Lines): Promise<boolean> {
+    return this.options.format === 'rpz' && touchesNesting(path, lines);
+  }
+
+  private async reloadIfOwed(): Promise<void> {
+    const { output, reload: command, reloadInterval, monotonic } = this.options;
+    if (!owesReload(output)) return;
+    this.notBefore = Math.max(this.notBefore, monotonic() + reloadInterval);
+    if (command) await reload(command);
+    settleReload(output);
+  }
+
+  private noteWrite(leftOut: number): void {
+    this.updates++;
+    const note = leftOut > 0 ? `; ${plural(leftOut, 'name')} left out, which would break this format` : '';
+    this.options.say(`Wrote ${this.options.output}, ${plural(this.output.size, 'byte')}${note}.`);
   }
 
   private noteFault(error: unknown): void {
     if (!isCallError(error) && !(error instanceof Failure)) throw error;
     // Before the first list, anything but an outage is a wrong setting.
-    if (this.etag === undefined && !isTransient(error)) throw failureOf(error);
+    if (!this.hasList && !isTransient(error)) throw failureOf(error);
     const fault = excerpt(messageOf(error), 300).replace(/\.$/, '');
     if (fault !== this.lastFault) this.options.say(`${fault}. Trying again; the file stays as it is meanwhile.`);
     this.lastFault = fault;
-    this.notBefore = Math.max(this.notBefore, this.options.clock() + backOff(this.failures++, error));
-  }
-
-  private async follow(): Promise<void> {
-    const { client, say, clock, signal } = this.options;
-    const note = (streaming: boolean): void => {
-      this.streaming = streaming;
-      if (streaming) this.eventAt = clock();
-    };
-    while (!signal.aborted) {
-      try {
-        for await (const _event of client.events({ signal, onOpen: () => note(true), onRetry: () => note(false) }))
-          note(true);
-      } catch (error) {
-        note(false);
-        say(`Polling, since the stream is closed to this key: ${excerpt(messageOf(error), 300)}.`);
-        // The plan may change. Each try costs one request of the key's quota.
-        await pause(6 * 60 * MINUTE, signal);
-      }
-    }
+    this.notBefore = Math.max(this.notBefore, this.options.monotonic() + backOff(this.failures++, error));
   }
 }
 

@@ -30,7 +30,7 @@ function follow(client) {
   return Object.assign(seen, { done });
 }
 
-test('its import graph has nothing but itself', () => {
+test('its import graph has nothing but itself and the table of routes', () => {
   const { metafile } = buildSync({
     entryPoints: ['dist/client/index.js'],
     bundle: true,
@@ -38,7 +38,9 @@ test('its import graph has nothing but itself', () => {
     metafile: true,
     platform: 'browser',
   });
-  expect(Object.keys(metafile.inputs).filter((path) => !path.startsWith('dist/client/'))).toEqual([]);
+  expect(Object.keys(metafile.inputs).filter((path) => !path.startsWith('dist/client/'))).toEqual([
+    'dist/contract/admin/routes.js',
+  ]);
 });
 
 test('it reads every endpoint, pages by itself, and throws typed errors', async () => {

@@ -35,6 +35,7 @@ test('each format has its own syntax, and the check name unless it is the plain 
     ),
     suricata: `${btoa(check)}\nYmFkLnRlc3Q=\n`,
     zeek: `#fields\tindicator\tindicator_type\tmeta.source\tmeta.desc\n${check}\tIntel::DOMAIN\treefbell\tcheck\nbad.test\tIntel::DOMAIN\treefbell\tmalware\n`,
+    rbldnsd: `$TTL 60\n:127.0.0.2:Listed by Reefbell\ntest\n.${check}\n.bad.test\n`,
   });
 });
 

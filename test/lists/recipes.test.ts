@@ -6,7 +6,7 @@ import { programPath } from '../../harness/programs.js';
 import { LIST_FORMATS } from '../../src/core/list-formats.js';
 import { WRITERS } from '../../src/formats/writers/lists.js';
 import { launch, reefbell } from '../support/command.js';
-import { dnsmasq, unbound } from '../support/dns.js';
+import { dnsmasq, expectAnswers, rbldnsd, unbound } from '../support/dns.js';
 import { recipe, recipes, section } from '../support/docs.js';
 import { lacksProgram } from '../support/needs.js';
 import { call } from '../support/service.js';
@@ -18,7 +18,7 @@ async function following(heading) {
   const cli = reefbell();
   const add = (name) => cli.json('import', tempFile(name), '--type', 'malware');
   await add('bad.test');
-  const { url } = await cli.serve();
+  const { url, key } = await cli.serve();
   const line = recipe(heading, 'sh', url).trim();
   const [, path] = /--output (\S+)/.exec(line);
   const output = join(tempDir(), basename(path));
@@ -31,7 +31,17 @@ async function following(heading) {
   const syncOnce = async () => expect(await sync(() => `touch ${output}.reloaded`, '--once').exit).toBe(0);
   /** The setting that the section's words give in backquotes. */
   const setting = (name) => moved(new RegExp(`\`(${name}[^\`]+)\``).exec(section(heading, url))[1]);
-  return { cli, add, url, output, moved, setting, sync, syncOnce };
+  return { cli, add, url, key, output, moved, setting, sync, syncOnce };
+}
+
+async function syncedUnbound(flagsFor) {
+  const { cli, add, url, key, setting, sync, syncOnce } = await following('Unbound');
+  await syncOnce();
+  const zone = recipe('Unbound', 'yaml', url).replace(/url: .*/, setting('zonefile:'));
+  const control = `remote-control:\n  control-enable: yes\n  control-interface: ${join(tempDir(), 'control')}\n`;
+  const { ask, file } = await unbound(zone + control);
+  sync((reload) => reload.replace('unbound-control', `${programPath('unbound-control')} -c ${file}`), ...flagsFor(key));
+  return { cli, add, ask };
 }
 
 test('the table of formats shows what each one writes', () => {
@@ -66,18 +76,28 @@ test.skipIf(lacksProgram('dnsmasq'))('dnsmasq reads the file that its sync line 
 test.skipIf(['dnsmasq', 'unbound', 'unbound-control'].some(lacksProgram))(
   'Unbound follows a zone file, for a name that it has cached and for one that is allowed',
   async () => {
-    const { cli, add, url, setting, sync, syncOnce } = await following('Unbound');
-    await syncOnce();
-    const zone = recipe('Unbound', 'yaml', url).replace(/url: .*/, setting('zonefile:'));
-    const control = `remote-control:\n  control-enable: yes\n  control-interface: ${join(tempDir(), 'control')}\n`;
-    const { ask, file } = await unbound(zone + control);
-    sync((reload) => reload.replace('unbound-control', `${programPath('unbound-control')} -c ${file}`));
+    const { cli, add, ask } = await syncedUnbound(() => []);
 
     expect(await ask('www.new.test')).toBe('192.0.2.1');
     await add('new.test');
     await eventually(() => ask('www.new.test')).toBe('ENOTFOUND');
     await cli.json('allow', 'bad.test');
     await eventually(() => ask('bad.test')).toBe('192.0.2.1');
+  },
+);
+
+test.skipIf(['dnsmasq', 'unbound', 'unbound-control'].some(lacksProgram))(
+  'the lines that sync adds and removes leave no hole under a listed parent',
+  async () => {
+    const { cli, add, ask } = await syncedUnbound((key) => ['--key', key, '--poll-interval', '1h']);
+    const expectSoon = (answers) => expectAnswers([{ name: 'Unbound', ask }], answers);
+
+    await add('x.y.bad.test\nx.y.late.test');
+    await expectSoon({ blocked: ['x.y.late.test', 'z.y.bad.test'], open: ['z.y.late.test'] });
+    await add('late.test');
+    await expectSoon({ blocked: ['z.y.late.test'] });
+    await cli.json('allow', 'ok.late.test');
+    await expectSoon({ blocked: ['x.y.late.test'], open: ['z.y.late.test'] });
   },
 );
 
@@ -88,6 +108,18 @@ test.skipIf(lacksProgram('named-checkconf'))("BIND's checker takes its settings,
   expect(execFileSync(programPath('named-checkconf'), ['-z', config]).toString()).toMatch(
     /reefbell\.rpz.* loaded serial/,
   );
+});
+
+test.skipIf(lacksProgram('rbldnsd'))('rbldnsd follows a file whose lines sync adds and removes', async () => {
+  const { cli, add, key, setting, sync, syncOnce } = await following('rbldnsd');
+  await syncOnce();
+  const { ask } = await rbldnsd(setting('dbl.example.org:'));
+  sync(() => 'true', '--key', key, '--poll-interval', '1h');
+  await add('new.test');
+  await eventually(() => ask('www.new.test')).toBe('127.0.0.2');
+  await cli.json('allow', 'bad.test');
+  await eventually(() => ask('bad.test')).toBe('ENOTFOUND');
+  expect(await ask('test')).toBe('127.0.0.2');
 });
 
 test("Suricata's rule names the file that its sync line writes", async () => {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
 import { programPath } from '../../harness/programs.js';
 import { reefbell } from '../support/command.js';
-import { dnsmasq, unbound } from '../support/dns.js';
+import { dnsmasq, rbldnsd, unbound } from '../support/dns.js';
 import { recipe } from '../support/docs.js';
 import { corpus, lacksCorpus, lacksProgram } from '../support/needs.js';
 import { call } from '../support/service.js';
@@ -20,14 +20,21 @@ const AWKWARD = [
   'rpz-ip.test',
   ofLength(218),
 ];
-const BLOCKED = ['bad.test', 'www.deep.bad.test', ...AWKWARD.filter((name) => !name.startsWith('xn--bad'))];
+// With x.y.bad.test listed too, a format might leave a hole in bad.test's subdomains.
+const BESIDE_DEEPER = ['y.bad.test', 'z.y.bad.test'];
+const BLOCKED = [
+  'bad.test',
+  'www.deep.bad.test',
+  ...BESIDE_DEEPER,
+  ...AWKWARD.filter((name) => !name.startsWith('xn--bad')),
+];
 
 /** Only made-up names are ever asked for; the real ones are only loaded. */
 async function listing() {
   const cli = reefbell();
   await cli.json(
     'import',
-    tempFile(['bad.test', 'ab--c.test', ofLength(219), ofLength(253), ...AWKWARD].join('\n')),
+    tempFile(['bad.test', 'x.y.bad.test', 'ab--c.test', ofLength(219), ofLength(253), ...AWKWARD].join('\n')),
     '--type',
     'malware',
   );
@@ -43,7 +50,7 @@ async function expectBlocking(ask) {
   for (const name of ['good.test', 'notbad.test']) expect(await ask(name)).toBe('192.0.2.1');
 }
 
-describe.skipIf(lacksCorpus() || ['dnsmasq', 'unbound', 'named-checkzone'].some(lacksProgram))(
+describe.skipIf(lacksCorpus() || ['dnsmasq', 'unbound', 'named-checkzone', 'rbldnsd'].some(lacksProgram))(
   'with real and awkward names',
   () => {
     test.each(['conf-file', 'servers-file'])('dnsmasq blocks from a %s', async (option) => {
@@ -67,6 +74,14 @@ describe.skipIf(lacksCorpus() || ['dnsmasq', 'unbound', 'named-checkzone'].some(
       expect(execFileSync(programPath('named-checkzone'), [origin, tempFile(text)]).toString()).toMatch(
         /loaded serial \d+\nOK\n$/,
       );
+    });
+
+    test('rbldnsd lists names, their subdomains and the test entry', async () => {
+      const { text } = await (await listing()).list('rbldnsd');
+      const { ask, running } = await rbldnsd(`bl.test:dnset:${tempFile(text)}`);
+      for (const name of BLOCKED) expect([name, await ask(name)]).toEqual([name, '127.0.0.2']);
+      for (const name of ['good.test', 'notbad.test', 'invalid']) expect(await ask(name)).toBe('ENOTFOUND');
+      expect(running.stdout + running.stderr).not.toMatch(/invalid|too long/i);
     });
 
     test('Unbound includes its own format', async () => {

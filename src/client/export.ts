@@ -1,0 +1,42 @@
+import type { ExportFormat } from '../contract/export.js';
+import type { Transport } from './transport.js';
+
+const LONGEST_SILENCE = 60_000;
+
+export interface Exported<Piece> extends AsyncIterable<Piece> {
+  /** Where to follow the stream or `changes` from. */
+  cursor: string;
+}
+
+/** Opens an export. Iterating it fails, and doesn't just end, if it is cut off. */
+export async function openExport(
+  transport: Transport,
+  format: ExportFormat,
+  signal?: AbortSignal,
+): Promise<Exported<string>> {
+  let cursor = '';
+  const chunks = transport.chunks('/v1/export', { query: { format }, signal }, LONGEST_SILENCE, ({ headers }) => {
+    cursor = headers.get('x-reefbell-cursor') ?? transport.lost(new SyntaxError());
+  });
+  const first = await chunks.next();
+  return {
+    cursor,
+    async *[Symbol.asyncIterator](): AsyncGenerator<string> {
+      try {
+        if (!first.done) yield first.value;
+        yield* chunks;
+      } finally {
+        await chunks.return(undefined);
+      }
+    },
+  };
+}
+
+export async function* parsedLines<Value>(texts: AsyncIterable<string>): AsyncGenerator<Value> {
+  let rest = '';
+  for await (const text of texts) {
+    const lines = (rest + text).split('\n');
+    rest = lines.pop() ?? '';
+    for (const line of lines) yield JSON.parse(line);
+  }
+}

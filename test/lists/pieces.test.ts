@@ -1,0 +1,51 @@
+import { readdirSync } from 'node:fs';
+import { expect, onTestFinished, test } from 'vitest';
+import { Abandoned } from '../../src/core/failure.js';
+import { FairQueue } from '../../src/publish/lists/fair-queue.js';
+import { PieceCache } from '../../src/publish/lists/piece-cache.js';
+import { service } from '../support/service.js';
+import { names, tempDir } from '../support/temp.js';
+import { eventually } from '../support/world.js';
+
+test("one caller's many requests take one turn in each round, and work for those who have gone is not done", async () => {
+  const queue = new FairQueue();
+  const done = [];
+  let isGone = false;
+  const greedy = Array.from({ length: 60 }, () =>
+    queue.run({ name: 'greedy', isGone: () => isGone }, () => done.push('greedy')),
+  );
+  const settled = Promise.allSettled(greedy);
+  for (let piece = 0; piece < 3; piece++)
+    await queue.run({ name: 'modest', isGone: () => false }, () => done.push('modest'));
+  isGone = true;
+  expect((await settled).filter(({ reason }) => reason instanceof Abandoned).length).toBeGreaterThanOrEqual(56);
+  expect(done.length).toBeLessThanOrEqual(7);
+});
+
+test('filters that choose the same names share their pieces, as do the two audiences', async () => {
+  const { add, publish, call, account, operator } = await service();
+  await account('enterprise@example.org', { operator: 1 });
+  await add(names(100));
+  await publish();
+  for (let least = 1; least <= 60; least++)
+    await call(
+      `/v1/lists/rpz?min_confidence=${least / 100}&type=malware,${least % 2 ? 'botnet' : 'exploit'}`,
+      least > 30 ? operator : undefined,
+      { method: 'HEAD' },
+    );
+  expect((await call('/metrics', operator)).text).toContain('reefbell_list_pieces_built_total 1\n');
+});
+
+test('pieces that memory has no room for come back from disk, until the ring comes round', async () => {
+  const directory = tempDir();
+  const cache = new PieceCache({ directory, memory: 25_000, disk: 55_000 });
+  onTestFinished(() => cache.close());
+  const pieceOf = (number) => Buffer.alloc(10_000, number);
+  for (let number = 0; number < 12; number++) cache.set(`${number}`, pieceOf(number));
+  const kept = async () =>
+    (await Promise.all(Array.from({ length: 12 }, (_, at) => cache.get(`${at}`)))).map((bytes, at) =>
+      bytes?.equals(pieceOf(at)),
+    );
+  await eventually(kept).toEqual([...Array(5).fill(undefined), ...Array(7).fill(true)]);
+  expect(readdirSync(directory)).toEqual([]);
+});
