@@ -1,71 +1,82 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Batch } from '../contract/reports.js';
+import { LONG_AGO } from '../client/monotonic.js';
 import { Failure } from '../core/failure.js';
 import { plural } from '../core/text.js';
 import { MINUTE, SECOND } from '../core/time.js';
-import type { Site } from '../formats/logs/events.js';
 import type { Input } from './chunks.js';
 import { BATCH_ITEMS, type Collector } from './collector.js';
 import type { Detectors } from './detectors/index.js';
+import type { History } from './history/history.js';
 import type { ListCopy } from './list-copy.js';
+import type { Matcher } from './matcher.js';
+import type { Outbox } from './outbox.js';
 import type { Reader } from './reader.js';
+import type { LocalSite } from './site.js';
 import type { Uplink } from './uplink.js';
 
 const POLL = 100;
 const HEARTBEAT: number = 30 * SECOND;
 /** The copy is this fresh whenever lines are matched, so that a name's first blocks aren't missed. */
 const FRESH_LIST: number = SECOND / 2;
+/** With nothing to read, it asks for new names this often, to look back for them. */
+const IDLE_REFRESH: number = 2 * SECOND;
+/** Looking back gives way to the log after this long. */
+const SEARCH_TURN = 100;
+const MOST_UNSAVED = 20_000;
 /** With nothing to send, or nobody to send to, the state is saved this often. */
 const LAZY_SAVE: number = 5 * SECOND;
-
-/** Where batches go: to disk and on to the server, or in a dry run to the user. */
-export interface Outbox {
-  readonly waiting: number;
-  readonly isFull: boolean;
-  /** Keeps batches along with the marks of the lines that they came from. */
-  commit(batches: Batch[]): void;
-  deliver(most: number): Promise<void>;
-  saveList(): void;
-}
 
 export interface AgentParts {
   input: Input;
   reader: Reader;
+  matcher: Matcher;
+  history: History;
   collector: Collector;
   detectors: Detectors;
   list: ListCopy;
   /** Nothing in a dry run with no server. */
   uplink: Uplink | undefined;
   outbox: Outbox;
-  site: Site;
+  site: LocalSite;
   once: boolean;
   sendsHealth: boolean;
   onWatch(domains: string[]): void;
+  onReading?(): void;
   signal: AbortSignal;
 }
 
 /** The loop: read what is new, match it, keep it, send it. */
 export class Agent {
   private ready: boolean;
-  private readonly last = { refresh: 0, health: 0, commit: 0, listSave: 0 };
+  private readonly last = { refresh: LONG_AGO, health: LONG_AGO, commit: LONG_AGO, listSave: LONG_AGO };
   private lastCondition: string = '';
   private unsaved: boolean = false;
+  private isCaughtUp: boolean = false;
+  /** Whether the history may have hits that are not in a batch yet. */
+  private hasHits: boolean = true;
 
   constructor(private readonly parts: AgentParts) {
-    this.ready = !parts.uplink || parts.list.cursor !== undefined;
+    this.ready = !parts.uplink || (parts.list.cursor !== undefined && !parts.uplink.isStateInDoubt);
+    const { list, history } = parts;
+    list.onListed = (name) => history.noteListed(name);
+    if (history.note('searchedFor') !== list.version) history.noteListed();
   }
 
   async run(): Promise<void> {
-    const { input, once, signal, outbox } = this.parts;
+    const { input, once, signal, outbox, detectors, matcher, history } = this.parts;
     try {
       while (!signal.aborted) {
         await this.keepInTouch();
+        if (this.ready) this.parts.onReading?.();
         const finished = this.ready && (await this.readAll());
-        if (finished) this.parts.detectors.settle(once || input.ended);
+        if (finished) for (const part of [detectors, matcher]) part.settle(once || input.ended);
+        this.isCaughtUp = finished;
+        if (this.ready) this.lookBack();
         this.commit(false);
         await outbox.deliver(once || input.ended ? Number.POSITIVE_INFINITY : 50);
         if (input.ended || (once && (finished || this.parts.uplink?.fault))) break;
-        await sleep(POLL, undefined, { signal }).catch(() => undefined);
+        if (!this.unsaved) history.tidy();
+        await sleep(history.isSearching ? 0 : POLL, undefined, { signal }).catch(() => undefined);
       }
     } finally {
       this.commit(true);
@@ -77,7 +88,7 @@ export class Agent {
 
   /** Tells whether it got to the end. With a full spool it stops, and the logs themselves hold the rest. */
   private async readAll(): Promise<boolean> {
-    const { input, reader, collector, outbox, site, signal } = this.parts;
+    const { input, reader, matcher, history, collector, outbox, site, signal } = this.parts;
     if (outbox.isFull) {
       site.warn(
         'The spool is full, so reading is paused until the server is back. Lines that rotate away meanwhile are lost.',
@@ -88,8 +99,11 @@ export class Agent {
       await this.refreshList(FRESH_LIST);
       reader.read(chunk);
       chunk.pass();
+      matcher.settle(false);
       this.unsaved = true;
-      if (collector.size >= BATCH_ITEMS) {
+      this.isCaughtUp = false;
+      this.lookBack();
+      if (collector.size >= BATCH_ITEMS || history.lookups.unsavedSize + history.hits.unsavedSize >= MOST_UNSAVED) {
         this.commit(true);
         await outbox.deliver(5);
       }
@@ -98,28 +112,46 @@ export class Agent {
     return true;
   }
 
+  private lookBack(): void {
+    const { history, list, site } = this.parts;
+    if (!history.isSearching) return;
+    if (this.unsaved) this.commit(true);
+    const until = site.monotonic() + SEARCH_TURN;
+    history.lookBack(
+      (name) => list.names.nearest(name),
+      () => site.monotonic() < until,
+    );
+    this.hasHits ||= !history.isSearching;
+  }
+
   private commit(now: boolean): void {
-    const { collector, outbox, uplink, site } = this.parts;
-    const urgent = collector.size > 0 && !uplink?.fault;
-    if (!now && !urgent && site.clock() - this.last.commit < (this.unsaved ? LAZY_SAVE : MINUTE)) return;
-    outbox.commit(collector.takeBatches());
-    this.last.commit = site.clock();
+    const { collector, matcher, history, list, outbox, uplink, site } = this.parts;
+    const hasNews = collector.size + history.hits.unsavedSize > 0 || (this.hasHits && this.isCaughtUp);
+    const urgent = hasNews && !uplink?.fault;
+    if (!now && !urgent && site.monotonic() - this.last.commit < (this.unsaved ? LAZY_SAVE : MINUTE)) return;
+    outbox.commit(() => {
+      const hits = matcher.takeHits(this.isCaughtUp);
+      this.hasHits = !this.isCaughtUp || (!history.isSearching && history.hits.hasUnsent);
+      history.setNote('searchedFor', history.isSearching ? null : list.version);
+      return collector.takeBatches(hits);
+    });
+    this.last.commit = site.monotonic();
     this.unsaved = false;
   }
 
   private async keepInTouch(): Promise<void> {
     const { site, outbox } = this.parts;
     await this.checkIn(false);
-    await this.refreshList(this.ready ? HEARTBEAT : 0);
-    if (this.ready && site.clock() - this.last.listSave > 5 * MINUTE) {
+    await this.refreshList(this.ready ? IDLE_REFRESH : 0);
+    if (this.ready && site.monotonic() - this.last.listSave > 5 * MINUTE) {
       outbox.saveList();
-      this.last.listSave = site.clock();
+      this.last.listSave = site.monotonic();
     }
   }
 
   private async refreshList(age: number): Promise<void> {
     const { uplink, list, site } = this.parts;
-    const began = site.clock();
+    const began = site.monotonic();
     if (
       began - this.last.refresh < (uplink?.orders?.approved === false ? HEARTBEAT : age) ||
       !(await uplink?.refresh(list))
@@ -134,16 +166,24 @@ export class Agent {
     const health = reader.health(outbox.waiting);
     // The first line read and the first understood are news at once.
     const condition = `${health.lines_read > 0} ${health.lines_understood > 0}`;
-    const due = now || condition !== this.lastCondition || site.clock() - this.last.health >= HEARTBEAT;
+    const due = now || condition !== this.lastCondition || site.monotonic() - this.last.health >= HEARTBEAT;
     if (!due || !(await uplink?.checkIn(sendsHealth ? health : undefined))) return;
     this.parts.onWatch(uplink?.orders?.watch ?? []);
-    this.last.health = site.clock();
+    this.last.health = site.monotonic();
     this.lastCondition = condition;
   }
 
   private async finish(): Promise<void> {
-    const { uplink, outbox } = this.parts;
+    const { uplink, outbox, history, signal } = this.parts;
     await outbox.deliver(Number.POSITIVE_INFINITY);
+    // Its own reports may have just listed a name.
+    if (uplink?.delivered) await this.refreshList(0);
+    while (this.isCaughtUp && (history.isSearching || this.hasHits) && !signal.aborted) {
+      this.lookBack();
+      if (!history.isSearching) this.commit(true);
+      await outbox.deliver(Number.POSITIVE_INFINITY);
+      await sleep(0);
+    }
     await this.checkIn(true);
     if (!uplink?.fault) return;
     outbox.saveList();

@@ -5,7 +5,7 @@ const HEAD_SIZE = 1024;
 export const TAIL_SIZE = 256;
 
 /** How far one log has been read. It is known by its content, so it can follow the log into a renamed or copied file. */
-export interface Mark {
+export interface Checkpoint {
   /** Device and inode. */
   file: string;
   offset: number;
@@ -30,45 +30,45 @@ export function tailAt(descriptor: number, offset: number): string {
 }
 
 /**
- * Reads some more, along with what the mark will need once it is passed, all in one look at the file.
+ * Reads some more, along with what the checkpoint will need once it is passed, all in one look at the file.
  * The bytes are good until `scratch` is used again.
  */
 export function readAfter(
   descriptor: number,
-  mark: Mark,
+  checkpoint: Checkpoint,
   length: number,
   scratch: Buffer,
 ): { bytes: Buffer; pass(count: number): void } | undefined {
-  const back = Math.min(mark.offset, TAIL_SIZE);
-  const seen = bytesAt(descriptor, mark.offset - back, back + length, scratch);
+  const back = Math.min(checkpoint.offset, TAIL_SIZE);
+  const seen = bytesAt(descriptor, checkpoint.offset - back, back + length, scratch);
   // A truncated file can grow past the old offset again, so the size alone proves nothing.
-  if (mark.offset > 0 && hash('sha1', seen.subarray(0, back)) !== mark.tail) return undefined;
+  if (checkpoint.offset > 0 && hash('sha1', seen.subarray(0, back)) !== checkpoint.tail) return undefined;
   return {
     bytes: seen.subarray(back),
     pass(count: number): void {
       const end = back + count;
-      if (mark.offset < HEAD_SIZE) {
-        const more = seen.subarray(back, Math.min(end, back + HEAD_SIZE - mark.offset));
-        mark.head = Buffer.concat([Buffer.from(mark.head, 'base64'), more]).toString('base64');
+      if (checkpoint.offset < HEAD_SIZE) {
+        const more = seen.subarray(back, Math.min(end, back + HEAD_SIZE - checkpoint.offset));
+        checkpoint.head = Buffer.concat([Buffer.from(checkpoint.head, 'base64'), more]).toString('base64');
       }
-      mark.tail = hash('sha1', seen.subarray(Math.max(0, end - TAIL_SIZE), end));
-      mark.offset += count;
+      checkpoint.tail = hash('sha1', seen.subarray(Math.max(0, end - TAIL_SIZE), end));
+      checkpoint.offset += count;
     },
   };
 }
 
-/** Whether a file and the marked log begin alike, as far as both go. */
-export function beginsAlike(descriptor: number, mark: Mark): boolean {
-  const head = Buffer.from(mark.head, 'base64');
+/** Whether a file and the checkpoint's log begin alike, as far as both go. */
+export function beginsAlike(descriptor: number, checkpoint: Checkpoint): boolean {
+  const head = Buffer.from(checkpoint.head, 'base64');
   const own = bytesAt(descriptor, 0, head.length);
   return own.length > 0 && own.equals(head.subarray(0, own.length));
 }
 
-/** Whether a file has all that was read of the marked log. */
-export function holds(descriptor: number, mark: Mark): boolean {
+/** Whether a file has all that was read of the checkpoint's log. */
+export function holds(descriptor: number, checkpoint: Checkpoint): boolean {
   return (
-    fstatSync(descriptor).size >= mark.offset &&
-    beginsAlike(descriptor, mark) &&
-    tailAt(descriptor, mark.offset) === mark.tail
+    fstatSync(descriptor).size >= checkpoint.offset &&
+    beginsAlike(descriptor, checkpoint) &&
+    tailAt(descriptor, checkpoint.offset) === checkpoint.tail
   );
 }

@@ -1,20 +1,27 @@
 import { fstatSync } from 'node:fs';
 import type { Readable } from 'node:stream';
+import { Failure } from '../core/failure.js';
 import { HOUR, MINUTE } from '../core/time.js';
-import type { Site } from '../formats/logs/events.js';
-import { wholeLength } from './line-ends.js';
-import { bytesAt, type Mark, readAfter, TAIL_SIZE } from './checkpoint.js';
+import { replayed } from '../formats/logs/registry.js';
+import { bytesAt, type Checkpoint, readAfter, TAIL_SIZE } from './checkpoint.js';
+import { type Framing, framingOf, SIGNATURE_SIZE } from './dnstap/frames.js';
+import { forEachLine, wholeLength } from './line-ends.js';
+import type { LocalSite } from './site.js';
 import type { Tail, Tailer } from './tailer.js';
 
 /** Also the longest line. A longer one is counted as not understood. */
 const CHUNK_SIZE = 2 ** 20;
 const SPACE = 32;
+const DAMAGED = 'is a dnstap recording that is damaged, so the rest of it is not read.';
+/** How far before a checkpoint a query is looked for, whose reply comes after it. */
+const REPLAY_SIZE = 2 ** 17;
+const FRAMES_REPLAY_SIZE = 2 ** 14;
 
 /** Whole lines from one log. Nothing is marked as read until `pass` is called. */
 export interface Chunk {
   /** The same for all chunks of one log. */
   log: object;
-  /** The comment lines at its top, which Zeek's rows can't be read without. */
+  /** What a reader that starts here needs: Zeek's list of fields, and the latest lines, marked as replayed. */
   header(): string[];
   bytes: Buffer;
   pass(): void;
@@ -27,13 +34,13 @@ export interface Input {
   close(): Promise<void>;
 }
 
-/** `lastChance` is for a run that keeps no marks, so that no later one will finish a line. */
-export function fileInput(tailer: Tailer, site: Site, once: boolean, lastChance: boolean = false): Input {
+/** `lastChance` is for a run that keeps no checkpoints, so that no later one will finish a line. */
+export function fileInput(tailer: Tailer, site: LocalSite, once: boolean, lastChance: boolean = false): Input {
   const scratch = Buffer.allocUnsafe(TAIL_SIZE + CHUNK_SIZE);
 
   /** A last line with no line end is half written, unless it is whole JSON or nobody writes to the file any more. */
   function isWhole(rest: Buffer, { file, handle }: Tail): boolean {
-    const quiet = site.clock() - fstatSync(handle.fd).mtimeMs;
+    const quiet = site.ageOf(fstatSync(handle.fd).mtimeMs);
     return (
       lastChance ||
       file.path.endsWith('.gz') ||
@@ -50,23 +57,28 @@ export function fileInput(tailer: Tailer, site: Site, once: boolean, lastChance:
       const scannedAt = site.clock();
       let caughtUp = true;
       for (const tail of await tailer.scan()) {
-        const { handle, mark } = tail;
+        const { handle, checkpoint } = tail;
+        const framing = framingOf(bytesAt(handle.fd, 0, SIGNATURE_SIZE));
         // Only up to its size now, so that a busy log can't starve the others.
-        for (const size = fstatSync(handle.fd).size; mark.offset < size; ) {
-          const read = readAfter(handle.fd, mark, Math.min(CHUNK_SIZE, size - mark.offset), scratch);
+        for (const size = fstatSync(handle.fd).size; checkpoint.offset < size; ) {
+          const read = readAfter(handle.fd, checkpoint, Math.min(CHUNK_SIZE, size - checkpoint.offset), scratch);
           caughtUp &&= read !== undefined;
           if (!read?.bytes.length) break;
           const { bytes } = read;
-          const length = wholeLength(bytes) || (bytes.length === CHUNK_SIZE || isWhole(bytes, tail) ? bytes.length : 0);
+          const frames = framing?.(bytes);
+          const length =
+            frames?.length ??
+            (wholeLength(bytes) || (bytes.length === CHUNK_SIZE || isWhole(bytes, tail) ? bytes.length : 0));
           if (length === 0) {
-            if (once && bytes.some((byte) => byte > SPACE))
+            if (frames?.isBroken) site.warn(`${tail.file.path} ${DAMAGED}`);
+            else if (once && !frames && bytes.some((byte) => byte > SPACE))
               site.warn(`The last line of ${tail.file.path} has no line end yet, and is left for the next run.`);
             break;
           }
           yield {
-            log: mark,
-            header: () => headerOf(handle.fd, mark),
-            bytes: bytes.subarray(0, length),
+            log: checkpoint,
+            header: () => (framing ? latestFrames(handle.fd, checkpoint, framing) : headerOf(handle.fd, checkpoint)),
+            bytes: frames ? Buffer.from(frames.lines) : bytes.subarray(0, length),
             pass: () => read.pass(length),
           };
         }
@@ -76,11 +88,39 @@ export function fileInput(tailer: Tailer, site: Site, once: boolean, lastChance:
   };
 }
 
-function headerOf(descriptor: number, { offset }: Mark): string[] {
+function headerOf(descriptor: number, { offset }: Checkpoint): string[] {
   const lines = bytesAt(descriptor, 0, Math.min(offset, 8192))
     .toString()
     .split(/[\r\n]/);
-  return lines.filter((line) => line.startsWith('#fields'));
+  const start = Math.max(0, offset - REPLAY_SIZE);
+  const latest: string[] = [];
+  forEachLine(bytesAt(descriptor, start, offset - start), (line) => latest.push(replayed(line)));
+  return [...lines.filter((line) => line.startsWith('#fields')), ...latest.slice(start > 0 ? 1 : 0)];
+}
+
+/** Nothing marks a frame's start, so this looks for the earliest place from which whole frames lead to the checkpoint. */
+function latestFrames(descriptor: number, { offset }: Checkpoint, framing: Framing): string[] {
+  const size = Math.min(offset, FRAMES_REPLAY_SIZE);
+  const bytes = bytesAt(descriptor, offset - size, size);
+  for (let start = 0; start < bytes.length; start++) {
+    const { length, lines } = framing(bytes.subarray(start));
+    if (start + length === bytes.length) return lines.split('\n').slice(0, -1).map(replayed);
+  }
+  return [];
+}
+
+/** Reads several inputs in turn, and ends when all have. */
+export function joinInputs(inputs: readonly Input[]): Input {
+  return {
+    get ended(): boolean {
+      return inputs.every((input) => input.ended);
+    },
+    close: async () => void (await Promise.all(inputs.map((input) => input.close()))),
+
+    async *chunks(): AsyncGenerator<Chunk> {
+      for (const input of inputs) if (!input.ended) yield* input.chunks();
+    },
+  };
 }
 
 function isJson(bytes: Buffer): boolean {
@@ -91,9 +131,11 @@ function isJson(bytes: Buffer): boolean {
   }
 }
 
-/** A stream can't be read twice, so it has no marks. */
+/** A stream can't be read twice, so it has no checkpoints. */
 export function streamInput(stream: Readable): Input {
   let rest: Buffer = Buffer.alloc(0);
+  let framing: Framing | undefined;
+  let isStart = true;
   let wake = (): void => undefined;
   const input = {
     ended: false,
@@ -106,12 +148,16 @@ export function streamInput(stream: Readable): Input {
         if (!more) break;
         taken += more.length;
         const bytes = Buffer.concat([rest, more]);
-        const length = wholeLength(bytes) || (bytes.length > CHUNK_SIZE ? bytes.length : 0);
+        if (isStart) framing = framingOf(bytes);
+        const frames = framing?.(bytes);
+        const length = frames?.length ?? (wholeLength(bytes) || (bytes.length > CHUNK_SIZE ? bytes.length : 0));
+        isStart &&= length === 0;
         rest = bytes.subarray(length);
-        if (length > 0) yield chunkOf(bytes.subarray(0, length));
+        if (length > 0) yield chunkOf(frames ? Buffer.from(frames.lines) : bytes.subarray(0, length));
+        if (frames?.isBroken) throw new Failure(`Standard input ${DAMAGED}`);
       }
       input.ended = stream.readableEnded || stream.destroyed;
-      if (input.ended && rest.length > 0) yield chunkOf(rest);
+      if (input.ended && !framing && rest.length > 0) yield chunkOf(rest);
     },
   };
   /** A pipe holds little, so a moment's wait tells a busy writer from an idle one. */

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
-import type { Batch, WireAnswer, WireBlock, WireReport } from '../contract/reports.js';
+import { LONG_AGO } from '../client/monotonic.js';
+import type { Batch, WireAnswer, WireBlock, WireHit, WireReport } from '../contract/reports.js';
 import { canonicalAddress, isPublicAddress } from '../core/address.js';
 import { batchesOf, distinct, remember } from '../core/collections.js';
 import { normalise } from '../core/normalise.js';
 import { floorTo, HOUR, isoTime, MINUTE } from '../core/time.js';
-import { type Finding, HINT, type Lookup, type Sink, type Site } from '../formats/logs/events.js';
-import type { ListCopy } from './list-copy.js';
+import { type Finding, HINT, type Lookup } from '../formats/logs/events.js';
+import type { LocalSite } from './site.js';
 
 /** Keeps the largest possible batch under the server's 2 MB. */
 export const BATCH_ITEMS = 1000;
@@ -14,8 +15,8 @@ const LONGEST_REASON = 300;
 const MOST_BLOCKS = 1_000_000;
 const REMEMBERED = 20_000;
 
-/** The one place that decides what may leave the site: findings, and lookups of names that are listed or reported. */
-export class Collector implements Sink {
+/** Gathers what leaves the site into batches: findings, and lookups of names that are listed or reported. */
+export class Collector {
   private reports: WireReport[] = [];
   private blocks = new Map<string, Required<WireBlock>>();
   private answers: WireAnswer[] = [];
@@ -24,20 +25,15 @@ export class Collector implements Sink {
   /** Names that are about to be listed, and so aren't in the copy yet. */
   private readonly reported = new Map<string, true>();
 
-  constructor(
-    private readonly list: ListCopy,
-    private readonly site: Site,
-  ) {}
+  constructor(private readonly site: LocalSite) {}
 
   get size(): number {
     return this.reports.length + this.blocks.size + this.answers.length;
   }
 
-  lookup({ outcome, name, aliases, addresses, time }: Lookup): void {
-    if (outcome !== 'blocked' && !addresses?.length) return;
-    // The listed name is sent and not the one asked for, whose first labels can identify a person.
-    let domain = this.listed(name);
-    for (const alias of aliases ?? []) domain ??= this.listed(alias);
+  /** The listed name is sent and not the one asked for, whose first labels can identify a person. */
+  lookup({ outcome, name, aliases, addresses, time }: Lookup, listed: string | undefined): void {
+    const domain = listed ?? (this.reported.has(name) ? name : aliases?.find((alias) => this.reported.has(alias)));
     if (!domain) return;
 
     if (outcome === 'blocked') {
@@ -63,11 +59,12 @@ export class Collector implements Sink {
   }
 
   /** Empties it. Reports go first, so that a name is listed by the time its blocks and answers arrive. */
-  takeBatches(): Batch[] {
+  takeBatches(hits: readonly WireHit[]): Batch[] {
     const items = [
       ...this.reports.map((report) => ({ report })),
       ...[...this.blocks.values()].map((block) => ({ block })),
       ...this.answers.map((answer) => ({ answer })),
+      ...hits.map((hit) => ({ hit })),
     ];
     this.reports = [];
     this.blocks = new Map();
@@ -77,11 +74,8 @@ export class Collector implements Sink {
       reports: some.flatMap((item) => ('report' in item ? item.report : [])),
       blocks: some.flatMap((item) => ('block' in item ? item.block : [])),
       answers: some.flatMap((item) => ('answer' in item ? item.answer : [])),
+      hits: some.flatMap((item) => ('hit' in item ? item.hit : [])),
     }));
-  }
-
-  private listed(name: string): string | undefined {
-    return this.list.names.nearest(name) ?? (this.reported.has(name) ? name : undefined);
   }
 
   private outside(texts: readonly string[]): string[] {
@@ -92,8 +86,8 @@ export class Collector implements Sink {
   }
 
   private isNews(key: string): boolean {
-    const now = this.site.clock();
-    if (now - (this.said.get(key) ?? 0) < HOUR) return false;
+    const now = this.site.monotonic();
+    if (now - (this.said.get(key) ?? LONG_AGO) < HOUR) return false;
     remember(this.said, key, now, REMEMBERED);
     return true;
   }

@@ -2,7 +2,7 @@ const FIRST_CAPACITY = 1024;
 const FULLEST = 0.7;
 
 /**
- * A set of names kept as 64-bit hashes, so that a million take 16 MB.
+ * A set of names kept as 64-bit hashes, each with the second of its listing, so that a million take 24 MB.
  * Open addressing: each slot is two words, and a first word of 0 marks it empty.
  */
 export class NameSet {
@@ -10,14 +10,28 @@ export class NameSet {
   private first: number = 0;
   private second: number = 0;
 
-  constructor(public slots: Uint32Array = new Uint32Array(2 * FIRST_CAPACITY)) {
+  constructor(
+    public slots: Uint32Array = new Uint32Array(2 * FIRST_CAPACITY),
+    public times: Uint32Array = new Uint32Array(slots.length / 2),
+  ) {
     for (let slot = 0; slot < slots.length; slot += 2) if (slots[slot]) this.size++;
   }
 
-  add(name: string): void {
+  add(name: string, listedAt: number = 0): void {
     this.hash(name);
-    this.insert(this.first, this.second);
+    this.insert(this.first, this.second, listedAt);
     if (this.size > (this.slots.length / 2) * FULLEST) this.grow();
+  }
+
+  has(name: string): boolean {
+    this.hash(name);
+    return this.slots[this.find(this.first, this.second)] !== 0;
+  }
+
+  /** Of a member, in Unix seconds. 0 where that isn't known. */
+  listedAt(name: string): number {
+    this.hash(name);
+    return this.times[this.find(this.first, this.second) / 2] ?? 0;
   }
 
   delete(name: string): void {
@@ -30,7 +44,7 @@ export class NameSet {
       const [first = 0, second = 0] = slots.subarray(slot, slot + 2);
       slots[slot] = 0;
       this.size--;
-      if (!isTarget) this.insert(first, second);
+      if (!isTarget) this.insert(first, second, this.times[slot / 2] ?? 0);
     }
   }
 
@@ -69,18 +83,21 @@ export class NameSet {
     return slot;
   }
 
-  private insert(first: number, second: number): void {
+  private insert(first: number, second: number, listedAt: number): void {
     const slot = this.find(first, second);
     if (!this.slots[slot]) this.size++;
     this.slots[slot] = first;
     this.slots[slot + 1] = second;
+    this.times[slot / 2] = listedAt;
   }
 
   private grow(): void {
-    const old = this.slots;
+    const { slots: old, times } = this;
+    this.times = new Uint32Array(old.length);
     this.slots = new Uint32Array(2 * old.length);
     this.size = 0;
-    for (let slot = 0; slot < old.length; slot += 2) if (old[slot]) this.insert(old[slot] ?? 0, old[slot + 1] ?? 0);
+    for (let slot = 0; slot < old.length; slot += 2)
+      if (old[slot]) this.insert(old[slot] ?? 0, old[slot + 1] ?? 0, times[slot / 2] ?? 0);
   }
 }
 

@@ -1,10 +1,11 @@
 import type { SensorHealth } from '../contract/sensor.js';
 import { addTo } from '../core/collections.js';
 import { SECOND } from '../core/time.js';
-import type { Sink, Site } from '../formats/logs/events.js';
+import type { Sink } from '../formats/logs/events.js';
 import { logReader } from '../formats/logs/registry.js';
 import type { Chunk } from './chunks.js';
 import { forEachLine } from './line-ends.js';
+import type { LocalSite } from './site.js';
 import type { SensorState } from './state.js';
 
 /** Turns chunks into events, and keeps the counts that the sensor's health is judged by. */
@@ -15,7 +16,7 @@ export class Reader {
 
   constructor(
     private readonly sink: Sink,
-    private readonly site: Site,
+    private readonly site: LocalSite,
     private readonly state: SensorState,
   ) {}
 
@@ -47,7 +48,7 @@ export class Reader {
   health(spooledBatches: number): SensorHealth {
     const { linesRead, linesUnderstood, readAt, understoodAt } = this.state;
     const since = (time: number | null): number | undefined =>
-      time === null ? undefined : Math.max(0, Math.floor((this.site.clock() - time) / SECOND));
+      time === null ? undefined : Math.floor(this.site.ageOf(time) / SECOND);
     return {
       lines_read: linesRead,
       lines_understood: linesUnderstood,

@@ -1,25 +1,30 @@
 import { existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { Client } from '../client/client.js';
+import type { Monotonic } from '../client/monotonic.js';
 import type { Batch } from '../contract/reports.js';
 import { Failure } from '../core/failure.js';
 import { excerpt } from '../core/text.js';
 import { type Clock, SECOND } from '../core/time.js';
 import type { Site } from '../formats/logs/events.js';
-import { Agent, type Outbox } from './agent.js';
-import { fileInput, streamInput } from './chunks.js';
+import { Agent } from './agent.js';
+import { fileInput, joinInputs, streamInput } from './chunks.js';
 import { Collector } from './collector.js';
 import type { DetectorName } from './detectors/detector.js';
 import { Detectors } from './detectors/index.js';
+import { History, type HistoryLimits } from './history/history.js';
 import { ListCopy } from './list-copy.js';
 import { pathsOf } from './log-files.js';
+import { Matcher } from './matcher.js';
+import { dryOutbox, spoolingOutbox } from './outbox.js';
+import { Ownership } from './ownership.js';
 import { Reader } from './reader.js';
 import { localSite } from './site.js';
-import { Spool } from './spool.js';
-import { loadState, lockState, type SensorState, saveState } from './state.js';
+import { loadState, lockState } from './state.js';
 import { Tailer } from './tailer.js';
 import { Uplink } from './uplink.js';
+
+const NO_HISTORY: HistoryLimits = { age: 0, size: 20 * 2 ** 20 };
 
 export interface SensorOptions {
   /** Paths and globs, or a stream. */
@@ -32,10 +37,20 @@ export interface SensorOptions {
   detectors: readonly DetectorName[];
   /** In bytes. */
   spoolLimit: number;
+  /** None by default. */
+  history?: HistoryLimits;
+  shareClients?: boolean;
+  /** A Unix socket to listen on, beside the input. */
+  dnstap?: string;
   /** Makes it a dry run: batches go here, and nothing is sent or saved. */
   onBatch?: (batch: Batch) => void;
   say(message: string): void;
+  /** Called each time before it reads. */
+  onReading?(): void;
+  /** For dates. */
   clock: Clock;
+  /** For waits and intervals. The system's by default. */
+  monotonic?: Monotonic;
   signal: AbortSignal;
 }
 
@@ -48,16 +63,20 @@ export interface SensorSummary {
 /** Wires a sensor together and runs it until it is stopped or, with `once`, has delivered everything. */
 export async function runSensor(options: SensorOptions): Promise<SensorSummary> {
   const { input, server, token, onBatch, clock, signal, once, say } = options;
-  const site = localSite(options.homeNet, clock, say);
+  const site = localSite(options.homeNet, clock, say, options.monotonic);
   if (Array.isArray(input)) checkFiles(input, once, site);
   const directory = onBatch ? undefined : options.state;
   const unlock = directory ? lockState(directory) : undefined;
+  let history: History | undefined;
   try {
     const state = loadState(options.state, clock());
-    const list = ListCopy.load(options.state);
-    const collector = new Collector(list, site);
-    const detectors = new Detectors(options.detectors, collector, {
+    const list = ListCopy.load(options.state, clock);
+    history = new History(directory, options.history ?? NO_HISTORY, clock);
+    const collector = new Collector(site);
+    const matcher = new Matcher(list, history, collector, site, options.shareClients ?? false);
+    const detectors = new Detectors(options.detectors, matcher, {
       site,
+      report: (finding) => matcher.detected(finding),
       isListed: (name) => list.names.nearest(name) !== undefined,
     });
     const onWatch = (domains: string[]): void => {
@@ -66,8 +85,6 @@ export async function runSensor(options: SensorOptions): Promise<SensorSummary> 
     };
     onWatch(state.watch);
     const reader = new Reader(detectors, site, state);
-    const chunks =
-      'pipe' in input ? streamInput(input) : fileInput(new Tailer(input, state, site), site, once, once && !directory);
 
     const onChange = (fault: string | undefined): void => {
       if (!once)
@@ -76,13 +93,22 @@ export async function runSensor(options: SensorOptions): Promise<SensorSummary> 
         );
     };
     const client = server && token ? new Client({ server, key: token, timeout: 20 * SECOND }) : undefined;
-    const uplink = client && new Uplink(client, clock, signal, onChange, site.warn);
+    const uplink =
+      client && new Uplink(client, ownershipOf(options, site), site.monotonic, signal, onChange, site.warn);
     const outbox =
-      directory && uplink ? spoolingOutbox(directory, state, list, uplink, options.spoolLimit) : dryOutbox(onBatch);
+      directory && uplink
+        ? spoolingOutbox({ directory, state, history, list, uplink, limit: options.spoolLimit })
+        : dryOutbox(history, onBatch);
+    // After the outbox, which may have moved the checkpoints on.
+    const logs =
+      'pipe' in input ? streamInput(input) : fileInput(new Tailer(input, state, site), site, once, once && !directory);
+    const tap = options.dnstap && (await (await import('./dnstap/index.js')).dnstapInput(options.dnstap, site));
 
     await new Agent({
-      input: chunks,
+      input: tap ? joinInputs([logs, tap]) : logs,
       reader,
+      matcher,
+      history,
       collector,
       list,
       uplink,
@@ -92,12 +118,19 @@ export async function runSensor(options: SensorOptions): Promise<SensorSummary> 
       detectors,
       sendsHealth: !onBatch,
       onWatch,
+      onReading: options.onReading,
       signal,
     }).run();
     return { lines: Object.fromEntries(reader.lines), delivered: uplink?.delivered ?? 0 };
   } finally {
+    history?.close();
     unlock?.();
   }
+}
+
+function ownershipOf({ state: directory, server, token, onBatch }: SensorOptions, site: Site): Ownership | undefined {
+  if (!directory || !server || !token) return undefined;
+  return new Ownership({ directory, server, token, saves: !onBatch, warn: site.warn });
 }
 
 function checkFiles(patterns: readonly string[], once: boolean, site: Site): void {
@@ -114,40 +147,4 @@ function checkFiles(patterns: readonly string[], once: boolean, site: Site): voi
     if (once && !existsSync(`${pattern}.1`)) throw new Failure(`There is no file ${shown}; check the path.`);
     site.warn(`There is no file ${shown} yet.`);
   }
-}
-
-/** The batches reach the disk first and the marks after, so a crash between the two only means reading again. */
-function spoolingOutbox(directory: string, state: SensorState, list: ListCopy, uplink: Uplink, limit: number): Outbox {
-  const spool = new Spool(directory, existsSync(join(directory, 'state.json')) ? state.lastBatch : undefined);
-  state.lastBatch = Math.max(state.lastBatch, spool.newest);
-  saveState(directory, state);
-  let broken = false;
-  return {
-    get waiting(): number {
-      return spool.length;
-    },
-    get isFull(): boolean {
-      return spool.bytes >= limit;
-    },
-    commit(batches: Batch[]): void {
-      // After a failed write the marks are ahead of the spool, and must never be saved.
-      if (broken) return;
-      broken = true;
-      for (const batch of batches) spool.add(++state.lastBatch, batch);
-      saveState(directory, state);
-      broken = false;
-    },
-    deliver: (most) => uplink.deliver(spool, most),
-    saveList: () => list.save(directory),
-  };
-}
-
-function dryOutbox(onBatch: SensorOptions['onBatch']): Outbox {
-  return {
-    waiting: 0,
-    isFull: false,
-    commit: (batches) => void batches.map((batch) => onBatch?.(batch)),
-    deliver: async () => undefined,
-    saveList: () => undefined,
-  };
 }

@@ -7,7 +7,7 @@ import { replaceFile } from '../formats/writers/replace-file.js';
 const BLOCK = 4096;
 const REFUSED_KEPT = 100;
 
-/** Batches on disk, oldest first, from before the marks pass their lines until the server has acknowledged them. */
+/** Batches on disk, oldest first, from before the checkpoints pass their lines until the server has acknowledged them. */
 export class Spool {
   bytes: number = 0;
   private readonly waiting: { number: number; bytes: number }[] = [];

@@ -2,18 +2,22 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { causeOf, codeOf, Failure } from '../core/failure.js';
 import { replaceFile } from '../formats/writers/replace-file.js';
-import type { Mark } from './checkpoint.js';
+import type { Checkpoint } from './checkpoint.js';
 
 const VERSION = 1;
 
-/** All that a sensor must remember. It is replaced in one step, so the marks and the spool always agree. */
+/** All that a sensor must remember. It is replaced in one step, so the checkpoints and the spool always agree. */
 export interface SensorState {
   version: number;
-  marks: Mark[];
+  checkpoints: Checkpoint[];
   /** Every log had been read up to this time. A rotated file that is older holds nothing new. */
   readUntil: number;
-  /** The newest batch whose lines the marks have passed. */
+  /** The times of the rotated files that hold nothing new, so that they are still known when the clock is set back. */
+  passedOver?: number[];
+  /** The newest batch whose lines the checkpoints have passed. */
   lastBatch: number;
+  /** How often it was saved. The history has the same number, or the next after a crash between the two. */
+  commits?: number;
   /** The server's last word on which domains to watch, for when it is away. */
   watch: string[];
   linesRead: number;
@@ -22,12 +26,15 @@ export interface SensorState {
   understoodAt: number | null;
 }
 
+/** The file's name for the checkpoints is part of its released format. */
+type SavedState = Omit<SensorState, 'checkpoints'> & { marks: Checkpoint[] };
+
 export function loadState(directory: string | undefined, now: number): SensorState {
   const path = directory && join(directory, 'state.json');
   if (!path || !existsSync(path)) {
     return {
       version: VERSION,
-      marks: [],
+      checkpoints: [],
       readUntil: now,
       lastBatch: 0,
       watch: [],
@@ -37,7 +44,7 @@ export function loadState(directory: string | undefined, now: number): SensorSta
       understoodAt: null,
     };
   }
-  let state: SensorState | undefined;
+  let state: SavedState | undefined;
   try {
     state = JSON.parse(readFileSync(path, 'utf8'));
   } catch (error) {
@@ -45,12 +52,15 @@ export function loadState(directory: string | undefined, now: number): SensorSta
   }
   if (state && state.version > VERSION)
     throw new Failure(`${path} is from a newer Reefbell; install that version again.`);
-  if (state && Array.isArray(state.marks) && Number.isInteger(state.lastBatch)) return state;
+  if (state && Array.isArray(state.marks) && Number.isInteger(state.lastBatch)) {
+    const { marks: checkpoints, ...rest } = state;
+    return { ...rest, checkpoints };
+  }
   throw new Failure(`${path} is damaged; remove it to read the logs again from the top.`);
 }
 
-export function saveState(directory: string, state: SensorState): void {
-  replaceFile(join(directory, 'state.json'), [JSON.stringify(state)]);
+export function saveState(directory: string, { checkpoints: marks, ...rest }: SensorState): void {
+  replaceFile(join(directory, 'state.json'), [JSON.stringify({ ...rest, marks } satisfies SavedState)]);
 }
 
 /** Two sensors on one state would each send the same lines. Gives the way to let go. */

@@ -2,19 +2,19 @@ import { fstatSync } from 'node:fs';
 import type { FileHandle } from 'node:fs/promises';
 import { causeOf } from '../core/failure.js';
 import { DAY, MINUTE, SECOND } from '../core/time.js';
-import type { Site } from '../formats/logs/events.js';
+import { beginsAlike, type Checkpoint, holds, tailAt } from './checkpoint.js';
 import { findLogFiles, type LogFile } from './log-files.js';
-import { beginsAlike, holds, type Mark, tailAt } from './checkpoint.js';
 import { openLog } from './open-log.js';
+import type { LocalSite } from './site.js';
 import type { SensorState } from './state.js';
 
-const MARK_KEPT: number = 30 * DAY;
+const CHECKPOINT_KEPT: number = 30 * DAY;
 /** A writer may go on with a renamed or deleted file until it is told to reopen. */
 const LINGER: number = 5 * MINUTE;
 
 /** A log that may have unread lines. */
 export interface Tail {
-  mark: Mark;
+  checkpoint: Checkpoint;
   file: LogFile;
   handle: FileHandle;
 }
@@ -22,54 +22,59 @@ export interface Tail {
 /** Works out, from content, which file now holds each log that was being read, and which files are new. */
 export class Tailer {
   /** Kept open, so that a file that is moved away or deleted can still be finished. */
-  private tails = new Map<Mark, Tail>();
+  private tails = new Map<Checkpoint, Tail>();
   /** The size and time of files that have nothing more to give, so that they aren't opened again. */
-  private readonly settled = new Map<string, { stamp: string; mark?: Mark }>();
+  private readonly settled = new Map<string, { stamp: string; checkpoint?: Checkpoint }>();
 
   constructor(
     private readonly patterns: readonly string[],
     private readonly state: SensorState,
-    private readonly site: Site,
+    private readonly site: LocalSite,
   ) {}
 
-  /** The logs to read on from their marks, oldest first. */
+  /** The logs to read on from their checkpoints, oldest first. */
   async scan(): Promise<Tail[]> {
     const now = this.site.clock();
+    // The clock was set back, so a new file may look older than what has been read.
+    if (now < this.state.readUntil) this.state.readUntil = this.state.passedOver ? 0 : now;
     const files = findLogFiles(this.patterns);
-    const found = new Map<Mark, Tail>();
-    const taken = new Set<Mark>();
-    const loose: Omit<Tail, 'mark'>[] = [];
+    const found = new Map<Checkpoint, Tail>();
+    const taken = new Set<Checkpoint>();
+    const loose: Omit<Tail, 'checkpoint'>[] = [];
 
     for (const file of files) {
       const quiet = this.settled.get(file.id);
       if (quiet?.stamp === stampOf(file)) {
-        if (quiet.mark) taken.add(quiet.mark);
+        if (quiet.checkpoint) taken.add(quiet.checkpoint);
         continue;
       }
-      const own = this.state.marks.filter((mark) => mark.file === file.id);
-      if (!file.named && own.length === 0 && file.stats.mtimeMs < this.state.readUntil) continue;
+      const own = this.state.checkpoints.filter((checkpoint) => checkpoint.file === file.id);
+      if (own.length === 0 && this.holdsNothingNew(file)) continue;
       // An unpacked archive doesn't keep its inode from being used again.
       const isSame = (tail: Tail): boolean =>
         tail.file.id === file.id && (!tail.file.path.endsWith('.gz') || stampOf(tail.file) === stampOf(file));
       const open = [...this.tails.values()].find(isSame);
       const handle = open?.handle ?? (await this.open(file));
       if (!handle) continue;
-      const mark = own.findLast((known) => (known.offset === 0 ? known === open?.mark : holds(handle.fd, known)));
-      if (mark) found.set(mark, { mark, file, handle });
+      const checkpoint = own.findLast((known) =>
+        known.offset === 0 ? known === open?.checkpoint : holds(handle.fd, known),
+      );
+      if (checkpoint) found.set(checkpoint, { checkpoint, file, handle });
       else loose.push({ file, handle });
     }
     for (const { file, handle } of loose) this.place(file, handle, found, taken, now);
+    this.state.passedOver = files.filter((file) => this.holdsNothingNew(file)).map(({ stats }) => stats.mtimeMs);
 
     const present = new Set(files.map((file) => file.id));
-    const vanished = [...this.tails.values()].filter(({ file, mark, handle }) => {
-      return !present.has(file.id) && !found.has(mark) && now - fstatSync(handle.fd).ctimeMs < LINGER;
+    const vanished = [...this.tails.values()].filter(({ file, checkpoint, handle }) => {
+      return !present.has(file.id) && !found.has(checkpoint) && this.site.ageOf(fstatSync(handle.fd).ctimeMs) < LINGER;
     });
     const tails = [...vanished, ...files.flatMap((file) => [...found.values()].filter((tail) => tail.file === file))];
     await this.keepOpen(tails, [...this.tails.values(), ...loose]);
 
-    for (const mark of [...taken, ...found.keys()]) mark.seenAt = now;
-    this.state.marks = this.state.marks.filter(
-      (mark) => now - mark.seenAt < MARK_KEPT && (mark.offset > 0 || found.has(mark)),
+    for (const checkpoint of [...taken, ...found.keys()]) checkpoint.seenAt = now;
+    this.state.checkpoints = this.state.checkpoints.filter(
+      (checkpoint) => now - checkpoint.seenAt < CHECKPOINT_KEPT && (checkpoint.offset > 0 || found.has(checkpoint)),
     );
     for (const id of this.settled.keys()) if (!present.has(id)) this.settled.delete(id);
     return tails;
@@ -79,10 +84,10 @@ export class Tailer {
   caughtUp(scannedAt: number): void {
     // File times are coarser than the clock.
     this.state.readUntil = Math.max(this.state.readUntil, scannedAt - SECOND);
-    for (const { file, mark, handle } of this.tails.values()) {
-      const isOld = scannedAt - file.stats.mtimeMs > LINGER || file.path.endsWith('.gz');
-      if (isOld && mark.offset > 0 && mark.offset === fstatSync(handle.fd).size)
-        this.settled.set(file.id, { stamp: stampOf(file), mark });
+    for (const { file, checkpoint, handle } of this.tails.values()) {
+      const isOld = this.site.ageOf(file.stats.mtimeMs) > LINGER || file.path.endsWith('.gz');
+      if (isOld && checkpoint.offset > 0 && checkpoint.offset === fstatSync(handle.fd).size)
+        this.settled.set(file.id, { stamp: stampOf(file), checkpoint });
     }
   }
 
@@ -90,40 +95,51 @@ export class Tailer {
     await this.keepOpen([], [...this.tails.values()]);
   }
 
-  /** Finds a mark for a file that its inode doesn't explain: a copy, a compressed generation, or a new log. */
-  private place(file: LogFile, handle: FileHandle, found: Map<Mark, Tail>, taken: Set<Mark>, now: number): void {
-    const { marks, readUntil } = this.state;
-    const candidates = marks.filter((mark) => {
-      if (mark.offset > 0) return !taken.has(mark) && holds(handle.fd, mark);
+  private holdsNothingNew({ named, stats }: LogFile): boolean {
+    const { readUntil, passedOver = [] } = this.state;
+    return !named && (stats.mtimeMs < readUntil || passedOver.includes(stats.mtimeMs));
+  }
+
+  /** Finds a checkpoint for a file that its inode doesn't explain: a copy, a compressed generation, or a new log. */
+  private place(
+    file: LogFile,
+    handle: FileHandle,
+    found: Map<Checkpoint, Tail>,
+    taken: Set<Checkpoint>,
+    now: number,
+  ): void {
+    const { checkpoints } = this.state;
+    const candidates = checkpoints.filter((checkpoint) => {
+      if (checkpoint.offset > 0) return !taken.has(checkpoint) && holds(handle.fd, checkpoint);
       // Nothing was read of it yet, so only the open file can tell that this is what became of it.
-      const gone = found.has(mark) ? undefined : this.tails.get(mark)?.handle;
+      const gone = found.has(checkpoint) ? undefined : this.tails.get(checkpoint)?.handle;
       return gone !== undefined && fstatSync(gone.fd).size > 0 && continues(handle, gone);
     });
-    const isFree = (mark: Mark): boolean => {
-      const holder = found.get(mark);
+    const isFree = (checkpoint: Checkpoint): boolean => {
+      const holder = found.get(checkpoint);
       // While copytruncate copies, both files hold the log. Once the original is cut, the copy has more of it.
       return holder ? file.rotated && !holder.file.rotated && !continues(holder.handle, handle) : true;
     };
-    let mark = candidates.findLast(isFree);
-    const displaced = mark && found.get(mark);
+    let checkpoint = candidates.findLast(isFree);
+    const displaced = checkpoint && found.get(checkpoint);
 
-    if (!mark) {
-      const isCopy = file.rotated && marks.some((known) => known.offset > 0 && beginsAlike(handle.fd, known));
-      if (isCopy || (!file.named && file.stats.mtimeMs < readUntil)) return;
-      mark = this.newMark(file, now);
+    if (!checkpoint) {
+      const isCopy = file.rotated && checkpoints.some((known) => known.offset > 0 && beginsAlike(handle.fd, known));
+      if (isCopy || this.holdsNothingNew(file)) return;
+      checkpoint = this.newCheckpoint(file, now);
     }
-    mark.file = file.id;
-    found.set(mark, { mark, file, handle });
+    checkpoint.file = file.id;
+    found.set(checkpoint, { checkpoint, file, handle });
     if (displaced) {
-      const fresh = this.newMark(displaced.file, now);
-      found.set(fresh, { ...displaced, mark: fresh });
+      const fresh = this.newCheckpoint(displaced.file, now);
+      found.set(fresh, { ...displaced, checkpoint: fresh });
     }
   }
 
-  private newMark(file: LogFile, now: number): Mark {
-    const mark: Mark = { file: file.id, offset: 0, head: '', tail: '', seenAt: now };
-    this.state.marks.push(mark);
-    return mark;
+  private newCheckpoint(file: LogFile, now: number): Checkpoint {
+    const checkpoint: Checkpoint = { file: file.id, offset: 0, head: '', tail: '', seenAt: now };
+    this.state.checkpoints.push(checkpoint);
+    return checkpoint;
   }
 
   private async open(file: LogFile): Promise<FileHandle | undefined> {
@@ -131,14 +147,14 @@ export class Tailer {
       return await openLog(file.path);
     } catch (error) {
       // An archive that is still being written is cut off, and will be whole in a moment.
-      const beingPacked = file.path.endsWith('.gz') && this.site.clock() - file.stats.ctimeMs < MINUTE && !file.named;
+      const beingPacked = file.path.endsWith('.gz') && this.site.ageOf(file.stats.ctimeMs) < MINUTE && !file.named;
       if (!beingPacked) this.site.warn(`${file.path} can't be read: ${causeOf(error)}`);
       return undefined;
     }
   }
 
   private async keepOpen(tails: Tail[], others: Pick<Tail, 'handle'>[]): Promise<void> {
-    this.tails = new Map(tails.map((tail) => [tail.mark, tail]));
+    this.tails = new Map(tails.map((tail) => [tail.checkpoint, tail]));
     const kept = new Set(tails.map((tail) => tail.handle));
     for (const handle of new Set(others.map((other) => other.handle))) if (!kept.has(handle)) await handle.close();
   }

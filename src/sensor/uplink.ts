@@ -1,11 +1,13 @@
+import { isDeepStrictEqual } from 'node:util';
 import { backOff } from '../client/back-off.js';
 import type { Client } from '../client/client.js';
 import { ApiError, ConnectionError, isCallError, isTransient } from '../client/errors.js';
+import { LONG_AGO, type Monotonic } from '../client/monotonic.js';
 import type { SensorHealth, SensorOrders } from '../contract/sensor.js';
 import { Failure } from '../core/failure.js';
 import { excerpt } from '../core/text.js';
-import type { Clock } from '../core/time.js';
 import type { ListCopy } from './list-copy.js';
+import type { Ownership } from './ownership.js';
 import type { Spool } from './spool.js';
 
 /** The server will never take this batch, however often it is sent. */
@@ -18,39 +20,63 @@ export class Uplink {
   orders: SensorOrders | undefined;
   delivered: number = 0;
   private failures: number = 0;
-  private retryAt: number = 0;
+  private retryAt: number = LONG_AGO;
   private hasAnswered: boolean = false;
+  private awaitsApproval: boolean = false;
 
   constructor(
     private readonly client: Client,
-    private readonly clock: Clock,
+    private readonly ownership: Ownership | undefined,
+    private readonly monotonic: Monotonic,
     private readonly signal: AbortSignal,
     private readonly onChange: (fault: string | undefined) => void,
     private readonly warn: (message: string) => void,
   ) {}
+
+  /** Until the server has said that the state is this sensor's, nothing may be read into it or sent from it. */
+  get isStateInDoubt(): boolean {
+    return this.ownership?.isInDoubt ?? false;
+  }
 
   /** With no health, as in a dry run, it only asks for its orders. */
   checkIn(health: SensorHealth | undefined): Promise<boolean> {
     const { client, signal } = this;
     return this.attempt(async () => {
       this.orders = await (health ? client.sensorHealth(health, { signal }) : client.sensorOrders({ signal }));
+      this.ownership?.confirm(this.orders);
     });
   }
 
   /** Tells whether the copy is current, or can't be had because the sensor isn't approved. */
   refresh(list: ListCopy): Promise<boolean> {
-    return this.attempt(() =>
-      list.refresh(this.client, this.signal).catch((error: unknown) => {
+    return this.attempt(async () => {
+      try {
+        await this.follow(list);
+        if (this.awaitsApproval) this.warn('This sensor is approved now, and has the list.');
+        this.awaitsApproval = false;
+      } catch (error) {
         if (!(error instanceof ApiError && error.status === 403)) throw error;
+        this.awaitsApproval = true;
         this.warn('This sensor is not approved yet, so it gets no list and nothing that it sends counts.');
-      }),
-    );
+      }
+    });
   }
 
   async deliver(spool: Spool, most: number): Promise<void> {
     for (let sent = 0; sent < most && spool.length > 0; sent++) {
       if (!(await this.attempt(() => this.deliverOldest(spool)))) return;
     }
+  }
+
+  private async follow(list: ListCopy): Promise<void> {
+    const { client, signal } = this;
+    this.orders ??= await client.sensorOrders({ signal });
+    const [{ profile }, before] = [this.orders, list.cursor];
+    await list.refresh(client, profile, signal);
+    // A change to a profile moves the cursor too.
+    if (!profile || list.cursor === before) return;
+    this.orders = await client.sensorOrders({ signal });
+    if (!isDeepStrictEqual(this.orders.profile, profile)) await list.refresh(client, this.orders.profile, signal);
   }
 
   private async deliverOldest(spool: Spool): Promise<void> {
@@ -71,8 +97,9 @@ export class Uplink {
   }
 
   private async attempt(call: () => Promise<void>): Promise<boolean> {
-    if (this.clock() < this.retryAt || this.signal.aborted) return false;
+    if (this.monotonic() < this.retryAt || this.signal.aborted) return false;
     try {
+      if (this.isStateInDoubt) this.ownership?.confirm(await this.client.sensorOrders({ signal: this.signal }));
       await call();
       if (this.fault) this.onChange(undefined);
       this.fault = undefined;
@@ -95,7 +122,7 @@ export class Uplink {
     if (!isTransient(error) && !this.hasAnswered)
       throw new Failure(`No Reefbell answers at that address (${message}); check --server.`);
 
-    this.retryAt = this.clock() + backOff(this.failures++, error);
+    this.retryAt = this.monotonic() + backOff(this.failures++, error);
     if (!this.fault) this.onChange(message);
     this.fault = message;
   }

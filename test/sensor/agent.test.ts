@@ -76,7 +76,7 @@ test('nothing is lost or repeated across kills of the sensor and an outage of th
   await killWhileWriting(900);
   expect(await run([...sensor, '--once', log])).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/^error: No answer from.*kept/),
+    stderr: expect.stringMatching(/^Keeping a history .* never clients' addresses.\nerror: No answer from.*kept/),
   });
   expect(readdirSync(join(state, 'spool'))).not.toEqual([]);
   await serve(['--port', new URL(server.url).port]);
@@ -118,7 +118,7 @@ test('a refused batch is set aside and blocks nothing, and a full spool pauses r
   const received = [];
   const server = await web({
     '/v1/sensor/health': '{"approved":true}',
-    '/v1/sensor/list': (response) => response.writeHead(403).end(),
+    '/v1/sensor/list?times=true': (response) => response.writeHead(403).end(),
     '/v1/reports': async (response, request) => {
       const batch = JSON.parse(Buffer.concat(await request.toArray()));
       const status = statuses.shift() ?? 200;

@@ -1,6 +1,9 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
+import { tunedFamilies } from '../../evaluate/corpus.js';
 import { measureGenerated, measureLookalikes } from '../../evaluate/measure.js';
+import { Detectors } from '../../src/sensor/detectors/index.js';
+import { localSite } from '../../src/sensor/site.js';
 import { reefbell } from '../support/command.js';
 import { wouldSend } from '../support/logs.js';
 import { lacksCorpus } from '../support/needs.js';
@@ -63,6 +66,86 @@ test('names joined from words are found too', async () => {
   );
   const { reports } = await wouldSend(burst(names, ['northcoastplumbing.example', 'forestwinter.example']));
   expect(reports.map((report) => report.domain)).toEqual(['forestwinter.example']);
+});
+
+/** What the detectors find when one client fails on some names, `pause` seconds apart, and then asks for more. */
+function findingsAfter(failures, lookups, pause = 1) {
+  const findings = [];
+  const site = localSite([], Date.now, () => undefined);
+  const detectors = new Detectors(
+    ['generated', 'lookalikes'],
+    { lookup: () => undefined },
+    { site, isListed: () => false, report: (finding) => findings.push(finding) },
+  );
+  const all = [...failures.map((name) => ({ name, outcome: 'missing' })), ...lookups];
+  for (const [step, lookup] of all.entries())
+    detectors.lookup({ client: CLIENT, time: 1e12 + step * pause * 1000, ...lookup });
+  detectors.settle(true);
+  return findings;
+}
+const reached = (name) => ({ name, outcome: 'resolved' });
+const missing = (name) => ({ name, outcome: 'missing' });
+
+const WORDS = `harvest lantern courage blanket pattern thunder village monster gravity dolphin cabinet mineral
+  justice feather compass orchard plastic romance uniform whisper captain diamond evening fortune
+  giraffe holiday kitchen leopard machine nursery octopus penguin quarter sausage tractor vinegar`.split(/\s+/);
+/** Twelve labels, with no word used twice. */
+const joined = (count) => Array.from({ length: 12 }, (_, index) => WORDS.slice(3 * index, 3 * index + count).join(''));
+const under = (labels, suffix) => labels.map((label) => label + suffix);
+const RARE_SUFFIXES = 'ac ag am bz cx gs la mn ms nu sc tm'.split(' ');
+const ROAMING = joined(2).map((label, index) => `${label}.${RARE_SUFFIXES[index]}`);
+const FEW_WORDS = WORDS.slice(0, 5).flatMap((first) => WORDS.slice(5, 9).map((second) => `${first}${second}.com`));
+
+test('a finding names the client that asked, if the log does', () => {
+  const names = [LIVE, 'paypa1.test'];
+  expect(findingsAfter(generated(30), names.map(reached)).map(({ client }) => client)).toEqual([CLIENT, CLIENT]);
+  const unnamed = [...generated(30).map(missing), ...names.map(reached)].map((one) => ({ ...one, client: undefined }));
+  expect(findingsAfter([], unnamed).map(({ client }) => client)).toEqual([undefined, undefined]);
+});
+
+test.each([
+  ['three random names', generated(3), LIVE, 0.8],
+  [
+    'one odd label under many suffixes',
+    RARE_SUFFIXES.map((suffix) => `${random(1)}.${suffix}`),
+    `${random(1)}.ws`,
+    0.8,
+  ],
+  ['words that never repeat, under rare suffixes', ROAMING, 'shelterproblem.vg', 0.8],
+  ['long names of words that never repeat', under(joined(3), '.com'), 'shelterproblemcentral.com', 0.3],
+  ['a few words, faster than anyone types', FEW_WORDS.slice(1), FEW_WORDS[0], 0.8],
+])('the name that ends a burst of %s is reported', (_, failures, host, confidence) => {
+  expect(findingsAfter(failures, [reached(host)])).toMatchObject([{ host, confidence, type: 'botnet' }]);
+});
+
+test('a short burst is found after stray failures', () => {
+  const strays = under(WORDS, '.org').map((name, index) => ({ ...missing(name), time: 1e12 - (40 - index) * 60_000 }));
+  expect(findingsAfter([], [...strays, ...generated(4).map(missing), reached(LIVE)])).toMatchObject([{ host: LIVE }]);
+});
+
+test.each([
+  ['a few random names, minutes apart', generated(4), [reached(LIVE)], 120],
+  [
+    'a name far longer than any that failed',
+    Array.from({ length: 40 }, (_, index) => `${random(index, index % 2 ? 8 : 32)}oooo.test`),
+    [reached(`z${'o'.repeat(50)}m.test`)],
+  ],
+  ['two random names', generated(2), [reached(LIVE)]],
+  ['a short burst that goes on', generated(4), [reached(LIVE), missing(`${random('next')}.test`)]],
+  ['a host under a name, when the failures were bare', generated(30), [reached(`cdn.${LIVE}`)]],
+  ['dead two-word names', under(joined(2), '.com'), [reached('shelterproblem.com')]],
+  ["one country's dead sites", under(joined(2), '.dk'), [reached('shelterproblem.dk')]],
+  ['guesses from a few words, at the pace of typing', FEW_WORDS.slice(1), [reached(FEW_WORDS[0])], 8],
+  ['long names at the pace of typing', under(joined(3), '.com'), [reached('shelterproblemcentral.com')], 8],
+  ['one name under many suffixes', RARE_SUFFIXES.map((suffix) => `mapleton.${suffix}`), [reached('mapleton.ws')]],
+  [
+    'a search for a free name',
+    WORDS.map((word, index) => `${['', 'my', 'the'][index % 3]}lighthouse${word}.com`),
+    [reached('lighthousebakery.com')],
+  ],
+  ['a list of rare suffixes that goes on', ROAMING, [reached('shelterproblem.vg'), missing('another.com')]],
+])('nothing is reported for %s', (_, failures, lookups, pause = 1) => {
+  expect(findingsAfter(failures, lookups, pause)).toEqual([]);
 });
 
 test.each([
@@ -147,7 +230,7 @@ test('a watched domain reaches the sensor, whose find is listed with its reason'
 
 describe.skipIf(lacksCorpus())('on real names', () => {
   test('most families are found in a simulated hour, and no clean name', async () => {
-    const { found, missed, wrong } = await measureGenerated(100);
+    const { found, missed, wrong } = await measureGenerated(tunedFamilies(0), 0);
     expect(wrong).toEqual([]);
     expect(found.length / (found.length + missed.length)).toBeGreaterThanOrEqual(0.8);
   });

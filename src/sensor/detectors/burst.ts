@@ -1,8 +1,10 @@
 import { addTo } from '../../core/collections.js';
 import { MINUTE, SECOND } from '../../core/time.js';
-import { LETTERS, LONGEST_LABEL, letterAt, type NameParts } from './name-parts.js';
-import { lengthChance, letterChance, spellingChance, suffixChance } from './ordinary.js';
+import type { NameParts } from './name-parts.js';
+import { spellingChance } from './ordinary.js';
+import { Outline } from './outline.js';
 import { isOneTypoApart } from './skeleton.js';
+import { Spelling } from './spelling.js';
 
 const MOST_FAILURES = 96;
 const MEMORY: number = 60 * MINUTE;
@@ -11,8 +13,12 @@ const LATEST = 16;
 /** In nats: how much likelier among the earlier failures a failure must be, in all and by its spelling alone. */
 const KINDRED = 3;
 const SPELLED_ALIKE = 2;
-/** A generator that has used many suffixes once is taken to draw from about this many. */
-const SUFFIX_POOL = 150;
+/** The fewest failures that can show a make. */
+const FEWEST = 3;
+/** Failures are a fresh start after a quiet this many times as long as they took. */
+const QUIET = 4;
+/** No longer a pause than this leaves a run unbroken. */
+const RUN_PAUSE: number = 10 * SECOND;
 
 /** Generators draw letters at random, or join pieces such as words. */
 const MAKES = ['letters', 'pieces'] as const;
@@ -20,76 +26,77 @@ export type Make = (typeof MAKES)[number];
 /** Shared by all failures, since an array of its own would be the larger part of one. */
 const MAKE_SETS: readonly (readonly Make[])[] = [[], ['letters'], ['pieces'], MAKES];
 
-interface Failure extends NameParts {
+interface FailedLookup extends NameParts {
   time: number;
   /** The ways in which it is like the failures before it. */
   makes: readonly Make[];
-}
-
-/** How much better a burst explains a name than ordinary names do, in nats, by each thing that a generator fixes. */
-export interface Likeness {
-  suffix: number;
-  length: number;
-  /** By which letters follow which: for generators that draw letters. */
+  /** Its likeness in spelling, in whole nats, which take no memory of their own. */
   letters: number;
-  /** By longer pieces in common: for generators that join words. */
   pieces: number;
 }
 
-export function totalOf(likeness: Likeness, make: Make): number {
-  return likeness.suffix + likeness.length + likeness[make];
+/** How much better a burst explains a name than ordinary names do, in nats. */
+export interface Likeness {
+  /** By its suffix and length. */
+  outline: number;
+  letters: number;
+  pieces: number;
 }
 
-function pairAt(label: string, index: number): number {
-  return letterAt(label, index - 1) * LETTERS + letterAt(label, index);
+/** When some failures ended, and their usual pause. */
+export interface Pace {
+  last: number;
+  pause: number;
 }
 
-/** The chance that a piece follows its start, leaning on a simpler `chance` while the start is rare. */
-function follow(pieces: number, starts: number, weight: number, chance: number): number {
-  return (pieces + weight * chance) / (starts + weight);
+function paceOf(failures: readonly FailedLookup[]): Pace {
+  const pauses = failures
+    .slice(1)
+    .map(({ time }, index) => time - (failures[index]?.time ?? time))
+    .sort((a, b) => a - b);
+  // Logs count whole seconds.
+  return { last: failures.at(-1)?.time ?? 0, pause: Math.max(SECOND, pauses[pauses.length >> 1] ?? 0) };
 }
 
 /** One client's recent failed names, as a model of whatever made them. */
 export class Burst {
-  private failures: Failure[] = [];
-  /** The labels with spaces between, to count pieces in. Tables of the longer ones would take too much memory. */
-  private text: string = '';
-  private readonly letters = new Uint16Array(LETTERS);
-  private readonly pairs = new Uint16Array(LETTERS * LETTERS);
-  private readonly lengths = new Uint8Array(LONGEST_LABEL + 1);
-  private readonly names = new Set<string>();
-  private readonly suffixes = new Map<string, number>();
+  private readonly failures: FailedLookup[] = [];
+  /** How often each label has failed, under any suffix. */
+  private readonly labels = new Map<string, number>();
+  private readonly spelling = new Spelling();
+  readonly outline = new Outline();
   /** How many failures were like those before them. */
   kindred: number = 0;
   /** What most of the latest failures have in common, if anything. */
   makes: Make[] = [];
+  /** How many names have just failed, one close behind another, and since when. */
+  run: number = 0;
+  runStart: number = 0;
 
-  get size(): number {
-    return this.failures.length;
-  }
-
-  has(name: string): boolean {
-    return this.names.has(name);
+  has({ label, suffix }: NameParts): boolean {
+    return (
+      this.labels.has(label) && this.failures.some((failure) => failure.label === label && failure.suffix === suffix)
+    );
   }
 
   /** Tells whether it is like the failures before it. */
   add(parts: NameParts, time: number): boolean {
-    const likeness = this.likeness(parts);
-    const fits = (make: Make): boolean => likeness[make] >= SPELLED_ALIKE && totalOf(likeness, make) >= KINDRED;
-    const makes = MAKE_SETS[Number(fits('letters')) + 2 * Number(fits('pieces'))] ?? [];
-    const { name, label, suffix } = parts;
-    // Spelled out, since a spread would make an object that is slow to read.
-    const failure: Failure = { name, label, suffix, time, makes };
-    this.failures.push(failure);
-    this.text += ` ${label}`;
-    this.names.add(name);
-    this.count(failure, 1);
-    if (this.size > MOST_FAILURES) this.dropOldest();
+    if (time - (this.failures.at(-1)?.time ?? 0) > RUN_PAUSE) this.run = 0;
+    if (this.run++ === 0) this.runStart = time;
+    if (this.isFreshStart(time)) {
+      const first = this.failures.slice(1 - FEWEST);
+      while (this.failures.length > 0) this.dropOldest();
+      for (const failure of first) this.push(failure, failure.time);
+    }
+    const isKindred = this.push(parts, time);
+    if (this.failures.length > MOST_FAILURES) this.dropOldest();
 
-    const latest = this.failures.slice(-LATEST);
-    const enough = Math.max(3, latest.length / 3);
-    this.makes = MAKES.filter((make) => latest.filter((one) => one.makes.includes(make)).length >= enough);
-    return failure.makes.length > 0;
+    const latest = Math.min(LATEST, this.failures.length);
+    // The first failure has none before it to be like.
+    const enough = Math.max(Math.min(FEWEST, latest - 1), latest / 3);
+    const isShown = (make: Make): boolean => this.countLatest(({ makes }) => makes.includes(make)) >= enough;
+    this.makes = latest < FEWEST ? [] : MAKES.filter(isShown);
+    return isKindred;
   }
 
   /** Someone mistyped this name and then got it right. */
@@ -98,110 +105,93 @@ export class Burst {
     return near.length > 0 && near.every(({ makes }) => makes.length === 0);
   }
 
-  get lastFailureAt(): number {
-    return this.failures.findLast(({ makes }) => makes.length > 0)?.time ?? 0;
+  /** Whether most of the latest failures have a word of this label, at many lengths: a search for a name, or a topic. */
+  hasThemeOf(label: string): boolean {
+    const labels = this.latest.map((failure) => failure.label);
+    const isUsual = (test: (other: string) => boolean): boolean => labels.filter(test).length > 0.7 * labels.length;
+    // A generator that fills in a template keeps to one length.
+    if (isUsual((other) => other.length === label.length)) return false;
+    if (isUsual((other) => other.startsWith(label.slice(0, 3)))) return true;
+    for (let index = 0; index + 4 <= label.length; index++)
+      if (isUsual((other) => other.includes(label.slice(index, index + 4)))) return true;
+    return false;
   }
 
-  /** Its usual pause between failures. Logs count whole seconds. */
-  get pause(): number {
-    const times = this.failures
-      .slice(-LATEST)
-      .filter(({ makes }) => makes.length > 0)
-      .map(({ time }) => time);
-    const pauses = times
-      .slice(1)
-      .map((time, index) => time - (times[index] ?? time))
-      .sort((a, b) => a - b);
-    return Math.max(SECOND, pauses[pauses.length >> 1] ?? 0);
+  /** A generator asks for all its names in one way: bare, or with a host in front. */
+  isAskedLike({ isBare }: NameParts): boolean {
+    return this.countLatest((failure) => failure.isBare === isBare) > Math.min(LATEST, this.failures.length) / 3;
+  }
+
+  get latest(): readonly NameParts[] {
+    return this.failures.slice(-LATEST);
+  }
+
+  get kindredPace(): Pace {
+    return paceOf(this.failures.slice(-LATEST).filter(({ makes }) => makes.length > 0));
+  }
+
+  get runPace(): Pace {
+    return paceOf(this.failures.slice(-Math.min(this.run, LATEST)));
   }
 
   forgetBefore(now: number): void {
     while ((this.failures[0]?.time ?? now) < now - MEMORY) this.dropOldest();
-    if (this.kindred < 3) this.makes = [];
+    if (this.kindred < FEWEST - 1) this.makes = [];
   }
 
   likeness({ label, suffix }: NameParts): Likeness {
-    const { suffixes } = this;
-    const sameSuffix = (suffixes.get(suffix) ?? 0) + Math.max(0, suffixes.size - 8) / SUFFIX_POOL;
+    const outline = this.outline.suffixLikeness(suffix) + this.outline.lengthLikeness(label.length);
+    // People try one name under many suffixes too, so a label is no likelier for having been seen.
+    const same = this.labels.has(label) && this.failures.find((failure) => failure.label === label);
+    if (same) return { outline, letters: same.letters, pieces: same.pieces };
     const ordinary = spellingChance(label);
-    const { letters, pieces } = this.spellingOf(label);
     return {
-      suffix: this.gain(sameSuffix, suffixChance(suffix)),
-      length: this.lengthLikeness(label.length),
-      letters: letters - ordinary,
-      pieces: pieces - ordinary,
+      outline,
+      letters: this.spelling.chanceByLetters(label) - ordinary,
+      pieces: this.spelling.chanceByPieces(label) - ordinary,
     };
   }
 
-  /** The part of a likeness that costs nothing to find. */
-  lengthLikeness(length: number): number {
-    let near = 0;
-    for (let other = Math.max(0, length - 2); other <= length + 2; other++) near += this.lengths[other] ?? 0;
-    return this.gain(0.7 * (this.lengths[length] ?? 0) + (0.3 * near) / 5, lengthChance(length));
-  }
-
-  /** Each chance is the burst's own count, with the ordinary chance standing in for what it hasn't shown yet. */
-  private gain(count: number, ordinary: number): number {
-    const unseen = 0.5 + 0.05 * this.size;
-    return Math.log((count / ordinary + unseen) / (this.size + unseen));
-  }
-
-  /** The log of the label's chance under two models of the burst. */
-  private spellingOf(label: string): { letters: number; pieces: number } {
-    const total = this.text.length - this.size;
-    const isMixed = /\d/.test(label);
-    let single = 0;
-    let letters = 0;
-    let pieces = 0;
-    /** How often the one, two and three letters before this one occur in the burst. */
-    let oneBefore = 0;
-    let twoBefore = 0;
-    let threeBefore = 0;
-    for (let index = 0; index < label.length; index++) {
-      const one = this.letters[letterAt(label, index)] ?? 0;
-      const two = index > 0 ? (this.pairs[pairAt(label, index)] ?? 0) : 0;
-      // A piece can occur only if both its shorter pieces do.
-      const three = two && twoBefore ? this.occurrences(label.slice(index - 2, index + 1)) : 0;
-      const four = three && threeBefore ? this.occurrences(label.slice(index - 3, index + 1)) : 0;
-
-      const alone = (one + 200 / (isMixed ? 36 : 26)) / (total + 200);
-      single += Math.log(alone);
-      letters += Math.log(follow(two, oneBefore, 40, alone));
-      // A crawler goes through its list in order, so a shared start proves nothing.
-      const usual = letterChance(label, index);
-      const afterTwo = follow(three, twoBefore, 6, follow(two, oneBefore, 100, usual));
-      pieces += Math.log(index < 2 ? usual : follow(four, threeBefore, 1.5, afterTwo));
-      oneBefore = one;
-      twoBefore = two;
-      threeBefore = three;
-    }
-    return { letters: Math.max(single, letters), pieces };
-  }
-
-  private occurrences(piece: string): number {
+  private countLatest(test: (failure: FailedLookup) => boolean): number {
+    const { failures } = this;
     let count = 0;
-    for (let at = this.text.indexOf(piece); at >= 0; at = this.text.indexOf(piece, at + 1)) count++;
+    for (let index = Math.max(0, failures.length - LATEST); index < failures.length; index++)
+      if (test(failures[index] as FailedLookup)) count++;
     return count;
+  }
+
+  /** A few quick failures would be lost among the stray ones before them. */
+  private isFreshStart(time: number): boolean {
+    const before = this.failures.at(-FEWEST);
+    const first = this.failures.at(1 - FEWEST);
+    if (!before || !first || this.makes.length > 0) return false;
+    return first.time - before.time > QUIET * Math.max(SECOND, time - first.time);
+  }
+
+  private push(parts: NameParts, time: number): boolean {
+    const likeness = this.likeness(parts);
+    const fits = (make: Make): boolean =>
+      likeness[make] >= SPELLED_ALIKE && likeness.outline + likeness[make] >= KINDRED;
+    const makes = MAKE_SETS[Number(fits('letters')) + 2 * Number(fits('pieces'))] ?? [];
+    const { name, label, suffix, isBare } = parts;
+    // Spelled out, since a spread would make an object that is slow to read.
+    const letters = Math.round(likeness.letters) | 0;
+    const pieces = Math.round(likeness.pieces) | 0;
+    this.failures.push({ name, label, suffix, isBare, time, makes, letters, pieces });
+    addTo(this.labels, label);
+    this.spelling.push(label);
+    this.outline.count(parts, 1);
+    if (makes.length > 0) this.kindred++;
+    return makes.length > 0;
   }
 
   private dropOldest(): void {
     const oldest = this.failures.shift();
     if (!oldest) return;
-    this.text = this.text.slice(oldest.label.length + 1);
-    this.names.delete(oldest.name);
-    this.count(oldest, -1);
-  }
-
-  private count({ label, suffix, makes }: Failure, amount: 1 | -1): void {
-    for (let index = 0; index < label.length; index++) {
-      const letter = letterAt(label, index);
-      this.letters[letter] = (this.letters[letter] ?? 0) + amount;
-      const pair = pairAt(label, index);
-      this.pairs[pair] = (this.pairs[pair] ?? 0) + amount;
-    }
-    this.lengths[label.length] = (this.lengths[label.length] ?? 0) + amount;
-    addTo(this.suffixes, suffix, amount);
-    if (this.suffixes.get(suffix) === 0) this.suffixes.delete(suffix);
-    if (makes.length > 0) this.kindred += amount;
+    if (this.labels.get(oldest.label) === 1) this.labels.delete(oldest.label);
+    else addTo(this.labels, oldest.label, -1);
+    this.spelling.shift(oldest.label);
+    this.outline.count(oldest, -1);
+    if (oldest.makes.length > 0) this.kindred--;
   }
 }

@@ -1,5 +1,6 @@
 import type { Guard } from '../../core/guard.js';
-import type { Finding, Lookup, Site } from '../../formats/logs/events.js';
+import type { Finding, Lookup } from '../../formats/logs/events.js';
+import type { LocalSite } from '../site.js';
 
 export const DETECTORS = ['generated', 'lookalikes'] as const;
 export type DetectorName = (typeof DETECTORS)[number];
@@ -11,14 +12,14 @@ export interface Detector {
   settle?(ended: boolean): void;
 }
 
-export interface Surroundings {
-  site: Pick<Site, 'warn' | 'isHome' | 'clock'>;
+export interface Dependencies {
+  site: Pick<LocalSite, 'warn' | 'isHome' | 'monotonic'>;
   guard: Guard;
   isListed(name: string): boolean;
   report(finding: Finding): void;
 }
 
 /** An answer of private addresses alone comes from a sinkhole or the LAN, and shows no live site. */
-export function isLive({ outcome, addresses }: Lookup, { site }: Surroundings): boolean {
+export function isLive({ outcome, addresses }: Lookup, { site }: Dependencies): boolean {
   return outcome === 'resolved' && (!addresses || addresses.some((address) => !site.isHome(address)));
 }

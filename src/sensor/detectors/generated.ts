@@ -1,23 +1,14 @@
 import { remember } from '../../core/collections.js';
 import { excerpt } from '../../core/text.js';
-import { MINUTE } from '../../core/time.js';
-import type { Lookup } from '../../formats/logs/events.js';
-import { Burst, totalOf } from './burst.js';
-import { type Detector, isLive, type Surroundings } from './detector.js';
-import { type NameParts, splitName } from './name-parts.js';
+import { HINT, type Lookup } from '../../formats/logs/events.js';
+import { Burst } from './burst.js';
+import { type Dependencies, type Detector, isLive } from './detector.js';
+import { hasSuccessesAlike, judge, type Success, type Suspicion } from './judge.js';
+import { splitName } from './name-parts.js';
 
 const CLIENTS_KEPT = 2000;
 const NAMES_KEPT = 30_000;
 const SUCCESSES_KEPT = 24;
-/** The likeness, in nats, that a name needs if it comes straight after a long burst and the failures then stop. */
-const LIKELY = 4.5;
-/** A shorter burst needs this much more. */
-const LONG_BURST = 12;
-const SHORT_BURST_DOUBT = 1.5;
-/** With this much more, it is reported even if the failures go on. */
-const BEYOND_DOUBT = 6;
-/** A generator's next lookup comes within this many of its usual pauses. */
-const PAUSES = 3;
 /** Enough failures of one kind to tell the site's operator, even if no name answers. */
 const INFECTED = 15;
 
@@ -25,16 +16,14 @@ interface Client {
   address: string;
   burst: Burst;
   /** The names that it resolved most recently. */
-  successes: NameParts[];
+  successes: Success[];
 }
 
 /** A likely name, waiting to see whether the failures have stopped. */
-interface Suspect {
-  parts: NameParts;
+interface Suspect extends Suspicion {
+  success: Success;
   lookup: Lookup;
-  margin: number;
-  wait: number;
-  /** By the clock, for a log that has gone quiet. */
+  /** By the monotonic clock, for a log that has gone quiet. */
   seenAt: number;
 }
 
@@ -49,7 +38,7 @@ export class GeneratedNames implements Detector {
   private readonly blocked = new Map<string, true>();
   private readonly reported = new Map<string, true>();
 
-  constructor(private readonly surroundings: Surroundings) {}
+  constructor(private readonly dependencies: Dependencies) {}
 
   see(lookup: Lookup): void {
     const { outcome, name, client: address = 'an unknown client' } = lookup;
@@ -62,24 +51,32 @@ export class GeneratedNames implements Detector {
   }
 
   settle(ended: boolean): void {
-    const now = this.surroundings.site.clock();
+    const now = this.dependencies.site.monotonic();
     for (const [client, suspect] of this.suspects)
       if (ended || now > suspect.seenAt + suspect.wait) this.report(client, suspect);
   }
 
   private failed({ name, time }: Lookup, client: Client): void {
-    const { guard, isListed, site } = this.surroundings;
+    const { guard, isListed, site } = this.dependencies;
     const parts = this.blocked.has(name) ? undefined : splitName(name);
     if (!parts || guard.check(parts.name) || isListed(name)) return;
     remember(this.clients, client.address, client, CLIENTS_KEPT);
     const { burst } = client;
     burst.forgetBefore(time);
-    if (burst.has(parts.name) || !burst.add(parts, time)) return;
+    if (burst.has(parts)) return;
+    const isKindred = burst.add(parts, time);
 
-    const cleared = this.suspects.get(client);
-    if (cleared) noteSuccess(client, cleared.parts);
-    this.suspects.delete(client);
-    if (burst.kindred === INFECTED && burst.makes.length > 0 && successesAlike(client) === 0) {
+    const suspect = this.suspects.get(client);
+    if (suspect && (isKindred || suspect.needsSilence)) {
+      noteSuccess(client, suspect.success);
+      this.suspects.delete(client);
+    }
+    if (
+      isKindred &&
+      burst.kindred === INFECTED &&
+      burst.makes.length > 0 &&
+      !hasSuccessesAlike(burst, client.successes, 0)
+    ) {
       site.warn(`${excerpt(client.address)} looks infected: it keeps asking for machine-made names that don't exist.`);
     }
   }
@@ -87,60 +84,50 @@ export class GeneratedNames implements Detector {
   private resolved(lookup: Lookup, client: Client): void {
     const parts = splitName(lookup.name);
     const rival = this.suspects.get(client);
-    if (!parts || parts.name === rival?.parts.name || this.reported.has(parts.name)) return;
+    if (!parts || parts.name === rival?.success.name || this.reported.has(parts.name)) return;
     if (client.successes.some(({ name }) => name === parts.name)) return;
-    if (!isLive(lookup, this.surroundings) || this.surroundings.guard.check(parts.name)) return;
+    if (!isLive(lookup, this.dependencies) || this.dependencies.guard.check(parts.name)) return;
 
+    const { name, label, suffix, isBare } = parts;
+    const success: Success = { name, label, suffix, isBare, time: lookup.time };
     client.burst.forgetBefore(lookup.time);
-    const margin = marginOf(parts, client, lookup.time);
-    if (margin < (rival?.margin ?? 0)) noteSuccess(client, parts);
+    const suspicion = judge(success, client.burst, client.successes);
+    if (!suspicion || (rival && isWeaker(suspicion, rival))) noteSuccess(client, success);
     else {
-      const suspect = {
-        parts,
-        lookup,
-        margin,
-        wait: Math.min(PAUSES * client.burst.pause, MINUTE),
-        seenAt: this.surroundings.site.clock(),
-      };
-      if (margin >= BEYOND_DOUBT) this.report(client, suspect);
+      const suspect = { ...suspicion, success, lookup, seenAt: this.dependencies.site.monotonic() };
+      if (suspect.wait === 0) this.report(client, suspect);
       else remember(this.suspects, client, suspect, CLIENTS_KEPT);
     }
   }
 
-  private report(client: Client, { parts: { name }, lookup: { addresses = [], time } }: Suspect): void {
+  private report(client: Client, { success, lookup, ground, isCertain, failures }: Suspect): void {
+    const { name } = success;
+    const { addresses = [], time } = lookup;
     this.suspects.delete(client);
-    remember(this.reported, name, true, NAMES_KEPT);
-    const reason = `answered after a client failed on ${client.burst.kindred} machine-made names like it in suffix, length and spelling`;
-    this.surroundings.report({ host: name, addresses, type: 'botnet', confidence: 0.8, reason, time });
-    this.surroundings.site.warn(
-      `${excerpt(client.address)} looks infected: it failed on many machine-made names, and then reached ${name}.`,
+    // Another client may yet give better evidence for a hint.
+    if (isCertain) remember(this.reported, name, true, NAMES_KEPT);
+    else noteSuccess(client, success);
+    const alike = ground === 'make' ? 'suffix, length and spelling' : 'suffix and length';
+    const reason = `answered after a client failed on ${failures} machine-made names like it in ${alike}`;
+    this.dependencies.report({
+      host: name,
+      addresses,
+      type: 'botnet',
+      confidence: isCertain ? 0.8 : HINT,
+      reason,
+      time,
+      client: lookup.client,
+    });
+    this.dependencies.site.warn(
+      `${excerpt(client.address)} ${isCertain ? 'looks' : 'may be'} infected: it failed on many machine-made names, and then reached ${name}.`,
     );
   }
 }
 
-function noteSuccess({ successes }: Client, parts: NameParts): void {
-  if (successes.push(parts) > SUCCESSES_KEPT) successes.shift();
+function isWeaker(one: Suspicion, other: Suspicion): boolean {
+  return one.isCertain === other.isCertain ? one.margin < other.margin : other.isCertain;
 }
 
-/** By how much a name is likelier than it needs to be; below 0 if it isn't the burst's. */
-function marginOf(parts: NameParts, client: Client, time: number): number {
-  const { burst } = client;
-  if (burst.makes.length === 0 || burst.has(parts.name)) return -1;
-  const lateness = Math.min(8, 3 * Math.log(Math.max(1, (time - burst.lastFailureAt) / burst.pause / PAUSES)));
-  const margin = likenessOf(parts, burst) - LIKELY - lateness - (burst.kindred < LONG_BURST ? SHORT_BURST_DOUBT : 0);
-  // A generator fails on nearly all its names. A crawler, or a whole network, also reaches many of their kind.
-  return margin < 0 || burst.hasTypoOf(parts.label) || successesAlike(client) > burst.kindred / 25 ? -1 : margin;
-}
-
-function successesAlike({ burst, successes }: Client): number {
-  return successes.filter((parts) => likenessOf(parts, burst) >= LIKELY).length;
-}
-
-/** Dead sites of one country are alike in suffix too, so a name must match in its spelling as well. */
-function likenessOf(parts: NameParts, burst: Burst): number {
-  // Generators keep to a few lengths.
-  if (burst.lengthLikeness(parts.label.length) < -1.5) return 0;
-  const likeness = burst.likeness(parts);
-  const fitting = burst.makes.filter((make) => likeness[make] >= (make === 'pieces' ? 4 : 0));
-  return Math.max(0, ...fitting.map((make) => totalOf(likeness, make)));
+function noteSuccess({ successes }: Client, success: Success): void {
+  if (successes.push(success) > SUCCESSES_KEPT) successes.shift();
 }

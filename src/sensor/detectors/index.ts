@@ -1,10 +1,10 @@
 import { Guard } from '../../core/guard.js';
-import type { Finding, Lookup, Sink } from '../../formats/logs/events.js';
-import type { Detector, DetectorName, Surroundings } from './detector.js';
+import type { Finding, Lookup, Query, Sink } from '../../formats/logs/events.js';
+import type { Dependencies, Detector, DetectorName } from './detector.js';
 import { GeneratedNames } from './generated.js';
 import { Lookalikes } from './lookalikes.js';
 
-/** Shows each lookup to the chosen detectors on its way to the next sink, which also gets what they find. */
+/** Shows each lookup to the chosen detectors on its way to the next sink. */
 export class Detectors implements Sink {
   private readonly lookalikes: Lookalikes | undefined;
   private readonly all: Detector[] = [];
@@ -12,13 +12,13 @@ export class Detectors implements Sink {
   constructor(
     chosen: readonly DetectorName[],
     private readonly next: Sink,
-    given: Pick<Surroundings, 'site' | 'isListed'>,
+    given: Pick<Dependencies, 'site' | 'isListed' | 'report'>,
   ) {
     if (chosen.length === 0) return;
-    const surroundings: Surroundings = { ...given, guard: new Guard([]), report: (finding) => next.finding(finding) };
-    if (chosen.includes('generated')) this.all.push(new GeneratedNames(surroundings));
+    const dependencies: Dependencies = { ...given, guard: new Guard([]) };
+    if (chosen.includes('generated')) this.all.push(new GeneratedNames(dependencies));
     if (chosen.includes('lookalikes')) {
-      this.lookalikes = new Lookalikes(surroundings);
+      this.lookalikes = new Lookalikes(dependencies);
       this.all.push(this.lookalikes);
     }
   }
@@ -29,6 +29,14 @@ export class Detectors implements Sink {
 
   settle(ended: boolean): void {
     for (const detector of this.all) detector.settle?.(ended);
+  }
+
+  query(query: Query): void {
+    this.next.query(query);
+  }
+
+  hostName(client: string, name: string): void {
+    this.next.hostName(client, name);
   }
 
   lookup(lookup: Lookup): void {

@@ -6,6 +6,7 @@ const ALPHABET = 'abcdefghijklmnopqrstuvwxyz0123456789-';
 /** The alphabet, and one more for "before the start". */
 export const LETTERS: number = ALPHABET.length + 1;
 export const LONGEST_LABEL: number = 63;
+export const SHAPES: number = 6;
 /** The model keeps each letter's surprise in one byte, in this many nats. */
 export const COST_UNIT: number = 1 / 20;
 
@@ -17,10 +18,18 @@ export interface NameParts {
   name: string;
   label: string;
   suffix: string;
+  /** It was asked for as it is, with no host in front. */
+  isBare: boolean;
 }
 
 export function letterAt(label: string, index: number): number {
   return index < 0 ? 0 : (CODES[label.charCodeAt(index)] ?? 0);
+}
+
+/** Whether a label has digits, and whether it has no hyphen, one or more. */
+export function shapeOf(label: string): number {
+  const hyphens = Number(label.includes('-')) + Number(label.indexOf('-') !== label.lastIndexOf('-'));
+  return 2 * hyphens + Number(/\d/.test(label));
 }
 
 /**
@@ -33,5 +42,5 @@ export function splitName(asked: string): NameParts | undefined {
   const name =
     (FREE_SUFFIXES.has(registered) && lineageOf(asked).find((host) => parentOf(host) === registered)) || registered;
   const [label = ''] = name.split('.', 1);
-  return LABEL.test(label) ? { name, label, suffix: name.slice(label.length + 1) } : undefined;
+  return LABEL.test(label) ? { name, label, suffix: name.slice(label.length + 1), isBare: name === asked } : undefined;
 }

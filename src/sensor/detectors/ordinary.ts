@@ -7,7 +7,7 @@ const SUFFIXES = new Map<string, number>(Object.entries(model.suffixes));
 const RARE_SUFFIX = 0.001;
 /** The share of innocent names that are as good as random letters. It bounds what odd spelling alone can prove. */
 const RANDOM_SHARE = Math.log(0.002);
-const FOREIGN_SHARE = Math.log(0.15);
+const FOREIGN_SHARE = 0.15;
 
 /** The chance of a label's next letter, in an ordinary name. */
 export function letterChance(label: string, index: number): number {
@@ -24,15 +24,31 @@ export function suffixChance(suffix: string): number {
   return Math.max(SUFFIXES.get(suffix) ?? 0, RARE_SUFFIX);
 }
 
+export function shapeChance(shape: number): number {
+  return model.shapes[shape] ?? 0;
+}
+
 /** The log of the chance of a label's letters among ordinary names: most are words, some foreign ones, a few random. */
 export function spellingChance(label: string): number {
-  let wordLike = 0;
-  let foreign = 0;
+  return Math.max(chanceAsWords(label), chanceAsRandom(label) + RANDOM_SHARE);
+}
+
+/** In nats: how much more a label is like random letters than like an ordinary name. */
+export function oddnessOf(label: string): number {
+  return chanceAsRandom(label) - spellingChance(label);
+}
+
+function chanceAsWords(label: string): number {
+  let wordLike = 1;
+  let foreign = 1;
   for (let index = 0; index < label.length; index++) {
     const chance = letterChance(label, index);
-    wordLike += Math.log(chance);
-    foreign += Math.log(0.8 * chance + 0.2 / 30);
+    wordLike *= chance;
+    foreign *= 0.8 * chance + 0.2 / 30;
   }
-  const random = -label.length * Math.log(/\d/.test(label) ? 36 : 26);
-  return Math.max(wordLike, foreign + FOREIGN_SHARE, random + RANDOM_SHARE);
+  return Math.log(Math.max(wordLike, foreign * FOREIGN_SHARE));
+}
+
+function chanceAsRandom(label: string): number {
+  return -label.length * Math.log(/\d/.test(label) ? 36 : 26);
 }

@@ -1,0 +1,59 @@
+import type { Database, Statement } from 'better-sqlite3';
+import { remember } from '../../core/collections.js';
+import { excerpt } from '../../core/text.js';
+import { floorTo, HOUR } from '../../core/time.js';
+import { oneWord } from './pairs.js';
+
+const LONGEST_CLIENT = 64;
+const MOST_CLIENTS = 200_000;
+
+/** The site's clients: how many there are, and their host names. */
+export class Clients {
+  /** As the log spells each, and as it is kept. It is emptied every hour, so each is written that often. */
+  private readonly known = new Map<string, string>();
+  private readonly unsaved = new Map<string, string | null>();
+  private hour: number = 0;
+  private readonly sql: Record<'save' | 'count' | 'expire', Statement>;
+
+  constructor(database: Database) {
+    this.sql = {
+      save: database.prepare(`insert into clients values (?, ?, ?)
+        on conflict do update set host = coalesce(excluded.host, host), seenAt = excluded.seenAt`),
+      count: database.prepare('select count(*) from clients').pluck(),
+      expire: database.prepare(`delete from clients
+        where seenAt < ? or client in (select client from clients order by seenAt desc limit -1 offset ${MOST_CLIENTS})`),
+    };
+  }
+
+  get count(): number {
+    return this.sql.count.get() as number;
+  }
+
+  /** Gives it as it is kept. Empty where the log doesn't say. */
+  note(given: string | undefined): string {
+    if (!given) return '';
+    const known = this.known.get(given);
+    if (known) return known;
+    // A copy, or the log's text that it was cut from would be kept whole.
+    const client = Buffer.from(oneWord(given).slice(0, LONGEST_CLIENT)).toString();
+    if (client === given) remember(this.known, client, client, MOST_CLIENTS / 4);
+    if (!this.unsaved.has(client)) this.unsaved.set(client, null);
+    return client;
+  }
+
+  name(given: string, host: string): void {
+    const client = this.note(given);
+    if (client) this.unsaved.set(client, excerpt(host, 253));
+  }
+
+  save(now: number): void {
+    for (const [client, host] of this.unsaved) this.sql.save.run(client, host, now);
+    this.unsaved.clear();
+    if (this.hour !== floorTo(now, HOUR)) this.known.clear();
+    this.hour = floorTo(now, HOUR);
+  }
+
+  expire(before: number): void {
+    this.sql.expire.run(before - HOUR);
+  }
+}

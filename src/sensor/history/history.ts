@@ -1,0 +1,116 @@
+import type { Database } from 'better-sqlite3';
+import { type Clock, DAY, MINUTE } from '../../core/time.js';
+import { Clients } from './clients.js';
+import { explaining, openHistory, removeHistory } from './database.js';
+import { Hits } from './hits.js';
+import { Lookups } from './lookups.js';
+import { BUCKETS, bucketOf, UNSORTED } from './pairs.js';
+
+export interface HistoryLimits {
+  /** How long a lookup is kept. 0 keeps none. */
+  age: number;
+  /** On disk, in bytes. */
+  size: number;
+}
+
+/** What a site remembers of its lookups, in one SQLite file that never leaves it. */
+export class History {
+  readonly lookups: Lookups;
+  readonly hits: Hits;
+  readonly clients: Clients;
+  private readonly database: Database;
+  /** The buckets that may hold lookups of names listed since they were last searched. */
+  private readonly toSearch = new Set<number>();
+  private expiredAt: number = Number.NEGATIVE_INFINITY;
+
+  /** With no directory, or nothing to keep, it lasts for one run and holds hits alone. */
+  constructor(
+    directory: string | undefined,
+    private readonly limits: HistoryLimits,
+    private readonly clock: Clock,
+  ) {
+    if (directory && limits.age === 0) removeHistory(directory);
+    const place = limits.age > 0 ? directory : undefined;
+    this.database = openHistory(place);
+    this.lookups = new Lookups(this.database, place ? limits.age : 0);
+    this.hits = new Hits(this.database);
+    this.clients = new Clients(this.database);
+  }
+
+  get isSearching(): boolean {
+    return this.toSearch.size > 0;
+  }
+
+  /** With no name, any may be new. */
+  noteListed(name?: string): void {
+    if (this.database.memory) return;
+    this.toSearch.add(UNSORTED);
+    if (name) this.toSearch.add(bucketOf(name));
+    else for (let bucket = 0; bucket < BUCKETS; bucket++) this.toSearch.add(bucket);
+  }
+
+  /** Saves what was added, with some more work, in one step. */
+  commit<Result>(work: () => Result): Result {
+    return this.transaction(() => {
+      const now = this.clock();
+      for (const part of [this.lookups, this.hits, this.clients]) part.save(now);
+      this.keepWithinLimits(now);
+      return work();
+    });
+  }
+
+  /** Turns lookups of listed names into hits, a bucket at a time. All that was added must have been committed. */
+  lookBack(listedAs: (name: string) => string | undefined, hasTime: () => boolean): void {
+    this.transaction(() => {
+      // The unsorted first, since sorting may move them to any bucket.
+      for (const bucket of [...this.toSearch].sort((a, b) => Number(b === UNSORTED) - Number(a === UNSORTED))) {
+        for (const pair of this.lookups.take(bucket, listedAs, this.clock()))
+          this.hits.add({ ...pair, outcome: 'earlier' });
+        this.toSearch.delete(bucket);
+        if (!hasTime()) break;
+      }
+      this.hits.save(this.clock());
+    });
+  }
+
+  /** For when there is nothing to read. */
+  tidy(): void {
+    this.transaction(() => this.lookups.mergeSome());
+  }
+
+  note<Value>(name: string): Value | undefined {
+    const text = this.database.prepare('select value from notes where name = ?').pluck().get(name);
+    return typeof text === 'string' ? JSON.parse(text) : undefined;
+  }
+
+  setNote(name: string, value: unknown): void {
+    this.database.prepare('replace into notes values (?, ?)').run(name, JSON.stringify(value));
+  }
+
+  close(): void {
+    this.database.close();
+  }
+
+  private transaction<Result>(work: () => Result): Result {
+    return explaining(this.database.name, this.database.transaction(work));
+  }
+
+  private keepWithinLimits(now: number): void {
+    if (Math.abs(now - this.expiredAt) >= MINUTE) {
+      this.expiredAt = now;
+      this.lookups.expire(now);
+      // Without a history, a day's hits still tell one client from another.
+      for (const part of [this.hits, this.clients]) part.expire(now - (this.limits.age || DAY));
+    }
+    const used = this.database.prepare(
+      'select (page_count - freelist_count) * page_size from pragma_page_count, pragma_freelist_count, pragma_page_size',
+    );
+    const oldestFirst = [
+      'delete from blocks where id in (select id from blocks order by ends, id limit 16)',
+      'delete from hits where (domain, client, outcome) in (select domain, client, outcome from hits where unsent = 0 order by notedAt limit 500)',
+    ];
+    for (const drop of oldestFirst)
+      while ((used.pluck().get() as number) > this.limits.size)
+        if (this.database.prepare(drop).run().changes === 0) break;
+  }
+}

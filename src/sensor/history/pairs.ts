@@ -1,0 +1,67 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+
+/** Blocks that are not sorted into buckets yet, and not packed. */
+export const UNSORTED: number = -1;
+export const BUCKETS: number = 256;
+const DOT = 46;
+
+/** Some lookups of one name by one client. Times are in Unix seconds. */
+export interface Tally {
+  first: number;
+  last: number;
+  count: number;
+}
+
+export interface Pair extends Tally {
+  client: string;
+  name: string;
+}
+
+/** By the last two labels, so that a name and all its subdomains are in one bucket. It may be given a whole line. */
+export function bucketOf(name: string): number {
+  let hash = 0;
+  for (let at = name.length - 1, dots = 0; at >= 0; at--) {
+    const code = name.charCodeAt(at);
+    if (code <= 32 || (code === DOT && ++dots === 2)) break;
+    hash = Math.imul(hash ^ code, 0x01000193);
+  }
+  return (hash ^ (hash >>> 16) ^ (hash >>> 8)) & (BUCKETS - 1);
+}
+
+/** `key` is the client, a space and the name. */
+export function lineOf(key: string, { first, last, count }: Tally): string {
+  return `${last} ${last - first} ${count} ${key}`;
+}
+
+export function nameIn(line: string): string {
+  return line.slice(line.lastIndexOf(' ') + 1);
+}
+
+export function pairIn(line: string): Pair {
+  const [last, span, count, client = '', name = ''] = line.split(' ');
+  return { client, name, first: Number(last) - Number(span), last: Number(last), count: Number(count) };
+}
+
+export function addTally<Key>(tallies: Map<Key, Tally>, key: Key, first: number, last: number, count: number): void {
+  const tally = tallies.get(key);
+  if (!tally) tallies.set(key, { first, last, count });
+  else {
+    tally.first = Math.min(tally.first, first);
+    tally.last = Math.max(tally.last, last);
+    tally.count += count;
+  }
+}
+
+export function pack(bucket: number, lines: readonly string[]): Buffer {
+  const bytes = Buffer.from(lines.join('\n'), 'latin1');
+  return bucket === UNSORTED ? bytes : deflateRawSync(bytes, { level: 1 });
+}
+
+export function unpack(bucket: number, bytes: Buffer): string[] {
+  return (bucket === UNSORTED ? bytes : inflateRawSync(bytes)).toString('latin1').split('\n');
+}
+
+/** A log can put anything in a name or a client, and a line has room only for visible ASCII. */
+export function oneWord(text: string): string {
+  return /[^!-~]/.test(text) ? text.replace(/[^!-~]/g, '?') : text;
+}

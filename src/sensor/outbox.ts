@@ -1,0 +1,89 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Batch } from '../contract/reports.js';
+import type { History } from './history/history.js';
+import type { ListCopy } from './list-copy.js';
+import { Spool } from './spool.js';
+import { type SensorState, saveState } from './state.js';
+import type { Uplink } from './uplink.js';
+
+/** Where batches go: to disk and on to the server, or in a dry run to the user. */
+export interface Outbox {
+  readonly waiting: number;
+  readonly isFull: boolean;
+  /** Keeps the history and some batches along with the checkpoints of the lines that they came from. */
+  commit(takeBatches: () => Batch[]): void;
+  deliver(most: number): Promise<void>;
+  saveList(): void;
+}
+
+interface Commit {
+  state: SensorState;
+  batches: Batch[];
+}
+
+export interface OutboxParts {
+  directory: string;
+  state: SensorState;
+  history: History;
+  list: ListCopy;
+  uplink: Uplink;
+  /** In bytes. */
+  limit: number;
+}
+
+/**
+ * A commit goes to the history first, then its batches to the spool, and last its checkpoints to the state. After a
+ * crash, the history's copy finishes it. With no history on disk, its lines are read again.
+ */
+export function spoolingOutbox({ directory, state, history, list, uplink, limit }: OutboxParts): Outbox {
+  const hasState = existsSync(join(directory, 'state.json'));
+  const spool = new Spool(directory, hasState ? state.lastBatch : undefined);
+  state.lastBatch = Math.max(state.lastBatch, spool.newest);
+  function finish(batches: Batch[]): void {
+    for (const batch of batches) spool.add(++state.lastBatch, batch);
+    saveState(directory, state);
+  }
+
+  const last = history.note<Commit>('commit');
+  const isUnfinished = hasState && last?.state.commits === (state.commits ?? 0) + 1;
+  // A state that was removed or put back must not come to look like the commit before the history's.
+  Object.assign(state, isUnfinished ? last.state : { commits: last?.state.commits ?? state.commits });
+  finish(isUnfinished ? last.batches : []);
+
+  let broken = false;
+  return {
+    get waiting(): number {
+      return spool.length;
+    },
+    get isFull(): boolean {
+      return spool.bytes >= limit;
+    },
+    commit(takeBatches: () => Batch[]): void {
+      // After a failed write the checkpoints are ahead of the spool, and must never be saved.
+      if (broken) return;
+      broken = true;
+      state.commits = (state.commits ?? 0) + 1;
+      finish(
+        history.commit(() => {
+          const batches = takeBatches();
+          history.setNote('commit', { state, batches } satisfies Commit);
+          return batches;
+        }),
+      );
+      broken = false;
+    },
+    deliver: (most) => uplink.deliver(spool, most),
+    saveList: () => list.save(directory),
+  };
+}
+
+export function dryOutbox(history: History, onBatch: ((batch: Batch) => void) | undefined): Outbox {
+  return {
+    waiting: 0,
+    isFull: false,
+    commit: (takeBatches) => void history.commit(takeBatches).map((batch) => onBatch?.(batch)),
+    deliver: async () => undefined,
+    saveList: () => undefined,
+  };
+}
