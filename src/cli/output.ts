@@ -8,9 +8,11 @@ export function print(command: Command, value: unknown, lines: string[]): void {
   process.stdout.write(`${text.map(printable).join('\n')}\n`);
 }
 
-export function table(headings: string[], rows: (string | number | null)[][], whenEmpty: string): string[] {
+type Cell = string | number | null;
+
+export function table(headings: string[], rows: Cell[][], whenEmpty: string): string[] {
   if (rows.length === 0) return [whenEmpty];
-  const text = (cell: string | number | null): string => printable(cell?.toLocaleString('en-US') ?? '-');
+  const text = (cell: Cell): string => printable(cell?.toLocaleString('en-US') ?? '-');
   const cells = [headings.map((heading) => heading.toUpperCase()), ...rows.map((row) => row.map(text))];
   const widths = headings.map((_, column) =>
     cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
@@ -37,4 +39,23 @@ export function nameList(verb: string, names: readonly string[]): string[] {
     ...names.slice(0, NAMES_SHOWN).map((name) => `  ${name}`),
     ...more,
   ];
+}
+
+/** A table of records. Each column is a heading and the way to its cell, or a field's name. */
+export function tableOf<Row>(
+  rows: readonly Row[],
+  columns: Record<string, (keyof Row & string) | ((row: Row) => Cell)>,
+  whenEmpty: string,
+): string[] {
+  const cells = (row: Row): Cell[] =>
+    Object.values(columns).map((column) => (typeof column === 'function' ? column(row) : (row[column] as Cell)));
+  return table(Object.keys(columns), rows.map(cells), whenEmpty);
+}
+
+export function nextPage({ next }: { next: string | null }): string[] {
+  return next ? [`There are more: give --after ${next}`] : [];
+}
+
+export function shownOnce(secret: string, ...advice: string[]): string[] {
+  return ['', `  ${secret}`, '', ...advice];
 }

@@ -2,6 +2,7 @@ import type { Progress } from '../core/progress.js';
 
 const CLEAR_LINE = '\r\u001b[K';
 const REDRAW_INTERVAL = 100;
+const LINE_INTERVAL = 1000;
 
 /** Shows one updating line while long work runs, and only in a terminal. */
 export async function withProgress<Result>(work: (progress: Progress) => Promise<Result>): Promise<Result> {
@@ -11,10 +12,24 @@ export async function withProgress<Result>(work: (progress: Progress) => Promise
     return await work((phase, done, total) => {
       if (performance.now() - drawnAt < REDRAW_INTERVAL) return;
       drawnAt = performance.now();
-      const share = total ? ` of ${total.toLocaleString('en-US')} (${Math.floor((done * 100) / total)}%)` : '';
-      process.stderr.write(`${CLEAR_LINE}${phase}: ${done.toLocaleString('en-US')}${share}`);
+      process.stderr.write(CLEAR_LINE + describe(phase, done, total));
     });
   } finally {
     process.stderr.write(CLEAR_LINE);
   }
+}
+
+/** Whole lines, in a terminal or not: an upgrade often runs under a service manager, where silence looks like a hang. */
+export function upgradeProgress(): Progress {
+  let writtenAt = performance.now();
+  return (phase, done, total) => {
+    if (performance.now() - writtenAt < LINE_INTERVAL) return;
+    writtenAt = performance.now();
+    process.stderr.write(`${describe(phase, done, total)}\n`);
+  };
+}
+
+function describe(phase: string, done: number, total: number | undefined): string {
+  const share = total ? ` of ${total.toLocaleString('en-US')} (${Math.floor((done * 100) / total)}%)` : '';
+  return `${phase}: ${done.toLocaleString('en-US')}${share}`;
 }

@@ -2,13 +2,15 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { Failure, messageOf } from '../core/failure.js';
-import { DEFAULT_POLICY, type Policy } from '../core/policy.js';
+import type { PolicyValues } from '../core/policy.js';
+import { POLICY_FIELDS } from '../core/policy-fields.js';
 import { excerpt } from '../core/text.js';
 import { formatDuration } from '../core/time.js';
 import { DETECTORS } from '../sensor/detectors/detector.js';
 import {
   baseUrl,
   commaList,
+  duration,
   fraction,
   label,
   oneOf,
@@ -72,7 +74,7 @@ export const CATALOGUE_SETTINGS: Setting[] = [
 
 export const SUBSCRIBE_SETTINGS: Setting[] = [
   { flags: '--header <header>', meaning: 'a header that the feed needs, as "Name: value"', read: (text) => text },
-  { ...PRIVATE, meaning: 'the service runs in private mode' },
+  { ...PRIVATE, meaning: 'no longer needed; accepted so that scripts keep working' },
 ];
 
 export const LINK_SETTINGS: Setting[] = [
@@ -88,6 +90,12 @@ export const SERVER_SETTINGS: Setting[] = [
   },
   { flags: '--port <number>', meaning: 'the port; 0 for any free one', read: wholeNumber(0, 65_535), default: '8480' },
   ...LINK_SETTINGS,
+  { flags: '--dns <host:port>', meaning: "serve each profile's zone here, over UDP and TCP", read: resolverAddress },
+  {
+    flags: '--dns-public <host:port>',
+    meaning: 'the address at which resolvers reach that, if it is another',
+    read: resolverAddress,
+  },
   {
     flags: '--trust-proxy <cidrs>',
     meaning: 'proxies whose X-Forwarded-For counts, separated by commas',
@@ -129,11 +137,12 @@ export const SERVER_SETTINGS: Setting[] = [
   },
   {
     flags: '--smtp-url <url>',
-    meaning: 'send password links through this server',
+    meaning: 'send mail through this server',
     read: secretUrl('smtp', 'smtps'),
     secret: true,
   },
   { flags: '--mail-from <address>', meaning: 'the sender of that mail', read: label },
+  { flags: '--contact <address>', meaning: 'how visitors reach you, shown on the check and appeal pages', read: label },
   { flags: '--stripe-key <key>', meaning: "Stripe's secret key, to sell Pro", read: someText },
   { flags: '--stripe-price <id>', meaning: 'the monthly price of Pro at Stripe', read: someText },
   { flags: '--stripe-webhook-secret <secret>', meaning: "signs Stripe's events", read: someText },
@@ -153,7 +162,7 @@ export const SENSOR_SETTINGS: Setting[] = [
   { flags: '--token <token>', meaning: "the sensor's token", read: (text) => text.trim() },
   {
     flags: '--state <dir>',
-    meaning: 'where it keeps its place in each log, its spool and its copy of the list',
+    meaning: 'where it keeps its place in each log, its history, its spool and its copy of the list',
     read: someText,
   },
   { flags: '--home-net <cidrs>', meaning: "the site's public networks, separated by commas", read: ranges },
@@ -164,6 +173,25 @@ export const SENSOR_SETTINGS: Setting[] = [
     default: DETECTORS.join(),
   },
   {
+    flags: '--dnstap <path>',
+    meaning: 'a Unix socket, or ADDRESS:PORT on loopback, on which to take dnstap from a resolver',
+    read: someText,
+  },
+  {
+    flags: '--history <duration>',
+    meaning:
+      'how long to keep which client asked for which name, to look back; 0 keeps none, and deletes what was kept',
+    read: duration,
+    default: '14d',
+  },
+  {
+    flags: '--history-limit <mb>',
+    meaning: 'the most that the history takes on disk',
+    read: wholeNumber(1, 1_000_000),
+    default: '500',
+  },
+  { flags: '--share-clients', meaning: "send the server the clients' addresses with each alert", read: yesOrNo },
+  {
     flags: '--spool-limit <mb>',
     meaning: 'the most that may wait on disk',
     read: wholeNumber(1, 100_000),
@@ -171,9 +199,17 @@ export const SENSOR_SETTINGS: Setting[] = [
   },
 ];
 
+const KEY: Setting = {
+  flags: '--key <key>',
+  meaning: 'an API key, or for sync also a list token',
+  read: (text) => text.trim(),
+};
+
+export const EXPORT_SETTINGS: Setting[] = [SERVER, KEY];
+
 export const SYNC_SETTINGS: Setting[] = [
   SERVER,
-  { flags: '--key <key>', meaning: 'an API key, for the stream, or a list token', read: (text) => text.trim() },
+  KEY,
   {
     flags: '--reload-interval <duration>',
     meaning: 'the least time between two reloads',
@@ -186,40 +222,19 @@ export const SYNC_SETTINGS: Setting[] = [
     read: timeout,
     default: '2s',
   },
+  {
+    flags: '--check-interval <duration>',
+    meaning: 'how often a file that follows changes is checked against the whole list',
+    read: timeout,
+    default: '1h',
+  },
 ];
 
-const LIFETIMES: Record<keyof Policy['lifetime'], string> = {
-  phishing: 'how long phishing evidence lasts',
-  malware: 'how long malware evidence lasts',
-  botnet: 'how long botnet evidence lasts',
-  exploit: 'how long exploit evidence lasts',
-  crawler: 'how long crawler evidence lasts',
-  compromised: 'how long evidence against a broken-into site lasts',
-  link: 'how long a link between a domain and an address lasts',
-  feed: "how long a feed's evidence outlasts its last good pull",
-};
-
-function score(flags: string, meaning: string, value: number): Setting {
-  return { flags: `${flags} <0-1>`, meaning, read: fraction, default: `${value}` };
-}
-
-export const POLICY_SETTINGS: Setting[] = [
-  score('--threshold', 'the score at which a domain is listed', DEFAULT_POLICY.threshold),
-  score('--default-confidence', 'the confidence of an entry that states none', DEFAULT_POLICY.defaultConfidence),
-  score('--hint-ceiling', 'the most that a hint, and all hints together, may count', DEFAULT_POLICY.hintCeiling),
-  score('--trust-operator', "trust in the operator's imports, feeds and sensors", DEFAULT_POLICY.trust.operator),
-  score(
-    '--trust-member',
-    "trust in members' sensors, and in feeds that anyone can post to",
-    DEFAULT_POLICY.trust.member,
-  ),
-  ...Object.entries(DEFAULT_POLICY.lifetime).map(([name, value]) => ({
-    flags: `--lifetime-${name} <duration>`,
-    meaning: LIFETIMES[name as keyof Policy['lifetime']],
-    read: positiveDuration,
-    default: formatDuration(value),
-  })),
-];
+export const POLICY_SETTINGS: Setting[] = POLICY_FIELDS.map(({ name, meaning, usual, isDuration }) =>
+  isDuration
+    ? { flags: `--${name} <duration>`, meaning, read: positiveDuration, default: formatDuration(usual) }
+    : { flags: `--${name} <0-1>`, meaning, read: fraction, default: `${usual}` },
+);
 
 function variableOf({ flags }: Setting): string {
   return `REEFBELL_${new Option(flags).name().toUpperCase().replaceAll('-', '_')}`;
@@ -239,7 +254,7 @@ export function addSettings(command: Command, settings: readonly Setting[], { hi
     for (const { setting, key } of options) {
       const text = process.env[variableOf(setting)];
       if (text && command.getOptionValueSource(key) !== 'cli')
-        command.setOptionValue(key, readValue(setting, text, variableOf(setting)));
+        command.setOptionValueWithSource(key, readValue(setting, text, variableOf(setting)), 'env');
     }
   });
 }
@@ -253,15 +268,18 @@ function readValue(setting: Setting, text: string, name: string): unknown {
   }
 }
 
-export function policyOf(command: Command): Policy {
-  const options = command.optsWithGlobals<Record<string, number>>();
-  const number = (flag: string): number => options[new Option(`--${flag}`).attributeName()] ?? Number.NaN;
-  const lifetimes = Object.keys(LIFETIMES).map((name) => [name, number(`lifetime-${name}`)]);
-  return {
-    threshold: number('threshold'),
-    defaultConfidence: number('default-confidence'),
-    hintCeiling: number('hint-ceiling'),
-    trust: { operator: number('trust-operator'), member: number('trust-member') },
-    lifetime: Object.fromEntries(lifetimes),
-  };
+function nameOf({ flags }: Setting): keyof PolicyValues {
+  return new Option(flags).name() as keyof PolicyValues;
+}
+
+/** The scoring values that this run was given, by flags and variables or by flags alone. */
+export function givenPolicy(command: Command, by: 'anything' | 'flags' = 'anything'): PolicyValues {
+  const given: PolicyValues = {};
+  for (const setting of POLICY_SETTINGS) {
+    const key = new Option(setting.flags).attributeName();
+    const source = command.getOptionValueSourceWithGlobals(key);
+    if (by === 'flags' ? source === 'cli' : source !== 'default')
+      given[nameOf(setting)] = command.optsWithGlobals()[key];
+  }
+  return given;
 }

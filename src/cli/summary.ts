@@ -1,28 +1,41 @@
-import type { Reasons, Summary } from '../ingest/summary.js';
+import type { OperationOutput } from '../contract/admin/index.js';
+
+export type Summary = Omit<OperationOutput<'import'>, 'source' | 'dry_run'>;
 
 const HELD_AS: Record<string, string> = {
   allowed: 'on the allowlist',
   protected: 'a protected name',
   'popular site': 'a host of a popular site',
+  'ranked site': 'a known site, until a second owner reports it',
+  institution: "a school's or government's, until a second owner reports it",
+  'embedded site': 'a widely embedded site, until a second owner reports it',
 };
 
-export function summaryLines({ reading, outcomes, skipped }: Summary): string[] {
-  const { published, known, held, weak, addresses } = outcomes;
+export function summaryLines(summary: Summary): string[] {
+  const { published, internal, narrowed, ended, known, held, weak, review, addresses, unit, examples } = summary;
   const row = (count: number, text: string): string => `${count.toLocaleString('en-US').padStart(9)} ${text}`;
   const ifAny = (count: number, text: string): string[] => (count > 0 ? [row(count, text)] : []);
-  const grouped = (verb: string, reasons: Reasons): string[] =>
-    [...reasons.groups].flatMap(([reason, { count, examples }]) => [
-      row(count, `${verb}: ${HELD_AS[reason] ?? reason}`),
-      ...examples.map(({ line, text }) => `${' '.repeat(12)}${reading.unit} ${line}: ${text}`),
+  const grouped = (verb: string, counts: Record<string, number>, samples: Summary['examples']['held']): string[] =>
+    Object.entries(samples).flatMap(([reason, own]) => [
+      row(counts[reason] ?? review, `${verb}: ${HELD_AS[reason] ?? reason}`),
+      ...own.map(({ line, text }) => `${' '.repeat(12)}${unit} ${line}: ${text}`),
     ]);
   return [
     row(published, 'published'),
+    ...ifAny(internal, 'listed for the internal audience only'),
+    ...ifAny(narrowed, `${narrowed === 1 ? 'entry' : 'entries'} kept from the public by a TLP marking`),
+    ...ifAny(ended, 'taken off by an end date or a revocation'),
     ...ifAny(known, 'already listed'),
-    ...ifAny(addresses, addresses === 1 ? 'address, for IP reputation' : 'addresses, for IP reputation'),
-    ...ifAny(weak, 'too weak to list until another source agrees'),
-    ...grouped('held', held),
-    ...grouped('skipped', skipped),
-    ...[...reading.notes].map((note) => `Note: ${note}`),
-    ...(held.total > 0 ? ['"reefbell held list" shows all that is held, and why.'] : []),
+    ...ifAny(
+      addresses,
+      addresses === 1 ? 'address or range, for IP reputation' : 'addresses or ranges, for IP reputation',
+    ),
+    ...ifAny(weak - review, 'too weak to list until another source agrees'),
+    ...grouped('in review', {}, examples.review),
+    ...grouped('held', summary.held_for, examples.held),
+    ...grouped('skipped', summary.skipped, examples.skipped),
+    ...summary.notes.map((note) => `Note: ${note}`),
+    ...(review > 0 ? ['"reefbell review list" shows what waits for your word.'] : []),
+    ...(held > 0 ? ['"reefbell held list" shows all that is held, and why.'] : []),
   ];
 }

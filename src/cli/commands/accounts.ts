@@ -1,71 +1,51 @@
-import { type Command, Option } from 'commander';
-import { accountRecord, describeChanges, existingAccount, limitsOf, saveAccount } from '../../access/accounts.js';
-import { PLANS, type Plan, UNLIMITED } from '../../core/plans.js';
-import { allAccounts } from '../../store/accounts.js';
-import type { Account } from '../../store/tables.js';
-import { withChange, withLedger } from '../context.js';
-import { print, table } from '../output.js';
-import { oneOf, type Reader, wholeNumber } from '../values.js';
-import { inviteCommand } from './accounts-invite.js';
+import type { Command } from 'commander';
+import type { OperationOutput } from '../../contract/admin/index.js';
+import { UNLIMITED } from '../../core/plans.js';
+import { operationCommand } from '../operation.js';
+import { tableOf } from '../output.js';
+import { addSettings, LINK_SETTINGS } from '../settings.js';
 
-interface SetOptions {
-  plan?: Plan;
-  perMinute?: number;
-  perDay?: number;
-  streams?: number;
-  suspend?: boolean;
-  resume?: boolean;
+function lines(accounts: OperationOutput<'accounts list'>): string[] {
+  const limit = (most: number | null): string | number | null => (most === UNLIMITED ? 'unlimited' : most);
+  return tableOf(
+    accounts,
+    {
+      account: 'email',
+      plan: 'plan',
+      audience: 'audience',
+      'a minute': (account) => limit(account.per_minute),
+      'a day': (account) => limit(account.per_day),
+      streams: (account) => limit(account.streams),
+      status: ({ suspended, operator }) => (suspended ? 'suspended' : operator ? 'operator' : 'active'),
+    },
+    'There are no accounts yet.',
+  );
 }
-
-const limit: Reader<number> = (text) => (text === 'unlimited' ? UNLIMITED : wholeNumber(1, UNLIMITED)(text));
 
 export function accountsCommand(program: Command): void {
   const accounts = program.command('accounts').description('manage accounts and their plans');
-  accounts
-    .command('set')
-    .description('change an account; a new plan drops the limits set for the old one')
-    .argument('<email>')
-    .option('--plan <plan>', PLANS.join(', '), oneOf(PLANS))
-    .option('--per-minute <n>', 'requests a minute, or "unlimited"', limit)
-    .option('--per-day <n>', 'requests a day, or "unlimited"', limit)
-    .option('--streams <n>', 'streams at once, or "unlimited"', limit)
-    .addOption(new Option('--suspend', 'stop all its credentials').conflicts('resume'))
-    .option('--resume', 'end a suspension')
-    .action(set);
-  inviteCommand(accounts);
-  accounts.command('list').description('show every account').action(list);
-}
-
-async function set(email: string, { suspend, resume, ...given }: SetOptions, command: Command): Promise<void> {
-  const changes = { ...given, suspended: suspend ? 1 : resume ? 0 : undefined } as const;
-  const account = await withChange(
-    command,
-    ({ store, clock }) =>
-      store.write(async (session) => {
-        // A mistyped address must not pass for a suspension that worked.
-        if (!changes.plan) await existingAccount(session, email);
-        return saveAccount(session, email, changes, clock());
-      }),
-    (saved) => describeChanges(saved.email, changes),
+  operationCommand(accounts, 'accounts set', { args: ['email'], negatable: ['operator'] }, (account) =>
+    lines([account]),
   );
-  print(command, accountRecord(account), lines([account]));
+  addSettings(
+    operationCommand(accounts, 'accounts invite', { args: ['email'] }, ({ email, link }) => [
+      `Give this link to ${email}. It works once, within 7 days:`,
+      '',
+      `  ${link}`,
+    ]),
+    LINK_SETTINGS,
+  );
+  operationCommand(accounts, 'accounts list', {}, lines);
 }
 
-async function list(_options: unknown, command: Command): Promise<void> {
-  const accounts = await withLedger(command, ({ store }) => allAccounts(store));
-  print(command, accounts.map(accountRecord), lines(accounts));
-}
-
-function lines(accounts: Account[]): string[] {
-  const rows = accounts.map((account) => {
-    const { perMinute, perDay, streams } = limitsOf(account);
-    const limits = [perMinute, perDay, streams].map((most) => (most === UNLIMITED ? 'unlimited' : most));
-    return [
-      account.email,
-      account.plan,
-      ...limits,
-      account.suspended ? 'suspended' : account.operator ? 'operator' : 'active',
-    ];
-  });
-  return table(['account', 'plan', 'a minute', 'a day', 'streams', 'status'], rows, 'There are no accounts yet.');
+export function invitationsCommand(program: Command): void {
+  const invitations = program.command('invitations').description('see or withdraw one-time links');
+  operationCommand(invitations, 'invitations list', {}, (open) =>
+    tableOf(
+      open,
+      { id: 'id', for: 'email', as: ({ operator }) => (operator ? 'operator' : 'member'), until: 'expires_at' },
+      'No invitation is open.',
+    ),
+  );
+  operationCommand(invitations, 'invitations withdraw', { args: ['id'] }, ({ id }) => [`Withdrew ${id}.`]);
 }

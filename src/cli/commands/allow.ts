@@ -1,54 +1,37 @@
 import { type Command, Option } from 'commander';
 import { Failure } from '../../core/failure.js';
-import { usableDomain } from '../../core/normalise.js';
-import { isoTime } from '../../core/time.js';
-import { allow, allowRecords, removeAllow } from '../../ingest/allow.js';
-import { withChange, withLedger } from '../context.js';
-import { nameList, print, table } from '../output.js';
-import { positiveDuration } from '../values.js';
-
-interface Options {
-  for?: number;
-  list?: boolean;
-  remove?: boolean;
-}
+import { declare, run } from '../operation.js';
+import { nameList, print, tableOf } from '../output.js';
 
 export function allowCommand(program: Command): void {
-  program
-    .command('allow')
-    .description('take a name, its subdomains and its parents off the list, and keep them off')
+  const { command, input } = declare(program, 'allow', { without: ['domain'] });
+  command
     .argument('[domain]')
-    .option('--for <duration>', 'for this long only, such as 12h or 7d', positiveDuration)
     .addOption(new Option('--list', 'show the allowlist').conflicts(['for', 'remove']))
     .addOption(new Option('--remove', 'end the entry, so that live evidence lists the name again').conflicts('for'))
-    .action(run);
-}
-
-async function run(name: string | undefined, options: Options, command: Command): Promise<void> {
-  if (options.list) return list(command);
-  if (name === undefined) throw new Failure('No domain was given; name one, or show the allowlist with --list.');
-  const domain = usableDomain(name);
-
-  if (options.remove) {
-    const listed = await withChange(
-      command,
-      (ledger) => removeAllow(ledger, domain),
-      () => domain,
-    );
-    return print(command, { domain, listed }, [`${domain} is no longer allowed.`, ...nameList('Listed', listed)]);
-  }
-  const retracted = await withChange(
-    command,
-    (ledger) => allow(ledger, domain, options.for),
-    () => domain,
-  );
-  const until = options.for === undefined ? null : isoTime(Date.now() + options.for);
-  const heading = `${domain} is allowed${until ? ` until ${until}` : ''}.${retracted.length === 0 ? ' Nothing of it was listed.' : ''}`;
-  print(command, { domain, expires_at: until, retracted }, [heading, ...nameList('Retracted', retracted)]);
-}
-
-async function list(command: Command): Promise<void> {
-  const rules = await withLedger(command, allowRecords);
-  const rows = rules.map((rule) => [rule.domain, rule.created_at, rule.expires_at]);
-  print(command, rules, table(['domain', 'since', 'until'], rows, 'The allowlist is empty.'));
+    .action(async (domain: string | undefined, { list, remove }: { list?: boolean; remove?: boolean }) => {
+      if (list) {
+        const rules = await run(command, 'allows list', {});
+        return print(
+          command,
+          rules,
+          tableOf(
+            rules,
+            { domain: 'domain', since: 'created_at', until: 'expires_at', note: 'note' },
+            'The allowlist is empty.',
+          ),
+        );
+      }
+      if (domain === undefined) throw new Failure('No domain was given; name one, or show the allowlist with --list.');
+      if (remove) {
+        const ended = await run(command, 'allow --remove', { domain });
+        return print(command, ended, [`${ended.domain} is no longer allowed.`, ...nameList('Listed', ended.listed)]);
+      }
+      const made = await run(command, 'allow', { ...input(), domain });
+      const heading = `${made.domain} is allowed${made.expires_at ? ` until ${made.expires_at}` : ''}.`;
+      print(command, made, [
+        made.retracted.length === 0 ? `${heading} Nothing of it was listed.` : heading,
+        ...nameList('Retracted', made.retracted),
+      ]);
+    });
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { plural } from '../../core/text.js';
 import { backUp } from '../../store/backup/backup.js';
-import { withLedger } from '../context.js';
+import { withIngest } from '../context.js';
 import { print } from '../output.js';
 import { withProgress } from '../progress.js';
 
@@ -14,7 +14,7 @@ export function backupCommand(program: Command): void {
 }
 
 async function run(file: string, _options: unknown, command: Command): Promise<void> {
-  const rows = await withLedger(command, ({ store, clock }) =>
+  const rows = await withIngest(command, ({ store, clock }) =>
     withProgress((progress) => backUp(store, file, clock(), progress)),
   );
   print(command, { file, rows }, [

@@ -1,116 +1,85 @@
 import type { Command } from 'commander';
-import { describeHold } from '../../core/guard.js';
-import { normalise } from '../../core/normalise.js';
+import type { OperationOutput } from '../../contract/admin/index.js';
 import { excerpt } from '../../core/text.js';
-import { isoTime, NEVER } from '../../core/time.js';
-import { evidenceRecords, explainDomain, type Weighed, weigh } from '../../ingest/explain.js';
-import type { Ledger } from '../../ingest/transaction.js';
-import { reputationOf } from '../../views/address.js';
-import { threatRecord } from '../../views/threat-record.js';
-import { withLedger } from '../context.js';
-import { print } from '../output.js';
+import { operationCommand } from '../operation.js';
 
-interface Explained {
-  json: object;
-  stages: [stage: string, finding: string][];
-}
+type Explanation = OperationOutput<'explain'>;
+type Stage = [stage: string, finding: string];
 
 export function explainCommand(program: Command): void {
-  program
-    .command('explain')
-    .description("show each stage's verdict on a domain, URL or address")
-    .argument('<subject>')
-    .action(run);
-}
-
-async function run(input: string, _options: unknown, command: Command): Promise<void> {
-  const result = normalise(input);
-  const { json, stages } = await withLedger(command, async (ledger): Promise<Explained> => {
-    if (result.kind !== 'rejected') return (result.kind === 'domain' ? domain : address)(ledger, result.subject);
-    const skipped: Explained['stages'] = [
-      ['normalise', `skipped: ${result.reason}`],
+  operationCommand(program, 'explain', { args: ['subject'] }, (found) => {
+    const skipped: Stage[] = [
+      ['normalise', `skipped: ${found.reason}`],
       ['verdict', 'it can never be listed'],
     ];
-    return { json: { verdict: 'skipped', listed: false, reason: result.reason }, stages: skipped };
+    const stages = found.domain ? domainStages(found) : found.ip ? addressStages(found) : skipped;
+    return [excerpt(found.input, 300), ...stages.map(([stage, finding]) => `  ${stage.padEnd(10)} ${finding}`)];
   });
-  const lines = stages.map(([stage, finding]) => `  ${stage.padEnd(10)} ${finding}`);
-  print(command, { input, ...json }, [excerpt(input, 300), ...lines]);
 }
 
-async function domain(ledger: Ledger, name: string): Promise<Explained> {
-  const explanation = await explainDomain(ledger, name);
-  const { hold, verdict, threat, addresses } = explanation;
-  const scored = scoring(explanation, ledger);
-  const why = verdict.outcome === 'held' ? describeHold(name, verdict.hold) : undefined;
-  const listing = threat && `listed as ${threat.type} since ${isoTime(threat.listedAt)}`;
-  const unlisted = {
+function domainStages(found: Explanation): Stage[] {
+  const { domain, verdict, guard_says, would_list, threat, audience, addresses = [] } = found;
+  const listing = `listed as ${threat?.type} since ${threat?.timestamp}${audience === 'internal' ? ', for the internal audience only' : ''}`;
+  const unlisted: Record<string, string> = {
     listed: 'about to be listed',
-    held: `held: ${why}`,
+    held: `held: ${found.reason}`,
     weak: 'not listed: too weak',
     unknown: 'not listed: no live evidence',
   };
-  return {
-    json: {
-      domain: name,
-      verdict: verdict.outcome,
-      listed: threat !== undefined,
-      reason: why,
-      guard: hold ?? null,
-      ...scored.json,
-      addresses,
-      threat: threat ? threatRecord(threat) : null,
-    },
-    stages: [
-      ['normalise', `the domain ${name}`],
-      ['guard', hold ? `held: ${describeHold(name, hold)}` : 'passes'],
-      ...scored.stages,
-      ...addresses.map((linked): [string, string] => ['address', linked]),
-      [
-        'verdict',
-        !threat
-          ? unlisted[verdict.outcome]
-          : threat.domain === name
-            ? `${listing}`
-            : `its parent ${threat.domain} is ${listing}`,
-      ],
+  return [
+    ['normalise', `the domain ${domain}`],
+    ['guard', !guard_says ? 'passes' : `${would_list ? 'held' : "passes on two owners' word"}: ${guard_says}`],
+    ...scoreStages(found),
+    ...addresses.map((linked): Stage => ['address', linked]),
+    [
+      'verdict',
+      !threat
+        ? (unlisted[verdict] ?? verdict)
+        : threat.domain === domain
+          ? listing
+          : `its parent ${threat.domain} is ${listing}`,
     ],
-  };
+    ...(would_list ? [['listed by', would_list] as Stage] : []),
+  ];
 }
 
-async function address(ledger: Ledger, ip: string): Promise<Explained> {
-  const { guard } = await ledger.current();
-  const scored = scoring(await weigh(ledger, ip), ledger);
-  const reputation = await reputationOf(ledger.store, ip, { guard, policy: ledger.policy, now: ledger.clock() });
-  return {
-    json: { ...reputation, verdict: reputation.reputation, ...scored.json },
-    stages: [
-      ['normalise', `the address ${ip}`],
-      ['guard', guard.isSharedAddress(ip) ? 'shared: a CDN, public resolver, sinkhole or parking address' : 'passes'],
-      ...scored.stages,
-      ...reputation.domains.map((linked): [string, string] => ['threat', `${linked.domain} (${linked.type})`]),
-      ['verdict', reputation.reputation],
-    ],
-  };
+function addressStages(found: Explanation): Stage[] {
+  return [
+    ['normalise', `the address ${found.ip}`],
+    ['guard', found.verdict === 'shared' ? 'shared: a CDN, public resolver, sinkhole or parking address' : 'passes'],
+    ...scoreStages(found),
+    ...(found.domains ?? []).map((linked): Stage => ['threat', `${linked.domain} (${linked.type})`]),
+    ['verdict', found.verdict],
+  ];
 }
 
-function scoring({ evidence, score }: Weighed, { policy }: Ledger): Explained {
-  const findings = evidence.map((item) => {
-    const ends = item.expiresAt >= NEVER ? 'while the feed has it' : `until ${isoTime(item.expiresAt)}`;
-    const counts = !item.live
-      ? "doesn't count"
-      : item.overLimit
-        ? "waits, past its sensor's limit"
-        : `counts ${item.weight.toFixed(2)} ${ends}`;
-    return `${item.name}: ${item.type} at confidence ${item.confidence.toFixed(2)}, ${counts}${item.reason ? ` (${item.reason})` : ''}`;
+function scoreStages({ evidence, score, threshold, domain }: Explanation): Stage[] {
+  const stages = evidence.flatMap((item): Stage[] => {
+    const ends = item.expires_at ? `until ${item.expires_at}` : 'while the feed has it';
+    const counts =
+      item.weight === 0
+        ? "doesn't count"
+        : item.over_limit
+          ? 'waits, as the sensor exceeded its hourly limit'
+          : `counts ${item.weight.toFixed(2)} ${ends}`;
+    const notes = [
+      item.audience === 'internal' && 'internal',
+      item.tlp && `TLP:${item.tlp.toUpperCase()}`,
+      item.reason,
+    ].filter(Boolean);
+    const finding = `${item.source}: ${item.type} at confidence ${item.confidence.toFixed(2)}, ${counts}`;
+    const details = Object.entries(item.context).flatMap(([field, values]) =>
+      values.length > 0 ? `${field}: ${values.join(', ')}` : [],
+    );
+    if (item.context_awaits_approval)
+      details.push(`others see this once a second owner agrees, or after "reefbell context approve ${domain}"`);
+    return [
+      ['evidence', notes.length > 0 ? `${finding} (${notes.join(', ')})` : finding],
+      ...details.map((detail): Stage => ['', `  ${detail}`]),
+    ];
   });
-  return {
-    json: {
-      score: score?.value ?? 0,
-      evidence: evidenceRecords({ evidence, score }),
-    },
-    stages: [
-      ...(findings.length > 0 ? findings : ['none']).map((finding): [string, string] => ['evidence', finding]),
-      ['score', `${(score?.value ?? 0).toFixed(2)}, and ${policy.threshold.toFixed(2)} lists`],
-    ],
-  };
+  return [
+    ...(stages.length > 0 ? stages : [['evidence', 'none'] as Stage]),
+    ['score', `${score.toFixed(2)}, and ${threshold.toFixed(2)} lists`],
+  ];
 }

@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
+import { audit } from '../../access/audit.js';
 import { Damaged } from '../../core/failure.js';
 import { plural } from '../../core/text.js';
 import { type CheckedBackup, checkBackup, refuseWhileServed, restore } from '../../store/backup/restore.js';
 import { versionOf } from '../../store/migrate.js';
 import { openStore, type StoreLocation } from '../../store/open.js';
 import { setAside } from '../../store/sqlite/open.js';
-import { withChange } from '../context.js';
+import { commandActor, withIngest } from '../context.js';
 import { print } from '../output.js';
 import { withProgress } from '../progress.js';
 
@@ -30,10 +31,8 @@ async function run(file: string, _options: unknown, command: Command): Promise<v
     return damaged;
   });
   const { total_rows: rows, created_at } = backup;
-  await withChange(
-    command,
-    async () => undefined,
-    () => `the backup of ${created_at}`,
+  await withIngest(command, ({ store, clock }) =>
+    audit(store, { at: clock(), actor: commandActor(), action: 'restore', subject: `the backup of ${created_at}` }),
   );
   print(command, { file, rows, created_at, copy, warning: WARNING }, [
     `Restored ${plural(rows, 'row')} from the backup of ${created_at}.`,

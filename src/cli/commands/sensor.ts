@@ -1,8 +1,10 @@
 import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
+import { systemMonotonic } from '../../client/monotonic.js';
 import type { Batch } from '../../contract/reports.js';
 import { Failure } from '../../core/failure.js';
 import { plural, printable } from '../../core/text.js';
+import { formatDuration } from '../../core/time.js';
 import type { DetectorName } from '../../sensor/detectors/detector.js';
 import { print } from '../output.js';
 import { addSettings, SENSOR_SETTINGS } from '../settings.js';
@@ -17,6 +19,10 @@ interface Options {
   json?: boolean;
   homeNet?: string[];
   spoolLimit: number;
+  history: number;
+  historyLimit: number;
+  shareClients?: boolean;
+  dnstap?: string;
   detectors: DetectorName[];
 }
 
@@ -35,12 +41,19 @@ function say(message: string): void {
 
 async function run(files: string[], _options: unknown, command: Command): Promise<void> {
   const options = command.optsWithGlobals<Options>();
-  const fromStdin = files.length === 0 || files.includes('-');
+  const fromStdin = (files.length === 0 && !options.dnstap) || files.includes('-');
   check(options, files);
+  // Not at once, so that a wrong setting is still one line.
+  let opening = options.dryRun ? undefined : whatIsKept(options);
+  const open = (): void => {
+    if (opening) say(opening);
+    opening = undefined;
+  };
 
   // V8 would let garbage grow to several times what is live, on a machine that may be a small router.
   setFlagsFromString('--heap-growing-percent=20');
-  setFlagsFromString('--semi-space-growth-factor=1');
+  // The history's unsaved lookups would be copied at every collection of so small a space.
+  if (options.history === 0) setFlagsFromString('--semi-space-growth-factor=1');
   const batches: Batch[] = [];
   const show = (batch: Batch): unknown =>
     options.json ? batches.push(batch) : console.log(printable(JSON.stringify(batch)));
@@ -52,9 +65,15 @@ async function run(files: string[], _options: unknown, command: Command): Promis
     once: Boolean(options.once) && !fromStdin,
     homeNet: options.homeNet ?? [],
     spoolLimit: options.spoolLimit * 2 ** 20,
+    history: { age: options.history, size: options.historyLimit * 2 ** 20 },
     onBatch: options.dryRun ? show : undefined,
-    say,
+    say(message: string): void {
+      open();
+      say(message);
+    },
+    onReading: open,
     clock: Date.now,
+    monotonic: systemMonotonic,
     signal,
   });
 
@@ -69,13 +88,22 @@ async function run(files: string[], _options: unknown, command: Command): Promis
     ]);
 }
 
-function check({ server, token, state, dryRun }: Options, files: string[]): void {
+function whatIsKept({ history, historyLimit, state, shareClients }: Options): string {
+  const kept =
+    history > 0
+      ? `Keeping a history of which client asked for which name in ${state}, for ${formatDuration(history)} and within ${historyLimit} MB; --history 0 turns that off.`
+      : 'Keeping no history of lookups.';
+  return `${kept} Only listed names and this sensor's own findings are sent, ${shareClients ? 'with' : 'never'} clients' addresses.`;
+}
+
+function check({ server, token, state, dryRun, dnstap, once }: Options, files: string[]): void {
   if (files.includes('-') && files.length > 1)
     throw new Failure("Standard input and files can't be mixed; run a sensor for each.");
-  if (files.length === 0 && process.stdin.isTTY)
+  if (files.length === 0 && !dnstap && process.stdin.isTTY)
     throw new Failure('No log was given; name some files, or pipe one in.');
+  if (dnstap && once) throw new Failure('A socket has no end to read to; leave out --once or --dnstap.');
   if (token && !/^sn_\w+$/.test(token))
-    throw new Failure('That is no sensor token (sn_...); "reefbell sensors add" on the server makes one.');
+    throw new Failure('That is not a sensor token (sn_...); "reefbell sensors add" on the server makes one.');
   if (!dryRun && !(server && token && state))
     throw new Failure('A sensor needs --server, --token and --state; or try it with --dry-run.');
   if (!(server && token)) say('With no --server and --token there is no list, so blocks and answers are not shown.');

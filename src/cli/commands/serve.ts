@@ -1,10 +1,14 @@
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
+import type { Logger } from 'pino';
 import { issueFirstSecrets } from '../../access/first-start.js';
 import { inviteLink } from '../../access/invites.js';
-import { Failure } from '../../core/failure.js';
+import { Failure, Unreachable } from '../../core/failure.js';
+import { SECOND } from '../../core/time.js';
 import { chooseFromCatalogue, subscribe, subscriptionTo } from '../../feeds/subscriptions.js';
-import { Ledger } from '../../ingest/transaction.js';
+import { createIngest } from '../../ingest/ingest.js';
+import { TaskThread } from '../../jobs/task-thread.js';
 import type { RunningServer, ServerSettings } from '../../serve/server.js';
 import { hasOperatorWithPassword } from '../../store/accounts.js';
 import { allFeeds } from '../../store/feeds.js';
@@ -14,15 +18,23 @@ import type { Store } from '../../store/store.js';
 import { canAsk, confirm } from '../ask.js';
 import { openMigrated } from '../context.js';
 import { print } from '../output.js';
-import { addSettings, policyOf, SERVER_SETTINGS } from '../settings.js';
+import { addSettings, givenPolicy, SERVER_SETTINGS } from '../settings.js';
 import { stopSignal } from '../stopping.js';
 import { welcome } from '../welcome.js';
 
-interface Options extends Omit<ServerSettings, 'trustProxy' | 'private' | 'demo' | 'policy'> {
+interface Options extends Omit<ServerSettings, 'trustProxy' | 'private' | 'demo' | 'pinnedPolicy'> {
   logLevel: string;
   json?: boolean;
   feeds?: string[];
 }
+
+interface Opened {
+  store: Store;
+  migrated: Migrated;
+}
+
+/** Less than container runtimes wait before they kill. */
+const LONGEST_STOP: number = 9 * SECOND;
 
 const OFFER = 'Subscribe to the recommended open feeds? Reefbell will download them from the internet.';
 
@@ -32,10 +44,10 @@ export function serveCommand(program: Command): void {
 
 async function serve(_options: unknown, command: Command): Promise<void> {
   const options = command.optsWithGlobals<Options>();
-  const stopping = stopSignal();
   // Loaded here, so that the other commands start without the HTTP stack.
-  const [{ startServer }, { pino, destination }] = await Promise.all([
+  const [{ startServer }, { Listener }, { pino, destination }] = await Promise.all([
     import('../../serve/server.js'),
+    import('../../serve/listener.js'),
     import('pino').then((m) => m.default),
   ]);
   const log = pino(
@@ -48,7 +60,7 @@ async function serve(_options: unknown, command: Command): Promise<void> {
     private: false,
     demo: false,
     ...options,
-    policy: policyOf(command),
+    pinnedPolicy: givenPolicy(command),
   };
 
   const chosen = (options.feeds ?? []).flatMap(chooseFromCatalogue);
@@ -62,50 +74,81 @@ async function serve(_options: unknown, command: Command): Promise<void> {
 
   if (settings.smtpUrl && !settings.mailFrom) throw new Failure('Mail needs a sender; give --mail-from too.');
 
-  const { store, migrated } = settings.demo ? await openDemoStore() : await openMigrated(command, true);
+  const listener = await Listener.open(settings);
+  const url = options.publicUrl ?? listener.url;
+  const addresses = { url, listening: listener.url, demo: settings.demo };
   let server: RunningServer | undefined;
+  let opened: Opened | undefined;
   try {
+    opened = settings.demo
+      ? await openDemoStore()
+      : await openOnceReachable(command, (fault) => {
+          listener.fault = 'The store cannot be reached; the log has the cause';
+          log.warn(`${fault} This node is not ready until then.`);
+          print(command, { ...addresses, ready: false }, [
+            `Reefbell is listening on ${listener.url}, and waits for its database.`,
+          ]);
+        });
+    const { store, migrated } = opened;
+    // With --json, the one value has been printed by now, and the first keys must wait for a start that can show them.
+    const mayPrint = !(listener.fault && options.json);
+    listener.fault = undefined;
     if (migrated.copy)
       log.info(`The store was upgraded to format ${migrated.to}. A copy from before is at ${migrated.copy}.`);
-    server = await startServer(store, settings, Date.now, log);
-    // Only once the port is ours, or a failed start would use up the keys unseen.
-    const keys = await issueFirstSecrets(store, Date.now());
-    const url = options.publicUrl ?? server.url;
-    print(
-      command,
-      {
-        url,
-        listening: server.url,
-        demo: settings.demo,
-        key: keys?.live,
-        test_key: keys?.test,
-        operator_link: keys && inviteLink(url, keys.invite),
-      },
-      welcome({
-        ...settings,
-        url,
-        listening: server.url,
-        data: options.data,
-        keys,
-        hasOperator: await hasOperatorWithPassword(store),
-      }),
-    );
+    const thread = settings.demo
+      ? undefined
+      : new TaskThread({ data: settings.data, databaseUrl: settings.databaseUrl });
+    server = await startServer(store, settings, { clock: Date.now, log, listener, thread });
+    // Until now a signal ends the process at once, which loses nothing: an upgrade is one transaction.
+    const stopping = stopSignal();
+    stopping.addEventListener('abort', () => setTimeout(() => giveUp(log), LONGEST_STOP).unref());
+    const keys = mayPrint ? await issueFirstSecrets(store, Date.now()) : undefined;
+    if (!mayPrint) log.info('The store answers, and this node is ready.');
+    else
+      print(
+        command,
+        {
+          ...addresses,
+          ready: true,
+          key: keys?.live,
+          test_key: keys?.test,
+          operator_link: keys && inviteLink(url, keys.invite),
+        },
+        welcome({ ...settings, ...addresses, keys, hasOperator: await hasOperatorWithPassword(store) }),
+      );
 
     const mayOffer = keys && chosen.length === 0 && !settings.demo && !options.json && canAsk();
     const accepted = mayOffer && (await allFeeds(store)).length === 0 && (await confirm(`\n${OFFER}`, stopping));
     const entries = accepted ? chooseFromCatalogue('recommended') : chosen;
     await subscribe(
-      new Ledger(store, settings.policy, Date.now),
+      createIngest(store, Date.now),
       entries.map((entry) => subscriptionTo(entry, options.catalogueMirror)),
     );
     if (!stopping.aborted) await once(stopping, 'abort');
   } finally {
-    await server?.stop();
-    await store.close();
+    await (server ? server.stop() : listener.close());
+    await opened?.store.close();
   }
 }
 
-async function openDemoStore(): Promise<{ store: Store; migrated: Migrated }> {
+function giveUp(log: Logger): never {
+  log.error('Stopping took too long, perhaps because another program has locked the store. No committed data is lost.');
+  process.exit(1);
+}
+
+async function openOnceReachable(command: Command, onFirstFault: (fault: string) => void): Promise<Opened> {
+  for (let tries = 0; ; tries++) {
+    try {
+      return await openMigrated(command, true);
+    } catch (error) {
+      if (!(error instanceof Unreachable)) throw error;
+      if (tries === 0) onFirstFault(error.message);
+    }
+    await sleep(SECOND);
+  }
+}
+
+async function openDemoStore(): Promise<Opened> {
   const store = openMemory();
   return { store, migrated: await migrate(store, { upgrade: false, now: Date.now() }) };
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { Client, type ThreatType } from '../../client/index.js';
+import { systemMonotonic } from '../../client/monotonic.js';
 import { Failure } from '../../core/failure.js';
 import { LIST_FORMATS, type ListFormat } from '../../core/list-formats.js';
 import { printable } from '../../core/text.js';
@@ -18,6 +19,7 @@ interface Options {
   reload?: string;
   reloadInterval: number;
   pollInterval: number;
+  checkInterval: number;
   type?: ThreatType[];
   minConfidence?: number;
   limit?: number;
@@ -45,20 +47,20 @@ async function run(
 ): Promise<void> {
   if (!server) throw new Failure('No service was given; give its address with --server.');
   if (key && !/^(?:sk|lt)_\w+$/.test(key))
-    throw new Failure('That is no API key (sk_...) or list token (lt_...); check --key.');
+    throw new Failure('That is not an API key (sk_...) or list token (lt_...); check --key.');
   const stopping = new AbortController();
   stopSignal().addEventListener('abort', () => stopping.abort());
   const sync = new Sync({
     ...options,
     client: new Client({ server, key }),
     filter: { type, min_confidence: minConfidence, limit },
-    tryStream: Boolean(key?.startsWith('sk_')),
+    mayFollow: !once && Boolean(key?.startsWith('sk_')),
     say: (message) => console.error(printable(message)),
-    clock: Date.now,
+    monotonic: systemMonotonic,
     signal: stopping.signal,
   });
   try {
-    await (once ? sync.round() : sync.run());
+    await (once ? sync.once() : sync.run());
   } catch (error) {
     if (!stopping.signal.aborted) throw failureOf(error);
   } finally {

@@ -1,0 +1,78 @@
+import { createWriteStream } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
+import type { Command } from 'commander';
+import { ApiError, Client, ConnectionError } from '../../client/index.js';
+import { AUDIENCES, type Audience } from '../../core/audience.js';
+import { causeOf, codeOf, Failure } from '../../core/failure.js';
+import { EXPORT_FORMATS, type ExportFormat } from '../../core/sharing.js';
+import { excerpt, plural } from '../../core/text.js';
+import { draftOf } from '../../formats/writers/replace-file.js';
+import { withExport } from '../../publish/sharing/export.js';
+import { readState } from '../../store/state.js';
+import { withIngest } from '../context.js';
+import { print } from '../output.js';
+import { addSettings, EXPORT_SETTINGS } from '../settings.js';
+import { oneOf, someText } from '../values.js';
+
+interface Options {
+  server?: string;
+  key?: string;
+  format: ExportFormat;
+  audience?: Audience;
+  output?: string;
+}
+
+export function exportCommand(program: Command): void {
+  addSettings(program.command('export'), EXPORT_SETTINGS)
+    .description('write every active threat with its context, from this store or from --server')
+    .option('--format <name>', EXPORT_FORMATS.join(', '), oneOf(EXPORT_FORMATS), 'jsonl')
+    .option('--audience <name>', 'public (the default) or internal; with --server, the key decides', oneOf(AUDIENCES))
+    .option('--output <file>', 'the file to write, in place of standard output; it is replaced whole', someText)
+    .action(run);
+}
+
+async function run(options: Options, command: Command): Promise<void> {
+  const { server, output } = options;
+  const cursor = await (server ? fromServer(server, options) : fromStore(command, options));
+  if (output) print(command, { output, cursor }, [`Wrote ${output}. To follow on from it, use the cursor ${cursor}.`]);
+}
+
+async function fromServer(server: string, { key, format, audience, output }: Options): Promise<string> {
+  if (audience) throw new Failure("With --server the audience is the key's; leave out --audience.");
+  try {
+    const exported = await new Client({ server, key }).exportText(format);
+    await write(exported, output);
+    return exported.cursor;
+  } catch (error) {
+    if (!(error instanceof ApiError || error instanceof ConnectionError)) throw error;
+    throw new Failure(`The export can't be fetched: ${excerpt(error.message, 300)}; check --server and --key.`);
+  }
+}
+
+function fromStore(command: Command, { format, audience, output }: Options): Promise<string> {
+  return withIngest(command, async ({ store }) => {
+    const { publicActive, internalActive } = await readState(store);
+    if (!audience && internalActive > publicActive)
+      console.error(
+        `Leaving out ${plural(internalActive - publicActive, 'internal name')}; --audience internal gives all.`,
+      );
+    return withExport(store, audience ?? 'public', format, ({ cursor, pieces }) =>
+      write(pieces, output).then(() => cursor),
+    );
+  });
+}
+
+async function write(pieces: AsyncIterable<string>, output: string | undefined): Promise<void> {
+  const draft = output && draftOf(output);
+  try {
+    await pipeline(pieces, draft ? createWriteStream(draft, { flush: true }) : process.stdout, { end: Boolean(draft) });
+    if (draft) await rename(draft, output);
+  } catch (error) {
+    if (draft) await rm(draft, { force: true }).catch(() => undefined);
+    if (codeOf(error) === 'EPIPE') return;
+    throw error instanceof Error && 'syscall' in error
+      ? new Failure(`${output ?? 'The export'} can't be written (${causeOf(error)}).`)
+      : error;
+  }
+}

@@ -1,0 +1,54 @@
+import type { Command } from 'commander';
+import { plural } from '../../core/text.js';
+import { operationCommand } from '../operation.js';
+import { nextPage, tableOf } from '../output.js';
+
+const NAMES = {
+  domain: 'domain',
+  type: 'type',
+  score: ({ score }: { score: number }) => score.toFixed(2),
+  why: 'why',
+} as const;
+
+export function heldCommand(program: Command): void {
+  const held = program.command('held').description('see the names that were reported but kept off the list');
+  operationCommand(held, 'held list', {}, (names) => tableOf(names, NAMES, 'Nothing is held.'));
+  operationCommand(held, 'held release', { args: ['domain'] }, ({ domain, listed }) => [
+    `${domain} is ${listed ? 'listed' : 'released, but its evidence is too weak to list it'}. "reefbell allow ${domain}" takes that back.`,
+  ]);
+}
+
+export function reviewCommand(program: Command): void {
+  const review = program.command('review').description('decide on held and doubtful names');
+  operationCommand(review, 'review list', { args: ['q'] }, (page) => [
+    ...tableOf(page.data, NAMES, 'Nothing waits for review.'),
+    ...nextPage(page),
+  ]);
+  for (const [name, verb] of [
+    ['review confirm', 'Listed'],
+    ['review dismiss', 'Dismissed'],
+    ['review restore', 'Restored'],
+  ] as const)
+    operationCommand(review, name, { args: ['domains'] }, ({ domains }) => [
+      `${verb} ${plural(domains.length, 'name')}.`,
+    ]);
+}
+
+export function appealsCommand(program: Command): void {
+  const appeals = program.command('appeals').description("answer site owners' appeals");
+  operationCommand(appeals, 'appeals list', { args: ['q'] }, (open) =>
+    tableOf(open, { id: 'id', domain: 'domain', sent: 'created_at', message: 'message' }, 'No appeals are waiting.'),
+  );
+  operationCommand(appeals, 'appeals decide', { args: ['id', 'status'] }, ({ domain, status }) => [
+    `The appeal for ${domain} is ${status}.`,
+  ]);
+}
+
+export function contextCommand(program: Command): void {
+  const context = program
+    .command('context')
+    .description("review the families, tags and references from members' sensors");
+  operationCommand(context, 'context approve', { args: ['domain'] }, ({ domain }) => [
+    `Approved the members' context for ${domain}.`,
+  ]);
+}
