@@ -7,23 +7,19 @@ import { useLoad } from './lib/load.js';
 import type { AccountPageProps, PageProps } from './lib/page.js';
 import { type Place, usePlace } from './lib/router.js';
 import { Account } from './pages/account.js';
+import { Alerts } from './pages/alerts/index.js';
 import { Appeal } from './pages/appeal.js';
+import { Forgot, Invite, SignIn, SignUp, Verify } from './pages/auth.js';
 import { Check } from './pages/check.js';
-import { Accounts } from './pages/console/accounts.js';
-import { Add } from './pages/console/add.js';
-import { Allowed } from './pages/console/allowed.js';
-import { Feeds } from './pages/console/feeds.js';
-import { Log } from './pages/console/log.js';
-import { Overview } from './pages/console/overview.js';
-import { Review } from './pages/console/review.js';
-import { AllSensors } from './pages/console/sensors.js';
-import { Threat } from './pages/console/threat.js';
-import { Threats } from './pages/console/threats.js';
-import { Watch } from './pages/console/watch.js';
+import { CONSOLE_VIEWS } from './pages/console/index.js';
 import { Developers } from './pages/developers.js';
-import { Forgot, Invite, SignIn, SignUp } from './pages/auth.js';
 import { Front } from './pages/front.js';
+import { ProfilePage } from './pages/profile/index.js';
+import { OwnProfiles } from './pages/profiles.js';
+import { Report } from './pages/report.js';
 import { OwnSensors } from './pages/sensors.js';
+import { Summary } from './pages/summary.js';
+import { Webhooks } from './pages/webhooks/index.js';
 import { Heading, When } from './parts/basics.js';
 import { Layout } from './parts/layout.js';
 
@@ -35,24 +31,21 @@ const PAGES: Record<string, Page> = {
   '/': ['Threats seen once, blocked everywhere', 'visitor', Front],
   '/check': ['Why is this blocked?', 'visitor', Check],
   '/appeal': ['Your appeal', 'anyone', Appeal],
+  '/report': ['Report a malicious site', 'visitor', Report],
   '/sign-in': ['Sign in', 'anyone', SignIn],
   '/sign-up': ['Sign up', 'anyone', SignUp],
   '/forgot': ['Reset your password', 'anyone', Forgot],
   '/invite': ['Set your password', 'anyone', Invite],
+  '/verify': ['Verify your address', 'account', Verify],
+  '/alerts': ['Alerts', 'account', Alerts],
+  '/summary': ['Monthly summary', 'account', Summary],
+  '/webhooks': ['Webhooks', 'account', Webhooks],
+  '/profiles': ['Profiles', 'account', OwnProfiles],
+  '/profile': ['Profile', 'account', ProfilePage],
   '/developers': ['Developers', 'account', Developers],
   '/sensors': ['My sensors', 'account', OwnSensors],
   '/account': ['Account', 'account', Account],
-  '/console': ['Overview', 'operator', Overview],
-  '/console/threats': ['Threats', 'operator', Threats],
-  '/console/threat': ['Evidence', 'operator', Threat],
-  '/console/add': ['Add names', 'operator', Add],
-  '/console/review': ['Review', 'operator', Review],
-  '/console/allowed': ['Allowlist', 'operator', Allowed],
-  '/console/feeds': ['Feeds', 'operator', Feeds],
-  '/console/sensors': ['Sensors', 'operator', AllSensors],
-  '/console/watch': ['Watched domains', 'operator', Watch],
-  '/console/accounts': ['Accounts', 'operator', Accounts],
-  '/console/log': ['Log', 'operator', Log],
+  ...CONSOLE_VIEWS,
 } satisfies Record<PagePath, Page>;
 
 /** Only a courtesy: the server decides who may read and change what. */

@@ -1,11 +1,15 @@
-import { once } from 'node:events';
-import { text } from 'node:stream/consumers';
-import { SMTPServer } from 'smtp-server';
 import { expect, onTestFinished, test } from 'vitest';
 import { HOUR, MINUTE } from '../../src/core/time.js';
+import { approveSensor } from '../../src/operations/sensors.js';
+import { auditBetween } from '../../src/store/audit.js';
+import { openStore } from '../../src/store/open.js';
+import { allSensors } from '../../src/store/sensors.js';
+import { unlistedAmong } from '../../src/store/unlisted.js';
 import { reefbell } from '../support/command.js';
+import { member, PASSWORD, visitor } from '../support/dashboard.js';
+import { mailServer } from '../support/mail.js';
+import { databaseFor } from '../support/postgres.js';
 import { call, service } from '../support/service.js';
-import { member, operator, PASSWORD, visitor } from '../support/dashboard.js';
 import { eventually } from '../support/world.js';
 
 test('sign-up never claims an account that exists, and never makes an operator', async () => {
@@ -21,25 +25,16 @@ test('sign-up never claims an account that exists, and never makes an operator',
 });
 
 test('a mailed link resets the password once, within an hour', async () => {
-  const mails = [];
-  const smtp = new SMTPServer({
-    disabledCommands: ['STARTTLS', 'AUTH'],
-    disableReverseLookup: true,
-    onData: (stream, _session, done) =>
-      text(stream).then((mail) => done(void mails.push(mail.replaceAll('=\r\n', '')))),
-  });
-  await once(smtp.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => smtp.close());
-  const running = await service({
-    smtpUrl: `smtp://127.0.0.1:${smtp.server.address().port}`,
-    mailFrom: 'bell@example.org',
-  });
+  const { mails, settings } = await mailServer();
+  const running = await service(settings);
   const ann = await member(running);
+  await eventually(() => mails.length).toBe(1);
+  mails.pop();
   const guest = visitor(running);
   const mailed = async () => {
     await guest.ok('POST /app/forgot', { email: 'ann@example.org' });
     await eventually(() => mails.length).toBe(1);
-    return new RegExp(`${running.url()}/invite#(\\w+)`).exec(mails.pop())[1];
+    return new RegExp(`${running.url()}/invite#(\\w+)`).exec(mails.pop().text)[1];
   };
   const accept = async (token) =>
     (await guest.ask('POST /app/invite/accept', { token, password: 'another password' })).status;
@@ -61,23 +56,26 @@ test("an operator's invitation gives nothing to whoever signed up with the addre
   const squatter = await member(running, 'boss@example.org');
   const { link } = await cli.json('accounts', 'invite', 'boss@example.org', '--operator');
   expect(link).toMatch(`${url}/invite#`);
-  expect((await squatter.ask('GET /app/console/audit')).status).toBe(403);
+  expect((await squatter.ask('GET /app/console/progress')).status).toBe(403);
 
   const planted = await squatter.ok('POST /app/keys/create', { kind: 'live', name: '' });
   await squatter.ok('POST /app/account/password', { current: PASSWORD, password: PASSWORD });
 
   const boss = visitor(running);
   await boss.ok('POST /app/invite/accept', { token: link.split('#')[1], password: 'another password' });
-  expect((await squatter.ask('GET /app/console/audit')).status).toBe(401);
+  expect((await squatter.ask('GET /app/console/progress')).status).toBe(401);
   await eventually(async () => (await call(`${url}/metrics`, planted.secret)).status).toBe(401);
   const { key } = await cli.json('keys', 'create', '--email', 'x@example.org');
   await cli.json('keys', 'revoke', key);
   await cli.json('allow', 'shop.test');
-  await boss.ok('POST /app/console/watch/add', { domain: 'bank.test' });
-  const log = await boss.ok('GET /app/console/audit');
+  await boss.ok('GET /app/console/progress');
+  await boss.ok('POST /app/sensors/offer', { name: 'home' });
+  const store = await openStore({ data: cli.data, databaseUrl: databaseFor(cli.data) });
+  onTestFinished(() => store.close());
+  const log = await auditBetween(store, [0, Number.MAX_SAFE_INTEGER], '', 100);
   expect(log.slice(0, 3)).toMatchObject([
-    { actor: 'boss@example.org', action: 'watch add', subject: 'bank.test' },
-    { actor: expect.stringMatching(/^command line/), action: 'allow', subject: 'shop.test' },
+    { actor: 'boss@example.org', action: 'sensors add' },
+    { actor: expect.stringMatching(/^command line/), subject: expect.stringContaining('shop.test') },
     { action: 'keys revoke' },
   ]);
   expect(JSON.stringify(log)).not.toContain(key);
@@ -96,15 +94,15 @@ test('rotating keeps the old key for the chosen time, and deleting the account e
   running.pass(HOUR);
   await eventually(() => status(old)).toBe(401);
 
-  const op = await operator(running);
   const sensor = await ann.ok('POST /app/sensors/offer', { name: 'home' });
-  await op.ok('POST /app/console/sensors/approve', { id: sensor.id });
+  await approveSensor(running.ingest, sensor.id);
   const body = JSON.stringify({ batch_id: '1', reports: [{ domain: 'weak.test', type: 'malware' }] });
   await running.call('/v1/reports', sensor.secret, { method: 'POST', body });
-  expect((await op.ok('GET /app/console/review')).counts.hints).toBe(1);
+  const hints = () => unlistedAmong(running.store, ['weak.test']);
+  expect(await hints()).toHaveLength(1);
 
   await ann.ok('POST /app/account/delete', { password: PASSWORD });
   await eventually(() => status(fresh)).toBe(401);
-  expect((await op.ok('GET /app/console/review')).counts.hints).toBe(0);
-  expect(await op.ok('GET /app/console/sensors')).toEqual([]);
+  expect(await hints()).toEqual([]);
+  expect(await allSensors(running.store)).toEqual([]);
 });

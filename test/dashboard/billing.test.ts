@@ -1,33 +1,23 @@
-import { text } from 'node:stream/consumers';
 import Stripe from 'stripe';
 import { expect, test } from 'vitest';
 import { SECOND } from '../../src/core/time.js';
-import { service } from '../support/service.js';
 import { member, PASSWORD } from '../support/dashboard.js';
-import { web } from '../support/web.js';
+import { service } from '../support/service.js';
+import { mailServer } from '../support/smtp.js';
+import { stripeStandIn } from '../support/stripe.js';
 import { eventually } from '../support/world.js';
 
 const SECRET = 'whsec_made_up';
 
 /** The real SDK against a stand-in for Stripe's API, on loopback. */
-async function shop() {
-  const stripe = { subscriptions: [], forms: [] };
-  const answer = (make) => async (response, request) => {
-    stripe.forms.push(Object.fromEntries(new URLSearchParams(await text(request))));
-    response.end(JSON.stringify(make()));
-  };
-  const { url, pages } = await web({
-    '/v1/customers': answer(() => ({ id: 'cus_1' })),
-    '/v1/checkout/sessions': answer(() => ({ url: 'https://checkout.example/1' })),
-    '/v1/billing_portal/sessions': answer(() => ({ url: 'https://portal.example/1' })),
-    '/v1/subscriptions?customer=cus_1&limit=100': answer(() => ({ data: stripe.subscriptions })),
-    '/v1/subscriptions/sub_1': answer(() => stripe.subscriptions.pop()),
-  });
+async function shop(settings = {}) {
+  const { url, stripe } = await stripeStandIn();
   const running = await service({
     stripeKey: 'sk_test_made_up',
     stripePrice: 'price_1',
     stripeWebhookSecret: SECRET,
     stripeUrl: url,
+    ...settings,
   });
   async function send(type, { secret = SECRET, age = 0, status = 'active' } = {}) {
     const payload = JSON.stringify({
@@ -50,17 +40,19 @@ async function shop() {
     ).status;
   }
   const ann = await member(running);
+  await running.account('ann@example.org', { verified: 1 });
   const checkout = await ann.ok('POST /app/billing/checkout');
-  return { running, stripe, pages, send, ann, checkout };
+  return { running, stripe, send, ann, checkout };
 }
 
 test('paying makes Pro and a lapse Free, whatever the order and repeats of the events', async () => {
   const { stripe, send, ann, checkout } = await shop();
   expect(checkout.url).toBe('https://checkout.example/1');
-  expect(stripe.forms.at(-1)).toMatchObject({
+  expect(stripe.pages[0]).toMatchObject({
     mode: 'subscription',
     customer: 'cus_1',
     'line_items[0][price]': 'price_1',
+    'allowed_payment_method_types[0]': 'card',
   });
   await ann.ok('POST /app/billing/refresh');
   expect(await ann.plan()).toBe('free');
@@ -78,20 +70,20 @@ test('paying makes Pro and a lapse Free, whatever the order and repeats of the e
   await send('customer.subscription.updated');
   expect((await ann.ok('GET /app/site')).account).toMatchObject({ plan: 'pro', subscription: 'ending' });
 
-  stripe.subscriptions = [{ id: 'sub_1', status: 'past_due' }];
-  await send('customer.subscription.updated', { status: 'past_due' });
+  stripe.subscriptions = [{ id: 'sub_1', status: 'unpaid' }];
+  await send('customer.subscription.updated', { status: 'unpaid' });
   await send('checkout.session.completed');
   expect(await ann.plan()).toBe('free');
   expect((await ann.ok('POST /app/billing/checkout')).url).toBe('https://portal.example/1');
 });
 
 test('a forged or old event changes nothing, and one that meets a fault is asked for again', async () => {
-  const { stripe, pages, send, ann } = await shop();
+  const { stripe, send, ann } = await shop();
   stripe.subscriptions = [{ id: 'sub_1', status: 'active' }];
   expect([await send('invoice.paid', { secret: 'whsec_other' }), await send('invoice.paid', { age: 3600 })]).toEqual([
     400, 400,
   ]);
-  pages['/v1/subscriptions?customer=cus_1&limit=100'] = undefined;
+  stripe.refuses = true;
   expect(await send('invoice.paid')).toBe(502);
   expect(await ann.plan()).toBe('free');
 });
@@ -108,9 +100,71 @@ test('a lapse with no event is noticed, and a plan that the operator gave is lef
   expect(await ann.plan()).toBe('pro');
 });
 
-test('deleting an account cancels its subscription', async () => {
+test('deleting an account cancels its subscription and its open page', async () => {
   const { stripe, ann } = await shop();
   stripe.subscriptions = [{ id: 'sub_1', status: 'active' }];
   await ann.ok('POST /app/account/delete', { password: PASSWORD });
   expect(stripe.subscriptions).toEqual([]);
+  expect(stripe.pages[0].status).toBe('expired');
+});
+
+test('only the newest Checkout page can be paid, even of several opened together', async () => {
+  const { stripe, ann } = await shop();
+  await Promise.all([ann.ok('POST /app/billing/checkout'), ann.ok('POST /app/billing/checkout')]);
+  expect(stripe.pages.map(({ status }) => status)).toEqual(['expired', 'expired', 'open']);
+});
+
+test('an address that is not confirmed gets no Checkout page', async () => {
+  const { running, stripe, ann } = await shop();
+  await running.account('ann@example.org', { verified: 0 });
+  expect((await ann.ask('POST /app/billing/checkout')).body.message).toMatch(/Confirm your e-mail address/);
+  expect(stripe.pages).toHaveLength(1);
+});
+
+test.each([
+  ['deleted', { id: 'cus_1', deleted: true }],
+  ['unknown', undefined],
+])('a customer that is %s at Stripe lapses, can buy again, and can leave', async (_how, lost) => {
+  const { stripe, send, ann } = await shop();
+  stripe.subscriptions = [{ id: 'sub_1', status: 'active' }];
+  await send('invoice.paid');
+  stripe.subscriptions = [];
+  stripe.customers.cus_1 = lost;
+  expect((await ann.ask('POST /app/billing/portal')).body.message).toMatch(/no longer has/);
+  expect(await ann.plan()).toBe('free');
+  await ann.ok('POST /app/billing/checkout');
+  expect(stripe.pages.at(-1).customer).toBe('cus_2');
+  stripe.customers.cus_2 = lost;
+  await ann.ok('POST /app/account/delete', { password: PASSWORD });
+});
+
+test('a subscriber is Pro again after a spell with the wrong key', async () => {
+  const { stripe, send, ann } = await shop();
+  stripe.subscriptions = [{ id: 'sub_1', status: 'active' }];
+  const { customers } = stripe;
+  for (const [known, plan] of [
+    [customers, 'pro'],
+    [{}, 'free'],
+    [customers, 'pro'],
+  ]) {
+    stripe.customers = known;
+    await send('invoice.paid');
+    expect(await ann.plan()).toBe(plan);
+  }
+});
+
+test('a failed charge keeps Pro while Stripe tries again, and is mailed once', async () => {
+  const { port, mails } = await mailServer();
+  const { stripe, send, ann } = await shop({ smtpUrl: `smtp://127.0.0.1:${port}`, mailFrom: 'bell@example.org' });
+  const become = async (status) => {
+    stripe.subscriptions = [{ id: 'sub_1', status }];
+    expect(await Promise.all([send('customer.subscription.updated'), send('invoice.updated')])).toEqual([200, 200]);
+    return (await ann.ok('GET /app/site')).account;
+  };
+  await become('active');
+  expect(await become('past_due')).toMatchObject({ plan: 'pro', subscription: 'past_due' });
+  expect(await become('unpaid')).toMatchObject({ plan: 'free', subscription: 'lapsed' });
+  expect(mails.filter((mail) => mail.includes('payment failed'))).toEqual([
+    expect.stringContaining('To: ann@example.org'),
+  ]);
 });

@@ -15,8 +15,9 @@ describe.skipIf(lacksProgram('chromium'))('in a browser', () => {
     async function paste(names) {
       await op.goto(`${server.url}/console/add`);
       await op.getByLabel('Paste names').fill(names);
-      await press(op, 'Add');
-      await seen(op, 'published');
+      await press(op, 'Preview');
+      await press(op, 'Apply');
+      await seen(op, 'Added as');
     }
     const blocklist = async () => (await call(`${server.url}/blocklist.txt`)).text;
     return { ...server, op, page: await newPage(), paste, blocklist };
@@ -38,7 +39,7 @@ describe.skipIf(lacksProgram('chromium'))('in a browser', () => {
     await page.getByRole('status').getByText('403').waitFor();
 
     await op.getByRole('link', { name: 'Accounts', exact: true }).click();
-    await press(op, 'Change the plan of ann@example.org');
+    await press(op, 'Change ann@example.org');
     await op.getByLabel('Plan', { exact: true }).selectOption('Pro');
     await press(op, 'Change');
     await seen(page, 'Pro plan');
@@ -52,7 +53,7 @@ describe.skipIf(lacksProgram('chromium'))('in a browser', () => {
     const { url, op } = await started();
     await op.goto(`${url}/console/sensors`);
     await op.getByLabel('Name').fill('Office');
-    await press(op, 'Add my own sensor');
+    await press(op, 'Add a sensor');
     await press(op, 'Done');
     await seen(op, 'not started');
     await op.getByRole('button', { name: 'Revoke Office' }).press('Enter');
@@ -90,7 +91,8 @@ describe.skipIf(lacksProgram('chromium'))('in a browser', () => {
     const { url, op, blocklist } = await started();
     await op.getByRole('link', { name: 'Add names' }).click();
     await op.getByLabel('Or upload a file').setInputFiles('examples/threats.csv');
-    await press(op, 'Add');
+    await press(op, 'Preview');
+    await press(op, 'Apply');
     await seen(op, '6 published');
     await op.goto(`${url}/console/threats`);
     await op.getByLabel('Search').pressSequentially('codec');
@@ -103,7 +105,7 @@ describe.skipIf(lacksProgram('chromium'))('in a browser', () => {
     await op.keyboard.press('Control+z');
     await seen(op, 'Undone');
     await op.getByRole('link', { name: 'Evidence on free-codec.test' }).click();
-    await seen(op, 'threats.csv');
+    await op.getByRole('link', { name: 'threats.csv' }).waitFor();
     await eventually(blocklist).toContain('free-codec.test');
   });
 });

@@ -4,10 +4,10 @@ import { expect, test } from 'vitest';
 import { PAGES } from '../../src/contract/dashboard/pages.js';
 import { browser, join, press, seen } from '../support/browser.js';
 import { reefbell } from '../support/command.js';
+import { PASSWORD, visitor } from '../support/dashboard.js';
 import { lacksProgram } from '../support/needs.js';
 import { call } from '../support/service.js';
 import { names, tempFile } from '../support/temp.js';
-import { PASSWORD, visitor } from '../support/dashboard.js';
 import { web } from '../support/web.js';
 
 const LONG = `${'a-very-long-label-'.repeat(3)}x.${'and-another-one-'.repeat(3)}x.test`;
@@ -17,6 +17,11 @@ const LOOKS = [
   ['dark', 1280],
   ['light', 375],
 ];
+const SIGNED_IN = /^\/(?:console|alerts|summary|webhooks|profile|developers|sensors|account)/;
+const UNFILLED = {
+  ends: { '/check': '?name=x.test', '/console/threat': '?domain=x.test', '/profile': '?id=none' },
+  more: ['/webhooks?id=none'],
+};
 const COLOUR_RULES = ['color-contrast', 'link-in-text-block'];
 
 async function fill(cli, url) {
@@ -27,34 +32,55 @@ async function fill(cli, url) {
     await cli.json('feeds', 'add', name, `${feeds.url}/${name}`, '--type', 'botnet');
   const op = visitor({ url: () => url });
   await op.ok('POST /app/sign-in', { email: 'op@example.org', password: PASSWORD });
-  await op.ok('POST /app/console/allow', { domain: 'n0.bad.test' });
-  await op.ok('POST /app/console/watch/add', { domain: 'bank.example' });
+  await op.run('allow', { domain: 'n0.bad.test', for: '7d', note: 'Cleaned up, says its owner' });
+  await op.run('protect', { list: 'partners' }, 'n1.bad.test');
+  await op.run('policy set', { values: { 'lifetime-crawler': '20d' } });
+  await op.run('watch add', { domain: 'bank.example' });
   await op.ok('POST /app/sensors/offer', { name: 'Home lab' });
   for (const kind of ['live', 'test', 'list'])
     await call(
       `${url}/v1/threats/stats`,
       (await op.ok('POST /app/keys/create', { kind, name: `A ${kind} one` })).secret,
     );
-  const { secret } = await op.ok('POST /app/console/sensors/add', { name: 'Office' });
+  const profiles = [];
+  for (const name of ['Head office', 'Clinic', 'School']) {
+    const { id } = await op.run('profiles add', { name });
+    await op.run('profiles allow', { id, domain: 'n2.bad.test' });
+    profiles.push(id);
+  }
+  await op.run('profiles block', { id: profiles[0], domain: LONG, for: '7d' });
+  const hook = await op.run('webhooks add', { url: `${feeds.url}/good`, events: ['alert'] });
+  await op.run('webhooks test', { id: hook.id });
+  const off = await op.run('webhooks add', { url: `${feeds.url}/broken`, style: 'slack' });
+  await op.run('webhooks test', { id: off.id });
+  await op.run('webhooks set', { id: off.id, enabled: false });
+  const { token: secret } = await op.run('sensors add', { name: 'Office', profile: profiles[0] });
   const reports = [
     { domain: 'paypall.test', type: 'phishing', confidence: 0.3, reason: 'one typo away from paypal.com' },
+    { domain: 'c2.test', type: 'botnet', family: 'Emotet', reference: `https://reports.example/${LONG}` },
+  ];
+  const hits = [
+    { domain: 'c2.test', outcome: 'earlier', count: 12, client_numbers: [1, 2], clients: ['192.0.2.7', '2001:db8::7'] },
+    { domain: LONG, outcome: 'blocked', count: 1234 },
   ];
   await call(`${url}/v1/reports`, secret, {
     method: 'POST',
-    body: JSON.stringify({ batch_id: '1', reports, blocks: [{ domain: LONG, count: 1234 }] }),
+    body: JSON.stringify({ batch_id: '1', reports, hits, blocks: [{ domain: LONG, count: 1234 }] }),
   });
   const { token } = await op.ok('POST /app/appeals', {
     domain: LONG,
     message: 'We were broken into, and have cleaned up.',
     contact: 'web@shop.example',
   });
-  const invited = await op.ok('POST /app/console/accounts/invite', { email: 'new@example.org' });
-  return {
+  const invited = await op.run('accounts invite', { email: 'new@example.org' });
+  const ends = {
     '/check': `?name=${LONG}`,
     '/console/threat': `?domain=${LONG}`,
+    '/profile': `?id=${profiles[0]}`,
     '/appeal': `#${token}`,
-    '/invite': `#${invited.token}`,
+    '/invite': new URL(invited.link).hash,
   };
+  return { ends, more: [`/webhooks?id=${off.id}`] };
 }
 
 /** What is wrong with one part of a page, in each look. With REEFBELL_SCREENSHOTS set to a folder, it leaves pictures. */
@@ -109,19 +135,18 @@ test.skipIf(lacksProgram('chromium')).each(['empty', 'full', 'failing'])(
     const newPage = await browser();
     const [guest, op] = [await newPage(), await newPage()];
     await join(op, operator_link, 'op@example.org');
-    const ends =
-      state === 'full' ? await fill(cli, url) : { '/check': '?name=x.test', '/console/threat': '?domain=x.test' };
+    const { ends, more } = state === 'full' ? await fill(cli, url) : UNFILLED;
     const problems = [];
     for (const page of state === 'failing' ? [guest, op] : [])
       await page.route(/\/app\/(?!site)/, (route) => route.abort());
 
-    for (const path of [...PAGES, '/docs']) {
-      const page = /^\/(?:console|developers|sensors|account)/.test(path) ? op : guest;
+    for (const path of [...PAGES, ...more, '/docs']) {
+      const page = SIGNED_IN.test(path) ? op : guest;
       await page.goto(url + path + (ends[path] ?? ''));
       await page.locator('h1').waitFor();
       await page.locator('.loading').first().waitFor({ state: 'detached' });
       await page.evaluate(axe.source);
-      const name = `${state}${path.replaceAll('/', '_')}`;
+      const name = `${state}${path.replace(/=.*/, '').replace(/[/?]/g, '_')}`;
       problems.push(...(await inspect(page, 'html', name)));
       if (state === 'full') problems.push(...(await inspectDialogs(page, name)));
     }

@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { ENDPOINTS } from '../../src/contract/dashboard/endpoints.js';
 import { DAY, MINUTE } from '../../src/core/time.js';
 import { ROUTES } from '../../src/serve/http/routes/index.js';
-import { service } from '../support/service.js';
 import { member, operator, PASSWORD, visitor } from '../support/dashboard.js';
+import { service } from '../support/service.js';
 
 const named = (...who) => Object.keys(ENDPOINTS).filter((name) => who.includes(ENDPOINTS[name].who));
 /** A required parameter is checked before the caller is. */
@@ -11,7 +11,8 @@ const FILLED = { name: 'x.test', domain: 'x.test', source: 'x' };
 
 test('every route of the console is for operators, and only the dashboard has routes under /app', () => {
   const served = ROUTES.filter(({ path }) => path.startsWith('/app/')).map(({ method, path }) => `${method} ${path}`);
-  expect(served).toEqual(Object.keys(ENDPOINTS));
+  // admin.test.ts tries the operations' routes.
+  expect(served.filter((name) => !/ \/app\/(?:admin|own)\//.test(name))).toEqual(Object.keys(ENDPOINTS));
   expect(named('operator')).toEqual(served.filter((name) => name.includes('/console/')));
 });
 
@@ -147,6 +148,6 @@ test('a private service closes sign-up, and shows no data to a visitor', async (
   const running = await service({ private: true });
   const guest = visitor(running);
   expect((await guest.ask('POST /app/sign-up', { email: 'a@example.org', password: PASSWORD })).status).toBe(403);
-  for (const name of named('visitor')) expect([name, (await guest.ask(name, FILLED)).status]).toEqual([name, 401]);
+  for (const name of named('public')) expect([name, (await guest.ask(name, FILLED)).status]).toEqual([name, 401]);
   expect(await (await operator(running)).ok('GET /app/front')).toMatchObject({ active: 0 });
 });

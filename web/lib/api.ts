@@ -1,5 +1,5 @@
 import { ConnectionError } from '../../src/client/errors.js';
-import { Transport } from '../../src/client/transport.js';
+import { type Request, Transport } from '../../src/client/transport.js';
 import type { EndpointName, InputOf, OutputOf } from '../../src/contract/dashboard/endpoints.js';
 import { DASHBOARD_HEADER } from '../../src/contract/dashboard/pages.js';
 import { BASE } from './router.js';
@@ -10,27 +10,30 @@ const transport = new Transport({ server: BASE, timeout: 10 * 60_000 });
 /** Sent on the window after anything that could change what is shown. */
 export const CHANGED = 'reefbell-changed';
 
-export async function ask<Name extends EndpointName>(
-  name: Name,
-  input: InputOf<Name>,
-  upload?: Blob,
-): Promise<OutputOf<Name>> {
-  const [method = '', path = ''] = name.split(' ');
-  const given = method === 'POST' ? { body: input } : { query: input as Record<string, string>, body: upload };
-  return transport.json(path, { method, headers: { [DASHBOARD_HEADER]: '1' }, ...given });
+/** Sent on the window when a change is asked for. */
+export const CHANGING = 'reefbell-changing';
+
+export function send<Answer>(path: string, request: Request): Promise<Answer> {
+  return transport.json(path, { ...request, headers: { [DASHBOARD_HEADER]: '1' } });
 }
 
-/** Asks for a change, and has everything on the page read again. */
-export async function change<Name extends EndpointName>(
-  name: Name,
-  input: InputOf<Name>,
-  upload?: Blob,
-): Promise<OutputOf<Name>> {
+export function ask<Name extends EndpointName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
+  const [method = '', path = ''] = name.split(' ');
+  return send(path, { method, ...(method === 'POST' ? { body: input } : { query: input }) });
+}
+
+/** Has everything on the page read again after the work. */
+export async function changing<Result>(work: () => Promise<Result>): Promise<Result> {
+  dispatchEvent(new Event(CHANGING));
   try {
-    return await ask(name, input, upload);
+    return await work();
   } finally {
     dispatchEvent(new Event(CHANGED));
   }
+}
+
+export function change<Name extends EndpointName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {
+  return changing(() => ask(name, input));
 }
 
 export function describeError(error: unknown): string {

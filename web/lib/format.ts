@@ -2,7 +2,7 @@ import type { ThreatType } from '../../src/client/index.js';
 
 export const TYPES: ThreatType[] = ['phishing', 'malware', 'botnet', 'exploit', 'crawler'];
 export const PERIODS = { '1h': 'hour', '6h': '6 hours', '24h': '24 hours', '7d': '7 days', '30d': '30 days' } as const;
-const UNLIMITED = 1_000_000_000;
+export const UNLIMITED = 1_000_000_000;
 
 export function isLimit(amount: number | null): amount is number {
   return amount !== null && amount !== UNLIMITED;
@@ -34,7 +34,30 @@ export function fromNow(time: string): string {
   return unit && size ? relative.format(Math.round(seconds / size), unit) : 'just now';
 }
 
+const exact = new Intl.DateTimeFormat('en', {
+  month: 'short',
+  day: 'numeric',
+  hour: '2-digit',
+  minute: '2-digit',
+  hourCycle: 'h23',
+  timeZoneName: 'short',
+});
+
+/** In the reader's zone, to compare with a device's own records. */
+export function exactTime(time: string): string {
+  return exact.format(new Date(time));
+}
+
 /** For a select, with a first choice of none if `none` names it. */
 export function typeOptions(none?: string): Record<string, string> {
   return { ...(none && { '': none }), ...Object.fromEntries(TYPES.map((type) => [type, capital(type)])) };
+}
+
+/** For a select whose values are their own words. */
+export function optionsOf(values: readonly string[]): Record<string, string> {
+  return Object.fromEntries(values.map((value) => [value, value]));
+}
+
+export function matches(text: string, part: string = ''): boolean {
+  return text.toLowerCase().includes(part.trim().toLowerCase());
 }

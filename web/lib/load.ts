@@ -10,13 +10,18 @@ export interface Loaded<Data> {
 
 const RETRY = 5000;
 
-/** Reads an endpoint, again after every change, and every `interval` while the tab is shown. Old data outlasts a failure. */
+/** Reads an endpoint, again after every change, and every `interval` while the tab is shown. Old data outlasts an outage. */
 export function useLoad<Name extends EndpointName>(
   name: Name,
   input: InputOf<Name>,
   interval?: number,
 ): Loaded<OutputOf<Name>> {
-  const [loaded, setLoaded] = useState<Loaded<OutputOf<Name>>>({});
+  return usePolled(`${name} ${JSON.stringify(input)}`, () => ask(name, input), interval);
+}
+
+/** The same for any read, which starts afresh when its `key` changes. */
+export function usePolled<Data>(key: string, read: () => Promise<Data>, interval?: number): Loaded<Data> {
+  const [loaded, setLoaded] = useState<Loaded<Data>>({});
   const pace = useRef(interval);
   pace.current = interval;
   useEffect(() => {
@@ -26,7 +31,7 @@ export function useLoad<Name extends EndpointName>(
       const own = ++turn;
       clearTimeout(timer);
       let transient = false;
-      const next: Loaded<OutputOf<Name>> = await ask(name, input).then(
+      const next: Loaded<Data> = await read().then(
         (data) => ({ data }),
         (error: unknown) => {
           transient = isTransient(error);
@@ -34,7 +39,7 @@ export function useLoad<Name extends EndpointName>(
         },
       );
       if (own !== turn) return;
-      setLoaded(({ data }) => ({ data, ...next }));
+      setLoaded(({ data }) => ({ data: transient ? data : undefined, ...next }));
       // A refusal would only be repeated.
       if (!next.error || transient)
         timer = setTimeout(tick, next.error ? RETRY : (pace.current ?? RETRY), Boolean(next.error));
@@ -51,6 +56,6 @@ export function useLoad<Name extends EndpointName>(
       clearTimeout(timer);
       watching.abort();
     };
-  }, [name, JSON.stringify(input)]);
+  }, [key]);
   return loaded;
 }

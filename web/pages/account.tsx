@@ -3,7 +3,7 @@ import { useEffect } from 'preact/hooks';
 import { ask, change, describeError } from '../lib/api.js';
 import type { AccountPageProps } from '../lib/page.js';
 import { href } from '../lib/router.js';
-import { Card, Heading } from '../parts/basics.js';
+import { Card, Heading, Problem } from '../parts/basics.js';
 import { Ask } from '../parts/dialog.js';
 import { Field, Form, NewPassword } from '../parts/form.js';
 import { goToStripe, Plans } from '../parts/plans.js';
@@ -12,6 +12,7 @@ import { Action, toast } from '../parts/toasts.js';
 const SUBSCRIPTIONS = {
   active: 'Pro renews each month.',
   ending: 'Pro is cancelled, and lasts to the end of the time paid for.',
+  past_due: 'Your subscription is overdue.',
   lapsed: 'Your subscription has ended.',
 };
 
@@ -31,6 +32,12 @@ export function Account({ site, account, query }: AccountPageProps): VNode {
   return (
     <>
       <Heading title="Account">{account.email}</Heading>
+      {site.billing && account.subscription === 'past_due' && (
+        <Problem>
+          Your latest payment failed. You keep your plan while it is tried again. To keep it after that, update your
+          card under Billing.
+        </Problem>
+      )}
       <Plans site={site} />
       {site.billing && account.subscription && (
         <Card title="Billing" aside={<Action onClick={() => goToStripe('portal')}>Manage or cancel</Action>}>
@@ -52,7 +59,10 @@ export function Account({ site, account, query }: AccountPageProps): VNode {
           </Ask>
         }
       >
-        <p class="muted">Its keys stop, its sensors' reports are taken back, and a subscription ends at once.</p>
+        <p class="muted">
+          Its keys stop, its profiles, alerts and webhooks are deleted, its sensors' reports are taken back, and a
+          subscription ends at once. Its resolvers get no more changes.
+        </p>
       </Card>
     </>
   );

@@ -1,17 +1,18 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import { ask, change } from '../lib/api.js';
+import { useEffect, useState } from 'preact/hooks';
+import { ask, change, describeError } from '../lib/api.js';
 import { useLoad } from '../lib/load.js';
-import type { PageProps } from '../lib/page.js';
+import type { AccountPageProps, PageProps } from '../lib/page.js';
 import { href } from '../lib/router.js';
-import { Card, Heading, type Parent, When } from '../parts/basics.js';
+import { Card, Heading, type Parent, Problem, When } from '../parts/basics.js';
 import { Field, Form, NewPassword } from '../parts/form.js';
+import { Unverified } from '../parts/unverified.js';
 
 type Credentials = Record<'email' | 'password', string>;
 
-function Door({ title, words, children }: Parent & { title: string; words?: string }): VNode {
+function AuthCard({ title, words, children }: Parent & { title: string; words?: string }): VNode {
   return (
-    <div class="narrow door">
+    <div class="narrow auth">
       <Heading title={title}>{words}</Heading>
       <Card>{children}</Card>
     </div>
@@ -43,35 +44,48 @@ export function SignIn({ site, path }: PageProps): VNode {
     else await change('POST /app/sign-in', values);
   }
   return (
-    <Door title="Sign in" words={site.private ? 'This service is private.' : undefined}>
+    <AuthCard
+      title="Sign in"
+      words={
+        path === '/verify'
+          ? 'Sign in to finish verifying your address.'
+          : site.private
+            ? 'This service is private.'
+            : undefined
+      }
+    >
       <Form submit="Sign in" onSubmit={submit} beside={<a href={href('/forgot')}>Forgot your password?</a>}>
         <Email />
         <Field label="Password" name="password" type="password" autocomplete="current-password" />
       </Form>
-    </Door>
+    </AuthCard>
   );
 }
 
 export function SignUp({ site }: PageProps): VNode {
   return site.private ? (
-    <Door title="Sign up">This service is private. Ask its operator for an invitation.</Door>
+    <AuthCard title="Sign up">This service is private. Ask its operator for an invitation.</AuthCard>
   ) : (
-    <Door title="Sign up" words="Free, with no card. You can make a key at once.">
+    <AuthCard
+      title="Sign up"
+      words={`Free, with no card. ${site.mail ? 'We mail you a link to verify your address.' : 'You can make a key at once.'}`}
+    >
       <Form
         submit="Create account"
+        beside={site.mail && <a href={href('/forgot')}>Is your address taken?</a>}
         onSubmit={async (values: Credentials) => enter(await ask('POST /app/sign-up', values))}
       >
         <Email />
         <NewPassword />
       </Form>
-    </Door>
+    </AuthCard>
   );
 }
 
 export function Forgot({ site }: PageProps): VNode {
   const [sent, setSent] = useState(false);
   return (
-    <Door title="Reset your password">
+    <AuthCard title="Reset your password">
       {!site.mail ? (
         <p>
           This service sends no mail. Ask its operator for a link, which <code>reefbell accounts invite</code> makes.
@@ -86,7 +100,7 @@ export function Forgot({ site }: PageProps): VNode {
           <Email />
         </Form>
       )}
-    </Door>
+    </AuthCard>
   );
 }
 
@@ -94,7 +108,7 @@ export function Invite({ hash }: PageProps): VNode {
   const token = hash || '-';
   const loaded = useLoad('POST /app/invite/read', { token });
   return (
-    <Door title={loaded.data?.operator ? "Make the operator's account" : 'Set your password'}>
+    <AuthCard title={loaded.data?.operator ? "Make the operator's account" : 'Set your password'}>
       <When loaded={loaded}>
         {({ email }) => (
           <Form
@@ -106,6 +120,29 @@ export function Invite({ hash }: PageProps): VNode {
           </Form>
         )}
       </When>
-    </Door>
+    </AuthCard>
+  );
+}
+
+export function Verify({ hash, account }: AccountPageProps): VNode {
+  const [error, setError] = useState<string>();
+  useEffect(() => {
+    if (account.verified) return;
+    change('POST /app/account/verify', { token: hash || '-' }).catch((failure) => setError(describeError(failure)));
+  }, [hash, account.verified]);
+  if (account.verified)
+    return (
+      <AuthCard title="Your address is verified">
+        <p>
+          {account.email} can now <a href={href('/developers')}>make a key</a>.
+        </p>
+      </AuthCard>
+    );
+  return (
+    <div class="narrow">
+      <Heading title="Your mailed link" />
+      {error ? <Problem>{error}</Problem> : <p class="empty loading">Checking…</p>}
+      {error && <Unverified email={account.email} />}
+    </div>
   );
 }

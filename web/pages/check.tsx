@@ -1,10 +1,13 @@
 import type { VNode } from 'preact';
 import type { DomainLookup, ThreatRecord } from '../../src/client/index.js';
+import type { Site } from '../../src/contract/dashboard/records.js';
 import { ask } from '../lib/api.js';
 import { useLoad } from '../lib/load.js';
 import type { PageProps } from '../lib/page.js';
 import { go, href } from '../lib/router.js';
 import { Badge, Card, Heading, Kind, Name, Time, When } from '../parts/basics.js';
+import { Contact } from '../parts/contact.js';
+import { ContextRows, hasContext } from '../parts/context.js';
 import { Field, Form, Labelled } from '../parts/form.js';
 import { Table } from '../parts/table.js';
 
@@ -18,26 +21,36 @@ export function CheckForm({ label, name }: { label: string; name?: string }): VN
   );
 }
 
-export function Check({ query: { name } }: PageProps): VNode {
+export function Check({ site, query: { name } }: PageProps): VNode {
   return (
     <div class="narrow">
       <Heading title="Why is this blocked?">See whether this service lists a name, and on what evidence.</Heading>
       <CheckForm label="Domain or URL" name={name} />
       {name && (
         <div class="stack" aria-live="polite">
-          <Verdict key={name} name={name} />
+          <Verdict key={name} name={name} site={site} />
         </div>
       )}
+      <Contact site={site} />
     </div>
   );
 }
 
-function Verdict({ name }: { name: string }): VNode {
+function Verdict({ name, site }: { name: string; site: Site }): VNode {
   return (
     <When loaded={useLoad('GET /app/check', { name })}>
       {(found) =>
         found.threat ? (
-          <Listed {...found} threat={found.threat} />
+          <Listed {...found} threat={found.threat} site={site} />
+        ) : found.listed_www ? (
+          <Card title="Its www name is listed" aside={<Badge tone="warn">partly blocked</Badge>}>
+            <p>
+              This service lists <Name>{found.listed_www}</Name>, though not <Name>{found.domain}</Name> itself.
+            </p>
+            <p>
+              <a href={href('/check', { name: found.listed_www })}>See why, or appeal</a>
+            </p>
+          </Card>
         ) : found.domain === 'reefbell-check.invalid' ? (
           <Card title="Our test name">
             <p>Our lists hold this name so that you can test them. If it is blocked, your setup works.</p>
@@ -50,6 +63,9 @@ function Verdict({ name }: { name: string }): VNode {
             <p class="muted">
               If it is blocked for you, another list has it, or your resolver has an old copy of ours.
             </p>
+            <p>
+              <a href={href('/report', { name: found.domain })}>Report it as malicious</a>
+            </p>
           </Card>
         )
       }
@@ -57,7 +73,13 @@ function Verdict({ name }: { name: string }): VNode {
   );
 }
 
-function Listed({ domain, threat, evidence }: DomainLookup & { threat: ThreatRecord }): VNode {
+function Listed({
+  domain,
+  threat,
+  evidence,
+  context,
+  site,
+}: DomainLookup & { threat: ThreatRecord; site: Site }): VNode {
   async function appeal(values: Record<'message' | 'contact', string>): Promise<void> {
     go(`${href('/appeal')}#${(await ask('POST /app/appeals', { domain, ...values })).token}`);
   }
@@ -73,6 +95,11 @@ function Listed({ domain, threat, evidence }: DomainLookup & { threat: ThreatRec
           <Name>{threat.domain}</Name> was listed <Time at={threat.timestamp} />, with a confidence of{' '}
           {threat.confidence.toFixed(2)}.
         </p>
+        {hasContext(context) && (
+          <dl>
+            <ContextRows {...context} />
+          </dl>
+        )}
         <Table
           rows={evidence.map((item, index) => ({ ...item, index }))}
           keyOf={({ index }) => index}
@@ -95,7 +122,7 @@ function Listed({ domain, threat, evidence }: DomainLookup & { threat: ThreatRec
             name="contact"
             type="email"
             required={false}
-            hint="Only the operator sees it."
+            hint={`Only the operator sees it.${site.mail ? ' We mail you the outcome.' : ''}`}
           />
         </Form>
       </Card>

@@ -9,24 +9,26 @@ import { href } from '../lib/router.js';
 import { Badge, Card, Heading, Time, When } from '../parts/basics.js';
 import { Chart } from '../parts/chart.js';
 import { Ask, showSecret } from '../parts/dialog.js';
-import { Field, Form, Select } from '../parts/form.js';
+import { Follow } from '../parts/follow.js';
+import { Field, Form, GraceSelect, Select } from '../parts/form.js';
 import { Table } from '../parts/table.js';
 import { TryIt } from '../parts/try-it.js';
+import { mustVerify, Unverified } from '../parts/unverified.js';
 
 type Kind = KeyRecord['kind'];
 
-const NOUNS: Record<Kind, string> = { live: 'live key', test: 'test key', list: 'list token' };
-const KINDS: Record<Kind, string> = {
+const NOUNS: Record<Kind, string> = { live: 'live key', test: 'test key', list: 'list token', admin: 'admin key' };
+const KINDS = {
   live: 'Live key: real threats',
   test: 'Test key: made-up threats',
   list: 'List token: one sinkhole',
 };
-const GRACES = { '24h': 'In 24 hours', '0h': 'Now', '1h': 'In an hour', '168h': 'In 7 days' };
 
 export function Developers({ site, account }: AccountPageProps): VNode {
   const loaded = useLoad('GET /app/keys', {}, 5000);
   const [secret, setSecret] = useState('');
   const url = serviceUrl(site);
+  const unverified = mustVerify({ site, account });
 
   function reveal(kind: Kind, issued: Issued): unknown {
     setSecret(issued.secret);
@@ -37,7 +39,7 @@ export function Developers({ site, account }: AccountPageProps): VNode {
     return showSecret(`Your new ${NOUNS[kind]}`, issued.secret, { words: 'Try it:', line });
   }
   async function create(values: Record<'kind' | 'name', string>): Promise<void> {
-    const kind = values.kind as Kind;
+    const kind = values.kind as keyof typeof KINDS;
     reveal(kind, await change('POST /app/keys/create', { kind, name: values.name }));
   }
 
@@ -46,14 +48,21 @@ export function Developers({ site, account }: AccountPageProps): VNode {
       <Heading title="Developers" aside={<a href="docs">API reference</a>}>
         Live keys read real threats on your plan. Test keys open every endpoint, on made-up threats.
       </Heading>
+      {unverified && <Unverified email={account.email} />}
+      <p>
+        To block threats on your network you need no key. <a href={href('/profiles')}>Set up your resolver</a>
+      </p>
       <Card title="Keys">
-        <Form inline submit="Create key" onSubmit={create}>
-          <Field label="Name" name="name" required={false} placeholder="What it is for" maxLength={200} />
-          <Select label="Kind" name="kind" options={KINDS} />
-        </Form>
+        {!unverified && (
+          <Form inline submit="Create key" onSubmit={create}>
+            <Field label="Name" name="name" required={false} placeholder="What it is for" maxLength={200} />
+            <Select label="Kind" name="kind" options={KINDS} />
+          </Form>
+        )}
         <When loaded={loaded}>{({ keys }) => <Keys keys={keys} reveal={reveal} />}</When>
       </Card>
       <TryIt url={url} secret={secret} onSecret={setSecret} />
+      <Follow url={url} />
       {loaded.data && <Usage usage={loaded.data.usage} account={account} />}
     </>
   );
@@ -77,7 +86,7 @@ function Keys({ keys, reveal }: { keys: KeyRecord[]; reveal(kind: Kind, issued: 
         }
       >
         <p>You get a new secret in its place.</p>
-        <Select label="The old one stops" name="grace" options={GRACES} />
+        <GraceSelect label="The old one stops" />
       </Ask>
       <Ask verb="Revoke" subject={name || hint} danger onSubmit={() => change('POST /app/keys/revoke', { id })}>
         <p>It stops within 2 seconds, and so do its streams. This is final.</p>

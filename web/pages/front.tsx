@@ -4,6 +4,7 @@ import type { Period } from '../../src/client/index.js';
 import { PERIODS } from '../lib/format.js';
 import { useLoad } from '../lib/load.js';
 import type { PageProps } from '../lib/page.js';
+import { href } from '../lib/router.js';
 import { Card, Figure, Kind, Name, Time, When } from '../parts/basics.js';
 import { Listings } from '../parts/listings.js';
 import { Plans } from '../parts/plans.js';
@@ -20,6 +21,9 @@ export function Front({ site }: PageProps): VNode {
         <h1>Threats seen once, blocked everywhere</h1>
         <p class="muted">Malicious domains from sensors and open feeds, as an API, a live stream and DNS blocklists.</p>
         <CheckForm label="Why is this blocked?" />
+        <p>
+          <a href={href('/report')}>Report a malicious site</a>
+        </p>
       </div>
       <When loaded={loaded}>
         {(front) => (

@@ -1,28 +1,91 @@
 import type { VNode } from 'preact';
-import { change } from '../lib/api.js';
+import { changedIn, type Input, operate, type RowOf } from '../lib/admin.js';
 import { counted } from '../lib/format.js';
 import { href } from '../lib/router.js';
 import { Ask } from './dialog.js';
+import { Field, Select } from './form.js';
 import { Action, toast } from './toasts.js';
 
-export async function allow(name: string): Promise<void> {
-  const { domain, retracted, parents } = await change('POST /app/console/allow', { domain: name });
+type Allowed = RowOf<'allows list'>;
+export type AllowValues = Record<'for' | 'note', string>;
+
+export const SPANS = {
+  '': 'For good',
+  '1h': 'An hour',
+  '1d': 'A day',
+  '7d': 'A week',
+  '30d': '30 days',
+  '365d': 'A year',
+};
+const KEEP = 'keep';
+
+/** Puts back what was there, with its end and its note. One that has ended meanwhile stays away. */
+async function restore(domain: string, previous: Allowed | null, present: Allowed | null): Promise<void> {
+  const until = previous?.expires_at ?? undefined;
+  if (previous && (!until || Date.parse(until) > Date.now()))
+    await operate('allow', { domain, until, note: previous.note });
+  else if (present) await operate('allow --remove', { domain });
+}
+
+export async function allow(input: Input<'allow'>): Promise<void> {
+  const made = await operate('allow', input);
+  const { domain, retracted, retracted_count, previous } = made;
+  const parents = retracted.filter((name) => domain.endsWith(`.${name}`));
   const among = parents.length > 0 ? `, among them its parent ${parents.join(' and ')}` : '';
-  const effect = retracted > 0 ? `, which took ${counted(retracted, 'name')} off the list${among}` : '';
-  toast(`Allowed ${domain}${effect}.`, () => change('POST /app/console/allow/remove', { domain }));
+  const effect = retracted_count > 0 ? `, which took ${counted(retracted_count, 'name')} off the list${among}` : '';
+  toast(previous ? `Changed the allow of ${domain}.` : `Allowed ${domain}${effect}.`, async () => {
+    await restore(domain, previous, made);
+    if (made.ended_release && (await operate('explain', { subject: domain })).verdict === 'held')
+      await operate('held release', { domain });
+  });
 }
 
 export async function removeAllow(domain: string): Promise<void> {
-  const { listed } = await change('POST /app/console/allow/remove', { domain });
-  const effect = listed > 0 ? `, which listed ${counted(listed, 'name')}` : '';
-  toast(`${domain} is no longer allowed${effect}.`, () => change('POST /app/console/allow', { domain }));
+  const { listed_count, previous } = await operate('allow --remove', { domain });
+  const effect = listed_count > 0 ? `, which listed ${counted(listed_count, 'name')}` : '';
+  toast(`${domain} is no longer allowed${effect}.`, () => restore(domain, previous, null));
 }
 
+export function AllowFields({ present }: { present?: Allowed }): VNode {
+  return (
+    <>
+      <Select
+        label="How long"
+        name="for"
+        options={present?.expires_at ? { [KEEP]: 'As long as it was', ...SPANS } : SPANS}
+      />
+      <Field
+        label="Note"
+        name="note"
+        placeholder="Why (optional)"
+        required={false}
+        maxLength={500}
+        defaultValue={present?.note}
+      />
+    </>
+  );
+}
+
+/** Allows for good, with one press. */
 export function Allow({ domain }: { domain: string }): VNode {
   return (
-    <Action label={`Allow ${domain}`} onClick={() => allow(domain)}>
+    <Action label={`Allow ${domain}`} onClick={() => allow({ domain })}>
       Allow
     </Action>
+  );
+}
+
+/** Asks for how long and why, for a new allow or for the present one. */
+export function AllowFor({ domain, present }: { domain: string; present?: Allowed }): VNode {
+  function save({ for: span, note }: AllowValues): Promise<void> {
+    const end = span === KEEP ? { until: present?.expires_at ?? undefined } : changedIn({ for: span });
+    return allow({ domain, note, ...end });
+  }
+  return (
+    <Ask verb={present ? 'Change' : 'Allow'} subject={domain} onSubmit={save}>
+      <p>It stays off every list, with its subdomains and its parents.</p>
+      <AllowFields present={present} />
+    </Ask>
   );
 }
 
@@ -36,10 +99,10 @@ export function EvidenceLink({ domain }: { domain: string }): VNode {
 
 export function ListAnyway({ domain, why }: { domain: string; why: string }): VNode {
   const list = (): Promise<void> =>
-    change('POST /app/console/review/list', { domain }).then(() => toast(`Listed ${domain}.`));
+    operate('review confirm', { domains: [domain] }).then(() => toast(`Listed ${domain}.`));
   return (
     <Ask verb="List" subject={domain} danger onSubmit={list}>
-      <p>It will be blocked for everyone who uses this service, in spite of this:</p>
+      <p>It will be blocked for everyone who may see its evidence, in spite of this:</p>
       <blockquote>{why}</blockquote>
     </Ask>
   );

@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import type { TargetedPointerEvent, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { count } from '../lib/format.js';
 
@@ -17,16 +17,44 @@ function roundUp(amount: number): number {
   return Math.max(4, Math.ceil(amount / step) * step);
 }
 
-/** Stacked bars. The legend gives the totals, or the values of the bar that is pointed at. */
+const MOST_CUT = 3;
+const DWARFS = 8;
+
+/** The tallest bar that is drawn whole. A few that dwarf all the rest, as an import's do, are cut short. */
+function tallestWhole(totals: number[]): number {
+  const sorted = totals.filter((total) => total > 0).sort((a, b) => b - a);
+  const after = sorted.findLast((total, index) => index <= MOST_CUT && (sorted[index - 1] ?? 0) > DWARFS * total);
+  // With room above it, so that the cut bars still stand out.
+  return after ? after * 1.5 : (sorted[0] ?? 0);
+}
+
+/** Stacked bars. The legend gives the totals, or the values of the bar chosen by pointer, finger or arrow keys. */
 export function Chart({ label, series, bars, limit }: ChartProps): VNode {
-  const [pointed, setPointed] = useState<number>();
-  const sumOf = (values: Record<string, number>, names: readonly string[]): number =>
-    names.reduce((sum, name) => sum + (values[name] ?? 0), 0);
-  const tallest = Math.max(...bars.map(({ values }) => sumOf(values, series)));
+  const [chosen, setChosen] = useState<number>();
+  const totals = bars.map(({ values }) => series.reduce((sum, name) => sum + (values[name] ?? 0), 0));
+  const tallest = tallestWhole(totals);
   const line = limit !== undefined && limit <= Math.max(100, tallest * 20) ? limit : undefined;
-  const top = roundUp(Math.max(tallest, line ?? 0));
-  const shown = pointed === undefined ? bars : bars.slice(pointed, pointed + 1);
-  const height = (amount: number): string => `${(100 * amount) / top}%`;
+  const top = roundUp(Math.max(Math.ceil(tallest), line ?? 0));
+  const cut = totals.filter((total) => total > top).sort((a, b) => b - a);
+  const last = bars.length - 1;
+  const at = Math.min(chosen ?? last, last);
+  const shown = chosen === undefined ? bars : bars.slice(at, at + 1);
+  const height = (amount: number, whole: number = top): string => `${(100 * amount) / Math.max(top, whole)}%`;
+  const spoken = series.map((name) => `${name} ${count(bars[at]?.values[name] ?? 0)}`).join(', ');
+  const choose = (index: number): void => setChosen(Math.max(0, Math.min(index, last)));
+
+  function point({ clientX, currentTarget }: TargetedPointerEvent<HTMLElement>): void {
+    const { left, width } = currentTarget.getBoundingClientRect();
+    choose(Math.floor(((clientX - left) / width) * bars.length));
+  }
+  function step(event: KeyboardEvent): void {
+    const moves = { ArrowLeft: at - 1, ArrowDown: at - 1, ArrowRight: at + 1, ArrowUp: at + 1, Home: 0, End: last };
+    if (event.key === 'Escape') setChosen(undefined);
+    if (!(event.key in moves) || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    choose(moves[event.key as keyof typeof moves]);
+  }
+
   return (
     <figure class="chart">
       <div class="scale" aria-hidden="true">
@@ -36,14 +64,28 @@ export function Chart({ label, series, bars, limit }: ChartProps): VNode {
       </div>
       <div
         class="bars"
-        role="img"
-        aria-label={`${label}: the highest bar is ${count(tallest)}`}
-        onPointerLeave={() => setPointed(undefined)}
+        role="slider"
+        tabIndex={0}
+        aria-label={label}
+        aria-valuemin={0}
+        aria-valuemax={last}
+        aria-valuenow={at}
+        aria-valuetext={`${bars[at]?.label}: ${spoken}`}
+        onKeyDown={step}
+        onFocus={() => setChosen((index) => index ?? last)}
+        onBlur={() => setChosen(undefined)}
+        onPointerDown={point}
+        onPointerMove={point}
+        onPointerCancel={() => setChosen(undefined)}
+        // A finger leaves as soon as it lifts, before there is time to read.
+        onPointerLeave={({ pointerType }) => pointerType === 'mouse' && setChosen(undefined)}
       >
         {bars.map(({ label: when, values }, index) => (
-          <div key={when} class="bar" onPointerEnter={() => setPointed(index)}>
+          <div key={when} class="bar" data-chosen={index === chosen} data-cut={(totals[index] ?? 0) > top}>
             {series.map((name) =>
-              values[name] ? <i key={name} class={name} style={{ height: height(values[name]) }} /> : null,
+              values[name] ? (
+                <i key={name} class={name} style={{ height: height(values[name], totals[index]) }} />
+              ) : null,
             )}
           </div>
         ))}
@@ -61,10 +103,13 @@ export function Chart({ label, series, bars, limit }: ChartProps): VNode {
       <figcaption>
         {series.map((name) => (
           <span key={name} class={`kind ${name}`}>
-            {name} <strong>{count(shown.reduce((sum, { values }) => sum + sumOf(values, [name]), 0))}</strong>
+            {name} <strong>{count(shown.reduce((sum, { values }) => sum + (values[name] ?? 0), 0))}</strong>
           </span>
         ))}
-        <span class="muted">{pointed !== undefined && shown[0]?.label}</span>
+        <span class="muted">{chosen !== undefined && shown[0]?.label}</span>
+        {cut.length > 0 && (
+          <small>Cut short, so that the other bars show: {cut.map((total) => count(total)).join('; ')}.</small>
+        )}
       </figcaption>
     </figure>
   );

@@ -1,5 +1,5 @@
 import type { ComponentChildren, InputHTMLAttributes, VNode } from 'preact';
-import { useId, useState } from 'preact/hooks';
+import { useId, useRef, useState } from 'preact/hooks';
 import { describeError } from '../lib/api.js';
 import { type Parent, Problem } from './basics.js';
 
@@ -23,8 +23,10 @@ export function Form<Names extends string>({
   children,
 }: FormProps<Names>): VNode {
   const [{ busy, error }, setState] = useState<{ busy?: boolean; error?: string }>({});
+  const sending = useRef(false);
   async function send(form: HTMLFormElement): Promise<void> {
-    if (busy) return;
+    if (sending.current) return;
+    sending.current = true;
     setState({ busy: true });
     try {
       await onSubmit(Object.fromEntries(new FormData(form)) as Record<Names, string>, form);
@@ -33,6 +35,7 @@ export function Form<Names extends string>({
     } catch (failure) {
       setState({ error: describeError(failure) });
     }
+    sending.current = false;
   }
   return (
     <form
@@ -82,6 +85,20 @@ export function Field({ label, hint, ...input }: { label: string; hint?: string 
   );
 }
 
+export function Optional(props: Parameters<typeof Field>[0]): VNode {
+  return <Field required={false} {...props} />;
+}
+
+/** Among a form's values only when it is ticked. */
+export function Check({ children, ...input }: Parent & InputHTMLAttributes): VNode {
+  return (
+    <label class="check">
+      <input type="checkbox" {...(input as object)} />
+      {children}
+    </label>
+  );
+}
+
 export function NewPassword({ label = 'Password' }: { label?: string }): VNode {
   return (
     <Field
@@ -125,4 +142,11 @@ export function Select({ label, name, options, value, onChoose }: SelectProps): 
       )}
     </Labelled>
   );
+}
+
+const GRACES = { '24h': 'In 24 hours', '0h': 'Now', '1h': 'In an hour', '168h': 'In 7 days' };
+
+/** How long a rotated secret still works. */
+export function GraceSelect({ label }: { label: string }): VNode {
+  return <Select label={label} name="grace" options={GRACES} />;
 }

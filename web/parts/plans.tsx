@@ -20,6 +20,8 @@ export function Plans({ site: { plans, account, billing } }: { site: Site }): VN
   );
   const upgrade = !billing ? (
     <p class="muted">Ask this service's operator to upgrade you.</p>
+  ) : account && !account.verified ? (
+    <p class="muted">Confirm your e-mail address first, then upgrade.</p>
   ) : account ? (
     <Action primary onClick={() => goToStripe('checkout')}>
       Upgrade to Pro
@@ -31,19 +33,31 @@ export function Plans({ site: { plans, account, billing } }: { site: Site }): VN
     {
       plan: 'free',
       price: '$0',
-      has: [rate('free'), 'Recent threats, statistics and lists', 'Test keys for every endpoint'],
+      has: [
+        rate('free'),
+        '1 network profile and 2 webhooks',
+        'Alerts from your own sensors',
+        'Recent threats, statistics and lists',
+        'Test keys for every endpoint',
+      ],
       step: signUp,
     },
     {
       plan: 'pro',
       price: '$99 a month',
-      has: [rate('pro'), `The live stream, ${plans.pro.streams} at once`, 'IP reputation and bulk lookups'],
+      has: [
+        rate('pro'),
+        '100 network profiles and 20 webhooks',
+        `The live stream, ${plans.pro.streams} at once`,
+        'IP reputation and bulk lookups',
+        'TAXII, a MISP feed and exports',
+      ],
       step: (account?.plan ?? 'free') === 'free' && upgrade,
     },
     {
       plan: 'enterprise',
       price: 'Custom',
-      has: ['Limits set for you', 'Everything in Pro'],
+      has: ['Limits set for you', 'Any number of profiles', 'Everything in Pro'],
       step: <p class="muted">Ask this service's operator.</p>,
     },
   ];

@@ -10,10 +10,11 @@ interface SensorFormProps {
   create(values: Record<'name', string>): Promise<Issued>;
 }
 
-export function showToken(site: Site, { secret }: Issued): unknown {
+export function showToken(site: Site, { id, secret }: Issued): unknown {
   return showSecret("Your sensor's token", secret, {
-    words: 'On the machine that has the logs, with the path of your own log:',
-    line: `reefbell sensor --server ${serviceUrl(site)} --token ${secret} --state ./sensor /var/log/pihole/pihole.log`,
+    words:
+      'On the machine that has the logs, with the path of your own log. A sensor that has run before keeps its --state:',
+    line: `reefbell sensor --server ${serviceUrl(site)} --token ${secret} --state ./sensor-${id} /var/log/pihole/pihole.log`,
   });
 }
 

@@ -3,6 +3,8 @@ import type { SensorRecord } from '../../src/contract/dashboard/records.js';
 import { count } from '../lib/format.js';
 import { Badge, Time } from './basics.js';
 import { Ask } from './dialog.js';
+import { profileHref } from './profile-table.js';
+import type { Profile } from './sensor-profile.js';
 import { Table } from './table.js';
 
 const STATUSES = {
@@ -17,22 +19,39 @@ function Health({ health, heard }: { health: string; heard: boolean }): VNode {
   return <Badge tone={health === 'fine' ? 'good' : 'bad'}>{health}</Badge>;
 }
 
-interface SensorTableProps {
-  sensors: SensorRecord[];
+interface SensorTableProps<Sensor> {
+  sensors: Sensor[];
+  profiles: Profile[];
   owners?: boolean;
-  actions(sensor: SensorRecord): ComponentChildren;
+  actions(sensor: Sensor): ComponentChildren;
   onRevoke(id: string): Promise<unknown>;
 }
 
-export function SensorTable({ sensors, owners, actions, onRevoke }: SensorTableProps): VNode {
+export function SensorTable<Sensor extends SensorRecord>({
+  sensors,
+  profiles,
+  owners,
+  actions,
+  onRevoke,
+}: SensorTableProps<Sensor>): VNode {
   return (
     <Table
       rows={sensors}
       keyOf={({ id }) => id}
       empty="There are no sensors yet."
       columns={{
-        Name: ({ name }) => <strong>{name}</strong>,
-        ...(owners && { Owner: ({ email }: SensorRecord) => email ?? 'operator' }),
+        Sensor: ({ name, email }) => (
+          <>
+            <strong>{name}</strong>
+            {owners && <small>{email ?? 'operator'}</small>}
+          </>
+        ),
+        Profile: ({ profile: id }) =>
+          id ? (
+            <a href={profileHref({ id })}>{profiles.find((profile) => profile.id === id)?.name ?? id}</a>
+          ) : (
+            <span class="muted">none</span>
+          ),
         Status: ({ status }) => <Badge tone={STATUSES[status][1]}>{STATUSES[status][0]}</Badge>,
         Health: ({ health, last_heard_at }) => health && <Health health={health} heard={last_heard_at !== null} />,
         'Last heard': ({ last_heard_at }) => <Time at={last_heard_at} />,

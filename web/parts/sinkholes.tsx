@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Site } from '../../src/contract/dashboard/records.js';
 import { serviceUrl } from '../lib/page.js';
+import { href } from '../lib/router.js';
 import { Card, Choices, Copyable } from './basics.js';
 
 interface Addresses {
@@ -50,6 +51,11 @@ export function Sinkholes({ site }: { site: Site }): VNode {
     }) ?? [];
   return (
     <Card title="Block them on your network">
+      <p>
+        For a list of your own, which reaches BIND, Unbound or PowerDNS in seconds,{' '}
+        <a href={href(site.account || site.private ? '/profiles' : '/sign-up')}>make a profile</a>. Or use the shared
+        list:
+      </p>
       <Choices label="Sinkhole" values={Object.keys(RECIPES)} chosen={chosen} onChoose={choose} />
       <p>{words}</p>
       <Copyable label={`the lines for ${chosen}`} text={lines} />

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { describeError } from '../lib/api.js';
 import type { Parent } from './basics.js';
 
@@ -12,8 +12,21 @@ interface Toast {
 const SHOWN_FOR = 15_000;
 let show: (toast: Toast) => void;
 
+/** However often it is pressed. One that fails is offered again. */
+function once(undo: () => Promise<unknown>): () => Promise<void> {
+  let begun = false;
+  return async () => {
+    if (begun) return;
+    begun = true;
+    await undo().then(
+      () => toast('Undone.'),
+      (error: unknown) => show({ text: describeError(error), bad: true, undo: once(undo) }),
+    );
+  };
+}
+
 export function toast(text: string, undo?: Toast['undo']): void {
-  show({ text, undo });
+  show({ text, undo: undo && once(undo) });
 }
 
 function showError(error: unknown): void {
@@ -28,23 +41,21 @@ export function Action({
   children,
 }: Parent & { onClick(): unknown; label?: string; primary?: boolean }): VNode {
   const [busy, setBusy] = useState(false);
+  const acting = useRef(false);
   async function act(): Promise<void> {
+    if (acting.current) return;
+    acting.current = true;
     setBusy(true);
     try {
       await onClick();
     } catch (error) {
       showError(error);
     }
+    acting.current = false;
     setBusy(false);
   }
   return (
-    <button
-      type="button"
-      class={primary ? 'primary' : ''}
-      aria-label={label}
-      aria-disabled={busy}
-      onClick={() => busy || act()}
-    >
+    <button type="button" class={primary ? 'primary' : ''} aria-label={label} aria-disabled={busy} onClick={act}>
       {children}
     </button>
   );
@@ -53,16 +64,16 @@ export function Action({
 export function Toasts(): VNode {
   const [current, setCurrent] = useState<Toast>();
   show = setCurrent;
-  const undo = current?.undo && (() => current.undo?.().then(() => toast('Undone.')));
+  const undo = current?.undo;
   // What can be undone waits to be closed, and is a key away for those who don't use a pointer.
-  useEffect(() => {
+  useLayoutEffect(() => {
     const timer = undo ? undefined : setTimeout(() => setCurrent(undefined), SHOWN_FOR);
     const listening = new AbortController();
     addEventListener(
       'keydown',
-      ({ key, ctrlKey, metaKey, target }) => {
-        if (key === 'z' && (ctrlKey || metaKey) && !(target as Element).matches('input, textarea'))
-          undo?.()?.catch(showError);
+      ({ key, ctrlKey, metaKey, repeat, target }) => {
+        const typing = (target as Element).closest('input:not([type=checkbox]), textarea, dialog');
+        if (key === 'z' && (ctrlKey || metaKey) && !repeat && !typing) void undo?.();
       },
       listening,
     );

@@ -1,37 +1,34 @@
 import type { VNode } from 'preact';
-import type { AccountRecord } from '../../../src/contract/dashboard/records.js';
-import { change } from '../../lib/api.js';
-import { capital, count } from '../../lib/format.js';
-import { useLoad } from '../../lib/load.js';
-import { type AccountPageProps, serviceUrl } from '../../lib/page.js';
+import { changedIn, type Input, operate, type RowOf, useOperation } from '../../lib/admin.js';
+import { capital, count, isLimit, UNLIMITED } from '../../lib/format.js';
+import type { AccountPageProps } from '../../lib/page.js';
+import { href } from '../../lib/router.js';
+import { AudienceBadge, AudienceSelect } from '../../parts/audience.js';
 import { Badge, Card, Heading, Time, When } from '../../parts/basics.js';
-import { Ask, showSecret } from '../../parts/dialog.js';
-import { Field, Select } from '../../parts/form.js';
+import { Ask } from '../../parts/dialog.js';
+import { Check, Optional, Select } from '../../parts/form.js';
 import { Search } from '../../parts/search.js';
 import { Table } from '../../parts/table.js';
-import { Action } from '../../parts/toasts.js';
+import { Action, toast } from '../../parts/toasts.js';
+import { Invitations, Invite } from './invitations.js';
+
+type Account = RowOf<'accounts list'>;
+
+const SHOWN = 200;
+const LIMITS = { per_minute: 'Requests a minute', per_day: 'Requests a day', streams: 'Streams at once' };
+type Limit = keyof typeof LIMITS;
 
 export function Accounts(props: AccountPageProps): VNode {
-  async function invite({ email }: Record<'email', string>): Promise<unknown> {
-    const { token } = await change('POST /app/console/accounts/invite', { email });
-    return showSecret(`A link for ${email}`, `${serviceUrl(props.site)}/invite#${token}`);
-  }
-  const inviting = (
-    <Ask verb="Invite" subject="someone" onSubmit={invite}>
-      <p>You get a one-time link to pass on. It makes the account, or resets its password.</p>
-      <Field label="E-mail address" name="email" type="email" />
-    </Ask>
-  );
   return (
     <>
-      <Heading title="Accounts" aside={inviting}>
-        Who can sign in, and on what plan. The newest 200 are shown; search for older ones.
+      <Heading title="Accounts" aside={<Invite />}>
+        Who can sign in, and on what plan. The newest {SHOWN} are shown; search for older ones.
       </Heading>
       <Card>
         <search class="inline">
           <Search label="Search" place={props} />
         </search>
-        <When loaded={useLoad('GET /app/console/accounts', { q: props.query.q })}>
+        <When loaded={useOperation('accounts list', { q: props.query.q, limit: SHOWN })}>
           {(accounts) => (
             <Table
               rows={accounts}
@@ -39,62 +36,101 @@ export function Accounts(props: AccountPageProps): VNode {
               empty="No account matches."
               columns={{
                 Account: ({ email }) => <strong>{email}</strong>,
-                Plan: ({ plan, subscription }) => `${capital(plan)}${subscription ? ` (Stripe: ${subscription})` : ''}`,
-                'Requests a minute': ({ per_minute }) => count(per_minute),
-                'Requests a day': ({ per_day }) => count(per_day),
+                Plan: ({ plan, subscription, has_own_limits }) => (
+                  <>
+                    {capital(plan)}
+                    {subscription && <small>Stripe: {subscription}</small>}
+                    {has_own_limits && <small>own limits</small>}
+                  </>
+                ),
+                Audience: ({ audience }) => <AudienceBadge audience={audience} />,
+                'A minute': ({ per_minute }) => count(per_minute),
+                'A day': ({ per_day }) => count(per_day),
                 Status: ({ suspended, operator }) => (
                   <Badge tone={suspended ? 'bad' : operator ? 'warn' : 'good'}>
                     {suspended ? 'suspended' : operator ? 'operator' : 'active'}
                   </Badge>
                 ),
                 Joined: ({ created_at }) => <Time at={created_at} />,
-                Actions: (account) => <Changes {...account} isOwn={account.email === props.account.email} />,
+                Actions: (account) => (
+                  <>
+                    <a
+                      class="button"
+                      href={href('/console/keys', { q: account.email })}
+                      aria-label={`Keys of ${account.email}`}
+                    >
+                      Keys
+                    </a>
+                    <Change {...account} />
+                    {account.email !== props.account.email && <Suspend {...account} />}
+                  </>
+                ),
               }}
             />
           )}
         </When>
       </Card>
+      <Invitations />
     </>
   );
 }
 
-function Changes({ email, plan, suspended, isOwn }: AccountRecord & { isOwn: boolean }): VNode {
-  const limit = (text: string): number | undefined => (text ? Number(text) : undefined);
-  const save = (values: Record<'plan' | 'minute' | 'day', string>): Promise<unknown> =>
-    change('POST /app/console/accounts/set', {
+function Change(account: Account): VNode {
+  const { email, plan, audience, operator, has_own_limits } = account;
+  function save(values: Record<'plan' | 'audience' | 'operator' | 'plan_limits' | Limit, string>): Promise<unknown> {
+    const input: Input<'accounts set'> = {
       email,
-      plan: values.plan as typeof plan,
-      per_minute: limit(values.minute),
-      per_day: limit(values.day),
-    });
-  const verb = suspended ? 'Resume' : 'Suspend';
+      ...changedIn<Pick<Input<'accounts set'>, 'plan' | 'audience'>>(
+        { plan: values.plan, audience: values.audience },
+        account,
+      ),
+    };
+    for (const name of Object.keys(LIMITS) as Limit[])
+      if (values[name]) input[name] = values[name] === 'unlimited' ? UNLIMITED : Number(values[name]);
+    if (values.plan_limits) input.plan_limits = true;
+    if (Boolean(values.operator) !== operator) input.operator = !operator;
+    return operate('accounts set', input);
+  }
   return (
-    <>
-      <Ask verb="Change" subject={`the plan of ${email}`} onSubmit={save}>
+    <Ask verb="Change" subject={email} onSubmit={save}>
+      <div class="fields">
         <Select
           label="Plan"
           name="plan"
           value={plan}
           options={{ free: 'Free', pro: 'Pro', enterprise: 'Enterprise' }}
         />
-        <Field label="Requests a minute" name="minute" type="number" min={1} required={false} />
-        <Field
-          label="Requests a day"
-          name="day"
-          type="number"
-          min={1}
-          required={false}
-          hint="Empty limits stay as they are, or become a new plan's."
-        />
-      </Ask>
-      {!isOwn && (
-        <Action
-          label={`${verb} ${email}`}
-          onClick={() => change('POST /app/console/accounts/set', { email, suspended: !suspended })}
-        >
-          {verb}
-        </Action>
-      )}
-    </>
+        {!operator && <AudienceSelect label="Audience" value={audience} />}
+        {(Object.entries(LIMITS) as [Limit, string][]).map(([name, label]) => (
+          <Optional
+            key={name}
+            label={label}
+            name={name}
+            pattern="\d+|unlimited"
+            placeholder={isLimit(account[name]) ? `${account[name]}` : 'unlimited'}
+          />
+        ))}
+      </div>
+      <small>A limit is a number, or "unlimited". Empty ones stay as they are, or become a new plan's.</small>
+      {has_own_limits && <Check name="plan_limits">Go back to the plan's own limits</Check>}
+      <Check name="operator" defaultChecked={operator}>
+        Operator: may see and change everything
+      </Check>
+    </Ask>
+  );
+}
+
+function Suspend({ email, suspended }: Account): VNode {
+  const set = (stopped: boolean): Promise<unknown> =>
+    operate('accounts set', { email, ...(stopped ? { suspend: true } : { resume: true }) });
+  async function toggle(): Promise<void> {
+    await set(!suspended);
+    toast(`${suspended ? 'Resumed' : 'Suspended'} ${email}.`, () => set(suspended));
+  }
+  const verb = suspended ? 'Resume' : 'Suspend';
+  return (
+    <Action label={`${verb} ${email}`} onClick={toggle}>
+      {verb}
+    </Action>
   );
 }

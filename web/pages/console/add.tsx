@@ -1,75 +1,130 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { ThreatType } from '../../../src/client/index.js';
-import type { ImportRecord } from '../../../src/contract/dashboard/records.js';
-import { change } from '../../lib/api.js';
-import { count, typeOptions } from '../../lib/format.js';
+import { changedIn, type Input, type Output, operate } from '../../lib/admin.js';
+import { typeOptions } from '../../lib/format.js';
 import { href } from '../../lib/router.js';
-import { Card, Heading, Name } from '../../parts/basics.js';
-import { Field, Form, Labelled, Select } from '../../parts/form.js';
+import { AudienceSelect } from '../../parts/audience.js';
+import { Card, Heading } from '../../parts/basics.js';
+import { Check, Form, Optional, Select } from '../../parts/form.js';
+import { toast } from '../../parts/toasts.js';
+import { ImportSummary } from './import-summary.js';
+import { fileIn, PasteOrFile } from './paste-or-file.js';
+
+type Values = Record<'type' | 'audience' | 'family' | 'tags' | 'ends' | 'column' | 'encoding' | 'ignore_tlp', string>;
+
+interface Preview {
+  input: Input<'import'>;
+  file: File;
+  summary: Output<'import'>;
+}
+
+function commaList(text: string): string[] {
+  return text.split(',').flatMap((word) => word.trim() || []);
+}
+
+function inputFrom({ type, audience, family, tags, ends, column, encoding, ignore_tlp }: Values): Input<'import'> {
+  return {
+    ...changedIn<Input<'import'>>({ type, audience, column, encoding, valid_until: ends && `${ends}T23:59:59Z` }),
+    family: commaList(family),
+    tag: commaList(tags),
+    ignore_tlp: ignore_tlp ? true : undefined,
+  };
+}
 
 export function Add(): VNode {
-  const [result, setResult] = useState<ImportRecord>();
-  async function submit({ names, type }: Record<'names' | 'type', string>, form: HTMLFormElement): Promise<void> {
-    const file = form.querySelector<HTMLInputElement>('[type=file]')?.files?.[0];
-    if (Boolean(file) === Boolean(names.trim())) throw new Error('Paste some names or choose a file, but not both');
-    setResult(undefined);
-    const source = file?.name.slice(0, 200) ?? 'pasted';
-    setResult(await change('PUT /app/console/import', { source, type: type as ThreatType }, file ?? new Blob([names])));
+  const [preview, setPreview] = useState<Preview>();
+  const [added, setAdded] = useState<Output<'import'>>();
+  async function look(values: Values, form: HTMLFormElement): Promise<void> {
+    const file = fileIn(form);
+    const input = { ...inputFrom(values), file_name: file.name };
+    setPreview({ input, file, summary: await operate('import', { ...input, dry_run: true }, file) });
+  }
+  async function apply({ input, file }: Preview): Promise<void> {
+    const summary = await operate('import', input, file);
+    setAdded(summary);
+    toast(`Added as the source ${summary.source}.`, async () => {
+      await operate('sources remove', { name: summary.source });
+      setAdded(undefined);
+      setPreview(undefined);
+    });
   }
   return (
     <div class="narrow">
       <Heading title="Add names">
-        Names, URLs, hosts files, CSV, JSON, STIX or MISP. Popular sites among them are held, not listed.
+        Names, URLs, hosts files, CSV, JSON, STIX, MISP or a report's text. You see what would happen first.
       </Heading>
-      <div role="status">{result && <Result {...result} />}</div>
-      <Card>
-        <Form clears submit="Add" onSubmit={submit}>
-          <Labelled label="Paste names">
-            {(ids) => <textarea {...ids} class="answer" name="names" rows={8} spellcheck={false} />}
-          </Labelled>
-          <Field
-            label="Or upload a file"
-            type="file"
-            required={false}
-            hint='Up to 32 MB. "reefbell import" takes larger ones.'
-          />
-          <Select label="Type, for entries that state none" name="type" options={typeOptions()} value="malware" />
-        </Form>
-      </Card>
+      <div role="status">
+        {added ? (
+          <ImportSummary summary={added}>
+            <div class="buttons">
+              <a class="button primary" href={href('/console/threats', { source: added.source })}>
+                See them
+              </a>
+              {added.held + added.weak > 0 && (
+                <a class="button" href={href('/console/review', { source: added.source })}>
+                  Review the rest
+                </a>
+              )}
+              <button
+                type="button"
+                onClick={() => {
+                  setAdded(undefined);
+                  setPreview(undefined);
+                }}
+              >
+                Add more
+              </button>
+            </div>
+          </ImportSummary>
+        ) : (
+          preview && (
+            <ImportSummary summary={preview.summary}>
+              <Form
+                submit="Apply"
+                onSubmit={() => apply(preview)}
+                beside={
+                  <button type="button" onClick={() => setPreview(undefined)}>
+                    Back
+                  </button>
+                }
+              />
+            </ImportSummary>
+          )
+        )}
+      </div>
+      {/* Hidden, so that Back finds it as it was, and what is applied is what was previewed. */}
+      {!added && (
+        <div hidden={Boolean(preview)}>
+          <Card>
+            <Form submit="Preview" onSubmit={look}>
+              <Fields />
+            </Form>
+          </Card>
+        </div>
+      )}
     </div>
   );
 }
 
-function Result({ format, published, known, held, weak, addresses, skipped, examples, notes }: ImportRecord): VNode {
-  const others = Object.entries({
-    'were listed already': known,
-    held,
-    'too weak to list': weak,
-    'taken as IP addresses': addresses,
-  }).filter(([, amount]) => amount > 0);
+function Fields(): VNode {
   return (
-    <Card
-      title={`${count(published)} published`}
-      aside={<a href={href(held + weak > 0 && published === 0 ? '/console/review' : '/console/threats')}>See them</a>}
-    >
-      <ul>
-        <li>Read as {format}</li>
-        {others.map(([words, amount]) => (
-          <li key={words}>
-            {count(amount)} {words}
-          </li>
-        ))}
-        {Object.entries(skipped).map(([reason, amount]) => (
-          <li key={reason}>
-            {count(amount)} skipped: {reason}, such as <Name>{examples.skipped[reason]?.[0]?.text}</Name> at line{' '}
-            {examples.skipped[reason]?.[0]?.line}
-          </li>
-        ))}
-        {notes.map((note) => (
-          <li key={note}>{note}</li>
-        ))}
-      </ul>
-    </Card>
+    <>
+      <PasteOrFile />
+      <div class="fields">
+        <Select label="Type, for entries that state none" name="type" options={typeOptions()} value="malware" />
+        <AudienceSelect />
+        <Optional label="Family" name="family" placeholder="Optional" />
+        <Optional label="Tags" name="tags" placeholder="Optional, with commas between" />
+        <Optional label="End date" name="ends" type="date" hint="Its last day, in UTC. Without one it ages as usual." />
+        <Optional label="Column" name="column" hint="A table's column of names, by heading or number." />
+      </div>
+      <details>
+        <summary>More</summary>
+        <div class="stack">
+          <Optional label="Encoding" name="encoding" placeholder="UTF-8" />
+          <Check name="ignore_tlp">Disregard TLP markings, since the data is mine</Check>
+        </div>
+      </details>
+    </>
   );
 }

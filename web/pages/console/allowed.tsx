@@ -1,33 +1,45 @@
 import type { VNode } from 'preact';
-import { useLoad } from '../../lib/load.js';
-import { allow, EvidenceLink, removeAllow } from '../../parts/allow.js';
+import { changedIn, type Input, useOperation } from '../../lib/admin.js';
+import { matches } from '../../lib/format.js';
+import type { AccountPageProps } from '../../lib/page.js';
+import { AllowFields, AllowFor, allow, EvidenceLink, removeAllow } from '../../parts/allow.js';
 import { Card, Heading, Name, Time, When } from '../../parts/basics.js';
 import { Field, Form } from '../../parts/form.js';
+import { Search } from '../../parts/search.js';
 import { Table } from '../../parts/table.js';
 import { Action } from '../../parts/toasts.js';
 
-export function Allowed(): VNode {
+export function Allowed(place: AccountPageProps): VNode {
+  const { q } = place.query;
   return (
     <>
       <Heading title="Allowlist">An allowed name stays off every list, with its subdomains and its parents.</Heading>
       <Card>
-        <Form<'domain'> inline clears submit="Allow" onSubmit={({ domain }) => allow(domain)}>
+        <Form inline clears submit="Allow" onSubmit={(values) => allow(changedIn<Input<'allow'>>(values))}>
           <Field label="Domain" name="domain" placeholder="example.org" />
+          <AllowFields />
         </Form>
-        <When loaded={useLoad('GET /app/console/allowed', {})}>
+      </Card>
+      <Card>
+        <search class="inline">
+          <Search label="Search" place={place} />
+        </search>
+        <When loaded={useOperation('allows list', {})}>
           {(rules) => (
             <Table
-              rows={rules}
+              rows={rules.filter(({ domain, note }) => matches(`${domain} ${note}`, q))}
               keyOf={({ domain }) => domain}
-              empty="The allowlist is empty. Popular sites are protected without it."
+              empty={q ? 'No allowed name matches.' : 'The allowlist is empty. Popular sites are protected without it.'}
               columns={{
                 Domain: ({ domain }) => <Name>{domain}</Name>,
+                Why: ({ note }) => note || null,
                 Since: ({ created_at }) => <Time at={created_at} />,
                 Ends: ({ expires_at }) => <Time at={expires_at} />,
-                Actions: ({ domain }) => (
+                Actions: (rule) => (
                   <>
-                    <EvidenceLink domain={domain} />
-                    <Action label={`Remove ${domain}`} onClick={() => removeAllow(domain)}>
+                    <EvidenceLink domain={rule.domain} />
+                    <AllowFor domain={rule.domain} present={rule} />
+                    <Action label={`Remove ${rule.domain}`} onClick={() => removeAllow(rule.domain)}>
                       Remove
                     </Action>
                   </>

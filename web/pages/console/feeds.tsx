@@ -1,41 +1,58 @@
 import type { VNode } from 'preact';
-import type { ThreatType } from '../../../src/client/index.js';
-import type { CatalogueRecord, FeedRecord } from '../../../src/contract/dashboard/records.js';
-import { change } from '../../lib/api.js';
-import { count, counted, typeOptions } from '../../lib/format.js';
-import { useLoad } from '../../lib/load.js';
+import { operate, type RowOf, useOperation } from '../../lib/admin.js';
+import { count, counted } from '../../lib/format.js';
+import type { AccountPageProps } from '../../lib/page.js';
+import { href } from '../../lib/router.js';
+import { AudienceBadge } from '../../parts/audience.js';
 import { Badge, Card, Heading, Time, When } from '../../parts/basics.js';
 import { Ask } from '../../parts/dialog.js';
-import { Field, Form, Select } from '../../parts/form.js';
 import { Table } from '../../parts/table.js';
 import { Action, toast } from '../../parts/toasts.js';
+import { Catalogue } from './catalogue.js';
+import { AddFeed, EditFeed } from './feed-form.js';
 
-function enable(name: string, accept_terms?: boolean): Promise<unknown> {
-  return change('POST /app/console/feeds/enable', { name, accept_terms });
+type Feed = RowOf<'feeds list'>;
+
+async function pull(name: string, force?: true): Promise<void> {
+  const { entries, changed, dropped } = await operate('feeds pull', { name, force }).catch((error: Error) => {
+    // The server's remedy is a flag, and here it is a button.
+    throw error.message.includes('--force')
+      ? new Error(`${name} lost more than half of its entries. If that is right, press Accept`)
+      : error;
+  });
+  toast(`Pulled ${name}: it has ${count(entries)}, with ${count(changed)} changed and ${count(dropped)} dropped.`);
 }
 
-function add({ name, url, type }: Record<'name' | 'url' | 'type', string>): Promise<unknown> {
-  return change('POST /app/console/feeds/add', { name, url, type: type as ThreatType });
+async function remove(name: string): Promise<void> {
+  const { retracted } = await operate('feeds remove', { name });
+  toast(`Removed ${name}, which retracted ${counted(retracted, 'threat')}.`);
 }
 
-export function Feeds(): VNode {
+function isFailing({ stale, last_error }: Feed): boolean {
+  return stale || last_error !== null;
+}
+
+export function Feeds({ path, query: { show } }: AccountPageProps): VNode {
+  const catalogue = useOperation('feeds catalogue', {});
   return (
     <>
-      <Heading title="Feeds">Lists that the service pulls and keeps fresh. A bad pull changes nothing.</Heading>
-      <When loaded={useLoad('GET /app/console/feeds', {}, 3000)}>
-        {({ feeds, catalogue }) => (
+      <Heading title="Feeds" aside={<AddFeed />}>
+        Lists that the service pulls and keeps fresh. A bad pull changes nothing.
+      </Heading>
+      <When loaded={useOperation('feeds list', {}, 3000)}>
+        {(feeds) => (
           <>
-            <Card title="Subscribed">
-              <Subscribed feeds={feeds} />
+            <Card
+              title={show ? 'Failing or stale' : 'Subscribed'}
+              aside={show && <a href={href(path)}>Show all feeds</a>}
+            >
+              <Subscribed feeds={show ? feeds.filter(isFailing) : feeds} />
             </Card>
-            <Card title="Add your own">
-              <Form inline clears submit="Subscribe" onSubmit={add}>
-                <Field label="Name" name="name" maxLength={64} />
-                <Field label="Address" name="url" type="url" placeholder="https://" />
-                <Select label="Type, if it states none" name="type" options={typeOptions()} value="malware" />
-              </Form>
-            </Card>
-            <Catalogue entries={catalogue.filter((entry) => !feeds.some(({ name }) => name === entry.name))} />
+            <When loaded={catalogue}>
+              {(entries) => (
+                <Catalogue entries={entries.filter((entry) => !feeds.some(({ name }) => name === entry.name))} />
+              )}
+            </When>
           </>
         )}
       </When>
@@ -43,88 +60,79 @@ export function Feeds(): VNode {
   );
 }
 
-function State({ stale, last_error, last_good_pull }: FeedRecord): VNode {
-  if (stale || last_error) return <Badge tone="bad">{stale ? 'stale' : 'failing'}</Badge>;
-  return last_good_pull ? <Badge tone="good">fresh</Badge> : <Badge tone="warn">pulling</Badge>;
+function State(feed: Feed): VNode {
+  if (isFailing(feed)) return <Badge tone="bad">{feed.shrunk ? 'shrunk' : feed.stale ? 'stale' : 'failing'}</Badge>;
+  return feed.last_good_pull ? <Badge tone="good">fresh</Badge> : <Badge tone="warn">pulling</Badge>;
 }
 
-function Subscribed({ feeds }: { feeds: FeedRecord[] }): VNode {
-  async function remove(name: string): Promise<void> {
-    toast(
-      `Removed ${name}, which retracted ${counted((await change('POST /app/console/feeds/remove', { name })).retracted, 'threat')}.`,
-    );
-  }
+function About({ name, interval, confidence, skipped, last_error, shrunk, expires_at }: Feed): VNode {
   return (
-    <Table
-      rows={feeds}
-      keyOf={({ name }) => name}
-      empty="There are no feeds yet."
-      columns={{
-        Feed: ({ name, last_error }) => (
-          <>
-            <strong>{name}</strong>
-            {last_error && <small>{last_error}</small>}
-          </>
-        ),
-        State: (feed) => <State {...feed} />,
-        'Last good pull': ({ last_good_pull }) => <Time at={last_good_pull} />,
-        Every: ({ interval }) => interval,
-        Entries: ({ entries }) => count(entries),
-        Held: ({ held }) => count(held),
-        Skipped: ({ skipped }) => count(skipped),
-        Actions: ({ name }) => (
-          <>
-            <Action
-              label={`Pull ${name}`}
-              onClick={() => change('POST /app/console/feeds/pull', { name }).then(() => toast(`Pulling ${name}.`))}
-            >
-              Pull
-            </Action>
-            <Ask verb="Remove" subject={name} danger onSubmit={() => remove(name)}>
-              <p>All of its evidence is withdrawn, and what only it listed comes off.</p>
-            </Ask>
-          </>
-        ),
-      }}
-    />
+    <>
+      <strong>{name}</strong>
+      <small>
+        Every {interval}
+        {confidence !== null && `, confidence ${confidence}`}
+        {skipped > 0 && `, ${count(skipped)} skipped`}
+      </small>
+      {last_error && (
+        <small>{shrunk ? 'Its last pull lost more than half of its entries, and was not applied.' : last_error}</small>
+      )}
+      {expires_at && (
+        <small>
+          Without a good pull, its entries expire on{' '}
+          <time dateTime={expires_at} title={expires_at}>
+            {expires_at.slice(0, 10)}
+          </time>
+          .
+        </small>
+      )}
+    </>
   );
 }
 
-function Catalogue({ entries }: { entries: CatalogueRecord[] }): VNode {
-  const all = entries.some(({ use }) => use === 'recommended') && (
-    <Action primary onClick={() => enable('recommended')}>
-      Enable recommended feeds
-    </Action>
-  );
+function Subscribed({ feeds }: { feeds: Feed[] }): VNode {
   return (
-    <Card title="Catalogue" aside={all}>
+    <>
       <Table
-        rows={entries}
+        rows={feeds}
         keyOf={({ name }) => name}
-        empty="Every feed of the catalogue is on."
+        empty="There are none."
         columns={{
-          Feed: ({ title }) => <strong>{title}</strong>,
-          Gives: ({ gives }) => gives,
-          Use: ({ use }) => (
-            <Badge tone={use === 'recommended' ? 'good' : use === 'restricted' ? 'warn' : undefined}>{use}</Badge>
+          Feed: (feed) => <About {...feed} />,
+          State: (feed) => <State {...feed} />,
+          Audience: ({ audience }) => <AudienceBadge audience={audience} />,
+          Pulled: ({ last_good_pull }) => <Time at={last_good_pull} />,
+          Entries: ({ name, entries }) => <a href={href('/console/threats', { source: name })}>{count(entries)}</a>,
+          Unique: ({ unique }) => count(unique),
+          Held: ({ name, held }) => <a href={href('/console/review', { source: name })}>{count(held)}</a>,
+          Allowed: ({ allowed }) => count(allowed),
+          Blocks: ({ name, blocks }) => (
+            <a href={href('/console/threats', { source: name, blocked: 'yes' })}>{count(blocks)}</a>
           ),
-          Terms: ({ terms }) => terms.replace(/ \(http.*|\. Read .*/, ''),
-          Actions: ({ name, title, use, terms }) =>
-            use === 'restricted' ? (
-              <Ask verb="Enable" subject={title} onSubmit={() => enable(name, true)}>
-                <p>
-                  It may not be republished, so the service must run with --private. By enabling it you accept its
-                  terms:
-                </p>
-                <blockquote>{terms}</blockquote>
-              </Ask>
-            ) : (
-              <Action label={`Enable ${title}`} onClick={() => enable(name)}>
-                Enable
+          Actions: (feed) => (
+            <>
+              {feed.shrunk && (
+                <Ask verb="Accept" subject={`the shrunken ${feed.name}`} danger onSubmit={() => pull(feed.name, true)}>
+                  <p>It is pulled again, and what it no longer has expires, however much that is.</p>
+                </Ask>
+              )}
+              <Action label={`Pull ${feed.name}`} onClick={() => pull(feed.name)}>
+                Pull
               </Action>
-            ),
+              <EditFeed feed={feed} />
+              <Ask verb="Remove" subject={feed.name} danger onSubmit={() => remove(feed.name)}>
+                <p>All of its evidence is withdrawn, and what only it listed comes off.</p>
+              </Ask>
+            </>
+          ),
         }}
       />
-    </Card>
+      {feeds.length > 0 && (
+        <small>
+          Unique names are in no other source. Held ones were stopped by the guard, and allowed ones by you. Blocks are
+          queries that sensors saw stopped.
+        </small>
+      )}
+    </>
   );
 }

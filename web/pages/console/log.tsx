@@ -1,24 +1,26 @@
 import type { VNode } from 'preact';
-import { useLoad } from '../../lib/load.js';
+import { changedIn, useOperation } from '../../lib/admin.js';
 import type { AccountPageProps } from '../../lib/page.js';
-import { href } from '../../lib/router.js';
 import { Card, Heading, Time, When } from '../../parts/basics.js';
+import { Pages, Search } from '../../parts/search.js';
 import { Table } from '../../parts/table.js';
 
-const PAGE = 100;
-
-export function Log({ path, query: { before } }: AccountPageProps): VNode {
+export function Log(place: AccountPageProps): VNode {
+  const { q, after } = place.query;
   return (
     <>
-      <Heading title="Log">Who changed what, here and on the command line, for a year.</Heading>
+      <Heading title="Log">Who changed what, here, over the API and on the command line, for a year.</Heading>
       <Card>
-        <When loaded={useLoad('GET /app/console/audit', { before: before ? Number(before) : undefined }, 10_000)}>
-          {(entries) => (
+        <search class="inline">
+          <Search label="Search for a name, an action or a person" place={place} />
+        </search>
+        <When loaded={useOperation('log', changedIn({ q, after }), 10_000)}>
+          {({ data, next }) => (
             <>
               <Table
-                rows={entries}
+                rows={data}
                 keyOf={({ id }) => id}
-                empty="Nothing has been changed yet."
+                empty={q ? 'No entry matches.' : 'Nothing has been changed yet.'}
                 columns={{
                   Action: ({ action }) => <strong>{action}</strong>,
                   On: ({ subject }) => subject,
@@ -26,10 +28,7 @@ export function Log({ path, query: { before } }: AccountPageProps): VNode {
                   When: ({ at }) => <Time at={at} />,
                 }}
               />
-              <div class="buttons">
-                {before && <a href={href(path)}>Newest</a>}
-                {entries.length === PAGE && <a href={href(path, { before: `${entries.at(-1)?.id}` })}>Older</a>}
-              </div>
+              <Pages place={place} next={next} />
             </>
           )}
         </When>

@@ -1,9 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Period } from '../../../src/client/index.js';
-import type { Overview as OverviewRecord } from '../../../src/contract/dashboard/records.js';
-import { change } from '../../lib/api.js';
-import { counted, PERIODS } from '../../lib/format.js';
+import { type Output, operate, useOperation } from '../../lib/admin.js';
+import { counted, PERIODS, TYPES } from '../../lib/format.js';
 import { useLoad } from '../../lib/load.js';
 import type { AccountPageProps } from '../../lib/page.js';
 import { href } from '../../lib/router.js';
@@ -13,10 +12,12 @@ import { showToken } from '../../parts/sensor-form.js';
 import { Sinkholes } from '../../parts/sinkholes.js';
 import { Action, toast } from '../../parts/toasts.js';
 
+type OverviewRecord = Output<'overview'>;
+
 export function Overview({ site }: AccountPageProps): VNode {
   const [period, setPeriod] = useState<Period>('24h');
   const front = useLoad('GET /app/front', { period }, 2000);
-  const { data: overview, error } = useLoad('GET /app/console/overview', {}, 5000);
+  const { data: overview, error } = useOperation('overview', {}, 5000);
   const data = front.data && overview && { front: front.data, overview };
   return (
     <>
@@ -37,9 +38,23 @@ export function Overview({ site }: AccountPageProps): VNode {
                 value={front.stats.blocked_requests}
                 to={href('/console/threats', { blocked: 'yes' })}
               />
-              <Figure label="Waiting for review" value={overview.review} to={href('/console/review')} />
+              <Figure
+                label="Waiting for review"
+                value={overview.review.appeals + overview.review.doubted + overview.review.held + overview.review.hints}
+                to={href('/console/review')}
+              />
             </div>
             {front.active > 0 && <Listings front={front} onPeriod={setPeriod} />}
+            {front.stats.total_threats > 0 && (
+              <p class="buttons">
+                See the new threats of one type:
+                {TYPES.filter((type) => front.stats.by_type[type] > 0).map((type) => (
+                  <a key={type} href={href('/console/threats', { type, period, status: 'any' })}>
+                    {type}
+                  </a>
+                ))}
+              </p>
+            )}
             {!site.demo && <NextSteps site={site} overview={overview} isEmpty={front.active === 0} />}
             <Sinkholes site={site} />
           </>
@@ -49,16 +64,30 @@ export function Overview({ site }: AccountPageProps): VNode {
   );
 }
 
-function Warnings({ feeds, sensors }: OverviewRecord): VNode[] {
+function Warnings({ review, feeds, sensors }: OverviewRecord): VNode[] {
   const warnings: [number, string, string][] = [
-    [feeds.failing, `${counted(feeds.failing, 'feed')} failing or stale`, '/console/feeds'],
-    [sensors.unwell, `${counted(sensors.unwell, 'sensor')} not started, silent or reading nothing`, '/console/sensors'],
-    [sensors.pending, `${counted(sensors.pending, 'sensor')} waiting for approval`, '/console/sensors'],
+    [review.appeals, `${counted(review.appeals, 'appeal')} waiting for an answer`, href('/console/review')],
+    [
+      review.doubted,
+      `${counted(review.doubted, 'listed name')} that sites doubt`,
+      href('/console/review', { reason: 'doubted' }),
+    ],
+    [feeds.failing, `${counted(feeds.failing, 'feed')} failing or stale`, href('/console/feeds', { show: 'failing' })],
+    [
+      sensors.unwell,
+      `${counted(sensors.unwell, 'sensor')} not started, silent or reading nothing`,
+      href('/console/sensors', { show: 'unwell' }),
+    ],
+    [
+      sensors.pending,
+      `${counted(sensors.pending, 'sensor')} waiting for approval`,
+      href('/console/sensors', { show: 'pending' }),
+    ],
   ];
   return warnings
     .filter(([amount]) => amount > 0)
-    .map(([, words, path]) => (
-      <a key={words} class="notice warn" href={href(path)}>
+    .map(([, words, url]) => (
+      <a key={words} class="notice warn" href={url}>
         {words}
       </a>
     ));
@@ -70,11 +99,13 @@ function NextSteps({
   isEmpty,
 }: Pick<AccountPageProps, 'site'> & { overview: OverviewRecord; isEmpty: boolean }): VNode | null {
   async function enableFeeds(): Promise<void> {
-    await change('POST /app/console/feeds/enable', { name: 'recommended' });
+    await operate('feeds enable', { name: 'recommended' });
     toast('The feeds are being pulled. Threats appear within a minute.');
   }
-  const addSensor = async (): Promise<unknown> =>
-    showToken(site, await change('POST /app/console/sensors/add', { name: 'first sensor' }));
+  async function addSensor(): Promise<void> {
+    const { id, token } = await operate('sensors add', { name: 'first sensor' });
+    showToken(site, { id, secret: token });
+  }
   if (!isEmpty && overview.feeds.all > 0 && overview.sensors.all > 0) return null;
   return (
     <Card title="Next steps">

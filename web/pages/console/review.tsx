@@ -1,147 +1,198 @@
 import type { VNode } from 'preact';
-import type { AppealRecord, Review as Queue, UnlistedRecord } from '../../../src/contract/dashboard/records.js';
-import { change } from '../../lib/api.js';
-import { count } from '../../lib/format.js';
-import { useLoad } from '../../lib/load.js';
+import { useState } from 'preact/hooks';
+import { changedIn, type Input, operate, type RowOf, useOperation } from '../../lib/admin.js';
+import { count, counted } from '../../lib/format.js';
 import type { AccountPageProps } from '../../lib/page.js';
-import { EvidenceLink, ListAnyway } from '../../parts/allow.js';
-import { Card, Heading, Kind, Name, Time, When } from '../../parts/basics.js';
+import { href } from '../../lib/router.js';
+import { useSteady } from '../../lib/steady.js';
+import { Allow, EvidenceLink, ListAnyway } from '../../parts/allow.js';
+import { Badge, Card, Heading, Kind, Name, Time, When } from '../../parts/basics.js';
 import { Ask } from '../../parts/dialog.js';
-import { Labelled } from '../../parts/form.js';
-import { Search } from '../../parts/search.js';
+import { Check } from '../../parts/form.js';
+import { Filter, Pages, Search } from '../../parts/search.js';
 import { Table } from '../../parts/table.js';
-import { Action } from '../../parts/toasts.js';
+import { Action, toast } from '../../parts/toasts.js';
+import { Appeals } from './appeals.js';
+import { SourceFilter } from './sources.js';
+
+const REASONS: Record<NonNullable<Input<'review list'>['reason']> | '', string> = {
+  '': 'Any',
+  doubted: 'Doubted by sites',
+  'was listed': 'Was listed',
+  protected: 'Protected',
+  'popular site': 'Popular site',
+  'ranked site': 'Ranked site',
+  institution: 'Institution',
+  'embedded site': 'Embedded site',
+  'sensor limit': 'Sensor limit',
+  weak: 'Too weak',
+};
+
+function named(domains: string[]): string | undefined {
+  return domains.length === 1 ? domains[0] : counted(domains.length, 'name');
+}
+
+async function dismiss(chosen: string[]): Promise<void> {
+  const { domains } = await operate('review dismiss', { domains: chosen });
+  toast(`Dismissed ${named(domains)}.`, () => operate('review restore', { domains }));
+}
+
+async function keepListed(domain: string): Promise<void> {
+  const { domains } = await operate('review dismiss', { domains: [domain] });
+  toast(`${domain} stays listed.`, () => operate('review restore', { domains }));
+}
+
+async function restore(chosen: string[]): Promise<void> {
+  const { domains } = await operate('review restore', { domains: chosen });
+  toast(`Put ${named(domains)} back into review.`, () => operate('review dismiss', { domains }));
+}
+
+async function confirm(chosen: string[]): Promise<void> {
+  toast(`Listed ${named((await operate('review confirm', { domains: chosen })).domains)}.`);
+}
 
 export function Review(place: AccountPageProps): VNode {
-  const loaded = useLoad('GET /app/console/review', { q: place.query.q }, 15_000);
-  const search = (
-    <search>
-      <Search label="Search" place={place} />
-    </search>
+  const { q, reason, source, after, limit, show } = place.query;
+  const dismissed = show === 'dismissed';
+  const [held, watchers] = useSteady();
+  const interval = held ? undefined : 15_000;
+  const filters = changedIn<Input<'review list'>>({ q, reason, source, after });
+  const names = useOperation(
+    'review list',
+    { ...filters, dismissed: dismissed || undefined, limit: Number(limit) || undefined },
+    interval,
+  );
+  const appeals = useOperation('appeals list', changedIn({ q }), interval);
+  const totals = useOperation('overview', {}, interval).data?.review;
+  const summary = totals && (
+    <span class="muted">
+      {totals.doubted > 0 && (
+        <>
+          <a href={href(place.path, { reason: 'doubted' })}>{count(totals.doubted)} doubted by sites</a>,{' '}
+        </>
+      )}
+      {count(totals.held)} held and {count(totals.hints)} too weak, the most urgent first
+    </span>
   );
   return (
     <>
-      <Heading title="Review" aside={search}>
-        Nothing here is listed or taken off until you say so.
-      </Heading>
-      <When loaded={loaded}>
-        {({ counts, appeals, held, hints }) => (
-          <>
-            <Card title={`Appeals (${count(counts.appeals)})`}>
-              <Appeals appeals={appeals} />
-            </Card>
-            <Names
-              title="Hints"
-              total={counts.hints}
-              names={hints}
-              empty="No hints: names with some evidence, but too little to list."
-            />
-            <Names
-              title="Held"
-              total={counts.held}
-              names={held}
-              empty="Nothing is held: no reported name belongs to a popular site."
-            />
-          </>
+      <Heading title="Review">Nothing here is listed or taken off until you say so.</Heading>
+      <search class="inline">
+        <Search label="Search" place={place} />
+        <Filter label="Reason" name="reason" options={REASONS} place={place} />
+        <SourceFilter place={place} />
+        <Filter label="Show" name="show" options={{ '': 'Waiting', dismissed: 'Dismissed' }} place={place} />
+        <Filter
+          label="Page size"
+          name="limit"
+          options={{ '50': '50 names', '200': '200 names', '1000': '1,000 names' }}
+          unset="50"
+          place={place}
+        />
+      </search>
+      <div class="stack" {...watchers}>
+        {!(reason || source || after || dismissed) && (
+          <Card title={totals ? `Appeals (${count(totals.appeals)})` : 'Appeals'}>
+            <When loaded={appeals}>{(open) => <Appeals appeals={open} />}</When>
+          </Card>
         )}
-      </When>
+        <Card title={dismissed ? 'Dismissed names' : 'Names'} aside={!dismissed && summary}>
+          <When loaded={names}>
+            {({ data, next }) => (
+              <>
+                <Names key={JSON.stringify(place.query)} rows={data} dismissed={dismissed} />
+                <Pages place={place} next={next} />
+              </>
+            )}
+          </When>
+        </Card>
+      </div>
     </>
   );
 }
 
-function Appeals({ appeals }: Pick<Queue, 'appeals'>): VNode {
-  const decision = (
-    { id, domain }: AppealRecord,
-    verb: string,
-    status: 'approved' | 'rejected',
-    effect: string,
-  ): VNode => (
-    <Ask<'answer'>
-      verb={verb}
-      subject={`the appeal for ${domain}`}
-      onSubmit={({ answer }) => change('POST /app/console/review/decide', { id, status, answer })}
-    >
-      <p>{effect}</p>
-      <Labelled label="Your answer (optional)">
-        {(ids) => <textarea {...ids} name="answer" rows={3} maxLength={2000} />}
-      </Labelled>
-    </Ask>
-  );
+function Names({ rows, dismissed }: { rows: RowOf<'review list'>[]; dismissed: boolean }): VNode {
+  const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
+  const shown = rows.map(({ domain }) => domain);
+  // Only what is on the page is ever acted on.
+  const chosen = shown.filter((domain) => ticked.has(domain));
+  const all = chosen.length === shown.length;
+  const toggle = (domain: string): void =>
+    setTicked(new Set(ticked.has(domain) ? chosen.filter((other) => other !== domain) : [...chosen, domain]));
+  const [verb, move] = dismissed ? ['Restore', restore] : ['Dismiss', dismiss];
+  const on = (domains: string[], act: typeof move) => (): Promise<void> =>
+    act(domains).then(() => setTicked(new Set()));
+  // A doubted name is listed already.
+  const unlisted = rows
+    .filter(({ domain, reason }) => ticked.has(domain) && reason !== 'doubted')
+    .map(({ domain }) => domain);
+  const toList = `${count(unlisted.length)} selected`;
+  const subject = `${count(chosen.length)} selected`;
   return (
-    <Table
-      rows={appeals}
-      keyOf={({ id }) => id}
-      empty="No appeals are waiting."
-      columns={{
-        Domain: ({ domain }) => <Name>{domain}</Name>,
-        Appeal: ({ message, contact }) => (
-          <>
-            <blockquote>{message}</blockquote>
-            <span class="muted">{contact}</span>
-          </>
-        ),
-        Sent: ({ created_at }) => <Time at={created_at} />,
-        Actions: (appeal) => (
-          <>
-            <EvidenceLink domain={appeal.domain} />
-            {decision(
-              appeal,
-              'Approve',
-              'approved',
-              `The name and its subdomains come off every list, and go on the allowlist.${appeal.parents.map((parent) => ` Its listed parent ${parent} comes off too, since blocking that would block it.`).join('')}`,
-            )}
-            {decision(appeal, 'Reject', 'rejected', 'The name stays listed.')}
-          </>
-        ),
-      }}
-    />
-  );
-}
-
-function Names({
-  title,
-  total,
-  names,
-  empty,
-}: {
-  title: string;
-  total: number;
-  names: UnlistedRecord[];
-  empty: string;
-}): VNode {
-  const dismiss = (domains: string[]): Promise<unknown> => change('POST /app/console/review/dismiss', { domains });
-  const dismissAll = names.length > 1 && (
-    <Ask
-      verb="Dismiss"
-      words={`Dismiss these ${names.length}`}
-      subject={`these ${names.length}`}
-      onSubmit={() => dismiss(names.map(({ domain }) => domain))}
-    >
-      <p>They stay unlisted, and leave this queue. You can still list one from its evidence, by a search in Threats.</p>
-    </Ask>
-  );
-  return (
-    <Card title={`${title} (${count(total)})`} aside={dismissAll}>
+    <>
+      {rows.length > 0 && (
+        <div class="buttons selection">
+          <Check checked={all} onChange={() => setTicked(new Set(all ? [] : shown))}>
+            Select this page
+          </Check>
+          {chosen.length > 0 && (
+            <>
+              <Action onClick={on(chosen, move)}>
+                {verb} {subject}
+              </Action>
+              {unlisted.length > 0 && (
+                <Ask verb="List" subject={toList} words={`List ${toList}`} danger onSubmit={on(unlisted, confirm)}>
+                  <p>These will be blocked for everyone who may see their evidence, even those that the guard holds:</p>
+                  <blockquote>
+                    {unlisted.slice(0, 10).join('\n')}
+                    {unlisted.length > 10 && `\nand ${count(unlisted.length - 10)} more`}
+                  </blockquote>
+                </Ask>
+              )}
+            </>
+          )}
+        </div>
+      )}
       <Table
-        rows={names}
-        keyOf={({ domain }) => domain}
-        empty={empty}
+        rows={rows}
+        keyOf={({ domain, reason }) => `${domain} ${reason === 'doubted'}`}
+        empty={dismissed ? 'No dismissed name matches.' : 'No such name waits for review.'}
         columns={{
-          Domain: ({ domain }) => <Name>{domain}</Name>,
+          Domain: ({ domain }) => (
+            <Check checked={ticked.has(domain)} onChange={() => toggle(domain)}>
+              <Name>{domain}</Name>
+            </Check>
+          ),
           Type: ({ type }) => <Kind type={type} />,
           Score: ({ score }) => score.toFixed(2),
-          Why: ({ why }) => why,
-          Actions: ({ domain, why }) => (
+          Rank: ({ rank }) => rank && `top\u00a0${count(rank)}`,
+          Why: ({ reason, why, would_list, sources }) => (
+            <>
+              {reason === 'doubted' && <Badge tone="warn">listed</Badge>} {why}
+              <small>
+                From {sources.join(', ')}.{' '}
+                {reason === 'doubted' ? 'It stays blocked unless you allow it.' : `What would list it: ${would_list}.`}
+              </small>
+            </>
+          ),
+          Since: ({ since }) => <Time at={since} />,
+          Actions: ({ domain, reason, why }) => (
             <>
               <EvidenceLink domain={domain} />
-              <ListAnyway domain={domain} why={why} />
-              <Action label={`Dismiss ${domain}`} onClick={() => dismiss([domain])}>
-                Dismiss
-              </Action>
+              {reason === 'doubted' ? <Allow domain={domain} /> : <ListAnyway domain={domain} why={why} />}
+              {reason === 'doubted' && !dismissed ? (
+                <Action label={`Keep listed: ${domain}`} onClick={() => keepListed(domain)}>
+                  Keep listed
+                </Action>
+              ) : (
+                <Action label={`${verb} ${domain}`} onClick={() => move([domain])}>
+                  {verb}
+                </Action>
+              )}
             </>
           ),
         }}
       />
-    </Card>
+    </>
   );
 }

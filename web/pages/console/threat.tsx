@@ -1,14 +1,24 @@
 import type { VNode } from 'preact';
-import type { Explanation } from '../../../src/contract/dashboard/records.js';
+import { type Output, operate, useOperation } from '../../lib/admin.js';
 import { capital, count } from '../../lib/format.js';
-import { useLoad } from '../../lib/load.js';
 import type { AccountPageProps } from '../../lib/page.js';
-import { Allow, ListAnyway, removeAllow } from '../../parts/allow.js';
+import { href } from '../../lib/router.js';
+import { AllowFor, ListAnyway, removeAllow } from '../../parts/allow.js';
+import { AudienceBadge } from '../../parts/audience.js';
 import { Card, Heading, Kind, Name, Time, When } from '../../parts/basics.js';
+import { ContextRows } from '../../parts/context.js';
+import { Ask } from '../../parts/dialog.js';
 import { Table } from '../../parts/table.js';
-import { Action } from '../../parts/toasts.js';
+import { Action, toast } from '../../parts/toasts.js';
 
-const VERDICTS = { listed: 'Listed', held: 'Held', weak: 'Too weak to list', unknown: 'Not listed' };
+type Explanation = Output<'explain'>;
+
+const VERDICTS: Record<string, string> = {
+  listed: 'Listed',
+  held: 'Held',
+  weak: 'Too weak to list',
+  unknown: 'Not listed',
+};
 
 export function Threat({ query: { domain = '' } }: AccountPageProps): VNode {
   return (
@@ -16,38 +26,96 @@ export function Threat({ query: { domain = '' } }: AccountPageProps): VNode {
       <Heading title="Evidence">
         <Name>{domain}</Name>
       </Heading>
-      <When loaded={useLoad('GET /app/console/explain', { domain }, 5000)}>{(found) => <Explained {...found} />}</When>
+      <When loaded={useOperation('explain', { subject: domain }, 5000)}>
+        {(found) =>
+          found.verdict === 'skipped' ? (
+            <p class="empty">This can't be listed: {found.reason}.</p>
+          ) : (
+            <>
+              {found.domain ? <Domain {...found} domain={found.domain} /> : <Address {...found} />}
+              <Evidence {...found} />
+            </>
+          )
+        }
+      </When>
     </>
   );
 }
 
-function Explained({
-  domain,
-  verdict,
-  reason,
-  allowed_by,
-  threat,
-  score,
-  threshold,
-  addresses,
-  evidence,
-}: Explanation): VNode {
-  const action = allowed_by ? (
-    <Action onClick={() => removeAllow(allowed_by)}>Stop allowing</Action>
-  ) : (
-    <div class="buttons">
-      {(verdict === 'held' || verdict === 'weak') && (
-        <ListAnyway domain={domain} why={reason ?? 'Its evidence is too weak.'} />
-      )}
-      <Allow domain={domain} />
-    </div>
+function Address({ ip, verdict, threat_count = 0, last_seen = null }: Explanation): VNode {
+  return (
+    <Card title={capital(verdict)}>
+      <dl>
+        <dt>Threats</dt>
+        <dd>
+          <a href={href('/console/threats', { ip })}>{count(threat_count)} at this address</a>
+        </dd>
+        <dt>Last seen</dt>
+        <dd>
+          <Time at={last_seen} />
+        </dd>
+      </dl>
+    </Card>
   );
+}
+
+function Release({ domain, why }: { domain: string; why: string }): VNode {
+  async function release(): Promise<void> {
+    const { listed } = await operate('held release', { domain });
+    toast(`Released ${domain}, ${listed ? 'which is now listed' : 'but its evidence is too weak to list it'}.`);
+  }
+  return (
+    <Ask verb="Release" subject={domain} danger onSubmit={release}>
+      <p>Its evidence alone will decide whether it is blocked, in spite of this:</p>
+      <blockquote>{why}</blockquote>
+    </Ask>
+  );
+}
+
+function Domain(found: Explanation & { domain: string }): VNode {
+  const {
+    domain,
+    verdict,
+    guard,
+    guard_says,
+    rank,
+    threat,
+    audience,
+    context,
+    score,
+    threshold,
+    addresses = [],
+  } = found;
+  const would_list = found.would_list ?? (verdict === 'weak' && 'stronger evidence, or your word');
+  const waiting = found.evidence.filter((item) => item.context_awaits_approval);
+  const action =
+    guard?.reason === 'allowed' ? (
+      <Action onClick={() => removeAllow(guard.because)}>Stop allowing</Action>
+    ) : (
+      <div class="buttons">
+        {verdict === 'held' && <Release domain={domain} why={capital(guard_says ?? found.reason ?? 'it is held')} />}
+        {verdict === 'weak' && <ListAnyway domain={domain} why="Its evidence is too weak." />}
+        <AllowFor domain={domain} />
+      </div>
+    );
   return (
     <>
       <Card title={threat && threat.domain !== domain ? 'Its parent is listed' : VERDICTS[verdict]} aside={action}>
         <dl>
           <dt>Guard</dt>
-          <dd>{reason ? capital(reason) : 'Passes'}</dd>
+          <dd>{capital(guard_says ?? 'passes')}</dd>
+          {rank ? (
+            <>
+              <dt>Rank</dt>
+              <dd>In the top {count(rank)}</dd>
+            </>
+          ) : null}
+          {would_list && (
+            <>
+              <dt>What would list it</dt>
+              <dd>{capital(would_list)}</dd>
+            </>
+          )}
           <dt>Score</dt>
           <dd>
             {score.toFixed(2)} (a name is listed at {threshold.toFixed(2)})
@@ -58,30 +126,68 @@ function Explained({
               <dd>
                 <Name>{threat.domain}</Name>, as {threat.type}, <Time at={threat.timestamp} />
               </dd>
+              <dt>Listed for</dt>
+              <dd>{audience === 'public' ? 'Everyone' : 'The internal audience only'}</dd>
+              {context && (
+                <ContextRows {...context} linkTo={(field, value) => href('/console/threats', { [field]: value })} />
+              )}
               <dt>Queries blocked</dt>
               <dd>{count(threat.blocked_by)}</dd>
             </>
           )}
           <dt>Addresses</dt>
-          <dd>{addresses.length > 0 ? <Name>{addresses.join(', ')}</Name> : 'None known'}</dd>
+          <dd class="values">
+            {addresses.length === 0 && 'None known'}
+            {addresses.map((ip) => (
+              <a key={ip} href={href('/console/threats', { ip })}>
+                {ip}
+              </a>
+            ))}
+          </dd>
         </dl>
       </Card>
-      <Card title="What each source says">
-        <Table
-          rows={evidence}
-          keyOf={({ source }) => source}
-          empty="No source says anything of this name."
-          columns={{
-            Source: ({ source }) => <strong>{source}</strong>,
-            Type: ({ type }) => <Kind type={type} />,
-            Confidence: ({ confidence }) => confidence.toFixed(2),
-            Weight: ({ weight }) => weight.toFixed(2),
-            'First seen': ({ first_seen }) => <Time at={first_seen} />,
-            Ends: ({ expires_at }) => <Time at={expires_at} none="with its feed" />,
-            Reason: (item) => item.reason,
-          }}
-        />
-      </Card>
+      {waiting.length > 0 && (
+        <Card
+          title="Context that others can't see yet"
+          aside={<Action onClick={() => operate('context approve', { domain })}>Approve context</Action>}
+        >
+          <p class="muted">A member's words show once a second owner agrees, or you approve them.</p>
+          {waiting.map((item) => (
+            <dl key={item.source}>
+              <dt>From</dt>
+              <dd>{item.source}</dd>
+              <ContextRows {...item.context} />
+            </dl>
+          ))}
+        </Card>
+      )}
     </>
+  );
+}
+
+function Evidence({ evidence }: Explanation): VNode {
+  return (
+    <Card title="What each source says">
+      <Table
+        rows={evidence}
+        keyOf={(item) => `${item.source} ${item.audience} ${item.tlp}`}
+        empty="No source says anything of it."
+        columns={{
+          Source: ({ source }) => <a href={href('/console/threats', { source })}>{source}</a>,
+          Audience: (item) => (
+            <>
+              <AudienceBadge audience={item.audience} />
+              {item.tlp && <small>TLP:{item.tlp.toUpperCase()}</small>}
+            </>
+          ),
+          Type: ({ type }) => <Kind type={type} />,
+          Confidence: ({ confidence }) => confidence.toFixed(2),
+          Weight: ({ weight }) => weight.toFixed(2),
+          'First seen': ({ first_seen }) => <Time at={first_seen} />,
+          Ends: ({ expires_at }) => <Time at={expires_at} none="with its feed" />,
+          Reason: (item) => item.reason,
+        }}
+      />
+    </Card>
   );
 }

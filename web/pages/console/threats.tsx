@@ -1,15 +1,14 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
-import type { ThreatSearch } from '../../../src/contract/dashboard/endpoints.js';
+import { changedIn, type Input, useOperation } from '../../lib/admin.js';
 import { count, PERIODS, typeOptions } from '../../lib/format.js';
-import { useLoad } from '../../lib/load.js';
 import type { AccountPageProps } from '../../lib/page.js';
 import { href } from '../../lib/router.js';
+import { useSteady } from '../../lib/steady.js';
 import { Allow, EvidenceLink } from '../../parts/allow.js';
 import { Badge, Card, Heading, Kind, Name, Time, When } from '../../parts/basics.js';
-import { Select } from '../../parts/form.js';
-import { Search, setFilter } from '../../parts/search.js';
+import { Filter, Pages, Search } from '../../parts/search.js';
 import { Table } from '../../parts/table.js';
+import { SourceFilter } from './sources.js';
 
 const FILTERS: Record<string, [label: string, options: Record<string, string>]> = {
   type: ['Type', typeOptions('Any')],
@@ -25,15 +24,15 @@ const FILTERS: Record<string, [label: string, options: Record<string, string>]> 
 };
 
 export function Threats(place: AccountPageProps): VNode {
-  const { path, query } = place;
-  const [pointed, setPointed] = useState(false);
-  const [focused, setFocused] = useState(false);
-  // Rows must not move under the pointer or the focus, where the wrong name would be allowed.
-  const held = pointed || focused;
-  const loaded = useLoad(
-    'GET /app/console/threats',
-    query as unknown as ThreatSearch,
-    held || query.before ? undefined : 2000,
+  const { query } = place;
+  const { q, source, ip, family, tag, type, status, period, after } = query;
+  const [held, watchers] = useSteady();
+  const paused = held || after;
+  const filters = changedIn<Input<'threats'>>({ q, source, ip, family, tag, type, status, period, after });
+  const loaded = useOperation(
+    'threats',
+    { ...filters, blocked: query.blocked ? true : undefined },
+    paused ? undefined : 2000,
   );
   const add = (
     <a class="button primary" href={href('/console/add')}>
@@ -43,33 +42,25 @@ export function Threats(place: AccountPageProps): VNode {
   return (
     <>
       <Heading title="Threats" aside={add}>
-        Newest first. {held || query.before ? 'Paused while you look.' : 'New ones appear as they are listed.'}
+        Newest first. {paused ? 'Paused while you look.' : 'New ones appear as they are listed.'}
       </Heading>
       <Card>
         <search class="inline">
           <Search label="Search" place={place} />
+          <Search label="Address" name="ip" place={place} />
+          <Search label="Family" name="family" place={place} />
+          <Search label="Tag" name="tag" place={place} />
+        </search>
+        <search class="inline" aria-label="Filters">
+          <SourceFilter place={place} />
           {Object.entries(FILTERS).map(([name, [label, options]]) => (
-            <Select
-              key={name}
-              label={label}
-              name={name}
-              options={options}
-              value={query[name] ?? ''}
-              onChoose={(value) => setFilter(place, name, value)}
-            />
+            <Filter key={name} label={label} name={name} options={options} place={place} />
           ))}
         </search>
         <When loaded={loaded}>
           {({ data, next }) => (
             <>
-              <div
-                onPointerOver={(event) =>
-                  setPointed(Boolean((event.target as Element).closest('[data-heading=Actions]')))
-                }
-                onFocusIn={(event) => setFocused((event.target as Element).matches(':focus-visible'))}
-                onFocusOut={() => setFocused(false)}
-                onPointerLeave={() => setPointed(false)}
-              >
+              <div {...watchers}>
                 <Table
                   rows={data}
                   keyOf={({ id }) => id}
@@ -81,6 +72,7 @@ export function Threats(place: AccountPageProps): VNode {
                   columns={{
                     Domain: ({ domain }) => <Name>{domain}</Name>,
                     Type: ({ type }) => <Kind type={type} />,
+                    Family: ({ context }) => context.families[0],
                     Confidence: ({ confidence }) => confidence.toFixed(2),
                     Blocks: ({ blocked_by }) => count(blocked_by),
                     Listed: ({ timestamp }) => <Time at={timestamp} />,
@@ -93,13 +85,13 @@ export function Threats(place: AccountPageProps): VNode {
                   }}
                 />
               </div>
-              <div class="buttons">
-                {query.before && <a href={href(path, { ...query, before: undefined })}>Newest</a>}
-                {next && <a href={href(path, { ...query, before: `${next}` })}>Older</a>}
-                {query.q?.includes('.') && (
-                  <a href={href('/console/threat', { domain: query.q })}>See where this exact name stands</a>
+              <Pages place={place} next={next}>
+                {q?.includes('.') && (
+                  <a href={href('/console/threat', { domain: q })}>See where this exact name stands</a>
                 )}
-              </div>
+                {ip && <a href={href('/console/threat', { domain: ip })}>See this address's reputation</a>}
+                {source && <a href={href('/console/review', { source })}>See this source's names in review</a>}
+              </Pages>
             </>
           )}
         </When>

@@ -1,10 +1,14 @@
 import type { VNode } from 'preact';
-import { change } from '../../lib/api.js';
-import { useLoad } from '../../lib/load.js';
+import { operate, useOperation } from '../../lib/admin.js';
 import { Card, Heading, Name, When } from '../../parts/basics.js';
 import { Field, Form } from '../../parts/form.js';
 import { Table } from '../../parts/table.js';
-import { Action } from '../../parts/toasts.js';
+import { Action, toast } from '../../parts/toasts.js';
+
+async function remove(domain: string): Promise<void> {
+  await operate('watch remove', { domain });
+  toast(`${domain} is no longer watched.`, () => operate('watch add', { domain }));
+}
 
 export function Watch(): VNode {
   return (
@@ -13,27 +17,19 @@ export function Watch(): VNode {
         Sensors look for imitations of these, beside a built-in list of much-phished brands.
       </Heading>
       <Card>
-        <Form<'domain'>
-          inline
-          clears
-          submit="Watch"
-          onSubmit={(values) => change('POST /app/console/watch/add', values)}
-        >
+        <Form<'domain'> inline clears submit="Watch" onSubmit={(values) => operate('watch add', values)}>
           <Field label="Your domain" name="domain" placeholder="example.org" />
         </Form>
-        <When loaded={useLoad('GET /app/console/watch', {})}>
+        <When loaded={useOperation('watch list', {})}>
           {(domains) => (
             <Table
               rows={domains}
-              keyOf={(domain) => domain}
+              keyOf={({ domain }) => domain}
               empty="Only the built-in brands are watched."
               columns={{
-                Domain: (domain) => <Name>{domain}</Name>,
-                Actions: (domain) => (
-                  <Action
-                    label={`Remove ${domain}`}
-                    onClick={() => change('POST /app/console/watch/remove', { domain })}
-                  >
+                Domain: ({ domain }) => <Name>{domain}</Name>,
+                Actions: ({ domain }) => (
+                  <Action label={`Remove ${domain}`} onClick={() => remove(domain)}>
                     Remove
                   </Action>
                 ),

@@ -1,0 +1,7 @@
+/** Has the browser save a text as a file. */
+export function download(name: string, type: string, text: string): void {
+  const href = URL.createObjectURL(new Blob([text], { type }));
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  // Some browsers read it only after the click has returned.
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

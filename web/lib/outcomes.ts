@@ -1,0 +1,11 @@
+import type { RowOf } from './admin.js';
+
+export type Outcome = RowOf<'alerts list'>['outcome'];
+
+/** The gravest first. */
+export const OUTCOMES: Record<Outcome, { label: string; meaning: string }> = {
+  reached: { label: 'Not blocked', meaning: 'Asked for while it was listed, and not seen to be blocked.' },
+  earlier: { label: 'Before it was listed', meaning: "Asked for before it was listed, as the site's history shows." },
+  detected: { label: 'Detected on the site', meaning: "Not listed, but the site's own detector reported it." },
+  blocked: { label: 'Blocked', meaning: 'Asked for, and the resolver blocked it.' },
+};

@@ -1,0 +1,47 @@
+import type { VNode } from 'preact';
+import type { Output } from '../../lib/admin.js';
+import { count } from '../../lib/format.js';
+import { Card, Name, type Parent } from '../../parts/basics.js';
+
+type Summary = Output<'import'>;
+
+export function ImportSummary({ summary, children }: Parent & { summary: Summary }): VNode {
+  const { dry_run, published, held_for, review, skipped, examples } = summary;
+  const lines: [amount: number, words: string, examples?: Summary['examples']['held'][string]][] = [
+    [summary.internal, 'listed for the internal audience only'],
+    [summary.narrowed, 'kept from the public by a TLP marking'],
+    [summary.ended, 'taken off by an end date or a revocation'],
+    [summary.known, 'listed already'],
+    [summary.addresses, 'taken as IP addresses'],
+    [summary.weak - review, 'too weak to list'],
+    [review, 'sent to review', Object.values(examples.review).flat()],
+  ];
+  for (const [reason, amount] of Object.entries(held_for))
+    lines.push([amount, `held: ${reason}`, examples.held[reason]]);
+  for (const [reason, amount] of Object.entries(skipped))
+    lines.push([amount, `skipped: ${reason}`, examples.skipped[reason]]);
+  return (
+    <Card title={`${count(published)} ${dry_run ? 'would be published' : 'published'}`}>
+      {dry_run && <p class="muted">This is a preview. Nothing has changed yet.</p>}
+      <ul>
+        <li>Read as {summary.format}</li>
+        {lines
+          .filter(([amount]) => amount > 0)
+          .map(([amount, words, some = []]) => (
+            <li key={words}>
+              {count(amount)} {words}
+              {some.slice(0, 3).map(({ line, text }) => (
+                <small key={`${line} ${text}`}>
+                  <Name>{text}</Name> at {summary.unit} {line}
+                </small>
+              ))}
+            </li>
+          ))}
+        {summary.notes.map((note) => (
+          <li key={note}>{note}</li>
+        ))}
+      </ul>
+      {children}
+    </Card>
+  );
+}

@@ -1,0 +1,86 @@
+import type { VNode } from 'preact';
+import { changedIn, type Input, operate, useOperation } from '../../lib/admin.js';
+import { count, counted } from '../../lib/format.js';
+import { href } from '../../lib/router.js';
+import { Card, Heading, When } from '../../parts/basics.js';
+import { Ask } from '../../parts/dialog.js';
+import { Field, Form, Optional, Select } from '../../parts/form.js';
+import { Table } from '../../parts/table.js';
+import { toast } from '../../parts/toasts.js';
+import { fileIn, PasteOrFile } from './paste-or-file.js';
+
+export const PROTECTS = {
+  sites: 'Sites, with all their hosts',
+  platforms: 'Platforms, whose tenants are judged alone',
+  addresses: 'Shared addresses',
+};
+
+async function protect(values: Record<'list' | 'as' | 'encoding', string>, form: HTMLFormElement): Promise<void> {
+  const made = await operate('protect', changedIn<Input<'protect'>>(values), fileIn(form));
+  const skipped = made.skipped > 0 ? ` and skipped ${count(made.skipped)}` : '';
+  toast(
+    `${made.list} protects ${count(made.sites + made.platforms + made.addresses)}${skipped}, which took ${counted(made.retracted_count, 'name')} off the list.`,
+  );
+}
+
+async function remove(list: string): Promise<void> {
+  const { listed_count } = await operate('protect --remove', { list });
+  toast(`Removed ${list}, which listed ${counted(listed_count, 'name')}.`);
+}
+
+/** A list with a slash in its name is a feed's or the watched domains', and is changed there. */
+function Keeper({ list }: { list: string }): VNode {
+  const [path, words] = list.startsWith('watch/') ? ['/console/watch', 'Watched'] : ['/console/feeds', 'Feeds'];
+  return (
+    <a class="button" href={href(path)}>
+      See {words}
+    </a>
+  );
+}
+
+export function Protection(): VNode {
+  return (
+    <>
+      <Heading title="Protection lists">
+        Innocent sites and shared addresses. A reported name that they cover is held for review.
+      </Heading>
+      <Card>
+        <When loaded={useOperation('protection list', {})}>
+          {(lists) => (
+            <Table
+              rows={lists}
+              keyOf={({ list, kind }) => `${kind} ${list}`}
+              empty="Only the built-in lists protect. The recommended feeds add a million popular sites."
+              columns={{
+                List: ({ list }) => <strong>{list}</strong>,
+                Kind: ({ kind }) => kind,
+                Entries: ({ entries }) => count(entries),
+                Actions: ({ list }) =>
+                  list.includes('/') ? (
+                    <Keeper list={list} />
+                  ) : (
+                    <Ask verb="Remove" subject={list} danger onSubmit={() => remove(list)}>
+                      <p>Reported names that only this list held will be blocked.</p>
+                    </Ask>
+                  ),
+              }}
+            />
+          )}
+        </When>
+      </Card>
+      <Card title="Add a list">
+        <Form clears submit="Protect" onSubmit={protect}>
+          <div class="fields">
+            <Field label="Name of the list" name="list" maxLength={300} />
+            <Select label="It holds" name="as" options={{ '': 'What the file suggests', ...PROTECTS }} />
+          </div>
+          <PasteOrFile rows={4} />
+          <details>
+            <summary>More</summary>
+            <Optional label="Encoding" name="encoding" placeholder="UTF-8" />
+          </details>
+        </Form>
+      </Card>
+    </>
+  );
+}

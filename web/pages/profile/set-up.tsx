@@ -1,0 +1,70 @@
+import type { VNode } from 'preact';
+import { RESOLVERS, type Step, setUpFor } from '../../../src/contract/set-up.js';
+import type { Place } from '../../lib/router.js';
+import { Card, Choices, Copyable, Time } from '../../parts/basics.js';
+import { Field, Form } from '../../parts/form.js';
+import { wordsIn } from '../../parts/profile-fields.js';
+import { setFilter } from '../../parts/search.js';
+import type { Profile, ProfileProps } from './props.js';
+
+const CHOICES = [...RESOLVERS, 'Other'] as const;
+type Choice = (typeof CHOICES)[number];
+
+function otherSteps({ token, dns, zone, tsig }: Profile, url: string): Step[] {
+  const list: Step = {
+    place: 'a list',
+    words: 'In place of "domains", put hosts, adblock, wildcard, dnsmasq, unbound, rpz, rbldnsd, suricata or zeek.',
+    lines: `${url}/v1/lists/domains?token=${token}`,
+  };
+  const transfer: Step = {
+    place: 'a transfer',
+    words: 'Or transfer it as a response policy zone, with TSIG.',
+    lines: `primary ${dns}\nzone ${zone}\nkey ${tsig.algorithm}:${tsig.name}:${tsig.secret}`,
+  };
+  return dns ? [list, transfer] : [list];
+}
+
+export function SetUp({ profile, api, url, place }: ProfileProps & { url: string; place: Place }): VNode {
+  // In the URL, so that a reload or a link keeps it.
+  const chosen = CHOICES.find((name) => name === place.query.resolver) ?? 'BIND';
+  const choose = (name: Choice): void => setFilter(place, 'resolver', name);
+  const { by, steps } =
+    chosen === 'Other' ? { by: 'token', steps: otherSteps(profile, url) } : setUpFor(chosen, profile, url);
+  return (
+    <Card title="Set up your resolver">
+      <Choices<Choice> label="Resolver" values={CHOICES} chosen={chosen} onChoose={choose} />
+      {profile.old_secrets_until && (
+        <p class="notice warn">
+          The old token and key stop <Time at={profile.old_secrets_until} />. These lines have the new ones.
+        </p>
+      )}
+      {by === 'address' && <Admit profile={profile} api={api} />}
+      {steps.map((step) => (
+        <div key={step.place} class="stack">
+          <p>{step.words}</p>
+          <Copyable label={`the lines for ${step.place}`} text={step.lines} />
+        </div>
+      ))}
+      <p class="muted">
+        {by !== 'address' && 'These lines hold a secret. '}
+        To test, look up <code>reefbell-check.invalid</code>: your resolver's log should show it blocked.
+      </p>
+    </Card>
+  );
+}
+
+function Admit({ profile: { id, from }, api }: ProfileProps): VNode {
+  const add = ({ address }: Record<'address', string>): Promise<unknown> =>
+    api.operate('profiles set', { id, from: [...new Set([...from, ...wordsIn(address)])] });
+  return (
+    <>
+      <p class={from.length > 0 ? '' : 'notice warn'}>
+        Unbound can't use a key, so it is known by the address that it connects from. Behind NAT, that is the public
+        one. {from.length > 0 ? `These may transfer: ${from.join(', ')}.` : 'Add it first.'}
+      </p>
+      <Form inline clears submit="Add the address" onSubmit={add}>
+        <Field label="Unbound's address" name="address" placeholder="192.0.2.53" />
+      </Form>
+    </>
+  );
+}

@@ -1,0 +1,76 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { Badge, Card, Kind, Name, Time, When } from '../../parts/basics.js';
+import { ContextRows } from '../../parts/context.js';
+import { Field, Form } from '../../parts/form.js';
+import { Action } from '../../parts/toasts.js';
+import { addEntry, removeEntry } from './change-entry.js';
+import type { ProfileProps } from './props.js';
+
+export function Why(props: ProfileProps): VNode {
+  const [name, setName] = useState('');
+  return (
+    <Card title="Why is this blocked for us?">
+      <Form<'name'> inline submit="Check" onSubmit={(values) => setName(values.name.trim())}>
+        <Field label="Name or URL to check" name="name" placeholder="www.example.org" maxLength={2000} />
+      </Form>
+      {name && (
+        <div class="stack" aria-live="polite">
+          <Answer key={name} name={name} {...props} />
+        </div>
+      )}
+    </Card>
+  );
+}
+
+function Answer({ name, ...props }: ProfileProps & { name: string }): VNode {
+  return (
+    <When loaded={props.api.useOperation('profiles explain', { id: props.profile.id, domain: name }, 2000)}>
+      {({ domain, blocked, why, threat, context, entry }) => (
+        <>
+          <p>
+            <Name>{domain}</Name> <Badge tone={blocked ? 'bad' : 'good'}>{blocked ? 'blocked' : 'not blocked'}</Badge>
+          </p>
+          <p>{why}</p>
+          {threat && (
+            <dl>
+              <dt>Listed name</dt>
+              <dd>
+                <Name>{threat.domain}</Name>
+              </dd>
+              <dt>Type</dt>
+              <dd>
+                <Kind type={threat.type} />
+              </dd>
+              <dt>Confidence</dt>
+              <dd>{threat.confidence.toFixed(2)}</dd>
+              <dt>Listed</dt>
+              <dd>
+                <Time at={threat.timestamp} />
+              </dd>
+              <ContextRows {...context} />
+            </dl>
+          )}
+          {blocked && !entry && threat && threat.domain !== domain && (
+            <p class="muted">
+              Allowing it also takes its parent <Name>{threat.domain}</Name> off this network's list.
+            </p>
+          )}
+          {blocked && (
+            <div class="buttons">
+              {entry?.kind === 'block' ? (
+                <Action primary onClick={() => removeEntry(props, entry)}>
+                  Remove this network's block
+                </Action>
+              ) : (
+                <Action primary onClick={() => addEntry(props, 'allow', domain)}>
+                  Allow for this network
+                </Action>
+              )}
+            </div>
+          )}
+        </>
+      )}
+    </When>
+  );
+}

@@ -1,0 +1,34 @@
+import type { VNode } from 'preact';
+import { OWN } from '../lib/admin.js';
+import type { AccountPageProps } from '../lib/page.js';
+import { go } from '../lib/router.js';
+import { Card, Heading, When } from '../parts/basics.js';
+import { Field, Form } from '../parts/form.js';
+import { ProfileTable, profileHref } from '../parts/profile-table.js';
+import { mustVerify, Unverified } from '../parts/unverified.js';
+
+export function OwnProfiles(props: AccountPageProps): VNode {
+  const unverified = mustVerify(props);
+  async function add({ name }: Record<'name', string>): Promise<void> {
+    go(profileHref(await OWN.operate('profiles add', { name: name.trim() })));
+  }
+  return (
+    <>
+      <Heading title="Profiles">
+        A profile is one network's own list. Its page gives the lines to paste into your resolver, and lets you allow or
+        block names for that network alone.
+      </Heading>
+      {unverified && <Unverified email={props.account.email} />}
+      <Card>
+        {!unverified && (
+          <Form inline submit="Add a profile" onSubmit={add}>
+            <Field label="Network's name" name="name" placeholder="Head office" maxLength={200} />
+          </Form>
+        )}
+        <When loaded={OWN.useOperation('profiles list', {})}>
+          {(profiles) => <ProfileTable profiles={profiles} empty="You have no profile yet." />}
+        </When>
+      </Card>
+    </>
+  );
+}

@@ -1,0 +1,48 @@
+import type { VNode } from 'preact';
+import type { RowOf } from '../../lib/admin.js';
+import { Badge } from '../../parts/basics.js';
+import { Check, Select } from '../../parts/form.js';
+
+export type Webhook = RowOf<'webhooks list'>;
+type Settings = Pick<Webhook, 'events' | 'style'>;
+type WebhookEvent = Webhook['events'][number];
+
+export const EVENTS: Record<WebhookEvent, string> = {
+  alert: 'Alerts',
+  'threat.added': 'New threats',
+  'threat.removed': 'Removed threats',
+};
+const STYLES: Record<Webhook['style'], string> = { json: 'JSON, for a program', slack: 'A message, for Slack' };
+
+export function describeSettings({ events, style }: Settings): string {
+  const words = new Intl.ListFormat('en-GB').format(events.map((event) => EVENTS[event].toLowerCase()));
+  return `${words}, as ${style === 'json' ? 'JSON' : 'Slack messages'}`;
+}
+
+export function settingsIn(values: Record<string, string>): Settings {
+  const events = (Object.keys(EVENTS) as WebhookEvent[]).filter((event) => values[event]);
+  if (events.length === 0) throw new Error('Choose at least one kind of event');
+  return { events, style: values.style as Settings['style'] };
+}
+
+export function WebhookFields({ events, style }: Settings): VNode {
+  return (
+    <>
+      <fieldset class="ticks">
+        <legend>Events</legend>
+        {Object.entries(EVENTS).map(([event, words]) => (
+          <Check key={event} name={event} defaultChecked={events.includes(event as WebhookEvent)}>
+            {words}
+          </Check>
+        ))}
+        <small>Alerts come on any plan, and threats on a paid one.</small>
+      </fieldset>
+      <Select label="Format" name="style" options={STYLES} value={style} />
+    </>
+  );
+}
+
+export function Status({ enabled, failing_since }: Webhook): VNode {
+  if (!enabled) return <Badge tone="bad">off</Badge>;
+  return failing_since ? <Badge tone="warn">failing</Badge> : <Badge tone="good">on</Badge>;
+}

@@ -1,0 +1,70 @@
+import type { VNode } from 'preact';
+import type { Input, RowOf } from '../lib/admin.js';
+import { capital, TYPES } from '../lib/format.js';
+import { Check, Field, Optional } from './form.js';
+
+type Profile = RowOf<'profiles list'>;
+export type ProfileValues = Record<string, string>;
+
+export function wordsIn(text: string): string[] {
+  return text.split(/[\s,]+/).filter(Boolean);
+}
+
+export function filterOf({ type, min_confidence }: Profile): string {
+  const types = type.length > 0 && type.length < TYPES.length ? capital(type.join(', ')) : 'All types';
+  return min_confidence > 0 ? `${types}, with confidence ${min_confidence} or more` : types;
+}
+
+export function settingsIn(values: ProfileValues): Omit<Input<'profiles set'>, 'id'> {
+  const { name = '', min_confidence, from = '', notify } = values;
+  const type = TYPES.filter((each) => values[each]);
+  // To the server, none means all.
+  if (type.length === 0) throw new Error('Choose at least one type');
+  return {
+    name: name.trim(),
+    type: type.length < TYPES.length ? type : [],
+    min_confidence: Number(min_confidence),
+    from: wordsIn(from),
+    ...(notify !== undefined && { notify: wordsIn(notify) }),
+  };
+}
+
+export function ProfileFields({ profile, operator }: { profile: Profile; operator: boolean }): VNode {
+  return (
+    <>
+      <Field label="Name" name="name" defaultValue={profile.name} maxLength={200} />
+      <fieldset class="ticks">
+        <legend>Types to block</legend>
+        {TYPES.map((type) => (
+          <Check key={type} name={type} defaultChecked={profile.type.length === 0 || profile.type.includes(type)}>
+            {capital(type)}
+          </Check>
+        ))}
+      </fieldset>
+      <Field
+        label="Least confidence"
+        name="min_confidence"
+        type="number"
+        min={0}
+        max={1}
+        step="any"
+        defaultValue={`${profile.min_confidence}`}
+        hint="From 0 to 1. With 0, every listed name is blocked."
+      />
+      <Optional
+        label="Addresses that need no key"
+        name="from"
+        defaultValue={profile.from.join(', ')}
+        hint="For Unbound: addresses or ranges that may transfer the zone, separated by commas."
+      />
+      {operator && (
+        <Optional
+          label="Also send NOTIFY to"
+          name="notify"
+          defaultValue={profile.notify.join(', ')}
+          hint="As ADDRESS:PORT, separated by commas. Port 53 of a resolver that transfers is told anyway."
+        />
+      )}
+    </>
+  );
+}

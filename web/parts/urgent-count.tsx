@@ -1,0 +1,18 @@
+import type { VNode } from 'preact';
+import { OWN } from '../lib/admin.js';
+import { Badge } from './basics.js';
+
+const MOST_COUNTED = 9;
+
+/** The open urgent alerts. They come first, so one short page is enough. */
+export function UrgentCount(): VNode | null {
+  const { data } = OWN.useOperation('alerts list', { limit: MOST_COUNTED + 1 }, 15_000);
+  const amount = data?.data.filter(({ urgent }) => urgent).length ?? 0;
+  if (amount === 0) return null;
+  return (
+    <>
+      {' '}
+      <Badge tone="bad">{amount > MOST_COUNTED ? `${MOST_COUNTED}+` : amount} urgent</Badge>
+    </>
+  );
+}
