@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import * as settings from '../src/cli/settings.js';
 import { templateOf } from '../src/serve/http/openapi.js';
 import { ROUTES } from '../src/serve/http/routes/index.js';
+import { TAXII_REFUSALS } from '../src/serve/http/routes/taxii.js';
 import { reefbell } from './support/command.js';
 import { service } from './support/service.js';
 
@@ -20,13 +21,16 @@ test('the settings page has every setting, with its default', () => {
   }
 });
 
-test('the API page has every endpoint', () => {
-  for (const route of ROUTES.filter(({ access }) => access !== 'open'))
-    expect(page('api')).toContain(`${route.method} ${templateOf(route)}`);
+test("the API and sharing pages have every endpoint but the operations', which /docs describes", () => {
+  const described = ROUTES.filter(
+    (route) => !['open', 'admin', 'account'].includes(route.access) && !TAXII_REFUSALS.includes(route),
+  );
+  for (const route of described)
+    expect(page('api') + page('sharing')).toContain(`${route.method} ${templateOf(route)}`);
 });
 
 test('links between the pages lead somewhere', () => {
-  for (const file of ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)].filter((name) =>
+  for (const file of [...readdirSync('.'), ...readdirSync('docs').map((name) => `docs/${name}`)].filter((name) =>
     name.endsWith('.md'),
   )) {
     for (const [, target] of readFileSync(file, 'utf8').matchAll(/\]\((?!http|#)([^)#]+)/g)) {

@@ -1,12 +1,12 @@
-import { pino } from 'pino';
+import { once } from 'node:events';
+import { createServer } from 'node:tls';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { freePort } from '../../harness/ports.js';
 import { programPath } from '../../harness/programs.js';
 import { MINUTE } from '../../src/core/time.js';
-import { startServer } from '../../src/serve/server.js';
 import { launch } from '../support/command.js';
 import { lacksProgram } from '../support/needs.js';
-import { call, service, subscribe } from '../support/service.js';
+import { call, node, service, subscribe } from '../support/service.js';
 import { tempDir } from '../support/temp.js';
 import { eventually } from '../support/world.js';
 
@@ -29,7 +29,7 @@ async function twoNodes() {
   const port = await freePort();
   const server = await redis(port);
   const first = await service({ redisUrl: `redis://127.0.0.1:${port}` });
-  const second = await startServer(first.store, first.settings, first.clock, pino({ enabled: false }));
+  const second = await node(first.store, first.settings, first.clock);
   onTestFinished(second.stop);
   const urls = [first.url(), second.url];
   const granted = async (count, key) => {
@@ -44,6 +44,15 @@ async function twoNodes() {
   };
   return { ...first, port, server, urls, granted };
 }
+
+test('a rediss:// connection names its server', async () => {
+  const names = [];
+  const server = createServer({ SNICallback: (name, done) => done(new Error(`${names.push(name)}`)) });
+  await once(server.listen(0, 'localhost'), 'listening');
+  onTestFinished(() => server.close());
+  await service({ redisUrl: `rediss://localhost:${server.address().port}` });
+  await eventually(() => names[0]).toBe('localhost');
+});
 
 describe.skipIf(lacksProgram('redis-server'))('with Redis', () => {
   test('nodes share one exact quota, and one count of streams', async () => {

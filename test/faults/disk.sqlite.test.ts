@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { reefbell } from '../support/command.js';
 import { lacksProgram } from '../support/needs.js';
@@ -37,3 +38,11 @@ test.skipIf(lacksProgram('prlimit'))(
     expect(await recount(await storeAt(cli.data))).toHaveLength(501);
   },
 );
+
+test('a server stops when told to, though another program keeps the store locked', async () => {
+  const cli = reefbell();
+  const server = await cli.serve();
+  const stranger = new Database(`${cli.data}/reefbell.db`).exec('begin immediate');
+  expect([await server.stop(), server.stderr]).toEqual([1, expect.stringContaining('Stopping took too long')]);
+  stranger.close();
+});

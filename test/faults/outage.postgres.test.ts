@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { appendFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { sql } from 'kysely';
 import { expect, onTestFinished, test } from 'vitest';
 import { postgresServer } from '../../harness/postgres.js';
 import { reefbell } from '../support/command.js';
@@ -9,7 +10,7 @@ import { databaseFor } from '../support/postgres.js';
 import { alertLine, report, sensorToken } from '../support/reports.js';
 import { call, subscribe } from '../support/service.js';
 import { tempDir, tempFile } from '../support/temp.js';
-import { eventually } from '../support/world.js';
+import { eventually, world } from '../support/world.js';
 
 test('while PostgreSQL is away the last list is served and sensors spool, and then all recovers', async () => {
   const postgres = await postgresServer([]);
@@ -69,4 +70,38 @@ test('when PostgreSQL falls silent, writes get 503 and do not hang', async () =>
   expect((await call(`${url}/blocklist.txt`)).status).toBe(200);
   isSilent = false;
   await eventually(() => status('a.test')).toBe(200);
+});
+
+test('a thread that was too busy to read its answers does not take PostgreSQL for down', async () => {
+  const { store } = await world();
+  const read = () => sql`select pg_sleep(0.2), 1 as one`.execute(store.query).then(({ rows }) => rows[0].one);
+  // More than there are connections, so that some wait for an answer and some for a connection.
+  const reads = Array.from({ length: 12 }, read);
+  const snapshots = Array.from({ length: 3 }, () => store.snapshot((session) => session.hasTable('threats')));
+  await nextTurn();
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10_500);
+  expect(await Promise.all([...reads, ...snapshots])).toEqual([...Array(12).fill(1), true, true, true]);
+});
+
+test('a node starts while PostgreSQL is down, says that it is not ready, and serves once it is back', async () => {
+  const postgres = await postgresServer([]);
+  onTestFinished(postgres.remove);
+  const cli = reefbell(tempDir(), { REEFBELL_DATABASE_URL: postgres.url });
+  await cli.json('import', tempFile('before.test'), '--type', 'malware');
+  await postgres.stop();
+  const { url, ready } = await cli.serve();
+  const statuses = () =>
+    Promise.all(
+      ['/healthz', '/readyz', '/blocklist.txt', '/v1/threats/domain/before.test'].map(
+        async (path) => (await call(url + path)).status,
+      ),
+    );
+  expect([ready, await statuses()]).toEqual([false, [200, 503, 503, 503]]);
+
+  await postgres.start();
+  await eventually(async () => (await call(`${url}/readyz`)).status).toBe(200);
+  expect((await call(`${url}/v1/threats/domain/before.test`)).body.listed).toBe(true);
+  expect(await cli.refusal(['serve', '--port', '0', '--database-url', `${postgres.url}-missing`])).toContain(
+    'refuses us',
+  );
 });

@@ -6,12 +6,12 @@ import { freePort } from '../../harness/ports.js';
 import { checkBackup, restore } from '../../src/store/backup/restore.js';
 import { MIGRATIONS } from '../../src/store/migrate.js';
 import { reefbell } from '../support/command.js';
+import { member, PASSWORD, visitor } from '../support/dashboard.js';
 import { ON_POSTGRES } from '../support/postgres.js';
 import { recount, storeAt } from '../support/recount.js';
 import { alertLine, report, sensorToken } from '../support/reports.js';
 import { call } from '../support/service.js';
 import { names, tempDir, tempFile } from '../support/temp.js';
-import { member, PASSWORD, visitor } from '../support/dashboard.js';
 import { eventually } from '../support/world.js';
 
 const onSqlite = () => reefbell(tempDir(), { REEFBELL_DATABASE_URL: '' });
@@ -64,7 +64,7 @@ test('a damaged backup, or a running server, is refused before anything is touch
   expect(
     await cli.refusal(['restore', tempFile(gzipSync(lines.join('\n').replace(/"format":\d+/, '"format":999')))]),
   ).toMatch(/newer/);
-  expect(await cli.refusal(['backup', tempFile('my notes')])).toMatch(/no backup/);
+  expect(await cli.refusal(['backup', tempFile('my notes')])).toMatch(/not a backup file/);
   await cli.serve();
   expect(await cli.refusal(['restore', file])).toMatch(/server is running/);
   expect(await recount(await storeAt(cli.data))).toHaveLength(4);

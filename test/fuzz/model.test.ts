@@ -1,17 +1,25 @@
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseCursor } from '../../src/core/cursor.js';
 import { THREAT_TYPES } from '../../src/core/threat.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/core/time.js';
-import { allow, removeAllow } from '../../src/ingest/allow.js';
+import { publishPending } from '../../src/ingest/editions.js';
+import { fileSubjects } from '../../src/ingest/file-subjects.js';
 import { takeBatch } from '../../src/ingest/intake.js';
+import { runMaintenance } from '../../src/jobs/maintenance.js';
+import { dropHistory } from '../../src/jobs/retention.js';
+import { allow, removeAllow } from '../../src/operations/allow.js';
 import { revokeSensor } from '../../src/operations/sensors.js';
-import { CHANGES_KEPT, dropHistory, upkeep } from '../../src/jobs/retention.js';
-import { Follower } from '../../src/views/follower.js';
-import { Views } from '../../src/publish/views.js';
+import { Follower } from '../../src/publish/follower.js';
+import { PieceCache } from '../../src/publish/lists/piece-cache.js';
+import { Publisher } from '../../src/publish/publisher.js';
+import { backUp } from '../../src/store/backup/backup.js';
+import { checkBackup, restore } from '../../src/store/backup/restore.js';
 import { fuzz, PATIENT } from '../support/fuzz.js';
 import { Model } from '../support/model.js';
 import { sensorOf } from '../support/sensors.js';
+import { tempDir } from '../support/temp.js';
 import { world } from '../support/world.js';
 
 const NAMES = ['a.test', 'x.a.test', 'y.x.a.test', 'b.test', 'x.b.test', 'c.test', 'd.test'];
@@ -35,12 +43,20 @@ const action = fc.oneof(
 
 const byDomain = (records) => records.toSorted((a, b) => a.domain.localeCompare(b.domain));
 
-async function compare(views, model, copy) {
+async function nodeOn(store, clock) {
+  const publisher = new Publisher(store, await Follower.start(store), new PieceCache({}), clock, (error) =>
+    expect.fail(error),
+  );
+  await publisher.catchUp();
+  return publisher;
+}
+
+async function compare(views, model) {
   const active = byDomain(model.active());
   const domains = active.map(({ domain }) => domain);
   const listed = async (options) => {
-    const { pieces } = await (await views.lists.current({ format: 'domains', ...options })).body(false);
-    const parts = await Promise.all(pieces.map((piece) => (Buffer.isBuffer(piece) ? piece : piece())));
+    const { pieces } = await views.lists.current({ format: 'domains', ...options }, { name: '', isGone: () => false });
+    const parts = await Promise.all(pieces.map((piece) => piece()));
     return parts.join('').split('\n').slice(0, -1).sort();
   };
   expect(await listed({})).toEqual(domains);
@@ -69,17 +85,24 @@ async function compare(views, model, copy) {
       model.reputation(ip),
     );
   }
+  const { data } = await views.search({ status: 'active', text: 'a.test', limit: 100 }, () => true);
+  expect(byDomain(data)).toMatchObject(
+    active.filter(({ domain }) => domain.includes('a.test')).map((threat) => model.record(threat)),
+  );
+}
 
-  const page = await views.changes(copy.cursor, 1000);
+async function compareCopies(views, model, copy) {
+  const domains = byDomain(model.active()).map(({ domain }) => domain);
+  const page = await views.changes(copy.cursor, { limit: 1000, updates: false, notBefore: 0 });
   for (const { action, threat } of page.data) copy.changed[action === 'added' ? 'add' : 'delete'](threat.domain);
   copy.cursor = parseCursor(page.next);
-  expect([[...copy.changed].sort(), views.follower.state.active]).toEqual([domains, domains.length]);
+  expect([[...copy.changed].sort(), views.scope.follower.state.publicActive]).toEqual([domains, domains.length]);
   await expect.poll(() => [...copy.streamed].sort(), { interval: 1, timeout: 20_000 }).toEqual(domains);
 }
 
 async function play(actions) {
   const real = await world();
-  const { store, ledger, clock, pass } = real;
+  const { store, ingest, clock, pass } = real;
   const model = new Model(clock);
   let made = 0;
   const enrol = async (email) => ({
@@ -90,20 +113,24 @@ async function play(actions) {
   });
   const sensors = [];
   for (const email of OWNERS) sensors.push(await enrol(email));
-  const views = new Views(store, await Follower.start(store), ledger.policy, clock, (error) => expect.fail(error));
-  const copy = { cursor: { epoch: views.follower.state.epoch, seq: 0 }, changed: new Set(), streamed: new Set() };
+  const [first, slow] = [await nodeOn(store, clock), await nodeOn(store, clock)];
+  const {
+    follower,
+    views: { public: views },
+  } = first;
+  const copy = { cursor: { epoch: follower.state.epoch, seq: 0 }, changed: new Set(), streamed: new Set() };
   const send = ({ bare }) => {
     for (const [, removed, domain] of `${bare}`.matchAll(/(event: removed\n)?id: .*\ndata: .*"domain":"(.*?)"/g))
       copy.streamed[removed ? 'delete' : 'add'](domain);
   };
-  views.stream.subscribe({ send, isCongested: () => false }, undefined, true);
+  views.stream.subscribe({ send, isCongested: () => false }, undefined, 'removals');
 
   for (const [index, { sensor: at, claim, blocked, wait = 0, toggle, revoke }] of actions.entries()) {
     if (claim) {
       const reports = [{ ...claim, subject: claim.domain, addresses: claim.ips }];
       await takeBatch(
-        ledger,
-        sensors[at].id,
+        ingest,
+        { id: sensors[at].id, audience: 'internal' },
         `${index}`,
         { reports, blocks: [{ domain: blocked, count: 2, seenAt: clock() }], answers: [] },
         '{}',
@@ -111,26 +138,41 @@ async function play(actions) {
       model.report(sensors[at], claim);
       model.block(sensors[at], blocked, 2);
     } else if (toggle) {
-      await (model.allowed.has(toggle) ? removeAllow : allow)(ledger, toggle);
+      await (model.allowed.has(toggle) ? removeAllow : allow)(ingest, toggle);
       if (!model.allowed.delete(toggle)) model.allowed.add(toggle);
       model.judge('expired');
     } else if (revoke !== undefined) {
-      await revokeSensor(ledger, sensors[revoke]);
+      await revokeSensor(ingest, sensors[revoke]);
       model.revoke(sensors[revoke]);
       sensors[revoke] = await enrol(OWNERS[revoke]);
     }
     pass(wait + SECOND);
-    await upkeep(ledger);
-    await dropHistory(ledger, CHANGES_KEPT);
+    await runMaintenance(ingest);
+    await dropHistory(ingest);
     model.judge('expired');
     pass(SECOND);
-    await upkeep(ledger);
+    await runMaintenance(ingest);
     model.judge('expired');
-    await views.follower.poll();
-    await compare(views, model, copy);
+    await publishPending(store, clock);
+    await first.catchUp();
+    await compare(views, model);
+    await compareCopies(views, model, copy);
+    if (index % 10 < 9) continue;
+    if (index % 20 === 9) await fileSubjects(ingest);
+    await slow.catchUp();
+    await compare(slow.views.internal, model);
+    await compare((await nodeOn(store, clock)).views.public, model);
   }
+
+  const file = join(tempDir(), 'backup');
+  await backUp(store, file, clock());
+  const restored = (await world()).store;
+  await restore(restored, await checkBackup(file), { clock });
+  await compare((await nodeOn(restored, clock)).views.public, model);
 }
 
-test('random reports, allows, revocations and passing time match a simple model in every view', PATIENT, () =>
-  fuzz(8, fc.asyncProperty(fc.array(action, { minLength: 60, maxLength: 60 }), play)),
+test(
+  'random reports, allows, revocations and passing time match a simple model, on every node and after a restart or a restore',
+  PATIENT,
+  () => fuzz(8, fc.asyncProperty(fc.array(action, { minLength: 60, maxLength: 60 }), play)),
 );

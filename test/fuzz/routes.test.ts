@@ -3,10 +3,10 @@ import { expect, test } from 'vitest';
 import { ENDPOINTS } from '../../src/contract/dashboard/endpoints.js';
 import { SECOND } from '../../src/core/time.js';
 import { ROUTES } from '../../src/serve/http/routes/index.js';
+import { operator } from '../support/dashboard.js';
 import { fuzz, mangled, PATIENT, piece } from '../support/fuzz.js';
 import { sensorOf } from '../support/sensors.js';
 import { service } from '../support/service.js';
-import { operator } from '../support/dashboard.js';
 
 /** These would have the service reach out, or would sign the fuzzer out. */
 const LEFT_ALONE = /feeds\/(?:enable|add)|sign-(?:up|out)/;

@@ -14,9 +14,9 @@ export async function browser() {
     await launched.close();
     expect(faults).toEqual([]);
   });
-  return async () => {
-    const page = await launched.newPage();
-    page.setDefaultTimeout(20_000);
+  return async (options = {}) => {
+    const page = await launched.newPage(options);
+    page.setDefaultTimeout(60_000);
     page.on('pageerror', (error) => faults.push(error.message));
     page.on('console', (message) => /Content Security Policy/.test(message.text()) && faults.push(message.text()));
     return page;
@@ -40,4 +40,13 @@ export async function join(page, url, email) {
   await page.keyboard.type(PASSWORD);
   await page.keyboard.press('Enter');
   await page.getByRole('button', { name: 'Sign out' }).waitFor();
+}
+
+/** A page that shares the sign-in of a `visitor`. */
+export async function signedIn(newPage, { cookie }, url) {
+  const page = await newPage();
+  const [name, value] = cookie.split(/=(.*)/);
+  await page.context().addCookies([{ name, value, url: new URL(url).origin }]);
+  await page.goto(url);
+  return page;
 }

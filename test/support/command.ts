@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
 import { databaseFor } from './postgres.js';
 import { tempDir } from './temp.js';
@@ -24,11 +25,11 @@ export function launch(program, args, options = {}) {
   return running;
 }
 
-/** The built command line, on a data directory of its own. */
-export function reefbell(data = tempDir(), baseEnv = {}) {
+/** The built command line, on a data directory of its own. `root` is the checkout whose build is run. */
+export function reefbell(data = tempDir(), baseEnv = {}, root = '.') {
   const place = { REEFBELL_DATA: data, REEFBELL_DATABASE_URL: databaseFor(data) };
   const start = (args, env = {}) =>
-    launch(process.execPath, ['bin/reefbell.js', ...args], { env: { ...place, ...baseEnv, ...env } });
+    launch(process.execPath, [join(root, 'bin/reefbell.js'), ...args], { env: { ...place, ...baseEnv, ...env } });
 
   async function run(args, { input = '', env = {} } = {}) {
     const running = start(args, env);
@@ -38,7 +39,8 @@ export function reefbell(data = tempDir(), baseEnv = {}) {
 
   async function json(...args) {
     const { code, stdout, stderr } = await run([...args, '--json']);
-    expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+    // A sensor always says first what it keeps.
+    expect({ code, stderr: stderr.replace(/^Keeping .*\n/, '') }).toEqual({ code: 0, stderr: '' });
     return JSON.parse(stdout);
   }
 
@@ -52,8 +54,9 @@ export function reefbell(data = tempDir(), baseEnv = {}) {
 
   async function serve(args = [], env = {}) {
     const running = start(['serve', '--port', '0', '--json', ...args], env);
-    await eventually(() => running.stdout || running.stderr).toMatch(/^}/m);
-    return Object.assign(running, JSON.parse(running.stdout));
+    await eventually(() => running.stdout + running.stderr).toMatch(/^}/m);
+    const stop = () => running.child.kill('SIGTERM') && running.exit;
+    return Object.assign(running, { stop }, JSON.parse(running.stdout));
   }
 
   return { data, start, run, json, refusal, serve };

@@ -1,4 +1,5 @@
 import { invite } from '../../src/access/invites.js';
+import { requestFor } from '../../src/contract/admin/routes.js';
 import { call } from './service.js';
 
 export const PASSWORD = 'correct horse battery';
@@ -21,6 +22,29 @@ export function visitor(service) {
     /** The output of a call that must work. */
     async ok(name, input = {}) {
       const { status, body } = await self.ask(name, input);
+      if (status !== 200) throw new Error(`${name}: ${status} ${body.message}`);
+      return body;
+    },
+    /** Asks for one of the operator's operations, as the console does. */
+    async attempt(name, input = {}, file = undefined) {
+      const { method, path, query = {}, body } = requestFor(name, input);
+      const fields = Object.entries(query).flatMap(([field, values]) =>
+        [values ?? []].flat().map((one) => [field, one]),
+      );
+      return call(`${service.url()}/app/admin${path}?${new URLSearchParams(fields)}`, undefined, {
+        method,
+        body: file ?? JSON.stringify(body),
+        headers: {
+          origin: service.url(),
+          'x-reefbell-dashboard': '1',
+          cookie: self.cookie,
+          ...(body && { 'content-type': 'application/json' }),
+        },
+      });
+    },
+    /** The output of an operation that must work. */
+    async run(name, input = {}, file = undefined) {
+      const { status, body } = await self.attempt(name, input, file);
       if (status !== 200) throw new Error(`${name}: ${status} ${body.message}`);
       return body;
     },

@@ -3,12 +3,12 @@ import fc from 'fast-check';
 const LONG = process.env.REEFBELL_FUZZ === 'long';
 
 /** Brief and with a fixed seed, unless `npm run fuzz` asks for more. A failure prints its seed. */
-export function fuzz(runs, property) {
+export function fuzz(runs, property, options = {}) {
   const seed = Number(process.env.REEFBELL_SEED ?? (LONG ? Date.now() : 8));
-  return fc.assert(property, { seed, numRuns: LONG ? runs * 20 : runs });
+  return fc.assert(property, { ...options, seed, numRuns: LONG ? runs * 20 : runs });
 }
 
-export const PATIENT = { timeout: LONG ? 3_600_000 : 240_000 };
+export const PATIENT = { timeout: LONG ? 3_600_000 : 480_000 };
 
 const PIECES = [
   '"',

@@ -32,11 +32,18 @@ export async function wouldSend(lines, options = {}) {
 export function eventsIn(lines, now = Date.now()) {
   const lookups = [];
   const findings = [];
-  const sink = { lookup: (lookup) => lookups.push(lookup), finding: (finding) => findings.push(finding) };
+  const queries = [];
+  const hostNames = {};
+  const sink = {
+    query: (query) => queries.push(query),
+    hostName: (client, name) => Object.assign(hostNames, { [client]: name }),
+    lookup: (lookup) => lookups.push(lookup),
+    finding: (finding) => findings.push(finding),
+  };
   const read = logReader(
     sink,
     localSite([], () => now, QUIET.say),
   );
-  for (const line of lines) read(line);
-  return { lookups, findings };
+  const formats = lines.map((line) => read(line));
+  return { queries, hostNames, lookups, findings, formats };
 }

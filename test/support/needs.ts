@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { programPath } from '../../harness/programs.js';
@@ -23,4 +24,11 @@ export function lacksCorpus() {
 
 export function lacksProgram(name) {
   return lacks(programPath(name), `the program ${name}`);
+}
+
+export function lacksCommit(commit) {
+  return lacks(
+    spawnSync('git', ['cat-file', '-e', commit]).status === 0,
+    `the commit ${commit} (clone the whole history)`,
+  );
 }

@@ -1,4 +1,5 @@
 import { expect, onTestFinished } from 'vitest';
+import { isFor } from '../../src/core/audience.js';
 import { THREAT_TYPES } from '../../src/core/threat.js';
 import { NEVER } from '../../src/core/time.js';
 import { openStore } from '../../src/store/open.js';
@@ -12,35 +13,45 @@ export async function storeAt(data) {
 }
 
 /** Checks that the log replays to exactly the list, and that every counter equals a recount. Gives the active threats. */
-export function recount(store) {
+export async function recount(store) {
+  await recountFor(store, 'public');
+  return recountFor(store, 'internal');
+}
+
+function recountFor(store, audience) {
   return store.snapshot(async (session) => {
     const all = (table) => session.query.selectFrom(table).selectAll().execute();
-    const [[state], threats, changes, links, blocks] = [
+    const own = async (table) => (await all(table)).filter(({ audiences }) => isFor(audiences, audience));
+    const [[state], threats, changes, links] = [
       await all('state'),
-      await all('threats'),
-      await all('changes'),
+      await own('threats'),
+      await own('changes'),
       await all('links'),
-      await all('threatBlocks'),
     ];
+    const blocks = (await all('threatBlocks')).filter((row) => row.audience === audience);
     const active = threats.filter(({ status }) => status === 'active').sort((a, b) => a.id - b.id);
-    const replayed = new Set();
-    for (const { seq, threatId } of changes.sort((a, b) => a.seq - b.seq))
-      replayed[seq === threatId ? 'add' : 'delete'](threatId);
-    expect([...replayed].join()).toBe(active.map(({ id }) => id).join());
+    const replayed = new Map();
+    for (const change of changes.sort((a, b) => a.seq - b.seq)) {
+      if (change.action === 'removed') replayed.delete(change.id);
+      else replayed.set(change.id, change);
+    }
+    const told = ({ id, domain, confidence, firstSeen }) => `${id} ${domain} ${confidence} ${firstSeen}`;
+    expect([...replayed.values()].map(told).join()).toBe(active.map(told).join());
 
-    const tallies = await sumTallies(session, 0, NEVER);
+    const tallies = await sumTallies(session, audience, 0, NEVER);
     const tallied = (prefix) => THREAT_TYPES.reduce((sum, type) => sum + (tallies.get(`${prefix}:${type}`) ?? 0), 0);
     const blocked = threats.reduce((sum, { blockedBy }) => sum + blockedBy, 0);
     expect({
-      active: [state.active, tallied('active')],
+      active: state[`${audience}Active`],
       listed: tallied('listed'),
       blocks: [tallies.get('blocks') ?? 0, blocks.reduce((sum, { amount }) => sum + amount, 0)],
       addresses: tallies.get('addresses') ?? 0,
     }).toEqual({
-      active: [active.length, active.length],
+      active: active.length,
       listed: threats.filter(({ status }) => status !== 'retracted').length,
       blocks: [blocked, blocked],
-      addresses: new Set(links.filter(({ listedAt }) => listedAt !== null).map(({ address }) => address)).size,
+      addresses: new Set(links.filter((link) => link[`${audience}ListedAt`] !== null).map(({ address }) => address))
+        .size,
     });
     return active;
   });

@@ -2,6 +2,9 @@ import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
 import { saveAccount } from '../../src/access/accounts.js';
 import { issueKey } from '../../src/access/keys.js';
+import { SECOND } from '../../src/core/time.js';
+import { publishPending } from '../../src/ingest/editions.js';
+import { Listener } from '../../src/serve/listener.js';
 import { startServer } from '../../src/serve/server.js';
 import { world } from './world.js';
 
@@ -20,6 +23,10 @@ export async function call(url, key = undefined, { headers = {}, ...init } = {})
   };
 }
 
+export async function node(store, settings, clock, log = pino({ level: 'silent' })) {
+  return startServer(store, settings, { clock, log, listener: await Listener.open(settings) });
+}
+
 /** The whole server in this process, on a real socket. */
 export async function service(settings = {}) {
   const base = await world();
@@ -35,9 +42,9 @@ export async function service(settings = {}) {
     databaseUrl: base.databaseUrl,
     maxConnections: 5000,
     idleTimeout: 120_000,
-    policy: base.ledger.policy,
+    pinnedPolicy: {},
   };
-  const start = () => startServer(base.store, { ...defaults, ...settings }, base.clock, log);
+  const start = () => node(base.store, { ...defaults, ...settings }, base.clock, log);
   let server = await start();
   onTestFinished(() => server.stop());
 
@@ -58,11 +65,20 @@ export async function service(settings = {}) {
     key,
     operator,
     url: () => server.url,
+    stop: () => server.stop(),
     call: (path, secret = undefined, init = {}) => call(server.url + path, secret, init),
     /** The body that the operator's key gets. */
     read: async (path) => (await call(server.url + path, operator)).body,
-    async restart() {
+    /** Lets a second pass, and waits until the lists hold all that was written. */
+    async publish() {
+      base.pass(SECOND);
+      await publishPending(base.store, base.clock);
+      // This route reads the store's state before it answers.
+      await call(`${server.url}/readyz`);
+    },
+    async restart(changes = {}) {
       await server.stop();
+      Object.assign(settings, changes);
       server = await start();
     },
   };

@@ -1,11 +1,12 @@
 import { expect, onTestFinished } from 'vitest';
-import { DEFAULT_POLICY } from '../../src/core/policy.js';
+import type { Audience } from '../../src/core/audience.js';
 import { spool } from '../../src/formats/input/file.js';
 import { readList } from '../../src/formats/read.js';
-import { importList } from '../../src/ingest/import.js';
-import { Ledger } from '../../src/ingest/transaction.js';
+import { createIngest } from '../../src/ingest/ingest.js';
+import { importList } from '../../src/operations/import.js';
 import { migrate } from '../../src/store/migrate.js';
 import { openStore } from '../../src/store/open.js';
+import { rowsFor } from '../../src/store/threats.js';
 import { databaseFor } from './postgres.js';
 import { tempDir } from './temp.js';
 
@@ -14,14 +15,14 @@ export const START = Date.parse('2030-03-04T12:00:10Z');
 export async function withList(content, use, format = undefined) {
   const file = await spool([Buffer.from(content)]);
   try {
-    return await use(await readList(file, format));
+    return await use(await readList(file, { format }));
   } finally {
     await file.close();
   }
 }
 
 /** A real store with a clock that moves only when told. */
-export async function world(policy = DEFAULT_POLICY) {
+export async function world(policy = {}) {
   const dir = tempDir();
   const databaseUrl = databaseFor(dir);
   const store = await openStore({ data: dir, databaseUrl });
@@ -29,14 +30,15 @@ export async function world(policy = DEFAULT_POLICY) {
   let now = START;
   const clock = () => now;
   await migrate(store, { upgrade: false, now });
-  const ledger = new Ledger(store, policy, clock);
-  const threats = () => store.query.selectFrom('threats').selectAll().orderBy('id').execute();
+  const ingest = createIngest(store, clock, policy);
+  const threats = (audience: Audience = 'internal') =>
+    store.query.selectFrom('threats').selectAll().where('audiences', 'in', rowsFor(audience)).orderBy('id').execute();
 
   return {
     dir,
     databaseUrl,
     store,
-    ledger,
+    ingest,
     clock,
     threats,
     pass(time) {
@@ -45,11 +47,11 @@ export async function world(policy = DEFAULT_POLICY) {
     add(lines, options = {}) {
       const content = Array.isArray(lines) ? lines.join('\n') : lines;
       return withList(content, (reading) =>
-        importList(ledger, reading, { source: 'list', type: 'malware', ...options }),
+        importList(ingest, reading, { source: 'list', type: 'malware', ...options }),
       );
     },
-    async listed() {
-      const active = (await threats()).filter((threat) => threat.status === 'active');
+    async listed(audience: Audience = 'internal') {
+      const active = (await threats(audience)).filter((threat) => threat.status === 'active');
       return active.map((threat) => threat.domain).sort();
     },
   };

@@ -1,0 +1,112 @@
+// Runs the shell examples of the docs. Only addresses, secrets and the paths of other programs are swapped.
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { freePort } from '../harness/ports.js';
+import { CATALOGUE } from '../src/feeds/catalogue-entries.js';
+import { launch, reefbell } from './support/command.js';
+import { lacksProgram } from './support/needs.js';
+import { tempDir } from './support/temp.js';
+import { web } from './support/web.js';
+
+/** These install, or are what runs this test. */
+const NOT_RUN = /^(?:npm|\.ci\/run|apt-get|CROWDSEC_DIR=\S+ npm)\b/;
+const FILES = {
+  'list.txt': 'list.test\n',
+  'partner.csv': 'domain,type\npartner.test,phishing\n',
+  'export.csv': 'Seen as,Seen at\nexport.test,mail.test\n',
+  'query.log': 'Jan  4 08:12:40 dnsmasq[1]: query[A] c2.test from 192.168.1.10\n',
+};
+
+function commandsOf(page) {
+  const blocks = [...readFileSync(page, 'utf8').matchAll(/^```sh\n([\s\S]*?)^```/gm)];
+  return blocks
+    .flatMap(([, block]) => block.replaceAll('\\\n', '').trim().split('\n'))
+    .filter((line) => !NOT_RUN.test(line));
+}
+
+/** Stands in for the catalogue's feeds, and for any other site that an example names. */
+function outside() {
+  const bodyOf = ({ name, protects, columns }) => {
+    if (protects) return protects === 'address' ? '198.51.100.0/24\n' : `${name}.example.org\n`;
+    return columns
+      ? '2026-12-25,user,domain,feed.test,#phishing,https://posts.example/1\n'
+      : 'domain,type\nfeed.test,malware\n';
+  };
+  return web({
+    ...Object.fromEntries(CATALOGUE.map((feed) => [`/${feed.name}`, bodyOf(feed)])),
+    '/bad.csv.gz': gzipSync(FILES['partner.csv']),
+  });
+}
+
+function workplace() {
+  const folder = tempDir();
+  mkdirSync(join(folder, 'bin'));
+  symlinkSync(resolve('bin/reefbell.js'), join(folder, 'bin/reefbell'));
+  symlinkSync(resolve('examples'), join(folder, 'examples'));
+  for (const [name, text] of Object.entries(FILES)) writeFileSync(join(folder, name), text);
+  return folder;
+}
+
+const pages = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)].filter(
+  (page) => page.endsWith('.md') && commandsOf(page).length > 0,
+);
+
+test.skipIf(lacksProgram('dig') || lacksProgram('curl')).each(pages)('the commands of %s work', async (page) => {
+  const [cli, cwd, site, dnsPort] = [reefbell(), workplace(), await outside(), await freePort()];
+  const commands = commandsOf(page);
+  const serving = commands.find((line) => line.startsWith('reefbell serve '));
+  const server = await cli.serve(
+    serving
+      ?.replace(/0\.0\.0\.0:5300/, `127.0.0.1:${dnsPort}`)
+      .split(' ')
+      .slice(2),
+  );
+  const text = commands.join('\n');
+  const ifUsed = (word, ...args) => (text.includes(word) ? cli.json(...args) : {});
+  const [{ email }] = await cli.json('accounts', 'list');
+  const { key: adminKey } = await ifUsed('ADMIN_KEY', 'keys', 'create', '--email', email, '--admin');
+  const { token } = await ifUsed('--state', 'sensors', 'add', 'example');
+  const { tsig, zone } = await ifUsed('AXFR', 'profiles', 'add', 'example');
+  // Only an operator's webhook may point at loopback.
+  await ifUsed('--email ann@', 'keys', 'create', '--email', 'ann@example.org');
+  await ifUsed('--email ann@', 'accounts', 'set', 'ann@example.org', '--operator');
+  if (text.includes('reefbell hits'))
+    commands.unshift(
+      'reefbell sensor --server https://threats.example.org --token sn_... --state ./sensor-ID query.log',
+    );
+
+  const swaps = [
+    [/ +# .*|^npx /g, ''],
+    [/https:\/\/threats\.example\.org|http:\/\/127\.0\.0\.1:8480/g, server.url],
+    [/https:\/\/(?:\w+\.)?example\.org/g, site.url],
+    ['sn_...', token],
+    [/\/var\/log\/\S+/, 'query.log'],
+    [/--output \/\S+\//, '--output '],
+    [/--reload '[^']+'/, '--reload true'],
+    [/^reefbell (?:sync|sensor) /, '$&--once '],
+    [/^curl -N /, 'curl -I '],
+    [/^curl /, 'curl --fail '],
+    [
+      /KEY_NAME:SECRET @\S+ -p 5300 ZONE (.*)/,
+      `${tsig?.name}:${tsig?.secret} @127.0.0.1 -p ${dnsPort} ${zone} $1 | grep -w SOA`,
+    ],
+  ];
+  const env = {
+    PATH: `${join(cwd, 'bin')}:${process.env.PATH}`,
+    KEY: server.key,
+    ADMIN_KEY: adminKey,
+    REEFBELL_DATA: cli.data,
+    REEFBELL_CATALOGUE_MIRROR: site.url,
+    // An address that no swap caught goes nowhere.
+    https_proxy: 'http://127.0.0.1:9',
+  };
+  for (const written of commands.filter((line) => line !== serving)) {
+    if (written.startsWith('reefbell restore')) await server.stop();
+    const command = swaps.reduce((line, [from, to]) => line.replace(from, to), written);
+    const running = launch('bash', ['-o', 'pipefail', '-c', command], { cwd, env });
+    running.child.stdin.end();
+    expect(await running.exit, `${written}\n${running.stdout}${running.stderr}`).toBe(0);
+  }
+});

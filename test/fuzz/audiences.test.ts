@@ -1,0 +1,295 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { ENDPOINTS } from '../../src/contract/dashboard/endpoints.js';
+import { PAGES } from '../../src/contract/dashboard/pages.js';
+import { LIST_FORMATS } from '../../src/core/list-formats.js';
+import { DEFAULT_POLICY } from '../../src/core/policy.js';
+import { THREAT_TYPES } from '../../src/core/threat.js';
+import { DAY, HOUR, MINUTE } from '../../src/core/time.js';
+import { subscribe as addFeeds, chooseFromCatalogue, subscriptionTo } from '../../src/feeds/subscriptions.js';
+import { importSource, withdrawSource } from '../../src/ingest/sources.js';
+import { submit } from '../../src/ingest/submit.js';
+import { runMaintenance } from '../../src/jobs/maintenance.js';
+import { dropHistory } from '../../src/jobs/retention.js';
+import { allow, removeAllow } from '../../src/operations/allow.js';
+import { reportAsVisitor } from '../../src/operations/visitor-report.js';
+import { storedReputation } from '../../src/publish/stored-address.js';
+import { ROUTES } from '../../src/serve/http/routes/index.js';
+import { findSource } from '../../src/store/sources.js';
+import { fuzz, PATIENT } from '../support/fuzz.js';
+import { sensorOf } from '../support/sensors.js';
+import { service, subscribe } from '../support/service.js';
+import { COLLECTION } from '../support/sharing.js';
+import { eventually } from '../support/world.js';
+import { endpoint, OUTSIDE, outsideWorld } from '../webhooks/endpoint.js';
+
+const NAMES = ['a.test', 'x.a.test', 'y.x.a.test', 'b.test', 'x.b.test', 'c.test', 'd.test', 'github.com'];
+const ADDRESSES = ['203.0.113.1', '203.0.113.2', '2001:db8::1'];
+const FAMILIES = ['Vidar', 'win.vidar', 'Emotet'];
+const PERIODS = ['1h', '24h', '30d'];
+
+const json = (body) => ({ method: 'POST', body: JSON.stringify(body) });
+
+/** What a public caller asks of each route that could tell of threats: a path, whose secret to send, and a body. */
+const PROBES = {
+  'GET /v1/threats/recent': () =>
+    ['', '?type=botnet', '?limit=2&offset=1'].map((query) => [`/v1/threats/recent${query}`]),
+  'GET /v1/threats/stats': () => PERIODS.map((period) => [`/v1/threats/stats?period=${period}`]),
+  'GET /v1/threats/ip/:ip': () => ADDRESSES.map((ip) => [`/v1/threats/ip/${ip}`, 'key']),
+  'GET /v1/threats/domain/:name': () =>
+    NAMES.flatMap((name) => [undefined, 'key'].map((who) => [`/v1/threats/domain/${name}`, who])),
+  'POST /v1/threats/lookup': () => [['/v1/threats/lookup', 'key', json({ items: [...NAMES, ...ADDRESSES] })]],
+  'GET /v1/threats/search': () =>
+    ['', 'q=a.test', 'family=vidar', 'tag=one', 'limit=2'].map((query) => [`/v1/threats/search?${query}`, 'key']),
+  'GET /blocklist.txt': () => [undefined, 'list', 'profile'].map((who) => ['/blocklist.txt', who]),
+  'GET /v1/profiles/:id/explanations/:domain': ({ profile }) =>
+    NAMES.map((name) => [`/v1/profiles/${profile.id}/explanations/${name}`, 'key']),
+  'GET /v1/lists/:format': () =>
+    [...LIST_FORMATS, 'domains?min_confidence=0.8', 'domains?limit=2', 'zeek?type=malware'].flatMap((list) =>
+      [undefined, 'profile'].map((who) => [`/v1/lists/${list}`, who]),
+    ),
+  'GET /v1/lists/addresses': () => [['/v1/lists/addresses', 'key']],
+  'GET /v1/changes': ({ cursor }) =>
+    ['', '&updates=true', '&limit=3'].flatMap((query) =>
+      ['key', 'member'].map((who) => [`/v1/changes?after=${cursor}${query}`, who]),
+    ),
+  'GET /v1/export': () => ['jsonl', 'csv', 'stix'].map((format) => [`/v1/export?format=${format}`, 'key']),
+  ...Object.fromEntries(
+    ['objects/', 'manifest/', 'objects/:id/', 'objects/:id/versions/'].map((path) => [
+      `GET /taxii2/root/collections/:collection/${path}`,
+      ({ indicators }) =>
+        (path.includes(':id') ? indicators : ['']).map((id) => [COLLECTION + path.replace(':id', id), 'key']),
+    ]),
+  ),
+  'GET /misp/manifest.json': () => [['/misp/manifest.json', 'key']],
+  'GET /misp/hashes.csv': () => [['/misp/hashes.csv', 'key']],
+  'GET /misp/:event': ({ events }) => events.map((uuid) => [`/misp/${uuid}.json`, 'key']),
+  'GET /v1/sources': () => [['/v1/sources']],
+  'GET /v1/alerts': () => [['/v1/alerts', 'ann']],
+  'GET /v1/alerts/by-urgency': () => [['/v1/alerts/by-urgency', 'ann']],
+  'GET /v1/alerts/summary': () => [['/v1/alerts/summary', 'ann']],
+  'GET /v1/sensor/list': () => ['', '?times=true'].map((query) => [`/v1/sensor/list${query}`, 'member']),
+  'GET /v1/sensor/orders': () => [['/v1/sensor/orders', 'member']],
+  'POST /v1/sensor/health': () => [
+    ['/v1/sensor/health', 'member', json({ lines_read: 1, lines_understood: 1, spooled_batches: 0 })],
+  ],
+  'GET /metrics': () => [['/metrics', 'key']],
+  'GET /app/site': () => [['/app/site']],
+  'GET /app/front': () => PERIODS.map((period) => [`/app/front?period=${period}`]),
+  'GET /app/check': () => NAMES.map((name) => [`/app/check?name=${name}`]),
+  'POST /app/appeals': () => NAMES.map((domain) => ['/app/appeals', undefined, json({ domain, message: 'Ours.' })]),
+  'POST /app/report': () => NAMES.map((domain) => ['/app/report', undefined, json({ domain, type: 'botnet' })]),
+  'POST /app/appeals/status': ({ appeals }) =>
+    appeals.map((token) => ['/app/appeals/status', undefined, json({ token })]),
+};
+/** These are compared as the history is played. */
+const PLAYED = ['GET /v1/threats/feed', 'POST /v1/reports', 'POST /v1/webhooks'];
+/** These read no threats and no evidence. */
+const UNRELATED = [
+  /^GET \/(?:healthz|readyz|docs|openapi\.json|assets\/.*)$/,
+  /^(?:GET|POST) \/app\/(?:sign-|forgot|invite\/|account\/|keys|sensors|billing\/)/,
+  /^GET \/taxii2\/(?:root\/(?:collections\/(?::collection\/)?)?)?$|^(?:POST|DELETE) \/taxii2\//,
+  /^POST \/stripe\/webhook$/,
+  /^PUT \/v1\/sensors\/:id\/profile$|^POST \/v1\/alerts\/mail$/,
+  /^GET \/v1\/webhooks$|^\w+ \/v1\/webhooks\/:id(?:\/rotate|\/test)?$/,
+  // These find an alert as the list does.
+  /^POST \/v1\/alerts\/:id\/(?:close|reopen)$/,
+  /^\w+ \/v1\/profiles(?:\/:id(?:\/rotate|\/(?:allows|blocks)\/:domain)?)?$/,
+];
+
+test('every route is probed for internal data, is for operators alone, or reads no threats', () => {
+  // The dashboard's /app/own runs the same operations as /v1.
+  const names = ROUTES.filter(({ access, path }) => access !== 'admin' && !path.startsWith('/app/admin/')).map(
+    ({ method, path }) => `${method} ${path.replace('/app/own/', '/v1/')}`,
+  );
+  const unaccounted = names.filter(
+    (name) =>
+      !(name in PROBES || PLAYED.includes(name) || ENDPOINTS[name]?.who === 'operator') &&
+      !PAGES.some((page) => name === `GET ${page}`) &&
+      !UNRELATED.some((pattern) => pattern.test(name)),
+  );
+  expect(unaccounted).toEqual([]);
+});
+
+const name = fc.constantFrom(...NAMES);
+const claim = fc.record({
+  subject: fc.oneof({ weight: 6, arbitrary: name }, { weight: 1, arbitrary: fc.constantFrom(...ADDRESSES) }),
+  type: fc.constantFrom(...THREAT_TYPES),
+  confidence: fc.constantFrom(0.3, 0.5, 0.8, 1),
+  addresses: fc.subarray(ADDRESSES, { maxLength: 2 }),
+  age: fc.constantFrom(0, HOUR, 400 * DAY),
+  lasts: fc.constantFrom(undefined, undefined, undefined, -1, 2 * DAY),
+  family: fc.constantFrom(undefined, ...FAMILIES),
+  tags: fc.subarray(['one', 'two']),
+});
+const seen = fc.record({ domain: name, ips: fc.subarray(ADDRESSES, { maxLength: 1 }) });
+const action = fc.oneof(
+  { weight: 4, arbitrary: fc.record({ source: fc.constantFrom('first', 'second'), claim }) },
+  { weight: 4, arbitrary: fc.record({ sensor: fc.constantFrom('own', 'member', 'other'), claim, seen }) },
+  { weight: 2, arbitrary: fc.record({ wait: fc.constantFrom(MINUTE, 23 * HOUR, 8 * DAY, 20 * DAY) }) },
+  { weight: 1, arbitrary: fc.record({ toggle: name }) },
+  { weight: 3, arbitrary: fc.record({ secret: fc.constant(true), source: fc.constant('secret'), claim }) },
+  {
+    weight: 3,
+    arbitrary: fc.record({ secret: fc.constant(true), source: fc.constant('first'), tlp: fc.constant('amber'), claim }),
+  },
+  { weight: 3, arbitrary: fc.record({ secret: fc.constant(true), sensor: fc.constant('inside'), claim, seen }) },
+  { weight: 2, arbitrary: fc.record({ secret: fc.constant(true), reported: name }) },
+  { weight: 1, arbitrary: fc.record({ secret: fc.constant(true), withdraw: fc.constant('secret') }) },
+);
+
+async function site() {
+  const running = await service({ trustProxy: ['127.0.0.1/32'] });
+  for (const source of ['first', 'second'])
+    await running.ingest.transactions.run((transaction) => importSource(transaction, source));
+  const sensors = {
+    own: await sensorOf(running, { hourlyListings: 1 }),
+    member: await sensorOf(running, { email: 'ann@example.org' }),
+    other: await sensorOf(running, { email: 'bob@example.org' }),
+  };
+  const profile = (await running.call('/v1/profiles', running.operator, json({ name: 'site' }))).body;
+  await running.call(`/v1/profiles/${profile.id}/allows/x.b.test`, running.operator, { method: 'PUT' });
+  const secrets = {
+    profile: profile.token,
+    key: running.operator,
+    list: (await running.key('free', 'list')).secret,
+    member: sensors.member.token,
+    ann: (await running.key('enterprise', 'live', 'ann@example.org')).secret,
+  };
+  const cursor = (await running.call('/blocklist.txt')).headers['x-reefbell-cursor'];
+  const stream = await subscribe(`${running.url()}/v1/threats/feed?events=all&updates=true`, secrets.key);
+  const hook = await endpoint(OUTSIDE);
+  await running.call('/v1/webhooks', secrets.ann, json({ url: hook.url }));
+  return {
+    ...running,
+    hook,
+    sensors,
+    secrets,
+    profile,
+    cursor,
+    stream,
+    allowed: new Set(),
+    appeals: [],
+    receipts: [],
+    calls: 0,
+  };
+}
+
+async function act(at, { source, sensor, claim, seen, tlp, toggle, withdraw, reported, secret }) {
+  const { ingest, clock, store } = at;
+  const { subject, age = 0, lasts, family, tags, addresses, ...rest } = claim ?? {};
+  const isAddress = ADDRESSES.includes(subject);
+  const [firstSeen, validUntil] = [clock() - age, lasts && clock() + lasts];
+  if (source) {
+    const context = { families: family ? [family] : [], tags, references: [] };
+    const report = { ...rest, subject, addresses: isAddress ? [] : addresses, firstSeen, validUntil, context, tlp };
+    await ingest.transactions.run(async (transaction) =>
+      submit(transaction, await importSource(transaction, source, source === 'secret' ? 'internal' : undefined), [
+        report,
+      ]),
+    );
+  } else if (sensor) {
+    const times = { seen_at: new Date(firstSeen), valid_until: validUntil && new Date(validUntil) };
+    const reports = [{ ...rest, ...times, domain: subject, ips: addresses, family, tags }];
+    const { text } = await at.sensors[sensor].send({
+      reports,
+      blocks: [{ domain: seen.domain, count: 2 }],
+      answers: [seen],
+    });
+    if (!secret) at.receipts.push(text);
+  } else if (reported) {
+    await reportAsVisitor(ingest, { subject: reported, type: 'phishing' });
+  } else if (toggle) {
+    await (at.allowed.has(toggle) ? removeAllow : allow)(ingest, toggle);
+    if (!at.allowed.delete(toggle)) at.allowed.add(toggle);
+  } else if (withdraw && (await findSource(store, withdraw)))
+    await withdrawSource(ingest, await findSource(store, withdraw));
+}
+
+/** Ids, cursors and secrets may differ. */
+function masked(text) {
+  return text
+    .replace(/\b(?:thr|app|prf|sen|alr)_\w+/g, 'ID')
+    .replace(/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|Reefbell [0-9a-f]{10}/g, 'ID')
+    .replace(/(?<=\.\d{3})\d{3}Z/g, 'CURSOR')
+    .replace(/\b[0-9a-f]{8}-\d+\b|"[sa]\d+"/g, 'CURSOR')
+    .replace(/"token":"[^"]+"/, 'TOKEN');
+}
+
+async function publicOutputs(at) {
+  const outputs = { receipts: at.receipts };
+  const { objects = [] } = JSON.parse((await at.call(`${COLLECTION}manifest/`, at.secrets.key)).text);
+  at.indicators = objects.slice(-3).map(({ id }) => id);
+  at.events = Object.keys(await at.read('/misp/manifest.json'));
+  for (const probe of Object.values(PROBES)) {
+    for (const [index, [path, who, init]] of probe(at).entries()) {
+      // A new address each time, so that no limit hides an answer.
+      const address = `10.0.${++at.calls >> 8}.${at.calls & 255}`;
+      const headers = { 'x-forwarded-for': address, 'x-reefbell-dashboard': '1', origin: at.url() };
+      const { status, text, body, headers: got } = await at.call(path, at.secrets[who], { ...init, headers });
+      expect([200, 400, 403], path).toContain(status);
+      if (body?.token) at.appeals.push(body.token);
+      outputs[`${masked(path)} ${index}`] = [status, masked(text), got['last-modified'], got.etag];
+    }
+  }
+  return outputs;
+}
+
+async function play(actions) {
+  const [plain, mixed] = [await site(), await site()];
+  mixed.sensors.inside = await sensorOf(mixed, { audience: 'internal' });
+  await addFeeds(mixed.ingest, [subscriptionTo(chooseFromCatalogue('threatfox')[0], 'http://127.0.0.1:9')], {
+    delay: 1000 * DAY,
+  });
+
+  for (const [index, step] of actions.entries()) {
+    for (const at of [plain, mixed]) {
+      if (at === mixed || !step.secret) await act(at, step);
+      at.pass(step.wait ?? 0);
+      await runMaintenance(at.ingest);
+      if (step.wait) await dropHistory(at.ingest, undefined, 1000 * DAY);
+      await at.publish();
+    }
+    if (index % 15 === 14) expect(await publicOutputs(mixed)).toEqual(await publicOutputs(plain));
+  }
+
+  const events = ({ stream }) =>
+    stream
+      .frames()
+      .filter(({ data }) => data)
+      .map(({ event, data }) => masked(`${event} ${data}`));
+  // Where a batch ends, and how many repeats an alert has by then, is a matter of timing.
+  const deliveries = ({ hook }) => ({
+    threats: hook
+      .bodies()
+      .flatMap(({ type, data }) => data.threats?.map((threat) => masked(type + JSON.stringify(threat))) ?? []),
+    alerts: hook.alerts().map(({ domain, type, outcome, families }) => [domain, type, outcome, families]),
+  });
+  for (const at of [plain, mixed]) {
+    await at.add(['last.test'], { source: 'second' });
+    await at.sensors.member.send({ blocks: [{ domain: 'last.test', count: 1 }] });
+    await eventually(() => at.hook.domains()).toContain('last.test');
+    await eventually(() => at.hook.alerts().at(-1)?.domain).toBe('last.test');
+    await eventually(() => at.stream.domains()).toContain('last.test');
+  }
+  expect(events(mixed)).toEqual(events(plain));
+  expect(deliveries(mixed)).toEqual(deliveries(plain));
+  expect(await mixed.threats('internal')).not.toEqual(await mixed.threats('public'));
+
+  // The index that has followed all this answers as one does that is loaded afresh, for the internal audience too.
+  await mixed.account('enterprise@example.org', { audience: 'internal' });
+  await mixed.publish();
+  const ask = async () =>
+    (await mixed.call('/v1/threats/lookup', mixed.operator, json({ items: [...NAMES, ...ADDRESSES] }))).body;
+  const followed = await ask();
+  await mixed.restart();
+  expect(await ask()).toEqual(followed);
+  for (const ip of ADDRESSES)
+    expect(followed.data).toContainEqual(await storedReputation(mixed.store, ip, DEFAULT_POLICY, mixed.clock()));
+  for (const at of [plain, mixed]) await at.stop();
+}
+
+test('a service with internal evidence tells the public exactly what one without it does', PATIENT, async () => {
+  await outsideWorld();
+  await fuzz(4, fc.asyncProperty(fc.array(action, { minLength: 60, maxLength: 60 }), play), { endOnFailure: true });
+});
