@@ -51,7 +51,7 @@ export async function downloads(): Promise<void> {
       rounds: 7,
       ours: each(servers, ({ url, paths }) => requestRate(url, { ...load, paths })),
       peer: peer && { name: 'nginx', measure: () => requestRate(`${peer.url}/blocklist.txt`, load) },
-      target: ['at least', 0.8],
+      target: ['at least', 1],
     });
   }
   for (const { child } of [...Object.values(servers), ...(peer ? [peer] : [])]) await stop(child);

@@ -10,6 +10,8 @@ import { measure, Reefbell } from './reefbell.js';
 import { against, figure, report } from './report.js';
 
 const COUNT = 1_000_000;
+/** Spread evenly, which is the worst case: each lies in another chunk. */
+const CHANGED = 100;
 
 const SHAPES: Record<string, [head: string, row: (name: string, index: number) => string, tail: string]> = {
   domains: ['', (name) => `${name}\n`, ''],
@@ -38,10 +40,11 @@ const SHAPES: Record<string, [head: string, row: (name: string, index: number) =
   ],
 };
 
-function* textOf([head, row, tail]: (typeof SHAPES)[string]): Generator<string> {
+function* textOf([head, row, tail]: (typeof SHAPES)[string], changed: number = 0): Generator<string> {
+  const name = (index: number): string => nameAt(index, changed > 0 && index % (COUNT / changed) === 0 ? 'new' : '');
   yield head;
   for (let start = 0; start < COUNT; start += 1000) {
-    yield Array.from({ length: 1000 }, (_, offset) => row(nameAt(start + offset), start + offset)).join('');
+    yield Array.from({ length: 1000 }, (_, offset) => row(name(start + offset), start + offset)).join('');
   }
   yield tail;
 }
@@ -77,6 +80,15 @@ export async function feeds(): Promise<void> {
       against('  again, with only a comment changed', (await pull()).seconds / first.seconds, 'at most', 1 / 3);
       banner = '';
     }
+    await pipeline(textOf(shape, CHANGED), createWriteStream(file));
+    const next = await pull();
+    against(
+      `  with ${CHANGED} names replaced, as a share of the first`,
+      next.seconds / first.seconds,
+      'at most',
+      1 / 5,
+    );
+    against('  peak memory then', next.memory, 'at most', 400, ' MB');
     rmSync(store.location.data, { recursive: true });
   }
   server.close();

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { newDirectory, seconds, stop, until } from './harness.js';
+import { newDirectory, peakMemory, seconds, stop, until } from './harness.js';
 import { intakeRate, postReports } from './load.js';
 import { freshName, MILLION, namesFile } from './names.js';
 import { DATABASES, type Database, measure, Reefbell, type Server, withThreats } from './reefbell.js';
@@ -20,10 +20,10 @@ async function milliseconds(work: () => Promise<unknown>): Promise<number> {
   return 1000 * (await seconds(work));
 }
 
-/** What might grow faster than its job, at 100,000 threats and at a million. */
+/** What might grow faster than its job, from 100,000 threats to 5 million. */
 export async function growth(): Promise<void> {
   for (const database of DATABASES) {
-    for (const count of [MILLION / 10, MILLION]) {
+    for (const count of [MILLION / 10, MILLION, 5 * MILLION]) {
       report(`${database}, ${figure(count)} threats`, '');
       await whileImporting(database, count);
       await whileServing(await withThreats(database, count, true), count);
@@ -68,7 +68,7 @@ async function whileServing(store: Reefbell, count: number): Promise<void> {
     lists.push(start + (await seconds(head)));
     return start;
   });
-  report('  start-up', spread(starts, 's'));
+  report('  from the start to ready', spread(starts, 's'));
   report('  from the start to the first gzipped list', spread(lists, 's'));
 
   const { url, client } = server;
@@ -77,10 +77,14 @@ async function whileServing(store: Reefbell, count: number): Promise<void> {
     '  the deepest offset',
     spread(await rounds(() => milliseconds(() => client.recent({ offset: count - 100 }))), 'ms'),
   );
-  report(
-    '  an offset halfway',
-    spread(await rounds(() => milliseconds(() => client.recent({ offset: count / 2 }))), 'ms'),
-  );
+  for (const [what, query] of Object.entries({
+    'part of a name': { q: 'no-such-name' },
+    'a family': { family: 'none' },
+  }))
+    report(
+      `  a search for ${what} that finds nothing`,
+      spread(await rounds(() => milliseconds(() => client.search(query))), 'ms'),
+    );
   // The second change of a second is the slow case, since it waits for the next edition.
   const changes = await rounds(async () => {
     await postReports(url, token, [freshName()]);
@@ -96,5 +100,6 @@ async function whileServing(store: Reefbell, count: number): Promise<void> {
     '  sensor intake',
     `${figure(await intakeRate((domains) => postReports(url, token, domains), freshName))} a second`,
   );
+  report("  the server's peak memory", `${figure(peakMemory(server.child))} MB`);
   await stop(server.child);
 }

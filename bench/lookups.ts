@@ -1,7 +1,7 @@
 import { compare, each } from './compare.js';
 import { peakMemory, stop } from './harness.js';
 import { bearer, hasWrk, warmed } from './load.js';
-import { addressAt, fileOf, MILLION, nameAt } from './names.js';
+import { addressAt, fileOf, MILLION, nameAt, popularSites } from './names.js';
 import { CrowdSec, hasCrowdSec } from './peers/crowdsec.js';
 import { perDatabase, type Server, withThreats } from './reefbell.js';
 
@@ -23,7 +23,7 @@ async function crowdSecWith(scope: 'domain' | 'ip', valueAt: (index: number) => 
   return peer;
 }
 
-/** Half of what is asked for is listed. The memory is that of the same servers, after they have sent their whole list too. */
+/** Half of what is asked for is listed. The memory is that of the same servers, after a million popular sites and their whole list too. */
 export async function lookups(): Promise<void> {
   if (!hasWrk()) return;
   for (const [scope, valueAt] of [
@@ -36,9 +36,12 @@ export async function lookups(): Promise<void> {
       paths('ours', `/v1/threats/${scope}/`),
       paths('theirs', `/v1/decisions?scope=${scope}&value=`),
     ];
-    const servers = await perDatabase(async (database) =>
-      (await withThreats(database, MILLION, scope === 'ip')).serve(),
-    );
+    const servers = await perDatabase(async (database) => {
+      const store = await withThreats(database, MILLION, scope === 'ip');
+      const server = await store.serve();
+      if (scope === 'domain') await store.command('protect', popularSites());
+      return server;
+    });
     const peer = hasCrowdSec() ? await crowdSecWith(scope, valueAt) : undefined;
     for (const { client } of Object.values(servers)) await client.blocklist();
     const lookUp = (url: string, headers: Record<string, string>, file: string): Promise<() => Promise<number>> =>
@@ -52,7 +55,8 @@ export async function lookups(): Promise<void> {
         return lookUp(url, bearer(key), ours);
       }),
       peer: peer && { name: 'CrowdSec', measure: await lookUp(peer.url, peer.bouncer, theirs) },
-      target: ['at least', 4],
+      target: ['at least', 6],
+      onBoth: true,
     });
 
     if (scope === 'domain') {

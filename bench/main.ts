@@ -1,15 +1,19 @@
 import { cpus, totalmem } from 'node:os';
+import { alerts } from './alerts.js';
 import { blocking } from './blocking.js';
 import { downloads } from './downloads.js';
 import { feeds } from './feeds.js';
 import { growth } from './growth.js';
+import { jobs } from './jobs.js';
 import { lookups } from './lookups.js';
 import { reads } from './reads.js';
 import { stopPostgres } from './reefbell.js';
 import { sensor } from './sensor.js';
+import { sharing } from './sharing.js';
 import { stream } from './stream.js';
 import { withdrawals } from './withdrawals.js';
 import { imports, intake } from './writes.js';
+import { zones } from './zones.js';
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   imports,
@@ -19,10 +23,14 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   downloads,
   stream,
   growth,
+  jobs,
   blocking,
+  zones,
   withdrawals,
   feeds,
   sensor,
+  alerts,
+  sharing,
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

@@ -36,3 +36,11 @@ export function fileOf(name: string, count: number, line: (index: number) => str
 export function namesFile(count: number): string {
   return fileOf(`names-${count}.txt`, count, (index) => nameAt(index));
 }
+
+/** The CrUX million from the corpus, or else as many made-up sites. */
+export function popularSites(): string {
+  const real = join(process.env.REEFBELL_CORPUS ?? '', 'protection', 'crux-202607.csv.gz');
+  if (existsSync(real)) return real;
+  console.log('  REEFBELL_CORPUS has no CrUX list, so made-up sites stand in for it.');
+  return fileOf('sites.txt', MILLION, (index) => `www.${nameAt(index, 'site')}`);
+}

@@ -45,7 +45,7 @@ export async function reads(): Promise<void> {
         return rate;
       }),
       peer: { name: 'bare node:http', measure: () => requestRate(theirs, load) },
-      target: ['at least', 0.6],
+      target: ['at least', 0.75],
     });
     await stop(bare);
   }

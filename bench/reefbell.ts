@@ -52,14 +52,16 @@ export class Reefbell {
   }
 
   async command<Result>(...args: string[]): Promise<Result> {
-    return JSON.parse((await run(process.execPath, [REEFBELL, ...args, ...this.flags, '--json'])).stdout);
+    return JSON.parse(
+      (await run(process.execPath, [REEFBELL, ...args, ...this.flags, '--json'], { maxBuffer: 2 ** 28 })).stdout,
+    );
   }
 
   async sensor(): Promise<string> {
     return (await this.command<{ token: string }>('sensors', 'add', 'bench', '--hourly-listings', '900000000')).token;
   }
 
-  async serve(): Promise<Server> {
+  async serve(...flags: string[]): Promise<Server> {
     if (!this.key) {
       this.key = (
         await this.command<{ key: string }>('keys', 'create', '--email', 'bench@example.org', '--plan', 'enterprise')
@@ -67,7 +69,7 @@ export class Reefbell {
       // Limits that are never reached, so that every request is counted and checked against them.
       await this.command('accounts', 'set', 'bench@example.org', '--per-minute', '900000000', '--per-day', '900000000');
     }
-    const child = start(process.execPath, [REEFBELL, 'serve', '--port', '0', '--json', ...this.flags]);
+    const child = start(process.execPath, [REEFBELL, 'serve', '--port', '0', '--json', ...this.flags, ...flags]);
     const { url } = JSON.parse(await firstOutput(child));
     return { url, key: this.key, client: new Client({ server: url, key: this.key }), child };
   }

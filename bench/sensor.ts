@@ -13,10 +13,12 @@ const ALERTS = 300;
 function writeLog(path: string): number {
   writeFileSync(path, '');
   let count = 0;
+  // Recent, or the history would not keep them.
+  const began = Date.now() - LOOKUPS * 20;
   for (let block = 0; block < LOOKUPS; block += 1000) {
     const lines: string[] = [];
     for (let index = block; index < block + 1000; index++) {
-      const prefix = `Mar  4 ${new Date(index * 20).toISOString().slice(11, 19)} dnsmasq[812]: `;
+      const prefix = `${new Date(began + index * 20).toString().replace(/^\w+ (\w+ \d+) \d+ (\S+).*/, '$1 $2')} dnsmasq[812]: `;
       const name = index % 50 === 0 ? nameAt(index % 100_000) : nameAt((index * 7919) % 50_000, 'ordinary');
       const forwarded = `forwarded ${name} to 127.0.0.1#5335`;
       const rest =
@@ -48,15 +50,20 @@ export async function sensor(): Promise<void> {
   const lines = writeLog(log);
   const alone = [];
   for (let round = 0; round < 3; round++)
-    alone.push(await measure([...command(), '--once', '--detectors', 'none', log]));
-  against('with no detectors, lines a second', median(alone.map((run) => lines / run.seconds)), 'at least', 200_000);
+    alone.push(await measure([...command(), '--once', '--detectors', 'none', '--history', '0', log]));
+  against(
+    'with no detectors or history, lines a second',
+    median(alone.map((run) => lines / run.seconds)),
+    'at least',
+    200_000,
+  );
   against('  peak memory', Math.max(...alone.map((run) => run.memory)), 'at most', 150, ' MB');
   const runs = [];
   for (let round = 0; round < 3; round++) runs.push(await measure([...command(), '--once', log]));
   const rates = runs.map((run) => lines / run.seconds);
   report(`${figure(lines)} dnsmasq lines, with fetching a million names`, spread(rates, 'a second'));
-  against('  with both detectors, lines a second', median(rates), 'at least', 100_000);
-  against('  peak memory', Math.max(...runs.map((run) => run.memory)), 'at most', 150, ' MB');
+  against('  with both detectors and the history, lines a second', median(rates), 'at least', 100_000);
+  against('  peak memory', Math.max(...runs.map((run) => run.memory)), 'at most', 200, ' MB');
 
   against(
     'from a log line to a subscriber, p99',

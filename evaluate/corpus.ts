@@ -36,3 +36,11 @@ export function families(seed: number): Family[] {
     tuned: index % 2 === 0,
   }));
 }
+
+export function tunedFamilies(seed: number): Family[] {
+  return families(seed).filter((family) => family.tuned);
+}
+
+export function share(part: number, whole: number): string {
+  return `${part} of ${whole} (${((100 * part) / whole).toFixed(part < whole / 100 ? 2 : 1)}%)`;
+}

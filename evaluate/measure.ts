@@ -6,7 +6,7 @@ import { lineageOf } from '../src/core/domain.js';
 import { HINT } from '../src/formats/logs/events.js';
 import { DETECTORS } from '../src/sensor/detectors/detector.js';
 import { runSensor } from '../src/sensor/run.js';
-import { CORPUS, type Family, families, namesOf } from './corpus.js';
+import { CORPUS, type Family, namesOf } from './corpus.js';
 import { simulate } from './traffic.js';
 
 /** The names that the real sensor, with both detectors on, would report from a log. */
@@ -27,17 +27,28 @@ async function reportsFrom(log: string): Promise<{ listings: WireReport[]; hints
   return { listings: reports.filter((report) => !isHint(report)), hints: reports.filter(isHint) };
 }
 
-export async function measureGenerated(
-  seed: number,
-): Promise<{ found: Family[]; missed: Family[]; wrong: WireReport[] }> {
-  const all = families(seed);
-  const { log, live } = simulate(all, seed);
-  const { listings } = await reportsFrom(log);
-  const found = all.filter((family) => listings.some(({ domain = '' }) => live.get(domain) === family));
+export interface Hour {
+  found: Family[];
+  /** Not listed. Those of them that gave a hint are also in `hinted`. */
+  missed: Family[];
+  hinted: Family[];
+  wrong: WireReport[];
+  wrongHints: WireReport[];
+}
+
+export async function measureGenerated(all: Family[], seed: number, mostFailures?: number): Promise<Hour> {
+  const { log, live } = simulate(all, seed, mostFailures);
+  const { listings, hints } = await reportsFrom(log);
+  const isIn = (reports: WireReport[], family: Family): boolean =>
+    reports.some(({ domain = '' }) => live.get(domain) === family);
+  const isClean = ({ domain = '' }: WireReport): boolean => !live.has(domain);
+  const missed = all.filter((family) => !isIn(listings, family));
   return {
-    found,
-    missed: all.filter((family) => !found.includes(family)),
-    wrong: listings.filter(({ domain = '' }) => !live.has(domain)),
+    found: all.filter((family) => !missed.includes(family)),
+    missed,
+    hinted: missed.filter((family) => isIn(hints, family)),
+    wrong: listings.filter(isClean),
+    wrongHints: hints.filter((hint) => hint.type === 'botnet' && isClean(hint)),
   };
 }
 

@@ -30,7 +30,7 @@ function randomFrom(seed: number): () => number {
 }
 
 /** An hour at a made-up site, from real names: one infected client for each family, among clean ones and awkward ones. */
-export function simulate(infections: Family[], seed: number): Traffic {
+export function simulate(infections: Family[], seed: number, mostFailures: number = MOST_FAILURES): Traffic {
   const random = randomFrom(seed);
   const pick = <Item>(items: Item[]): Item => items[Math.floor(random() * items.length)] as Item;
   const letters = (count: number): string =>
@@ -83,8 +83,8 @@ export function simulate(infections: Family[], seed: number): Traffic {
 
   const live = new Map<string, Family>();
   for (const [index, family] of infections.entries()) {
-    const from = Math.floor(random() * Math.max(1, family.names.length - MOST_FAILURES));
-    const tried = family.names.slice(from, from + MOST_FAILURES + 1);
+    const from = Math.floor(random() * Math.max(1, family.names.length - mostFailures));
+    const tried = family.names.slice(from, from + mostFailures + 1);
     const liveName = tried.pop() ?? '';
     infect(`10.0.2.${index + 1}`, tried, liveName);
     // Most infections find nothing, and what their users browse next must not be blamed.

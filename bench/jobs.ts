@@ -1,0 +1,101 @@
+import { request } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { peakMemory, seconds, stop } from './harness.js';
+import { bearer, post, postReports } from './load.js';
+import { fileOf, freshName, MILLION, nameAt, namesFile, popularSites } from './names.js';
+import { DATABASES, Reefbell, type Server } from './reefbell.js';
+import { against, figure, report } from './report.js';
+
+const BUSY_ADDRESS = '203.0.113.7';
+const FORMATS = ['rpz', 'unbound', 'hosts', 'adblock', 'dnsmasq'];
+
+/** Reads a response to its end, and keeps none of it. */
+function download(url: string, headers: Record<string, string>, body?: unknown): Promise<void> {
+  return new Promise((resolve, reject) => {
+    request(url, { method: body ? 'POST' : 'GET', headers, agent: false }, (response) =>
+      response
+        .resume()
+        .on('end', () =>
+          response.statusCode === 200 ? resolve() : reject(new Error(`${url}: ${response.statusCode}`)),
+        ),
+    )
+      .on('error', reject)
+      .end(body ? JSON.stringify(body) : undefined);
+  });
+}
+
+/** Ordinary jobs of the largest size, beside a server with 5 million names, and how long other requests wait meanwhile. */
+export async function jobs(): Promise<void> {
+  for (const database of DATABASES) {
+    report(`${database}, 5 million names: 3.5 public, and 2 internal that overlap them`, '');
+    const store = await Reefbell.empty(database);
+    const closed = fileOf('closed.txt', 2 * MILLION, (index) => nameAt(3 * MILLION + index));
+    await store.command('import', namesFile(3.5 * MILLION), '--type', 'malware');
+    await store.command('import', closed, '--type', 'phishing', '--audience', 'internal');
+    await store.settle();
+    await stop((await store.serve()).child);
+    await store.command('accounts', 'set', 'bench@example.org', '--audience', 'internal');
+    const token = await store.sensor();
+    const began = performance.now();
+    const server = await store.serve();
+    against('  from the start to ready', (performance.now() - began) / 1000, 'at most', 10, ' s');
+    for (const [name, job] of Object.entries(jobsFor(store, server))) await beside(server, token, name, job);
+    against("  the server's peak memory", peakMemory(server.child), 'at most', 700, ' MB');
+    await stop(server.child);
+  }
+}
+
+function jobsFor(store: Reefbell, { url, key, client }: Server): Record<string, () => Promise<unknown>> {
+  const gzip = { 'accept-encoding': 'gzip' };
+  const hosts = fileOf(
+    'hosts.csv',
+    200_000,
+    (index) => `h${index}.${index % 2 ? 'odd' : 'even'}.test,${BUSY_ADDRESS}`,
+    'domain,ip\n',
+  );
+  const sites = popularSites();
+  async function downloadAll(): Promise<void> {
+    for (const headers of [{}, bearer(key)]) await download(`${url}/blocklist.txt`, headers);
+    for (const format of FORMATS)
+      await download(`${url}/v1/lists/${format}`, { ...bearer(key), ...(format !== 'rpz' && gzip) });
+  }
+  return {
+    'download seven lists for the first time': downloadAll,
+    'download them again': downloadAll,
+    async '60 gzip HEADs that hang up, then a download'() {
+      const signal = AbortSignal.timeout(500);
+      const heads = Array.from({ length: 60 }, (_, at) =>
+        fetch(`${url}/v1/lists/rpz?min_confidence=${(at + 30) / 100}`, { method: 'HEAD', headers: gzip, signal }),
+      );
+      await Promise.allSettled(heads);
+      await download(`${url}/blocklist.txt`, {});
+    },
+    'import 200,000 names on one address': () => store.command('import', hosts, '--type', 'botnet'),
+    'look that address up': () => client.ip(BUSY_ADDRESS),
+    'look it up 1,000 times in bulk': () =>
+      download(`${url}/v1/threats/lookup`, bearer(key), { items: Array(1000).fill(BUSY_ADDRESS) }),
+    'protect a million sites': () => store.command('protect', sites),
+    'allow one name': () => store.command('allow', nameAt(7)),
+    'allow a parent of 100,000 hosts': () => store.command('allow', 'odd.test'),
+    'withdraw the 200,000': () => store.command('sources', 'remove', 'hosts.csv'),
+  };
+}
+
+async function beside({ url, key }: Server, token: string, name: string, job: () => Promise<unknown>): Promise<void> {
+  let isBusy = true;
+  async function slowest(ask: () => Promise<unknown>): Promise<number> {
+    let most = 0;
+    for (; isBusy; await sleep(20)) most = Math.max(most, await seconds(ask));
+    return 1000 * most;
+  }
+  const [time, reads, writes] = await Promise.all([
+    seconds(job).finally(() => {
+      isBusy = false;
+    }),
+    slowest(() => post(`${url}/v1/threats/lookup`, bearer(key), { items: [nameAt(1), '203.0.113.1'] })),
+    slowest(() => postReports(url, token, [freshName()])),
+  ]);
+  report(`  ${name}`, `${figure(time)} s`);
+  against('    the slowest lookup meanwhile', reads, 'at most', 250, ' ms');
+  against("    the slowest sensor's report", writes, 'at most', 250, ' ms');
+}
