@@ -7,4 +7,6 @@ export interface Dependencies {
   clock: Clock;
   log: Logger;
   jobs: JobRunner;
+  /** The real milliseconds that a request waits for the index to catch up. */
+  indexWait?: number;
 }

@@ -27,12 +27,13 @@ export class Publisher {
     cache: PieceCache,
     clock: Clock,
     onError: (error: unknown) => void,
+    indexWait?: number,
   ) {
     this.keeper = new IndexKeeper(store, follower, clock);
     this.pieces = new Pieces(cache);
     this.profiles = new Profiles(store, follower);
     this.fetches = new Fetches(store, clock);
-    const reader = new IndexReader(store, follower, this.keeper);
+    const reader = new IndexReader(store, follower, this.keeper, indexWait);
     this.views = perAudience(
       (audience) => new Views({ session: store, follower, reader, audience }, store, this.pieces, clock, onError),
     );

@@ -15,15 +15,14 @@ const FALLBACK_INTERVAL = 500;
 /** What is published from a store, kept up to date. */
 export async function followStore(
   store: Store,
-  { clock, log, jobs }: Dependencies,
+  { clock, log, jobs, indexWait }: Dependencies,
   cacheDirectory?: string,
 ): Promise<Publisher> {
   const follower = await Follower.start(store);
   const cache = new PieceCache({ directory: cacheDirectory });
   jobs.onStop(() => void cache.close());
-  const publisher = new Publisher(store, follower, cache, clock, (error) =>
-    log.error({ err: error }, 'the stream failed'),
-  );
+  const onError = (error: unknown): void => log.error({ err: error }, 'the stream failed');
+  const publisher = new Publisher(store, follower, cache, clock, onError, indexWait);
 
   async function publishDue(): Promise<void> {
     const { state, editions } = follower.known;

@@ -1,5 +1,4 @@
 import { tmpdir } from 'node:os';
-import type { Logger } from 'pino';
 import { Billing, type BillingSettings } from '../access/billing.js';
 import { Credentials } from '../access/credentials.js';
 import { type MailSettings, mailerFor } from '../access/mail.js';
@@ -7,7 +6,7 @@ import { Quotas } from '../access/quotas.js';
 import { hashOf } from '../access/secrets.js';
 import { messageOf } from '../core/failure.js';
 import type { PolicyValues } from '../core/policy.js';
-import { type Clock, SECOND } from '../core/time.js';
+import { SECOND } from '../core/time.js';
 import { createIngest } from '../ingest/ingest.js';
 import { BackgroundTasks } from '../jobs/background.js';
 import type { Dependencies } from '../jobs/dependencies.js';
@@ -52,9 +51,7 @@ export interface RunningServer {
   stop(): Promise<void>;
 }
 
-export interface Place {
-  clock: Clock;
-  log: Logger;
+export interface Place extends Omit<Dependencies, 'jobs'> {
   /** Opened by the caller, who then can't have changed the store for a server that has the port already. */
   listener: Listener;
   /** Where long work runs. Without it, that is the serving thread, as a store in memory needs. */
@@ -65,10 +62,10 @@ export interface Place {
 export async function startServer(
   store: Store,
   settings: ServerSettings,
-  { clock, log, listener, thread }: Place,
+  { clock, log, listener, thread, indexWait }: Place,
 ): Promise<RunningServer> {
   const jobs = new JobRunner(log);
-  const dependencies: Dependencies = { clock, log, jobs };
+  const dependencies: Dependencies = { clock, log, jobs, indexWait };
   const ingest = createIngest(store, clock);
   const leadership = new Leadership(store, clock);
   const background = new BackgroundTasks((...task) => (thread ? thread.execute(...task) : runTask(ingest, ...task)));

@@ -2,7 +2,7 @@ import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
 import { saveAccount } from '../../src/access/accounts.js';
 import { issueKey } from '../../src/access/keys.js';
-import { SECOND } from '../../src/core/time.js';
+import { MINUTE, SECOND } from '../../src/core/time.js';
 import { publishPending } from '../../src/ingest/editions.js';
 import { Listener } from '../../src/serve/listener.js';
 import { startServer } from '../../src/serve/server.js';
@@ -23,8 +23,9 @@ export async function call(url, key = undefined, { headers = {}, ...init } = {})
   };
 }
 
-export async function node(store, settings, clock, log = pino({ level: 'silent' })) {
-  return startServer(store, settings, { clock, log, listener: await Listener.open(settings) });
+/** It waits for its index, so that what a test reads after a write doesn't depend on the machine's speed. */
+export async function node(store, settings, clock, log = pino({ level: 'silent' }), place = { indexWait: MINUTE }) {
+  return startServer(store, settings, { clock, log, listener: await Listener.open(settings), ...place });
 }
 
 /** The whole server in this process, on a real socket. */

@@ -24,6 +24,7 @@ export class IndexReader {
     private readonly store: Store,
     private readonly follower: Follower,
     readonly keeper: IndexKeeper,
+    private readonly longestWait: number = LONGEST_WAIT,
   ) {}
 
   /** Never fails: while the store is away, the last good lists are still served. */
@@ -60,7 +61,7 @@ export class IndexReader {
       const timer = setTimeout(() => {
         this.isLate = true;
         resolve();
-      }, LONGEST_WAIT);
+      }, this.longestWait);
       void check.then(() => resolve(clearTimeout(timer)));
     });
   }
