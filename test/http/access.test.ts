@@ -194,11 +194,12 @@ test('what is not HTTP gets the same error body', async () => {
 });
 
 test('a target is read as HTTP allows it, and a client that has finished sending is still answered', async () => {
-  const { url, add, operator, databaseUrl } = await service();
+  const { url, add, read, operator, databaseUrl } = await service();
   await add(['bad.test']);
+  await read('/v1/threats/domain/bad.test');
   async function ask(line) {
     const socket = connect(Number(new URL(url()).port), '127.0.0.1');
-    // An answer that waits for PostgreSQL can't outrun the client's goodbye.
+    // An answer that waits for PostgreSQL, or for the index to catch up, can't outrun the client's goodbye.
     socket[databaseUrl ? 'write' : 'end'](
       `${line} HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer ${operator}\r\nConnection: close\r\n\r\n`,
     );
