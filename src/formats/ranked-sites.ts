@@ -1,6 +1,6 @@
 import type { FileHandle } from 'node:fs/promises';
-import { cellsOf } from './documents/cells.js';
 import { fieldName } from './documents/headings.js';
+import { cellsOf } from './documents/table/cells.js';
 import { decode } from './input/decode.js';
 import { linesOf } from './input/lines.js';
 import { unpack } from './input/unpack.js';

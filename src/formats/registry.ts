@@ -4,7 +4,7 @@ import { misp } from './documents/json/misp.js';
 import { records } from './documents/json/records.js';
 import { stix } from './documents/json/stix.js';
 import { markedUpReport, report } from './documents/report/report.js';
-import { headedTable, table } from './documents/table.js';
+import { headedTable, table } from './documents/table/table.js';
 import type { Format } from './format.js';
 import { adblock } from './lists/adblock.js';
 import { dnsmasq } from './lists/dnsmasq.js';

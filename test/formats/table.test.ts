@@ -2,7 +2,7 @@ import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseDate } from '../../src/core/dates.js';
-import { cellsOf } from '../../src/formats/documents/cells.js';
+import { cellsOf } from '../../src/formats/documents/table/cells.js';
 import { read } from '../support/entries.js';
 
 const ROWS = [

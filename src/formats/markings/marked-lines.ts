@@ -1,7 +1,7 @@
 import type { Tlp } from '../../core/tlp.js';
-import { cellsOf } from '../documents/cells.js';
 import { isKind } from '../documents/kinds.js';
-import { type Shape, shapeOf } from '../documents/table-shape.js';
+import { cellsOf } from '../documents/table/cells.js';
+import { type Shape, shapeOf } from '../documents/table/table-shape.js';
 import type { Sample } from '../format.js';
 import { linesOf } from '../input/lines.js';
 import { isComment, withoutComment } from '../lists/line-list.js';

@@ -3,7 +3,7 @@ import { isDefanged } from '../../../core/defang.js';
 import type { Sample } from '../../format.js';
 import { contentOf } from '../../lists/line-list.js';
 import { LEAD } from '../../lists/plain.js';
-import { shapeOf } from '../table-shape.js';
+import { shapeOf } from '../table/table-shape.js';
 import { candidatesIn } from './candidates.js';
 import { markOf } from './marks.js';
 import { TABLE_RULE } from './rows.js';

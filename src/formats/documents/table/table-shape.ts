@@ -1,15 +1,15 @@
-import { type DayOrder, dayOrderOf, parseDate } from '../../core/dates.js';
-import { normalise } from '../../core/normalise.js';
-import type { Sample } from '../format.js';
-import { isComment } from '../lists/line-list.js';
-import { isHostLike } from '../lists/plain.js';
-import { markingsIn } from '../markings/words.js';
+import { type DayOrder, dayOrderOf, parseDate } from '../../../core/dates.js';
+import { normalise } from '../../../core/normalise.js';
+import type { Sample } from '../../format.js';
+import { isComment } from '../../lists/line-list.js';
+import { isHostLike } from '../../lists/plain.js';
+import { markingsIn } from '../../markings/words.js';
+import { fieldName, knownPlaces, type Layout, layoutFrom, NOT_SUBJECT } from '../headings.js';
+import { couldBeFileName, isHostKind, isKind, isUsuallyFileName } from '../kinds.js';
+import { typeFromLabel } from '../labels.js';
+import { markOf } from '../report/marks.js';
 import { cellsOf } from './cells.js';
 import { declaredTable } from './declared.js';
-import { fieldName, knownPlaces, type Layout, layoutFrom, NOT_SUBJECT } from './headings.js';
-import { couldBeFileName, isHostKind, isKind, isUsuallyFileName } from './kinds.js';
-import { typeFromLabel } from './labels.js';
-import { markOf } from './report/marks.js';
 
 export interface Shape {
   separator: string;

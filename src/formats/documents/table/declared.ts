@@ -1,9 +1,9 @@
-import { Failure } from '../../core/failure.js';
-import { excerpt } from '../../core/text.js';
-import type { Sample } from '../format.js';
-import { isHostLike } from '../lists/plain.js';
+import { Failure } from '../../../core/failure.js';
+import { excerpt } from '../../../core/text.js';
+import type { Sample } from '../../format.js';
+import { isHostLike } from '../../lists/plain.js';
+import { fieldName } from '../headings.js';
 import { cellsOf } from './cells.js';
-import { fieldName } from './headings.js';
 
 /** Vendors' tables whose own headings don't say what they hold, and what each column is in the words of headings.ts. */
 const VENDORS: readonly { vendor: string; header: RegExp; columns: readonly string[] }[] = [

@@ -1,16 +1,16 @@
-import { isDefanged } from '../../core/defang.js';
-import { isWithin } from '../../core/domain.js';
-import type { Entry } from '../../core/entry.js';
-import { Failure } from '../../core/failure.js';
-import { spelledHost } from '../../core/normalise.js';
-import type { Format, Sample } from '../format.js';
-import { linesOf } from '../input/lines.js';
-import { isComment } from '../lists/line-list.js';
-import { isHostLike } from '../lists/plain.js';
+import { isDefanged } from '../../../core/defang.js';
+import { isWithin } from '../../../core/domain.js';
+import type { Entry } from '../../../core/entry.js';
+import { Failure } from '../../../core/failure.js';
+import { spelledHost } from '../../../core/normalise.js';
+import type { Format, Sample } from '../../format.js';
+import { linesOf } from '../../input/lines.js';
+import { isComment } from '../../lists/line-list.js';
+import { isHostLike } from '../../lists/plain.js';
+import { entriesFrom, type RecordContext } from '../fields.js';
+import { fieldName, layoutFrom } from '../headings.js';
+import { candidatesIn } from '../report/candidates.js';
 import { cellsOf } from './cells.js';
-import { entriesFrom, type RecordContext } from './fields.js';
-import { fieldName, layoutFrom } from './headings.js';
-import { candidatesIn } from './report/candidates.js';
 import { type Shape, shapeOf } from './table-shape.js';
 
 /** A quoted cell may hold line breaks, but past this many the quote was more likely a mistake. */
