@@ -9,7 +9,11 @@ const INCLUDED = { kysely: 'LICENSE', '@sinclair/typebox': 'license' };
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 buildSync({
-  entryPoints: { main: 'dist/cli/main.js', 'task-worker': 'dist/jobs/task-worker.js' },
+  entryPoints: {
+    main: 'dist/cli/main.js',
+    'task-worker': 'dist/jobs/task-worker.js',
+    converter: 'dist/formats/rich/converter.js',
+  },
   // Two folders deep, like the module that finds the package's root.
   outdir: 'dist/bundle',
   bundle: true,

@@ -1,4 +1,6 @@
 import type { OperationOutput } from '../contract/admin/index.js';
+import { IMPORT_OUTCOMES } from '../contract/import-outcomes.js';
+import { plural } from '../core/text.js';
 
 export type Summary = Omit<OperationOutput<'import'>, 'source' | 'dry_run'>;
 
@@ -11,6 +13,20 @@ const HELD_AS: Record<string, string> = {
   'embedded site': 'a widely embedded site, until a second owner reports it',
 };
 
+const PREVIEWED = 100;
+
+function previewLines({ preview = [], preview_total: total = 0 }: Summary): string[] {
+  const shown = preview.slice(0, PREVIEWED);
+  if (shown.length === 0) return [];
+  const width = Math.min(60, Math.max(...shown.map(({ value }) => value.length)));
+  const rest =
+    total > shown.length ? [`  and ${plural(total - shown.length, 'other')}; --json shows the first 1,000`] : [];
+  const rows = shown.map(
+    ({ value, type, outcome }) => `  ${value.padEnd(width)}  ${(type ?? '').padEnd(8)}  ${IMPORT_OUTCOMES[outcome]}`,
+  );
+  return ['', ...rows, ...rest, ''];
+}
+
 export function summaryLines(summary: Summary): string[] {
   const { published, internal, narrowed, ended, known, held, weak, review, addresses, unit, examples } = summary;
   const row = (count: number, text: string): string => `${count.toLocaleString('en-US').padStart(9)} ${text}`;
@@ -21,6 +37,7 @@ export function summaryLines(summary: Summary): string[] {
       ...own.map(({ line, text }) => `${' '.repeat(12)}${unit} ${line}: ${text}`),
     ]);
   return [
+    ...previewLines(summary),
     row(published, 'published'),
     ...ifAny(internal, 'listed for the internal audience only'),
     ...ifAny(narrowed, `${narrowed === 1 ? 'entry' : 'entries'} kept from the public by a TLP marking`),

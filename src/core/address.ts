@@ -65,6 +65,21 @@ export function rangeAround(address: string, bits: number): string {
   return `${addressOf(spanOf(`${address}/${bits}`).first, address.includes(':'))}/${bits}`;
 }
 
+/** The fewest ranges that hold exactly the addresses from `first` to `last`. None if `last` comes before `first`. */
+export function blocksBetween(first: string, last: string): string[] {
+  const isSix = first.includes(':');
+  const width = isSix ? 128 : 32;
+  const end = numberOf(last) + 1n;
+  const blocks: string[] = [];
+  for (let start = numberOf(first); start < end; ) {
+    let bits = 0;
+    while (bits < width && start % (2n << BigInt(bits)) === 0n && start + (2n << BigInt(bits)) <= end) bits++;
+    blocks.push(`${addressOf(start, isSix)}/${width - bits}`);
+    start += 1n << BigInt(bits);
+  }
+  return blocks;
+}
+
 /** What is left of an address or a range without a set, as the fewest ranges. */
 export function without(range: string, set: RangeSet): string[] {
   if (!set.overlaps(range)) return [range];

@@ -29,7 +29,7 @@ function spelled(family: string): string {
 }
 
 /** The same for all spellings of one family: `win.lumma`, `Lumma Stealer` and `LummaC2`. */
-function familyKey(family: string): string {
+export function familyKey(family: string): string {
   return spelled(family).replace(KIND, '');
 }
 

@@ -2,6 +2,7 @@ const DOT =
   /\s?\\?(?:\[\[\.\]\]|[[({]\s?(?:\.|dot|。)\s?\\?[\])}])\s?|\\\.|\[,\]|(?:\[|(?<=\w)[({])\.(?=\w)|(?<=\w)\.[\])}](?=\w)/gi;
 const PUNCTUATION = /\\?[[({](:\/\/|\/\/|:|\/|@)\\?[\])}]|\[(:)(?=\/\/)|(:)\](?=\/\/)/g;
 const SCHEME = /\b(?:h(?:xx|xt|tx|\*\*|__|\[(?:tt|xx)\])p|meow|fxp)(s?)(?=:\/)/gi;
+const AT_SIGN = /(?<=\w) ?[[({] ?(?:at|@) ?[\])}] ?(?=\w)/gi;
 /** Schemes that lost their colon or slashes, or have an optional s. */
 const BROKEN_SCHEME = /\bh(?:xxps?(?:\/\/|:(?=[a-z]))|(?:xx|tt)p(?:\[s\]|s?\[\]):\/\/)/gi;
 /** In a live URL a backslash ends the host, as browsers read it. Elsewhere `\.` is a defanged dot. */
@@ -15,6 +16,7 @@ export function refang(text: string, dot: string = '.'): string {
     .replace(LIVE_BACKSLASH, '$1/')
     .replace(DOT, dot)
     .replace(PUNCTUATION, '$1$2$3')
+    .replace(AT_SIGN, '@')
     .replace(BROKEN_SCHEME, 'http://')
     .replace(SCHEME, 'http$1');
 }

@@ -1,5 +1,6 @@
 import { canonicalRange, isPublicRange, rangeAround } from './address.js';
 import { refang } from './defang.js';
+import { blocksIn, joinRanges } from './range-notation.js';
 
 /** The shortest prefixes that can be listed. Spamhaus DROP's widest are within them. */
 const WIDEST_PREFIX = { ipv4: 10, ipv6: 20 } as const;
@@ -17,6 +18,15 @@ export function normaliseRange(text: string): Normalised {
   // 203.0.113.7/24 may be one machine and its mask, or a URL with the path /24.
   if (rangeAround(address, Number(bits)) !== range) return { kind: 'rejected', reason: 'range with host bits set' };
   return { kind: 'range', subject: range };
+}
+
+/** The CIDR blocks of a range in another notation, or why none of the range can be listed. Nothing for other text. */
+export function splitRange(text: string): string[] | { reason: string } | undefined {
+  const blocks = blocksIn(joinRanges(refang(text.trim())));
+  if (blocks?.length === 0) return { reason: 'range with a wrong end or mask' };
+  // The edges of a range that is too wide are small blocks, and listing those alone would be arbitrary.
+  const refusal = blocks?.map(normaliseRange).find((block) => block.kind === 'rejected');
+  return refusal ?? blocks;
 }
 
 /** The prefix lengths of some ranges, so that a lookup tries no others. */

@@ -1,4 +1,5 @@
 import type { Entry } from '../core/entry.js';
+import { LINE_END } from './input/lines.js';
 
 /** The start of a file, which is all that telling formats apart may look at. */
 export interface Sample {
@@ -13,8 +14,8 @@ export interface Sample {
   columns?: readonly string[];
   /** Its user says that it is a list, as by subscribing to it, so no column is doubted. */
   isList?: boolean;
-  /** For a saved mail: the sites of its sender and recipients. */
-  mailSites?: readonly string[];
+  /** It is the text of a mail, a web page, a PDF or a sheet, in which a name needs an outright mark to be listed. */
+  isDocument?: boolean;
 }
 
 export type Reread = () => Promise<AsyncIterable<string>>;
@@ -28,4 +29,12 @@ export interface Format {
    * `reread` gives the text again from its start, for what stands after the entries that it is about.
    */
   read(text: AsyncIterable<string>, sample: Sample, notes: Set<string>, reread: Reread): AsyncIterable<Entry[]>;
+}
+
+export const SAMPLE_SIZE: number = 128 * 1024;
+
+export function sampleOf(start: string): Sample {
+  const text = start.slice(0, SAMPLE_SIZE);
+  const lines = text.split(LINE_END);
+  return { text, lines: start.length >= SAMPLE_SIZE ? lines.slice(0, -1) : lines };
 }

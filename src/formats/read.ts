@@ -1,28 +1,27 @@
 import type { FileHandle } from 'node:fs/promises';
-import { Readable } from 'node:stream';
 import type { Reading } from '../core/entry.js';
 import { Failure } from '../core/failure.js';
 import { excerpt } from '../core/text.js';
+import { openIoc } from './documents/xml/openioc.js';
+import { stix1 } from './documents/xml/stix1.js';
 import type { Format, Reread, Sample } from './format.js';
+import { SAMPLE_SIZE, sampleOf } from './format.js';
 import { decode, noteBadBytes } from './input/decode.js';
-import { LINE_END } from './input/lines.js';
-import { isMail, readMail } from './input/mail.js';
+import { chunksOf } from './input/file.js';
 import { peek } from './input/peek.js';
 import { unpack } from './input/unpack.js';
+import { isWorkbook } from './input/zip.js';
 import { contentOf } from './lists/line-list.js';
 import { withBanners } from './markings/banners.js';
 import { FORMAT_NAMES, FORMATS } from './registry.js';
+import { convertApart } from './rich/convert-apart.js';
+import { documentKindOf, isMarkup } from './rich/kind.js';
+import type { DocumentKind } from './rich/part.js';
+import { DOCUMENT_NAMES, LARGEST_DOCUMENT } from './rich/part.js';
+import { readParts } from './rich/read-parts.js';
 
-const SAMPLE_SIZE = 128 * 1024;
-const MARKUP = /^\s*(?:<!--[\s\S]{0,4000}?-->\s*)?<(?:!doctype|\?xml|\?php|[a-z][a-z0-9]*(?:\s+[a-z-]+=|\s*\/?>))/i;
 const ERROR_TEXT =
   /^(?=[^.#{[",]*\s)[^.#{["]{0,80}\b(?:error|rate.?limit|not found|forbidden|unauthori[sz]ed|access denied|too many requests|unavailable|bad gateway)\b/i;
-const PAGE = /^\s*<(?:!doctype html|html[\s>])/im;
-
-const XML_INDICATORS: [RegExp, string][] = [
-  [/<(?:ioc|OpenIOC)\s[^>]*(?:mandiant\.com|openioc\.org)/, 'an OpenIOC file'],
-  [/<(?:\w+:)?STIX_Package\b/, 'a STIX 1 package'],
-];
 
 export interface ReadOptions extends Pick<Sample, 'path' | 'column' | 'columns' | 'isList'> {
   /** Found by content unless it is named. */
@@ -39,25 +38,23 @@ export async function readList(
   { format: named, usualFormat, encoding, ...given }: ReadOptions = {},
 ): Promise<Reading> {
   const formatName = named ?? (given.column ? 'csv' : undefined);
-  const start = await peek(decode(await unpack(file), encoding), SAMPLE_SIZE);
-  const mail = !formatName && isMail(start.head[0] ?? '') ? await readMail(await unpack(file, true)) : undefined;
-  const open: Reread = async () => (mail ? Readable.from([mail.text]) : decode(await unpack(file, true), encoding));
-  const { head, all } = mail ? { head: [mail.text], all: await open() } : start;
-  const sample: Sample = { ...sampleOf(head.join('')), ...given, mailSites: mail?.sites };
-  const xml = /^\s*</.test(sample.text) && XML_INDICATORS.find(([pattern]) => pattern.test(sample.text));
-  if (xml)
-    throw new Failure(
-      `This is ${xml[1]}, which Reefbell doesn't read; convert it to STIX 2.1 or MISP JSON, as MISP can.`,
-    );
+  const readDocument = async (kind: DocumentKind, chunks: AsyncIterable<Buffer>): Promise<Reading> =>
+    readParts(kind, await convertApart({ kind, bytes: await wholeDocument(chunks), encoding }), given);
+  if (!given.isList && (await isWorkbook(file))) return readDocument('xlsx', chunksOf(file));
+  const { head, all } = await peek(decode(await unpack(file), encoding), SAMPLE_SIZE);
+  const open: Reread = async () => decode(await unpack(file, true), encoding);
+  const sample: Sample = { ...sampleOf(head.join('')), ...given };
   if (sample.text.length < SAMPLE_SIZE && sample.text.trim() === '') throw new Failure('It is empty.');
-  if (
-    (MARKUP.test(sample.text) && !/\.(?:md|adoc)$/i.test(given.path ?? '')) ||
-    PAGE.test(sample.lines.slice(0, 30).join('\n'))
-  ) {
-    throw new Failure("This is a web page or XML, not a list; use the list's raw address or download link.");
+  const isXmlFormat = [openIoc, stix1].some((format) => format.detect(sample));
+  const kind = isXmlFormat ? undefined : documentKindOf(sample.text, given.path);
+  // A page in place of a feed is a sign-in page or an error, and reading it would empty the feed.
+  if (kind && !given.isList) return readDocument(kind, await unpack(file, true));
+  if (kind || (!isXmlFormat && isMarkup(sample.text) && !/\.(?:md|adoc)$/i.test(given.path ?? ''))) {
+    const what = kind ? `a ${DOCUMENT_NAMES[kind]}` : 'a web page, or XML other than OpenIOC and STIX 1';
+    throw new Failure(`This is ${what}, not a list; use the list's raw address or download link.`);
   }
   const [first = '', ...others] = contentOf(sample);
-  if (!mail && others.length < 10 && ERROR_TEXT.test(first))
+  if (others.length < 10 && ERROR_TEXT.test(first))
     throw new Failure(`This is an error message, not a list: "${excerpt(first)}".`);
   const format = formatName ? formatNamed(formatName) : detect(sample, usualFormat);
   if (!format) throw new Error('the last format must take anything');
@@ -83,8 +80,9 @@ function formatNamed(name: string): Format {
   throw new Failure(`There is no format "${excerpt(name)}"; choose from ${FORMAT_NAMES}.`);
 }
 
-function sampleOf(start: string): Sample {
-  const text = start.slice(0, SAMPLE_SIZE);
-  const lines = text.split(LINE_END);
-  return { text, lines: start.length >= SAMPLE_SIZE ? lines.slice(0, -1) : lines };
+async function wholeDocument(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
+  const { head } = await peek(chunks, LARGEST_DOCUMENT + 1);
+  const bytes = Buffer.concat(head);
+  if (bytes.length <= LARGEST_DOCUMENT) return bytes;
+  throw new Failure('A mail, web page, PDF or workbook may be 50 MB at most; save its text or its table to a file.');
 }

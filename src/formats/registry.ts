@@ -5,6 +5,8 @@ import { records } from './documents/json/records.js';
 import { stix } from './documents/json/stix.js';
 import { markedUpReport, report } from './documents/report/report.js';
 import { headedTable, table } from './documents/table/table.js';
+import { openIoc } from './documents/xml/openioc.js';
+import { stix1 } from './documents/xml/stix1.js';
 import type { Format } from './format.js';
 import { adblock } from './lists/adblock.js';
 import { dnsmasq } from './lists/dnsmasq.js';
@@ -21,6 +23,8 @@ const SYNTAXES = [adblock, hosts, dnsmasq, unbound, rules];
 
 /** The first that recognises a file reads it. The last takes anything. */
 export const FORMATS: readonly Format[] = [
+  openIoc,
+  stix1,
   jsonLines,
   stix,
   misp,

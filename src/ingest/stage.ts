@@ -10,8 +10,9 @@ import { excerpt, plural } from '../core/text.js';
 import { THREAT_TYPES, type ThreatType } from '../core/threat.js';
 import { LONG_AGO, NEVER } from '../core/time.js';
 import { narrows } from '../core/tlp.js';
-import { carrierIn, isDeepUrl } from '../core/url-evidence.js';
+import { isDeepUrl } from '../core/url-evidence.js';
 import type { StagedReport, Staging } from '../store/staging.js';
+import { expand } from './expand.js';
 import { Reasons } from './summary.js';
 
 export interface Staged {
@@ -65,10 +66,7 @@ export async function stage(reading: Reading, staging: Pick<Staging, 'add'>, opt
   }
 
   for await (const entries of reading.entries) {
-    for (const entry of entries) {
-      if (entry.value.includes('?')) for (const own of withCarried(entry)) take(own);
-      else take(entry);
-    }
+    for (const entry of entries) for (const own of expand(entry)) take(own);
     signal?.throwIfAborted();
     onProgress?.('Reading', staged.reports + skipped.total);
   }
@@ -141,18 +139,6 @@ function whyEnded({ revoked, origins }: Claim): string {
 function subjectIn(value: string): ReturnType<typeof normalise | typeof normaliseRange> {
   const result = normalise(value);
   return result.kind === 'rejected' && result.reason === 'address range' ? normaliseRange(value) : result;
-}
-
-/** A redirector's link is about where it leads, and that is only ever a guess. */
-function withCarried(entry: Entry): Entry[] {
-  const own = entry.skip ? undefined : normalise(entry.value);
-  const carrier = own?.kind === 'domain' ? carrierIn(entry.value, own.subject) : undefined;
-  if (!carrier) return [entry];
-  const doubt = entry.value;
-  return [
-    carrier.host === 'innocent' ? { ...entry, skip: 'link that only carries another URL' } : { ...entry, doubt },
-    { ...entry, value: carrier.carried, doubt },
-  ];
 }
 
 /** A name cut out of a line would keep the whole chunk of the file in memory. Joining makes a copy. */

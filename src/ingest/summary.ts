@@ -6,6 +6,7 @@ import { Failure } from '../core/failure.js';
 import { excerpt } from '../core/text.js';
 import type { StagedReport } from '../store/staging.js';
 import type { Judgement } from './judge.js';
+import type { Preview, PreviewRow } from './preview.js';
 
 export interface Summary {
   reading: Pick<Reading, 'format' | 'unit' | 'notes'>;
@@ -13,6 +14,8 @@ export interface Summary {
   skipped: Reasons;
   /** Entries that a marking kept from the public. */
   narrowed: number;
+  /** For a dry run. */
+  preview?: Preview;
 }
 
 /** An import that has no name or address to store, and nothing to end. */
@@ -32,13 +35,16 @@ export interface Example {
 }
 
 const EXAMPLES_KEPT = 3;
+const MOST_REASONS = 60;
 
 /** Counts by reason, each with the earliest few examples. */
 export class Reasons {
   readonly groups = new Map<string, { count: number; examples: Example[] }>();
   total: number = 0;
 
-  add(reason: string, line: number, text: string): void {
+  add(given: string, line: number, text: string): void {
+    // A reason may quote a row's kind, and a wrong column could have another in every row.
+    const reason = this.groups.size < MOST_REASONS || this.groups.has(given) ? given : 'other reasons';
     const group = this.groups.get(reason) ?? { count: 0, examples: [] };
     this.groups.set(reason, group);
     group.count++;
@@ -67,32 +73,52 @@ export class Outcomes {
   /** Those of the weak that were only mentioned. */
   readonly review = new Reasons();
 
+  /** `preview` is told what became of each name. */
+  constructor(private readonly preview?: Preview) {}
+
   count(batch: readonly StagedReport[], judgements: readonly Judgement[], now: number): void {
-    const firstLines = new Map<string, number>();
+    const firsts = new Map<string, StagedReport>();
     for (const report of batch)
-      if (!firstLines.has(report.subject) && !isOver(report, now)) firstLines.set(report.subject, report.line);
+      if (!firsts.has(report.subject) && !isOver(report, now)) firsts.set(report.subject, report);
     const mentioned = new Set(batch.filter(({ confidence }) => confidence === DOUBTFUL).map(({ subject }) => subject));
-    for (const subject of firstLines.keys()) if (isAddress(subject)) this.addresses++;
-    for (const {
-      domain,
-      verdicts: { internal: verdict },
-      added,
-      removed,
-    } of judgements) {
-      if (isFor(added, 'public')) this.published++;
-      else if (added) this.internal++;
-      else if (!firstLines.has(domain) || verdict.outcome === 'unknown') this.ended += Number(removed !== 0);
-      else if (verdict.outcome === 'listed') this.known++;
-      else if (verdict.outcome === 'held') this.held.add(verdict.hold.reason, firstLines.get(domain) ?? 0, domain);
-      else {
-        this.weak++;
-        if (mentioned.has(domain)) this.review.add('not marked as a threat', firstLines.get(domain) ?? 0, domain);
-      }
+    for (const { subject, line, type } of firsts.values()) {
+      if (!isAddress(subject)) continue;
+      this.addresses++;
+      this.preview?.add({ line, value: subject, type, outcome: 'address' });
+    }
+    for (const judgement of judgements) {
+      const { domain, verdicts } = judgement;
+      const first = firsts.get(domain);
+      const outcome = outcomeOf(judgement, first !== undefined, mentioned.has(domain));
+      if (!outcome) continue;
+      const line = first?.line ?? 0;
+      const verdict = verdicts.internal;
+      if (verdict.outcome === 'held' && outcome === 'held') this.held.add(verdict.hold.reason, line, domain);
+      else if (outcome !== 'held') this[outcome === 'review' ? 'weak' : outcome]++;
+      if (outcome === 'review') this.review.add('not marked as a threat', line, domain);
+      this.preview?.add({
+        line,
+        value: domain,
+        type: verdict.outcome === 'unknown' ? null : verdict.score.type,
+        outcome,
+      });
     }
   }
 }
 
-export function summaryRecord({ reading, outcomes, skipped, narrowed }: Summary) {
+/** Nothing for a name that the file only ends, and that wasn't listed. */
+function outcomeOf(
+  { verdicts: { internal: verdict }, added, removed }: Judgement,
+  stands: boolean,
+  isMentioned: boolean,
+): Exclude<PreviewRow['outcome'], 'address'> | undefined {
+  if (added) return isFor(added, 'public') ? 'published' : 'internal';
+  if (!stands || verdict.outcome === 'unknown') return removed ? 'ended' : undefined;
+  if (verdict.outcome === 'weak') return isMentioned ? 'review' : 'weak';
+  return verdict.outcome === 'listed' ? 'known' : 'held';
+}
+
+export function summaryRecord({ reading, outcomes, skipped, narrowed, preview }: Summary) {
   const { published, internal, ended, known, held, weak, review, addresses } = outcomes;
   const examples = (reasons: Reasons): Record<string, Example[]> =>
     Object.fromEntries([...reasons.groups].map(([reason, group]) => [reason, group.examples]));
@@ -112,5 +138,6 @@ export function summaryRecord({ reading, outcomes, skipped, narrowed }: Summary)
     held_for: held.counts(),
     examples: { held: examples(held), review: examples(review), skipped: examples(skipped) },
     notes: [...reading.notes],
+    ...(preview && { preview: preview.rows(), preview_total: preview.total }),
   };
 }

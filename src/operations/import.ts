@@ -8,6 +8,7 @@ import type { Ingest } from '../ingest/ingest.js';
 import type { Judgement } from '../ingest/judge.js';
 import { Pace } from '../ingest/pace.js';
 import { giveWay } from '../ingest/pages.js';
+import { Preview } from '../ingest/preview.js';
 import { importSource, settleSource } from '../ingest/sources.js';
 import { stage } from '../ingest/stage.js';
 import { submit } from '../ingest/submit.js';
@@ -49,9 +50,12 @@ export async function importList(
       onProgress,
     });
     if (reports + skipped.total === 0)
-      throw new Failure('There are no entries in it, only comments, headings or text with no names.');
+      throw new Failure(
+        ['There are no entries in it, only comments, headings or text with no names.', ...reading.notes].join(' '),
+      );
 
-    const outcomes = new Outcomes();
+    const preview = dryRun ? new Preview() : undefined;
+    const outcomes = new Outcomes(preview);
     // Entries marked TLP:RED only take back what the same source said before.
     const isAllRed =
       endings === skipped.groups.get('marked TLP:RED')?.count && !(await findSource(ingest.store, source));
@@ -71,7 +75,7 @@ export async function importList(
     const stored = dryRun ? undefined : await findSource(ingest.store, source);
     // The import may have narrowed what the source said before.
     if (stored) await settleSource(ingest, stored.id, { signal, onProgress });
-    return { reading, outcomes, skipped, narrowed };
+    return { reading, outcomes, skipped, narrowed, preview };
   } finally {
     staging.close();
   }

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { corpus, lacksCorpus } from '../support/needs.js';
 import { world } from '../support/world.js';
+import { outcomesOf } from './outcomes.js';
 
 const sample = (name) => readFileSync(corpus(`../cases/${name}`));
 const named = (pattern, ...words) => words.map((word) => pattern.replace('*', word));
@@ -28,6 +29,8 @@ describe.skipIf(lacksCorpus())('awkward files of kinds that analysts publish', (
     ['windows-1251.txt', ['plain.test']],
     ['stix-revoked-later.json', ['real.test']],
     ['odd-urls.txt', ['bad.test']],
+    ['openioc.ioc', ['beacon-one.test']],
+    ['stix1.xml', ['beacon-one.test']],
   ])('%s', async (file, names) => {
     const { add, listed } = await world();
     await add(sample(file));
@@ -37,10 +40,36 @@ describe.skipIf(lacksCorpus())('awkward files of kinds that analysts publish', (
   test.each([
     ['query-export.csv', /log of DNS queries/],
     ['package-column.adoc', /nothing that can be listed.*5 skipped as "a package name"/],
-    ['openioc.ioc', /OpenIOC/],
-    ['stix1.xml', /STIX 1/],
   ])('%s is refused by name', async (file, message) => {
     await expect((await world()).add(sample(file))).rejects.toThrow(message);
+  });
+
+  test.each([
+    ['victims-report.csv', { published: named('qzv-*.ru', 'control', 'control2') }],
+    [
+      'legit-in-description.csv',
+      { published: ['qzv-panel.com'], address: ['203.0.113.3'], review: ['s3.madeup-storage.com'] },
+    ],
+    ['unknown-kind.csv', { published: ['qzv-real.com'], review: ['madeup-airline.com.br'] }],
+    ['header-says-not-ioc.csv', { review: named('madeup-*.at', 'bakery', 'dentist') }],
+    ['stix-opencti-score.json', { published: ['qzv-high.com'], weak: named('madeup-*.at', 'bakery', 'dentist') }],
+    ['defang-at-and-space.txt', { published: named('qzv-*.com', 'ok', 'spaced') }],
+    ['mail-proofpoint.eml', { review: named('qzv-*.com', 'pp2', 'pp3', 'safe') }],
+    ['mail-html.eml', { review: named('qzv-*.com', 'entity', 'form', 'href', 'noquote', 'refresh', 'script') }],
+    ['dash-ranges.txt', { address: ['192.0.2.0/25', '192.0.2.200', '198.51.100.8/29', '203.0.113.16/28'] }],
+    ['stix-observables.json', { published: ['qzv-obs.com'], review: ['qzv-obs2.com'] }],
+  ])('%s has just these outcomes', async (file, expected) => {
+    expect(await outcomesOf(sample(file))).toEqual(expected);
+  });
+
+  test("a pasted mail's sections give the types, and the preview shows them", async () => {
+    const { preview } = await (await world()).add(sample('typed-sections.txt'), { dryRun: true });
+    expect(preview.rows().map(({ value, type, outcome }) => `${value} ${type} ${outcome}`)).toEqual([
+      'ph-one.test phishing published',
+      'ph-two.test phishing published',
+      'c2-one.test botnet published',
+      'ek-one.test exploit published',
+    ]);
   });
 
   test('ranges are stored, and addresses beside names are linked', async () => {

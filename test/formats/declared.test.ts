@@ -45,7 +45,7 @@ test("Sophos's tables are read by their kinds", async () => {
     `Indicator,Data,Notes\nDescription,https://good.example/post,\ninfo,https://good.example/tool,\nfile_name,run.zip,\ndomain,${A},see good.example\nurl_path,${B}/x,`,
   );
   expect(names).toEqual([A, B]);
-  expect(skipped).toEqual(Array(3).fill('another kind of indicator'));
+  expect(skipped).toEqual(['Description', 'info', 'file_name'].map((kind) => `its kind is ${kind}`));
 });
 
 test('a link that carries another with no scheme does not list its own host', async () => {

@@ -138,11 +138,6 @@ test("a row's end date and break-in are kept", async () => {
   ]);
 });
 
-test('the user is told of a column of other names that was not read', async () => {
-  expect((await read(`Domain,URL\n${A},http://${B}/`)).notes).toEqual([expect.stringContaining('Several columns')]);
-  expect((await read(`Domain,URL\n${A},http://www.${A}/`)).notes).toEqual([]);
-});
-
 test('rows that are marked as innocent can be protected', async () => {
   const file = await open(tempFile(`domain,action\n${GOOD},allow`));
   const { rules } = await readProtection(file, 'own').finally(() => file.close());

@@ -56,7 +56,7 @@ test.each([
     'a sentence',
     `The loader at a.bad[.]test is served to all visitors.\nIt then sends the stolen files on to ${GOOD} every hour.`,
   ],
-  ['a second column of names', `Domain,URL\n${A},http://${GOOD}/`],
+
   ['a line of a list', `${A}\n${A}\n${A}\n${A} copies ${GOOD}`],
 ])('a name that nothing marks goes to review, from %s', async (_, content) => {
   expect(await sorted(content)).toEqual({ listed: [A], review: [GOOD] });
@@ -108,6 +108,7 @@ test.each([
   '- a.bad[.]test - GET /tag?src=hxxps://good[.]example/x.js',
   `"${GOOD}/rewrite": "/",`,
   '- [redacted]good[.]example',
+  `$agent = "Crawler/2.1 (+http://${GOOD}/bot.html)"`,
   '\nLEGITIMATE SERVICES ABUSED BY THE ATTACKER:\n\n- good[.]example',
   `\n| URL | Package name |\n|--|--|\n| https://${GOOD}/app/1 | com.maker.app |`,
 ])('under a heading of threats, %j goes to review', async (line) => {

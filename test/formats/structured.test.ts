@@ -76,7 +76,7 @@ test("both of ThreatFox's shapes keep the type, confidence, date and break-in", 
           firstSeen: Date.parse('2026-06-05T17:00:16Z'),
         },
       ],
-      skipped: ['another kind of indicator'],
+      skipped: ['its kind is md5_hash'],
     });
   }
 });

@@ -60,7 +60,7 @@ test('confidences, kinds and labels are read as feeds write them', async () => {
     { type: undefined, confidence: 0.75 },
     { type: 'phishing', confidence: 0.6 },
   ]);
-  expect(skipped).toEqual(['another kind of indicator']);
+  expect(skipped).toEqual(['its kind is filename']);
 });
 
 test('an ambiguous date is not guessed, and the user is told', async () => {

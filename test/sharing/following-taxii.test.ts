@@ -210,3 +210,12 @@ test('a server that is slow and always has more is given up after six hours, and
   await expect(pull()).rejects.toThrow('6 hours');
   expect([pages, await copy(), await listed()]).toEqual([7, [], []]);
 });
+
+test("a deletion is noticed at the next pull, by the collection's manifest", async () => {
+  const objects = [0, 1, 2].map((number) => indicator(number));
+  const { pull, listed } = await collection(objects);
+  await pull();
+  objects[1] = undefined;
+  await pull();
+  expect(await listed()).toEqual(['n0.test', 'n2.test']);
+});

@@ -2,6 +2,7 @@ import { Type } from '@sinclair/typebox';
 import { AUDIENCES } from '../../core/audience.js';
 import { THREAT_TYPES } from '../../core/threat.js';
 import { AudienceName, choice, time } from '../common.js';
+import { IMPORT_OUTCOMES } from '../import-outcomes.js';
 import {
   duration,
   FLAG,
@@ -49,6 +50,14 @@ const Summary = Type.Object({
   held_for: Type.Record(TEXT, NUMBER),
   examples: Type.Object({ held: Examples, review: Examples, skipped: Examples }),
   notes: TEXTS,
+  preview: Type.Optional(
+    Type.Array(Type.Object({ line: NUMBER, value: TEXT, type: TEXT_OR_NULL, outcome: TEXT }), {
+      description: `In a dry run, the file's first 1,000 names and addresses. An outcome is one of ${Object.keys(IMPORT_OUTCOMES).join(', ')}.`,
+    }),
+  ),
+  preview_total: Type.Optional(
+    Type.Number({ description: 'In a dry run, how many names and addresses there are in all.' }),
+  ),
 });
 
 export const Withdrawn = { evidence: NUMBER, retracted: NUMBER };

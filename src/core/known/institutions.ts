@@ -4,8 +4,11 @@ import { registrySuffixOf } from '../domain.js';
 const LABELS = new Set(
   'edu ac sch school k12 gov gob gouv govt go gub gv mil int nhs police mod lg ed gc parliament judiciary'.split(' '),
 );
-/** A province's code, which only looks like one of them. */
-const OPEN = 'go.it';
+/**
+ * Suffixes that only look reserved. The first two are a province's and a region's codes, and the registries of the
+ * others sell names to the public without checking that the buyer is a school or a public body.
+ */
+const OPEN = new Set('go.it lg.ua ac.cn ac.nz school.nz edu.pl mil.pl edu.kg'.split(' '));
 /** Far quicker than finding the suffix, and few names pass it. */
 const MAY_BE_RESERVED = new RegExp(`\\.(?:${[...LABELS].join('|')})(?:\\.|$)`);
 
@@ -15,5 +18,5 @@ export function institutionSuffixOf(name: string): string | undefined {
   const suffix = registrySuffixOf(name) ?? '';
   const labels = suffix.split('.');
   const isReserved = labels.some((label, at) => LABELS.has(label) && (at < labels.length - 1 || label.length === 3));
-  return isReserved && suffix !== OPEN ? suffix : undefined;
+  return isReserved && !OPEN.has(suffix) ? suffix : undefined;
 }

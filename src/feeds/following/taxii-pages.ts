@@ -21,14 +21,15 @@ function isEnvelope(value: unknown): value is JsonObject {
   );
 }
 
-/** Every page of a collection's objects that were added after a date. Filters in the address are kept. */
+/** Every page of a collection's objects, or of its manifest, that were added after a date. Filters in the address are kept. */
 export async function* taxiiPages(
   collection: URL,
   after: string | undefined,
   requests: Requests,
+  endpoint: 'objects' | 'manifest' = 'objects',
 ): AsyncGenerator<TaxiiPage> {
   const url = new URL(collection);
-  url.pathname = url.pathname.replace(/(?:\/objects)?\/?$/, '/objects/');
+  url.pathname = url.pathname.replace(/(?:\/objects)?\/?$/, `/${endpoint}/`);
   const query = url.searchParams;
   if (!query.has('limit')) query.set('limit', `${PAGE_SIZE}`);
   if (after) query.set('added_after', after);

@@ -1,5 +1,6 @@
 import { mergeContexts } from '../../core/context.js';
 import type { Entry } from '../../core/entry.js';
+import { Failure } from '../../core/failure.js';
 import { DAY } from '../../core/time.js';
 import { contextFrom } from '../../formats/context.js';
 import { stixEntries } from '../../formats/documents/json/stix.js';
@@ -14,8 +15,10 @@ import type { Copy } from './copy.js';
 import type { Protocol, Visit, Visited } from './protocol.js';
 import { taxiiPages } from './taxii-pages.js';
 
-/** TAXII has no way to tell of a deleted object, so now and then all are fetched. */
-const WHOLE_EVERY: number = 7 * DAY;
+/** TAXII has no way to tell of a deleted object, so now and then all are fetched. Another Reefbell revokes instead. */
+const WHOLE_EVERY = { reefbell: 7 * DAY, others: DAY };
+/** The manifest of a larger collection would take too many requests for every pull. */
+const MOST_COMPARED = 50_000;
 const CONTEXT_TYPES = /^(?:marking-definition|report|grouping|malware)$/;
 
 interface Position {
@@ -67,6 +70,24 @@ async function fetchPages(visit: Visit, position: Position, waiting: Scratch): P
   return count;
 }
 
+/** Whether the collection's manifest lacks an indicator that the copy has. A server need not offer a manifest. */
+async function hasDeletions({ url, feed, copy, requests }: Visit): Promise<boolean> {
+  if (feed.entries > MOST_COMPARED) return false;
+  const missing = await copy.storedVersions('entries');
+  let listed = 0;
+  try {
+    for await (const { objects } of taxiiPages(url, undefined, requests, 'manifest')) {
+      for (const { id } of objects) missing.delete(textOf(id));
+      listed += objects.length;
+      if (missing.size === 0 || listed > 4 * MOST_COMPARED) return false;
+    }
+  } catch (error) {
+    if (error instanceof Failure) return false;
+    throw error;
+  }
+  return true;
+}
+
 /** A report or a relationship may come in a later pull than its indicator. */
 function withLaterContext(object: FetchedObject, survey: StixSurvey, copy: Copy): Entry[] {
   const { id } = object;
@@ -87,7 +108,9 @@ export const taxiiCollection: Protocol = {
   async fetchChanges(visit: Visit): Promise<Visited> {
     const { feed, copy, requests, notes } = visit;
     const position: Position = feed.position ? JSON.parse(feed.position) : { wholeAt: 0 };
-    copy.isWhole ||= !position.after || Math.abs(requests.clock() - position.wholeAt) >= WHOLE_EVERY;
+    const isReefbell = Boolean(position.generation);
+    const isDue = Math.abs(requests.clock() - position.wholeAt) >= WHOLE_EVERY[isReefbell ? 'reefbell' : 'others'];
+    copy.isWhole ||= !position.after || isDue || (!isReefbell && (await hasDeletions(visit)));
     const notebook: Notebook = { notes, unit: 'record' };
     const survey = new StixSurvey(notebook);
     const waiting = new Scratch();
@@ -97,7 +120,7 @@ export const taxiiCollection: Protocol = {
         for (const { content } of page) survey.add(JSON.parse(content), 1);
       survey.settle();
       // Families are added at each pull instead, since a relationship may be revoked or marked later.
-      const markings = { tlpOf: survey.tlpOf.bind(survey), familiesOf: () => [] };
+      const markings = { tlpOf: survey.tlpOf.bind(survey), familiesOf: () => [], hasIndicators: true };
       let line = 0;
       for (let page = 0; page < count; page++)
         await putLatest(copy, 'entries', JSON.parse(waiting.read(page)), (object) =>

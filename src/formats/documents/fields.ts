@@ -1,33 +1,30 @@
 import { type DayOrder, parseDate } from '../../core/dates.js';
 import type { Entry } from '../../core/entry.js';
 import { Failure } from '../../core/failure.js';
+import { joinRanges } from '../../core/range-notation.js';
 import type { Tlp } from '../../core/tlp.js';
 import { marked, readMarking } from '../markings/fields.js';
 import { markingsIn, strictestOf, UNKNOWN_MARKING } from '../markings/words.js';
 import { type Notebook, note } from '../notes.js';
 import type { Layout, Role } from './headings.js';
 import { isRestricted } from './json/misp-labels.js';
-import { isOtherKind } from './kinds.js';
-import { confidenceFrom, typeFromLabel } from './labels.js';
+import { confidenceFrom, typeFromLabel, typeInRemark } from './labels.js';
 import { rowContext, type ValuesAt } from './row-context.js';
 import { rowEnd } from './row-end.js';
+import { subjectsOfRow } from './row-subjects.js';
+import { applyVerdict, NO, sourceVerdict, YES } from './source-verdict.js';
 
 const NOTHING = /^(?:|none|null|n\/?a|-|unknown)$/i;
-const YES = /^(?:true|yes|y|1)$/i;
-const NO = /^(?:false|no|n|0)$/i;
-/** How databases write a date that has not come. */
-const NEVER = /^000[01]-/;
-const INNOCENT =
-  /^(?:benign|legit|legitimate(?: (?!.*(?:compromis|hacked|look)).*)?|clean|safe|good|harmless|victim|\*original|allow(?:ed)?|(?:white|allow)list(?:ed)?|false[ _-]?positive|not?n?[ _-](?:phish|mal|a threat)\w*)$/i;
-const WITHDRAWN = /^(?:removed|deleted|delisted|revoked|withdrawn|unblocked)$/i;
-/** A spreadsheet's link, and a remark in brackets after a name. */
-const AROUND_SUBJECT = /^=HYPERLINK\("([^"]*)".*|^(\S+) \([^.]*\)$/i;
 const DECORATION = /^(?:['`]|\*\*)(.*?)(?:['`]|\*\*)$/;
 
 export interface RecordContext extends Notebook {
   dayOrder?: DayOrder;
   /** The first label that was a bare number. */
   answer?: string;
+  /** The top of the scale that the file's scores are on. */
+  scale?: number;
+  /** The file is a feed, whose other columns are not searched for names to review. */
+  isList?: boolean;
 }
 
 /** Maps one row or object to its entries. Tables and JSON share it, so a feed reads the same in both. */
@@ -36,7 +33,7 @@ export function entriesFrom<Place>(
   layout: Layout<Place>,
   textAt: (place: Place) => string,
   context: RecordContext,
-  valuesAt: ValuesAt<Place> = (place) => [textAt(place)],
+  valuesAt: ValuesAt<Place> = textAt,
 ): Entry[] {
   const entries = unmarkedEntries(line, layout, textAt, context, valuesAt);
   return entries.length > 0 ? marked(entries, tlpOfRow(line, layout, textAt, context)) : entries;
@@ -65,43 +62,43 @@ function unmarkedEntries<Place>(
     layout[role].length === 0
       ? []
       : layout[role].map((place) => textAt(place).replace(DECORATION, '$1')).filter((text) => !NOTHING.test(text));
-  const addresses = all('address').flatMap((text) => text.split(/[\s,;|]+/));
-  const subject = all('subject').find((text) => !YES.test(text) && !NO.test(text));
-  const given = subject?.replace(AROUND_SUBJECT, '$1$2') ?? addresses.join(' ');
-  if (given === '')
-    return all('range')
-      .slice(0, 1)
-      .map((value) => (value.includes('/') ? { line, value } : { line, value, skip: 'address range' }));
-  const kinds = all('kind');
+  const { threats, addresses, mentioned, skip, doubt } = subjectsOfRow(all);
+  const reviewed = context.isList && threats.length > 0 ? [] : mentioned;
+  const [shown] = [...threats, ...reviewed];
+  if (shown === undefined) return [];
   // In MISP, a category says where in an attack an attribute was seen, and not what sort of attack it was.
   const labels = all('label').filter((text) => layout.forDetection.length === 0 || !/^payload /i.test(text));
   const verdicts = [...labels, ...all('verdict')];
   refuseUnclear(all('answer'), verdicts, line, context);
-  const revoked = isWithdrawn(all, verdicts) || undefined;
-  const skip = kinds.some((kind) => isOtherKind(kind, given))
-    ? 'another kind of indicator'
-    : !revoked && reasonToSkip(all, verdicts);
-  if (skip) return [{ line, value: given, skip }];
-
+  const verdict = sourceVerdict(all, verdicts, context.scale ?? 100);
+  const isForContext = !verdict.isWithdrawn && all('forDetection').some((text) => NO.test(text));
+  if (skip || isForContext) return [{ line, value: shown, skip: skip ?? 'not meant for detection (to_ids)' }];
   const [percent] = all('percent');
   const confidence = percent ?? all('confidence')[0];
   const [date] = all('firstSeen');
-  const [value = '', second] = kinds.some((kind) => kind.includes('|')) ? given.split('|') : [given];
-  const address = kinds.includes('domain|ip') ? second : undefined;
+  const kinds = all('kind');
+  const isPair = kinds.some((kind) => kind.includes('|'));
+  const address = kinds.includes('domain|ip') ? shown.split('|')[1] : undefined;
+  const values = threats.flatMap((text) => (isPair ? text.split('|', 1) : (severalIn(text) ?? text)));
   const entry: Entry = {
     line,
-    value,
+    value: shown,
     addresses: address ? [...addresses, address] : addresses,
-    type: labels.map(typeFromLabel).find(Boolean) ?? (layout.phishTank.length > 0 ? 'phishing' : undefined),
+    type:
+      labels.map(typeFromLabel).find(Boolean) ??
+      (layout.phishTank.length > 0
+        ? 'phishing'
+        : context.isList
+          ? undefined
+          : all('remark').map(typeInRemark).find(Boolean)),
     confidence: confidence === undefined ? undefined : confidenceFrom(confidence, percent !== undefined),
     firstSeen: date === undefined ? undefined : parseDate(date, context.dayOrder),
     validUntil: rowEnd(all, line, context, context.dayOrder),
-    revoked,
     compromised:
       all('compromised').some((text) => YES.test(text)) || verdicts.some((text) => /^compromised/i.test(text)),
+    context: rowContext(layout, valuesAt, [...values, ...all('subject'), ...addresses]),
   };
-  const parts = severalIn(value);
-  entry.context = rowContext(layout, valuesAt, [...(parts ?? [value]), ...all('subject'), ...addresses]);
+  if (doubt) entry.doubt = `${shown} (${doubt})`;
   const [reverseName] = all('reverseName');
   if (reverseName) {
     note(
@@ -130,22 +127,11 @@ function unmarkedEntries<Place>(
       'are unreadable, so those entries have the default. Write 0.75 or 75%',
     );
   }
-  return parts?.map((part) => ({ ...entry, value: part })) ?? [entry];
-}
-
-function isWithdrawn(all: (role: Role) => string[], verdicts: string[]): boolean {
-  return (
-    all('withdrawn').some((text) => !NO.test(text) && !NEVER.test(text)) ||
-    all('isCurrent').some((text) => NO.test(text)) ||
-    verdicts.some((text) => WITHDRAWN.test(text))
-  );
-}
-
-function reasonToSkip(all: (role: Role) => string[], verdicts: string[]): string | undefined {
-  const has = (role: Role, answer: RegExp): boolean => all(role).some((text) => answer.test(text));
-  if (has('forDetection', NO)) return 'not meant for detection (to_ids)';
-  const isInnocent = has('isThreat', NO) || has('isInnocent', YES) || verdicts.some((text) => INNOCENT.test(text));
-  return isInnocent ? 'marked as innocent' : undefined;
+  applyVerdict(entry, verdict);
+  return [
+    ...values.map((value) => ({ ...entry, value })),
+    ...reviewed.map((value) => ({ ...entry, value, doubt: `${value} (no heading calls its column a threat)` })),
+  ];
 }
 
 /** Some files mix innocent names in, in a way that no row shows on its own. */
@@ -165,7 +151,9 @@ function refuseUnclear(answers: string[], verdicts: string[], line: number, cont
 /** A cell with several names or several URLs. One URL with a comma or a space in it stays whole. */
 function severalIn(value: string): string[] | undefined {
   if (!/[\s,;]/.test(value)) return undefined;
-  const parts = value.split(/[\s,;]+/).filter(Boolean);
+  const parts = joinRanges(value)
+    .split(/[\s,;]+/)
+    .filter(Boolean);
   const fits = value.includes('/') ? /^\w+:\/\// : /\w[[\]]?[.:][[\]:]?\w/;
   return parts.every((part) => fits.test(part)) ? parts : undefined;
 }

@@ -1,18 +1,40 @@
 import { words } from '../../core/text.js';
+import { readPhrase, wordsOf } from './vocabulary.js';
+
+const INDICATOR = 'iocvalue ioc iocs indicatorvalue indicator indicators observablevalue observable';
+const ANY_VALUE = 'value entry';
+const STATED_KIND = 'ioctype indicatortype entitytype observabletype attributetype datatype valuetype artifacttype';
 
 /** What each role's column or key is called, best first, as `fieldName` spells it. */
 const NAMES = {
-  subject: words(`iocvalue ioc iocs indicatorvalue indicator indicators observablevalue observable marked domain
-    domainname domains domainaddress fqdn hostname host hosts url urls uri value entry site website
-    adresdomeny domena domane domaine nomdedomaine dominio domein домен 域名 ドメイン 도메인`),
-  address: words(`ip ips ipaddress ipaddresses ipaddr ipv4 ipv6 dstip destinationip resolvedip resolvedips serverip
+  subject: words(`${INDICATOR} marked domain domainname domains domainaddress fqdn hostname host hosts url urls uri
+    site website adresdomeny domena domane domaine nomdedomaine dominio domein домен 域名 ドメイン 도메인 ${ANY_VALUE}`),
+  /** Those of the subjects that a heading calls threats. Each is read, where of the others only the first is. */
+  accused: ['marked'],
+  /** Those of the subjects whose heading doesn't say that they are hosts, so that they may be files or apps too. */
+  mixed: words(`${INDICATOR} ${ANY_VALUE}`),
+  /** Those of the mixed whose heading doesn't say that they are indicators either. */
+  anyValue: words(ANY_VALUE),
+  /** Names that the table doesn't call threats, which go to review. */
+  mentions: ['mentionednames'],
+  /** Free text about the row. */
+  remark: [],
+  address:
+    words(`markedip ip ips ipaddress ipaddresses ipaddr ipv4 ipv6 dstip destinationip resolvedip resolvedips serverip
     address ipadresse adresseip`),
   /** Counts only in a table that names no single host. */
-  range: words('cidr netblock'),
+  range: words('cidr netblock range iprange subnet prefix network'),
+  rangeStart: words(
+    'startip ipstart firstip ipfrom fromip beginip ipbegin rangestart startaddress firstaddress start from first',
+  ),
+  rangeEnd: words('endip ipend lastip ipto toip rangeend endaddress lastaddress end to last'),
+  mask: words('netmask mask subnetmask prefixlength prefixlen masklength bits cidr prefix subnet netblock'),
   /** The provider's name for a listed address, which is no threat. */
   reverseName: [],
   /** What sort of value the subject is. */
-  kind: words('ioctype indicatortype entitytype observabletype attributetype datatype type kind'),
+  kind: words(`${STATED_KIND} type kind`),
+  /** Those of the kinds that can be nothing else. A plain `type` may be a threat's type instead. */
+  statedKind: words(STATED_KIND),
   label: words(`threattype threat type category classification classificationtype label labels tags tag
     kategorie kategoria categorie categoria`),
   verdict: words('verdict class status result disposition action actiontype fuzzer'),
@@ -24,6 +46,12 @@ const NAMES = {
   forDetection: words('toids'),
   confidence: words('confidence confidencescore'),
   percent: words('confidencelevel abuseconfidencescore'),
+  /** The source's own rating, on a scale that it doesn't state. */
+  score: [],
+  /** Whether the source means the entry for detection, and whether the entry has aged out. */
+  isDetected: [],
+  isDecayed: [],
+  isValid: [],
   firstSeen: words(`firstseen firstseenutc firstseenat dateadded dateaddedutc submissiontime detecteddate detected
     discovered insertdate datawpisu created createdat added addedat reported reportedat date datetime timestamp time
     timesource seen seenat datum fecha дата validfrom creationdate`),
@@ -59,6 +87,32 @@ export type Role = keyof typeof NAMES;
 /** Where each role's values are, in order of preference: a table's column numbers or a JSON object's keys. */
 export type Layout<Place> = Record<Role, Place[]>;
 
+/** Roles that a heading has by one of its words, whatever else a vendor has put in the heading. */
+const BY_WORDS: readonly (readonly [Role, RegExp])[] = [
+  [
+    'score',
+    /^(?!.*\b(?:reputation|trust|safety|cvss|epss|rank|popularity|similarity|base|vt|virustotal)\b).*\b(?:m?score|risk|certainty|probability|likelihood)$/,
+  ],
+  ['confidence', /\bconfidence$/],
+  ['isDetected', /\b(?:detection|detect|ids|blocking|actionable|enabled)(?: flag| on)?$/],
+  ['isDecayed', /\b(?:decayed|expired|aged|deprecated|retired|stale|obsolete|archived|inactive|outdated)(?: out)?$/],
+  ['isValid', /^(?:x \w+ )?(?:is |still |currently )*(?:ioc |indicator )?(?:active|valid|current)$/],
+  ['withdrawn', /\b(?:revoked|withdrawn|retracted)$/],
+  ['isInnocent', /\b(?:false positive|fp|benign|whitelisted|allowlisted)$/],
+  [
+    'verdict',
+    /\b(?:verdict|disposition|reputation)$|^(?:x \w+ |ioc |indicator |entry |threat |lifecycle )?(?:status|state|lifecycle)$/,
+  ],
+  [
+    'expiry',
+    /^(?!.*\b(?:domain|whois|registr\w+|cert\w*|ssl|tls|cookie|dns)\b).*\b(?:expir\w+|decay (?:date|at|time)|sunset|(?:valid|good|keep|active) (?:until|till|thru|through|to)|(?:remove|delete|retire) (?:after|on|by)|ages? out|end of life|eol)\b/,
+  ],
+  [
+    'remark',
+    /\b(?:descriptions?|desc|comments?|notes?|context|details?|info|remarks?|role|purpose|usage|summary|reason)$/,
+  ],
+];
+
 const BAD =
   'bad|evil|malicious|malware|phish(?:ing)?|threat|blocked|suspicious|c2|ioc|fake|scam|fraud[a-z]{0,6}|malicios[oa]|malveillant';
 const IMITATION = 'typosquat(?:ted|ting)?|typo|lookalike|permutation';
@@ -72,10 +126,19 @@ const MARKING =
   /^(?:tlp(?:level|marking|label|colou?r|rating|classification|value|v?[12]0?)?|(?:data|object|tlp)?markings?(?:refs)?|trafficlight(?:protocol)?(?:tlp)?)$/;
 /** As in `source_tlp`, `maxTLP` and `threat.indicator.marking.tlp`. */
 const ENDS_IN_TLP = /[\s._(-](?:tlp|TLP)\)?$|[a-z]T(?:lp|LP)$/;
+const KNOWN_NAMES = new Set<string>(Object.values(NAMES).flat());
+const ABOUT_VICTIMS = /^(?:infection|infected)$|^(?:victim|infected) (?:ip|host|machine|device|address|id)/;
 const OWN_EXPORT = words('blockedby families tags references');
 const REGISTRATION = /regist|whois|nameserver|issuer|^cert(?:ificate|serial)|notbefore|^updateddate$/;
 /** Their headings are everyday words, which say little about whether a line is a header. */
-const SIDE_ROLES: readonly string[] = ['family', 'tags', 'ownTags', 'reference', 'distribution'] satisfies Role[];
+const SIDE_ROLES: readonly string[] = [
+  'family',
+  'tags',
+  'ownTags',
+  'reference',
+  'distribution',
+  'remark',
+] satisfies Role[];
 
 /** Headings of columns that hold names and links, but not threats. */
 export const NOT_SUBJECT: RegExp =
@@ -99,21 +162,49 @@ export function isMarkingHeading(heading: string): boolean {
   return MARKING.test(fieldName(heading)) || ENDS_IN_TLP.test(heading);
 }
 
+/** The places that may hold a name, an address or a range. */
+export function hostPlaces<Place>({ subject, address, range, rangeStart, mentions }: Layout<Place>): Place[] {
+  return [...subject, ...address, ...range, ...rangeStart, ...mentions];
+}
+
 /** How many places have a role, not counting those that give only context. */
 export function knownPlaces<Place>(layout: Layout<Place>): number {
   return new Set(Object.entries(layout).flatMap(([role, places]) => (SIDE_ROLES.includes(role) ? [] : places))).size;
 }
 
+/** The name under which `NAMES` knows a heading. */
+function nameOf(heading: string): string {
+  if (isMarkingHeading(heading)) return 'tlp';
+  const name = fieldName(heading).replace(MARKED, 'marked');
+  const { thing, standing } = readPhrase(heading);
+  if (!thing || standing === 'unknown' || KNOWN_NAMES.has(name)) return name;
+  if (standing === 'cleared') return thing === 'address' ? name : 'mentionednames';
+  if (standing === 'accused') return thing === 'address' ? 'markedip' : 'marked';
+  return { name: 'domain', address: 'ip', indicator: 'ioc' }[thing];
+}
+
 export function layoutFrom<Place>(headings: readonly (readonly [Place, string])[]): Layout<Place> {
   const named = headings.map(([place, heading]) => ({
     place,
-    name: isMarkingHeading(heading) ? 'tlp' : fieldName(heading).replace(MARKED, 'marked'),
+    name: nameOf(heading),
+    text: wordsOf(heading).join(' '),
   }));
   const placesOf = (names: readonly string[]): Place[] =>
     names.flatMap((name) => named.filter((field) => field.name === name).map((field) => field.place));
   const layout = Object.fromEntries(
     Object.entries(NAMES).map(([role, names]) => [role, placesOf(names)]),
   ) as Layout<Place>;
+  for (const { place, name, text } of named)
+    for (const [role, pattern] of KNOWN_NAMES.has(name) ? [] : BY_WORDS)
+      if (pattern.test(text)) layout[role].push(place);
+  keepAccused(
+    layout,
+    placesOf(['markedip']),
+    named.some(({ text }) => ABOUT_VICTIMS.test(text)),
+  );
+  if (layout.rangeStart.length === 0 || layout.rangeEnd.length === 0)
+    Object.assign(layout, { rangeStart: [], rangeEnd: [] });
+  if (layout.address.length === 0) layout.mask = layout.mask.filter((place) => place !== layout.range[0]);
 
   if (layout.subject.length + layout.address.length > 0) layout.range = [];
   if (layout.forDetection.length === 0) layout.distribution = [];
@@ -132,6 +223,22 @@ export function layoutFrom<Place>(headings: readonly (readonly [Place, string])[
   const reverse = placesOf(reverseNamesAmong(named.map((field) => field.name)));
   if (layout.subject.every((place) => reverse.includes(place))) layout.reverseName = layout.subject.splice(0);
   return layout;
+}
+
+/**
+ * Beside a column that is called a threat, such as `cc_dns`, a plain `hostname` or `ip` may be the victim's, and a plain
+ * `url` may be a reference. Their names go to review. In a table of infected machines they are left out.
+ */
+function keepAccused<Place>(layout: Layout<Place>, accusedAddresses: Place[], isAboutVictims: boolean): void {
+  const isCalledThreat = (place: Place): boolean =>
+    layout.accused.includes(place) || (layout.mixed.includes(place) && !layout.anyValue.includes(place));
+  const threats = layout.subject.filter(isCalledThreat);
+  const hasVictims = isAboutVictims || (accusedAddresses.length > 0 && layout.address.length > accusedAddresses.length);
+  if (threats.length + accusedAddresses.length === 0 && !hasVictims) return;
+  const isLeftOut = hasVictims && threats.length + accusedAddresses.length > 0;
+  layout.mentions = isLeftOut ? [] : [...layout.mentions, ...layout.subject.filter((place) => !isCalledThreat(place))];
+  layout.subject = threats;
+  if (hasVictims || accusedAddresses.length > 0) layout.address = accusedAddresses;
 }
 
 /** A record that starts from an address and describes its network gives the provider's name, not the attacker's. */

@@ -1,7 +1,9 @@
+import { excerpt } from '../../core/text.js';
 import { typeFromLabel } from './labels.js';
+import { readPhrase } from './vocabulary.js';
 
 const HOST_KIND =
-  /^(?:intel::)?(?:domain|hostname|host|fqdn|url|uri|ip|ipv[46]|addr|cidr)(?:[ _:|-]?(?:name|address|addr|port|path|ip|src|dst)){0,2}$/i;
+  /^(?:intel::)?(?:domain|hostname|host|fqdn|dns|url|uri|ip|ipv[46]|addr|cidr|netblock|subnet)(?:[ _:|-]?(?:name|address|addr|port|path|ip|src|dst|range|cidr)){0,2}$/i;
 const OTHER_KIND =
   /hash|md5|sha-?\d|e-?mail|(?<!pro)file(?!less)|mutex|regi?s?t?r?y?.?key|cve|yara|ja3|asn|wallet|user.?agent|^(?:link|comment|text|info|registrar|description|references?|notes?|path|registry|command.?(?:line)?|process.?(?:name)?|package.?(?:name)?|target-\w+|whois-[\w-]+)$/i;
 /** Top-level names that are far more often a file's ending. */
@@ -10,9 +12,32 @@ const USUAL_FILE_NAME = /^[^/]+\.(?:zip|mov|sh|py|md|so|cab|java|map|properties|
 const FILE_NAME =
   /^[^/]+\.(?:zip|mov|sh|py|pl|md|so|rs|ps|cab|app|one|pub|java|run|exe|dll|sys|bin|bat|ps1|vbs|js|hta|lnk|msi|apk|jar|rar|7z|iso|pdf|docx?|xls[xm]?|txt|dat)$/i;
 
-/** Whether a cell such as `sha256` or `file_path` says that its row is about no host. "Wallet drainer" is a threat's type. */
-export function isOtherKind(text: string, value: string = ''): boolean {
-  return OTHER_KIND.test(text) && (!typeFromLabel(text) || isUsuallyFileName(value));
+/** An app's id starts with a top-level name, as in `com.maker.app`. */
+const PACKAGE_NAME = /^(?:com|org|net|io)\.[\w-]+\.[\w.-]+$/;
+
+/**
+ * What a cell such as `domain`, `sha256` or `wallet drainer` says of its row. `host`: the value is a name, URL or
+ * address. `doubtful`: it is one, but described in a way that doesn't accuse it, as in "sender domain". `threat`: the
+ * cell is a threat's type. `other`: the value is no host.
+ */
+export function meaningOfKind(text: string): 'host' | 'doubtful' | 'threat' | 'other' | 'unknown' {
+  if (HOST_KIND.test(text)) return 'host';
+  const { thing, standing } = readPhrase(text);
+  if (thing && standing !== 'unknown') return standing === 'cleared' ? 'doubtful' : 'host';
+  if (OTHER_KIND.test(text) && !typeFromLabel(text)) return 'other';
+  if (thing) return 'doubtful';
+  return typeFromLabel(text) && !/\b(?:files?|hash|samples?|names?|packages?|apps?)$/i.test(text)
+    ? 'threat'
+    : 'unknown';
+}
+
+/** The reason for skipping a row of this kind. */
+export function kindAsReason(kind: string): string {
+  return `its kind is ${excerpt(kind, 60)}`;
+}
+
+export function isPackageName(text: string): boolean {
+  return PACKAGE_NAME.test(text);
 }
 
 export function isUsuallyFileName(text: string): boolean {
@@ -21,11 +46,11 @@ export function isUsuallyFileName(text: string): boolean {
 
 /** Whether a cell says what sort of indicator its row has. */
 export function isKind(text: string): boolean {
-  return HOST_KIND.test(text) || (/^[\w:|-]{3,24}(?: \w+)?$/.test(text) && isOtherKind(text));
+  return HOST_KIND.test(text) || (/^[\w:|-]{3,24}(?: \w+)?$/.test(text) && meaningOfKind(text) === 'other');
 }
 
 export function isHostKind(text: string): boolean {
-  return HOST_KIND.test(text);
+  return HOST_KIND.test(text) || (readPhrase(text).thing !== undefined && readPhrase(text).standing === 'plain');
 }
 
 export function couldBeFileName(text: string): boolean {

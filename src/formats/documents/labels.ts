@@ -18,6 +18,11 @@ export function typeFromLabel(label: string): ThreatType | undefined {
   return LABELS.find(([, pattern]) => pattern.test(text))?.[0];
 }
 
+/** The type that free text names. Paths and file names are left out, since `/payload.exe` describes nothing. */
+export function typeInRemark(text: string): ThreatType | undefined {
+  return typeFromLabel(text.slice(0, 200).replace(/\S*(?:^\/|\s\/|\w[./\\]\w)\S*/g, ' '));
+}
+
 const LEVELS = new Map(Object.entries({ certain: 1, high: 0.9, medium: 0.6, moderate: 0.6, low: 0.4 }));
 
 /** Reads 0.75, 75, 75% or `high`. On a scale known to be percent, 1 is one percent. */

@@ -1,13 +1,15 @@
 import type { Context } from '../../core/context.js';
+import { isKnownFamily } from '../../core/known/families.js';
 import { isThreatType } from '../../core/threat.js';
 import { contextFrom } from '../context.js';
 import type { Layout } from './headings.js';
 
 /** A place's values: a cell's text, or the items of a JSON array. */
-export type ValuesAt<Place> = (place: Place) => string[];
+export type ValuesAt<Place> = (place: Place) => string | string[];
 
 /** With #tags a space separates too. A MISP tag may have anything between its quotes. */
 const ITEM = /(?:="[^"]{0,200}"|(?!\s#)[^,;|\n]){1,1000}/g;
+const ITEM_WITH_BARS = /(?:="[^"]{0,200}"|(?!\s#)[^,;\n]){1,1000}/g;
 
 /** Our export puts a bar between items, and an apostrophe before what would be a formula. */
 function ownItemsIn(text: string): string[] {
@@ -15,7 +17,8 @@ function ownItemsIn(text: string): string[] {
 }
 
 function itemsIn(text: string): string[] {
-  const parts = text.match(ITEM) ?? [];
+  // A cell has one separator, so beside commas a bar is part of a tag.
+  const parts = text.match(/[,;]/.test(text) ? ITEM_WITH_BARS : ITEM) ?? [];
   return parts.map((part) => part.trim().replace(/^\[?['"]|^\[|(?<!="[^"]{0,200})['"]\]?$|\]$/g, ''));
 }
 
@@ -27,17 +30,28 @@ export function rowContext<Place>(
 ): Context | undefined {
   const { family, tags, classification, reference } = layout;
   if (family.length + tags.length + classification.length + reference.length === 0) return undefined;
-  const items = (place: Place): string[] => valuesAt(place).flatMap(layout.ownTags.length > 0 ? ownItemsIn : itemsIn);
+  const items = (place: Place): string[] => {
+    const values = valuesAt(place);
+    // The items of a JSON array are apart already.
+    return typeof values === 'string' ? (layout.ownTags.length > 0 ? ownItemsIn : itemsIn)(values) : values;
+  };
+  const texts = (place: Place): string[] => [valuesAt(place)].flat();
   // Several columns spell one family, and the best comes first.
-  const named = family.find((place) => valuesAt(place).some((text) => !/^(?:|none|null)$/i.test(text)));
+  const named = family.find((place) => texts(place).some((text) => !/^(?:|none|null)$/i.test(text)));
   const classes = classification
     .flatMap(items)
     .filter((text) => !/^malicious$/i.test(text) && !isThreatType(text.toLowerCase()));
   return contextFrom(
     {
-      families: named === undefined ? [] : items(named),
+      families:
+        named === undefined
+          ? tags
+              .flatMap(items)
+              .filter(isKnownFamily)
+              .map((tag) => tag.replace('#', ''))
+          : items(named),
       tags: [...tags.flatMap(items), ...classes],
-      references: reference.flatMap(valuesAt).flatMap((text) => text.split(/[\s,;|]{1,9}(?=https?:)|\s+/)),
+      references: reference.flatMap(texts).flatMap((text) => text.split(/[\s,;|]{1,9}(?=https?:)|\s+/)),
     },
     threats,
   );

@@ -2,7 +2,7 @@ import { type DayOrder, parseDate } from '../../core/dates.js';
 import { type Notebook, note } from '../notes.js';
 import type { Role } from './headings.js';
 
-const NO_END = /^(?:never|permanent|indefinite(?:ly)?|no(?: expiry)?|false|0|-1)$|^000[01]-|^1970-01-01/i;
+const NO_END = /^(?:true|yes|never|permanent|indefinite(?:ly)?|no(?: expiry)?|false|0|-1)$|^000[01]-|^1970-01-01/i;
 
 /** The end date of a row or record, whose filled cells `all` gives. */
 export function rowEnd(

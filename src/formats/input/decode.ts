@@ -5,9 +5,7 @@ import { normalise } from '../../core/normalise.js';
 import { excerpt } from '../../core/text.js';
 import { peek } from './peek.js';
 
-const SAMPLE_SIZE = 4096;
-/** Control characters, private ones and runs of NULs. Bad bytes don't count: text in another encoding is full of them. */
-const ODD = /[^\P{Cc}\0\t\n\f\r\u0080-\u009f]|\p{Co}|\0(?=\0)/gu;
+const LONGEST_MARK = 3;
 
 /** Whether the WHATWG Encoding Standard has this label. Its "replacement" labels are for encodings that it won't read. */
 export function isEncoding(label: string): boolean {
@@ -20,21 +18,10 @@ export async function* decode(chunks: AsyncIterable<Buffer>, encoding: string = 
   if (!isEncoding(encoding)) {
     throw new Failure(`There is no encoding "${excerpt(encoding)}"; give --encoding a name such as windows-1251.`);
   }
-  const { head, all } = await peek(chunks, SAMPLE_SIZE);
-  const start = Buffer.concat(head).subarray(0, SAMPLE_SIZE);
+  const { head, all } = await peek(chunks, LONGEST_MARK);
   // Node 20's own decoder reads windows-1252 as Latin-1.
-  const decoder = new TextDecoder(getBOMEncoding(start) ?? encoding);
-  if (isBinary(decoder.decode(start))) {
-    throw new Failure(
-      'This is a binary file, not a list; give a text file, and unpack any tar archive first. ' +
-        'UTF-16 with no byte-order mark needs --encoding utf-16le or utf-16be, and UTF-32 must be saved as UTF-8.',
-    );
-  }
-  for await (const chunk of all) {
-    const text = decoder.decode(chunk, { stream: true });
-    // Joined files carry a mark in the middle, and fixed-width exports leave NULs.
-    yield text.includes('\ufeff') || text.includes('\0') ? text.replace(/[\ufeff\0]/g, '') : text;
-  }
+  const decoder = new TextDecoder(getBOMEncoding(Buffer.concat(head, LONGEST_MARK)) ?? encoding);
+  for await (const chunk of all) yield decoder.decode(chunk, { stream: true });
   // A name that is cut off inside a character must not pass for a shorter one.
   const rest = decoder.decode();
   if (rest) yield rest;
@@ -46,16 +33,14 @@ export async function* noteBadBytes(
   notes: Set<string>,
   encoding: string = 'UTF-8',
 ): AsyncGenerator<Entry[]> {
-  const note = `Some names are not valid ${encoding}; give the file's encoding with --encoding, such as windows-1252.`;
+  const note = `Some names are not valid ${encoding}; give the file's encoding with --encoding, such as windows-1252 or utf-16le. A binary file or UTF-32 can't be read.`;
   for await (const entries of batches) {
-    if (entries.some(({ value }) => value.includes('\ufffd') && normalise(value).kind === 'rejected')) notes.add(note);
+    if (
+      entries.some(
+        ({ value }) => (value.includes('\ufffd') || value.includes('\0')) && normalise(value).kind === 'rejected',
+      )
+    )
+      notes.add(note);
     yield entries;
   }
-}
-
-/** Some lone NULs are a scrap of UTF-16 pasted into text. Many are a whole file of it. */
-function isBinary(sample: string): boolean {
-  const exceeds = (pattern: RegExp, share: number): boolean =>
-    (sample.match(pattern)?.length ?? 0) > Math.max(2, sample.length * share);
-  return exceeds(ODD, 0.05) || exceeds(/\0/g, 0.2);
 }

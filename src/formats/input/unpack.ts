@@ -5,7 +5,7 @@ import { codeOf, Failure } from '../../core/failure.js';
 import { chunksOf } from './file.js';
 import { LARGEST_FILE, tooLarge } from './limits.js';
 import { peek } from './peek.js';
-import { unzip } from './zip.js';
+import { isZip, unzip } from './zip.js';
 
 /** A server can gzip a file that is gzipped already; more layers than that are a trap. */
 const DEEPEST_PACKING = 2;
@@ -17,8 +17,8 @@ const OTHER_FILES: [magic: string, what: string][] = [
   ['377abcaf271c', 'a 7-Zip archive; unpack it first'],
   ['504b0304', 'a zip archive inside another archive; unpack it first'],
   ['526172211a07', 'a RAR archive; unpack it first'],
-  ['d0cf11e0', 'an Office file; save it as CSV'],
-  ['255044462d', 'a PDF; save its text to a file'],
+  ['d0cf11e0', 'an old Office file, or one with a password; save it as xlsx, CSV or eml'],
+
   ['7b5c727466', 'a rich-text document; save it as plain text'],
 ];
 
@@ -28,8 +28,8 @@ const OTHER_FILES: [magic: string, what: string][] = [
  */
 export async function unpack(file: FileHandle, isMeasured: boolean = false): Promise<AsyncIterable<Buffer>> {
   if ((await file.stat()).size > LARGEST_FILE) throw tooLarge();
-  const isZip = /^504b0(?:304|506)/.test((await file.read(Buffer.alloc(4), 0, 4, 0)).buffer.toString('hex'));
-  const open = () => (isZip ? unwrap(unzip(file), 1) : unwrap(chunksOf(file), 0));
+  const isArchive = await isZip(file);
+  const open = () => (isArchive ? unwrap(unzip(file), 1) : unwrap(chunksOf(file), 0));
   const trial = await open();
   if (trial.layers === 0 || isMeasured) return trial.bytes;
   for await (const _chunk of trial.bytes);

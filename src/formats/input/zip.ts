@@ -8,6 +8,22 @@ import { LARGEST_FILE, tooLarge } from './limits.js';
 /** Folders, and what macOS adds to every archive. */
 const NOT_CONTENT = /\/$|^__MACOSX\/|(?:^|\/)\.DS_Store$/;
 
+export async function isZip(file: FileHandle): Promise<boolean> {
+  return /^504b0(?:304|506)/.test((await file.read(Buffer.alloc(4), 0, 4, 0)).buffer.toString('hex'));
+}
+
+/** Whether a file is an Excel workbook. A damaged archive is not, and `unzip` then says what is wrong with it. */
+export async function isWorkbook(file: FileHandle): Promise<boolean> {
+  if (!(await isZip(file))) return false;
+  try {
+    for await (const { fileName } of (await fromFdPromise(file.fd)).eachEntry())
+      if (fileName === 'xl/workbook.xml') return true;
+    return false;
+  } catch {
+    return false;
+  }
+}
+
 /** The bytes of the one file in a zip archive. */
 export async function* unzip(file: FileHandle): AsyncGenerator<Buffer> {
   try {

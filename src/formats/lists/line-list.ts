@@ -1,5 +1,8 @@
 import type { Context } from '../../core/context.js';
+import { refang } from '../../core/defang.js';
 import type { Entry } from '../../core/entry.js';
+import type { ThreatType } from '../../core/threat.js';
+import { typeInRemark } from '../documents/labels.js';
 import type { Format, Sample } from '../format.js';
 import { linesOf } from '../input/lines.js';
 import { Sections } from './sections.js';
@@ -51,6 +54,10 @@ export function withoutComment(line: string): string {
   return line.replace(/\s(?:[#;!]|\/\/).*/, '').trim();
 }
 
+function typeAfterEntry(line: string): ThreatType | undefined {
+  return /\s/.test(line) && !isComment(line) ? typeInRemark(refang(line)) : undefined;
+}
+
 function firstMatch(syntaxes: readonly Syntax[], line: string): Said | undefined {
   for (const syntax of syntaxes) {
     const said = syntax.read(line);
@@ -59,11 +66,12 @@ function firstMatch(syntaxes: readonly Syntax[], line: string): Said | undefined
   return undefined;
 }
 
-/** Reads a file whose lines stand each on their own. */
+/** Reads a file whose lines stand each on their own. With `takesTypes`, a heading or a remark may give a type. */
 export async function* readLines(
   text: AsyncIterable<string>,
   read: (line: string) => Said | Findings,
   commentary?: Commentary,
+  takesTypes: boolean = false,
 ): AsyncGenerator<Entry[]> {
   const sections = new Sections();
   let inBlockComment = false;
@@ -78,8 +86,10 @@ export async function* readLines(
       const line = first + index;
       const said = isComment(value) ? [] : read(value);
       if (commentary && isComment(value)) commentary.pass(value);
+      const type = takesTypes ? (typeAfterEntry(value) ?? sections.type) : undefined;
       if ('findings' in said) {
-        for (const finding of said.findings) entries.push({ line, skip: sections.skipOf(finding.value), ...finding });
+        for (const finding of said.findings)
+          entries.push({ line, type, skip: sections.skipOf(finding.value), ...finding });
         continue;
       }
       if ('skip' in said || said.length === 0 || !value.includes('.')) sections.pass(value);
@@ -89,6 +99,7 @@ export async function* readLines(
           const skip = found.includes('.') ? sections.skipOf(found) : undefined;
           const context = commentary?.contextOf(found);
           if (skip) entries.push({ line, value: found, skip });
+          else if (type) entries.push({ line, value: found, type });
           else entries.push(context ? { line, value: found, context } : { line, value: found });
         }
       }

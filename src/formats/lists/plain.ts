@@ -1,5 +1,6 @@
 import { isDefanged, refang } from '../../core/defang.js';
 import { normalise, spelledHost } from '../../core/normalise.js';
+import { joinRanges } from '../../core/range-notation.js';
 import { candidatesIn } from '../documents/report/candidates.js';
 import { judgeLine } from '../documents/report/judge-line.js';
 import { callsInnocent } from '../documents/report/marks.js';
@@ -14,6 +15,8 @@ import {
   withoutComment,
 } from './line-list.js';
 
+/** PeerGuardian's lists have the owner's name before each range. */
+export const NAMED_RANGE: RegExp = /^[^:]*\p{L}[^:]*:([\d.]{7,15}-[\d.]{7,15})$/u;
 const BULLET = /^(?:> ?)*(?:(?:[-*•·–]|\d{1,7}[.)])\s+)?/;
 export const COLOUR_CODE: RegExp = /\p{Cc}\[[\d;]{0,20}m/gu;
 const URL_START = /^[a-z]+:\/\//i;
@@ -36,15 +39,17 @@ export function unwrapped(word: string): string {
 /** Whether a word is, or was meant as, a name or address. */
 export function isHostLike(word: string): boolean {
   const result = normalise(word);
-  return result.kind !== 'rejected' || result.reason === 'private address' || result.reason === 'public suffix';
+  return result.kind !== 'rejected' || ['private address', 'public suffix', 'address range'].includes(result.reason);
 }
 
 /** A name, URL or address, or several, perhaps defanged, quoted or bulleted. */
 export function readPlainLine(line: string): Said {
   if (UNADORNED.test(line)) return [line];
-  const text = withoutComment(refang(line.replace(COLOUR_CODE, '')).replace(BULLET, ''))
+  const text = joinRanges(withoutComment(refang(line.replace(COLOUR_CODE, '')).replace(BULLET, '')))
     .replace(/\s\(.*/, '')
     .replace(LEAD, '');
+  const range = NAMED_RANGE.exec(text)?.[1];
+  if (range) return [range];
   if (text.startsWith('/') && !text.startsWith('//')) return { skip: 'path with no host' };
   const [first = '', ...rest] = text
     .split(/\s+|(?<=^[\w.-]{1,253})[,;|](?=https?:)/)
@@ -76,14 +81,15 @@ function readWholeLine(line: string): Said | Findings {
   const said = readPlainLine(line);
   const text = withoutComment(line);
   const gap = text.search(/[\s,;|]/);
-  if (gap < 0) return said;
+  if (gap < 0 || (!('skip' in said) && NAMED_RANGE.test(text))) return said;
   // The usual remark is a date or a word, and searching it for names would slow a long list.
   const remark = text.slice(gap);
   if (!('skip' in said) && !/[.。]|::|dot/i.test(remark) && !callsInnocent(remark)) return said;
   const candidates = candidatesIn(text);
   const read = 'skip' in said ? [] : said;
-  const hosts = new Set(read.map(spelledHost));
-  const isRead = ({ value }: { value: string }): boolean => hosts.has(spelledHost(value));
+  const hostOf = (value: string): string => spelledHost(value) ?? value;
+  const hosts = new Set(read.map(hostOf));
+  const isRead = ({ value }: { value: string }): boolean => hosts.has(hostOf(value));
   if (candidates.every(isRead) && !candidates.some(({ after }) => callsInnocent(after))) return said;
   const isLinks = candidates.every(({ kind, before }) => kind === 'url' && !/\p{L}/u.test(before));
   const findings = judgeLine(text, candidates, { marks: [], isList: isLinks });
@@ -108,6 +114,7 @@ export function plainFormats(syntaxes: readonly Syntax[]): Format[] {
     name,
     unit: 'line',
     detect: (sample) => name === 'domains' || contentOf(sample).filter(fits).length * 2 > contentOf(sample).length,
-    read: (text) => readLines(text, inAnySyntax(syntaxes, readWholeLine)),
+    // A feed's comments describe the feed, and its type is the one that it was subscribed with.
+    read: (text, sample) => readLines(text, inAnySyntax(syntaxes, readWholeLine), undefined, !sample.isList),
   }));
 }

@@ -1,4 +1,6 @@
+import type { ThreatType } from '../../core/threat.js';
 import { couldBeFileName } from '../documents/kinds.js';
+import { typeFromLabel } from '../documents/labels.js';
 
 interface Section {
   heading: RegExp;
@@ -17,12 +19,12 @@ const SECTIONS: readonly Section[] = [
   {
     heading: /^(?:\w+ )?(?:file ?names?|files|attachments?)(?: and paths)?$/i,
     covers: couldBeFileName,
-    skip: 'another kind of indicator',
+    skip: 'a file name',
   },
   {
     heading: /^(?:\w+ )?(?:packages|package names?|(?:app|bundle) ids?)$/i,
     covers: (value) => /^(?:com|org|net|[a-z]{2})\./.test(value),
-    skip: 'another kind of indicator',
+    skip: 'a package name',
   },
 ];
 
@@ -30,14 +32,18 @@ const SECTIONS: readonly Section[] = [
 export class Sections {
   private current: Section | undefined;
   private hasEntries: boolean = false;
+  /** The type that the section's heading names. */
+  type: ThreatType | undefined;
 
   /** Takes each line in which there is no entry. */
   pass(line: string): void {
     if (!/\p{L}/u.test(line) || /^```/.test(line)) {
-      if (this.hasEntries) this.current = undefined;
+      if (this.hasEntries) [this.current, this.type] = [undefined, undefined];
     } else if (/^[#=]|^[^.]*$/.test(line) && !/[0-9a-f]{32}/i.test(line)) {
       const title = line.slice(0, 200).replace(/^[#=*\s]+|[#=*:\s]+$/g, '');
       this.current = SECTIONS.find(({ heading }) => heading.test(title));
+      // A longer comment, or one such as "Title: ...", describes the whole file.
+      this.type = /^[^\s:]+(?: [^\s:]+){0,3}$/.test(title) ? typeFromLabel(title) : undefined;
       this.hasEntries = false;
     }
   }

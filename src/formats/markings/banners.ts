@@ -61,6 +61,13 @@ export async function* withBanners(
   }
 }
 
+/** The marking that a text's headings, comments and footers put on all of it. */
+export async function bannerOf(format: Format, sample: Sample, reread: Reread): Promise<Tlp | undefined> {
+  if (format.unit !== 'line' || !(await mentions(reread, LINE_HINT))) return undefined;
+  const notes = new Set<string>();
+  return (await partsOf(bannersAmong(markedLines(await reread(), format.name, sample), notes), notes)).whole;
+}
+
 /**
  * A lone banner may be a heading, a footer or one section's, so the strictest marks the whole file.
  * Joined reports keep their own only if each has it both above and below.

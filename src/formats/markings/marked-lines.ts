@@ -1,6 +1,6 @@
 import type { Tlp } from '../../core/tlp.js';
 import { isKind } from '../documents/kinds.js';
-import { cellsOf } from '../documents/table/cells.js';
+import { rowOf } from '../documents/table/cells.js';
 import { type Shape, shapeOf } from '../documents/table/table-shape.js';
 import type { Sample } from '../format.js';
 import { linesOf } from '../input/lines.js';
@@ -58,7 +58,7 @@ export async function* markedLines(
         continue;
       }
       const line = first + index;
-      const cells = shape && cellsOf(raw, shape.separator);
+      const cells = shape && rowOf(raw, shape.separator);
       const isEntry = shape ? line > shape.headerLine && isRow(raw, cells ?? [], shape) : isListed(value, format);
       const pieces = (isEntry && cells) || [value];
       const stated = headed ? markings : pieces.flatMap((piece) => statedIn(piece, isEntry ? '' : lineBefore));

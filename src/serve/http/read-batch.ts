@@ -9,6 +9,7 @@ import { cleanContext, referenceUrl } from '../../core/context.js';
 import { normalise } from '../../core/normalise.js';
 import type { Answer, Block, Hit, Observations } from '../../core/observation.js';
 import { excerpt, printable } from '../../core/text.js';
+import { unwrapLink } from '../../core/unwrap.js';
 import { carrierIn } from '../../core/url-evidence.js';
 import { Refusal } from './refusal.js';
 
@@ -119,13 +120,16 @@ function reportsIn(report: WireReport, seenAt: number): Report[] {
   });
   const addresses = publicAmong(ips);
   if (domain) {
-    const result = normalise(domain);
+    const inner = unwrapLink(domain);
+    const result = normalise(inner?.link ?? domain);
     if (result.kind === 'rejected') throw new BadParameter(`domain can't be listed: ${result.reason}`);
-    const carrier = result.kind === 'domain' ? carrierIn(domain, result.subject) : undefined;
+    const carrier = result.kind === 'domain' ? carrierIn(inner?.link ?? domain, result.subject) : undefined;
     if (carrier) {
       const doubtful = carrier.host === 'doubtful' ? [carrier.carried, result.subject] : [carrier.carried];
       return doubtful.map((subject) => ({ ...about(subject, []), confidence: DOUBTFUL }));
     }
+    // The addresses of a wrapped link are the wrapper's.
+    if (inner) return [{ ...about(result.subject, []), ...(!inner.isCertain && { confidence: DOUBTFUL }) }];
     if (result.kind === 'domain') return [about(result.subject, addresses)];
     addresses.push(result.subject);
   }

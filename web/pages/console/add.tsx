@@ -51,7 +51,7 @@ export function Add(): VNode {
   return (
     <div class="narrow">
       <Heading title="Add names">
-        Names, URLs, hosts files, CSV, JSON, STIX, MISP or a report's text. You see what would happen first.
+        A list, a table, a report, a saved mail, STIX or MISP. You see what would happen first.
       </Heading>
       <div role="status">
         {added ? (

@@ -1,12 +1,14 @@
 import type { VNode } from 'preact';
+import { IMPORT_OUTCOMES } from '../../../src/contract/import-outcomes.js';
 import type { Output } from '../../lib/admin.js';
 import { count } from '../../lib/format.js';
 import { Card, Name, type Parent } from '../../parts/basics.js';
+import { Table } from '../../parts/table.js';
 
 type Summary = Output<'import'>;
 
 export function ImportSummary({ summary, children }: Parent & { summary: Summary }): VNode {
-  const { dry_run, published, held_for, review, skipped, examples } = summary;
+  const { dry_run, published, held_for, review, skipped, examples, preview = [], preview_total: total = 0 } = summary;
   const lines: [amount: number, words: string, examples?: Summary['examples']['held'][string]][] = [
     [summary.internal, 'listed for the internal audience only'],
     [summary.narrowed, 'kept from the public by a TLP marking'],
@@ -42,6 +44,23 @@ export function ImportSummary({ summary, children }: Parent & { summary: Summary
         ))}
       </ul>
       {children}
+      {preview.length > 0 && (
+        <Table
+          rows={preview}
+          keyOf={({ value }) => value}
+          empty=""
+          columns={{
+            'Name or address': ({ value }) => <Name>{value}</Name>,
+            Type: ({ type }) => type,
+            'Would be': ({ outcome }) => IMPORT_OUTCOMES[outcome],
+          }}
+        />
+      )}
+      {total > preview.length && (
+        <p class="muted">
+          These are the first {count(preview.length)} of {count(total)}.
+        </p>
+      )}
     </Card>
   );
 }

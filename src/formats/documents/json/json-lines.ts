@@ -8,9 +8,10 @@ import { marked, tlpOfJson } from '../../markings/fields.js';
 import type { RecordContext } from '../fields.js';
 import { eventEntries } from './misp-event.js';
 import { tlpOfHeader } from './outline.js';
+import { scaleIn } from './own-verdict.js';
 import { isRecord, recordEntries } from './records.js';
 import { isStix, stixEntries, surveyStix } from './stix.js';
-import { StixSurvey, SURVEY_HINT } from './stix-survey.js';
+import { INDICATOR_ID, StixSurvey, SURVEY_HINT } from './stix-survey.js';
 import { isObject, type JsonObject } from './values.js';
 
 function parseObject(text: string): JsonObject | undefined {
@@ -76,8 +77,8 @@ export const jsonLines: Format = {
     notes: Set<string>,
     reread: Reread,
   ): AsyncGenerator<Entry[]> {
-    const context: RecordContext = { notes, unit: 'line' };
-    const survey = new StixSurvey(context);
+    const context: RecordContext = { notes, unit: 'line', scale: scaleIn(sample.text), isList: sample.isList };
+    const survey = new StixSurvey(context, await mentions(reread, INDICATOR_ID));
     const lone = loneRecord(sample);
     if (lone) return yield entriesOf(lone, 1, context, survey);
     const tlp = await firstPass(reread, context, survey);

@@ -5,7 +5,9 @@ import { narrows, strictest, type Tlp } from '../../../core/tlp.js';
 import { contextFrom, hostOf, isLink } from '../../context.js';
 import { UNKNOWN_MARKING } from '../../markings/words.js';
 import { type Notebook, note } from '../../notes.js';
+import { kindAsReason } from '../kinds.js';
 import { joinLabels, type Labels, labelsOf, taggedType, tagsOf } from './misp-labels.js';
+import { withOwnVerdict } from './own-verdict.js';
 import { isRelayed, relayedAttribute } from './relayed.js';
 import { isSet, type JsonObject, objectsIn, textOf } from './values.js';
 
@@ -53,8 +55,7 @@ function entryOf(attribute: JsonObject, object: JsonObject, line: number, notebo
   const kind = textOf(attribute.type);
   const whole = textOf(attribute.value);
   const [value = '', second = ''] = kind.includes('|') ? whole.split('|') : [whole];
-  if (!NAME_TYPES.test(kind) && !ADDRESS_TYPES.test(kind))
-    return { line, value: whole, skip: 'another kind of indicator' };
+  if (!NAME_TYPES.test(kind) && !ADDRESS_TYPES.test(kind)) return { line, value: whole, skip: kindAsReason(kind) };
   const revoked = isSet(attribute.deleted) || isSet(object.deleted) || undefined;
   if (!revoked && /^(?:false|0)$/.test(textOf(attribute.to_ids)))
     return { line, value, skip: 'not meant for detection (to_ids)' };
@@ -81,7 +82,7 @@ export function readAttribute(
   notebook: Notebook,
   object: JsonObject = {},
 ): Attribute {
-  const entry = entryOf(attribute, object, line, notebook);
+  const entry = withOwnVerdict(entryOf(attribute, object, line, notebook), attribute);
   const isLive = !isSet(attribute.deleted) && !isSet(object.deleted);
   // A search mixes the attributes of many events, and one's link says nothing about another.
   const isReference =

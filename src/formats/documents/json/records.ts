@@ -1,4 +1,3 @@
-import { remember } from '../../../core/collections.js';
 import { type Context, mergeContexts } from '../../../core/context.js';
 import type { Entry } from '../../../core/entry.js';
 import { Failure } from '../../../core/failure.js';
@@ -7,10 +6,12 @@ import type { Format } from '../../format.js';
 import { contentOf } from '../../lists/line-list.js';
 import { marked, tlpOfJson } from '../../markings/fields.js';
 import { entriesFrom, type RecordContext } from '../fields.js';
-import { type Layout, layoutFrom } from '../headings.js';
+import type { Layout } from '../headings.js';
 import { typeFromLabel } from '../labels.js';
 import { rowContext } from '../row-context.js';
+import { layoutOfKeys } from './key-layout.js';
 import { INDICATORS, isItem, isName, readOutline } from './outline.js';
+import { scaleIn, withNestedVerdict } from './own-verdict.js';
 import { isObject, type JsonObject, listOf, objectsIn, textOf } from './values.js';
 import { type Path, walk } from './walk.js';
 
@@ -24,23 +25,22 @@ const THREATS = /deny|block|black|domain|host|url|ips?$|address|list|data|item|i
 const WRAPPERS = /^(?:threat|indicator|ioc|url|task|attributes|data|_source)$/i;
 const DEEPEST_WRAPPING = 4;
 
-const layouts = new Map<string, Layout<string>>();
-
+/** A key such as `c2` or `indicator` outranks `domain` only if its value could be a host, and isn't a flag or a word. */
 function layoutOf(record: JsonObject): Layout<string> {
   const keys = Object.keys(record);
-  const signature = keys.join();
-  let layout = layouts.get(signature);
-  if (!layout) {
-    layout = layoutFrom(keys.map((key) => [key, key]));
-    remember(layouts, signature, layout, 100);
-  }
-  return layout;
+  const layout = layoutOfKeys(keys);
+  const isNoHost = (key: string): boolean =>
+    layout.accused.includes(key)
+      ? !/[.:]/.test(textOf(record[key]))
+      : ['boolean', 'undefined'].includes(typeof record[key]) || isObject(record[key]);
+  const unfit = layout.subject.filter(isNoHost);
+  return unfit.length === 0 ? layout : layoutOfKeys(keys.filter((key) => !unfit.includes(key)));
 }
 
 export function isRecord(value: unknown): value is JsonObject {
   if (!isObject(value)) return false;
-  const { subject, address } = layoutOf(value);
-  return [...subject, ...address].some((key) => typeof value[key] === 'string');
+  const { subject, address, mentions } = layoutOf(value);
+  return [...subject, ...address, ...mentions].some((key) => typeof value[key] === 'string');
 }
 
 /** An object whose keys are named as a table's columns would be. */
@@ -57,7 +57,7 @@ function withReport(entries: Entry[], report: JsonObject): Entry[] {
     if (!entry.skip)
       addContext(
         entry,
-        rowContext(layout, (key) => listOf(report[key]), [entry.value]),
+        rowContext(layout, (key) => valuesOf(report[key]), [entry.value]),
       );
   }
   return entries;
@@ -71,12 +71,17 @@ function withInnerContext(entries: Entry[], inner: JsonObject): void {
   for (const entry of entries) if (!entry.skip) addContext(entry, contextFrom(given, [entry.value]));
 }
 
+/** A text may hold several items, with commas between them. An array's items are taken as they are. */
+function valuesOf(value: unknown): string | string[] {
+  return typeof value === 'string' ? value.trim() : listOf(value);
+}
+
 function addContext(entry: Entry, context: Context | undefined): void {
   if (context) entry.context = mergeContexts([entry.context, context]);
 }
 
 function unmarkedEntries(record: JsonObject, line: number, context: RecordContext, depth: number): Entry[] {
-  const valuesAt = (key: string): string[] => listOf(record[key]);
+  const valuesAt = (key: string): string | string[] => valuesOf(record[key]);
   const keys = depth < DEEPEST_WRAPPING ? Object.keys(record) : [];
   const inside = (inner: JsonObject): Entry[] => recordEntries(inner, line, context, depth + 1);
   const listed = keys.filter((key) => INDICATORS.test(key)).flatMap((key) => objectsIn(record[key]));
@@ -88,6 +93,7 @@ function unmarkedEntries(record: JsonObject, line: number, context: RecordContex
     // The outer fields come along, since they may say that the record is innocent.
     if (key) return inside({ ...record, [key]: undefined, ...(record[key] as JsonObject) });
   }
+  for (const entry of entries) withNestedVerdict(entry, record, context.scale);
   if (isObject(record.context)) withInnerContext(entries, record.context);
   // URLhaus names the family of each file that a URL served.
   const families = objectsIn(record.payloads).map((payload) => textOf(payload.signature));
@@ -138,8 +144,8 @@ export const records: Format = {
   unit: 'record',
   detect: (sample) => startsAsJson([...contentOf(sample), sample.text.trimStart()]),
 
-  async *read(text, _sample, notes, reread): AsyncGenerator<Entry[]> {
-    const context: RecordContext = { notes, unit: 'record' };
+  async *read(text, sample, notes, reread): AsyncGenerator<Entry[]> {
+    const context: RecordContext = { notes, unit: 'record', scale: scaleIn(sample.text), isList: sample.isList };
     const { tlp, about } = await readOutline(reread, context);
     const batches = walk(text, {
       item(value, path, line): Entry[] | undefined {

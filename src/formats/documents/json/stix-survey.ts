@@ -8,6 +8,7 @@ import { type JsonObject, listOf, objectsIn, textOf } from './values.js';
 /** In every file in which a survey would find something. */
 export const SURVEY_HINT: RegExp = new RegExp(`"indicates"|${JSON_HINT.source}`, 'i');
 
+export const INDICATOR_ID: RegExp = /"id"\s*:\s*"indicator--/;
 /** How many of each sort of fact are kept, which bounds the memory. */
 const MOST_KEPT = 500_000;
 const READ_APART = /^(?:object_marking_refs|granular_markings|objects|object_refs|pattern)$/;
@@ -34,7 +35,10 @@ export class StixSurvey {
   /** The strictest marking of the holders that there was no room for. */
   private unheld: Tlp | undefined;
 
-  constructor(private readonly notebook: Notebook) {}
+  constructor(
+    private readonly notebook: Notebook,
+    readonly hasIndicators: boolean = true,
+  ) {}
 
   add(object: JsonObject, line: number): void {
     const id = textOf(object.id);

@@ -7,18 +7,22 @@ import type { Format } from '../../format.js';
 import { mentions, runThrough } from '../../look-ahead.js';
 import { marked } from '../../markings/fields.js';
 import { type Notebook, note } from '../../notes.js';
+import { kindAsReason } from '../kinds.js';
 import { confidenceFrom, typeFromLabel } from '../labels.js';
+import { announcesIndicators, callsInnocent } from '../report/marks.js';
+import { withOwnVerdict } from './own-verdict.js';
 import { records } from './records.js';
 import { relayedIndicator } from './relayed.js';
-import { StixSurvey, SURVEY_HINT } from './stix-survey.js';
+import { INDICATOR_ID, StixSurvey, SURVEY_HINT } from './stix-survey.js';
 import { isObject, isSet, type JsonObject, listOf, objectsIn, textOf } from './values.js';
 import { type Path, walk } from './walk.js';
 
+const OBSERVABLE = /^(?:domain-name|(?:x-opencti-)?hostname|url|ipv[46]-addr)$/;
 const QUOTED = /'((?:[^'\\]|\\.)*)'/g;
 const COMPARISON =
   /\b(domain-name|hostname|url|ipv[46]-addr|network-traffic)\s*:\s*([\w.[\]*]{1,60})\s*(?:==?|\sIN)\s*('(?:[^'\\]|\\.)*'|\([^)]*\))/gi;
 
-type Surveyed = Pick<StixSurvey, 'tlpOf' | 'familiesOf'>;
+type Surveyed = Pick<StixSurvey, 'tlpOf' | 'familiesOf' | 'hasIndicators'>;
 
 export function isStix(value: JsonObject): boolean {
   return typeof value.type === 'string' && textOf(value.id).startsWith(`${value.type}--`);
@@ -34,7 +38,10 @@ export function stixEntries(value: JsonObject, line: number, survey: Surveyed, n
   const objects = objectsIn(value.objects);
   const around = objects.length > 0 ? survey.tlpOf(value, line) : undefined;
   return [value, ...objects].flatMap((object) => {
-    const entries = objectEntries(object, line, notebook);
+    const own = OBSERVABLE.test(textOf(object.type))
+      ? [observableEntry(object, line, survey.hasIndicators)]
+      : indicatorEntries(object, line, notebook);
+    const entries = own.map((entry) => withOwnVerdict(entry, object));
     if (entries.length === 0) return entries;
     const tlp = strictest(around, survey.tlpOf(object, line));
     if (!entries[0]?.skip) addContext(entries, object, tlp, survey);
@@ -55,11 +62,20 @@ function addContext(entries: Entry[], indicator: JsonObject, tlp: Tlp | undefine
   if (context) for (const entry of entries) entry.context = context;
 }
 
-/** Only indicators claim anything. A bare observable may be a victim, and the other objects are context. */
-function objectEntries(object: JsonObject, line: number, notebook: Notebook): Entry[] {
-  if (/^(?:domain-name|url|ipv[46]-addr)$/.test(textOf(object.type))) {
-    return [{ line, value: textOf(object.value), skip: 'an observable, not an indicator' }];
-  }
+/**
+ * An observable only says that a value was seen, and it may be a victim's. Beside indicators it is their context. In a
+ * file with none it goes to review, unless a label calls it a threat.
+ */
+function observableEntry(object: JsonObject, line: number, hasIndicators: boolean): Entry {
+  const value = textOf(object.value);
+  if (hasIndicators) return { line, value, skip: 'an observable, not an indicator' };
+  const labels = listOf(object.labels ?? object.x_opencti_labels);
+  const type = typeFromLabel(labels.join(' '));
+  const isMarked = (type !== undefined || labels.some(announcesIndicators)) && !labels.some(callsInnocent);
+  return { line, value, type, doubt: isMarked ? undefined : `${value} (an observable, not an indicator)` };
+}
+
+function indicatorEntries(object: JsonObject, line: number, notebook: Notebook): Entry[] {
   const id = textOf(object.id);
   const pattern = textOf(object.pattern);
   if (textOf(object.type).toLowerCase() !== 'indicator')
@@ -71,7 +87,14 @@ function objectEntries(object: JsonObject, line: number, notebook: Notebook): En
   const labels = relayed ? '' : `${textOf(object.indicator_types)} ${textOf(object.labels)}`;
   const { names, addresses } =
     (object.pattern_type ?? 'stix') === 'stix' ? valuesIn(pattern) : { names: [], addresses: [] };
-  if (names.length + addresses.length === 0) return [{ line, value: pattern, skip: 'another kind of indicator' }];
+  if (names.length + addresses.length === 0)
+    return [
+      {
+        line,
+        value: pattern,
+        skip: kindAsReason(/^\W*([\w-]+):/.exec(pattern)?.[1] ?? (textOf(object.pattern_type) || 'unknown')),
+      },
+    ];
 
   // Versions may be a millisecond apart, which `parseDate` would round away.
   const modified = Date.parse(textOf(object.modified ?? object.created)) || 0;
@@ -120,11 +143,12 @@ function isListed(value: unknown, path: Path): value is JsonObject {
 export const stix: Format = {
   name: 'stix',
   unit: 'record',
-  detect: (sample) => records.detect(sample) && /"id"\s*:\s*"(?:bundle|indicator)--/.test(sample.text),
+  detect: (sample) =>
+    records.detect(sample) && /"id"\s*:\s*"(?:bundle|indicator|domain-name|url|ipv[46]-addr)--/.test(sample.text),
 
   async *read(text, _sample, notes, reread): AsyncGenerator<Entry[]> {
     const notebook: Notebook = { notes, unit: 'record' };
-    const survey = new StixSurvey(notebook);
+    const survey = new StixSurvey(notebook, await mentions(reread, INDICATOR_ID));
     if (await mentions(reread, SURVEY_HINT)) {
       await runThrough(
         walk(await reread(), {

@@ -1,5 +1,6 @@
 import { refang } from '../../../core/defang.js';
 import { normalise } from '../../../core/normalise.js';
+import { joinRanges, RANGE_NOTATION } from '../../../core/range-notation.js';
 
 /** Something in a text that could be a name, a URL or an address. */
 export interface Candidate {
@@ -31,7 +32,13 @@ const REST = String.raw`[^\s"'\x60<>|“”，。、]*`;
 const URL_START = String.raw`(?:\b[a-z][a-z\d+*]{1,9}:\/\/|\\\\(?=[\w-]+[.${DOT}]))`;
 const HOST = String.raw`(?<!${LETTER})(?:[\w.+${DOT}-]{1,64}@)?(?:${LABEL}[.${DOT}]){1,126}${LABEL}(?::\d{1,5})?(?:\/${REST})?`;
 const IPV6 = String.raw`(?<![\w:])[23][\da-f]{3}:[\da-f:]{1,35}(?:\/\d{1,3})?`;
-const CANDIDATE = new RegExp(`${URL_START}(?:(?![,;]${SIGN}?https?:)${REST.slice(0, -1)})+|${IPV6}|${HOST}`, 'giu');
+const RANGE = String.raw`(?<![\w.${DOT}])${RANGE_NOTATION.replaceAll('\\.', `[.${DOT}]`)}(?![\w-]|[.${DOT}]\w)`;
+const ADDRESS = String.raw`(?:\d{1,3}(?:[.${DOT}]\d{1,3}){3}|[23][\da-f]{3}:[\da-f:]{1,35})`;
+const ADDRESS_PAIR = new RegExp(String.raw`${ADDRESS}[^\d\n]{1,20}${ADDRESS}`, 'gi');
+const CANDIDATE = new RegExp(
+  `${URL_START}(?:(?![,;]${SIGN}?https?:)${REST.slice(0, -1)})+|${RANGE}|${IPV6}|${HOST}`,
+  'giu',
+);
 const SCHEME = /\bh(?:xx|xt|tx|\*\*|__|\[(?:tt|xx)\])p|\bhttps?\[/gi;
 const MARKUP = /`\+{1,2}|\+{1,2}`|<\/?(?:code|tt|b|i|br|td|li|p)\s?\/?>|(?<!h)\*\*|&nbsp;/gi;
 /** A link's address repeats its text, or is where the text is explained. */
@@ -44,13 +51,15 @@ export function candidatesIn(line: string): Candidate[] {
   const plain = line.replace(LINK, (_, text: string, url: string) =>
     /\w\.\w|\[\.\]/.test(text) && !text.includes(' ') ? ` ${text} ` : `${text}, see ${url} `,
   );
-  const text = refang(plain.replace(MARKUP, ' ').replace(SCHEME, `${SIGN}$&`), DOT);
+  const spelled = refang(plain.replace(MARKUP, ' ').replace(SCHEME, `${SIGN}$&`), DOT);
+  const text = withRangesJoined(spacedName(spelled));
   const candidates: Candidate[] = [];
   const hidesPorts = line.includes('[:]');
   let end = 0;
   for (const match of text.matchAll(CANDIDATE)) {
     const isLink = LINK_TEXT.test(match[0]) && !match[0].includes(DOT);
     const written = match[0]
+      .replace(/\.\*$/, '.x')
       .replace(TRAILING, '')
       .replace(/^_+/, '')
       .replace(isLink ? /\[.*/ : /\[[^[\]]*$/, '');
@@ -80,6 +89,21 @@ export function candidatesIn(line: string): Candidate[] {
   const last = candidates.at(-1);
   if (last) last.after = text.slice(end).replaceAll(DOT, '.').replaceAll(SIGN, '');
   return candidates;
+}
+
+/** `joinRanges` knows only real dots, so the defanged ones are put back in the addresses afterwards. */
+function withRangesJoined(text: string): string {
+  return text.replace(ADDRESS_PAIR, (pair) => {
+    const live = pair.replaceAll(DOT, '.');
+    // The pair is only a part of its line, which the added space tells `joinRanges`.
+    const joined = joinRanges(`${live} `).trimEnd();
+    return joined === live ? pair : pair.includes(DOT) ? joined.replace('.', DOT) : joined;
+  });
+}
+
+/** Some authors defang with a space, as in `bad .com`. Only a line with nothing else on it is surely a name. */
+function spacedName(line: string): string {
+  return line.replace(/^([-*•\s]*[a-z\d][a-z\d.-]{2,250}) \. ?([a-z]{2,24})\s*$/, `$1${DOT}$2`);
 }
 
 /** What the text that touches a name makes of it. */

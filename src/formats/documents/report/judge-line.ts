@@ -1,7 +1,9 @@
 import type { Entry } from '../../../core/entry.js';
-import { couldBeFileName, isUsuallyFileName } from '../kinds.js';
+import type { ThreatType } from '../../../core/threat.js';
+import { couldBeFileName, isPackageName, isUsuallyFileName } from '../kinds.js';
+import { typeFromLabel, typeInRemark } from '../labels.js';
 import type { Candidate } from './candidates.js';
-import { callsInnocent, type Mark, markOf } from './marks.js';
+import { announcesIndicators, callsInnocent, type Mark, markOf } from './marks.js';
 
 /** What stands around a line. */
 export interface Setting {
@@ -15,9 +17,13 @@ export interface Setting {
   defangsNames?: boolean;
   /** The text is mostly names, so one that stands alone needs no heading. */
   isList?: boolean;
+  /** The type that the heading above names. */
+  type?: ThreatType;
+  /** The text is from a mail, a page, a PDF or a sheet, and no heading has said that indicators follow. */
+  isUnannounced?: boolean;
 }
 
-export type Finding = Pick<Entry, 'value' | 'skip' | 'doubt' | 'addresses'>;
+export type Finding = Pick<Entry, 'value' | 'skip' | 'doubt' | 'addresses' | 'type'>;
 type Ruling = 'threat' | 'doubt' | { skip: string };
 
 const INNOCENT = { skip: 'marked as innocent' };
@@ -36,9 +42,10 @@ const NAMED_AS_SOURCE =
 const HEARSAY = /(?:\breceived: from|\bcommon ?name ?[:=]|\bCN ?=) ?["'(]?$/i;
 /** As in `GET /page?src=`. */
 const IN_QUERY = /\s\/[^\s?]*\?\S*$/;
+/** Part of a longer string in code, such as the link in a crawler's user agent. */
+const IN_STRING = /[=:] *["'][^"']*\p{L}[^"']*$/u;
 const AFTER_HASH = /\b[\da-f]{32,64}: *$/i;
 const ASCIIDOC_ATTRIBUTE = /^:[\w-]+: +$/;
-const REVERSE_NAME = /^(?:com|org|net|io)\.[\w-]+\.[\w.-]+$/;
 
 /** Decides for each candidate of one line or cell whether the document calls it a threat. */
 export function judgeLine(line: string, candidates: readonly Candidate[], setting: Setting): Finding[] {
@@ -46,15 +53,21 @@ export function judgeLine(line: string, candidates: readonly Candidate[], settin
   const isItem =
     !setting.isProse && wordsIn(lead.slice(-200).replace(LABEL, '')) <= LONGEST_LEAD && !isSentence(candidates);
   let label: Mark | undefined;
+  let labelText = '';
+  const types: (ThreatType | undefined)[] = [];
   const rulings = candidates.map((candidate, at) => {
     const own = LABEL.exec(candidate.before.slice(-80))?.[1];
     // One label covers a row of names, and an address in brackets belongs to the name before it.
-    if (own && (at === 0 || candidate.kind !== 'address')) label = markOf(own);
+    if (own && (at === 0 || candidate.kind !== 'address')) [label, labelText] = [markOf(own), own];
+    const remark = isItem ? typeInRemark(`${lead} ${candidates.at(-1)?.after}`) : undefined;
+    types[at] = typeFromLabel(labelText) ?? typeInRemark(candidate.before.slice(-40)) ?? remark ?? setting.type;
     if (AFTER_HASH.test(candidate.before.slice(-80))) label = 'file';
     if (at === 0 && ASCIIDOC_ATTRIBUTE.test(lead)) label = 'reference';
     const isLeading = isItem && (at === 0 || own !== undefined || wordsIn(candidate.before) <= 2);
     const marks = label ? [label, ...setting.marks] : setting.marks;
     const ruling = rule(candidate, marks, isLeading, setting);
+    if (ruling === 'threat' && setting.isUnannounced && !candidate.isDefanged && !announcesIndicators(labelText))
+      return 'doubt';
     // Among other words, a live name needs a label of its own, where its author defangs or it is a value in code.
     const isAside = candidate.kind === 'name' && !candidate.isDefanged && !label && wordsIn(candidate.before) > 0;
     const isUnvouched = setting.defangsNames || /["']: *["']$/.test(candidate.before.slice(-20));
@@ -67,8 +80,9 @@ export function judgeLine(line: string, candidates: readonly Candidate[], settin
   const addresses = candidates.filter((_, at) => isBeside(at)).map(({ value }) => value);
   return candidates.flatMap(({ value }, at): Finding[] => {
     const ruling = rulings[isBeside(at) ? named : at] as Ruling;
-    if (ruling === 'threat') return isBeside(at) ? [] : [at === named && isItem ? { value, addresses } : { value }];
-    return [ruling === 'doubt' ? { value, doubt: line } : { value, ...ruling }];
+    const found = { value, ...(types[at] && { type: types[at] }) };
+    if (ruling === 'threat') return isBeside(at) ? [] : [at === named && isItem ? { ...found, addresses } : found];
+    return [ruling === 'doubt' ? { ...found, doubt: line } : { value, ...ruling }];
   });
 }
 
@@ -87,9 +101,10 @@ function rule(candidate: Candidate, marks: readonly Mark[], isLeading: boolean, 
   if (mark === 'innocent') return INNOCENT;
   if (mark === 'reference') return REFERENCE;
   if (mark === 'file') return FILE_NAME;
-  if (mark === 'package' || (isBareName && mark !== 'threat' && mark !== 'hosts' && REVERSE_NAME.test(value)))
+  if (mark === 'package' || (isBareName && mark !== 'threat' && mark !== 'hosts' && isPackageName(value)))
     return PACKAGE_NAME;
   if (mark === 'doubtful') return 'doubt';
+  if (!isDefanged && IN_STRING.test(before.slice(-200))) return 'doubt';
   if (HEARSAY.test(before.slice(-40)) || IN_QUERY.test(before.slice(-200))) return 'doubt';
   if (candidate.isParent) return isDefanged && isLeading && mark ? 'threat' : 'doubt';
   if (isDefanged) return 'threat';
@@ -97,7 +112,7 @@ function rule(candidate: Candidate, marks: readonly Mark[], isLeading: boolean, 
   if (isBareName && after.startsWith('\\')) return FILE_NAME;
   // A key in code, such as a Kubernetes annotation.
   if (isBareName && value.includes('/') && after.startsWith('":')) return 'doubt';
-  if (isBareName && setting.defangsNames && REVERSE_NAME.test(value)) return 'doubt';
+  if (isBareName && setting.defangsNames && isPackageName(value)) return 'doubt';
   // `Agent.AE` and `System.Net` are names of another kind.
   if (isBareName && /[a-z].*\.[A-Z]\w*$/.test(value) && !value.includes('/')) return FILE_NAME;
   if (isBareName && isUsuallyFileName(value)) return isLeading && marks[0] === 'hosts' ? 'doubt' : FILE_NAME;
@@ -111,7 +126,7 @@ function rule(candidate: Candidate, marks: readonly Mark[], isLeading: boolean, 
 function decidingMark({ value, kind, isDefanged }: Candidate, marks: readonly Mark[]): Mark | undefined {
   const applies = (mark: Mark): boolean => {
     if (mark === 'file') return kind === 'name' && (!isDefanged || couldBeFileName(value));
-    if (mark === 'package') return kind === 'name' && (!isDefanged || REVERSE_NAME.test(value));
+    if (mark === 'package') return kind === 'name' && (!isDefanged || isPackageName(value));
     return mark !== 'reference' || kind === 'url' || !isDefanged;
   };
   const [first, second] = marks.filter(applies);

@@ -1,10 +1,12 @@
+import { readPhrase } from '../vocabulary.js';
+
 /** What a heading, a label or a column says of the things under it. `hosts` says only that they are indicators of some kind. */
 export type Mark = 'threat' | 'hosts' | 'innocent' | 'doubtful' | 'reference' | 'file' | 'package';
 
 const NOT_INNOCENT =
   /compromis|hacked|hijack|infected|inject|look.?alike|looking|(?:imperson|mimic|spoof|masquerad|imitat|typosquat|resembl|pos|disguis)\w{0,6}(?:ing|es|s| as)\b|\bfake\b/;
 const CALLED_INNOCENT =
-  /\b(?:legit(?:imate)?|benign|innocent|harmless|(?:not|non)[ -](?:\w+ ){0,2}malicious|false positives?|do not block)\b/;
+  /\b(?:legit(?:imate)?|benign|innocent|harmless|(?:not|non)[ -](?:\w+ ){0,2}(?:malicious|iocs?|indicators?)|false positives?|do not block|for context only)\b|^\W*(?:an? |the )?victim(?:\W*$|(?:'s)? (?:\w+ )?(?:domain|(?:web)?site|host|server|ip|org\w*|company|machine|network))/;
 const INNOCENT_THINGS =
   /^(?:legit\w*|benign|clean|safe|trusted|victims?|targets?|decoys?|official|genuine|original|real|(?:allow|white) ?list\w*)$|\b(?:legit(?:imate)?|benign|clean|trusted|victim|target(?:ed)?|impersonated|spoofed|decoy|official|genuine|non ?malicious|(?:allow|white) ?listed) (?:\S+ ){0,3}?(?:domains?|(?:web)?sites?|urls?|hosts?|traffic|brands?|servers?|services?|links?|pages?|ips?|addresses|platforms?|infrastructure|organi[sz]ations?|banks?|companies)\b|\b(?:(?:services|banks|brands|sites|websites|domains|apps) (?:targeted|impersonated|spoofed)|(?:not|non) (?:\w+ ){0,2}malicious|false positives?|do not block|(?:allow|white) ?list|connectivity checks?|ip (?:address )?(?:check|lookup)s?|(?:are|is) (?:legitimate|benign))\b/;
 const THREAT =
@@ -35,12 +37,20 @@ export function markOf(label: string): Mark | undefined {
   const isExcepted = NOT_INNOCENT.test(text);
   if (/\babused\b|\bsinkhole/.test(text) && !isExcepted) return 'doubtful';
   if (INNOCENT_THINGS.test(text) && !isExcepted) return 'innocent';
+  if (readPhrase(label).standing === 'cleared' && !isExcepted) return 'doubtful';
   const isPlace = PLACE.test(text);
   if (PACKAGE.test(text) && !isPlace) return 'package';
   if (FILE.test(text) && !isPlace) return 'file';
   if (THREAT.test(text) || isExcepted) return 'threat';
   if (REFERENCE.test(text)) return 'reference';
   return HOSTS.test(text) ? 'hosts' : undefined;
+}
+
+/** Whether a heading or a label says outright that indicators follow. Mail says "Download:" and "Website:" too. */
+export function announcesIndicators(label: string): boolean {
+  return /\b(?:iocs?|indicators?|observables?|c2s?|c&cs?|cnc|command (?:and|&) control|malicious|(?:block|black) ?list|(?:phishing|malware|attackers?|botnet) (?:\w+ )?(?:domains?|urls?|hosts?|sites?|servers?|infrastructure|ips?))\b/.test(
+    simplified(label),
+  );
 }
 
 /** Whether a remark beside a name says that it is no threat. */

@@ -1,9 +1,13 @@
-import { type Mark, markOf } from './marks.js';
+import type { ThreatType } from '../../../core/threat.js';
+import { typeInRemark } from '../labels.js';
+import { announcesIndicators, type Mark, markOf } from './marks.js';
 
 interface Level {
   /** A heading's level or, from `LEAD_IN` on, the indentation of a line that ends in a colon. */
   depth: number;
   mark: Mark | undefined;
+  type: ThreatType | undefined;
+  isAnnouncement: boolean;
   isBulleted: boolean;
   hasItems: boolean;
 }
@@ -31,6 +35,16 @@ export class Outline {
       return mark && (!isTitle || mark === 'hosts') ? [mark] : [];
     });
     return marks.reverse();
+  }
+
+  /** The type that the nearest heading names. A document's title is about its malware, and not about each name. */
+  get type(): ThreatType | undefined {
+    return this.levels.findLast(({ type }) => type)?.type;
+  }
+
+  /** Whether a heading in force says outright that indicators follow.  */
+  get isAnnounced(): boolean {
+    return this.levels.some(({ isAnnouncement }) => isAnnouncement);
   }
 
   /** Takes a line that has no candidate, and tells whether it heads what follows. */
@@ -81,10 +95,12 @@ export class Outline {
     const own = markOf(text);
     // A title such as "Report" or "Analysis of a script" says what the text is, and not what its names are.
     const isAboutText = depth === 1 && !this.hasHeading && (own === 'reference' || own === 'file');
+    const isTitle = depth === 1 && !this.hasHeading && text.split(' ').length > 3;
+    const told = { type: isTitle ? undefined : typeInRemark(text), isAnnouncement: announcesIndicators(text) };
     this.hasHeading ||= depth < PLAIN_HEADING;
     this.levels = [
       ...this.levels.filter(isOuter),
-      { depth, mark: isAboutText ? undefined : own, isBulleted, hasItems: false },
+      { depth, mark: isAboutText ? undefined : own, ...told, isBulleted, hasItems: false },
     ];
     return true;
   }

@@ -1,7 +1,5 @@
 import { isDefanged } from '../../../core/defang.js';
-import { isWithin } from '../../../core/domain.js';
 import type { Entry } from '../../../core/entry.js';
-import { spelledHost } from '../../../core/normalise.js';
 import type { Format, Sample } from '../../format.js';
 import { linesOf } from '../../input/lines.js';
 import { COLOUR_CODE } from '../../lists/plain.js';
@@ -11,6 +9,7 @@ import { BULLET, Outline } from './outline.js';
 import { Rows } from './rows.js';
 import { hasMarkup, isMostlyNames, isText } from './survey.js';
 
+const BINARY = /[^\P{Cc}\t\f\u0080-\u009f]/u;
 const QUOTED = /^(?:\s{0,3}>)+ ?/;
 
 /** Reads a text line by line, by what stands above and beside each name. */
@@ -21,12 +20,15 @@ class Reader {
   private previous = { text: '', isSentence: false };
   private inCode: boolean = false;
 
-  constructor(sample: Sample, notes: Set<string>) {
+  constructor(
+    private readonly sample: Sample,
+    notes: Set<string>,
+  ) {
     this.rows = new Rows({ notes, unit: 'line' });
     this.style = {
       defangs: sample.lines.some(isDefanged),
       defangsNames: /[a-z]\[\.\][a-z]/i.test(sample.text),
-      isList: !sample.mailSites && isMostlyNames(sample),
+      isList: !sample.isDocument && isMostlyNames(sample),
     };
   }
 
@@ -39,6 +41,8 @@ class Reader {
       this.inCode = !this.inCode;
       return [];
     }
+    // Stray bytes can spell a defanged name by chance.
+    if (BINARY.test(text)) return candidatesIn(text).map(({ value }) => ({ line, value, skip: 'in binary data' }));
     const row = this.rows.read(text, next.trim(), line, this.setting());
     if (row) return row;
     if (text === '' && !this.inCode) outline.gap();
@@ -69,15 +73,9 @@ class Reader {
   }
 
   private setting(): Setting {
-    return { ...this.style, marks: this.outline.marks };
+    const { marks, type, isAnnounced } = this.outline;
+    return { ...this.style, marks, type, isUnannounced: this.sample.isDocument && !isAnnounced };
   }
-}
-
-/** Signatures and disclaimers name the sites of those who wrote and got a mail. */
-function withoutOwnSites(entries: Entry[], sites: readonly string[] = []): Entry[] {
-  if (sites.length === 0) return entries;
-  const isOwn = ({ value }: Entry): boolean => sites.some((site) => isWithin(spelledHost(value) ?? '', site));
-  return entries.map((entry) => (isOwn(entry) ? { ...entry, skip: "the sender's or a recipient's own site" } : entry));
 }
 
 /** Prose, Markdown, AsciiDoc, YAML and mail. */
@@ -98,9 +96,9 @@ export const report: Format = {
         held = next;
         return own === undefined ? [] : reader.read(own, next, ++line);
       });
-      yield withoutOwnSites(entries, sample.mailSites);
+      yield entries;
     }
-    yield withoutOwnSites([...reader.read(held ?? '', '', ++line), ...reader.end()], sample.mailSites);
+    yield [...reader.read(held ?? '', '', ++line), ...reader.end()];
   },
 };
 

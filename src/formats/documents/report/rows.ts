@@ -2,9 +2,11 @@ import type { Entry } from '../../../core/entry.js';
 import { entriesFrom, type RecordContext } from '../fields.js';
 import { type Layout, layoutFrom } from '../headings.js';
 import { isHostKind, isKind } from '../kinds.js';
+import { typeFromLabel } from '../labels.js';
+import { readPhrase } from '../vocabulary.js';
 import { candidatesIn } from './candidates.js';
 import { judgeLine, type Setting } from './judge-line.js';
-import { callsInnocent, type Mark, markOf } from './marks.js';
+import { announcesIndicators, callsInnocent, type Mark, markOf } from './marks.js';
 
 export const TABLE_RULE: RegExp = /^\|? ?:?-{2,}:? ?(?:\|[-:| ]*)$|^\| ?:?-{2,}[-: ]*$/;
 const FENCE = /^\|={3,}$/;
@@ -12,9 +14,20 @@ const OWN_CELL = -1;
 /** Each name of a row is linked to each of its addresses, so past this many they stand on their own. */
 const MOST_LINKED = 100;
 
+/** Beside a column that is called a threat, a plain `hostname` may be a victim's, as in any other table. */
+function markOfColumn(heading: string, place: number, layout: Layout<number>): Mark | undefined {
+  if (layout.accused.includes(place)) return 'threat';
+  const mark = markOf(heading);
+  const isPassedOver =
+    mark === 'hosts' &&
+    ![...layout.subject, ...layout.address].includes(place) &&
+    readPhrase(heading).standing === 'plain';
+  return isPassedOver ? 'doubtful' : mark;
+}
+
 /** Reads the tables of Markdown and AsciiDoc, in which a column's heading marks its cells. */
 export class Rows {
-  private header: { marks: (Mark | undefined)[]; layout: Layout<number> } | undefined;
+  private header: { headings: string[]; marks: (Mark | undefined)[]; layout: Layout<number> } | undefined;
   private isFenced: boolean = false;
   /** AsciiDoc may give each cell a line of its own. */
   private waiting: { line: number; cells: string[]; text: string } | undefined;
@@ -40,7 +53,8 @@ export class Rows {
       .split(/(?<!\\)\|/)
       .map((cell) => cell.trim());
     if ((heads || (this.isFenced && !this.header)) && candidatesIn(text).length === 0) {
-      this.header = { marks: cells.map(markOf), layout: layoutFrom([...cells.entries()]) };
+      const layout = layoutFrom([...cells.entries()]);
+      this.header = { headings: cells, marks: cells.map((cell, at) => markOfColumn(cell, at, layout)), layout };
       return [];
     }
     const row = this.waiting ?? { line, cells: [], text: '' };
@@ -71,12 +85,14 @@ export class Rows {
       const isAside = !column && !ofRow && this.header?.marks.some((mark) => mark === 'hosts' || mark === 'threat');
       const marks = [ofRow, column, ...(isAside ? [] : setting.marks)].filter((mark): mark is Mark => Boolean(mark));
       const own = candidates.filter(({ value }) => !addresses.includes(value));
-      return judgeLine(text, own, { ...setting, marks, isProse: false, isList: false }).map(
-        (finding): Entry => ({
-          ...this.factsOf(line, cells, finding.value),
-          ...finding,
-          ...(addresses.length > 0 && { addresses }),
-        }),
+      const title = this.header?.headings[at] ?? '';
+      const isUnannounced = setting.isUnannounced && !announcesIndicators(title) && !(kind && isHostKind(kind));
+      return judgeLine(text, own, { ...setting, marks, isUnannounced, isProse: false, isList: false }).map(
+        (finding): Entry => {
+          const facts = this.factsOf(line, cells, finding.value);
+          const type = facts.type ?? typeFromLabel(title) ?? finding.type;
+          return { ...facts, ...finding, type, ...(addresses.length > 0 && { addresses }) };
+        },
       );
     });
   }
@@ -84,7 +100,9 @@ export class Rows {
   /** The row's dates, type, context and marking. */
   private factsOf(line: number, cells: string[], value: string): Omit<Entry, 'value'> {
     if (!this.header) return { line };
-    const layout = { ...this.header.layout, subject: [OWN_CELL], address: [], reverseName: [] };
+    const { layout: whole } = this.header;
+    const anyValue = whole.anyValue.length > 0 ? [OWN_CELL] : [];
+    const layout = { ...whole, subject: [OWN_CELL], anyValue, address: [], reverseName: [], mentions: [] };
     const textAt = (place: number): string => (place === OWN_CELL ? value : (cells[place] ?? ''));
     return entriesFrom(line, layout, textAt, this.context)[0] ?? { line };
   }

@@ -2,7 +2,7 @@
 import { isDefanged } from '../../../core/defang.js';
 import type { Sample } from '../../format.js';
 import { contentOf } from '../../lists/line-list.js';
-import { LEAD } from '../../lists/plain.js';
+import { LEAD, NAMED_RANGE } from '../../lists/plain.js';
 import { shapeOf } from '../table/table-shape.js';
 import { candidatesIn } from './candidates.js';
 import { markOf } from './marks.js';
@@ -21,7 +21,8 @@ function survey(sample: Sample): Record<'lone' | 'labelled' | 'headings' | 'sent
     const text = line
       .slice(0, 2000)
       .replace(/\s[#;!].*/, '')
-      .replace(LEAD, '');
+      .replace(LEAD, '')
+      .replace(NAMED_RANGE, '$1');
     const [first] = candidatesIn(text);
     const words = (first?.before ?? text).match(/\p{L}{2,}/gu)?.length ?? 0;
     if (first && ONE_WORD.test(text) && !/[:,;|>]/.test(first.before)) counts.lone++;
@@ -38,8 +39,7 @@ export function isMostlyNames(sample: Sample): boolean {
 }
 
 export function hasMarkup(sample: Sample): boolean {
-  const { lines, mailSites } = sample;
-  if (mailSites) return true;
+  const { lines } = sample;
   const isRuled = lines.some((line) => TABLE_RULE.test(line.trim()));
   // One table and nothing else is read as any other table is.
   if (

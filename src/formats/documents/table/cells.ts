@@ -34,3 +34,18 @@ function closingQuote(record: string, from: number, separator: string): number {
   }
   return -1;
 }
+
+/** Stands for columns that are padded with spaces, in which one space may be part of a cell. */
+export const PADDING = '  ';
+
+/**
+ * A table's row. ThreatFox puts a space between a comma and the next quote, which a spreadsheet doesn't understand: it
+ * keeps the quotes as text and splits at the commas inside them. Joining such a row's cells gives the original again.
+ */
+export function rowOf(record: string, separator: string): string[] | undefined {
+  if (separator === PADDING) return record.trim().split(/ {2,}/);
+  const cells = cellsOf(record, separator);
+  const wasSavedAgain =
+    cells && record.includes(`${separator}" ""`) && cells.slice(1, 4).every((cell) => cell[0] === '"');
+  return wasSavedAgain ? cellsOf(cells.join(',').replace(/,+$/, ''), ',') : cells;
+}

@@ -3,12 +3,14 @@ import { excerpt } from '../../../core/text.js';
 import type { Sample } from '../../format.js';
 import { isHostLike } from '../../lists/plain.js';
 import { fieldName } from '../headings.js';
-import { cellsOf } from './cells.js';
+import { cellsOf, PADDING, rowOf } from './cells.js';
 
 /** Vendors' tables whose own headings don't say what they hold, and what each column is in the words of headings.ts. */
 const VENDORS: readonly { vendor: string; header: RegExp; columns: readonly string[] }[] = [
   { vendor: 'Sophos', header: /^"?indicator(?:[ _]?type)?"?,"?data\b/i, columns: ['ioc_type', 'ioc', 'note'] },
 ];
+
+export class NoSuchColumn extends Failure {}
 
 /** A table whose columns are known, and not guessed. */
 export interface Declared {
@@ -35,15 +37,17 @@ function withColumn(lines: readonly string[], column: string, separators: readon
   const start = lines.slice(0, 60);
   // A title above the table has words too, so spaces part columns only if nothing else does.
   const usable = separators.filter(
-    (separator) => separator !== ' ' || !start.some((line) => /^[^#].*[,;\t|]/.test(line.slice(0, 2000))),
+    (separator) => !separator.startsWith(' ') || !start.some((line) => /^[^#].*[,;\t|]/.test(line.slice(0, 2000))),
   );
   const hasRows = usable.length < separators.length;
   for (const [index, line] of start.entries()) {
     const splits = usable.map((separator) => ({
       separator,
-      cells: cellsOf(number ? line : line.replace(/^#+\s*/, ''), separator) ?? [],
+      cells: rowOf(number ? line : line.replace(/^#+\s*/, ''), separator) ?? [],
     }));
-    for (const { separator, cells } of splits.sort((a, b) => b.cells.length - a.cells.length)) {
+    const breadth = ({ separator, cells }: (typeof splits)[number]): number =>
+      separator === PADDING && cells.length > 1 ? Number.MAX_SAFE_INTEGER : cells.length;
+    for (const { separator, cells } of splits.sort((a, b) => breadth(b) - breadth(a))) {
       const place = number ? number - 1 : cells.findIndex((cell) => fieldName(cell) === fieldName(column));
       if (!cells[place] || (number && line.startsWith('#'))) continue;
       if (number && cells.filter(Boolean).length === 1 && !isHostLike(cells[place]) && hasRows) continue;
@@ -54,7 +58,7 @@ function withColumn(lines: readonly string[], column: string, separators: readon
       return { separator, headerLine: isHeader ? index + 1 : 0, header: isHeader ? cells : [], columns };
     }
   }
-  throw new Failure(
+  throw new NoSuchColumn(
     `There is no column "${excerpt(column)}"; its first line is "${excerpt(start.find(Boolean) ?? '', 200)}".`,
   );
 }

@@ -1,16 +1,13 @@
-import { isDefanged } from '../../../core/defang.js';
-import { isWithin } from '../../../core/domain.js';
 import type { Entry } from '../../../core/entry.js';
 import { Failure } from '../../../core/failure.js';
-import { spelledHost } from '../../../core/normalise.js';
 import type { Format, Sample } from '../../format.js';
 import { linesOf } from '../../input/lines.js';
 import { isComment } from '../../lists/line-list.js';
 import { isHostLike } from '../../lists/plain.js';
 import { entriesFrom, type RecordContext } from '../fields.js';
 import { fieldName, layoutFrom } from '../headings.js';
-import { candidatesIn } from '../report/candidates.js';
-import { cellsOf } from './cells.js';
+import { PADDING, rowOf } from './cells.js';
+import type { Column } from './column.js';
 import { type Shape, shapeOf } from './table-shape.js';
 
 /** A quoted cell may hold line breaks, but past this many the quote was more likely a mistake. */
@@ -26,10 +23,21 @@ export const table: Format = {
   async *read(text: AsyncIterable<string>, sample: Sample, notes: Set<string>): AsyncGenerator<Entry[]> {
     const shape = shapeOf(sample);
     if (!shape) throw new Failure('No column of names, URLs or addresses was found; name one with --column.');
-    const context: RecordContext = { notes, unit: 'line', dayOrder: shape.dayOrder };
+    const context: RecordContext = {
+      notes,
+      unit: 'line',
+      dayOrder: shape.dayOrder,
+      scale: shape.scale,
+      isList: sample.isList,
+    };
     if (!sample.column) refuseQueryLog(shape.header);
-    if (shape.doubtful.length > 0) notes.add(doubtAbout(shape, sample.isList));
-    if (sample.isList) shape.doubtful = [];
+    if (shape.rivals.length > 0) throw unclearColumn(shape.rivals);
+    if (shape.unexplained) {
+      const remedy = `If they are, give --column ${shape.unexplained.place + 1}.`;
+      notes.add(
+        `No heading says that the names in ${shape.unexplained.describe()} are threats, so they wait for review. ${remedy}`,
+      );
+    }
     let waiting: string[] = [];
     let line = 1;
 
@@ -68,7 +76,7 @@ function readRow(
   if (
     line <= shape.headerLine ||
     MARKDOWN_RULE.test(value) ||
-    (isComment(value.trim()) && !value.startsWith(shape.separator))
+    (isComment(value.trim()) && (shape.separator.startsWith(' ') || !value.startsWith(shape.separator)))
   )
     return { lines: 1 };
   const row = joinRow(texts, index, shape);
@@ -76,33 +84,18 @@ function readRow(
 
   const { cells, lines } = row;
   if (!cells.some(Boolean) || (shape.header.length > 0 && takeHeader(cells, shape))) return { lines };
-  const read = entriesFrom(line, shape.layout, (place) => cells[place] ?? '', context);
-  const found = shape.doubtful.length > 0 ? withDoubts(read, cells, value, shape) : read;
+  const found = entriesFrom(line, shape.layout, (place) => cells[place] ?? '', context);
+  // An empty cell leaves no trace in a padded row, so the cells after it are under the wrong headings.
+  const isShifted = shape.separator === PADDING && cells.length !== shape.width && shape.layout.subject[0] !== 0;
+  if (isShifted) for (const entry of found) entry.doubt = value;
   return { found: found.length > 0 ? found : [{ line, value, skip: 'no name or address in the row' }], lines };
 }
 
-/** Names in columns that nothing marks go to review, unless they are defanged. */
-function withDoubts(read: Entry[], cells: string[], text: string, { layout, doubtful }: Shape): Entry[] {
-  const [first] = read;
-  if (!first || first.skip) return read;
-  const isUnmarked = doubtful[0] === layout.subject[0];
-  const hosts = read.map(({ value }) => spelledHost(value) ?? '');
-  const others = doubtful
-    .slice(Number(isUnmarked))
-    .flatMap((place) => candidatesIn(cells[place] ?? ''))
-    .filter(({ value }) => !hosts.some((host) => isWithin(spelledHost(value) ?? '', host)))
-    .map(({ value, isDefanged }): Entry => ({ ...first, value, doubt: isDefanged ? undefined : text }));
-  return [
-    ...read.map((entry) => (isUnmarked && !isDefanged(entry.value) ? { ...entry, doubt: text } : entry)),
-    ...others,
-  ];
-}
-
-function doubtAbout({ layout: { subject }, doubtful }: Shape, isList: boolean | undefined): string {
-  const read = (subject[0] ?? 0) + 1;
-  if (doubtful[0] === subject[0] && !isList)
-    return `No heading says that the names are threats, so they wait for review. If they are, give --column ${read}.`;
-  return `${doubtful.length > 1 || doubtful[0] !== subject[0] ? 'Several columns hold names. ' : ''}Column ${read} was read as the threats; choose another with --column.`;
+function unclearColumn(rivals: readonly Column[]): Failure {
+  const candidates = rivals.slice(0, 10).map((column) => column.describe());
+  return new Failure(
+    `Nothing says which column holds the threats, so none was read. It could be ${candidates.join(' or ')}. Choose one with --column.`,
+  );
 }
 
 /** Most of a resolver's log is ordinary lookups. */
@@ -124,7 +117,7 @@ function takeHeader(cells: string[], shape: Shape): boolean {
   const layout = layoutFrom([...cells.entries()]);
   // In a row of data, `domain` and `url` can only be in the column that says what kind of value it has.
   if (layout.subject.every((place) => shape.layout.kind.includes(place) && cells.length === shape.width)) return false;
-  Object.assign(shape, { header: cells, width: cells.length, layout, doubtful: [] });
+  Object.assign(shape, { header: cells, width: cells.length, layout });
   return true;
 }
 
@@ -132,7 +125,7 @@ function takeHeader(cells: string[], shape: Shape): boolean {
 function joinRow(texts: string[], index: number, shape: Shape): { cells: string[]; lines: number } | undefined {
   let record = texts[index] ?? '';
   for (let lines = 1; lines <= MOST_LINES_IN_A_ROW; lines++) {
-    const cells = cellsOf(record, shape.separator);
+    const cells = rowOf(record, shape.separator);
     if (cells) return { cells, lines };
     const next = texts[index + lines];
     if (next === undefined || isRow(next, shape)) return undefined;
@@ -142,7 +135,7 @@ function joinRow(texts: string[], index: number, shape: Shape): { cells: string[
 }
 
 function isRow(text: string, { separator, width, layout }: Shape): boolean {
-  const cells = cellsOf(text, separator);
+  const cells = rowOf(text, separator);
   return (
     cells?.length === width && [...layout.subject, ...layout.address].some((place) => isHostLike(cells[place] ?? ''))
   );

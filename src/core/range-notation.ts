@@ -1,0 +1,67 @@
+// The ways in which people write a range of addresses, other than CIDR.
+import { blocksBetween, canonicalAddress } from './address.js';
+
+const IPV4 = String.raw`\d{1,3}(?:\.\d{1,3}){3}`;
+const IPV6 = String.raw`[\da-f]{1,4}:[\da-f:]{1,35}`;
+/** Such as 203.0.113.16-203.0.113.31, 203.0.113.16-31, 192.0.2.0/255.255.255.128 and 192.0.2.*, with no spaces. */
+export const RANGE_NOTATION: string = String.raw`(?:${IPV4}(?:-${IPV4}|-\d{1,3}|\/${IPV4})|\d{1,3}\.\d{1,3}(?:\.\d{1,3}|\.[*x])\.[*x]|${IPV6}-${IPV6})`;
+const WHOLE = new RegExp(`^${RANGE_NOTATION}$`, 'i');
+/** Two addresses and what stands between them. The second is only looked at, since it may start the next pair. */
+const PAIR = new RegExp(
+  String.raw`(?<![\w.:/-])(${IPV4}|${IPV6})( {0,9}(?:[-–—~/]|\.{2,3}|to|through|thru|(?:net)?mask) {0,9}|[ \t,;]{1,9})(?=(${IPV4}|${IPV6})(?![\w:]|\.\w))`,
+  'gi',
+);
+/** Two addresses in a row are taken for the ends of a block only if the block has at least 8 addresses. */
+const LONGEST_IMPLIED_PREFIX = 29;
+
+/** The prefix length of a netmask such as 255.255.255.0, or of a wildcard mask such as 0.0.0.255. */
+function prefixOfMask(mask: string): number | undefined {
+  if (!canonicalAddress(mask) || mask.includes(':') || mask === '0.0.0.0') return undefined;
+  const bits = mask
+    .split('.')
+    .map((part) => Number(part).toString(2).padStart(8, '0'))
+    .join('');
+  return (/^(1{8,})0*$/.exec(bits) ?? /^(0{8,})1+$/.exec(bits))?.[1]?.length;
+}
+
+/** The CIDR blocks that a range stands for. Nothing for other text, and no blocks for a range that is miswritten. */
+export function blocksIn(text: string): string[] | undefined {
+  if (!WHOLE.test(text)) return undefined;
+  const [start = '', end] = text.split(/[-/]/);
+  const first = canonicalAddress(start.replace(/[*x]/gi, '0'));
+  if (!first) return undefined;
+  if (end === undefined) return [`${first}/${32 - 8 * (start.match(/[*x]/gi)?.length ?? 0)}`];
+  if (text.includes('/')) {
+    const bits = prefixOfMask(end);
+    return bits ? [`${first}/${bits}`] : [];
+  }
+  const last = canonicalAddress(/^\d+$/.test(end) ? start.replace(/\d+$/, end) : end);
+  return last && last.includes(':') === first.includes(':') ? blocksBetween(first, last) : [];
+}
+
+/**
+ * Whether two addresses that stand apart are the ends of a range. Reports also write "source - destination" this way,
+ * so the ends must lie in one network or on round numbers.
+ */
+export function areRangeEnds(first: string, last: string): boolean {
+  const network = (address: string): string => address.split(/[.:]/, 2).join();
+  const isRound = first.endsWith('.0') && last.endsWith('.255');
+  return (isRound || network(first) === network(last)) && Boolean(blocksIn(`${first}-${last}`)?.length);
+}
+
+function areBlockEnds(first: string, last: string): boolean {
+  const [block = '', ...others] = blocksIn(`${first}-${last}`) ?? [];
+  const isOneBlock = others.length === 0 && Number(block.split('/')[1]) <= LONGEST_IMPLIED_PREFIX;
+  return isOneBlock || (first.endsWith('.0') && last.endsWith('.255') && block !== '');
+}
+
+/** Respells each range in a text as one word in `RANGE_NOTATION`, so that splitting the text at spaces keeps it whole. */
+export function joinRanges(text: string): string {
+  return text.replace(PAIR, (written, first: string, between: string, last: string) => {
+    if (prefixOfMask(last)) return `${first}/`;
+    const isAllText = written + last === text && /[^ \t,;/]/.test(between);
+    if (isAllText || /^[–—~]$|^\.+$/.test(between)) return `${first}-`;
+    const isRange = /^[ \t,;/]+$/.test(between) ? areBlockEnds(first, last) : areRangeEnds(first, last);
+    return isRange ? `${first}-` : written;
+  });
+}

@@ -1,0 +1,65 @@
+// Finds the names, addresses or ranges of one row, and what the row's own words say against listing them.
+import { isDefanged } from '../../core/defang.js';
+import { isWithin } from '../../core/domain.js';
+import { spelledHost } from '../../core/normalise.js';
+import { joinRanges } from '../../core/range-notation.js';
+import { isPackageName, isUsuallyFileName, kindAsReason, meaningOfKind } from './kinds.js';
+import { candidatesIn } from './report/candidates.js';
+import { callsInnocent } from './report/marks.js';
+import { type Cells, NO, YES } from './source-verdict.js';
+
+/** A spreadsheet's link, and a remark in brackets after a name. */
+const AROUND_SUBJECT = /^=HYPERLINK\("([^"]*)".*|^(\S+) \(([^.]*)\)$/i;
+
+export interface RowSubjects {
+  /** The cells that the table calls threats, or else the row's addresses. */
+  threats: string[];
+  /** The row's addresses, where they belong to a name. */
+  addresses: string[];
+  /** Other names in the row, which go to review. */
+  mentioned: string[];
+  /** Why the row is skipped. */
+  skip?: string;
+  /** The row's words that send its threats to review. */
+  doubt?: string;
+}
+
+export function subjectsOfRow(all: Cells): RowSubjects {
+  const [mask] = all('mask').filter((text) => /^\/?\d+$|^255\./.test(text));
+  const withMask = (text: string): string => (mask && !text.includes('/') ? `${text}/${mask.replace('/', '')}` : text);
+  const addresses = all('address').flatMap((text) => joinRanges(text).split(/[\s,;|]+/));
+  const named = all('subject').filter((text) => !YES.test(text) && !NO.test(text));
+  const cells = named.filter((text, at) => at === 0 || (all('accused').includes(text) && text.includes('.')));
+  const [start, end] = [all('rangeStart')[0], all('rangeEnd')[0]];
+  const ranges = start && end ? [`${start}-${end}`] : all('range').slice(0, 1).map(withMask);
+  const names = cells.map((text) => text.replace(AROUND_SUBJECT, '$1$2'));
+  const threats = names.length > 0 ? names : addresses.length > 0 ? addresses.map(withMask) : ranges;
+  const hosts = all('mentions').length > 0 ? threats.map((text) => spelledHost(text) ?? '') : [];
+  const mentioned = all('mentions')
+    .flatMap((text) => candidatesIn(text).map(({ value }) => value))
+    .filter((value) => !hosts.some((host) => isWithin(spelledHost(value) ?? '', host)));
+  const remarks = [...all('remark'), ...all('label'), AROUND_SUBJECT.exec(cells[0] ?? '')?.[3] ?? ''];
+  return {
+    threats,
+    addresses: names.length > 0 ? addresses : [],
+    mentioned,
+    doubt: remarks.find(callsInnocent),
+    ...byKind(all, threats[0] ?? ''),
+  };
+}
+
+function byKind(all: Cells, value: string): Pick<RowSubjects, 'skip' | 'doubt'> {
+  let isHost = false;
+  let doubt: string | undefined;
+  for (const kind of all('kind')) {
+    const meaning = meaningOfKind(kind);
+    const isStated = meaning === 'unknown' && all('statedKind').includes(kind);
+    if (meaning === 'other' || isStated) return { skip: kindAsReason(kind) };
+    if (meaning === 'doubtful' || (meaning === 'unknown' && all('anyValue').includes(value))) doubt = kind;
+    isHost ||= meaning === 'host';
+  }
+  // A column of indicators may hold files and apps too, and `.zip` and `.app` are also top-level names.
+  const mayBeOther = !isHost && (isPackageName(value) || isUsuallyFileName(value)) && all('mixed').includes(value);
+  if (mayBeOther && !isDefanged(value)) doubt ??= 'it may be the name of a file or an app';
+  return doubt ? { doubt } : {};
+}

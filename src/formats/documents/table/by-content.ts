@@ -1,0 +1,38 @@
+import { parseDate } from '../../../core/dates.js';
+import { isLink } from '../../context.js';
+import { typeFromLabel } from '../labels.js';
+import type { Column } from './column.js';
+
+const COLOUR = /^(?:tlp\W{0,2})?(?:clear|white|green|amber(?:\W?strict)?|red)$/i;
+
+/** Gives the other columns of a table with no header the headings that their cells suggest. */
+export function withGuessedHeadings(readAs: readonly string[], columns: readonly Column[]): string[] {
+  const headings = [...readAs];
+  const free = (fits: (cell: string) => unknown, least: number): Column[] =>
+    columns.filter((column) => !headings[column.place] && column.share(fits) >= least);
+  function name(heading: string, fitting: readonly Column[]): void {
+    for (const { place } of fitting) headings[place] = heading;
+  }
+  name('reference', free(isLink, 1));
+  // Bare numbers could be ids, so only a date written as one is taken for one.
+  name('first seen', free((cell) => /\D/.test(cell.replace('.', '')) && parseDate(cell, 'day first'), 0.8).slice(0, 1));
+  name(
+    'tlp',
+    free((cell) => COLOUR.test(cell), 0.9),
+  );
+  // A poster's name can look like a label too, so a column of #tags is believed before any other.
+  const tags = free((cell) => /^#\S/.test(cell), 0.9);
+  name('tags', tags);
+  if (tags.length === 0)
+    name(
+      'threat type',
+      free(typeFromLabel, 0.3).filter((column) => column.hostShare === 0),
+    );
+  const prefixes = free((cell) => /^\/\d\d?$|^255\.\d+\.\d+\.\d+$/.test(cell), 1);
+  name('netmask', prefixes);
+  name(
+    'note',
+    free((cell) => /\p{L} \p{L}|^\p{L}+$/u.test(cell), tags.length > 0 ? 2 : 0.5),
+  );
+  return headings;
+}

@@ -1,0 +1,74 @@
+import { isDefanged } from '../../../core/defang.js';
+import { isWithin } from '../../../core/domain.js';
+import { normalise } from '../../../core/normalise.js';
+import { excerpt } from '../../../core/text.js';
+import { couldBeFileName, isPackageName } from '../kinds.js';
+
+/** What the first rows of a table show about one of its columns. */
+export class Column {
+  /** One for each row, blank ones too. */
+  readonly cells: string[];
+  /** Each row's host name, if its cell is a name or a URL. */
+  readonly names: (string | undefined)[];
+  /** Each row's name, address or range. */
+  readonly hosts: (string | undefined)[];
+
+  constructor(
+    readonly place: number,
+    readonly heading: string,
+    rows: readonly string[][],
+  ) {
+    this.cells = rows.map((row) => row[place] ?? '');
+    const found = this.cells.map((cell) => normalise(cell.replace(/^[`'*]+|[`'*]+$|[,;]? .*/g, '')));
+    this.names = found.map((result) => (result.kind === 'domain' ? result.subject : undefined));
+    this.hosts = found.map((result, at) =>
+      result.kind !== 'rejected' ? result.subject : result.reason === 'address range' ? this.cells[at] : undefined,
+    );
+  }
+
+  /** The share of its filled cells that fit. */
+  share(fits: (cell: string) => unknown): number {
+    const filled = this.cells.filter(Boolean);
+    return filled.filter(fits).length / (filled.length || 1);
+  }
+
+  /** The share of all rows in which it has a name, an address or a range. */
+  get hostShare(): number {
+    return this.hosts.filter(Boolean).length / (this.hosts.length || 1);
+  }
+
+  get hasNames(): boolean {
+    return this.names.some(Boolean);
+  }
+
+  get isDefanged(): boolean {
+    return this.share(isDefanged) >= 0.5;
+  }
+
+  /** Whether it holds nothing but links that can be clicked, as a column of references does. */
+  get isLiveLinks(): boolean {
+    return this.share((cell) => /^https?:\/\//i.test(cell) && !isDefanged(cell)) === 1;
+  }
+
+  get looksLikeFiles(): boolean {
+    return this.share(couldBeFileName) >= 0.8;
+  }
+
+  get looksLikePackages(): boolean {
+    return this.share(isPackageName) >= 0.5;
+  }
+
+  /** Whether its names are in every row those of another column, as a `url` repeats a `domain`. */
+  repeats(other: Column): boolean {
+    return this.names.every((name, at) => {
+      const beside = other.names[at];
+      return !name || !beside || isWithin(name, beside) || isWithin(beside, name);
+    });
+  }
+
+  /** For a message, such as `column 2, "Seen as" (bad.test)`. */
+  describe(): string {
+    const example = excerpt(this.cells[this.hosts.findIndex(Boolean)] ?? '', 60);
+    return `column ${this.place + 1}${this.heading && `, "${excerpt(this.heading, 40)}"`} (such as ${example})`;
+  }
+}

@@ -1,0 +1,24 @@
+import { extractLinks, extractText, getDocumentProxy } from 'unpdf';
+import { Failure } from '../../core/failure.js';
+import type { Part } from './part.js';
+
+/**
+ * A narrow column breaks a name over two lines, and its second half alone could be an innocent site. These match a
+ * line break that is inside a name: after a hyphen, a defanged dot or a scheme's start, or before a defanged dot.
+ */
+const BREAKS_IN_NAMES = [
+  /(?<=\w-|\[\.?|:\/\/|:\/\/[\w-]+)\n(?=[\w[\].-]*(?:\.|\])[\w[\]])/g,
+  /(?<=\w)\n(?=\[\.\]\w)|(?<=\w\[\.\])\n(?=\w)/g,
+  /(?<=^(?=[a-z]*[\d-])(?![\da-f]{32,}$)[a-z][a-z\d-]{7,62})\n(?=[a-z\d-]+\[\.\])/gm,
+];
+
+export async function pdfParts(bytes: Uint8Array, name?: string): Promise<Part[]> {
+  const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
+  const pages = (await extractText(pdf)).text.join('\n\n');
+  if (pages.trim() === '') throw new Failure('The PDF has no text. If it is a scan, run it through OCR first.');
+  const text = BREAKS_IN_NAMES.reduce((joined, lineBreak) => joined.replace(lineBreak, ''), pages);
+  return [
+    { kind: 'prose', name, text },
+    { kind: 'links', name, text: (await extractLinks(pdf)).links.join('\n') },
+  ];
+}

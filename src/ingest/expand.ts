@@ -1,0 +1,33 @@
+import type { Entry } from '../core/entry.js';
+import { normalise } from '../core/normalise.js';
+import { splitRange } from '../core/range.js';
+import { unwrapLink } from '../core/unwrap.js';
+import { carrierIn } from '../core/url-evidence.js';
+
+/** A bare name or address, which is what nearly every entry is. */
+const NEEDS_NO_EXPANDING = /^(?:[\w.-]+\.[a-z]{2,}|\d+\.\d+\.\d+\.\d+)$/;
+
+/** The entries that one entry stands for: a range's CIDR blocks, or the link inside a wrapped link. */
+export function expand(entry: Entry): Entry[] {
+  if (entry.skip || NEEDS_NO_EXPANDING.test(entry.value)) return [entry];
+  const blocks = /^\s*(?:\d|[\da-f]{4}:)/i.test(entry.value) ? splitRange(entry.value) : undefined;
+  if (Array.isArray(blocks)) return blocks.map((value) => ({ ...entry, value }));
+  if (blocks) return [{ ...entry, skip: blocks.reason }];
+  const inner = unwrapLink(entry.value);
+  if (!inner) return withCarried(entry);
+  const doubt = entry.doubt ?? (inner.isCertain ? undefined : entry.value);
+  // The addresses beside a wrapped link are the wrapper's.
+  return withCarried({ ...entry, value: inner.link, addresses: undefined, doubt });
+}
+
+/** An unknown redirector's link is about where it leads, and that is only ever a guess. */
+function withCarried(entry: Entry): Entry[] {
+  const own = entry.value.includes('?') ? normalise(entry.value) : undefined;
+  const carrier = own?.kind === 'domain' ? carrierIn(entry.value, own.subject) : undefined;
+  if (!carrier) return [entry];
+  const doubt = entry.value;
+  return [
+    carrier.host === 'innocent' ? { ...entry, skip: 'link that only carries another URL' } : { ...entry, doubt },
+    { ...entry, value: carrier.carried, doubt },
+  ];
+}
