@@ -44,7 +44,7 @@ test.each([true, false])('is paged, and then asked only for what was added (with
   expect(await pull()).toMatchObject({ entries: 5, changed: 0 });
   objects.push(indicator(5));
   expect(await pull()).toMatchObject({ entries: 6, changed: 1, dropped: 0 });
-  expect(asked()).toEqual([
+  expect(asked().filter((url) => !url.includes('/manifest/'))).toEqual([
     `/api/collections/${uuid(1)}/objects/?match[type]=indicator&limit=1000&added_after=${dateOf(4)}`,
   ]);
   expect(await listed()).toEqual(numbered(6));
@@ -73,9 +73,7 @@ test('revocations, new patterns, end dates and deletions all end what they shoul
     'n4.test': 'active',
     'n5.test': 'expired',
   };
-  expect(await statuses()).toEqual({ ...expected, 'n3.test': 'active' });
-  pass(6 * DAY);
-  await pull();
+
   expect(await statuses()).toEqual({ ...expected, 'n3.test': 'expired' });
 });
 

@@ -48,7 +48,7 @@ async function fetchEvent(visit: Visit, id: string, listed: string, isKnown: boo
   const body = await downloadPatiently(new URL(`${id}.json${url.search}`, url), requests);
   if (!body) return;
   try {
-    const reading = await readList(body.file, { encoding, usualFormat: 'misp' });
+    const reading = await readList(body.file, { encoding, usualFormat: 'misp', isList: true });
     if (reading.format !== 'misp') throw new Failure('It is not a MISP event.');
     const version = isKnown ? await versionIn(body.file, listed, encoding) : listed;
     let part = 0;

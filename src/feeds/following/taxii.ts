@@ -110,12 +110,16 @@ export const taxiiCollection: Protocol = {
     const position: Position = feed.position ? JSON.parse(feed.position) : { wholeAt: 0 };
     const isReefbell = Boolean(position.generation);
     const isDue = Math.abs(requests.clock() - position.wholeAt) >= WHOLE_EVERY[isReefbell ? 'reefbell' : 'others'];
-    copy.isWhole ||= !position.after || isDue || (!isReefbell && (await hasDeletions(visit)));
+    copy.isWhole ||= !position.after || isDue;
     const notebook: Notebook = { notes, unit: 'record' };
     const survey = new StixSurvey(notebook);
     const waiting = new Scratch();
     try {
-      const count = await fetchPages(visit, position, waiting);
+      let count = await fetchPages(visit, position, waiting);
+      if (!copy.isWhole && !isReefbell && (await hasDeletions(visit))) {
+        copy.isWhole = true;
+        count = await fetchPages(visit, position, waiting);
+      }
       for await (const page of copy.objects('context'))
         for (const { content } of page) survey.add(JSON.parse(content), 1);
       survey.settle();

@@ -38,7 +38,9 @@ export function subjectsOfRow(all: Cells): RowSubjects {
   const mentioned = all('mentions')
     .flatMap((text) => candidatesIn(text).map(({ value }) => value))
     .filter((value) => !hosts.some((host) => isWithin(spelledHost(value) ?? '', host)));
-  const remarks = [...all('remark'), ...all('label'), AROUND_SUBJECT.exec(cells[0] ?? '')?.[3] ?? ''];
+  // Tags are keywords that anyone adds, and describe nothing.
+  const labels = all('label').filter((text) => !all('tags').includes(text));
+  const remarks = [...all('remark'), ...labels, AROUND_SUBJECT.exec(cells[0] ?? '')?.[3] ?? ''];
   return {
     threats,
     addresses: names.length > 0 ? addresses : [],
