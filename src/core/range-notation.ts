@@ -8,8 +8,13 @@ export const RANGE_NOTATION: string = String.raw`(?:${IPV4}(?:-${IPV4}|-\d{1,3}|
 const WHOLE = new RegExp(`^${RANGE_NOTATION}$`, 'i');
 /** Two addresses and what stands between them. The second is only looked at, since it may start the next pair. */
 const PAIR = new RegExp(
-  String.raw`(?<![\w.:/-])(${IPV4}|${IPV6})( {0,9}(?:[-–—~/]|\.{2,3}|to|through|thru|(?:net)?mask) {0,9}|[ \t,;]{1,9})(?=(${IPV4}|${IPV6})(?![\w:]|\.\w))`,
+  String.raw`(?<![\w.:/-])(${IPV4}|${IPV6})( {0,9}(?:[-–—~/]|\.{2,3}|to|and|through|thru|(?:net)?mask) {0,9}|[ \t,;]{1,9})(?=(${IPV4}|${IPV6})(?![\w:]|\.\w))`,
   'gi',
+);
+/** An address, a gap, and then a prefix length or the last part of the range's last address. */
+const SHORT_END = new RegExp(
+  String.raw`(?<![\w.:/-])(${IPV4}) +(?:\(?\/ ?(\d\d?)(?![\w.])\)?|[-–] +(\d{1,3})(?![\w.]))`,
+  'g',
 );
 /** Two addresses in a row are taken for the ends of a block only if the block has at least 8 addresses. */
 const LONGEST_IMPLIED_PREFIX = 29;
@@ -43,13 +48,14 @@ export function blocksIn(text: string): string[] | undefined {
  * Whether two addresses that stand apart are the ends of a range. Reports also write "source - destination" this way,
  * so the ends must lie in one network or on round numbers.
  */
-export function areRangeEnds(first: string, last: string): boolean {
+function areRangeEnds(first: string, last: string): boolean {
   const network = (address: string): string => address.split(/[.:]/, 2).join();
   const isRound = first.endsWith('.0') && last.endsWith('.255');
   return (isRound || network(first) === network(last)) && Boolean(blocksIn(`${first}-${last}`)?.length);
 }
 
-function areBlockEnds(first: string, last: string): boolean {
+/** Whether two addresses with nothing but a gap or a comma between them are the ends of a range. */
+export function areBlockEnds(first: string, last: string): boolean {
   const [block = '', ...others] = blocksIn(`${first}-${last}`) ?? [];
   const isOneBlock = others.length === 0 && Number(block.split('/')[1]) <= LONGEST_IMPLIED_PREFIX;
   return isOneBlock || (first.endsWith('.0') && last.endsWith('.255') && block !== '');
@@ -57,7 +63,13 @@ function areBlockEnds(first: string, last: string): boolean {
 
 /** Respells each range in a text as one word in `RANGE_NOTATION`, so that splitting the text at spaces keeps it whole. */
 export function joinRanges(text: string): string {
-  return text.replace(PAIR, (written, first: string, between: string, last: string) => {
+  const shortened = text.replace(SHORT_END, (written, first: string, bits?: string, lastPart?: string) => {
+    if (bits) return `${first}/${bits}`;
+    // A number after a dash may be a port or a count instead.
+    return areBlockEnds(first, first.replace(/\d+$/, lastPart ?? '')) ? `${first}-${lastPart}` : written;
+  });
+  return shortened.replace(PAIR, (written, first: string, between: string, last: string) => {
+    if (between.includes('and') && !areBlockEnds(first, last)) return written;
     if (prefixOfMask(last)) return `${first}/`;
     const isAllText = written + last === text && /[^ \t,;/]/.test(between);
     if (isAllText || /^[–—~]$|^\.+$/.test(between)) return `${first}-`;

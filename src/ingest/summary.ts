@@ -80,7 +80,9 @@ export class Outcomes {
     const firsts = new Map<string, StagedReport>();
     for (const report of batch)
       if (!firsts.has(report.subject) && !isOver(report, now)) firsts.set(report.subject, report);
-    const mentioned = new Set(batch.filter(({ confidence }) => confidence === DOUBTFUL).map(({ subject }) => subject));
+    const mentioned = new Set(
+      batch.filter(({ confidence, reason }) => confidence === DOUBTFUL && reason).map(({ subject }) => subject),
+    );
     for (const { subject, line, type } of firsts.values()) {
       if (!isAddress(subject)) continue;
       this.addresses++;

@@ -31,6 +31,7 @@ test.each([
     { published: [A], review: [GOOD] },
   ],
   ['a URL that repeats its domain', `Domain,URL\n${A},http://www.${A}/`, { published: [A] }],
+  ['values of no stated kind', `Value,Seen\n${GOOD},2024-01-31`, { review: [GOOD] }],
   ['an unknown heading', 'Eintrag,Anzahl\ngood[.]example,4', { review: [GOOD] }],
   [
     'app ids among indicators',
@@ -91,6 +92,20 @@ test.each(['App,Installs\ncom.maker.app,5\ncom.other.shop,7', 'com.maker.app,5\n
   },
 );
 
+test.each([
+  `Phishing:\n${A}\n\nAffected customers:\n${GOOD}`,
+  `Phishing:\n${A}\n\nRegards\nAnna\n${GOOD}`,
+  `${A}\n${GOOD} # false positive`,
+  `${A}\n\n# Allowlist\n${GOOD}`,
+  'Please block a.bad[.]test today, and then please unblock good[.]example for us.',
+  `domain,role\n${A},c2\n${GOOD},spoofed brand`,
+  `<html><h2>IOCs</h2><p>${A}</p><p><del>${GOOD}</del></p><footer>${GOOD}</footer></html>`,
+  `<html><h2>IOCs</h2><table><tr><th>Domain<th>Imitates<tr><td>${A}<td>${GOOD}</table></html>`,
+  json(bundle(indicator(A), indicator(GOOD, { pattern: `[domain-name:value = '${GOOD}'] AND [file:name = 'a.exe']` }))),
+])('the innocent name of %j goes to review', async (content) => {
+  expect(await outcomesOf(content)).toEqual({ published: [A], review: [GOOD] });
+});
+
 test('a row of another kind is skipped with that kind, and the reasons are bounded', async () => {
   const rows = Array.from({ length: 100 }, (_, at) => `sort ${at},user${at}.name`);
   const { skipped } = await (await world()).add(['ioc_type,ioc', `domain,${A}`, 'IAM user,backup.new', ...rows]);
@@ -118,6 +133,7 @@ test.each([
   ["a STIX indicator's detection", json(bundle(indicator(A), indicator(GOOD, { x_acme_detection: false })))],
   ["a STIX indicator's decay", json(bundle(indicator(A), indicator(GOOD, { x_acme_is_decayed: true })))],
   ["MISP's decay", json(event([attribute(A), attribute(GOOD, { decay_score: [{ score: 45, decayed: true }] })]))],
+  ['a nested flag', json([{ domain: A }, { domain: GOOD, verdict: { malicious: false } }])],
   ['a flag for ageing', `domain,aged_out\n${A},no\n${GOOD},yes`],
   ['a status', `domain,IOC state\n${A},active\n${GOOD},Expired`],
   ['a revocation', json([{ domain: A }, { domain: GOOD, vendor_revoked: true }])],

@@ -113,11 +113,13 @@ export const taxiiCollection: Protocol = {
     copy.isWhole ||= !position.after || isDue;
     const notebook: Notebook = { notes, unit: 'record' };
     const survey = new StixSurvey(notebook);
-    const waiting = new Scratch();
+    let waiting = new Scratch();
     try {
       let count = await fetchPages(visit, position, waiting);
       if (!copy.isWhole && !isReefbell && (await hasDeletions(visit))) {
         copy.isWhole = true;
+        waiting.close();
+        waiting = new Scratch();
         count = await fetchPages(visit, position, waiting);
       }
       for await (const page of copy.objects('context'))

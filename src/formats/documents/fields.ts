@@ -62,7 +62,7 @@ function unmarkedEntries<Place>(
     layout[role].length === 0
       ? []
       : layout[role].map((place) => textAt(place).replace(DECORATION, '$1')).filter((text) => !NOTHING.test(text));
-  const { threats, addresses, mentioned, skip, doubt } = subjectsOfRow(all);
+  const { threats, addresses, mentioned, skip, doubt } = subjectsOfRow(all, context.isList);
   const reviewed = context.isList && threats.length > 0 ? [] : mentioned;
   const [shown] = [...threats, ...reviewed];
   if (shown === undefined) return [];
@@ -127,6 +127,14 @@ function unmarkedEntries<Place>(
       'are unreadable, so those entries have the default. Write 0.75 or 75%',
     );
   }
+  if (verdict.lowScore !== undefined)
+    note(
+      context,
+      'Scores',
+      all('score')[0] ?? '',
+      line,
+      `are 30% or less of the file's scale of ${context.scale ?? 100}, so those entries are too weak to list`,
+    );
   applyVerdict(entry, verdict);
   return [
     ...values.map((value) => ({ ...entry, value })),

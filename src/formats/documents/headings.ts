@@ -105,7 +105,7 @@ const BY_WORDS: readonly (readonly [Role, RegExp])[] = [
   ],
   [
     'expiry',
-    /^(?!.*\b(?:domain|whois|registr\w+|cert\w*|ssl|tls|cookie|dns)\b).*\b(?:expir\w+|decay (?:date|at|time)|sunset|(?:valid|good|keep|active) (?:until|till|thru|through|to)|(?:remove|delete|retire) (?:after|on|by)|ages? out|end of life|eol)\b/,
+    /^(?!.*\b(?:domain|whois|registr\w+|cert\w*|ssl|tls|cookie|dns)\b).*\b(?:expir\w+|decay (?:date|at|time)|sunset|(?:valid|good|keep|active) (?:until|till|thru|through|to)|(?:remove|delete|retired?) (?:after|on|at|by)|ages? out|end of life|eol)\b/,
   ],
   [
     'remark',

@@ -20,7 +20,12 @@ export function typeFromLabel(label: string): ThreatType | undefined {
 
 /** The type that free text names. Paths and file names are left out, since `/payload.exe` describes nothing. */
 export function typeInRemark(text: string): ThreatType | undefined {
-  return typeFromLabel(text.slice(0, 200).replace(/\S*(?:^\/|\s\/|\w[./\\]\w)\S*/g, ' '));
+  return typeFromLabel(
+    text
+      .slice(0, 200)
+      .replace(/\b(?:not?|non|anti)[ -](?:an? )?\w+/gi, ' ')
+      .replace(/\S*(?:^\/|\s\/|\w[./\\]\w)\S*/g, ' '),
+  );
 }
 
 const LEVELS = new Map(Object.entries({ certain: 1, high: 0.9, medium: 0.6, moderate: 0.6, low: 0.4 }));

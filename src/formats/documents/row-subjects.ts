@@ -4,6 +4,7 @@ import { isWithin } from '../../core/domain.js';
 import { spelledHost } from '../../core/normalise.js';
 import { joinRanges } from '../../core/range-notation.js';
 import { isPackageName, isUsuallyFileName, kindAsReason, meaningOfKind } from './kinds.js';
+import { typeFromLabel } from './labels.js';
 import { candidatesIn } from './report/candidates.js';
 import { callsInnocent } from './report/marks.js';
 import { type Cells, NO, YES } from './source-verdict.js';
@@ -24,7 +25,8 @@ export interface RowSubjects {
   doubt?: string;
 }
 
-export function subjectsOfRow(all: Cells): RowSubjects {
+/** With `isList`, the user has said that the file holds threats, so a column headed only `value` needs no kind. */
+export function subjectsOfRow(all: Cells, isList: boolean = false): RowSubjects {
   const [mask] = all('mask').filter((text) => /^\/?\d+$|^255\./.test(text));
   const withMask = (text: string): string => (mask && !text.includes('/') ? `${text}/${mask.replace('/', '')}` : text);
   const addresses = all('address').flatMap((text) => joinRanges(text).split(/[\s,;|]+/));
@@ -46,11 +48,11 @@ export function subjectsOfRow(all: Cells): RowSubjects {
     addresses: names.length > 0 ? addresses : [],
     mentioned,
     doubt: remarks.find(callsInnocent),
-    ...byKind(all, threats[0] ?? ''),
+    ...byKind(all, threats[0] ?? '', isList),
   };
 }
 
-function byKind(all: Cells, value: string): Pick<RowSubjects, 'skip' | 'doubt'> {
+function byKind(all: Cells, value: string, isList: boolean): Pick<RowSubjects, 'skip' | 'doubt'> {
   let isHost = false;
   let doubt: string | undefined;
   for (const kind of all('kind')) {
@@ -60,6 +62,8 @@ function byKind(all: Cells, value: string): Pick<RowSubjects, 'skip' | 'doubt'> 
     if (meaning === 'doubtful' || (meaning === 'unknown' && all('anyValue').includes(value))) doubt = kind;
     isHost ||= meaning === 'host';
   }
+  const isUnexplained = !isHost && !isList && all('anyValue').includes(value) && !all('label').some(typeFromLabel);
+  if (isUnexplained) doubt ??= 'nothing says what kind of value it is';
   // A column of indicators may hold files and apps too, and `.zip` and `.app` are also top-level names.
   const mayBeOther = !isHost && (isPackageName(value) || isUsuallyFileName(value)) && all('mixed').includes(value);
   if (mayBeOther && !isDefanged(value)) doubt ??= 'it may be the name of a file or an app';

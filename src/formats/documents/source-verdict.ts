@@ -10,8 +10,8 @@ const OFF = /^(?:false|no|n|0|off|disabled)$/i;
 /** How databases write a date that has not come. */
 const NEVER = /^000[01]-/;
 const INNOCENT =
-  /^(?:benign|legit|legitimate(?: (?!.*(?:compromis|hacked|look)).*)?|clean|safe|good|harmless|victim|\*original|allow(?:ed)?|(?:white|allow)list(?:ed)?|false[ _-]?positive|not?n?[ _-](?:phish|mal|a threat)\w*)$/i;
-const WITHDRAWN = /^(?:removed|deleted|delisted|revoked|withdrawn|retracted|unblocked)$/i;
+  /^(?:benign|legit|legitimate(?: (?!.*(?:compromis|hacked|look)).*)?|clean|safe|(?:known[ _-])?good|fp|harmless|victim|\*original|allow(?:ed)?|(?:white|allow)list(?:ed)?|false[ _-]?positive|not?n?[ _-](?:phish|mal|a threat)\w*)$/i;
+const WITHDRAWN = /^(?:removed|deleted|delisted|revoked|withdrawn|retracted|rejected|unblocked)$/i;
 const AGED_OUT =
   /^(?:expired|decayed|deprecated|retired|stale|obsolete|archived|inactive|outdated|aged(?:[ _-]?out)?)$/i;
 /** The share of its scale up to which a score is too low to list a name. It is the default ceiling for hints. */

@@ -37,7 +37,7 @@ const FILLERS = new Set(
 /** The first of these ends the part of a phrase that names its thing. */
 const QUALIFIER = /[(:,]|\s[-–—]\s|\s(?:of|for|in|on|at|to|by|from|with|that|which|used|given|hosting|serving)\s/;
 const CLEARED =
-  /\b(?:legit(?:imate)?|benign|innocent|harmless|victims?|infected|(?:allow|white) ?list\w*|false positives?|(?:not?|non) (?:\w+ ){0,2}(?:iocs?|indicators?|malicious|threats?|block\w*))\b/;
+  /\b(?:legit(?:imate)?|benign|innocent|harmless|victims?|infected|affected|our|exclu(?:sions?|ded)|(?:allow|white) ?list\w*|false positives?|(?:not?|non) (?:\w+ ){0,2}(?:iocs?|indicators?|malicious|threats?|block\w*))\b/;
 
 function spaced(text: string): string {
   return text

@@ -3,6 +3,7 @@ import { refang } from '../../core/defang.js';
 import type { Entry } from '../../core/entry.js';
 import type { ThreatType } from '../../core/threat.js';
 import { typeInRemark } from '../documents/labels.js';
+import { callsInnocent } from '../documents/report/marks.js';
 import type { Format, Sample } from '../format.js';
 import { linesOf } from '../input/lines.js';
 import { Sections } from './sections.js';
@@ -66,12 +67,12 @@ function firstMatch(syntaxes: readonly Syntax[], line: string): Said | undefined
   return undefined;
 }
 
-/** Reads a file whose lines stand each on their own. With `takesTypes`, a heading or a remark may give a type. */
+/** Reads a file whose lines stand each on their own. With `heedsRemarks`, headings and remarks may give a type or a doubt. */
 export async function* readLines(
   text: AsyncIterable<string>,
   read: (line: string) => Said | Findings,
   commentary?: Commentary,
-  takesTypes: boolean = false,
+  heedsRemarks: boolean = false,
 ): AsyncGenerator<Entry[]> {
   const sections = new Sections();
   let inBlockComment = false;
@@ -86,10 +87,12 @@ export async function* readLines(
       const line = first + index;
       const said = isComment(value) ? [] : read(value);
       if (commentary && isComment(value)) commentary.pass(value);
-      const type = takesTypes ? (typeAfterEntry(value) ?? sections.type) : undefined;
+      const doubt =
+        heedsRemarks && (sections.isCleared || callsInnocent(/\s[#;!](.*)/.exec(value)?.[1] ?? '')) ? value : undefined;
+      const type = heedsRemarks ? (typeAfterEntry(value) ?? sections.type) : undefined;
       if ('findings' in said) {
         for (const finding of said.findings)
-          entries.push({ line, type, skip: sections.skipOf(finding.value), ...finding });
+          entries.push({ line, type, doubt, skip: sections.skipOf(finding.value), ...finding });
         continue;
       }
       if ('skip' in said || said.length === 0 || !value.includes('.')) sections.pass(value);
@@ -99,7 +102,7 @@ export async function* readLines(
           const skip = found.includes('.') ? sections.skipOf(found) : undefined;
           const context = commentary?.contextOf(found);
           if (skip) entries.push({ line, value: found, skip });
-          else if (type) entries.push({ line, value: found, type });
+          else if (type || doubt) entries.push({ line, value: found, type, doubt });
           else entries.push(context ? { line, value: found, context } : { line, value: found });
         }
       }

@@ -1,6 +1,7 @@
 import type { ThreatType } from '../../core/threat.js';
 import { couldBeFileName } from '../documents/kinds.js';
 import { typeFromLabel } from '../documents/labels.js';
+import { readPhrase } from '../documents/vocabulary.js';
 
 interface Section {
   heading: RegExp;
@@ -34,16 +35,20 @@ export class Sections {
   private hasEntries: boolean = false;
   /** The type that the section's heading names. */
   type: ThreatType | undefined;
+  /** Its heading says that the entries are innocent, as "Allowlist" does. */
+  isCleared: boolean = false;
 
   /** Takes each line in which there is no entry. */
   pass(line: string): void {
     if (!/\p{L}/u.test(line) || /^```/.test(line)) {
-      if (this.hasEntries) [this.current, this.type] = [undefined, undefined];
+      if (this.hasEntries) [this.current, this.type, this.isCleared] = [undefined, undefined, false];
     } else if (/^[#=]|^[^.]*$/.test(line) && !/[0-9a-f]{32}/i.test(line)) {
       const title = line.slice(0, 200).replace(/^[#=*\s]+|[#=*:\s]+$/g, '');
       this.current = SECTIONS.find(({ heading }) => heading.test(title));
       // A longer comment, or one such as "Title: ...", describes the whole file.
-      this.type = /^[^\s:]+(?: [^\s:]+){0,3}$/.test(title) ? typeFromLabel(title) : undefined;
+      const isHeading = /^[^\s:]+(?: [^\s:]+){0,2}$/.test(title);
+      this.type = isHeading ? typeFromLabel(title) : undefined;
+      this.isCleared = isHeading && !this.type && readPhrase(title).standing === 'cleared';
       this.hasEntries = false;
     }
   }

@@ -1,6 +1,6 @@
 import type { AnyNode, Element } from 'domhandler';
 import { DomUtils, parseDocument } from 'htmlparser2';
-import { isDefanged } from '../../core/defang.js';
+import { isDefanged, refang } from '../../core/defang.js';
 import { Failure } from '../../core/failure.js';
 import { normalise, spelledHost } from '../../core/normalise.js';
 import { unwrapLink } from '../../core/unwrap.js';
@@ -9,6 +9,7 @@ import type { Part } from './part.js';
 const DEEPEST = 500;
 const BLOCK =
   /^(?:p|div|ul|ol|dl|dt|dd|section|article|main|header|footer|aside|nav|blockquote|form|figure|caption|hr|tr|td|th|table)$/;
+const ASIDE = /^(?:footer|nav|del|s|strike)$/;
 /** Their text is not shown, or is no part of the document. */
 const UNSEEN = /^(?:style|script|title|template|select|svg)$/;
 /** Where each element sends the reader or what the reader types. Images and style sheets lead nowhere. */
@@ -44,6 +45,8 @@ function linksOf(element: Element): string[] {
 /** Writes a page as Markdown, in which the report reader finds its headings, lists and tables. */
 class PageWriter {
   readonly links: Set<string> = new Set();
+  /** Text that the headings above it say nothing about. It is refanged, so that none of it counts as marked. */
+  readonly asides: string[] = [];
 
   write(nodes: readonly AnyNode[], depth: number = 0, keepsLines: boolean = false): string {
     if (depth > DEEPEST) throw new Failure(`The HTML is nested more than ${DEEPEST} deep, which is the limit.`);
@@ -63,6 +66,10 @@ class PageWriter {
     if (name === 'br') return '\n';
     if (name === 'table' && isDataTable(element)) return this.table(element, depth);
     const text = this.write(children, depth, keepsLines || name === 'pre');
+    if (ASIDE.test(name)) {
+      this.asides.push(refang(text).replace(/^#+ /gm, ''));
+      return ' ';
+    }
     // A lure shows the real site's address as the text of a link that leads elsewhere.
     const shown = name === 'a' && links[0] && !isDefanged(text) ? normalise(text.trim()) : undefined;
     if (
@@ -107,5 +114,6 @@ export function htmlParts(html: string, name?: string): Part[] {
   return [
     { kind: 'prose', name, text },
     { kind: 'links', name, text: [...writer.links].join('\n') },
+    { kind: 'prose', name, text: writer.asides.join('\n\n') },
   ];
 }

@@ -12,9 +12,19 @@ const BREAKS_IN_NAMES = [
   /(?<=^(?=[a-z]*[\d-])(?![\da-f]{32,}$)[a-z][a-z\d-]{7,62})\n(?=[a-z\d-]+\[\.\])/gm,
 ];
 
+/** A footer names the author's site, and would count as being under the last heading. The first page's is kept, for its marking. */
+function withoutFooters(pages: readonly string[]): string[] {
+  const seen = new Set<string>();
+  return pages.map((page) => {
+    const lines = page.split('\n');
+    const isNew = (line: string): boolean => seen.size < seen.add(line.replace(/(?<!\S)\d+(?!\S)/g, '')).size;
+    return lines.filter((line, at) => (at > 1 && at < lines.length - 2) || isNew(line)).join('\n');
+  });
+}
+
 export async function pdfParts(bytes: Uint8Array, name?: string): Promise<Part[]> {
   const pdf = await getDocumentProxy(new Uint8Array(bytes), { verbosity: 0 });
-  const pages = (await extractText(pdf)).text.join('\n\n');
+  const pages = withoutFooters((await extractText(pdf)).text).join('\n\n');
   if (pages.trim() === '') throw new Failure('The PDF has no text. If it is a scan, run it through OCR first.');
   const text = BREAKS_IN_NAMES.reduce((joined, lineBreak) => joined.replace(lineBreak, ''), pages);
   return [

@@ -8,11 +8,11 @@ import { layoutOfKeys } from './key-layout.js';
 import { isObject, type JsonObject, textOf } from './values.js';
 
 /** The keys of objects, or arrays of objects, that hold more of a verdict. */
-const HOLDS_VERDICT = /^extensions$|^extension-definition--|verdict|scor|decay|lifecycle|validity/i;
+const HOLDS_VERDICT = /^extensions$|^extension-definition--|verdict|scor|decay|lifecycle|validity|^analysis$/i;
 /** The fields of STIX and MISP that their own readers handle, or that only look like a verdict. */
 const STANDARD = /^(?:revoked|deleted|to_ids|confidence|valid_until|type|labels|category)$/;
 const MAY_BE_VERDICT =
-  /^x_|scor|detect|decay|expir|activ|valid|status|state|verdict|aged|stale|deprecat|retire|positive/i;
+  /^x_|scor|detect|decay|expir|activ|valid|status|state|verdict|aged|stale|deprecat|retire|positive|malicious|benign|result/i;
 
 type Field = [key: string, value: string];
 

@@ -20,7 +20,7 @@ import { type Path, walk } from './walk.js';
 const OBSERVABLE = /^(?:domain-name|(?:x-opencti-)?hostname|url|ipv[46]-addr)$/;
 const QUOTED = /'((?:[^'\\]|\\.)*)'/g;
 const COMPARISON =
-  /\b(domain-name|hostname|url|ipv[46]-addr|network-traffic)\s*:\s*([\w.[\]*]{1,60})\s*(?:==?|\sIN)\s*('(?:[^'\\]|\\.)*'|\([^)]*\))/gi;
+  /\b(domain-name|hostname|url|ipv[46]-addr|network-traffic)\s*:\s*([\w.[\]*]{1,60})\s*(?:==?|\sIN|\sISSUBSET)\s*('(?:[^'\\]|\\.)*'|\([^)]*\))/gi;
 
 type Surveyed = Pick<StixSurvey, 'tlpOf' | 'familiesOf' | 'hasIndicators'>;
 
@@ -92,13 +92,13 @@ function indicatorEntries(object: JsonObject, line: number, notebook: Notebook):
       {
         line,
         value: pattern,
-        skip: kindAsReason(/^\W*([\w-]+):/.exec(pattern)?.[1] ?? (textOf(object.pattern_type) || 'unknown')),
+        skip: whyUnread(pattern, textOf(object.pattern_type)),
       },
     ];
 
   // Versions may be a millisecond apart, which `parseDate` would round away.
   const modified = Date.parse(textOf(object.modified ?? object.created)) || 0;
-  const isBenign = /\bbenign\b/.test(labels);
+  const isBenign = /\b(?:benign|false.positive)\b/.test(labels);
   // A later version that calls it benign takes back what the first said.
   const revoked = isSet(object.revoked) || (isBenign && modified > Date.parse(textOf(object.created))) || undefined;
   if (isBenign && !revoked) return [{ line, value: pattern, skip: 'marked as innocent' }];
@@ -113,6 +113,7 @@ function indicatorEntries(object: JsonObject, line: number, notebook: Notebook):
     revoked,
     version: id ? { id, modified } : undefined,
     compromised: /\bcompromised\b/.test(labels),
+    doubt: needsMore(pattern) ? `${pattern} (one of several conditions that must all hold)` : undefined,
     ...relayed?.claim,
   };
   if (end && !claim.validUntil) note(notebook, 'End dates', end, line, 'are unreadable, so those entries have no end');
@@ -122,11 +123,23 @@ function indicatorEntries(object: JsonObject, line: number, notebook: Notebook):
     : [...names, ...addresses].map((value) => ({ ...claim, value }));
 }
 
+function whyUnread(pattern: string, language: string): string {
+  const kind = /^\W*([\w-]+):/.exec(pattern)?.[1] ?? (language || 'unknown');
+  return OBSERVABLE.test(kind) ? 'pattern that matches no exact value' : kindAsReason(kind);
+}
+
+/** Whether a host counts only together with a file or a process, as an innocent service that malware uses may. */
+function needsMore(pattern: string): boolean {
+  const bare = pattern.replace(QUOTED, '');
+  return /\s(?:AND|FOLLOWEDBY)\s/.test(bare) && /\b(?:file|process|windows-registry-key|user-account):/.test(bare);
+}
+
 function valuesIn(pattern: string): { names: string[]; addresses: string[] } {
   const names: string[] = [];
   const addresses: string[] = [];
   for (const [, kind = '', path = '', operand = ''] of pattern.matchAll(COMPARISON)) {
-    if (!path.endsWith('value')) continue;
+    // Where a pattern has both ends of a connection, its source is the infected machine.
+    if (!path.endsWith('value') || (path.startsWith('src_ref') && pattern.includes('dst_ref.value'))) continue;
     for (const [, quoted = ''] of operand.matchAll(QUOTED)) {
       const value = quoted.replace(/\\(.)/g, '$1');
       (kind.startsWith('ip') || /^[\d./]+$|^[\da-f]*:[\da-f]*:/i.test(value) ? addresses : names).push(value);

@@ -34,7 +34,7 @@ const HOST = String.raw`(?<!${LETTER})(?:[\w.+${DOT}-]{1,64}@)?(?:${LABEL}[.${DO
 const IPV6 = String.raw`(?<![\w:])[23][\da-f]{3}:[\da-f:]{1,35}(?:\/\d{1,3})?`;
 const RANGE = String.raw`(?<![\w.${DOT}])${RANGE_NOTATION.replaceAll('\\.', `[.${DOT}]`)}(?![\w-]|[.${DOT}]\w)`;
 const ADDRESS = String.raw`(?:\d{1,3}(?:[.${DOT}]\d{1,3}){3}|[23][\da-f]{3}:[\da-f:]{1,35})`;
-const ADDRESS_PAIR = new RegExp(String.raw`${ADDRESS}[^\d\n]{1,20}${ADDRESS}`, 'gi');
+const ADDRESS_PAIR = new RegExp(String.raw`${ADDRESS}(?:[^\d\n]{1,20}${ADDRESS}|[ (/–-]{2,9}\d{1,3}\b\)?)`, 'gi');
 const CANDIDATE = new RegExp(
   `${URL_START}(?:(?![,;]${SIGN}?https?:)${REST.slice(0, -1)})+|${RANGE}|${IPV6}|${HOST}`,
   'giu',

@@ -44,6 +44,8 @@ const HEARSAY = /(?:\breceived: from|\bcommon ?name ?[:=]|\bCN ?=) ?["'(]?$/i;
 const IN_QUERY = /\s\/[^\s?]*\?\S*$/;
 /** Part of a longer string in code, such as the link in a crawler's user agent. */
 const IN_STRING = /[=:] *["'][^"']*\p{L}[^"']*$/u;
+const ASKS_TO_ALLOW =
+  /\b(?:unblock|delist|(?:allow|white)list|our (?:own )?(?:customer|client|partner|domain|site)|victim)[:,]? $/i;
 const AFTER_HASH = /\b[\da-f]{32,64}: *$/i;
 const ASCIIDOC_ATTRIBUTE = /^:[\w-]+: +$/;
 
@@ -94,6 +96,7 @@ function rule(candidate: Candidate, marks: readonly Mark[], isLeading: boolean, 
   if (callsInnocent(after))
     return isLeading || /^\W{0,6}(?:is |was )?(?:an? )?(?:legit|benign|no[nt])/i.test(after) ? INNOCENT : 'doubt';
   if (callsInnocent(before)) return isLeading ? INNOCENT : 'doubt';
+  if (ASKS_TO_ALLOW.test(before.slice(-60))) return 'doubt';
   if (candidate.isFragment) return isDefanged ? 'doubt' : FILE_NAME;
 
   const isBareName = kind === 'name' && !isDefanged;

@@ -7,6 +7,8 @@ const NOT_INNOCENT =
   /compromis|hacked|hijack|infected|inject|look.?alike|looking|(?:imperson|mimic|spoof|masquerad|imitat|typosquat|resembl|pos|disguis)\w{0,6}(?:ing|es|s| as)\b|\bfake\b/;
 const CALLED_INNOCENT =
   /\b(?:legit(?:imate)?|benign|innocent|harmless|(?:not|non)[ -](?:\w+ ){0,2}(?:malicious|iocs?|indicators?)|false positives?|do not block|for context only)\b|^\W*(?:an? |the )?victim(?:\W*$|(?:'s)? (?:\w+ )?(?:domain|(?:web)?site|host|server|ip|org\w*|company|machine|network))/;
+const INNOCENT_ROLE =
+  /^\W*(?:target|decoy|(?:spoofed|impersonated|targeted) (?:brand|site|domain)|(?:connectivity|ip) (?:check|lookup))\W*$/;
 const INNOCENT_THINGS =
   /^(?:legit\w*|benign|clean|safe|trusted|victims?|targets?|decoys?|official|genuine|original|real|(?:allow|white) ?list\w*)$|\b(?:legit(?:imate)?|benign|clean|trusted|victim|target(?:ed)?|impersonated|spoofed|decoy|official|genuine|non ?malicious|(?:allow|white) ?listed) (?:\S+ ){0,3}?(?:domains?|(?:web)?sites?|urls?|hosts?|traffic|brands?|servers?|services?|links?|pages?|ips?|addresses|platforms?|infrastructure|organi[sz]ations?|banks?|companies)\b|\b(?:(?:services|banks|brands|sites|websites|domains|apps) (?:targeted|impersonated|spoofed)|(?:not|non) (?:\w+ ){0,2}malicious|false positives?|do not block|(?:allow|white) ?list|connectivity checks?|ip (?:address )?(?:check|lookup)s?|(?:are|is) (?:legitimate|benign))\b/;
 const THREAT =
@@ -56,5 +58,5 @@ export function announcesIndicators(label: string): boolean {
 /** Whether a remark beside a name says that it is no threat. */
 export function callsInnocent(remark: string): boolean {
   const text = remark.slice(0, 300).toLowerCase();
-  return CALLED_INNOCENT.test(text) && !NOT_INNOCENT.test(text);
+  return (CALLED_INNOCENT.test(text) || INNOCENT_ROLE.test(text)) && !NOT_INNOCENT.test(text);
 }

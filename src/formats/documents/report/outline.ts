@@ -25,6 +25,8 @@ export const BULLET: RegExp = /^(?:[-*•·–+]{1,3}|\d{1,7}[.)])\s+/;
 export class Outline {
   private levels: Level[] = [];
   private hasHeading: boolean = false;
+  /** Some heading so far has called its names threats, so those under other headings are likely something else. */
+  hasThreatSection: boolean = false;
 
   /** Those in force, the nearest first. A title is about everything, so it can't clear anything. */
   get marks(): Mark[] {
@@ -95,6 +97,7 @@ export class Outline {
     const own = markOf(text);
     // A title such as "Report" or "Analysis of a script" says what the text is, and not what its names are.
     const isAboutText = depth === 1 && !this.hasHeading && (own === 'reference' || own === 'file');
+    this.hasThreatSection ||= own === 'threat' && depth > 1;
     const isTitle = depth === 1 && !this.hasHeading && text.split(' ').length > 3;
     const told = { type: isTitle ? undefined : typeInRemark(text), isAnnouncement: announcesIndicators(text) };
     this.hasHeading ||= depth < PLAIN_HEADING;

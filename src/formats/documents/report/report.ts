@@ -73,8 +73,10 @@ class Reader {
   }
 
   private setting(): Setting {
-    const { marks, type, isAnnounced } = this.outline;
-    return { ...this.style, marks, type, isUnannounced: this.sample.isDocument && !isAnnounced };
+    const { marks, type, isAnnounced, hasThreatSection } = this.outline;
+    // Where an author defangs, a live name under the same heading is likely the page's footer.
+    const isUnannounced = this.sample.isDocument && (!isAnnounced || this.style.defangsNames);
+    return { ...this.style, marks, type, isUnannounced, isList: this.style.isList && !hasThreatSection };
   }
 }
 

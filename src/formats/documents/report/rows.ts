@@ -10,6 +10,7 @@ import { announcesIndicators, callsInnocent, type Mark, markOf } from './marks.j
 
 export const TABLE_RULE: RegExp = /^\|? ?:?-{2,}:? ?(?:\|[-:| ]*)$|^\| ?:?-{2,}[-: ]*$/;
 const FENCE = /^\|={3,}$/;
+const IMITATED = /(?:imitat|impersonat|spoof|mimic|masquerad|typosquat)\w*(?: as| of)?\W*$/i;
 const OWN_CELL = -1;
 /** Each name of a row is linked to each of its addresses, so past this many they stand on their own. */
 const MOST_LINKED = 100;
@@ -17,6 +18,7 @@ const MOST_LINKED = 100;
 /** Beside a column that is called a threat, a plain `hostname` may be a victim's, as in any other table. */
 function markOfColumn(heading: string, place: number, layout: Layout<number>): Mark | undefined {
   if (layout.accused.includes(place)) return 'threat';
+  if (layout.subject.length > 0 && !layout.subject.includes(place) && IMITATED.test(heading)) return 'doubtful';
   const mark = markOf(heading);
   const isPassedOver =
     mark === 'hosts' &&

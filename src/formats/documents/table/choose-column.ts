@@ -1,4 +1,4 @@
-import { areRangeEnds } from '../../../core/range-notation.js';
+import { areBlockEnds } from '../../../core/range-notation.js';
 
 // Decides which column of a table holds the threats. docs/importing.md tells the same rules in plain words.
 import { fieldName, hostPlaces, type Layout, layoutFrom, NOT_SUBJECT } from '../headings.js';
@@ -122,11 +122,7 @@ function amongUnexplained(
   const [first, ...others] = candidates.filter((column) => column.hasNames && !isReference(column));
   const isExplained = hasKinds || traits.isList || !traits.hasHeader;
   const [address, second] = addresses;
-  if (
-    address &&
-    second &&
-    address.cells.every((cell, at) => areRangeEnds(cell, second.cells[at] ?? '') && /\.0$/.test(cell))
-  ) {
+  if (address && second && address.cells.every((cell, at) => areBlockEnds(cell, second.cells[at] ?? ''))) {
     [readAs[address.place], readAs[second.place]] = ['start ip', 'end ip'];
     return;
   }
