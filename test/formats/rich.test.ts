@@ -25,7 +25,11 @@ test.each([
     mail(`Please block a.bad[.]test\n\nWebsite: ${GOOD}\nhttps://www.own.example/`),
     { published: [A], review: [GOOD] },
   ],
-  ['a PDF report', pdf(['Indicators of Compromise', A, 'b.bad[.]', 'test'], `https://${GOOD}/`), { published: [A, B] }],
+  [
+    'a PDF report',
+    pdf(['Indicators of Compromise', 'a.bad[.]test', 'b.bad[.]', 'test'], `https://${GOOD}/`),
+    { published: [A, B] },
+  ],
   [
     'a name that a PDF breaks in two',
     pdf(['The control server was', 'login-', 'good[.]example']),
