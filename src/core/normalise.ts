@@ -3,7 +3,7 @@ import { canonicalAddress, isPublicAddress } from './address.js';
 import { refang } from './defang.js';
 import { suffixOf } from './domain.js';
 import { Failure } from './failure.js';
-import { blocksIn, joinRanges } from './range-notation.js';
+import { blocksOfRange } from './range-notation.js';
 import { excerpt } from './text.js';
 
 export type Rejection =
@@ -84,7 +84,7 @@ function hostOf(given: string): string | Normalised {
   const text = refang(asBrowserReads(given.replace(INVISIBLE, '').trim()));
   if (canonicalAddress(text)) return text;
 
-  if (blocksIn(joinRanges(text))) return rejected('address range');
+  if (blocksOfRange(text)) return rejected('address range');
   const [, network = '', bits] = RANGE.exec(text) ?? [];
   if (canonicalAddress(network)) {
     return Number(bits) === (network.includes(':') ? 128 : 32) ? network : rejected('address range');

@@ -30,7 +30,7 @@ function prefixOfMask(mask: string): number | undefined {
 }
 
 /** The CIDR blocks that a range stands for. Nothing for other text, and no blocks for a range that is miswritten. */
-export function blocksIn(text: string): string[] | undefined {
+function blocksIn(text: string): string[] | undefined {
   if (!WHOLE.test(text)) return undefined;
   const [start = '', end] = text.split(/[-/]/);
   const first = canonicalAddress(start.replace(/[*x]/gi, '0'));
@@ -76,4 +76,10 @@ export function joinRanges(text: string): string {
     const isRange = /^[ \t,;/]+$/.test(between) ? areBlockEnds(first, last) : areRangeEnds(first, last);
     return isRange ? `${first}-` : written;
   });
+}
+
+/** The blocks of a text that is one range in any notation but CIDR, with or without spaces. See `blocksIn`. */
+export function blocksOfRange(text: string): string[] | undefined {
+  // Every URL and name passes through here, and hardly any of them starts as an address does.
+  return /^(?:\d|[\da-f]{1,4}:)/i.test(text) ? blocksIn(joinRanges(text)) : undefined;
 }

@@ -1,6 +1,6 @@
 import { canonicalRange, isPublicRange, rangeAround } from './address.js';
 import { refang } from './defang.js';
-import { blocksIn, joinRanges } from './range-notation.js';
+import { blocksOfRange } from './range-notation.js';
 
 /** The shortest prefixes that can be listed. Spamhaus DROP's widest are within them. */
 const WIDEST_PREFIX = { ipv4: 10, ipv6: 20 } as const;
@@ -22,7 +22,7 @@ export function normaliseRange(text: string): Normalised {
 
 /** The CIDR blocks of a range in another notation, or why none of the range can be listed. Nothing for other text. */
 export function splitRange(text: string): string[] | { reason: string } | undefined {
-  const blocks = blocksIn(joinRanges(refang(text.trim())));
+  const blocks = blocksOfRange(refang(text.trim()));
   if (blocks?.length === 0) return { reason: 'range with a wrong end or mask' };
   // The edges of a range that is too wide are small blocks, and listing those alone would be arbitrary.
   const refusal = blocks?.map(normaliseRange).find((block) => block.kind === 'rejected');

@@ -59,3 +59,8 @@ export function unwrapLink(text: string): InnerLink | undefined {
   }
   return found;
 }
+
+/** The link inside any known wrappers, or the text itself if it has no wrapper. */
+export function innermostLink(text: string): string {
+  return unwrapLink(text)?.link ?? text;
+}

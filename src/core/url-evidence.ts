@@ -2,7 +2,7 @@ import { refang } from './defang.js';
 import { siteOf } from './domain.js';
 import { Guard } from './guard.js';
 import { normalise } from './normalise.js';
-import { unwrapLink } from './unwrap.js';
+import { innermostLink } from './unwrap.js';
 
 /** A page of this kind has a purpose of its own, and the URL in its query is only where it leads afterwards. */
 const SIGN_IN = /log.?[io]n|sign.?in|verif|auth|account|passw|secure|update|confirm|webmail/i;
@@ -21,7 +21,7 @@ export function carrierIn(text: string, host: string, depth: number = 0): Carrie
   if (!/^[^?]*\?.*(?:h(?:tt|xx)ps?(?::|%3a|\[)|=(?:\/\/|%2f%2f))/i.test(text)) return undefined;
   const [, page = '', query = ''] = /^(?:[a-z]+:\/\/)?[^/?]*([^?]*)\?([^#]*)/i.exec(refang(text)) ?? [];
   for (const [name, value] of new URLSearchParams(query)) {
-    const url = unwrapLink(value || name)?.link ?? (value || name);
+    const url = innermostLink(value || name);
     const target = /^(?:https?:)?\/\//i.test(value || name) ? normalise(url) : undefined;
     if (!target || target.kind === 'rejected' || siteOf(target.subject) === siteOf(host)) continue;
     const carried = (depth < MOST_NESTED && carrierIn(url, target.subject, depth + 1)?.carried) || target.subject;

@@ -49,7 +49,7 @@ export async function readList(
   const kind = isXmlFormat ? undefined : documentKindOf(sample.text, given.path);
   // A page in place of a feed is a sign-in page or an error, and reading it would empty the feed.
   if (kind && !given.isList) return readDocument(kind, await unpack(file, true));
-  if (kind || (!isXmlFormat && isMarkup(sample.text) && !/\.(?:md|adoc)$/i.test(given.path ?? ''))) {
+  if (kind || (!isXmlFormat && isMarkup(sample.text, given.path))) {
     const what = kind ? `a ${DOCUMENT_NAMES[kind]}` : 'a web page, or XML other than OpenIOC and STIX 1';
     throw new Failure(`This is ${what}, not a list; use the list's raw address or download link.`);
   }

@@ -76,6 +76,8 @@ function unmarkedEntries<Place>(
   const [percent] = all('percent');
   const confidence = percent ?? all('confidence')[0];
   const [date] = all('firstSeen');
+  // A feed's type is the one that it was subscribed with, whatever its descriptions mention.
+  const remarks = context.isList ? [] : all('remark');
   const kinds = all('kind');
   const isPair = kinds.some((kind) => kind.includes('|'));
   const address = kinds.includes('domain|ip') ? shown.split('|')[1] : undefined;
@@ -86,11 +88,8 @@ function unmarkedEntries<Place>(
     addresses: address ? [...addresses, address] : addresses,
     type:
       labels.map(typeFromLabel).find(Boolean) ??
-      (layout.phishTank.length > 0
-        ? 'phishing'
-        : context.isList
-          ? undefined
-          : all('remark').map(typeInRemark).find(Boolean)),
+      (layout.phishTank.length > 0 ? 'phishing' : undefined) ??
+      remarks.map(typeInRemark).find(Boolean),
     confidence: confidence === undefined ? undefined : confidenceFrom(confidence, percent !== undefined),
     firstSeen: date === undefined ? undefined : parseDate(date, context.dayOrder),
     validUntil: rowEnd(all, line, context, context.dayOrder),

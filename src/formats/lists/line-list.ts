@@ -1,7 +1,6 @@
 import type { Context } from '../../core/context.js';
 import { refang } from '../../core/defang.js';
 import type { Entry } from '../../core/entry.js';
-import type { ThreatType } from '../../core/threat.js';
 import { typeInRemark } from '../documents/labels.js';
 import { callsInnocent } from '../documents/report/marks.js';
 import type { Format, Sample } from '../format.js';
@@ -55,8 +54,12 @@ export function withoutComment(line: string): string {
   return line.replace(/\s(?:[#;!]|\/\/).*/, '').trim();
 }
 
-function typeAfterEntry(line: string): ThreatType | undefined {
-  return /\s/.test(line) && !isComment(line) ? typeInRemark(refang(line)) : undefined;
+/** The type and the doubt that a line's own remark, or the heading above the line, gives its entries. */
+function remarksOn(line: string, { type, isCleared }: Sections): Pick<Entry, 'type' | 'doubt'> {
+  // Nearly every line of a long list is one word, and has no remark to search.
+  if (!/\s/.test(line) || isComment(line)) return { type, doubt: isCleared ? line : undefined };
+  const isInnocent = isCleared || callsInnocent(/\s[#;!](.*)/.exec(line)?.[1] ?? '');
+  return { type: typeInRemark(refang(line)) ?? type, doubt: isInnocent ? line : undefined };
 }
 
 function firstMatch(syntaxes: readonly Syntax[], line: string): Said | undefined {
@@ -87,9 +90,7 @@ export async function* readLines(
       const line = first + index;
       const said = isComment(value) ? [] : read(value);
       if (commentary && isComment(value)) commentary.pass(value);
-      const doubt =
-        heedsRemarks && (sections.isCleared || callsInnocent(/\s[#;!](.*)/.exec(value)?.[1] ?? '')) ? value : undefined;
-      const type = heedsRemarks ? (typeAfterEntry(value) ?? sections.type) : undefined;
+      const { type, doubt } = heedsRemarks ? remarksOn(value, sections) : {};
       if ('findings' in said) {
         for (const finding of said.findings)
           entries.push({ line, type, doubt, skip: sections.skipOf(finding.value), ...finding });

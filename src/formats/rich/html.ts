@@ -3,7 +3,7 @@ import { DomUtils, parseDocument } from 'htmlparser2';
 import { isDefanged, refang } from '../../core/defang.js';
 import { Failure } from '../../core/failure.js';
 import { normalise, spelledHost } from '../../core/normalise.js';
-import { unwrapLink } from '../../core/unwrap.js';
+import { innermostLink } from '../../core/unwrap.js';
 import type { Part } from './part.js';
 
 const DEEPEST = 500;
@@ -70,14 +70,7 @@ class PageWriter {
       this.asides.push(refang(text).replace(/^#+ /gm, ''));
       return ' ';
     }
-    // A lure shows the real site's address as the text of a link that leads elsewhere.
-    const shown = name === 'a' && links[0] && !isDefanged(text) ? normalise(text.trim()) : undefined;
-    if (
-      shown &&
-      shown.kind !== 'rejected' &&
-      shown.subject !== spelledHost(unwrapLink(links[0] ?? '')?.link ?? links[0] ?? '')
-    )
-      return ' ';
+    if (name === 'a' && links[0] && showsAnotherHost(text, links[0])) return ' ';
     if (/^h[1-6]$/.test(name)) return `\n\n${'#'.repeat(Number(name[1]))} ${oneLine(text)}\n\n`;
     if (name === 'li') return `\n- ${text.trim()}`;
     if (name === 'p' || name === 'pre') return `\n\n${text.trim()}\n\n`;
@@ -91,6 +84,12 @@ class PageWriter {
     const lines = rows.map((cells) => `| ${cells.join(' | ')} |`);
     return `\n\n${lines.toSpliced(1, 0, '|---|---|').join('\n')}\n\n`;
   }
+}
+
+/** A phishing mail shows the real site's address as the text of a link that leads elsewhere. */
+function showsAnotherHost(text: string, link: string): boolean {
+  const shown = normalise(text.trim());
+  return shown.kind !== 'rejected' && !isDefanged(text) && shown.subject !== spelledHost(innermostLink(link));
 }
 
 function oneLine(text: string): string {

@@ -4,8 +4,9 @@ const MAIL_HEADER = /^(?:From \S+ .*\r?\n)?((?:[!-9;-~]+:.*\r?\n(?:[ \t].*\r?\n)
 const MARKUP = /^\s*(?:<!--[\s\S]{0,4000}?-->\s*)?<(?:!doctype|\?xml|\?php|[a-z][a-z0-9]*(?:\s+[a-z-]+=|\s*\/?>))/i;
 const PAGE = /^\s*<(?:!doctype html|html[\s>])/im;
 
-export function isMarkup(start: string): boolean {
-  return MARKUP.test(start) || PAGE.test(start.split('\n', 30).join('\n'));
+/** Whether a file starts with a tag. A Markdown or AsciiDoc file may do so too, and doesn't count. */
+export function isMarkup(start: string, path: string = ''): boolean {
+  return MARKUP.test(start) && !/\.(?:md|adoc)$/i.test(path);
 }
 
 /** The kind of a document that starts with this text. A workbook is a zip archive, and is told by its entries. */
@@ -14,9 +15,7 @@ export function documentKindOf(start: string, path: string = ''): DocumentKind |
   const header = MAIL_HEADER.exec(start)?.[1] ?? '';
   if (/^from:.*@/im.test(header) && /^(?:mime-version|message-id|received|content-type):/im.test(header)) return 'mail';
   if (PAGE.test(start.split('\n', 30).join('\n'))) return 'html';
-  // Markdown may start with a tag too.
-  const isFragment = MARKUP.test(start) && !/\.(?:md|adoc)$/i.test(path);
-  return isFragment && /<(?:a|p|div|table|ul|ol|h[1-6]|br|pre|form|script|meta|body|span)[\s/>]/i.test(start)
+  return isMarkup(start, path) && /<(?:a|p|div|table|ul|ol|h[1-6]|br|pre|form|script|meta|body|span)[\s/>]/i.test(start)
     ? 'html'
     : undefined;
 }

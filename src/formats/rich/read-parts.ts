@@ -6,7 +6,7 @@ import { spelledHost } from '../../core/normalise.js';
 import { excerpt } from '../../core/text.js';
 import type { Tlp } from '../../core/tlp.js';
 import { strictest } from '../../core/tlp.js';
-import { unwrapLink } from '../../core/unwrap.js';
+import { innermostLink } from '../../core/unwrap.js';
 import { typeFromLabel } from '../documents/labels.js';
 import { announcesIndicators, markOf } from '../documents/report/marks.js';
 import { report } from '../documents/report/report.js';
@@ -45,7 +45,7 @@ async function* entriesOf(
   if (options.column && sheets.length === 0)
     throw new Failure(`No sheet or attached table has a column "${excerpt(options.column)}".`);
   const isOwn = ({ value }: Entry): boolean =>
-    ownSites.some((site) => isWithin(spelledHost(unwrapLink(value)?.link ?? value) ?? '', site));
+    ownSites.some((site) => isWithin(spelledHost(innermostLink(value)) ?? '', site));
   let isReport = false;
   for (const part of options.column ? sheets : parts) {
     // Each page's links follow its text. The links of a text that marks its indicators are its references.
@@ -89,9 +89,10 @@ function hasColumn(part: Part, options: PartOptions): boolean {
 /** Bare lines and tables with no header don't say that they hold threats, so they are read as a report is. */
 function formatOf(part: Part, options: PartOptions): Format {
   if (part.kind !== 'file') return report;
+  if (options.column) return table;
   const sample = sampleFor(part, options);
   const format = FORMATS.find((candidate) => candidate.detect(sample)) ?? report;
-  if (options.column || format.name === 'csv') return options.column || shapeOf(sample)?.headerLine ? table : report;
+  if (format.name === 'csv') return shapeOf(sample)?.headerLine ? table : report;
   return PLAIN_FORMATS.includes(format.name) ? report : format;
 }
 

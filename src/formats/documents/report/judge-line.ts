@@ -56,13 +56,14 @@ export function judgeLine(line: string, candidates: readonly Candidate[], settin
     !setting.isProse && wordsIn(lead.slice(-200).replace(LABEL, '')) <= LONGEST_LEAD && !isSentence(candidates);
   let label: Mark | undefined;
   let labelText = '';
+  const typeOfLine = isItem ? typeInRemark(`${lead} ${candidates.at(-1)?.after}`) : undefined;
   const types: (ThreatType | undefined)[] = [];
   const rulings = candidates.map((candidate, at) => {
     const own = LABEL.exec(candidate.before.slice(-80))?.[1];
     // One label covers a row of names, and an address in brackets belongs to the name before it.
     if (own && (at === 0 || candidate.kind !== 'address')) [label, labelText] = [markOf(own), own];
-    const remark = isItem ? typeInRemark(`${lead} ${candidates.at(-1)?.after}`) : undefined;
-    types[at] = typeFromLabel(labelText) ?? typeInRemark(candidate.before.slice(-40)) ?? remark ?? setting.type;
+
+    types[at] = typeFromLabel(labelText) ?? typeInRemark(candidate.before.slice(-40)) ?? typeOfLine ?? setting.type;
     if (AFTER_HASH.test(candidate.before.slice(-80))) label = 'file';
     if (at === 0 && ASCIIDOC_ATTRIBUTE.test(lead)) label = 'reference';
     const isLeading = isItem && (at === 0 || own !== undefined || wordsIn(candidate.before) <= 2);

@@ -23,16 +23,18 @@ export function withGuessedHeadings(readAs: readonly string[], columns: readonly
   // A poster's name can look like a label too, so a column of #tags is believed before any other.
   const tags = free((cell) => /^#\S/.test(cell), 0.9);
   name('tags', tags);
-  if (tags.length === 0)
-    name(
-      'threat type',
-      free(typeFromLabel, 0.3).filter((column) => column.hostShare === 0),
-    );
-  const prefixes = free((cell) => /^\/\d\d?$|^255\.\d+\.\d+\.\d+$/.test(cell), 1);
-  name('netmask', prefixes);
+  name(
+    'netmask',
+    free((cell) => /^\/\d\d?$|^255\.\d+\.\d+\.\d+$/.test(cell), 1),
+  );
+  if (tags.length > 0) return headings;
+  name(
+    'threat type',
+    free(typeFromLabel, 0.3).filter((column) => column.hostShare === 0),
+  );
   name(
     'note',
-    free((cell) => /\p{L} \p{L}|^\p{L}+$/u.test(cell), tags.length > 0 ? 2 : 0.5),
+    free((cell) => /\p{L} \p{L}|^\p{L}+$/u.test(cell), 0.5),
   );
   return headings;
 }

@@ -30,12 +30,12 @@ export function chooseColumn(columns: readonly Column[], traits: TableTraits): C
   const at = (places: readonly number[]): Column[] => places.flatMap((place) => columns[place] ?? []);
   // A table with two columns of links has its references in one of them.
   const hasReferences = columns.filter((column) => column.isLiveLinks).length > 1;
-  if (layout.subject.length > 0)
+  const candidates = candidatesAmong(columns, layout);
+  if (layout.subject.length > 0) {
     amongHeaded(choice, at(layout.subject), layout, hasReferences ? undefined : at(layout.address)[0]);
-  else if (layout.reverseName.length === 0)
-    amongUnexplained(choice, candidatesAmong(columns, layout), layout, { ...traits, hasReferences });
-  for (const column of layout.subject.length > 0 ? candidatesAmong(columns, layout) : [])
-    if (column.hasNames && column.isDefanged) readAs[column.place] = 'mentioned names';
+    for (const column of candidates) if (column.hasNames && column.isDefanged) readAs[column.place] = 'mentioned names';
+  } else if (layout.reverseName.length === 0)
+    amongUnexplained(choice, candidates, layout, { ...traits, hasReferences });
   if (choice.rivals.length > 0 || hostPlaces(layoutFrom([...readAs.entries()])).length > 0) return choice;
   // Only columns of files, apps or references are left. Read as a plain list, the table would list its first column.
   const unexplained = columns.find((column) => column.hasNames && column.hostShare >= LEAST_HOSTS);

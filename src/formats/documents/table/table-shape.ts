@@ -61,8 +61,7 @@ function shapeWith({ lines, isList = false }: Sample, separator: string): Shape 
       .slice(0, count)
       .map((text) => rowOf(text, separator) ?? [])
       .filter((cells) => cells.some(Boolean));
-  const start = rowsAfter(0, ROWS_JUDGED);
-  const width = usualWidth(start);
+  const width = usualWidth(rowsAfter(0, ROWS_JUDGED));
   const { headerLine, header } = findHeader(lines, separator, width);
   const rows = rowsAfter(headerLine, ROWS_JUDGED);
   const byHeadings = layoutFrom([...header.entries()]);
@@ -81,7 +80,7 @@ function shapeWith({ lines, isList = false }: Sample, separator: string): Shape 
   const layout = layoutFrom([...(header.length > 0 ? readAs : withGuessedHeadings(readAs, columns)).entries()]);
   if (hostPlaces(layout).length + rivals.length === 0) return undefined;
   // A column of kinds may have a threat's type in some rows, such as "C2 domain".
-  for (const place of layout.statedKind) if (byHeadings.statedKind.length === 0) layout.label.push(place);
+  if (byHeadings.statedKind.length === 0) layout.label.push(...layout.statedKind);
   const shape = { separator, headerLine, header, width: header.length || width, layout, isNamed: named || hasKinds };
   return withScales({ ...shape, rivals, unexplained }, rowsAfter(headerLine, lines.length));
 }
