@@ -1,6 +1,6 @@
 import { type DayOrder, parseDate } from '../../core/dates.js';
 import { type Notebook, note } from '../notes.js';
-import type { Role } from './headings.js';
+import type { Role } from './roles.js';
 
 const NO_END = /^(?:true|yes|never|permanent|indefinite(?:ly)?|no(?: expiry)?|false|0|-1)$|^000[01]-|^1970-01-01/i;
 

@@ -2,7 +2,7 @@ import type { Entry } from '../../core/entry.js';
 import { LONG_AGO } from '../../core/time.js';
 
 // What a source itself says against one of its entries: that it is innocent, withdrawn, aged out or rated low.
-import type { Role } from './headings.js';
+import type { Role } from './roles.js';
 
 export const YES: RegExp = /^(?:true|yes|y|1)$/i;
 export const NO: RegExp = /^(?:false|no|n|0)$/i;

@@ -2,7 +2,7 @@ import { parseDate } from '../../../core/dates.js';
 import type { Entry } from '../../../core/entry.js';
 import { EXTENSION } from '../../../core/sharing.js';
 // Finds a source's own verdict in the fields that it has added to a JSON object, whatever it calls them.
-import type { Role } from '../headings.js';
+import type { Role } from '../roles.js';
 import { applyVerdict, scaleOf, sourceVerdict } from '../source-verdict.js';
 import { layoutOfKeys } from './key-layout.js';
 import { isObject, type JsonObject, textOf } from './values.js';

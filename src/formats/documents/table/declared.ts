@@ -5,7 +5,7 @@ import { isHostLike } from '../../lists/plain.js';
 import { fieldName } from '../headings.js';
 import { cellsOf, PADDING, rowOf } from './cells.js';
 
-/** Vendors' tables whose own headings don't say what they hold, and what each column is in the words of headings.ts. */
+/** Vendors' tables whose own headings don't say what they hold, and what each column is as a heading that roles.ts knows. */
 const VENDORS: readonly { vendor: string; header: RegExp; columns: readonly string[] }[] = [
   { vendor: 'Sophos', header: /^"?indicator(?:[ _]?type)?"?,"?data\b/i, columns: ['ioc_type', 'ioc', 'note'] },
 ];

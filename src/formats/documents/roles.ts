@@ -1,0 +1,111 @@
+// The roles that a table's column or a record's key can have, and the headings that give each role.
+import { words } from '../../core/text.js';
+
+const INDICATOR = 'iocvalue ioc iocs indicatorvalue indicator indicators observablevalue observable';
+const ANY_VALUE = 'value entry';
+const STATED_KIND = 'ioctype indicatortype entitytype observabletype attributetype datatype valuetype artifacttype';
+
+/** What each role's column or key is called, best first, as `fieldName` spells it. */
+export const NAMES = {
+  subject: words(`${INDICATOR} marked domain domainname domains domainaddress fqdn hostname host hosts url urls uri
+    site website adresdomeny domena domane domaine nomdedomaine dominio domein домен 域名 ドメイン 도메인 ${ANY_VALUE}`),
+  /** Those of the subjects that a heading calls threats. Each is read, where of the others only the first is. */
+  accused: ['marked'],
+  /** Those of the subjects whose heading doesn't say that they are hosts, so that they may be files or apps too. */
+  mixed: words(`${INDICATOR} ${ANY_VALUE}`),
+  /** Those of the mixed whose heading doesn't say that they are indicators either. */
+  anyValue: words(ANY_VALUE),
+  /** Names that the table doesn't call threats, which go to review. */
+  mentions: ['mentionednames'],
+  /** Free text about the row. */
+  remark: [],
+  address:
+    words(`markedip ip ips ipaddress ipaddresses ipaddr ipv4 ipv6 dstip destinationip resolvedip resolvedips serverip
+    address ipadresse adresseip`),
+  /** Counts only in a table that names no single host. */
+  range: words('cidr netblock range iprange subnet prefix network'),
+  rangeStart: words(
+    'startip ipstart firstip ipfrom fromip beginip ipbegin rangestart startaddress firstaddress start from first',
+  ),
+  rangeEnd: words('endip ipend lastip ipto toip rangeend endaddress lastaddress end to last'),
+  mask: words('netmask mask subnetmask prefixlength prefixlen masklength bits cidr prefix subnet netblock'),
+  /** The provider's name for a listed address, which is no threat. */
+  reverseName: [],
+  /** What sort of value the subject is. */
+  kind: words(`${STATED_KIND} type kind`),
+  /** Those of the kinds that can be nothing else. A plain `type` may be a threat's type instead. */
+  statedKind: words(STATED_KIND),
+  label: words(`threattype threat type category classification classificationtype label labels tags tag
+    kategorie kategoria categorie categoria`),
+  verdict: words('verdict class status result disposition action actiontype fuzzer'),
+  /** Where data sets for machine learning put a 0 or a 1. */
+  answer: words('label class'),
+  isThreat: words('ismalicious malicious isphishing isphish isthreat'),
+  isInnocent: words('isbenign benign islegitimate legitimate falsepositive isfalsepositive whitelisted allowlisted'),
+  isCurrent: words('isactive'),
+  forDetection: words('toids'),
+  confidence: words('confidence confidencescore'),
+  percent: words('confidencelevel abuseconfidencescore'),
+  /** The source's own rating, on a scale that it doesn't state. */
+  score: [],
+  /** Whether the source means the entry for detection, and whether the entry has aged out. */
+  isDetected: [],
+  isDecayed: [],
+  isValid: [],
+  firstSeen: words(`firstseen firstseenutc firstseenat dateadded dateaddedutc submissiontime detecteddate detected
+    discovered insertdate datawpisu created createdat added addedat reported reportedat date datetime timestamp time
+    timesource seen seenat datum fecha дата validfrom creationdate`),
+  validUntil: words(`validuntil validuntilutc validtill validthrough validthru endofvalidity validityend validityenddate
+    expiration expirationtime iocexpiration iocexpiry indicatorexpiration indicatorexpiry expirationdatetime enddate
+    endtime endsat activeuntil blockuntil blockeduntil until gultigbis validohasta findevalidite`),
+  /** An end date, unless the table is about registrations or certificates. Then it stays here, unread. */
+  expiry: words(`expires expiresat expireson expiresutc expireat expiredate expiredat expiry expirydate expirytime
+    expirationdate validto`),
+  compromised: words('iscompromised compromised'),
+  withdrawn: words(
+    'deletedate datawykreslenia deletedat removedat deleted revoked isdeleted isrevoked revokedat withdrawn withdrawnat',
+  ),
+  tlp: words('tlp'),
+  /** MISP's, which counts only beside `to_ids`. */
+  distribution: words('distribution'),
+  family: words(`malwareprintable malwarefamily malwarefamilies family families familyname malwarename threatfamily
+    malware fkmalware`),
+  tags: words('tags tag labels hashtags attributetag eventtag'),
+  /** A tag, where it says more than the type does. */
+  classification: words('classification'),
+  /** Not `url` or `link`, which may be the threat's own. */
+  reference: words(`reference references referenceurl referencelink ref refs urlhauslink urlhausreference threatfoxlink
+    phishdetailurl reporturl reportlink report sourceurl sourcelink source permalink tweet tweeturl`),
+  /** PhishTank's columns say the type by being there. */
+  phishTank: words('phishid phishdetailurl'),
+  /** Where Reefbell's own export has its tags, which are then only tags. */
+  ownTags: [],
+} as const;
+
+export type Role = keyof typeof NAMES;
+
+/** Roles that a heading has by one of its words, whatever else a vendor has put in the heading. */
+export const BY_WORDS: readonly (readonly [Role, RegExp])[] = [
+  [
+    'score',
+    /^(?!.*\b(?:reputation|trust|safety|cvss|epss|rank|popularity|similarity|base|vt|virustotal)\b).*\b(?:m?score|risk|certainty|probability|likelihood)$/,
+  ],
+  ['confidence', /\bconfidence$/],
+  ['isDetected', /\b(?:detection|detect|ids|blocking|actionable|enabled)(?: flag| on)?$/],
+  ['isDecayed', /\b(?:decayed|expired|aged|deprecated|retired|stale|obsolete|archived|inactive|outdated)(?: out)?$/],
+  ['isValid', /^(?:x \w+ )?(?:is |still |currently )*(?:ioc |indicator )?(?:active|valid|current)$/],
+  ['withdrawn', /\b(?:revoked|withdrawn|retracted)$/],
+  ['isInnocent', /\b(?:false positive|fp|benign|whitelisted|allowlisted)$/],
+  [
+    'verdict',
+    /\b(?:verdict|disposition|reputation)$|^(?:x \w+ |ioc |indicator |entry |threat |lifecycle )?(?:status|state|lifecycle)$/,
+  ],
+  [
+    'expiry',
+    /^(?!.*\b(?:domain|whois|registr\w+|cert\w*|ssl|tls|cookie|dns)\b).*\b(?:expir\w+|decay (?:date|at|time)|sunset|(?:valid|good|keep|active) (?:until|till|thru|through|to)|(?:remove|delete|retired?) (?:after|on|at|by)|ages? out|end of life|eol)\b/,
+  ],
+  [
+    'remark',
+    /\b(?:descriptions?|desc|comments?|notes?|context|details?|info|remarks?|role|purpose|usage|summary|reason)$/,
+  ],
+];
