@@ -65,7 +65,7 @@ export function rangeAround(address: string, bits: number): string {
   return `${addressOf(spanOf(`${address}/${bits}`).first, address.includes(':'))}/${bits}`;
 }
 
-/** The fewest ranges that hold exactly the addresses from `first` to `last`. None if `last` comes before `first`. */
+/** The fewest ranges that hold exactly the addresses from `first` to `last`. The list is empty if `last` is lower. */
 export function blocksBetween(first: string, last: string): string[] {
   const isSix = first.includes(':');
   const width = isSix ? 128 : 32;

@@ -6,7 +6,7 @@ const IPV6 = String.raw`[\da-f]{1,4}:[\da-f:]{1,35}`;
 /** Such as 203.0.113.16-203.0.113.31, 203.0.113.16-31, 192.0.2.0/255.255.255.128 and 192.0.2.*, with no spaces. */
 export const RANGE_NOTATION: string = String.raw`(?:${IPV4}(?:-${IPV4}|-\d{1,3}|\/${IPV4})|\d{1,3}\.\d{1,3}(?:\.\d{1,3}|\.[*x])\.[*x]|${IPV6}-${IPV6})`;
 const WHOLE = new RegExp(`^${RANGE_NOTATION}$`, 'i');
-/** Two addresses and what stands between them. The second is only looked at, since it may start the next pair. */
+/** Two addresses and what stands between them. The second address isn't consumed, since it may start the next pair. */
 const PAIR = new RegExp(
   String.raw`(?<![\w.:/-])(${IPV4}|${IPV6})( {0,9}(?:[-–—~/]|\.{2,3}|to|and|through|thru|(?:net)?mask) {0,9}|[ \t,;]{1,9})(?=(${IPV4}|${IPV6})(?![\w:]|\.\w))`,
   'gi',
@@ -29,7 +29,7 @@ function prefixOfMask(mask: string): number | undefined {
   return (/^(1{8,})0*$/.exec(bits) ?? /^(0{8,})1+$/.exec(bits))?.[1]?.length;
 }
 
-/** The CIDR blocks that a range stands for. Nothing for other text, and no blocks for a range that is miswritten. */
+/** Returns a range's CIDR blocks: an empty list if its end or mask is wrong, and undefined if the text is no range. */
 function blocksIn(text: string): string[] | undefined {
   if (!WHOLE.test(text)) return undefined;
   const [start = '', end] = text.split(/[-/]/);

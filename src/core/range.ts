@@ -20,7 +20,7 @@ export function normaliseRange(text: string): Normalised {
   return { kind: 'range', subject: range };
 }
 
-/** The CIDR blocks of a range in another notation, or why none of the range can be listed. Nothing for other text. */
+/** Returns the CIDR blocks of a range in another notation, or why it can't be listed. Other text gives undefined. */
 export function splitRange(text: string): string[] | { reason: string } | undefined {
   const blocks = blocksOfRange(refang(text.trim()));
   if (blocks?.length === 0) return { reason: 'range with a wrong end or mask' };

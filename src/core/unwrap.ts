@@ -45,7 +45,7 @@ function linkInside(link: string, wrappers: readonly LinkWrapper[]): string | un
   return undefined;
 }
 
-/** Takes off the wrappers of known mail filters and redirectors. Nothing for a link that has none. */
+/** Takes off the wrappers of known mail filters and redirectors. Returns undefined for a link with no wrapper. */
 export function unwrapLink(text: string): InnerLink | undefined {
   if (!text.includes('/')) return undefined;
   const outer = refang(text.slice(0, LONGEST_LINK));

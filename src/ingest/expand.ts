@@ -20,7 +20,7 @@ export function expand(entry: Entry): Entry[] {
   return withCarried({ ...entry, value: inner.link, addresses: undefined, doubt });
 }
 
-/** An unknown redirector's link is about where it leads, and that is only ever a guess. */
+/** A link with another URL in its query is probably a redirector's. Since that is a guess, the inner URL goes to review. */
 function withCarried(entry: Entry): Entry[] {
   const own = entry.value.includes('?') ? normalise(entry.value) : undefined;
   const carrier = own?.kind === 'domain' ? carrierIn(entry.value, own.subject) : undefined;

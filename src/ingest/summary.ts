@@ -108,7 +108,7 @@ export class Outcomes {
   }
 }
 
-/** Nothing for a name that the file only ends, and that wasn't listed. */
+/** Returns undefined if the file only says that a name has ended, and the name wasn't listed anyway. */
 function outcomeOf(
   { verdicts: { internal: verdict }, added, removed }: Judgement,
   stands: boolean,

@@ -15,7 +15,7 @@ import type { Copy } from './copy.js';
 import type { Protocol, Visit, Visited } from './protocol.js';
 import { taxiiPages } from './taxii-pages.js';
 
-/** TAXII has no way to tell of a deleted object, so now and then all are fetched. Another Reefbell revokes instead. */
+/** TAXII doesn't announce deletions, so everything is fetched this often. Reefbell servers revoke instead of deleting. */
 const WHOLE_EVERY = { reefbell: 7 * DAY, others: DAY };
 /** The manifest of a larger collection would take too many requests for every pull. */
 const MOST_COMPARED = 50_000;

@@ -9,11 +9,11 @@ const STATED_KIND = 'ioctype indicatortype entitytype observabletype attributety
 export const NAMES = {
   subject: words(`${INDICATOR} marked domain domainname domains domainaddress fqdn hostname host hosts url urls uri
     site website adresdomeny domena domane domaine nomdedomaine dominio domein домен 域名 ドメイン 도메인 ${ANY_VALUE}`),
-  /** Those of the subjects that a heading calls threats. Each is read, where of the others only the first is. */
+  /** Subject columns whose heading calls them threats, such as `c2_domain`. All are read, and not only the first. */
   accused: ['marked'],
-  /** Those of the subjects whose heading doesn't say that they are hosts, so that they may be files or apps too. */
+  /** Subject columns such as `ioc` or `value`, which may hold file names and app ids as well as hosts. */
   mixed: words(`${INDICATOR} ${ANY_VALUE}`),
-  /** Those of the mixed whose heading doesn't say that they are indicators either. */
+  /** Subject columns such as `value`, whose heading doesn't even say that they hold indicators. */
   anyValue: words(ANY_VALUE),
   /** Names that the table doesn't call threats, which go to review. */
   mentions: ['mentionednames'],
@@ -33,7 +33,7 @@ export const NAMES = {
   reverseName: [],
   /** What sort of value the subject is. */
   kind: words(`${STATED_KIND} type kind`),
-  /** Those of the kinds that can be nothing else. A plain `type` may be a threat's type instead. */
+  /** Columns such as `ioc_type`, which can only hold kinds. A plain `type` may be a threat's type instead. */
   statedKind: words(STATED_KIND),
   label: words(`threattype threat type category classification classificationtype label labels tags tag
     kategorie kategoria categorie categoria`),
@@ -48,8 +48,9 @@ export const NAMES = {
   percent: words('confidencelevel abuseconfidencescore'),
   /** The source's own rating, on a scale that it doesn't state. */
   score: [],
-  /** Whether the source means the entry for detection, and whether the entry has aged out. */
+  /** A flag that is false if the source doesn't want the entry to be detected or blocked. */
   isDetected: [],
+  /** Flags for an entry's age: it is too old if the first is true, or the second is false. */
   isDecayed: [],
   isValid: [],
   firstSeen: words(`firstseen firstseenutc firstseenat dateadded dateaddedutc submissiontime detecteddate detected

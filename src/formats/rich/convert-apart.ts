@@ -14,7 +14,7 @@ export interface ConversionOrder {
   encoding?: string;
 }
 
-/** A `refusal` is a message of Reefbell's own, and a `fault` is a library's. */
+/** The converter's answer. A `refusal` is ready to show to the user, and a `fault` is a parser's raw error message. */
 export type Conversion = { contents: Contents } | { refusal: string } | { fault: string } | { isTooLarge: true };
 
 /**

@@ -14,7 +14,7 @@ function finish(conversion: Conversion): void {
 
 if (isMainThread) {
   const [kind, encoding] = process.argv.slice(2);
-  // The libraries work without a pause, so they get a thread, and this one stays free to watch their memory.
+  // A parser blocks its thread until it is done, so it runs on a worker while the main thread watches the memory.
   const worker = new Worker(new URL(import.meta.url), {
     workerData: { kind, encoding: encoding || undefined, bytes: await buffer(process.stdin) },
   });

@@ -10,9 +10,9 @@ const DEEPEST = 500;
 const BLOCK =
   /^(?:p|div|ul|ol|dl|dt|dd|section|article|main|header|footer|aside|nav|blockquote|form|figure|caption|hr|tr|td|th|table)$/;
 const ASIDE = /^(?:footer|nav|del|s|strike)$/;
-/** Their text is not shown, or is no part of the document. */
+/** Elements whose text a reader of the page doesn't see as part of it. */
 const UNSEEN = /^(?:style|script|title|template|select|svg)$/;
-/** Where each element sends the reader or what the reader types. Images and style sheets lead nowhere. */
+/** For each element, the attribute with the URL that it opens, runs or submits a form to. Images are left out. */
 const DESTINATIONS: Record<string, string> = {
   a: 'href',
   area: 'href',
@@ -45,7 +45,7 @@ function linksOf(element: Element): string[] {
 /** Writes a page as Markdown, in which the report reader finds its headings, lists and tables. */
 class PageWriter {
   readonly links: Set<string> = new Set();
-  /** Text that the headings above it say nothing about. It is refanged, so that none of it counts as marked. */
+  /** Footers, menus and struck-out text. They are kept apart and refanged, so that their names only go to review. */
   readonly asides: string[] = [];
 
   write(nodes: readonly AnyNode[], depth: number = 0, keepsLines: boolean = false): string {

@@ -39,7 +39,7 @@ async function add(
   }
 }
 
-/** One attachment that can't be read costs only itself. */
+/** An attachment that can't be read is named in a note, and the rest of the mail is still read. */
 async function addAttachment(contents: Contents, { name, mimeType, bytes }: Attachment, depth: number): Promise<void> {
   const stated = mimeType === 'message/rfc822' ? 'mail' : /html|svg/.test(mimeType) ? 'html' : undefined;
   const isWorkbook = /spreadsheetml/.test(mimeType) || /\.xls[xm]$/i.test(name);

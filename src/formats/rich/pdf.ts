@@ -12,7 +12,10 @@ const BREAKS_IN_NAMES = [
   /(?<=^(?=[a-z]*[\d-])(?![\da-f]{32,}$)[a-z][a-z\d-]{7,62})\n(?=[a-z\d-]+\[\.\])/gm,
 ];
 
-/** A footer names the author's site, and would count as being under the last heading. The first page's is kept, for its marking. */
+/**
+ * Drops headers and footers that repeat from page to page. They name the author's site, which would otherwise count
+ * as an indicator. The first copy of each stays, since it may hold the TLP marking.
+ */
 function withoutFooters(pages: readonly string[]): string[] {
   const seen = new Set<string>();
   return pages.map((page) => {

@@ -95,7 +95,7 @@ export function candidatesIn(line: string): Candidate[] {
 function withRangesJoined(text: string): string {
   return text.replace(ADDRESS_PAIR, (pair) => {
     const live = pair.replaceAll(DOT, '.');
-    // The pair is only a part of its line, which the added space tells `joinRanges`.
+    // `joinRanges` takes any pair that is its whole input for a range. The added space turns that rule off.
     const joined = joinRanges(`${live} `).trimEnd();
     return joined === live ? pair : pair.includes(DOT) ? joined.replace('.', DOT) : joined;
   });

@@ -44,7 +44,7 @@ export class Outline {
     return this.levels.findLast(({ type }) => type)?.type;
   }
 
-  /** Whether a heading in force says outright that indicators follow.  */
+  /** Whether a heading in force says outright that indicators follow. */
   get isAnnounced(): boolean {
     return this.levels.some(({ isAnnouncement }) => isAnnouncement);
   }

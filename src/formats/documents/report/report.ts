@@ -80,7 +80,7 @@ class Reader {
   }
 }
 
-/** Prose, Markdown, AsciiDoc, YAML and mail. */
+/** Prose, Markdown, AsciiDoc and YAML, and the text of mail, pages and PDFs. */
 export const report: Format = {
   name: 'report',
   unit: 'line',

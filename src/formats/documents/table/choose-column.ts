@@ -5,7 +5,7 @@ import { fieldName, hostPlaces, type Layout, layoutFrom, NOT_SUBJECT } from '../
 import { isHostKind, isKind, isUsuallyFileName } from '../kinds.js';
 import type { Column } from './column.js';
 
-/** A column counts as one of hosts when this share of the rows has one there. */
+/** A column is a candidate only if at least this share of its rows holds a name or an address. */
 const LEAST_HOSTS = 0.2;
 
 export interface Choice {
@@ -19,7 +19,7 @@ export interface Choice {
 
 export interface TableTraits {
   hasHeader: boolean;
-  /** Its user has subscribed to it, and so says that its one column of names holds threats. */
+  /** The table is a feed. Subscribing to a feed says that its only column of names holds threats. */
   isList: boolean;
 }
 
@@ -28,7 +28,7 @@ export function chooseColumn(columns: readonly Column[], traits: TableTraits): C
   const layout = layoutFrom([...readAs.entries()]);
   const choice: Choice = { readAs, rivals: [] };
   const at = (places: readonly number[]): Column[] => places.flatMap((place) => columns[place] ?? []);
-  // A table with two columns of links has its references in one of them.
+  // If two columns hold live links, one is the references, so a `url` column beside it can be taken for the threats.
   const hasReferences = columns.filter((column) => column.isLiveLinks).length > 1;
   const candidates = candidatesAmong(columns, layout);
   if (layout.subject.length > 0) {
@@ -58,7 +58,7 @@ function headingByContent(column: Column, width: number): string {
   return address.length > 0 && column.share((cell) => /\p{L} \p{L}/u.test(cell)) > 0.5 ? 'note' : heading;
 }
 
-/** Several headings mean an indicator. Unless they agree or are called threats, only defanging tells them apart. */
+/** Chooses among columns with headings such as `domain` and `url`. If their hosts differ, the defanged column wins. */
 function amongHeaded(choice: Choice, headed: Column[], layout: Layout<number>, address: Column | undefined): void {
   const [first, ...others] = headed.filter((column) => column.hasNames && !layout.accused.includes(column.place));
   if (!first) return;
@@ -104,7 +104,7 @@ function candidatesAmong(columns: readonly Column[], layout: Layout<number>): Co
   );
 }
 
-/** No heading means a name. A column of kinds may explain one, and so may the lack of any header or other column. */
+/** Chooses a column when no heading names one. A lone candidate is listed beside kinds, in a feed, or with no header. */
 function amongUnexplained(
   choice: Choice,
   candidates: Column[],

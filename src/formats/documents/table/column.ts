@@ -58,7 +58,7 @@ export class Column {
     return this.share(isPackageName) >= 0.5;
   }
 
-  /** Whether its names are in every row those of another column, as a `url` repeats a `domain`. */
+  /** Whether this column and another name the same site in every row, as `url` and `domain` often do. */
   repeats(other: Column): boolean {
     return this.names.every((name, at) => {
       const beside = other.names[at];
@@ -66,7 +66,7 @@ export class Column {
     });
   }
 
-  /** For a message, such as `column 2, "Seen as" (bad.test)`. */
+  /** For a message, such as `column 2, "Seen as" (such as bad.test)`. */
   describe(): string {
     const example = excerpt(this.cells[this.hosts.findIndex(Boolean)] ?? '', 60);
     return `column ${this.place + 1}${this.heading && `, "${excerpt(this.heading, 40)}"`} (such as ${example})`;

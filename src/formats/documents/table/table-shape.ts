@@ -23,7 +23,7 @@ export interface Shape {
   dayOrder: DayOrder | undefined;
   /** Whether a heading or a declaration says which column holds the threats. */
   isNamed: boolean;
-  /** The columns that could each be the threats. With any, the table can't be read until the user chooses. */
+  /** The columns that could each hold the threats. If there are any, the user must choose one with --column. */
   rivals: Column[];
   /** The column that goes to review because nothing says what it holds. */
   unexplained?: Column;
@@ -85,7 +85,7 @@ function shapeWith({ lines, isList = false }: Sample, separator: string): Shape 
   return withScales({ ...shape, rivals, unexplained }, rowsAfter(headerLine, lines.length));
 }
 
-/** Settles what can be read only from a whole column. */
+/** Works out the scales of scores and confidences and the order of day and month, which one cell alone can't show. */
 function withScales(shape: Omit<Shape, 'dayOrder' | 'scale'>, rows: string[][]): Shape {
   const { layout } = shape;
   const column = (place: number | undefined): string[] => rows.map((cells) => cells[place ?? -1] ?? '');

@@ -10,12 +10,12 @@ import { strictestOf, tlpOfField } from '../../markings/words.js';
 const DEEPEST = 200;
 const LONGEST_TEXT: number = 2 ** 20;
 
-/** An element that has not ended yet. Names have no namespace prefix, since each producer chooses its own. */
+/** An XML element that is being read. Its name lacks the namespace prefix, since prefixes differ from file to file. */
 export interface XmlElement {
   name: string;
   attributes: Record<string, string>;
   text: string;
-  /** What the reader has noted on it for its later children. */
+  /** Values that a dialect has taken from earlier children of this element, for use with later children. */
   facts: Record<string, string>;
 }
 
