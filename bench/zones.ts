@@ -20,7 +20,7 @@ const [REPORTS, ROUNDS, SECONDARIES] = [11, 5, 200];
 const RESOLVERS = [
   ['Unbound', 'unbound', 'unbound'],
   ['BIND', 'named', 'bind9'],
-  ['PowerDNS Recursor', 'pdns_recursor', 'pdns-recursor'],
+  ['PowerDNS Recursor 4', 'pdns_recursor', 'pdns-recursor'],
 ] as const;
 
 interface Service {

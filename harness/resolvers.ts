@@ -1,5 +1,5 @@
 import { Resolver } from 'node:dns/promises';
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dnsmasqArguments } from './configs.js';
 import { program } from './programs.js';
@@ -69,7 +69,7 @@ function unbound({ dir, port, upstream }: Room, lines: Pasted): Command {
 function powerDns({ dir, port, upstream }: Room, lines: Pasted): Command {
   const settings = [
     `local-address=127.0.0.1:${port}`,
-    'query-local-address=127.0.0.1',
+    'query-local-address=0.0.0.0',
     `forward-zones-recurse=.=127.0.0.1:${upstream}`,
     'hint-file=no',
     'dnssec=off',
@@ -82,6 +82,26 @@ function powerDns({ dir, port, upstream }: Room, lines: Pasted): Command {
   ];
   written(dir, 'recursor.conf', settings.join('\n'));
   return [program('pdns_recursor'), [`--config-dir=${dir}`]];
+}
+
+/** As in Debian's package, the main file includes a folder of other settings. */
+function powerDnsYaml({ dir, port, upstream }: Room, lines: Pasted): Command {
+  const included = join(dir, 'recursor.d');
+  mkdirSync(included, { recursive: true });
+  written(included, 'reefbell.yml', lines['reefbell.yml'] ?? '');
+  const settings = `incoming: { listen: ['127.0.0.1:${port}'] }
+outgoing: { source_address: ['0.0.0.0'] }
+dnssec: { validation: process-no-validate }
+logging: { disable_syslog: true }
+recursor:
+  include_dir: ${included}
+  socket_dir: ${dir}
+  hint_file: 'no'
+  security_poll_suffix: ''
+  threads: 1
+  forward_zones_recurse: [{ zone: ., forwarders: ['127.0.0.1:${upstream}'] }]`;
+  written(dir, 'recursor.conf', settings);
+  return [program('pdns_recursor5'), [`--config-dir=${dir}`]];
 }
 
 function knot({ dir, port, upstream }: Room, lines: Pasted): Command {
@@ -107,7 +127,8 @@ function dnsmasq({ dir, port, upstream }: Room, lines: Pasted): Command {
 export const RESOLVER_COMMANDS = {
   BIND: bind,
   Unbound: unbound,
-  'PowerDNS Recursor': powerDns,
+  'PowerDNS Recursor 5': powerDnsYaml,
+  'PowerDNS Recursor 4': powerDns,
   'Knot Resolver': knot,
   dnsmasq,
 };

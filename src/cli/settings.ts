@@ -93,7 +93,7 @@ export const SERVER_SETTINGS: Setting[] = [
   { flags: '--dns <host:port>', meaning: "serve each profile's zone here, over UDP and TCP", read: resolverAddress },
   {
     flags: '--dns-public <host:port>',
-    meaning: 'the address at which resolvers reach that, if it is another',
+    meaning: 'the address that set-up lines give for the zone server, where NAT or a proxy hides it',
     read: resolverAddress,
   },
   {

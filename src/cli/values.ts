@@ -1,5 +1,6 @@
 import { InvalidArgumentError } from 'commander';
 import { canonicalAddress, canonicalRange } from '../core/address.js';
+import { endpoint } from '../core/endpoint.js';
 import { DAY, parseDuration } from '../core/time.js';
 
 /** Reads one flag's or variable's text. Commander names the flag in front of the message. */
@@ -62,7 +63,7 @@ export const resolverAddress: Reader<string> = (text) => {
   const address = canonicalAddress(inBrackets ?? plain ?? text);
   if (!address || Number(port) < 1 || Number(port) > 65_535)
     return expected('an address, such as 192.0.2.53 or 127.0.0.1:5335');
-  return `${address.includes(':') ? `[${address}]` : address}:${port}`;
+  return endpoint(address, port);
 };
 
 export function secretUrl(...schemes: string[]): Reader<string> {

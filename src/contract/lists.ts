@@ -1,4 +1,5 @@
 import { Type } from '@sinclair/typebox';
+import { choice } from './common.js';
 
 export const BlocklistQuery = Type.Object({
   token: Type.Optional(Type.String({ description: 'A list token, for sinkholes that cannot send a header.' })),
@@ -13,6 +14,11 @@ export const ListQuery = Type.Object({
   ),
   limit: Type.Optional(
     Type.Integer({ minimum: 1, description: 'Only this many: the most confident, and among equals the newest.' }),
+  ),
+  only: Type.Optional(
+    choice(['allows'], {
+      description: "With the format `adblock`, only the profile's allowed names, for an allowlist in Pi-hole.",
+    }),
   ),
   ...BlocklistQuery.properties,
 });

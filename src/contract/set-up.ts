@@ -1,7 +1,10 @@
+import { hostAndPort } from '../core/endpoint.js';
+
 export const RESOLVERS = [
   'BIND',
   'Unbound',
-  'PowerDNS Recursor',
+  'PowerDNS Recursor 5',
+  'PowerDNS Recursor 4',
   'Knot Resolver',
   'Pi-hole',
   'AdGuard Home',
@@ -43,17 +46,13 @@ export function setUpFor(resolver: ResolverName, profile: ProfileSecrets, url: s
 const SET_UPS: Record<ResolverName, (service: Service) => SetUp> = {
   BIND: bind,
   Unbound: unbound,
-  'PowerDNS Recursor': powerDns,
+  'PowerDNS Recursor 5': powerDnsYaml,
+  'PowerDNS Recursor 4': powerDnsLua,
   'Knot Resolver': knot,
   'Pi-hole': piHole,
   'AdGuard Home': adGuard,
   dnsmasq,
 };
-
-function hostAndPort(dns: string): [host: string, port: string] {
-  const colon = dns.lastIndexOf(':');
-  return [dns.slice(0, colon).replace(/^\[|\]$/g, ''), dns.slice(colon + 1)];
-}
 
 function listUrl({ url, token }: Service, format: string): string {
   return `${url}/v1/lists/${format}?token=${token}`;
@@ -73,8 +72,9 @@ function bind(service: Service): SetUp {
   const policy: Step = {
     place: 'options',
     words: 'Add this inside the options block, in named.conf.options. Then run "rndc reconfig".',
-    // By default BIND holds a change back for a minute, and asks a listed name's own servers before it blocks.
-    lines: `response-policy { zone "${zone}"; }\n  min-update-interval 0 qname-wait-recurse no;`,
+    // By default BIND holds a change back for a minute, asks a listed name's own servers before it blocks, and doesn't
+    // block a signed name for a client that asks for DNSSEC records.
+    lines: `response-policy { zone "${zone}"; }\n  min-update-interval 0 qname-wait-recurse no break-dnssec yes;`,
   };
   const zoneStep = (before: string, source: string): Step => ({
     place: 'named.conf.local',
@@ -116,7 +116,31 @@ function unbound(service: Service): SetUp {
   return { by: dns ? 'address' : 'token', steps: [{ place: 'unbound.conf', words, lines }] };
 }
 
-function powerDns(service: Service): SetUp {
+function powerDnsYaml(service: Service): SetUp {
+  const { zone, tsig, dns } = service;
+  const file = `/etc/powerdns/${zone}`;
+  const source = dns
+    ? [
+        `name: ${zone}`,
+        `addresses: ['${dns}']`,
+        `tsig: { name: ${tsig.name}, algo: ${tsig.algorithm}, secret: '${tsig.secret}' }`,
+        'refresh: 1',
+        'axfrTimeout: 600',
+      ]
+    : [`name: ${file}`];
+  const settings: Step = {
+    place: 'reefbell.yml',
+    words:
+      'For version 5.1 or later: save this as /etc/powerdns/recursor.d/reefbell.yml, and restart the recursor. If your settings name a lua_config_file, choose version 4 here instead.',
+    // With the usual time to live, a cached answer would outlast a block.
+    lines: `recursor:\n  rpzs:\n    - ${[...source, 'policyName: reefbell'].join('\n      ')}\npacketcache:\n  ttl: 1`,
+  };
+  return dns
+    ? { by: 'key', steps: [settings] }
+    : { by: 'token', steps: [syncStep(service, 'rpz', file, 'rec_control reload-lua-config'), settings] };
+}
+
+function powerDnsLua(service: Service): SetUp {
   const { zone, tsig, dns } = service;
   const cache: Step = {
     place: 'recursor.conf',
@@ -163,16 +187,22 @@ function knot(service: Service): SetUp {
 
 function piHole(service: Service): SetUp {
   const list: Step = {
-    place: 'Lists',
-    words: 'Add this address under Lists, once as a blocklist and once as an allowlist, and run "pihole -g".',
+    place: 'a blocklist',
+    words: 'Under Lists, add this address as a blocklist.',
     lines: listUrl(service, 'adblock'),
+  };
+  const allows: Step = {
+    place: 'an allowlist',
+    words:
+      'Add this address as an allowlist, so that Pi-hole 6 follows the names that this profile allows. Then run "pihole -g".',
+    lines: `${listUrl(service, 'adblock')}&only=allows`,
   };
   const cron: Step = {
     place: 'cron',
     words: 'Pi-hole refreshes only weekly, so put this in /etc/cron.d/reefbell.',
     lines: '17 * * * * root /usr/local/bin/pihole -g >/dev/null',
   };
-  return { by: 'token', steps: [list, cron] };
+  return { by: 'token', steps: [list, allows, cron] };
 }
 
 function adGuard(service: Service): SetUp {

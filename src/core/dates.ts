@@ -151,6 +151,18 @@ function syslogTime(prefix: string, now: number): number | undefined {
   return undefined;
 }
 
+/**
+ * Reads a date and time in the machine's own regional format. A day such as 01/02/2026 can be read two ways, and a log
+ * is recent, so the latest reading that has come is taken.
+ */
+export function regionalTime(text: string, now: number): number | undefined {
+  const times = (['month first', 'day first'] as const).flatMap((order) => {
+    const stamp = stampOf(text, order);
+    return (stamp && momentOf(stamp)) ?? [];
+  });
+  return times.sort((a, b) => b - a).find((time) => time <= now + AHEAD) ?? times.at(-1);
+}
+
 /** A JSON log's time: a date as a list or a log line would spell it, or seconds or milliseconds since 1970. */
 export function fieldTime(value: unknown, clock: Clock): number {
   const number = typeof value === 'number' || typeof value === 'string' ? Number(value) : 0;

@@ -1,3 +1,5 @@
+import { DAY } from './time.js';
+
 // What Reefbell adds to STIX and MISP, which its writers and its readers must agree on.
 import type { Tlp } from './tlp.js';
 
@@ -24,3 +26,10 @@ export const STIX_MARKINGS: Record<Tlp, string> = {
 
 export const EXPORT_FORMATS = ['jsonl', 'csv', 'stix'] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+
+/**
+ * Without a `valid_until`, Sentinel's DNS rules ignore an indicator, and Elastic ends it after 90 days. So a threat with
+ * no stated end is given as valid for this long after its last version, and gets a new version well before then.
+ */
+export const OPEN_VALIDITY: number = 365 * DAY;
+export const RENEWAL_AGE: number = 300 * DAY;

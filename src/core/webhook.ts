@@ -6,8 +6,20 @@ export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];
 /** What a delivery is of. Any webhook can be sent a test. */
 export type DeliveryType = WebhookEvent | 'test';
 
-export const WEBHOOK_STYLES = ['json', 'slack'] as const;
+export const WEBHOOK_STYLES = ['json', 'slack', 'teams', 'discord', 'ntfy'] as const;
 export type WebhookStyle = (typeof WEBHOOK_STYLES)[number];
+
+const CHAT_HOSTS: [host: RegExp, style: WebhookStyle][] = [
+  [/^hooks\.slack\.com$/, 'slack'],
+  [/\.(?:webhook\.office|api\.powerplatform)\.com$/, 'teams'],
+  [/(?:^|\.)discord(?:app)?\.com$/, 'discord'],
+  [/^ntfy\.sh$/, 'ntfy'],
+];
+
+/** A chat service refuses every style but its own, so that is the default for its addresses. */
+export function usualStyle({ hostname }: URL): WebhookStyle {
+  return CHAT_HOSTS.find(([host]) => host.test(hostname))?.[1] ?? 'json';
+}
 
 export const PLAN_WEBHOOKS: Record<Plan, number> = { free: 2, pro: 20, enterprise: 100 };
 

@@ -38,6 +38,7 @@ export interface ApplyOptions extends Oversight {
   force?: boolean;
   /** An empty file is a fault, but an empty collection is not. */
   mayBeEmpty?: boolean;
+  usualMaxAge?: number;
 }
 
 /**
@@ -76,7 +77,8 @@ export async function resume(ingest: Ingest, feed: SubscribedFeed, oversight: Ov
 
 function brake(feed: SubscribedFeed, before: number, dropped: number, force: boolean | undefined): void {
   if (force || feed.recentOnly || before < ESTABLISHED || dropped * 2 <= before) return;
-  const loss = `This pull would remove ${dropped.toLocaleString('en-US')} of its ${plural(before, 'entry', 'entries')}`;
+  const [removed, left] = [dropped, before - dropped].map((count) => count.toLocaleString('en-US'));
+  const loss = `This pull would remove ${removed} of its ${plural(before, 'entry', 'entries')} and leave ${left}`;
   throw new Failure(`${loss}, ${SHRUNK}; if that is right, accept it in the console, or pull with --force.`);
 }
 
@@ -114,7 +116,7 @@ async function planThreats(
       serviceId: (await readState(ingest.store)).serviceId,
       ignoreTlp: feed.ignoreTlp === 1,
       type: feed.type ?? (entry ? 'skip' : undefined),
-      notBefore: entry?.oldestEntry && now - entry.oldestEntry,
+      maxAge: feed.maxAge ?? entry?.maxAge ?? options.usualMaxAge,
     });
     if (reports + endings === 0 && !options.mayBeEmpty)
       throw new Failure(

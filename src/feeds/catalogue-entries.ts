@@ -92,7 +92,7 @@ export const CATALOGUE: readonly CatalogueFeed[] = [
     format: 'csv',
     falsePositives: 0,
     type: 'malware',
-    oldestEntry: 365 * DAY,
+    maxAge: 365 * DAY,
   },
   {
     name: 'echap-stalkerware',
@@ -244,7 +244,7 @@ export const CATALOGUE: readonly CatalogueFeed[] = [
     format: 'domains',
     falsePositives: 0.1,
     isLarge: true,
-    advice: 'The first of its lists',
+    isNumbered: true,
   },
   {
     name: 'phishdestroy',

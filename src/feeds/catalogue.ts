@@ -23,8 +23,10 @@ export interface CatalogueFeed {
   recentOnly?: true;
   /** Anyone can post to it, so it is trusted like a member's sensor and needs another source to agree. */
   open?: true;
-  /** For a feed that is never pruned. */
-  oldestEntry?: number;
+  /** For a feed that is never pruned: how long after its date an entry ends. */
+  maxAge?: number;
+  /** The feed goes on in further files, whose names end in -1, -2 and so on. */
+  isNumbered?: true;
   /** As `import --format` names it, and for a table with no header, its columns. */
   format?: string;
   columns?: readonly string[];

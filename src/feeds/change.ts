@@ -14,7 +14,7 @@ function given<Fields extends object>(fields: Fields): Fields {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Fields;
 }
 
-const READING = ['url', 'type', 'header', 'encoding', 'columnName', 'recentOnly', 'ignoreTlp'] as const;
+const READING = ['url', 'type', 'header', 'encoding', 'columnName', 'recentOnly', 'ignoreTlp', 'maxAge'] as const;
 
 /** Whether two states of a feed differ in how it is fetched or read. */
 export function isReadOtherwise(before: Feed, after: Feed): boolean {
@@ -44,6 +44,7 @@ export async function changeFeed(
       encoding,
       columnName: column,
       recentOnly,
+      maxAge: changes.maxAge,
       ignoreTlp: ignoreTlp === undefined ? undefined : ignoreTlp ? 1 : 0,
     });
     const isRead = isReadOtherwise(feed, { ...feed, ...reading });

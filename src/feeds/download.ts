@@ -114,7 +114,8 @@ async function fetchHop(
 
     if (REDIRECTS.has(status) && header('location')) return header('location') ?? '';
     if (status === 304 && (known?.etag || known?.lastModified)) return undefined;
-    if (status !== 200) throw new StatusFailure(status, header('retry-after') ?? '', clock());
+    if (status !== 200)
+      throw new StatusFailure(status, header('retry-after') ?? '', clock(), header('content-type') ?? '');
     if (Number(header('content-length')) > LARGEST_FILE) throw tooLarge();
 
     inBody = true;

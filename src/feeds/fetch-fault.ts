@@ -5,16 +5,32 @@ import { DAY, SECOND } from '../core/time.js';
 
 export const GIVE_COLLECTION = "give one collection's address, which ends in /collections/ID/";
 
+export const SPEAKS_TAXII_20 =
+  'it speaks TAXII 2.0, and Reefbell needs TAXII 2.1, so ask its operator for a 2.1 address';
+
+export function isTaxii20(contentType: string | null): boolean {
+  return /vnd\.oasis\.(?:taxii|stix)\+json/.test(contentType ?? '');
+}
+
+export function isGone(error: unknown): boolean {
+  return error instanceof StatusFailure && (error.status === 404 || error.status === 410);
+}
+
 /** A server's refusal, with how long it asked to be left alone. */
 export class StatusFailure extends Failure {
   readonly retryAfter: number | undefined;
 
-  constructor(status: number, retryAfter: string, now: number) {
+  constructor(
+    readonly status: number,
+    retryAfter: string,
+    now: number,
+    contentType: string,
+  ) {
     const remedy = {
-      401: 'check its --header',
-      403: 'check its --header',
+      401: "check the feed's header or key",
+      403: "check the feed's header or key",
       404: 'check its address',
-      406: `if it is a TAXII 2.1 server, ${GIVE_COLLECTION}`,
+      406: isTaxii20(contentType) ? SPEAKS_TAXII_20 : `if it is a TAXII 2.1 server, ${GIVE_COLLECTION}`,
       410: 'check its address',
     }[status];
     super(`The server answered ${status} ${STATUS_CODES[status] ?? ''}${remedy ? `; ${remedy}` : ''}.`);

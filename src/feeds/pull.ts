@@ -7,7 +7,7 @@ import type { Feed } from '../store/tables/feeds.js';
 import { type Applied, type ApplyOptions, applyBody, resume } from './apply.js';
 import { isReadOtherwise } from './change.js';
 import { download } from './download.js';
-import { GIVE_COLLECTION, StatusFailure, withMispHint } from './fetch-fault.js';
+import { GIVE_COLLECTION, isTaxii20, SPEAKS_TAXII_20, StatusFailure, withMispHint } from './fetch-fault.js';
 import { follow, protocolOf } from './following/follow.js';
 import { feedLease, HEALTHY, isDue, nextWait, wasSetBack } from './schedule.js';
 import { existingFeed, followCatalogue, urlOf } from './subscriptions.js';
@@ -96,7 +96,9 @@ async function fetchAndApply(
   const validators = { digest, etag, lastModified };
   try {
     if (header('content-type')?.includes('taxii+json') && !/\/objects\b/.test(urlOf(feed)))
-      throw new Failure(`This is a TAXII server; ${GIVE_COLLECTION}.`);
+      throw new Failure(
+        `This is a TAXII server; ${isTaxii20(header('content-type')) ? SPEAKS_TAXII_20 : GIVE_COLLECTION}.`,
+      );
     if (body.digest === known?.digest) return validators;
     const record = { ...validators, ...HEALTHY, lastGoodAt: ingest.clock() };
     return { ...validators, applied: await applyBody(ingest, feed, file, record, options) };

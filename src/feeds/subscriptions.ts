@@ -35,6 +35,7 @@ export interface Subscription extends Pick<Feed, 'url' | 'type' | 'interval' | '
   /** The names of feeds that it takes names from. */
   copies?: readonly string[];
   ignoreTlp?: boolean;
+  maxAge?: number;
   entry?: CatalogueFeed;
 }
 
@@ -127,7 +128,19 @@ export async function subscribe(
 /** A catalogue feed that is already on only takes a new address or header. */
 async function addFeed(
   transaction: Transaction,
-  { name, restricted, entry, audience, encoding, column, confidence, copies, ignoreTlp, ...settings }: Subscription,
+  {
+    name,
+    restricted,
+    entry,
+    audience,
+    encoding,
+    column,
+    confidence,
+    copies,
+    ignoreTlp,
+    maxAge,
+    ...settings
+  }: Subscription,
   options: SubscribeOptions,
 ): Promise<void> {
   const { session, now } = transaction;
@@ -163,6 +176,7 @@ async function addFeed(
     columnName: column ?? null,
     confidence: confidence ?? null,
     ignoreTlp: ignoreTlp ? 1 : 0,
+    maxAge: maxAge ?? null,
   } as const;
   const validators = { etag: null, lastModified: null, digest: null, position: null };
   const history = {

@@ -37,8 +37,8 @@ export interface StageOptions extends Oversight {
   /** For data that the operator owns. */
   ignoreTlp?: boolean;
 
-  /** Entries dated before this are skipped. */
-  notBefore?: number;
+  /** An entry that states no end ends this long after its latest date. 0 means no limit. */
+  maxAge?: number;
 }
 
 /** Below this share of usable entries, the few names in a text are mentions and not a list. */
@@ -100,9 +100,10 @@ function reportIn(entry: Entry, reading: Reading, options: StageOptions, skipped
   if (result.kind === 'rejected') return void skipped.add(result.reason, line, value);
 
   if (claim.origins) Object.assign(claim, withoutEcho(claim, claim.origins, options.serviceId));
+  const endByAge = agedEnd(claim, options.maxAge);
+  if (endByAge) claim.validUntil = endByAge;
   const hasEnded = isOver(claim, options.now);
-  if (hasEnded) skipped.add(whyEnded(claim), line, value);
-  else if ((claim.firstSeen ?? NEVER) < (options.notBefore ?? 0)) return void skipped.add('too old', line, value);
+  if (hasEnded) skipped.add(endByAge ? 'too old' : whyEnded(claim), line, value);
   const type = hasEnded ? ANY_TYPE : (claim.type ?? options.type ?? needsType(reading, entry));
   if (type === 'skip') return void skipped.add('no type', line, value);
 
@@ -129,6 +130,15 @@ function withoutEcho({ confidence = 1 }: Claim, given: readonly Origin[], servic
   if (origins.length === 0) return { origins, validUntil: LONG_AGO };
   // Its context may be this service's own too, and would then outlast being withdrawn here.
   return { origins, confidence: Math.min(confidence, combinedConfidence(origins)), context: undefined };
+}
+
+/** Another Reefbell, which states origins, ends its own entries when their evidence does. */
+function agedEnd(
+  { firstSeen = 0, version, validUntil, revoked, origins }: Omit<Entry, 'value'>,
+  maxAge: number = 0,
+): number | undefined {
+  const dated = Math.max(firstSeen, version?.modified ?? 0);
+  return maxAge && dated && !validUntil && !revoked && !origins ? dated + maxAge : undefined;
 }
 
 function whyEnded({ revoked, origins }: Claim): string {

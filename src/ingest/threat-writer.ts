@@ -76,6 +76,12 @@ export class ThreatWriter {
     else this.alter(threat);
   }
 
+  /** Gives an unchanged threat a new version, which moves the end that STIX states for it. */
+  renew(threat: Threat): void {
+    this.newVersion(threat);
+    this.alter(threat);
+  }
+
   remove(threat: Threat, status: FinalStatus): void {
     const { tallies, now } = this.transaction;
     Object.assign(threat, { status, endedAt: now });
@@ -116,9 +122,10 @@ export class ThreatWriter {
     this.versions.push(threat);
   }
 
+  /** TAXII's dates have microseconds, but OpenCTI cuts them to milliseconds, so each object gets a whole millisecond. */
   private nextDateAdded(): number {
     const { state, now } = this.transaction;
-    state.lastDateAdded = Math.max(state.lastDateAdded + 1, now * 1000);
+    state.lastDateAdded = Math.max(Math.floor(state.lastDateAdded / 1000) + 1, now) * 1000;
     return state.lastDateAdded;
   }
 

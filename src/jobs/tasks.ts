@@ -5,6 +5,7 @@ import { LONG_OPERATIONS } from '../operations/background.js';
 import { reachBySource, recount } from '../store/feed-worth.js';
 import type { RoundOrder } from './feed-round.js';
 import { MAINTENANCE, type MaintenanceJob } from './maintenance.js';
+import { renewVersions } from './renewal.js';
 import { dropHistory } from './retention.js';
 
 /** A task may run on another thread, so it writes to the server's log through this. */
@@ -19,7 +20,8 @@ export const TASKS = {
   maintenance: (ingest: Ingest, job: MaintenanceJob, { signal }: Oversight) => MAINTENANCE[job].run(ingest, signal),
   fileSubjects: (ingest: Ingest, _input: undefined, { signal }: Oversight) => fileSubjects(ingest, signal),
   recountFeeds: ({ store }: Ingest, _input: undefined, _oversight: Oversight) => recount(store, reachBySource),
-  retention: (ingest: Ingest, _input: undefined, { signal }: Oversight) => dropHistory(ingest, signal),
+  retention: (ingest: Ingest, _input: undefined, { signal }: Oversight) =>
+    dropHistory(ingest, signal).then(() => renewVersions(ingest, signal)),
 };
 
 export type TaskName = keyof typeof TASKS;

@@ -8,6 +8,7 @@ import { type Framing, framingOf, SIGNATURE_SIZE } from './dnstap/frames.js';
 import { forEachLine, wholeLength } from './line-ends.js';
 import type { LocalSite } from './site.js';
 import type { Tail, Tailer } from './tailer.js';
+import { utf16Framing } from './utf16.js';
 
 /** Also the longest line. A longer one is counted as not understood. */
 const CHUNK_SIZE = 2 ** 20;
@@ -58,17 +59,17 @@ export function fileInput(tailer: Tailer, site: LocalSite, once: boolean, lastCh
       let caughtUp = true;
       for (const tail of await tailer.scan()) {
         const { handle, checkpoint } = tail;
-        const framing = framingOf(bytesAt(handle.fd, 0, SIGNATURE_SIZE));
+        const framing = fileFraming(bytesAt(handle.fd, 0, SIGNATURE_SIZE));
         // Only up to its size now, so that a busy log can't starve the others.
         for (const size = fstatSync(handle.fd).size; checkpoint.offset < size; ) {
           const read = readAfter(handle.fd, checkpoint, Math.min(CHUNK_SIZE, size - checkpoint.offset), scratch);
           caughtUp &&= read !== undefined;
           if (!read?.bytes.length) break;
           const { bytes } = read;
-          const frames = framing?.(bytes);
-          const length =
-            frames?.length ??
-            (wholeLength(bytes) || (bytes.length === CHUNK_SIZE || isWhole(bytes, tail) ? bytes.length : 0));
+          const takesAll = (): boolean => bytes.length === CHUNK_SIZE || isWhole(bytes, tail);
+          let frames = framing?.(bytes);
+          if (frames?.length === 0 && takesAll()) frames = framing?.(bytes, true);
+          const length = frames?.length ?? (wholeLength(bytes) || (takesAll() ? bytes.length : 0));
           if (length === 0) {
             if (frames?.isBroken) site.warn(`${tail.file.path} ${DAMAGED}`);
             else if (once && !frames && bytes.some((byte) => byte > SPACE))
@@ -86,6 +87,10 @@ export function fileInput(tailer: Tailer, site: LocalSite, once: boolean, lastCh
       if (caughtUp) tailer.caughtUp(scannedAt);
     },
   };
+}
+
+function fileFraming(start: Buffer): Framing | undefined {
+  return utf16Framing(start) ?? framingOf(start);
 }
 
 function headerOf(descriptor: number, { offset }: Checkpoint): string[] {
@@ -148,8 +153,8 @@ export function streamInput(stream: Readable): Input {
         if (!more) break;
         taken += more.length;
         const bytes = Buffer.concat([rest, more]);
-        if (isStart) framing = framingOf(bytes);
-        const frames = framing?.(bytes);
+        if (isStart) framing = fileFraming(bytes);
+        const frames = framing?.(bytes, bytes.length > CHUNK_SIZE);
         const length = frames?.length ?? (wholeLength(bytes) || (bytes.length > CHUNK_SIZE ? bytes.length : 0));
         isStart &&= length === 0;
         rest = bytes.subarray(length);
@@ -157,7 +162,7 @@ export function streamInput(stream: Readable): Input {
         if (frames?.isBroken) throw new Failure(`Standard input ${DAMAGED}`);
       }
       input.ended = stream.readableEnded || stream.destroyed;
-      if (input.ended && !framing && rest.length > 0) yield chunkOf(rest);
+      if (input.ended && rest.length > 0) yield chunkOf(framing ? Buffer.from(framing(rest, true).lines) : rest);
     },
   };
   /** A pipe holds little, so a moment's wait tells a busy writer from an idle one. */

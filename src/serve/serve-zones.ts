@@ -1,8 +1,11 @@
+import { endpoint, hostAndPort } from '../core/endpoint.js';
 import type { Dependencies } from '../jobs/dependencies.js';
 import type { Publisher } from '../publish/publisher.js';
 import { Zones } from '../publish/zones/zones.js';
 import { updateState } from '../store/state.js';
 import type { Store } from '../store/store.js';
+import { reachableAddress } from './dns/machine-addresses.js';
+import { isWildcard } from './dns/udp-listener.js';
 import type { Services } from './http/services.js';
 
 export interface ZoneSettings {
@@ -19,10 +22,15 @@ export async function serveZones(
   dependencies: Dependencies,
 ): Promise<(NonNullable<Services['dns']> & { stop(): Promise<void> }) | undefined> {
   const zones = new Zones(store, publisher, dependencies.clock);
-  const server = dns ? await (await import('./dns/server.js')).startZoneServer(zones, dns, dependencies) : undefined;
-  const dnsAt = server
-    ? (dnsPublic ?? server.address.replace(/^(?:0\.0\.0\.0|\[::\])(?=:)/, new URL(ownUrl).hostname))
-    : '';
+  const dnsAt = dns ? (dnsPublic ?? (await reachableEndpoint(dns, ownUrl))) : '';
+  const server = dns
+    ? await (await import('./dns/server.js')).startZoneServer(zones, dns, dependencies, hostAndPort(dnsAt)[0])
+    : undefined;
   if (dnsAt !== publisher.replica.state.dnsAt) await store.write((session) => updateState(session, { dnsAt }));
   return server && { stop: () => server.stop(), counts: () => server.counts(), secondaries: () => zones.secondaries() };
+}
+
+async function reachableEndpoint(dns: string, ownUrl: string): Promise<string> {
+  const [host, port] = hostAndPort(dns);
+  return isWildcard(host) ? endpoint(await reachableAddress(ownUrl, host === '::'), port) : dns;
 }

@@ -13,6 +13,7 @@ import { sharing } from './migrations/009-sharing.js';
 import { freshness } from './migrations/010-freshness.js';
 import { principals } from './migrations/011-principals.js';
 import { history } from './migrations/012-history.js';
+import { peers } from './migrations/013-peers.js';
 import { createState } from './state.js';
 import type { SchemaWords, Session, Store } from './store.js';
 
@@ -34,6 +35,7 @@ export const MIGRATIONS: readonly Migration[] = [
   freshness,
   principals,
   history,
+  peers,
 ];
 
 export interface MigrateOptions {

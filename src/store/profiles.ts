@@ -66,7 +66,7 @@ export async function takePlace(session: Session, profile: Profile, now: number)
 
 export async function deleteProfile(session: Session, id: string): Promise<void> {
   const { query } = session;
-  for (const table of ['profileEntries', 'profileFetches'] as const)
+  for (const table of ['profileEntries', 'profileFetches', 'profileRefusals'] as const)
     await query.deleteFrom(table).where('profileId', '=', id).execute();
   await query.updateTable('sensors').set({ profileId: null }).where('profileId', '=', id).execute();
   await query.deleteFrom('profiles').where('id', '=', id).execute();
@@ -119,7 +119,8 @@ export function transfersSince({ query }: Session, time: number): Promise<Profil
 
 export async function dropProfileHistory({ query }: Session, floor: number, fetchedBefore: number): Promise<void> {
   await query.deleteFrom('profileEntries').where('toSeq', '<=', floor).execute();
-  await query.deleteFrom('profileFetches').where('at', '<', fetchedBefore).execute();
+  for (const table of ['profileFetches', 'profileRefusals'] as const)
+    await query.deleteFrom(table).where('at', '<', fetchedBefore).execute();
 }
 
 export function typesOf({ types }: Profile): readonly ThreatType[] {

@@ -2,7 +2,7 @@ import type { Edition } from '../core/edition.js';
 import type { Account, Appeal, AuditEntry, Invite, Key, Restriction, SignIn, Usage } from './tables/access.js';
 import type { Alert, Doubt, Mailing, Notice, SensorDay } from './tables/alerts.js';
 import type { Feed, FeedStepPart } from './tables/feeds.js';
-import type { Profile, ProfileEntry, ProfileFetch } from './tables/profiles.js';
+import type { Profile, ProfileEntry, ProfileFetch, ProfileRefusal } from './tables/profiles.js';
 import type { MinuteBlocks, Sensor, StoredReceipt, ThreatBlocks } from './tables/sensors.js';
 import type { FeedObject, MispEvent } from './tables/sharing.js';
 import type { JournalRow, Lapsed, Lease, Mark, SerialRow, State } from './tables/state.js';
@@ -38,6 +38,7 @@ export interface Tables {
   profiles: Profile;
   profileEntries: ProfileEntry;
   profileFetches: ProfileFetch;
+  profileRefusals: ProfileRefusal;
   migrations: { version: number };
   state: State;
   sources: Source;
@@ -92,6 +93,7 @@ export const PRIMARY_KEYS: { [Table in keyof Tables]: (keyof Tables[Table] & str
   profiles: ['id'],
   profileEntries: ['profileId', 'domain', 'fromSeq'],
   profileFetches: ['profileId', 'address', 'way'],
+  profileRefusals: ['profileId', 'address'],
   migrations: ['version'],
   state: ['id'],
   sources: ['id'],

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { type Audience, type Audiences, BIT_OF, BOTH, isFor } from '../core/audience.js';
 import { lineageOf } from '../core/domain.js';
+import { EVENT_SPAN } from '../core/shared-ids.js';
 import type { Span } from '../core/time.js';
 import { prepared } from './prepared.js';
 import type { Session } from './store.js';
@@ -88,8 +89,18 @@ export function endedThreats(
   return endedSince(session, domain, BIT_OF[audience], since, limit);
 }
 
+/** Leaves out a threat whose UUID a later listing of its name still uses in their MISP event. */
 export function endedBefore({ query }: Session, time: number, limit: number): Promise<Threat[]> {
-  return query.selectFrom('threats').selectAll().where('endedAt', '<', time).limit(limit).execute();
+  // The sum keeps the planner on the indexes by subject and by name.
+  const later = sql`select 1 from threats later where later.id + 0 > threats.id and later.id / ${sql.lit(EVENT_SPAN)} = threats.id / ${sql.lit(EVENT_SPAN)}`;
+  return query
+    .selectFrom('threats')
+    .selectAll()
+    .where('endedAt', '<', time)
+    .where(sql<boolean>`not exists (${later} and later."subjectId" = threats."subjectId" and later."endedAt" is null)`)
+    .where(sql<boolean>`not exists (${later} and later.domain = threats.domain and later."endedAt" >= ${time})`)
+    .limit(limit)
+    .execute();
 }
 
 /** Forgets threats, and the sources' shares of their blocks. */

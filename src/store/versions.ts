@@ -51,3 +51,10 @@ export async function* activeVersions(session: Session, audience: Audience): Asy
     }));
   }
 }
+
+/** Some of the active threats whose last version is from before a time. */
+export async function unchangedSince({ query }: Session, time: number, limit: number): Promise<Threat[]> {
+  const found = sql<Threat>`select * from threats where audiences in (${BIT_OF.public}, ${BIT_OF.internal}, ${BOTH})
+    and id > 0 and "dateAdded" < ${time * 1000} and status = 'active' limit ${limit}`;
+  return (await found.execute(query)).rows;
+}

@@ -56,6 +56,7 @@ export function memorySource(names = ['bad.test'], from = []) {
       const only = (these, those) => [...these].filter((name) => !those.has(name));
       return { serial: source.serial, removed: only(old, now), added: only(now, old) };
     },
+    noteRefusal: () => {},
     noteTransfer: (_, address, serial) => source.noted.push([address, serial]),
     secondaries: () =>
       source.targets.map((target) => ({ zone, serial: source.serial, address: '127.0.0.1', ...target })),

@@ -215,7 +215,7 @@ function masked(text) {
   return text
     .replace(/\b(?:thr|app|prf|sen|alr)_\w+/g, 'ID')
     .replace(/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|Reefbell [0-9a-f]{10}/g, 'ID')
-    .replace(/(?<=\.\d{3})\d{3}Z/g, 'CURSOR')
+    .replace(/[-\d]{10}T[:\d]{8}\.\d{6}Z/g, 'CURSOR')
     .replace(/\b[0-9a-f]{8}-\d+\b|(?<=")[sa]\d+(?:-[0-9a-f]*)?(?=")/g, 'CURSOR')
     .replace(/"token":"[^"]+"/, 'TOKEN');
 }

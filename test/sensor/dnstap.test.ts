@@ -265,3 +265,11 @@ describe.skipIf(lacksCorpus())('real recordings', () => {
     expect(said.join()).toContain('protobufServer');
   });
 });
+
+test("a forwarder's client subnet names the device, for the query and for its reply", () => {
+  const options = [{ code: 8, ip: '192.168.7.50', sourcePrefixLength: 32 }];
+  const asking = frame('bad.test', { type: 5, additionals: [{ type: 'OPT', name: '.', options }] });
+  const answer = frame('bad.test', { answers: [{ name: 'bad.test', type: 'A', data: '0.0.0.0' }] });
+  const { queries, lookups } = eventsIn(linesIn(stream(asking, answer)));
+  expect([...queries, ...lookups].map(({ client }) => client)).toEqual(['192.168.7.50', '192.168.7.50']);
+});

@@ -42,6 +42,10 @@ test('only blocks and answers of listed names leave the site, under the listed n
     ].map((by) => dnsmasq(`${by} me.bad.test is 0.0.0.0`)),
     dnsmasq('UDP 41 192.168.1.9/53211 blocked upstream with NULL address bad.test is NODATA'),
     dnsmasq('reply bad.test is blocked during CNAME inspection'),
+    ...['header', 'answer'].map((part) => dnsmasq(`reply bad.test is blocked due to upstream response (${part})`)),
+    ...['NXDOMAIN + no RA', 'known address (IPv4)', '0.0.0.0', '::', 'EDE15'].map((how) =>
+      dnsmasq(`blocked upstream with ${how} bad.test is 0.0.0.0`),
+    ),
     unbound('bad.test. always_nxdomain 192.168.1.9@5 me.bad.test. A IN'),
     unbound('rpz: applied [z] *.bad.test. rpz-nxdomain 192.168.1.9@5 cloaked.example. A IN'),
     bind('rpz QNAME NXDOMAIN rewrite me.bad.test/A/IN via me.bad.test.z'),

@@ -1,6 +1,10 @@
 import { expect, test } from 'vitest';
+import { DAY } from '../../src/core/time.js';
+import { runMaintenance } from '../../src/jobs/maintenance.js';
+import { operate } from '../support/operate.js';
 import { numbered } from '../support/sharing.js';
 import { redirectTo, web } from '../support/web.js';
+import { START } from '../support/world.js';
 import { following, refusing, uuid } from './followed.js';
 
 const attribute = (number, more = {}) => ({
@@ -90,7 +94,7 @@ test('an event that is marked again takes its names from the public, or away', a
 });
 
 test.each([
-  ['404', refusing(404)],
+  ['500', refusing(500)],
   ['not a MISP event', { message: 'Please try later', items: [] }],
   ['web page', (response) => response.end('<html>Sign in</html>')],
   ['cut off', (response) => response.end('{"Event": {"Attribute": [')],
@@ -115,4 +119,40 @@ test('the key goes to no other origin, whether a redirect or the manifest names 
   await pull();
   expect(await listed()).toEqual(['n7.test']);
   expect(other.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+});
+
+test('an event whose file is gone is passed over, keeps what it had, and is tried again', async () => {
+  const events = { 1: event(1, [attribute(1)]), 2: event(1, [attribute(2)]), 3: event(1, [attribute(3)]) };
+  const gone = new Set([2]);
+  const { pull, statuses } = await following('/feed/manifest.json', ({ pathname }) => {
+    const number = Number(pathname.slice(-17, -5));
+    if (number) return gone.has(number) ? refusing(404) : { Event: events[number] };
+    return Object.fromEntries(Object.entries(events).map(([each, { timestamp }]) => [uuid(each), { timestamp }]));
+  });
+  const { entries, summary } = await pull();
+  expect([entries, ...summary.reading.notes]).toEqual([
+    2,
+    `The manifest names 1 event with no file, such as ${uuid(2)}.`,
+  ]);
+  events[3] = event(2, []);
+  gone.add(3).delete(2);
+  await pull();
+  expect(await statuses()).toEqual({ 'n1.test': 'active', 'n2.test': 'active', 'n3.test': 'active' });
+});
+
+test('an entry ends a year after its last date, unless the operator lifts the limit', async () => {
+  const daysAgo = (days) => ({ timestamp: `${(START - days * DAY) / 1000}` });
+  const renewed = { ...daysAgo(5), first_seen: '2022-01-01T00:00:00Z' };
+  const followed = await feedOf({
+    1: event(1, [attribute(1, daysAgo(400)), attribute(2, daysAgo(360)), attribute(3, renewed)]),
+  });
+  const { summary } = await followed.pull();
+  expect(summary.skipped.groups.get('too old').count).toBe(1);
+  followed.pass(6 * DAY);
+  await followed.pull();
+  await runMaintenance(followed.ingest);
+  expect(await followed.statuses()).toEqual({ 'n2.test': 'expired', 'n3.test': 'active' });
+  await operate(followed, 'feeds set', { name: 'f', max_age: '0' });
+  await followed.pull();
+  expect(await followed.statuses()).toEqual({ 'n1.test': 'active', 'n2.test': 'active', 'n3.test': 'active' });
 });

@@ -83,7 +83,7 @@ test.skipIf(lacksCorpus())('indicators have context, confidence and a marking, a
     labels: ['phishing'],
     object_marking_refs: [MARKINGS.clear],
   });
-  expect(open['plain.test']).not.toHaveProperty('valid_until');
+  expect(open['plain.test'].valid_until).toBe('2031-03-04T12:00:10.000Z');
   expect(open['rich.test']).toMatchObject({
     valid_until: '2031-01-01T00:00:00.000Z',
     labels: ['malware', 'Vidar', 'c2', 'benign'],
@@ -155,7 +155,7 @@ test('pages follow `next` or the date added, though thousands were listed at one
   ]);
   expect(await read(`objects/${id}/?match[version]=2020-01-01T00:00:00Z`)).toEqual({});
   expect(await read('objects/?match[type]=malware')).toEqual({});
-  expect(await read('objects/?added_after=2030-03-04T13:00:11+01:00')).toEqual({});
+  expect(await read('objects/?added_after=2030-03-04T13:00:20+01:00')).toEqual({});
   const own = (await objects({ key: insider })).found.at(-1);
   expect((await get(`${COLLECTION}objects/${own.id}/`, insider)).status).toBe(200);
   expect((await get(`${COLLECTION}objects/${own.id}/`)).status).toBe(404);

@@ -21,12 +21,14 @@ export async function dnsmasq(...options) {
 }
 
 /** A real resolver, not yet started, whose only upstream is a dnsmasq of ours. */
-export async function resolver(name) {
-  const upstream = await dnsmasq(
-    '--address=/invalid/192.0.2.1',
-    '--host-record=cdn.bad.test,192.0.2.1',
-    '--cname=alias.test,cdn.bad.test',
-  );
+export async function resolver(name, given = undefined) {
+  const upstream =
+    given ??
+    (await dnsmasq(
+      '--address=/invalid/192.0.2.1',
+      '--host-record=cdn.bad.test,192.0.2.1',
+      '--cname=alias.test,cdn.bad.test',
+    ));
   const room = { dir: tempDir(), port: await freePort(), upstream: upstream.port };
   const self = {
     ...room,

@@ -32,3 +32,8 @@ export function lacksCommit(commit) {
     `the commit ${commit} (clone the whole history)`,
   );
 }
+
+export function lacksNamespaces() {
+  const works = programPath('ip') && spawnSync('unshare', ['--net', 'true']).status === 0;
+  return lacks(works, 'the program ip, and the right to make network namespaces');
+}

@@ -53,7 +53,7 @@ describe.skipIf(['chromium', 'unbound', 'dnsmasq'].some(lacksProgram))('a custom
   test('is warned before blocking a popular site, and changes, rotates and removes the profile', async () => {
     const { server, page, newPage } = await customer();
     await press(page, 'Pi-hole');
-    const address = await shown(page, 'Lists');
+    const address = await shown(page, 'a blocklist');
     const list = async () => (await call(address)).text;
     await page.getByLabel('Rule').selectOption('Block');
     await page.getByLabel('Domain', { exact: true }).fill('github.com');
@@ -77,8 +77,8 @@ describe.skipIf(['chromium', 'unbound', 'dnsmasq'].some(lacksProgram))('a custom
     await page.getByLabel('The old ones stop').selectOption('Now');
     await press(page, 'Rotate');
     await eventually(async () => (await call(address)).status).toBe(401);
-    await eventually(() => shown(page, 'Lists')).not.toBe(address);
-    expect((await call(await shown(page, 'Lists'))).text).toContain('||github.com^');
+    await eventually(() => shown(page, 'a blocklist')).not.toBe(address);
+    expect((await call(await shown(page, 'a blocklist'))).text).toContain('||github.com^');
 
     const op = await newPage();
     await join(op, server.operator_link, 'op@example.org');

@@ -8,11 +8,13 @@ import { lacksProgram } from '../support/needs.js';
 import { eventually } from '../support/world.js';
 
 export const lacksResolvers = () =>
-  ['named', 'unbound', 'pdns_recursor', 'rec_control', 'kresd', 'dnsmasq', 'dig'].some(lacksProgram);
+  ['named', 'unbound', 'pdns_recursor', 'rec_control', 'pdns_recursor5', 'kresd', 'dnsmasq', 'dig'].some(lacksProgram);
 
 /** The page's reload commands would reach this machine's own resolver, so these stand in. */
 const RELOADS = {
-  'PowerDNS Recursor': ({ dir }, shown) =>
+  'PowerDNS Recursor 5': ({ dir }, shown) =>
+    shown.replace('rec_control', `${programPath('rec_control5')} --config-dir=${dir}`),
+  'PowerDNS Recursor 4': ({ dir }, shown) =>
     shown.replace('rec_control', `${programPath('rec_control')} --config-dir=${dir}`),
   BIND: ({ running }) => `kill -HUP ${running.child.pid}`,
   dnsmasq: ({ running }) => `kill -HUP ${running.child.pid}`,

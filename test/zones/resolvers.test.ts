@@ -14,7 +14,7 @@ import { tempDir, tempFile } from '../support/temp.js';
 import { eventually } from '../support/world.js';
 import { follow, lacksResolvers } from './networks.js';
 
-const SECONDARIES = ['BIND', 'Unbound', 'PowerDNS Recursor'];
+const SECONDARIES = ['BIND', 'Unbound', 'PowerDNS Recursor 5', 'PowerDNS Recursor 4'];
 const CHECK = 'reefbell-check.invalid';
 
 async function resolversOf(names) {
@@ -66,7 +66,7 @@ async function operatorOf(cli) {
 describe.skipIf(lacksResolvers())("with the lines of a profile's page", () => {
   test.each([
     ['by transfer', SECONDARIES, true],
-    ['from a file', ['BIND', 'PowerDNS Recursor', 'Knot Resolver', 'dnsmasq'], false],
+    ['from a file', ['BIND', 'PowerDNS Recursor 5', 'PowerDNS Recursor 4', 'Knot Resolver', 'dnsmasq'], false],
   ])("%s, resolvers follow additions, removals and the profile's own names", async (_, names, dns) => {
     const { cli, add, resolvers, url, forEach } = await network(names, { dns });
     await expectAnswers(resolvers, {
@@ -238,5 +238,6 @@ test('an IPv6 zone server is written as each resolver wants it', () => {
   const first = (name) => setUpFor(name, { ...profile, dns: '[2001:db8::53]:5300' }, '').steps[0].lines;
   expect(first('BIND')).toContain('{ 2001:db8::53 port 5300 ');
   expect(first('Unbound')).toContain('primary: 2001:db8::53@5300\n');
-  expect(first('PowerDNS Recursor')).toContain('"[2001:db8::53]:5300"');
+  expect(first('PowerDNS Recursor 5')).toContain("['[2001:db8::53]:5300']");
+  expect(first('PowerDNS Recursor 4')).toContain('"[2001:db8::53]:5300"');
 });

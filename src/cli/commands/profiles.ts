@@ -25,6 +25,9 @@ function detailLines(profile: OperationOutput<'profiles show'>): string[] {
       },
       'No resolver has fetched it yet. Its page in the dashboard has lines to paste.',
     ),
+    ...profile.refusals.map(
+      ({ address, refused_at, why }) => `${address} was refused a transfer at ${refused_at}. ${why}`,
+    ),
   ];
 }
 

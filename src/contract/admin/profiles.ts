@@ -66,6 +66,9 @@ const Detail = Type.Object({
   /** Where resolvers reach the zone server, as HOST:PORT. Null while there is none. */
   dns: TEXT_OR_NULL,
   entries: Type.Array(Entry),
+  refusals: Type.Array(Type.Object({ address: TEXT, reason: TEXT, why: TEXT, refused_at: TIME }), {
+    description: 'The last 10 addresses that were refused a zone transfer, and have not had one since.',
+  }),
   resolvers: Type.Array(
     Type.Object({
       address: TEXT,
@@ -109,7 +112,7 @@ export const PROFILE_OPERATIONS = {
     Detail,
   ),
   'profiles remove': operation('delete a profile, with its token and zone', { id }, Type.Object({ id: TEXT })),
-  'profiles allow': operation('take a name, its subdomains and its listed parents off this list alone', entry, Changed),
+  'profiles allow': operation('take a name and its subdomains off this list alone', entry, Changed),
   'profiles allow --remove': operation("end a profile's allow", { id, domain }, Changed),
   'profiles block': operation('put a name on this list alone', entry, Changed),
   'profiles block --remove': operation("end a profile's block", { id, domain }, Changed),

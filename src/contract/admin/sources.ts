@@ -102,6 +102,7 @@ const feedSettings = optional({
   ...reading,
   ...secrets,
   interval: duration('how often to pull it; 1h by default'),
+  max_age: duration('end each entry this long after its date; 365d by default for a MISP feed, and 0 for no limit'),
   confidence: share('for entries that state none; stated ones are scaled with it'),
   copies: listOf(name, 'the sources that it takes names from'),
   recent_only: flag('it shows only new entries, so what leaves it ages and is not removed'),

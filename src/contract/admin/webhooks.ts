@@ -22,7 +22,9 @@ const id = text("the webhook's id");
 
 const settings = optional({
   events: listOf(choice(WEBHOOK_EVENTS), `any of ${WEBHOOK_EVENTS.join(', ')}, separated by commas`),
-  style: choice(WEBHOOK_STYLES, { description: '"json" for a program, or "slack" for a chat message' }),
+  style: choice(WEBHOOK_STYLES, {
+    description: 'json for a program; slack, teams, discord or ntfy for a chat message',
+  }),
 });
 
 const Webhook = Type.Object({

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isOver } from '../../core/claim.js';
-import type { Entry } from '../../core/entry.js';
+import { batchesOf } from '../../core/collections.js';
+import type { Entry, Reading } from '../../core/entry.js';
 import { currentFeed } from '../../ingest/feed.js';
 import type { Ingest } from '../../ingest/ingest.js';
 import { pages } from '../../ingest/pages.js';
@@ -14,9 +15,9 @@ type Kind = FeedObject['kind'];
 
 /** Rows at once, and entries in a row. A MISP event takes many rows, and an indicator one. */
 const PAGE = 500;
-export const ENTRIES_IN_PART: number = 100;
+const ENTRIES_IN_PART: number = 100;
 /** The version of an object that its feed no longer has. */
-export const GONE = '';
+const GONE = '';
 
 /**
  * What has been read from a feed that is fetched object by object, with one pull's changes laid over it.
@@ -36,6 +37,19 @@ export class Copy {
   /** As they were before this pull: of some objects, or of all. */
   async storedVersions(kind: Kind, ids?: readonly string[]): Promise<Map<string, string>> {
     return this.isWhole ? new Map() : objectVersions(this.ingest.store, this.feed.sourceId, kind, ids);
+  }
+
+  /** Takes all the entries that were read from one file. */
+  async putReading(id: string, version: string, reading: Reading): Promise<void> {
+    let part = 0;
+    const put = (entries: Entry[]): void =>
+      this.fetched.put({ kind: 'entries', id, part: part++, version, content: JSON.stringify(entries) });
+    for await (const entries of reading.entries) for (const batch of batchesOf(entries, ENTRIES_IN_PART)) put(batch);
+    if (part === 0) put([]);
+  }
+
+  remove(id: string): void {
+    this.fetched.put({ kind: 'entries', id, part: 0, version: GONE, content: '[]' });
   }
 
   async *objects(kind: Kind): AsyncGenerator<FetchedObject[]> {

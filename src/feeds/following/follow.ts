@@ -9,13 +9,16 @@ import { HEALTHY } from '../schedule.js';
 import { urlOf } from '../subscriptions.js';
 import { Copy } from './copy.js';
 import { mispFeed } from './misp.js';
+import { numberedFiles } from './numbered-files.js';
 import type { Protocol, Visited } from './protocol.js';
 import { taxiiCollection } from './taxii.js';
 
 /** Nothing for a feed that is one file. */
 export function protocolOf(feed: SubscribedFeed): Protocol | undefined {
   const { pathname } = new URL(urlOf(feed));
-  return feed.protects ? undefined : [taxiiCollection, mispFeed].find(({ isAt }) => isAt(pathname));
+  return feed.protects
+    ? undefined
+    : [taxiiCollection, mispFeed, numberedFiles].find(({ isAt }) => isAt(pathname, feed));
 }
 
 /** Fetches all that has changed, and only then writes. Gives what to record of the pull. */
@@ -28,7 +31,10 @@ export async function follow(
   const { store, clock } = ingest;
   const url = new URL(urlOf(feed));
   // The copy is good only for the settings with which it was made, and a backup doesn't hold it.
-  const digest = hash('sha256', `${url} ${feed.header} ${feed.ignoreTlp}`);
+  const digest = hash(
+    'sha256',
+    `${url} ${feed.header} ${feed.ignoreTlp} ${feed.maxAge ?? protocol.usualMaxAge ?? ''}`.trim(),
+  );
   const isWhole = Boolean(options.force) || feed.digest !== digest || !(await hasObjects(store, feed.sourceId));
   const copy = new Copy(ingest, feed, isWhole, options.signal);
   try {
@@ -43,7 +49,7 @@ export async function follow(
       feed,
       reading,
       { ...HEALTHY, lastGoodAt: clock() },
-      { ...options, mayBeEmpty: true },
+      { ...options, mayBeEmpty: true, usualMaxAge: protocol.usualMaxAge },
     );
     await copy.save(visited.keptOfContext ?? String);
     return { ...visited.record, digest, applied };

@@ -1,14 +1,15 @@
 import type { FileHandle } from 'node:fs/promises';
-import { batchesOf } from '../../core/collections.js';
 import type { Entry } from '../../core/entry.js';
 import { Failure } from '../../core/failure.js';
+import { plural } from '../../core/text.js';
+import { DAY } from '../../core/time.js';
 import { isObject, textOf } from '../../formats/documents/json/values.js';
 import { walk } from '../../formats/documents/json/walk.js';
 import { decode } from '../../formats/input/decode.js';
 import { unpack } from '../../formats/input/unpack.js';
 import { runThrough } from '../../formats/look-ahead.js';
 import { readList } from '../../formats/read.js';
-import { ENTRIES_IN_PART, GONE } from './copy.js';
+import { isGone } from '../fetch-fault.js';
 import type { Protocol, Visit, Visited } from './protocol.js';
 import { downloadPatiently, jsonIn } from './requests.js';
 
@@ -51,11 +52,7 @@ async function fetchEvent(visit: Visit, id: string, listed: string, isKnown: boo
     const reading = await readList(body.file, { encoding, usualFormat: 'misp', isList: true });
     if (reading.format !== 'misp') throw new Failure('It is not a MISP event.');
     const version = isKnown ? await versionIn(body.file, listed, encoding) : listed;
-    let part = 0;
-    const put = (entries: Entry[]): void =>
-      copy.fetched.put({ kind: 'entries', id, part: part++, version, content: JSON.stringify(entries) });
-    for await (const entries of reading.entries) for (const batch of batchesOf(entries, ENTRIES_IN_PART)) put(batch);
-    if (part === 0) put([]);
+    await copy.putReading(id, version, reading);
     for (const note of reading.notes) notes.add(note);
   } finally {
     await body.file.close();
@@ -66,6 +63,8 @@ async function fetchEvent(visit: Visit, id: string, listed: string, isKnown: boo
 export const mispFeed: Protocol = {
   format: 'misp',
   isAt: (path) => path.endsWith('/manifest.json'),
+  // A MISP feed is an archive, from which old events are seldom removed.
+  usualMaxAge: 365 * DAY,
 
   async fetchChanges(visit: Visit): Promise<Visited> {
     const { url, feed, copy, requests, onProgress } = visit;
@@ -74,15 +73,19 @@ export const mispFeed: Protocol = {
     const events = eventsIn(await jsonIn(body, 'The manifest'), requests.clock());
     const stored = await copy.storedVersions('entries');
     const changed = [...events].filter(([id, version]) => stored.get(id) !== version);
+    const missing: string[] = [];
     for (const [done, [id, version]] of changed.entries()) {
       onProgress?.('Fetching events', done, changed.length);
       await fetchEvent(visit, id, version, stored.has(id)).catch((error: unknown) => {
+        // MISP passes over an event whose file is gone, so real feeds have such events. Each is tried again at the next pull.
+        if (isGone(error) && missing.push(id) < events.size) return;
         if (error instanceof Failure) error.message = `Its event ${id} can't be read. ${error.message}`;
         throw error;
       });
     }
-    for (const id of stored.keys())
-      if (!events.has(id)) copy.fetched.put({ kind: 'entries', id, part: 0, version: GONE, content: '[]' });
+    if (missing.length > 0)
+      visit.notes.add(`The manifest names ${plural(missing.length, 'event')} with no file, such as ${missing[0]}.`);
+    for (const id of stored.keys()) if (!events.has(id)) copy.remove(id);
     const isBehind = changed.some(([id, version]) => copy.fetched.versionOf({ kind: 'entries', id }) !== version);
     return {
       record: isBehind ? { etag: null, lastModified: null } : { etag: body.etag, lastModified: body.lastModified },

@@ -24,7 +24,9 @@ export interface Visited {
 
 export interface Protocol {
   format: string;
-  isAt(path: string): boolean;
+  isAt(path: string, feed: SubscribedFeed): boolean;
+  /** How long after its date an entry ends, unless the operator sets another limit. */
+  usualMaxAge?: number;
   /** Puts what has changed into the copy. */
   fetchChanges(visit: Visit): Promise<Visited>;
 }

@@ -1,6 +1,7 @@
 import { Failure } from '../../core/failure.js';
 import { GENERATION_HEADER, TAXII_TYPE } from '../../core/sharing.js';
 import { isObject, type JsonObject, objectsIn, textOf } from '../../formats/documents/json/values.js';
+import { isTaxii20, SPEAKS_TAXII_20, StatusFailure } from '../fetch-fault.js';
 import { downloadPatiently, jsonIn, type Requests } from './requests.js';
 
 const PAGE_SIZE = 1000;
@@ -21,6 +22,12 @@ function isEnvelope(value: unknown): value is JsonObject {
   );
 }
 
+/** The request was for TAXII 2.1 at a collection's address, so a server that won't give that has an older version. */
+function explainVersion(error: unknown): never {
+  const refusesVersion = error instanceof StatusFailure && (error.status === 406 || error.status === 415);
+  throw refusesVersion ? new Failure(`The server answered ${error.status}: ${SPEAKS_TAXII_20}.`) : error;
+}
+
 /** Every page of a collection's objects, or of its manifest, that were added after a date. Filters in the address are kept. */
 export async function* taxiiPages(
   collection: URL,
@@ -37,8 +44,10 @@ export async function* taxiiPages(
   const seen = new Set<string>();
 
   for (;;) {
-    const body = await downloadPatiently(url, { ...requests, accept: TAXII_TYPE });
+    const body = await downloadPatiently(url, { ...requests, accept: TAXII_TYPE }).catch(explainVersion);
     const envelope = body && (await jsonIn(body, "The server's page"));
+    if (isTaxii20(body?.header('content-type') ?? null))
+      throw new Failure(`The server can't be followed: ${SPEAKS_TAXII_20}.`);
     if (!body || !isEnvelope(envelope))
       throw new Failure("The server's answer is not a TAXII 2.1 envelope; check the collection's address.");
     if (seen.size === seen.add(body.digest).size || seen.size > MOST_PAGES)

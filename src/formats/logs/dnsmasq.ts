@@ -11,7 +11,9 @@ const EXTRA = /^(?:(?:UDP|TCP) )?(\d+) (\S+)\/\d+ /;
 const QUERY = /^query\[[\w=]+\] (\S+) from (\S+)$/;
 const UPSTREAM = /^(reply|cached|cached-stale) (\S+) is ([^(]*[^( ])/;
 const LOCAL =
-  /^(?:config|\/\S+|(?:gravity blocked|(?:exactly|regex) (?:blacklisted|denied))(?: \(CNAME\))?|blocked upstream with (?:EDE ?15|.{1,30}? address)) (\S+) is \S+(?: \(.*\))?$/;
+  /^(?:config|\/\S+|(?:gravity blocked|(?:exactly|regex) (?:blacklisted|denied))(?: \(CNAME\))?|blocked upstream with (?:EDE ?15|NXDOMAIN \+ no RA|known address \(IPv[46]\)|0\.0\.0\.0|::|\S+ address)) (\S+) is \S+(?: \(.*\))?$/;
+/** Pi-hole writes one of these in place of an answer that it replaces with a block. */
+const BLOCKED_ANSWER = /^blocked (?:during CNAME inspection|due to upstream response)/;
 const OTHER = /^(?:forwarded \S+ to |validation |dnssec-query\[)/;
 /** Logged in the middle of an answer. */
 const ASIDE = /^(?:ipset|nftset) add /;
@@ -74,7 +76,7 @@ function reader(sink: Sink, site: Site): LineReader {
     if (ADDRESS.test(value))
       sink.lookup({ outcome: 'resolved', name: asked, aliases: chain.slice(1), addresses: [value], client, time });
     else if (value === 'NXDOMAIN' && chain.length === 1) sink.lookup({ outcome: 'missing', name, client, time });
-    else if (value === 'blocked during CNAME inspection')
+    else if (BLOCKED_ANSWER.test(value))
       sink.lookup({ outcome: 'blocked', name: asked, aliases: chain.slice(1), client, time });
   }
 

@@ -1,6 +1,7 @@
 import { AUTHORITATIVE_ANSWER, type DecodedPacket, decode, RECURSION_AVAILABLE } from 'dns-packet';
 import { SECOND } from '../../core/time.js';
 import type { LogFormat } from './events.js';
+import { ForwardedClients } from './forwarded.js';
 import { Fields, wireName } from './protobuf.js';
 import { Queries } from './queries.js';
 import { emitReply, type Reply } from './reply.js';
@@ -18,6 +19,7 @@ const CLIENT_RESPONSE = 6;
 const BLOCKING_ACTIONS = [1, 2, 4, 6];
 
 const RCODE = { noError: 0, nxDomain: 3, refused: 5 };
+const CLIENT_SUBNET = 8;
 const EXTENDED_ERROR = 15;
 /** Forged, blocked, censored and filtered, in RFC 8914. */
 const BLOCKING_ERRORS = [4, 15, 16, 17];
@@ -33,6 +35,7 @@ export const dnstap: LogFormat = {
 
   text(sink, site) {
     const queries = new Queries(sink);
+    const forwarded = new ForwardedClients(site);
     let seesClients = false;
     let others = 0;
     return (line) => {
@@ -55,8 +58,11 @@ export const dnstap: LogFormat = {
       const name = wireName(packet.questions?.[0]?.name ?? '');
       if (!name) return true;
       const seconds = message.number(MESSAGE.askedAt) || message.number(MESSAGE.repliedAt);
-      const query = { name, client: message.address(MESSAGE.client), time: seconds * SECOND || site.clock() };
-      queries.see(`${query.client} ${message.number(MESSAGE.port)} ${packet.id} ${name}`, isReply, query);
+      const sender = message.address(MESSAGE.client);
+      const key = `${sender} ${message.number(MESSAGE.port)} ${packet.id} ${name}`;
+      const client = forwarded[isReply ? 'ofReply' : 'ofQuery'](key, sender, subnetIn(packet));
+      const query = { name, client, time: seconds * SECOND || site.clock() };
+      queries.see(key, isReply, query);
       if (!isReply) return true;
 
       const action = message.message(MESSAGE.policy).number(POLICY.action);
@@ -66,6 +72,12 @@ export const dnstap: LogFormat = {
     };
   },
 };
+
+function subnetIn({ additionals = [] }: DecodedPacket): string | undefined {
+  const options = additionals.flatMap((record) => (record.type === 'OPT' ? record.options : []));
+  const subnet = options.find((option) => option.code === CLIENT_SUBNET);
+  return subnet && `${subnet.ip}/${subnet.sourcePrefixLength}`;
+}
 
 function replyIn({ flags = 0, answers = [] }: DecodedPacket): Reply {
   return {

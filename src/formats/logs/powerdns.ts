@@ -2,6 +2,7 @@ import { fieldTime, prefixClock } from '../../core/dates.js';
 import { clientOf } from './client.js';
 import { dnsName, type LogFormat } from './events.js';
 import { Exchanges } from './exchanges.js';
+import { ForwardedClients } from './forwarded.js';
 
 const STRUCTURED = /^[^"]{0,300}?\bmsg="([^"]*)"(?: error="[^"]*")? subsystem="/;
 const FIELD = / (\w+)="((?:[^"\\]|\\.)*)"/g;
@@ -16,6 +17,7 @@ export const powerDns: LogFormat = {
   text(sink, site) {
     const timeOf = prefixClock(site.clock);
     const exchanges = new Exchanges(sink);
+    const forwarded = new ForwardedClients(site);
     return (line) => {
       const [start, message = ''] = STRUCTURED.exec(line) ?? [];
       if (!start) {
@@ -26,7 +28,12 @@ export const powerDns: LogFormat = {
       }
       const fields = Object.fromEntries([...line.matchAll(FIELD)].map(([, key, value]) => [key, value]));
       if (!fields.qname) return true;
-      const client = clientOf(fields.source ?? fields.remote);
+      const sender = fields.source ?? fields.remote;
+      const client = forwarded[message === 'Answer' ? 'ofReply' : 'ofQuery'](
+        `${sender} ${fields.qname}`,
+        clientOf(sender),
+        fields.ecs,
+      );
       const query = { name: dnsName(fields.qname), client, time: fieldTime(fields.ts, site.clock) };
       if (/answered from packet cache$/.test(message)) sink.query(query);
       else if (message === 'Question' || message === 'Answer') {

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { prefixClock } from '../../core/dates.js';
 import { adguard } from './adguard.js';
 import { bind } from './bind.js';
@@ -9,7 +10,6 @@ import { dnsmasq } from './dnsmasq.js';
 import { dnstap } from './dnstap.js';
 import { type Unwrapped, unwrapJson, unwrapText } from './envelope.js';
 import type { JsonLine, LogFormat, Sink, Site } from './events.js';
-import { plainText } from './plain-text.js';
 import { powerDns } from './powerdns.js';
 import { powerDnsProtobuf } from './powerdns-protobuf.js';
 import { route53 } from './route53.js';
@@ -19,6 +19,7 @@ import { technitium, technitiumJson } from './technitium.js';
 import { traefik } from './traefik.js';
 import { unbound } from './unbound.js';
 import { web, webJson } from './web.js';
+import { windowsDns } from './windows-dns.js';
 import { zeekJson, zeekTsv } from './zeek.js';
 
 const FORMATS: readonly LogFormat[] = [
@@ -30,6 +31,7 @@ const FORMATS: readonly LogFormat[] = [
   bind,
   zeekTsv,
   technitium,
+  windowsDns,
   blocky,
   coreDns,
   powerDns,
@@ -113,6 +115,11 @@ export function logReader(next: Sink, site: Site): (line: string) => string | un
       return undefined;
     }
   };
+}
+
+/** Lines that were copied from a terminal or a web page may have colour codes and non-breaking spaces. */
+function plainText(line: string): string {
+  return (line.includes('\x1b') ? stripVTControlCharacters(line) : line).replaceAll('\u00a0', ' ').trim();
 }
 
 function jsonIn(line: string): JsonLine | undefined {

@@ -39,6 +39,7 @@ function settingsIn(input: Omit<OperationInput<'feeds set'>, 'name'>) {
   return {
     ...{ type, audience, encoding, column, confidence, copies, ignoreTlp: ignore_tlp, header: headerOf(input) },
     interval: interval ? durationOf(interval, 'The interval', SECOND) : undefined,
+    maxAge: input.max_age === undefined ? undefined : durationOf(input.max_age, 'The age limit', 0),
     recentOnly: recent_only === undefined ? undefined : recent_only ? (1 as const) : (0 as const),
   };
 }

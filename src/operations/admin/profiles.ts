@@ -3,6 +3,7 @@ import type { OperationInput } from '../../contract/admin/index.js';
 import { canonicalAddress, canonicalRange } from '../../core/address.js';
 import type { Audience } from '../../core/audience.js';
 import { distinct } from '../../core/collections.js';
+import { endpoint } from '../../core/endpoint.js';
 import { Failure, Missing } from '../../core/failure.js';
 import { PLAN_PROFILES } from '../../core/plans.js';
 import type { Principal } from '../../core/principal.js';
@@ -11,7 +12,9 @@ import { excerpt, plural, printable, words } from '../../core/text.js';
 import { THREAT_TYPES } from '../../core/threat.js';
 import { isoTime, isoTimeOrNull } from '../../core/time.js';
 import { isTooWide, WIDEST_FROM } from '../../core/transfer-range.js';
+import { TRANSFER_REFUSALS } from '../../core/transfer-refusals.js';
 import { contentSerialOf, serialOfProfile, zoneNameOf } from '../../publish/profiles/view.js';
+import { refusalsOf } from '../../store/profile-refusals.js';
 import {
   allProfiles,
   deleteProfile,
@@ -27,7 +30,7 @@ import {
 import { takeSerial } from '../../store/serials.js';
 import { bumpVersion, readState } from '../../store/state.js';
 import type { Session } from '../../store/store.js';
-import type { ProfileEntry } from '../../store/tables/profiles.js';
+import type { ProfileEntry, ProfileRefusal } from '../../store/tables/profiles.js';
 import type { State } from '../../store/tables/state.js';
 import { durationOf, type Handlers } from './handler.js';
 import { listedAccount, ownerFor } from './owner.js';
@@ -65,6 +68,9 @@ async function detailOf(session: Session, principal: Principal, id: string, now:
   const profile = await existingProfile(session, principal, id);
   const state = await readState(session);
   const record = profileRecord(profile, state);
+  const fetches = await fetchesOf(session, id);
+  const hasTransferredSince = ({ address, at }: ProfileRefusal): boolean =>
+    fetches.some((fetch) => fetch.way === 'transfer' && fetch.address === address && fetch.at >= at);
   return {
     ...record,
     token: profile.token,
@@ -72,7 +78,10 @@ async function detailOf(session: Session, principal: Principal, id: string, now:
     old_secrets_until: profile.oldUntil > now ? isoTime(profile.oldUntil) : null,
     dns: state.dnsAt || null,
     entries: (await entriesAt(session, id, profile.seq)).map(entryRecord),
-    resolvers: (await fetchesOf(session, id)).map(({ address, way, at, serial }) => ({
+    refusals: (await refusalsOf(session, id))
+      .filter((refusal) => !hasTransferredSince(refusal))
+      .map(({ address, reason, at }) => ({ address, reason, why: TRANSFER_REFUSALS[reason], refused_at: isoTime(at) })),
+    resolvers: fetches.map(({ address, way, at, serial }) => ({
       address,
       by: way,
       fetched_at: isoTime(at),
@@ -99,7 +108,7 @@ function targetIn(text: string): string {
   const address = canonicalAddress(inBrackets ?? plain ?? text.trim());
   if (!address || Number(port) < 1 || Number(port) > 65_535)
     throw new Failure(`"${excerpt(text)}" is not an address and a port; give one such as 192.0.2.53:53.`);
-  return `${address.includes(':') ? `[${address}]` : address}:${Number(port)}`;
+  return endpoint(address, Number(port));
 }
 
 async function applySettings(

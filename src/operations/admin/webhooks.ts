@@ -7,7 +7,7 @@ import type { Principal } from '../../core/principal.js';
 import { hasRole, madeBy, manages } from '../../core/principal.js';
 import { excerpt, plural } from '../../core/text.js';
 import { floorTo, isoTime, MINUTE, SECOND } from '../../core/time.js';
-import { isThreatEvent, PLAN_WEBHOOKS, WEBHOOK_EVENTS, type WebhookEvent } from '../../core/webhook.js';
+import { isThreatEvent, PLAN_WEBHOOKS, usualStyle, WEBHOOK_EVENTS, type WebhookEvent } from '../../core/webhook.js';
 import { findAccount } from '../../store/accounts.js';
 import { OPERATOR } from '../../store/alerts.js';
 import { readState } from '../../store/state.js';
@@ -100,7 +100,7 @@ export const webhookHandlers = {
       .map((own) => webhookRecord(own, clock()));
   },
 
-  async 'webhooks add'({ url: text, email, events, style = 'json' }, context) {
+  async 'webhooks add'({ url: text, email, events, style }, context) {
     if (context.isDemo) throw new Failure('A demo sends no webhooks.');
     const { store } = context.ingest;
     const url = urlIn(text);
@@ -128,7 +128,7 @@ export const webhookHandlers = {
           url: url.href,
           ...madeBy(context.principal),
           events: eventsIn(events ?? (allowsThreats ? USUAL_EVENTS : ['alert']), allowsThreats),
-          style,
+          style: style ?? usualStyle(url),
           secret: newSigningSecret(),
           oldSecret: null,
           oldUntil: 0,

@@ -1,11 +1,11 @@
 import { newSecret } from '../../access/secrets.js';
 import type { ThreatRecord } from '../../contract/common.js';
 import { adviceFor, describeOutcome, subjectOf } from '../../core/alert.js';
-import { defang } from '../../core/defang.js';
-import { excerpt, plural } from '../../core/text.js';
+import { plural } from '../../core/text.js';
 import { isoTime } from '../../core/time.js';
 import type { DeliveryType, WebhookStyle } from '../../core/webhook.js';
 import { alertRecord, type ShownAlert } from '../../publish/alerts.js';
+import { chatBody } from './chat.js';
 
 export interface Message<Type extends DeliveryType = DeliveryType> {
   id: string;
@@ -14,13 +14,6 @@ export interface Message<Type extends DeliveryType = DeliveryType> {
 }
 
 const NAMES_IN_CHAT = 10;
-const LONGEST_LINE = 600;
-/** Slack makes links and mentions of `<...>`, and programs that copy its format make them of `@name`. */
-const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '@': '[at]' };
-
-function chatLine(text: string): string {
-  return excerpt(defang(text), LONGEST_LINE).replace(/[&<>@]/g, (char) => ESCAPES[char] ?? '');
-}
 
 function message<Type extends DeliveryType>(
   style: WebhookStyle,
@@ -29,11 +22,8 @@ function message<Type extends DeliveryType>(
   data: object,
   lines: string[],
 ): Message<Type> {
-  const body =
-    style === 'slack'
-      ? { text: lines.map(chatLine).join('\n'), mrkdwn: false }
-      : { type, timestamp: isoTime(time), data };
-  return { id: newSecret('msg_'), type, body: JSON.stringify(body) };
+  const body = style === 'json' ? JSON.stringify({ type, timestamp: isoTime(time), data }) : chatBody(style, lines);
+  return { id: newSecret('msg_'), type, body };
 }
 
 export function threatsMessage<Type extends 'threat.added' | 'threat.removed'>(

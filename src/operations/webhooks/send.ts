@@ -7,6 +7,7 @@ import { formatDuration, SECOND } from '../../core/time.js';
 import { explainFetch } from '../../feeds/fetch-fault.js';
 import type { WebhookAttempt } from '../../store/tables/webhooks.js';
 import type { OwnedWebhook } from '../../store/webhooks.js';
+import { contentTypeOf } from './chat.js';
 import { network, publicAddressesOf } from './destination.js';
 import type { Message } from './message.js';
 
@@ -28,7 +29,7 @@ async function headersFor(webhook: OwnedWebhook, { id, body }: Message, now: num
   const { Webhook } = await import('standardwebhooks');
   const secrets = [webhook.secret, ...(webhook.oldSecret && webhook.oldUntil > now ? [webhook.oldSecret] : [])];
   return {
-    'content-type': 'application/json',
+    'content-type': contentTypeOf(webhook.style),
     'user-agent': 'Reefbell',
     'webhook-id': id,
     'webhook-timestamp': String(Math.floor(now / SECOND)),

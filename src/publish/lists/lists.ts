@@ -2,7 +2,7 @@ import type { Audience } from '../../core/audience.js';
 import type { Cursor } from '../../core/cursor.js';
 import { modifiedAt, profileModifiedAt } from '../../core/edition.js';
 import type { ListFormat } from '../../core/list-formats.js';
-import { Overlay } from '../../core/overlay.js';
+import { EXCEPTION, Overlay } from '../../core/overlay.js';
 import { THREAT_TYPES, type ThreatType } from '../../core/threat.js';
 import { openingOf, ownLines } from '../../formats/writers/lists.js';
 import type { Snapshot } from '../../replica/index/keeper.js';
@@ -13,12 +13,17 @@ import type { LatestEditions } from './latest-editions.js';
 import type { Facts, Piece, Pieces } from './pieces.js';
 import { keepBest, type Selection, selectionFor, simplified } from './selection.js';
 
+/** Pi-hole takes an empty file for a failed download, and keeps the allows that it had. */
+const ALLOWS_OPENING = '! The names that this profile allows\n';
+
 export interface ListOptions {
   format: ListFormat;
   types?: readonly ThreatType[];
   minConfidence?: number;
   limit?: number;
   gzip?: boolean;
+  /** Leaves out everything but the profile's exceptions. */
+  onlyAllows?: boolean;
   /** For sensors, which must tell a lookup before a listing from one after it. */
   withTimes?: boolean;
   /** Its filter applies beside the request's own. */
@@ -53,7 +58,7 @@ export class Lists {
       ? profileModifiedAt(edition, profile)
       : modifiedAt(edition, types, Boolean(minConfidence || limit));
     const { chosen, tail } = await this.select(snapshot, options, requester);
-    const opening = Buffer.from(openingOf(format, modified));
+    const opening = Buffer.from(options.onlyAllows ? ALLOWS_OPENING : openingOf(format, modified));
     const first = gzip
       ? Buffer.concat([GZIP_HEADER, opening.length > 0 ? await deflatePiece(opening) : opening])
       : opening;
@@ -91,6 +96,10 @@ export class Lists {
       Math.max(minConfidence, profile?.minConfidence ?? 0),
     );
     const wish = { selection, overlay: profile?.overlay ?? Overlay.NONE, isZone: format === 'rpz' };
+    if (options.onlyAllows) {
+      const exceptions = wish.overlay.exceptions.map((name) => EXCEPTION + name);
+      return { chosen: [], tail: Buffer.from(ownLines(format, exceptions, wish.overlay)) };
+    }
     let selections: Selection[] = [];
     for (const part of parts) selections.push(profile ? await tailor.fitted(part, wish, requester) : selection);
     if (limit) {

@@ -1,17 +1,21 @@
 import { remember } from '../../core/collections.js';
 import { type Clock, DAY, MINUTE } from '../../core/time.js';
+import { saveRefusals } from '../../store/profile-refusals.js';
 import { transfersSince } from '../../store/profiles.js';
 import type { Store } from '../../store/store.js';
-import type { ProfileFetch } from '../../store/tables/profiles.js';
+import type { ProfileFetch, ProfileRefusal } from '../../store/tables/profiles.js';
 
 /** An address that has transferred a zone within this time is told of its changes. */
 const LATELY: number = 7 * DAY;
 const MOST_FOR_A_PROFILE = 100;
+/** Anyone who knows a zone's name can cause refusals, so few are kept. */
+const MOST_UNSAVED_REFUSALS = 100;
 
 /** When each profile's resolvers last fetched. One that polls is written once a minute, unless its serial moves. */
 export class Fetches {
   private readonly known = new Map<string, Map<string, ProfileFetch>>();
   private readonly unsaved = new Map<string, ProfileFetch>();
+  private readonly unsavedRefusals = new Map<string, ProfileRefusal>();
 
   constructor(
     private readonly store: Store,
@@ -30,6 +34,15 @@ export class Fetches {
     remember(this.unsaved, `${fetch.profileId} ${keyOf(fetch)}`, fetch, 100 * MOST_FOR_A_PROFILE);
   }
 
+  noteRefusal(given: Omit<ProfileRefusal, 'at'>): void {
+    remember(
+      this.unsavedRefusals,
+      `${given.profileId} ${given.address}`,
+      { ...given, at: this.clock() },
+      MOST_UNSAVED_REFUSALS,
+    );
+  }
+
   recentTransfers(profileId: string): ProfileFetch[] {
     return [...(this.known.get(profileId)?.values() ?? [])].filter(
       ({ way, at }) => way === 'transfer' && at >= this.clock() - LATELY,
@@ -40,6 +53,9 @@ export class Fetches {
     const rows = [...this.unsaved.values()];
     this.unsaved.clear();
     if (rows.length > 0) await this.store.write((session) => session.upsert('profileFetches', rows));
+    const refusals = [...this.unsavedRefusals.values()];
+    this.unsavedRefusals.clear();
+    if (refusals.length > 0) await this.store.write((session) => saveRefusals(session, refusals));
   }
 
   private keep(fetch: ProfileFetch): void {

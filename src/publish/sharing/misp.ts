@@ -1,15 +1,24 @@
 import { hash } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { groupBy } from '../../core/collections.js';
 import type { Horizon } from '../../core/horizon.js';
 import { eventOf, eventUuid, readUuid, serviceUuid, threatUuid } from '../../core/shared-ids.js';
 import { COMMENT_START } from '../../core/sharing.js';
 import { isoTime, SECOND } from '../../core/time.js';
 import { eventsFrom, threatsOfEvent } from '../../store/misp-events.js';
 import type { MispEvent } from '../../store/tables/sharing.js';
-import { activeVersions, type Version } from '../../store/versions.js';
+import type { Threat } from '../../store/tables/threats.js';
+import { activeVersions } from '../../store/versions.js';
 import { withoutConcealed } from '../concealment.js';
 import type { Scope } from '../scope.js';
 import { currentOutlook, type Outlook } from './outlook.js';
+
+interface SharedAttribute {
+  threat: Threat;
+  /** The listing whose UUID the attribute has. */
+  first: Threat;
+  timestamp: number;
+}
 
 const EVENTS_AT_ONCE = 1000;
 /** MISP's numbers for "medium" and "completed". */
@@ -56,7 +65,8 @@ export async function eventFile(scope: Scope, uuid: string, horizon: Horizon): P
   // Its timestamp is read first, so that it is never newer than what it is sent with.
   const [event] = await eventsFrom(session, audience, readUuid(uuid)?.number ?? 0, 1);
   if (!event || uuid !== eventUuid(scope.replica.state.serviceId, event.number, audience)) return undefined;
-  const threats = await withoutConcealed(scope, await threatsOfEvent(session, event), horizon);
+  const all = await threatsOfEvent(session, event);
+  const attributes = oneWhileListed(all, await withoutConcealed(scope, all, horizon));
   const outlook = await currentOutlook(scope);
   return {
     Event: {
@@ -64,13 +74,34 @@ export async function eventFile(scope: Scope, uuid: string, horizon: Horizon): P
       ...headingOf(event, outlook),
       published: true,
       publish_timestamp: event.timestamp,
-      Attribute: threats.map((threat) => attributeOf(threat, outlook)),
+      Attribute: attributes.map((attribute) => attributeOf(attribute, outlook)),
     },
   };
 }
 
-function attributeOf(threat: Version, outlook: Outlook): object {
-  const { domain, type, status, listedAt } = threat;
+/**
+ * MISP drops a new attribute whose value its event already has, even if the same fetch deletes the old one. So a name
+ * that is listed again within an event takes over the UUID of its first listing there.
+ */
+function oneWhileListed(all: readonly Threat[], shown: readonly Threat[]): SharedAttribute[] {
+  const byName = groupBy(all, ({ domain }) => domain);
+  return shown.flatMap((threat) => {
+    const listings = byName.get(threat.domain) ?? [];
+    // MISP takes a change only with a later second than it has, and a name can end and come back within one second.
+    const timestamp = listings.reduce(secondAfter, 0);
+    if (threat.status === 'active') return { threat, first: listings[0] ?? threat, timestamp };
+    return listings.some(({ status }) => status === 'active') ? [] : { threat, first: threat, timestamp };
+  });
+}
+
+/** The second of a listing's last change, moved on by as much as it takes to start the listing after `earlier`. */
+function secondAfter(earlier: number, { modifiedAt, listedAt }: Threat): number {
+  const shift = Math.max(0, earlier + 1 - Math.floor(listedAt / SECOND));
+  return Math.floor((modifiedAt ?? listedAt) / SECOND) + shift;
+}
+
+function attributeOf({ threat, first, timestamp }: SharedAttribute, outlook: Outlook): object {
+  const { domain, type, status } = threat;
   const { context, tlp, validUntil, origins } = outlook.particularsOf(threat);
   const isActive = status === 'active';
   // What may change goes in the comment, since MISP adds a feed's tags but never takes one away.
@@ -84,13 +115,13 @@ function attributeOf(threat: Version, outlook: Outlook): object {
   }).flatMap(([name, value]) => (value ? `${name}: ${value}` : []));
   const families = context.families.map((family) => `misp-galaxy:malpedia="${family}"`);
   return {
-    uuid: threatUuid(outlook.serviceId, threat, outlook.audience),
+    uuid: threatUuid(outlook.serviceId, first, outlook.audience),
     type: 'domain',
     category: 'Network activity',
     value: domain,
     to_ids: isActive,
     deleted: !isActive,
-    timestamp: Math.floor((threat.modifiedAt ?? listedAt) / SECOND),
+    timestamp,
     first_seen: isActive ? isoTime(threat.firstSeen) : undefined,
     comment: COMMENT_START + facts.join('; '),
     Tag: [`tlp:${tlp}`, `reefbell:type="${type}"`, ...families, ...context.tags].map((name) => ({ name })),

@@ -1,6 +1,6 @@
 import { distinct } from '../../core/collections.js';
 import { threatUuid } from '../../core/shared-ids.js';
-import { EXTENSION, STIX_MARKINGS } from '../../core/sharing.js';
+import { EXTENSION, OPEN_VALIDITY, STIX_MARKINGS } from '../../core/sharing.js';
 import { isoTime } from '../../core/time.js';
 import type { Tlp } from '../../core/tlp.js';
 import type { Version } from '../../store/versions.js';
@@ -48,6 +48,7 @@ export function indicatorOf(threat: Version, outlook: Outlook): object {
   const { domain, type, status, listedAt } = threat;
   const { context, tlp, validUntil, origins } = outlook.particularsOf(threat);
   const isActive = status === 'active';
+  const modified = threat.modifiedAt ?? listedAt;
   return {
     type: 'indicator',
     spec_version: '2.1',
@@ -61,7 +62,7 @@ export function indicatorOf(threat: Version, outlook: Outlook): object {
     pattern_type: 'stix',
     // Not when it was first seen: OpenCTI counts a lifetime from this, and would take an old name as revoked.
     valid_from: exactTime(listedAt),
-    valid_until: validUntil === null ? undefined : exactTime(validUntil),
+    valid_until: exactTime(isActive ? (validUntil ?? modified + OPEN_VALIDITY) : Math.max(modified, listedAt + 1)),
     revoked: isActive ? undefined : true,
     confidence: isActive ? Math.round(threat.confidence * 100) : undefined,
     labels: distinct([type, ...context.families, ...context.tags]),
@@ -72,6 +73,7 @@ export function indicatorOf(threat: Version, outlook: Outlook): object {
         extension_type: 'property-extension',
         threat_type: type,
         status,
+        no_stated_end: validUntil === null || undefined,
         first_seen: isActive ? isoTime(threat.firstSeen) : undefined,
         families: ifAny(context.families),
         tags: ifAny(context.tags),

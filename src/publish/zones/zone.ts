@@ -1,6 +1,7 @@
 import type { RangeSet } from '../../core/address.js';
 import type { Audience } from '../../core/audience.js';
 import type { TransferLimits } from '../../core/plans.js';
+import type { TransferRefusal } from '../../core/transfer-refusals.js';
 
 /** One profile's response policy zone, and who may transfer it. */
 export interface Zone {
@@ -52,6 +53,7 @@ export interface ZoneSource {
   difference(zone: Zone, serial: number): Promise<ZoneDifference | undefined>;
   /** For a transfer that was completed, or an IXFR that found nothing to send. */
   noteTransfer(zone: Zone, address: string, serial: number): void;
+  noteRefusal(zone: Zone, address: string, reason: TransferRefusal): void;
   /** The `--notify` addresses, and port 53 of those that have lately completed a transfer. It reads only memory. */
   secondaries(): Secondary[];
   /** Called whenever some zone's serial may have risen. */

@@ -9,6 +9,7 @@ import { fullSerial } from '../../core/serial.js';
 import { words } from '../../core/text.js';
 import type { Clock } from '../../core/time.js';
 import { isTooWide } from '../../core/transfer-range.js';
+import type { TransferRefusal } from '../../core/transfer-refusals.js';
 import { CHECK_NAME, LONGEST_IN_RPZ } from '../../formats/writers/lists.js';
 import { contentsOf } from '../../replica/index/keeper.js';
 import type { Part } from '../../replica/index/parts.js';
@@ -103,6 +104,11 @@ export class Zones implements ZoneSource {
       const profile = this.admitted(zone);
       const last = line.last?.from === serial ? line.last.difference.deref() : undefined;
       if (last?.serial === serialOfProfile(profile, state)) return last;
+      // A newer serial that the store knows came from a node that is ahead of this one, so the secondary keeps its zone
+      // (RFC 1995). One that the store doesn't know is from a history that was lost, and needs the whole zone.
+      const lead = (serial - state.serial) | 0;
+      if (lead > 0 && (await placeOfSerial(this.store, state.serial + lead)) !== undefined)
+        return { serial, removed: [], added: [] };
       const from = await placeOfSerial(this.store, fullSerial(serial, state.serial));
       if (from === undefined || !reachesBack(profile, state, from)) return undefined;
       const work = (): Promise<ZoneDifference | undefined> => this.differenceSince(zone, from);
@@ -114,6 +120,10 @@ export class Zones implements ZoneSource {
 
   noteTransfer({ profileId }: Zone, address: string, serial: number): void {
     this.publisher.fetches.note({ profileId, address, way: 'transfer', serial });
+  }
+
+  noteRefusal({ profileId }: Zone, address: string, reason: TransferRefusal): void {
+    this.publisher.fetches.noteRefusal({ profileId, address, reason });
   }
 
   secondaries(): Secondary[] {

@@ -22,7 +22,8 @@ export interface Frames {
   isBroken: boolean;
 }
 
-export type Framing = (bytes: Buffer) => Frames;
+/** `isLast` says that no more bytes will follow. */
+export type Framing = (bytes: Buffer, isLast?: boolean) => Frames;
 
 /** The framing of a stream that starts with these bytes, unless it is text or garbage. */
 export function framingOf(start: Buffer): Framing | undefined {

@@ -1,5 +1,4 @@
 import { randomInt } from 'node:crypto';
-import type { Socket } from 'node:dgram';
 import { canonicalAddress } from '../../core/address.js';
 import { codeOf } from '../../core/failure.js';
 import type { Dependencies } from '../../jobs/dependencies.js';
@@ -7,6 +6,7 @@ import type { Secondary, ZoneSource } from '../../publish/zones/zone.js';
 import { NOTIFY_GAP, NOTIFY_RETRIES } from './limits.js';
 import { message, soaRecord } from './message.js';
 import type { Monitor } from './monitor.js';
+import type { UdpListener } from './udp-listener.js';
 import { CLASS, FLAG, HEADER_BYTES, OPCODE, TYPE, unsigned, wireName } from './wire.js';
 
 interface Notice {
@@ -32,7 +32,9 @@ export class Notifier {
   private isStopped: boolean = false;
 
   constructor(
-    private readonly socket: Socket,
+    private readonly udp: UdpListener,
+    /** The address that the set-up lines give. */
+    private readonly ownAddress: string,
     private readonly source: ZoneSource,
     private readonly monitor: Monitor,
     private readonly dependencies: Dependencies,
@@ -107,7 +109,7 @@ export class Notifier {
   private send({ zone, serial, address, port }: Secondary, notice: Notice): void {
     const question = Buffer.concat([wireName(zone.name), unsigned(TYPE.soa, 2), unsigned(CLASS.in, 2)]);
     const bytes = message({ id: notice.id, flags: OPCODE.notify | FLAG.authoritative, question }, soaRecord(serial));
-    const isMapped = this.socket.address().family === 'IPv6' && !address.includes(':');
+
     const sent = (error: unknown): void => {
       if (error && !notice.hasFailed && !this.isStopped) {
         this.dependencies.log.warn(
@@ -117,7 +119,7 @@ export class Notifier {
       notice.hasFailed = Boolean(error);
     };
     try {
-      this.socket.send(bytes, port, isMapped ? `::ffff:${address}` : address, sent);
+      this.udp.send(bytes, address, port, this.ownAddress, sent);
     } catch (error) {
       sent(error);
     }

@@ -1,3 +1,5 @@
+import type { Edns } from './edns.js';
+import { ednsFrom } from './edns.js';
 import { CLASS, HEADER_BYTES, MOST_LABEL_BYTES, MOST_NAME_BYTES, POINTER, TYPE } from './wire.js';
 
 /** Names are in canonical wire form: in lower case, and not compressed. */
@@ -24,6 +26,8 @@ export interface Query {
   /** What the sender of an IXFR has. */
   serial?: number;
   signature?: Signature;
+  /** From its OPT record (RFC 6891). */
+  edns?: Edns;
 }
 
 /** A query needs three at most: an SOA, an OPT and a TSIG. */
@@ -118,6 +122,10 @@ function read(message: Buffer): Query {
         other: reader.bytes(reader.number(2)),
         covered: message.subarray(0, start),
       };
+    } else if (type === TYPE.opt) {
+      check(!query.edns && index >= firstAdditional && owner.length === 1);
+      query.edns = ednsFrom(ttl);
+      reader.bytes(size);
     } else if (type === TYPE.soa && query.type === TYPE.ixfr && index >= firstAuthority && index < firstAdditional) {
       reader.name();
       reader.name();

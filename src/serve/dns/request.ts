@@ -1,5 +1,6 @@
 import type { Clock } from '../../core/time.js';
 import type { Zone, ZoneSource } from '../../publish/zones/zone.js';
+import { withOpt } from './edns.js';
 import { type Heading, message } from './message.js';
 import type { Refusal } from './monitor.js';
 import { parseQuery } from './query.js';
@@ -25,9 +26,9 @@ export interface Refused {
   kind: 'refused';
   reason: Refusal;
   reply: Buffer;
+  /** The zone that was asked for, if there is one. */
+  zone: Zone | undefined;
 }
-
-const UNSIGNED: Signer = (bytes) => bytes;
 
 /** Anything else gets no reply, or two servers could keep each other busy for ever. */
 export function isRequest(bytes: Buffer): boolean {
@@ -59,21 +60,28 @@ export function admit(bytes: Buffer, peer: Peer, source: ZoneSource, clock: Cloc
   const heading = query ? { ...bare, question: query.question } : bare;
   let tsig: Verification | undefined;
 
+  const name = query?.labels.join('.') ?? '';
+  const zone = query?.signature ? enclosingZone(query.labels, source) : source.find(name);
+  const sign: Signer = (answer) => {
+    const extended = withOpt(answer, query?.edns);
+    return tsig ? tsig.sign(extended) : extended;
+  };
+
   function refuse(reason: Refusal, rcode: number): Refused {
-    const reply = (tsig?.sign ?? UNSIGNED)(errorMessage(heading, rcode));
+    const reply = sign(errorMessage(heading, rcode));
     // A key's name that came compressed goes back in full, which a stranger could use to amplify.
     const fits = tsig?.hasKey || reply.length <= bytes.length;
-    return { kind: 'refused', reason, reply: fits ? reply : errorMessage(heading, rcode) };
+    return { kind: 'refused', reason, zone, reply: fits ? reply : withOpt(errorMessage(heading, rcode), query?.edns) };
   }
 
   if (!query) return isQuery ? refuse('malformed', RCODE.formErr) : refuse('not_implemented', RCODE.notImp);
-  const name = query.labels.join('.');
-  const zone = query.signature ? enclosingZone(query.labels, source) : source.find(name);
   if (query.signature) {
     tsig = verify(query.signature, zone?.keys ?? [], clock);
     if (!tsig) return refuse('malformed', RCODE.formErr);
     if (tsig.fault) return refuse(zone ? tsig.fault : 'unknown_zone', RCODE.notAuth);
   }
+  // The OPT record carries this error's code.
+  if (query.edns?.version) return refuse('not_implemented', RCODE.noError);
   if (!isQuery || (query.type === TYPE.axfr && peer.transport === 'udp'))
     return refuse('not_implemented', RCODE.notImp);
   if (query.type === TYPE.ixfr && query.serial === undefined) return refuse('malformed', RCODE.formErr);
@@ -83,5 +91,5 @@ export function admit(bytes: Buffer, peer: Peer, source: ZoneSource, clock: Cloc
     return refuse('other_question', RCODE.refused);
   const kind = asksTransfer && peer.transport === 'tcp' ? 'transfer' : 'soa';
   if (kind === 'transfer' && !tsig && !zone.from.has(peer.address)) return refuse('not_allowed', RCODE.refused);
-  return { kind, zone, serial: query.serial, heading, sign: tsig?.sign ?? UNSIGNED };
+  return { kind, zone, serial: query.serial, heading, sign };
 }

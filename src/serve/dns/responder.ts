@@ -2,6 +2,7 @@ import { addTo } from '../../core/collections.js';
 import { RateLimit } from '../../core/rate-limit.js';
 import type { Clock } from '../../core/time.js';
 import { HOUR } from '../../core/time.js';
+import { isTransferRefusal } from '../../core/transfer-refusals.js';
 import type { Zone, ZoneDifference, ZoneSource } from '../../publish/zones/zone.js';
 import { LARGE_DIFFERENCE, MOST_NAMES_IN_DIFFERENCES, SMALL_DIFFERENCE } from './limits.js';
 import type { Heading } from './message.js';
@@ -34,6 +35,8 @@ export class Responder {
   async *answer(request: Accepted | Refused, peer: Peer): AsyncGenerator<Buffer> {
     if (request.kind === 'refused') {
       this.monitor.refused(request.reason);
+      if (request.zone && isTransferRefusal(request.reason))
+        this.source.noteRefusal(request.zone, peer.address, request.reason);
       yield request.reply;
       return;
     }
@@ -65,7 +68,7 @@ export class Responder {
           yield* differenceMessages(heading, serial, difference);
         };
         if (sizeOf(difference) <= LARGE_DIFFERENCE) yield* send();
-        else if (!(yield* this.withinPlan(zone, heading, send))) return true;
+        else if (!(yield* this.withinPlan(zone, heading, peer, send))) return true;
       } finally {
         addTo(this.sending, difference, -1);
         if (this.sending.get(difference) === 0) this.sending.delete(difference);
@@ -83,7 +86,7 @@ export class Responder {
 
   private async *wholeTransfer({ zone, heading }: Accepted, peer: Peer): AsyncGenerator<Buffer> {
     const { source, monitor } = this;
-    yield* this.withinPlan(zone, heading, async function* () {
+    yield* this.withinPlan(zone, heading, peer, async function* () {
       const whole = await source.whole(zone);
       yield* wholeMessages(heading, whole);
       monitor.transferred('axfr');
@@ -93,12 +96,15 @@ export class Responder {
 
   /** Sends a large transfer if the profile's plan has room for one, and tells whether it had. */
   private async *withinPlan(
-    { profileId, transfers }: Zone,
+    zone: Zone,
     heading: Heading,
+    peer: Peer,
     send: () => AsyncGenerator<Buffer>,
   ): AsyncGenerator<Buffer, boolean> {
+    const { profileId, transfers } = zone;
     if ((this.running.get(profileId) ?? 0) >= transfers.atOnce || !this.started.take(profileId, transfers.perHour)) {
       this.monitor.refused('transfer_limit');
+      this.source.noteRefusal(zone, peer.address, 'transfer_limit');
       yield errorMessage(heading, RCODE.refused);
       return false;
     }

@@ -17,43 +17,51 @@ export interface ZoneServer {
 
 /** How often deadlines and retries are compared with the clock. */
 const TICK = 250;
+const ADDRESS_SCAN = 2000;
 
 /** Serves each profile's zone to its secondaries. The address is `HOST:PORT`, with IPv6 in brackets. */
 export async function startZoneServer(
   source: ZoneSource,
   address: string,
   dependencies: Dependencies,
+  publicHost: string = '',
 ): Promise<ZoneServer> {
   const { clock, log } = dependencies;
   const sockets = await openSockets(address);
   const monitor = new Monitor(log);
   const responder = new Responder(source, monitor, clock);
   const tcp = new TcpService(responder, monitor, clock);
-  const udp = new UdpService(sockets.udp, responder, monitor, clock);
-  const notifier = new Notifier(sockets.udp, source, monitor, dependencies);
+  const udp = new UdpService(responder, monitor, clock);
+  const notifier = new Notifier(sockets.udp, publicHost, source, monitor, dependencies);
   const failed = (error: unknown): void => monitor.failed(error);
 
-  sockets.tcp.on('error', failed).on('connection', (socket) => tcp.accept(socket));
-  sockets.udp.on('error', failed).on('message', (bytes, sender) => {
-    const from = peerAddress(sender.address);
-    if (!from) return;
-    if (isRequest(bytes)) udp.answer(bytes, from, sender).catch(failed);
-    else if (!notifier.takeAnswer(bytes, from, sender.port)) monitor.refused('malformed');
+  sockets.tcp.on('error', failed).on('connection', (socket) => {
+    const [peer, own] = [peerAddress(socket.remoteAddress), peerAddress(socket.localAddress)];
+    if (peer && own) sockets.udp.noteConnection(peer, own);
+    tcp.accept(socket);
   });
+  sockets.udp.handlers = {
+    error: failed,
+    message(bytes, sender, socket): void {
+      const from = peerAddress(sender.address);
+      if (!from) return;
+      if (isRequest(bytes)) udp.answer(bytes, from, sender, socket).catch(failed);
+      else if (!notifier.takeAnswer(bytes, from, sender.port)) monitor.refused('malformed');
+    },
+  };
   source.onChange(() => notifier.wake());
   notifier.wake();
   const ticks = setInterval(() => {
     tcp.closeOverdue();
     notifier.retry();
   }, TICK);
+  const scans = setInterval(() => sockets.udp.followAddresses().catch(failed), ADDRESS_SCAN);
 
   async function close(): Promise<void> {
     clearInterval(ticks);
+    clearInterval(scans);
     for (const part of [notifier, udp, tcp]) part.stop();
-    await Promise.all([
-      new Promise((resolve) => sockets.tcp.close(resolve)),
-      new Promise<void>((resolve) => sockets.udp.close(resolve)),
-    ]);
+    await Promise.all([new Promise((resolve) => sockets.tcp.close(resolve)), sockets.udp.close()]);
   }
 
   let closing: Promise<void> | undefined;

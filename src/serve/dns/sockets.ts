@@ -1,18 +1,17 @@
-import { createSocket, type Socket } from 'node:dgram';
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server } from 'node:net';
 import { canonicalAddress } from '../../core/address.js';
+import { endpoint } from '../../core/endpoint.js';
 import { causeOf, codeOf, Failure } from '../../core/failure.js';
 import { excerpt } from '../../core/text.js';
+import { UdpListener } from './udp-listener.js';
 
 export interface Sockets {
   tcp: Server;
-  udp: Socket;
+  udp: UdpListener;
   address: string;
 }
 
-/** Hundreds of secondaries answer a NOTIFY and ask for the SOA in the same moment. */
-const RECEIVE_BUFFER: number = 2 * 1024 * 1024;
 /** Port 0 picks one that is free for TCP, which UDP may not have. */
 const TRIES_FOR_ANY_PORT = 10;
 
@@ -25,23 +24,16 @@ async function bind(host: string, port: number): Promise<Sockets> {
   const tcp = createServer({ allowHalfOpen: true, noDelay: true });
   await once(tcp.listen({ host, port, backlog: 4096 }), 'listening');
   const bound = tcp.address() as AddressInfo;
-  const isSix = bound.family === 'IPv6';
-  const udp = createSocket(isSix ? 'udp6' : 'udp4');
   try {
-    const listening = once(udp, 'listening');
-    udp.bind(bound.port, bound.address);
-    await listening;
+    return {
+      tcp,
+      udp: await UdpListener.open(bound.address, bound.port),
+      address: endpoint(bound.address, bound.port),
+    };
   } catch (error) {
-    udp.close();
     tcp.close();
     throw error;
   }
-  try {
-    udp.setRecvBufferSize(RECEIVE_BUFFER);
-  } catch {
-    // Some systems refuse what Linux only trims, and their default will do.
-  }
-  return { tcp, udp, address: `${isSix ? `[${bound.address}]` : bound.address}:${bound.port}` };
 }
 
 function explain(error: unknown, host: string, port: number): Failure {

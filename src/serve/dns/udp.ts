@@ -21,7 +21,6 @@ export class UdpService {
   private isStopped: boolean = false;
 
   constructor(
-    private readonly socket: Socket,
     private readonly responder: Responder,
     private readonly monitor: Monitor,
     clock: Clock,
@@ -30,7 +29,7 @@ export class UdpService {
     this.errors = new RateLimit(SECOND, clock);
   }
 
-  async answer(bytes: Buffer, address: string, sender: RemoteInfo): Promise<void> {
+  async answer(bytes: Buffer, address: string, sender: RemoteInfo, socket: Socket): Promise<void> {
     if (bytes.length > MOST_QUERY_BYTES || sender.port === 0) return this.monitor.refused('malformed');
     const peer: Peer = { address, transport: 'udp' };
     const request = this.responder.admit(bytes, peer);
@@ -45,7 +44,7 @@ export class UdpService {
     try {
       for await (const message of this.responder.answer(request, peer)) {
         // A reply that can't be sent is like one that is lost.
-        if (!this.isStopped) this.socket.send(message, sender.port, sender.address, () => undefined);
+        if (!this.isStopped) socket.send(message, sender.port, sender.address, () => undefined);
       }
     } finally {
       this.waiting--;

@@ -25,7 +25,8 @@ export async function listAnswer(
   if (credential?.profileId && !own) throw new Refusal(401, "This token's profile was removed");
   const profile = own && (options.withTimes ? { ...own.view, overlay: Overlay.NONE } : own.view);
   const list = await views.list({ ...options, gzip, profile }, requester);
-  if (own && credential?.kind === 'list') views.noteFetch(own.profile, list.cursor, node.proxies.addressOf(request));
+  if (own && credential?.kind === 'list' && !options.onlyAllows)
+    views.noteFetch(own.profile, list.cursor, node.proxies.addressOf(request));
   const tag = tagOf(list.checked);
   const headers = [
     'ETag',

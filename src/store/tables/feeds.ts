@@ -17,6 +17,8 @@ export interface Feed {
   /** The operator's, in place of the catalogue's. */
   confidence: number | null;
   ignoreTlp: 0 | 1;
+  /** How long after its date an entry ends. Null means the usual limit for the feed, and 0 means none. */
+  maxAge: number | null;
   etag: string | null;
   lastModified: string | null;
   /** Of the body that the store agrees with. */

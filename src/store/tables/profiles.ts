@@ -1,5 +1,6 @@
 import type { EditDate } from '../../core/edition.js';
 import type { Made } from '../../core/principal.js';
+import type { TransferRefusal } from '../../core/transfer-refusals.js';
 
 /** One network's own list. Its secrets are kept as they are: a transfer is signed with one, and its page shows both. */
 export interface Profile extends EditDate, Made {
@@ -45,4 +46,12 @@ export interface ProfileFetch {
   way: 'transfer' | 'list';
   at: number;
   serial: number;
+}
+
+/** The last refused zone transfer from one address. */
+export interface ProfileRefusal {
+  profileId: string;
+  address: string;
+  reason: TransferRefusal;
+  at: number;
 }

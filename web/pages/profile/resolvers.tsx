@@ -21,6 +21,11 @@ export function Resolvers({ profile }: ProfileProps): VNode {
           ),
         }}
       />
+      {profile.refusals.map(({ address, refused_at, why }) => (
+        <p key={address} class="notice warn">
+          <Name>{address}</Name> was refused a zone transfer <Time at={refused_at} />. {why}
+        </p>
+      ))}
     </Card>
   );
 }

@@ -13,11 +13,17 @@ export const EVENTS: Record<WebhookEvent, string> = {
   'threat.added': 'New threats',
   'threat.removed': 'Removed threats',
 };
-const STYLES: Record<Webhook['style'], string> = { json: 'JSON, for a program', slack: 'A message, for Slack' };
+const STYLES: Record<Webhook['style'], string> = {
+  json: 'JSON',
+  slack: 'Slack messages',
+  teams: 'Teams messages',
+  discord: 'Discord messages',
+  ntfy: 'ntfy notifications',
+};
 
 export function describeSettings({ events, style }: Settings): string {
   const words = new Intl.ListFormat('en-GB').format(events.map((event) => EVENTS[event].toLowerCase()));
-  return `${words}, as ${style === 'json' ? 'JSON' : 'Slack messages'}`;
+  return `${words}, as ${STYLES[style]}`;
 }
 
 export function settingsIn(values: Record<string, string>): Settings {

@@ -44,7 +44,7 @@ export function relayedIndicator(indicator: JsonObject): Relayed | undefined {
     status: textOf(own.status),
     origins: textOf(own.origins),
     confidence: textOf(indicator.confidence),
-    'valid until': textOf(indicator.valid_until),
+    'valid until': own.no_stated_end ? '' : textOf(indicator.valid_until),
   };
   return {
     claim: { ...claimFrom(textOf(indicator.id), facts, true), firstSeen: parseDate(textOf(own.first_seen)) },

@@ -38,12 +38,13 @@ export const lists: Route<typeof ListQuery> = {
   response: 'text/plain',
 
   handle(call) {
-    const { type, min_confidence: minConfidence, limit } = call.query;
+    const { type, min_confidence: minConfidence, limit, only } = call.query;
     const format = LIST_FORMATS.find((known) => known === call.params.format);
     if (!format) throw new Refusal(400, `format must be one of ${LIST_FORMATS.join(', ')}`);
     const types = type?.split(',').map((each) => each.trim());
     if (types && !types.every(isThreatType))
       throw new Refusal(400, `type must be some of ${THREAT_TYPES.join(', ')}, separated by commas`);
-    return listAnswer(call, { format, types, minConfidence, limit });
+    if (only && format !== 'adblock') throw new Refusal(400, 'only=allows needs the format adblock');
+    return listAnswer(call, { format, types, minConfidence, limit, onlyAllows: only === 'allows' });
   },
 };

@@ -1,0 +1,10 @@
+/** Writes an address and a port as HOST:PORT, with IPv6 in brackets. */
+export function endpoint(address: string, port: number | string): string {
+  return `${address.includes(':') ? `[${address}]` : address}:${port}`;
+}
+
+/** Splits what `endpoint` wrote. */
+export function hostAndPort(text: string): [host: string, port: string] {
+  const colon = text.lastIndexOf(':');
+  return [text.slice(0, colon).replace(/^\[|\]$/g, ''), text.slice(colon + 1)];
+}
