@@ -1,5 +1,5 @@
 import { Failure, Missing } from '../core/failure.js';
-import { type Limits, PLAN_LIMITS } from '../core/plans.js';
+import { type Limits, PLAN_LIMITS, UNLIMITED } from '../core/plans.js';
 import { audienceOf } from '../core/principal.js';
 import { excerpt } from '../core/text.js';
 import { isoTime } from '../core/time.js';
@@ -115,11 +115,12 @@ export function describeChanges(
   email: string,
   { plan, perMinute, perDay, streams, audience, operator, suspended }: AccountChanges,
 ): string {
+  const amount = (limit: number): string => (limit >= UNLIMITED ? 'unlimited' : limit.toLocaleString('en-US'));
   const changes = [
     plan && `plan ${plan}`,
-    perMinute && `${perMinute} a minute`,
-    perDay && `${perDay} a day`,
-    streams && `${streams} streams`,
+    perMinute && `${amount(perMinute)} a minute`,
+    perDay && `${amount(perDay)} a day`,
+    streams && `${amount(streams)} streams`,
     perMinute === null && "its plan's limits",
     operator !== undefined && (operator ? 'an operator' : 'no longer an operator'),
     audience && `audience ${audience}`,

@@ -78,8 +78,8 @@ export async function resume(ingest: Ingest, feed: SubscribedFeed, oversight: Ov
 function brake(feed: SubscribedFeed, before: number, dropped: number, force: boolean | undefined): void {
   if (force || feed.recentOnly || before < ESTABLISHED || dropped * 2 <= before) return;
   const [removed, left] = [dropped, before - dropped].map((count) => count.toLocaleString('en-US'));
-  const loss = `This pull would remove ${removed} of its ${plural(before, 'entry', 'entries')} and leave ${left}`;
-  throw new Failure(`${loss}, ${SHRUNK}; if that is right, accept it in the console, or pull with --force.`);
+  const loss = `This pull would remove ${removed} of its ${plural(before, 'entry', 'entries')}, ${SHRUNK}, and leave ${left}`;
+  throw new Failure(`${loss}; if that is right, accept it in the console, or pull with --force.`);
 }
 
 /** The same for all that a feed of threats says, however it came. */

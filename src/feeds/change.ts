@@ -6,9 +6,13 @@ import { updateFeed } from '../store/feeds.js';
 import { unsettleSource } from '../store/sources.js';
 import type { Feed } from '../store/tables/feeds.js';
 import type { Source } from '../store/tables/threats.js';
+import { confidenceOf } from './catalogue.js';
 import { entryOf, existingFeed, ownerCopying, type Subscription } from './subscriptions.js';
 
-export type FeedChanges = Partial<Omit<Subscription, 'name' | 'entry' | 'protects'>>;
+/** A confidence of null goes back to the catalogue's or the policy's. */
+export type FeedChanges = Partial<Omit<Subscription, 'name' | 'entry' | 'protects' | 'confidence'>> & {
+  confidence?: number | null;
+};
 
 function given<Fields extends object>(fields: Fields): Fields {
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as Fields;
@@ -35,7 +39,8 @@ export async function changeFeed(
     const isRestricted = restricted || feed.restricted === 1;
     if (isRestricted && changes.audience === 'public')
       throw new Failure(`${name} may not be republished, so it is always internal.`);
-    if (copies && entryOf(feed)) throw new Failure(`The catalogue says which feeds ${name} copies.`);
+    const entry = entryOf(feed);
+    if (copies && entry) throw new Failure(`The catalogue says which feeds ${name} copies.`);
 
     const reading = given<Partial<Feed>>({
       url,
@@ -59,7 +64,7 @@ export async function changeFeed(
     const judging = given<Partial<Source>>({
       audience: isRestricted ? 'internal' : changes.audience,
       restricted: isRestricted ? 1 : 0,
-      feedConfidence: confidence,
+      feedConfidence: confidence === null && entry ? confidenceOf(entry) : confidence,
       owner: copies && (await ownerCopying(session, `source:${feed.sourceId}`, copies)),
     });
     if (Object.entries(judging).some(([field, value]) => feed[field as keyof Source] !== value))

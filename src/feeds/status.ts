@@ -1,9 +1,10 @@
 import { formatDuration, isoTime, isoTimeOrNull, NEVER } from '../core/time.js';
 import type { Ingest } from '../ingest/ingest.js';
 import { heldBySource, reachBySource } from '../store/feed-worth.js';
-import { allFeeds, type SubscribedFeed } from '../store/feeds.js';
+import { allFeeds } from '../store/feeds.js';
 import { BUNDLES, CATALOGUE, confidenceOf } from './catalogue.js';
 import { isStale, SHRUNK, timeToLapse, wasSetBack } from './schedule.js';
+import { shownUrl } from './shown-url.js';
 import { entryOf, KEY_PLACE } from './subscriptions.js';
 
 /** With more unlisted names than this, a request gets the counts that were last noted. */
@@ -30,12 +31,6 @@ export function catalogueRecords() {
   });
 }
 
-/** A login, a query or a long token in the path may be a key. */
-function shownUrl(feed: SubscribedFeed): string | null {
-  const url = URL.parse(feed.url ?? entryOf(feed)?.url ?? '');
-  return url && `${url.origin}${url.pathname.replace(/\/[A-Za-z0-9]{24,}/g, '/...')}${url.search ? '?...' : ''}`;
-}
-
 /** Its work is bounded, unless the caller has a thread to itself and asks for exact counts. */
 export async function feedRecords({ store, clock, transactions }: Ingest, { exact }: { exact?: boolean } = {}) {
   const held = await heldBySource(store, exact ? undefined : MOST_COUNTED);
@@ -44,7 +39,7 @@ export async function feedRecords({ store, clock, transactions }: Ingest, { exac
   const now = clock();
   return (await allFeeds(store)).map((feed) => ({
     name: feed.name,
-    url: shownUrl(feed),
+    url: shownUrl(feed.url ?? entryOf(feed)?.url ?? ''),
     type: feed.protects ? 'protection' : feed.type,
     audience: feed.audience,
     restricted: feed.restricted === 1,
@@ -54,7 +49,10 @@ export async function feedRecords({ store, clock, transactions }: Ingest, { exac
     last_good_pull: isoTimeOrNull(feed.lastGoodAt),
     next_pull: isoTime(wasSetBack(feed, now) ? now : feed.nextPullAt),
     entries: feed.entries,
+    own_confidence: feed.confidence,
+    max_age: feed.maxAge === null ? null : feed.maxAge ? formatDuration(feed.maxAge) : '0',
     confidence: feed.protects ? null : (feed.feedConfidence ?? policy.defaultConfidence),
+    counted: feed.lastGoodAt !== null && (reach !== undefined || feed.isCounted === 1),
     unique: (reach?.(feed.sourceId) ?? feed).uniqueNames,
     held: (held?.(feed.sourceId) ?? feed).held,
     allowed: (held?.(feed.sourceId) ?? feed).allowed,

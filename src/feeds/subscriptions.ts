@@ -186,6 +186,7 @@ async function addFeed(
     held: 0,
     allowed: 0,
     uniqueNames: 0,
+    isCounted: 0 as const,
     blocks: 0,
     skipped: 0,
   };

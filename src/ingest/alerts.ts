@@ -70,8 +70,9 @@ export async function raiseAlerts(
         unnamed.push(countsOf(own));
         continue;
       }
-      count(`alerts:${outcome}`, now, 1);
-      if (kind === 'urgent') count('urgent', now, 1);
+      // The summary counts an alert on the day of its lookup, as it does a block. The daily limit goes by arrival.
+      count(`alerts:${outcome}`, Math.min(now, ...own.map(({ lastSeen }) => lastSeen)), 1);
+      count(kind, now, 1);
     }
     changed.push(withHits(open.get(key) ?? newAlert({ ...about, outcome }), own));
   }
@@ -132,9 +133,8 @@ function withWithheld(alert: Alert, more: Withheld): Alert {
 
 async function roomToday(session: Session, { id }: Sensor, now: number): Promise<Record<'urgent' | 'minor', number>> {
   const totals = await sensorTotals(session, [id], [floorTo(now, DAY), now + 1]);
-  const sumOf = (start: string): number =>
-    totals.reduce((sum, { counter, amount }) => sum + (counter.startsWith(start) ? amount : 0), 0);
-  return { urgent: MOST_A_DAY - sumOf('urgent'), minor: MOST_A_DAY - sumOf('alerts:') + sumOf('urgent') };
+  const roomFor = (kind: string): number => MOST_A_DAY - (totals.find(({ counter }) => counter === kind)?.amount ?? 0);
+  return { urgent: roomFor('urgent'), minor: roomFor('minor') };
 }
 
 /** All at once, since an alert's clients are slow to unpack and a batch may have thousands of hits for it. */

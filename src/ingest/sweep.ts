@@ -23,7 +23,7 @@ export interface Swept {
 }
 
 const READ_AT_ONCE = 10_000;
-const SCANNED_AT_ONCE = 50_000;
+export const SCANNED_AT_ONCE: number = 50_000;
 
 let builtInDigest: string | undefined;
 

@@ -1,6 +1,6 @@
 import { type Audience, BIT_OF } from '../core/audience.js';
 import type { Unlisted } from '../store/tables/threats.js';
-import { deleteUnlisted, URGENCY, unlistedAmong } from '../store/unlisted.js';
+import { deleteUnlisted, takeDismissals, URGENCY, unlistedAmong } from '../store/unlisted.js';
 import type { Judgement } from './judge.js';
 import type { Transaction } from './transaction.js';
 
@@ -12,6 +12,12 @@ export async function updateUnlisted(
 ): Promise<void> {
   const before = new Map((await unlistedAmong(session, judgedBefore)).map((row) => [row.domain, row]));
   const unlisted: Unlisted[] = [];
+  const dismissedFor = await takeDismissals(
+    session,
+    judgements.flatMap(({ domain, removed, verdicts }) =>
+      removed && verdicts.internal.outcome !== 'listed' ? domain : [],
+    ),
+  );
   for (const { domain, verdicts, removed } of judgements) {
     // Internal evidence can list a name that a sensor's limit holds for the public.
     const verdict =
@@ -20,9 +26,9 @@ export async function updateUnlisted(
     const why = verdict.outcome === 'held' ? verdict.hold : ({ reason: 'weak', because: domain } as const);
     const bit = (audience: Audience): number => (verdicts[audience].outcome === 'held' ? BIT_OF[audience] : 0);
     const heldFor = (bit('public') | bit('internal')) as Unlisted['heldFor'];
-    // A name that comes off the list is news, even if it was dismissed long ago.
+    // A name that comes off the list is news, unless it is only back where it was when it was dismissed.
     const earlier = removed ? undefined : before.get(domain);
-    const { since = now, dismissed = 0 } = earlier ?? {};
+    const { since = now, dismissed = dismissedFor.get(domain) === why.reason ? 1 : 0 } = earlier ?? {};
     const wasListed = removed !== 0 || earlier?.urgency === URGENCY.wasListed;
     const urgency =
       URGENCY[why.reason === 'weak' || why.reason === 'allowed' ? why.reason : wasListed ? 'wasListed' : 'held'];
@@ -41,6 +47,15 @@ export async function updateUnlisted(
     before.delete(domain);
   }
   for (const { domain, heldFor } of before.values()) if (heldFor) notes.held.push([domain, 0]);
+  const listed = new Set(
+    judgements.flatMap(({ domain, verdicts }) =>
+      before.get(domain)?.dismissed && verdicts.internal.outcome === 'listed' ? domain : [],
+    ),
+  );
+  await session.upsert(
+    'dismissals',
+    [...before.values()].flatMap(({ domain, reason }) => (listed.has(domain) ? { domain, reason } : [])),
+  );
   await session.upsert('unlisted', unlisted);
   await deleteUnlisted(session, [...before.keys()]);
 }

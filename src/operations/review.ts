@@ -14,7 +14,7 @@ import { evidenceAbout } from '../store/evidence.js';
 import { findSource, VISITORS_SOURCE } from '../store/sources.js';
 import type { Session } from '../store/store.js';
 import type { Appeal } from '../store/tables/access.js';
-import { unlistedAmong } from '../store/unlisted.js';
+import { setDismissed, unlistedAmong } from '../store/unlisted.js';
 import { allow, releaseIn } from './allow.js';
 
 export type AppealDecision = Pick<Appeal, 'id' | 'status' | 'answer'>;
@@ -34,6 +34,7 @@ export async function listAfterReview(
     throw new Failure(
       `${domain} is a top site or a platform, and listing it blocks all of it for everyone. If you mean that, run "reefbell held release ${domain}".`,
     );
+  await setDismissed(transaction.session, 'unlisted', [domain], 0);
   if (unlisted.reason !== 'weak' && (await releaseIn(transaction, domain))) return;
   const evidence = await evidenceAbout(transaction.session, domain);
   // What a visitor reports is kept from public answers, but is no secret.

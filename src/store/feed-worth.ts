@@ -90,6 +90,7 @@ export async function recount(
   const countsOf = feeds.length > 0 ? await count(store) : undefined;
   for (const feed of feeds) {
     const counts = countsOf?.(feed.sourceId) ?? {};
+    if ('uniqueNames' in counts && feed.lastGoodAt !== null) counts.isCounted = 1;
     if (Object.entries(counts).some(([field, value]) => feed[field as keyof Feed] !== value))
       await store.write((session) => updateFeed(session, feed.sourceId, counts));
   }

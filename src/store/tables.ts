@@ -51,6 +51,8 @@ export interface Tables {
   changes: Change;
   editions: Omit<Edition, 'topicStamps'> & { topicStamps: string };
   unlisted: Unlisted;
+  /** Listed names that had been dismissed from review, with the reason for which they waited then. */
+  dismissals: Pick<Unlisted, 'domain' | 'reason'>;
   links: Link;
   linkedAddresses: LinkedAddress;
   tallies: Tally;
@@ -105,6 +107,7 @@ export const PRIMARY_KEYS: { [Table in keyof Tables]: (keyof Tables[Table] & str
   changes: ['audiences', 'seq'],
   editions: ['audience', 'stamp'],
   unlisted: ['domain'],
+  dismissals: ['domain'],
   links: ['domain', 'address', 'sourceId', 'internal'],
   linkedAddresses: ['address'],
   tallies: ['audience', 'span', 'start', 'counter'],

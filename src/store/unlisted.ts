@@ -88,3 +88,13 @@ export async function setDismissed(
     .where('dismissed', '!=', dismissed);
   return (await rows.returning('domain').execute()).map(({ domain }) => domain);
 }
+
+/** Forgets these names' earlier dismissals, and returns the reason for which each had waited. */
+export async function takeDismissals(
+  { query, among }: Session,
+  domains: readonly string[],
+): Promise<Map<string, Unlisted['reason']>> {
+  if (domains.length === 0) return new Map();
+  const rows = await query.deleteFrom('dismissals').where('domain', 'in', among(domains)).returningAll().execute();
+  return new Map(rows.map(({ domain, reason }) => [domain, reason]));
+}

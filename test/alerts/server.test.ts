@@ -152,3 +152,14 @@ test("the sites' word puts a listed name at the top of review, and unlists nothi
   expect((await operate(at, 'review list')).data).toHaveLength(1);
   expect(await at.listed()).toEqual(['cdn.test', 'old.test', 'tool.test', 'worm.test']);
 });
+
+test('an alert that arrives in the next month is counted with its block, in the month of the lookup', async () => {
+  const at = await site();
+  await at.list(['c2.test']);
+  at.pass(Date.parse('2030-03-31T23:59:00Z') - at.clock());
+  at.askBlocked('192.168.1.10', 'c2.test');
+  at.pass(5 * MINUTE);
+  await at.run();
+  const { body } = await at.api('GET', '/alerts/summary?month=2030-03');
+  expect(body).toMatchObject({ blocks: { botnet: 1 }, alerts: { blocked: 1 } });
+});

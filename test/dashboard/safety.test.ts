@@ -1,15 +1,9 @@
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { browser, press, seen, signedIn } from '../support/browser.js';
+import { browser, picture, press, seen, signedIn } from '../support/browser.js';
 import { member, operator } from '../support/dashboard.js';
 import { lacksProgram } from '../support/needs.js';
 import { sensorOf } from '../support/sensors.js';
 import { service } from '../support/service.js';
-
-async function picture(page, name) {
-  const folder = process.env.REEFBELL_SCREENSHOTS;
-  if (folder) await page.screenshot({ path: join(folder, `${name}.png`), fullPage: true });
-}
 
 describe.skipIf(lacksProgram('chromium'))('in the browser', () => {
   test('an operator suspends someone, sees what they had made, and rotates their sensor', async () => {

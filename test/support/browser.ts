@@ -57,3 +57,9 @@ export async function signedIn(newPage, { cookie }, url) {
   await page.goto(url);
   return page;
 }
+
+/** Saves a screenshot if REEFBELL_SCREENSHOTS names a folder. */
+export async function picture(page, name) {
+  const folder = process.env.REEFBELL_SCREENSHOTS;
+  if (folder) await page.screenshot({ path: `${folder}/${name}.png`, fullPage: true });
+}

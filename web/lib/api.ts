@@ -1,8 +1,9 @@
-import { ConnectionError } from '../../src/client/errors.js';
+import { ApiError, ConnectionError } from '../../src/client/errors.js';
 import { type Request, Transport } from '../../src/client/transport.js';
 import type { EndpointName, InputOf, OutputOf } from '../../src/contract/dashboard/endpoints.js';
 import { DASHBOARD_HEADER } from '../../src/contract/dashboard/pages.js';
 import { BASE } from './router.js';
+import { forPage } from './wording.js';
 
 /** Long, because an import or the removal of a feed answers when it is done. */
 const transport = new Transport({ server: BASE, timeout: 10 * 60_000 });
@@ -27,6 +28,10 @@ export async function changing<Result>(work: () => Promise<Result>): Promise<Res
   dispatchEvent(new Event(CHANGING));
   try {
     return await work();
+  } catch (error) {
+    // The request may have arrived, and only its answer have been lost.
+    const isLost = error instanceof ConnectionError || (error instanceof ApiError && error.status === 504);
+    throw isLost ? new Error("The service doesn't answer, so this may or may not have been done") : error;
   } finally {
     dispatchEvent(new Event(CHANGED));
   }
@@ -38,6 +43,6 @@ export function change<Name extends EndpointName>(name: Name, input: InputOf<Nam
 
 export function describeError(error: unknown): string {
   if (error instanceof ConnectionError) return "The service doesn't answer.";
-  const message = error instanceof Error ? error.message : String(error);
+  const message = forPage(error instanceof Error ? error.message : String(error));
   return `${message.replace(/\.$/, '')}.`;
 }

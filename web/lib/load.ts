@@ -21,7 +21,7 @@ export function useLoad<Name extends EndpointName>(
 
 /** The same for any read, which starts afresh when its `key` changes. */
 export function usePolled<Data>(key: string, read: () => Promise<Data>, interval?: number): Loaded<Data> {
-  const [loaded, setLoaded] = useState<Loaded<Data>>({});
+  const [loaded, setLoaded] = useState<Loaded<Data> & { key?: string }>({});
   const pace = useRef(interval);
   pace.current = interval;
   useEffect(() => {
@@ -39,7 +39,7 @@ export function usePolled<Data>(key: string, read: () => Promise<Data>, interval
         },
       );
       if (own !== turn) return;
-      setLoaded(({ data }) => ({ data: transient ? data : undefined, ...next }));
+      setLoaded((last) => ({ key, data: transient && last.key === key ? last.data : undefined, ...next }));
       // A refusal would only be repeated.
       if (!next.error || transient)
         timer = setTimeout(tick, next.error ? RETRY : (pace.current ?? RETRY), Boolean(next.error));
@@ -57,5 +57,6 @@ export function usePolled<Data>(key: string, read: () => Promise<Data>, interval
       watching.abort();
     };
   }, [key]);
-  return loaded;
+  // What was read for an earlier choice must be neither shown nor acted on under the new one.
+  return loaded.key === key ? loaded : {};
 }

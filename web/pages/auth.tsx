@@ -34,7 +34,8 @@ function Email({ value }: { value?: string }): VNode {
 
 /** A new document, which also takes a one-time link out of the history. */
 function enter({ operator }: { operator?: boolean }): void {
-  location.replace(href(operator ? '/console' : '/developers'));
+  const wantsProfile = new URLSearchParams(location.search).get('for') === 'profile';
+  location.replace(href(wantsProfile ? '/profiles' : operator ? '/console' : '/developers'));
 }
 
 /** It stands in for any page that needs a sign-in, which then appears in its place. */

@@ -3,6 +3,7 @@ import { changedIn, type Input, operate, type RowOf } from '../lib/admin.js';
 import { counted } from '../lib/format.js';
 import { href } from '../lib/router.js';
 import { Ask } from './dialog.js';
+import { agreesToEffects } from './effects.js';
 import { Check, Field, Select } from './form.js';
 import { Action, toast } from './toasts.js';
 
@@ -28,6 +29,7 @@ async function restore(domain: string, previous: Allowed | null, present: Allowe
 }
 
 export async function allow(input: Input<'allow'>): Promise<void> {
+  if (!(await agreesToEffects('Allow', input.domain))) return;
   const made = await operate('allow', input);
   const { domain, retracted, retracted_count, previous } = made;
   const parents = retracted.filter((name) => domain.endsWith(`.${name}`));

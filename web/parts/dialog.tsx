@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Copyable, type Parent } from './basics.js';
 import { Form } from './form.js';
 
-let show: (dialog: { title: string; content: ComponentChildren } | undefined) => void;
+let show: (dialog: { title: string; content: ComponentChildren; onGone?(): void } | undefined) => void;
 
 interface AskProps<Names extends string> extends Parent {
   /** The button's word, and for screen readers what it acts on. */
@@ -40,6 +40,25 @@ export function Ask<Names extends string>({
       {words ?? verb}
     </button>
   );
+}
+
+/** Says what else an action will change, and tells whether the user still wants it. With nothing to say, it doesn't ask. */
+export function agreesTo(verb: string, subject: string, effects: readonly string[]): Promise<boolean> {
+  if (effects.length === 0) return Promise.resolve(true);
+  return new Promise((resolve) => {
+    const agree = (): void => {
+      resolve(true);
+      show(undefined);
+    };
+    const content = (
+      <Form submit={verb} danger onSubmit={agree} beside={<Close>Cancel</Close>}>
+        {effects.map((effect) => (
+          <p key={effect}>{effect}</p>
+        ))}
+      </Form>
+    );
+    show({ title: `${verb} ${subject}?`, content, onGone: () => resolve(false) });
+  });
 }
 
 function Close({ children }: Parent): VNode {
@@ -81,6 +100,7 @@ export function Dialogs(): VNode {
     else element.current.querySelector('button')?.focus();
     // Or a second press of Enter would do what can't be undone.
     element.current?.querySelector<HTMLElement>('.danger:focus + button')?.focus();
+    return current?.onGone;
   }, [current]);
   return (
     <dialog ref={element} aria-label={current?.title} onClose={() => element.current?.open || setCurrent(undefined)}>

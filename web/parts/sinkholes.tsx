@@ -35,7 +35,7 @@ const RECIPES: Record<string, (to: Addresses) => [words: string, lines: string]>
     sync('dnsmasq', '/etc/reefbell.servers', 'pkill -HUP -x dnsmasq'),
   ],
   BIND: ({ sync }) => [
-    'Make reefbell.rpz a primary zone with this file, name it in response-policy with min-update-interval 0, and keep this running.',
+    'Make reefbell.rpz a primary zone with this file, name it in response-policy with min-update-interval 0 and break-dnssec yes, and keep this running.',
     sync('rpz', '/var/lib/bind/reefbell.rpz', 'rndc reload reefbell.rpz'),
   ],
 };
@@ -53,8 +53,10 @@ export function Sinkholes({ site }: { site: Site }): VNode {
     <Card title="Block them on your network">
       <p>
         For a list of your own, which reaches BIND, Unbound or PowerDNS in seconds,{' '}
-        <a href={href(site.account || site.private ? '/profiles' : '/sign-up')}>make a profile</a>. Or use the shared
-        list:
+        <a href={site.account || site.private ? href('/profiles') : href('/sign-up', { for: 'profile' })}>
+          make a profile
+        </a>
+        . Or use the shared list:
       </p>
       <Choices label="Sinkhole" values={Object.keys(RECIPES)} chosen={chosen} onChoose={choose} />
       <p>{words}</p>

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { describeError } from '../lib/api.js';
+import { CHANGING, describeError } from '../lib/api.js';
 import type { Parent } from './basics.js';
 
 interface Toast {
@@ -13,20 +13,20 @@ const SHOWN_FOR = 15_000;
 let show: (toast: Toast) => void;
 
 /** However often it is pressed. One that fails is offered again. */
-function once(undo: () => Promise<unknown>): () => Promise<void> {
+function once(done: string, undo: () => Promise<unknown>): () => Promise<void> {
   let begun = false;
   return async () => {
     if (begun) return;
     begun = true;
     await undo().then(
-      () => toast('Undone.'),
-      (error: unknown) => show({ text: describeError(error), bad: true, undo: once(undo) }),
+      () => toast(`Undone: ${done}`),
+      (error: unknown) => show({ text: describeError(error), bad: true, undo: once(done, undo) }),
     );
   };
 }
 
 export function toast(text: string, undo?: Toast['undo']): void {
-  show({ text, undo: undo && once(undo) });
+  show({ text, undo: undo && once(text, undo) });
 }
 
 function showError(error: unknown): void {
@@ -61,6 +61,12 @@ export function Action({
   );
 }
 
+/** A change of filter stays on the page, but another profile's or name's page is another. */
+function pageInView(): string {
+  const query = new URLSearchParams(location.search);
+  return `${location.pathname} ${query.get('id')} ${query.get('domain')}`;
+}
+
 export function Toasts(): VNode {
   const [current, setCurrent] = useState<Toast>();
   show = setCurrent;
@@ -69,6 +75,11 @@ export function Toasts(): VNode {
   useLayoutEffect(() => {
     const timer = undo ? undefined : setTimeout(() => setCurrent(undefined), SHOWN_FOR);
     const listening = new AbortController();
+    // Undo belongs to the latest change, on the page that was in view then.
+    const page = pageInView();
+    const withdraw = (): void => setCurrent((shown) => (shown === current && undo ? undefined : shown));
+    addEventListener(CHANGING, withdraw, listening);
+    addEventListener('popstate', () => pageInView() !== page && withdraw(), listening);
     addEventListener(
       'keydown',
       ({ key, ctrlKey, metaKey, repeat, target }) => {

@@ -34,7 +34,7 @@ function feedLines(feeds: OperationOutput<'feeds list'>): string[] {
       },
       ...{
         entries: 'entries',
-        unique: 'unique',
+        unique: (feed) => (feed.counted ? feed.unique : 'not counted'),
         held: 'held',
         allowed: 'allowed',
         blocks: 'blocks',

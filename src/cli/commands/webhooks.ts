@@ -4,9 +4,9 @@ import { Failure } from '../../core/failure.js';
 import { declare, operationCommand, run } from '../operation.js';
 import { print, tableOf } from '../output.js';
 
-function stateOf({ enabled, failing_since }: OperationOutput<'webhooks list'>[number]): string {
+function stateOf({ enabled, failing_since, last_error }: OperationOutput<'webhooks list'>[number]): string {
   if (!enabled) return 'off';
-  return failing_since ? `failing since ${failing_since}` : 'on';
+  return failing_since ? `failing since ${failing_since}` : last_error ? 'on, but the last attempt failed' : 'on';
 }
 
 function detailLines(webhook: OperationOutput<'webhooks show'>): string[] {
@@ -36,6 +36,7 @@ export function webhooksCommand(program: Command): void {
       all,
       {
         id: 'id',
+        name: 'name',
         to: 'url',
         owner: ({ email }) => email ?? 'operator',
         events: ({ events }) => events.join(','),

@@ -122,6 +122,8 @@ export const PROFILE_OPERATIONS = {
     Type.Object({
       domain: TEXT,
       blocked: FLAG,
+      /** The name with `www.` before it, if only that is blocked. */
+      blocked_www: TEXT_OR_NULL,
       why: TEXT,
       threat: orNull(ThreatRecord),
       context: ThreatContext,

@@ -31,6 +31,7 @@ export const OPERATION_ROUTES = {
   overview: 'GET /overview',
   threats: 'GET /threats',
   explain: 'GET /explanations/:subject',
+  effects: 'GET /effects/:domain',
   import: 'POST /imports',
   'context approve': 'POST /context-approvals',
   'allows list': 'GET /allows',

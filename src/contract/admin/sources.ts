@@ -79,9 +79,12 @@ const Feed = Type.Object({
   recent_only: FLAG,
   interval: TEXT,
   confidence: NUMBER_OR_NULL,
+  own_confidence: NUMBER_OR_NULL,
+  max_age: TEXT_OR_NULL,
   last_good_pull: TIME_OR_NULL,
   next_pull: TIME,
   entries: NUMBER,
+  counted: Type.Boolean({ description: 'Until it is true, `unique` and `blocks` are not known.' }),
   unique: NUMBER,
   held: NUMBER,
   allowed: NUMBER,
@@ -200,7 +203,14 @@ export const SOURCE_OPERATIONS = {
   ),
   'feeds set': operation(
     'correct a feed, and keep its evidence',
-    { name, ...optional({ url: text('its address', 8192) }), ...feedSettings },
+    {
+      name,
+      ...optional({
+        url: text('its address; a part shown as ... is kept', 8192),
+        usual_confidence: flag("go back to the catalogue's or the policy's confidence"),
+      }),
+      ...feedSettings,
+    },
     Feed,
   ),
   'feeds pull': operation(

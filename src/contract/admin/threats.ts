@@ -112,6 +112,7 @@ export const THREAT_OPERATIONS = {
     {},
     Type.Object({
       active: NUMBER,
+      public_active: NUMBER,
       review: Type.Object({ appeals: NUMBER, doubted: NUMBER, held: NUMBER, hints: NUMBER }),
       feeds: Type.Object({ all: NUMBER, failing: NUMBER }),
       sensors: Type.Object({ all: NUMBER, pending: NUMBER, unwell: NUMBER }),
@@ -133,12 +134,24 @@ export const THREAT_OPERATIONS = {
       }),
       ...PAGING,
     },
-    pageOf(Type.Object({ ...ThreatRecord.properties, context: ThreatContext })),
+    pageOf(Type.Object({ ...ThreatRecord.properties, context: ThreatContext, audience: AudienceName })),
   ),
   explain: operation(
     "show each stage's verdict on a domain, URL or address",
     { subject: text('a domain, URL or address', 8192, 0) },
     Explanation,
+  ),
+  effects: operation(
+    'show what else an allow or a watch of a domain would change',
+    { domain },
+    Type.Object({
+      domain: TEXT,
+      listed: FLAG,
+      released: Type.Boolean({ description: 'It has a release, which an allow would erase.' }),
+      listed_parents: TEXTS,
+      listed_subdomains: Type.Array(TEXT, { description: 'The first 10.' }),
+      listed_subdomain_count: NUMBER,
+    }),
   ),
   'context approve': operation(
     'show everyone what members have said of a name',
@@ -217,7 +230,10 @@ export const THREAT_OPERATIONS = {
         protected: flag('the one name given is a top site or a platform, and you mean to block all of it'),
       }),
     },
-    Type.Object({ domains: TEXTS }),
+    Type.Object({
+      domains: TEXTS,
+      skipped: Type.Array(TEXT, { description: 'Those of several that no longer wait for review.' }),
+    }),
   ),
   'review dismiss': operation(
     'leave names unlisted, and take them out of review',

@@ -21,6 +21,7 @@ import { owner } from './profiles.js';
 const id = text("the webhook's id");
 
 const settings = optional({
+  name: text('what to call it', 100, 0),
   events: listOf(choice(WEBHOOK_EVENTS), `any of ${WEBHOOK_EVENTS.join(', ')}, separated by commas`),
   style: choice(WEBHOOK_STYLES, {
     description: 'json for a program; slack, teams, discord or ntfy for a chat message',
@@ -30,6 +31,8 @@ const settings = optional({
 const Webhook = Type.Object({
   id: TEXT,
   url: Type.String({ description: 'Its scheme, host and port only, since the rest may be a secret.' }),
+  name: TEXT,
+  url_ending: Type.String({ description: 'A few last characters of the URL, to tell webhooks to one host apart.' }),
   email: TEXT_OR_NULL,
   events: Type.Array(choice(WEBHOOK_EVENTS)),
   style: choice(WEBHOOK_STYLES),
@@ -39,6 +42,8 @@ const Webhook = Type.Object({
   /** Why it gets less than it asks for, such as a plan without threat events. */
   warning: TEXT_OR_NULL,
   failing_since: TIME_OR_NULL,
+  /** Why the latest attempt, a test included, was not delivered. */
+  last_error: TEXT_OR_NULL,
   next_attempt_at: TIME_OR_NULL,
   created_at: TIME,
 });

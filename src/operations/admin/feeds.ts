@@ -7,6 +7,7 @@ import type { Applied } from '../../feeds/apply.js';
 import { catalogueFeed } from '../../feeds/catalogue.js';
 import { changeFeed } from '../../feeds/change.js';
 import type { Pulled } from '../../feeds/pull.js';
+import { withHiddenParts } from '../../feeds/shown-url.js';
 import { catalogueRecords, feedRecords } from '../../feeds/status.js';
 import {
   chooseFromCatalogue,
@@ -104,7 +105,7 @@ export const feedHandlers = {
 
   async 'feeds set'({ name, url, ...input }, { ingest, oversight, note }) {
     const before = await existingFeed(ingest.store, name);
-    const moved = url === undefined ? undefined : ownFeed(name, url);
+    const moved = url === undefined ? undefined : ownFeed(name, withHiddenParts(url, before.url));
     const restricted = Boolean(input.restricted || moved?.restricted);
     requireTerms([{ name, restricted: restricted && !before.restricted }], input.accept_terms);
     const fields = Object.entries({ url, ...input }).flatMap(([field, value]) => (value === undefined ? [] : field));
@@ -112,7 +113,17 @@ export const feedHandlers = {
       throw new Failure('Nothing to change was given; give a setting such as the address or the interval.');
     // Names alone, since an address or a header may hold a key.
     note(`${name}: ${fields.join(', ')}`);
-    await changeFeed(ingest, name, { ...settingsIn(input), url: moved?.url ?? undefined, restricted }, oversight);
+    await changeFeed(
+      ingest,
+      name,
+      {
+        ...settingsIn(input),
+        ...(input.usual_confidence && { confidence: null }),
+        url: moved?.url ?? undefined,
+        restricted,
+      },
+      oversight,
+    );
     return (
       (await feedRecords(ingest)).filter((feed) => feed.name === name)[0] ??
       Promise.reject(new Failure('It was removed meanwhile.'))

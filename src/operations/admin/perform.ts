@@ -24,6 +24,7 @@ const GROUPS: (() => Promise<Partial<Handlers>>)[] = [
   async () => (await import('./feeds.js')).feedHandlers,
   async () => (await import('./threats.js')).threatHandlers,
   async () => (await import('./review.js')).reviewHandlers,
+  async () => (await import('./effects.js')).effectHandlers,
   async () => (await import('./policy.js')).policyHandlers,
   async () => (await import('./profiles.js')).profileHandlers,
   async () => (await import('./profile-entries.js')).profileEntryHandlers,

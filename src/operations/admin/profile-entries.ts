@@ -7,10 +7,10 @@ import { isWithin, lineageOf, parentOf } from '../../core/domain.js';
 import { Failure, Missing } from '../../core/failure.js';
 import { describeHold } from '../../core/hold.js';
 import { LIST_FORMATS } from '../../core/list-formats.js';
-import { usableDomain } from '../../core/normalise.js';
+import { spelledHost, usableDomain } from '../../core/normalise.js';
 import { audienceOf } from '../../core/principal.js';
 import { NEVER } from '../../core/time.js';
-import { WRITERS } from '../../formats/writers/lists.js';
+import { CHECK_NAME, WRITERS } from '../../formats/writers/lists.js';
 import { isShown } from '../../publish/scope.js';
 import { threatRecord } from '../../publish/threat-record.js';
 import { doubtWidelyAllowed } from '../../store/doubts.js';
@@ -30,6 +30,17 @@ const MOST_ENTRIES = 1000;
 const EXPIRED_AT_ONCE = 200;
 
 type Changed = OperationOutput<'profiles allow'>;
+
+const CHECK_NAME_EXPLAINED: OperationOutput<'profiles explain'> = {
+  domain: CHECK_NAME,
+  blocked: true,
+  blocked_www: null,
+  why: 'This is the test name. Every profile blocks it, so that you can see whether a resolver follows the profile.',
+  threat: null,
+  context: { families: [], tags: [], references: [] },
+  entry: null,
+  warning: null,
+};
 
 async function warningFor(session: Session, domain: string): Promise<string | null> {
   const hold = (await guardFor(session, [domain])).check(domain);
@@ -58,7 +69,7 @@ async function limitsOfAllow(session: Session, profile: OwnedProfile, domain: st
   const parent = await decideStored(session, profile, parentOf(domain) ?? '');
   if (parent.outcome !== 'blocked') return null;
   const formats = LIST_FORMATS.filter((format) => !WRITERS[format].exception).join(', ');
-  return `${parent.name} stays blocked. These list formats can't state an exception, so the allow has no effect where they are used to block whole domains: ${formats}. Pi-hole needs the list as an allowlist too.`;
+  return `${parent.name} stays blocked. These list formats can't state an exception, so the allow has no effect where they are used to block whole domains: ${formats}. Pi-hole needs the profile's allowlist too.`;
 }
 
 function setEntry(
@@ -157,9 +168,11 @@ export const profileEntryHandlers = {
 
   async 'profiles explain'(input, context) {
     const { store } = context.ingest;
-    const domain = usableDomain(input.domain);
     const profile = await existingProfile(store, context.principal, input.id);
+    if (spelledHost(input.domain)?.toLowerCase() === CHECK_NAME) return CHECK_NAME_EXPLAINED;
+    const domain = usableDomain(input.domain);
     const decision = await decideStored(store, profile, domain);
+    const www = decision.outcome === 'unlisted' ? await decideStored(store, profile, `www.${domain}`) : undefined;
     const { listing: threat } = decision;
     const entry = (await entriesAt(store, profile.id, profile.seq)).find(
       (own) => 'name' in decision && own.domain === decision.name,
@@ -169,7 +182,12 @@ export const profileEntryHandlers = {
     return {
       domain,
       blocked: decision.outcome === 'blocked',
-      why: [reasonFor(decision), entry?.kind === 'allow' && (await limitsOfAllow(store, profile, entry.domain))]
+      blocked_www: www?.outcome === 'blocked' ? `www.${domain}` : null,
+      why: [
+        reasonFor(decision),
+        www?.outcome === 'blocked' && `But www.${domain} is blocked, and browsers often go there.`,
+        entry?.kind === 'allow' && (await limitsOfAllow(store, profile, entry.domain)),
+      ]
         .filter(Boolean)
         .join(' '),
       threat: threat ? threatRecord(threat) : null,

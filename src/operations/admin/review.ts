@@ -14,7 +14,14 @@ import { rulesOfKind } from '../../store/guard-rules.js';
 import { allSources, sourcesById } from '../../store/sources.js';
 import type { Unlisted } from '../../store/tables/threats.js';
 import { activeThreats } from '../../store/threats.js';
-import { newestHeld, type ReviewFilter, setDismissed, URGENCY, waitingForReview } from '../../store/unlisted.js';
+import {
+  newestHeld,
+  type ReviewFilter,
+  setDismissed,
+  URGENCY,
+  unlistedAmong,
+  waitingForReview,
+} from '../../store/unlisted.js';
 import { endRelease, release } from '../allow.js';
 import { type Doubted, doubtedNames } from '../doubts.js';
 import { decideAppeal, listAfterReview } from '../review.js';
@@ -139,17 +146,23 @@ export const reviewHandlers = {
   },
 
   async 'review confirm'(input, { ingest, note }) {
-    const domains = distinct(input.domains.map(usableDomain));
-    note(...domains);
-    await ingest.transactions.run(async (transaction) => {
+    const given = distinct(input.domains.map(usableDomain));
+    return ingest.transactions.run(async (transaction) => {
+      const { session } = transaction;
       // Confirming a doubted name, which is listed already, settles the doubt.
-      const doubted = new Set((await doubtedNames(transaction.session, false)).map(({ domain }) => domain));
-      await setDismissed(transaction.session, 'doubts', domains, 1);
+      const doubted = new Set((await doubtedNames(session, false)).map(({ domain }) => domain));
+      // Someone else may have listed, allowed or withdrawn a name meanwhile, which must not stop the others.
+      const waiting = new Set(
+        (await unlistedAmong(session, given)).flatMap(({ domain, reason }) => (reason === 'allowed' ? [] : domain)),
+      );
+      const domains = given.filter((domain) => given.length === 1 || doubted.has(domain) || waiting.has(domain));
+      note(...domains);
+      await setDismissed(session, 'doubts', domains, 1);
       for (const domain of domains)
         if (!doubted.has(domain))
-          await listAfterReview(transaction, domain, Boolean(input.protected) && domains.length === 1);
+          await listAfterReview(transaction, domain, Boolean(input.protected) && given.length === 1);
+      return { domains, skipped: given.filter((domain) => !domains.includes(domain)) };
     });
-    return { domains };
   },
 
   'review dismiss': ({ domains }, context) => markDismissed(domains, 1, context),

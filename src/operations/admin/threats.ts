@@ -1,6 +1,8 @@
 import type { OperationInput, OperationOutput } from '../../contract/admin/index.js';
 import { canonicalAddress } from '../../core/address.js';
+import { isFor } from '../../core/audience.js';
 import { contextOf, readBasis } from '../../core/basis.js';
+import { refang } from '../../core/defang.js';
 import { Failure } from '../../core/failure.js';
 import { describeHold, whatWouldList } from '../../core/hold.js';
 import { normalise, usableDomain } from '../../core/normalise.js';
@@ -17,10 +19,12 @@ import { auditBetween, auditExtent } from '../../store/audit.js';
 import { evidenceOfSource } from '../../store/evidence.js';
 import { domainsAt } from '../../store/links.js';
 import { readState } from '../../store/state.js';
+import type { Session } from '../../store/store.js';
 import { subjectIdsOf } from '../../store/subjects.js';
 import type { AuditEntry } from '../../store/tables/access.js';
 import type { Threat } from '../../store/tables/threats.js';
 import { matchingThreats, type ThreatFilter, threatBefore } from '../../store/threat-search.js';
+import { activeThreats, threatsById } from '../../store/threats.js';
 import { countWaiting } from '../../store/unlisted.js';
 import { approveContext } from '../context.js';
 import { doubtedNames } from '../doubts.js';
@@ -37,7 +41,7 @@ const FEW = 3000;
 
 async function filterFor({ store, clock }: Ingest, input: OperationInput<'threats'>): Promise<ThreatFilter> {
   const { q, source, ip, type, status = 'active', period, blocked = false, family, tag } = input;
-  const address = ip && canonicalAddress(ip.trim());
+  const address = ip && canonicalAddress(refang(ip.trim()));
   if (ip && !address) throw new Failure('ip must be one IPv4 or IPv6 address, such as 203.0.113.7.');
   const sourceId = source ? (await existingSource(store, source)).id : undefined;
   const domains = address ? await domainsAt(store, address, FEW) : undefined;
@@ -51,6 +55,23 @@ async function filterFor({ store, clock }: Ingest, input: OperationInput<'threat
     hasContext: Boolean(family || tag),
     subjectIds: status === 'active' && isFew ? known : undefined,
   };
+}
+
+/** A name that both audiences list may have a row, or even a threat, for each. */
+async function publicAmong(session: Session, threats: readonly Threat[]): Promise<(threat: Threat) => boolean> {
+  const twins = await threatsById(
+    session,
+    threats.map(({ id }) => id),
+  );
+  const active = await activeThreats(
+    session,
+    threats.map(({ domain }) => domain),
+  );
+  const keys = [...twins, ...active]
+    .filter((row) => isFor(row.audiences, 'public'))
+    .map(({ domain, status }) => `${domain} ${status}`);
+  const known = new Set(keys);
+  return ({ domain, status }) => known.has(`${domain} ${status}`);
 }
 
 function scored({ evidence, score, threshold }: Weighed) {
@@ -83,11 +104,13 @@ async function explanationOf(ingest: Ingest, domain: string): Promise<Omit<Opera
 export const threatHandlers = {
   async overview(_input, { ingest }) {
     const { store } = ingest;
+    const { internalActive, publicActive } = await readState(store);
     const feeds = await feedRecords(ingest);
     const sensors = (await sensorRecords(ingest)).filter(({ status }) => status !== 'revoked');
     const approved = sensors.filter(({ status }) => status === 'approved');
     return {
-      active: (await readState(store)).internalActive,
+      active: internalActive,
+      public_active: publicActive,
       review: {
         appeals: await countOpenAppeals(store, ''),
         doubted: (await doubtedNames(store, false)).length,
@@ -116,9 +139,13 @@ export const threatHandlers = {
       top = await threatBefore(store, rows[AT_ONCE - 1]?.id ?? top.id - stride);
       await giveWay(oversight.signal);
     }
-    const records = found
-      .slice(0, limit)
-      .map((threat) => ({ ...threatRecord(threat), context: contextOf(readBasis(threat.basis)) }));
+    const shown = found.slice(0, limit);
+    const isPublic = await publicAmong(store, shown);
+    const records = shown.map((threat) => ({
+      ...threatRecord(threat),
+      context: contextOf(readBasis(threat.basis)),
+      audience: isPublic(threat) ? ('public' as const) : ('internal' as const),
+    }));
     return pageFrom(found, limit, ({ id }) => `${id}`, records);
   },
 

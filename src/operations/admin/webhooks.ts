@@ -5,7 +5,7 @@ import { newId } from '../../access/secrets.js';
 import { Failure, Missing } from '../../core/failure.js';
 import type { Principal } from '../../core/principal.js';
 import { hasRole, madeBy, manages } from '../../core/principal.js';
-import { excerpt, plural } from '../../core/text.js';
+import { excerpt, plural, printable } from '../../core/text.js';
 import { floorTo, isoTime, MINUTE, SECOND } from '../../core/time.js';
 import { isThreatEvent, PLAN_WEBHOOKS, usualStyle, WEBHOOK_EVENTS, type WebhookEvent } from '../../core/webhook.js';
 import { findAccount } from '../../store/accounts.js';
@@ -50,7 +50,7 @@ async function existingWebhook(session: Session, principal: Principal, id: strin
 async function detailOf(session: Session, principal: Principal, id: string, now: number) {
   const webhook = await existingWebhook(session, principal, id);
   return {
-    ...webhookRecord(webhook, now),
+    ...(await webhookRecord(session, webhook, now)),
     secret: webhook.secret,
     old_secret_until: webhook.oldUntil > now ? isoTime(webhook.oldUntil) : null,
     deliveries: (await attemptsOf(session, id)).map(deliveryRecord),
@@ -95,12 +95,11 @@ export const webhookHandlers = {
   async 'webhooks list'({ email }, context) {
     const { store, clock } = context.ingest;
     const webhooks = await webhooksOf(store, await listedAccount(store, context.principal, email));
-    return webhooks
-      .filter((own) => manages(context.principal, own.accountId))
-      .map((own) => webhookRecord(own, clock()));
+    const managed = webhooks.filter((own) => manages(context.principal, own.accountId));
+    return Promise.all(managed.map((own) => webhookRecord(store, own, clock())));
   },
 
-  async 'webhooks add'({ url: text, email, events, style }, context) {
+  async 'webhooks add'({ url: text, email, events, style, name = '' }, context) {
     if (context.isDemo) throw new Failure('A demo sends no webhooks.');
     const { store } = context.ingest;
     const url = urlIn(text);
@@ -126,6 +125,7 @@ export const webhookHandlers = {
           id,
           accountId: owner?.id ?? null,
           url: url.href,
+          name: printable(name.trim()),
           ...madeBy(context.principal),
           events: eventsIn(events ?? (allowsThreats ? USUAL_EVENTS : ['alert']), allowsThreats),
           style: style ?? usualStyle(url),
@@ -152,7 +152,7 @@ export const webhookHandlers = {
 
   'webhooks show': ({ id }, context) => detailOf(context.ingest.store, context.principal, id, context.ingest.clock()),
 
-  'webhooks set': ({ id, events, style, enabled }, context) =>
+  'webhooks set': ({ id, events, style, enabled, name }, context) =>
     context.write(async (session, now) => {
       const before = await existingWebhook(session, context.principal, id);
       const isRestyled = style !== undefined && style !== before.style;
@@ -162,7 +162,11 @@ export const webhookHandlers = {
       if (enabled === false) changes.disabledReason = before.disabledReason ?? 'It was turned off by hand.';
       // An endpoint that refuses the old style would never take the waiting message, so that is written anew.
       if (isRestyled) Object.assign(changes, { pending: null, nextAttemptAt: null });
-      await updateWebhook(session, id, { ...changes, style: style ?? before.style });
+      await updateWebhook(session, id, {
+        ...changes,
+        style: style ?? before.style,
+        name: printable(name?.trim() ?? before.name),
+      });
       context.note(`${id}: ${JSON.stringify({ events, style, enabled })}`);
       return detailOf(session, context.principal, id, now);
     }),

@@ -4,7 +4,7 @@ import { DAY, isoTime, isoTimeOrNull } from '../../core/time.js';
 import { isThreatEvent, type WebhookEvent } from '../../core/webhook.js';
 import type { Session } from '../../store/store.js';
 import type { Webhook, WebhookAttempt } from '../../store/tables/webhooks.js';
-import { countWebhooks, type OwnedWebhook } from '../../store/webhooks.js';
+import { attemptsOf, countWebhooks, type OwnedWebhook } from '../../store/webhooks.js';
 
 const GAP_SHOWN: number = 7 * DAY;
 const GAPS: Record<NonNullable<Webhook['gap']>, string> = {
@@ -30,11 +30,20 @@ function warningFor(webhook: OwnedWebhook, now: number): string | null {
     : null;
 }
 
-export function webhookRecord(webhook: OwnedWebhook, now: number) {
+/** The path may be a secret, so no more than a quarter of it is shown. */
+function endingOf(url: string): string {
+  const { pathname, search } = new URL(url);
+  const rest = pathname + search;
+  return rest.slice(rest.length - Math.min(4, Math.floor(rest.length / 4)));
+}
+
+export async function webhookRecord(session: Session, webhook: OwnedWebhook, now: number) {
   const enabled = webhook.disabledReason === null;
   return {
     id: webhook.id,
     url: new URL(webhook.url).origin,
+    name: webhook.name,
+    url_ending: endingOf(webhook.url),
     email: webhook.email,
     events: eventsOf(webhook),
     style: webhook.style,
@@ -42,6 +51,7 @@ export function webhookRecord(webhook: OwnedWebhook, now: number) {
     disabled_reason: webhook.disabledReason,
     warning: warningFor(webhook, now),
     failing_since: isoTimeOrNull(webhook.failingSince),
+    last_error: (await attemptsOf(session, webhook.id, 1))[0]?.error ?? null,
     next_attempt_at: enabled ? isoTimeOrNull(webhook.nextAttemptAt) : null,
     created_at: isoTime(webhook.createdAt),
   };

@@ -33,7 +33,7 @@ export interface SensorDay {
   sensorId: string;
   day: number;
   /** Uptime is in milliseconds. */
-  counter: `blocks:${ThreatType}` | `alerts:${Outcome}` | 'urgent' | 'uptime';
+  counter: `blocks:${ThreatType}` | `alerts:${Outcome}` | 'urgent' | 'minor' | 'uptime';
   amount: number;
 }
 

@@ -9,6 +9,8 @@ export interface Webhook extends Made {
   /** With spaces between. */
   events: string;
   style: WebhookStyle;
+  /** Empty if it was given none. */
+  name: string;
   /** Null while it is on. */
   disabledReason: string | null;
   /** How far it has got through the log, and through the alerts. */

@@ -10,12 +10,17 @@ import { toast } from '../../parts/toasts.js';
 import { ImportSummary } from './import-summary.js';
 import { fileIn, PasteOrFile } from './paste-or-file.js';
 
-type Values = Record<'type' | 'audience' | 'family' | 'tags' | 'ends' | 'column' | 'encoding' | 'ignore_tlp', string>;
+type Values = Record<
+  'type' | 'audience' | 'family' | 'tags' | 'ends' | 'column' | 'encoding' | 'ignore_tlp' | 'name',
+  string
+>;
 
 interface Preview {
   input: Input<'import'>;
   file: File;
   summary: Output<'import'>;
+  /** Apply has been pressed, so the names may be in the store. */
+  isSent?: boolean;
 }
 
 function commaList(text: string): string[] {
@@ -35,12 +40,14 @@ export function Add(): VNode {
   const [preview, setPreview] = useState<Preview>();
   const [added, setAdded] = useState<Output<'import'>>();
   async function look(values: Values, form: HTMLFormElement): Promise<void> {
-    const file = fileIn(form);
+    const file = fileIn(form, values.name.trim() || undefined);
     const input = { ...inputFrom(values), file_name: file.name };
     setPreview({ input, file, summary: await operate('import', { ...input, dry_run: true }, file) });
   }
-  async function apply({ input, file }: Preview): Promise<void> {
-    const summary = await operate('import', input, file);
+  async function apply(shown: Preview): Promise<void> {
+    setPreview({ ...shown, isSent: true });
+    // With the preview's name for the source, a second Apply after a lost answer adds to the first one's source.
+    const summary = await operate('import', { ...shown.input, source: shown.summary.source }, shown.file);
     setAdded(summary);
     toast(`Added as the source ${summary.source}.`, async () => {
       await operate('sources remove', { name: summary.source });
@@ -78,7 +85,7 @@ export function Add(): VNode {
           </ImportSummary>
         ) : (
           preview && (
-            <ImportSummary summary={preview.summary}>
+            <ImportSummary summary={preview.summary} isSent={preview.isSent}>
               <Form
                 submit="Apply"
                 onSubmit={() => apply(preview)}
@@ -111,6 +118,7 @@ function Fields(): VNode {
     <>
       <PasteOrFile />
       <div class="fields">
+        <Optional label="Name, for a paste" name="name" maxLength={100} placeholder="Optional, such as Ticket 4711" />
         <Select label="Type, for entries that state none" name="type" options={typeOptions()} value="malware" />
         <AudienceSelect />
         <Optional label="Family" name="family" placeholder="Optional" />

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { changedIn, type Input, operate, type RowOf } from '../../lib/admin.js';
 import { counted } from '../../lib/format.js';
+import { forPage } from '../../lib/wording.js';
 import { Badge, Card } from '../../parts/basics.js';
 import { Ask } from '../../parts/dialog.js';
 import { Field } from '../../parts/form.js';
@@ -56,7 +57,7 @@ export function Catalogue({ entries }: { entries: Entry[] }): VNode {
           Gives: ({ gives, advice }) => (
             <>
               {gives}
-              {advice && <small>{advice}</small>}
+              {advice && <small>{forPage(advice)}</small>}
             </>
           ),
           Use: ({ use }) => (

@@ -11,10 +11,14 @@ type Feed = RowOf<'feeds list'>;
 
 /** Only what was changed, so that the address as it is shown never replaces the one with its secrets. */
 function settingsFrom(values: Record<string, string>, feed?: Feed): Omit<Input<'feeds set'>, 'name'> {
-  const { confidence, recent_only, restricted, no_header, ...texts } = changedIn(values, feed);
+  const { confidence, recent_only, restricted, no_header, ...texts } = changedIn(values, {
+    ...feed,
+    confidence: feed?.own_confidence,
+  });
   return {
     ...texts,
     ...(confidence && { confidence: Number(confidence) }),
+    ...(typeof feed?.own_confidence === 'number' && !values.confidence && { usual_confidence: true }),
     ...(Boolean(recent_only) !== Boolean(feed?.recent_only) && { recent_only: Boolean(recent_only) }),
     ...(restricted && { restricted: true, audience: 'internal', accept_terms: true }),
     ...(no_header && { header: '' }),
@@ -53,9 +57,13 @@ function Settings({ feed }: { feed?: Feed }): VNode {
         label="Address"
         name="url"
         type="url"
-        required={!feed}
-        placeholder={feed?.url ?? 'https://'}
-        hint={feed ? 'Empty keeps the present one.' : "A list, a TAXII 2.1 collection, or a MISP feed's manifest.json."}
+        defaultValue={feed?.url ?? ''}
+        placeholder="https://"
+        hint={
+          feed
+            ? 'A part that may be a secret is shown as "...". It is kept unless you replace it.'
+            : "A list, a TAXII 2.1 collection, or a MISP feed's manifest.json."
+        }
       />
       <div class="fields">
         <Select
@@ -73,8 +81,8 @@ function Settings({ feed }: { feed?: Feed }): VNode {
           min={0}
           max={1}
           step="any"
-          defaultValue={`${feed?.confidence ?? ''}`}
-          placeholder="The policy's default"
+          defaultValue={`${feed?.own_confidence ?? ''}`}
+          placeholder="The usual one"
         />
       </div>
       <Optional
@@ -95,6 +103,12 @@ function Settings({ feed }: { feed?: Feed }): VNode {
           <div class="fields">
             <Optional label="Column" name="column" placeholder="A heading or a number" />
             <Optional label="Encoding" name="encoding" placeholder="UTF-8" />
+            <Optional
+              label="Age limit"
+              name="max_age"
+              defaultValue={feed?.max_age ?? ''}
+              placeholder="Such as 90d, or 0 for none"
+            />
             <Optional label="Key, for abuse.ch" name="key" autocomplete="off" />
             {!feed && <Select label="It lists" name="protects" options={{ '': 'Threats', ...PROTECTS }} />}
           </div>

@@ -3,6 +3,7 @@ import { operate, type RowOf, useOperation } from '../../lib/admin.js';
 import { count, counted } from '../../lib/format.js';
 import type { AccountPageProps } from '../../lib/page.js';
 import { href } from '../../lib/router.js';
+import { forPage } from '../../lib/wording.js';
 import { AudienceBadge } from '../../parts/audience.js';
 import { Badge, Card, Heading, Time, When } from '../../parts/basics.js';
 import { Ask } from '../../parts/dialog.js';
@@ -14,12 +15,7 @@ import { AddFeed, EditFeed } from './feed-form.js';
 type Feed = RowOf<'feeds list'>;
 
 async function pull(name: string, force?: true): Promise<void> {
-  const { entries, changed, dropped } = await operate('feeds pull', { name, force }).catch((error: Error) => {
-    // The server's remedy is a flag, and here it is a button.
-    throw error.message.includes('--force')
-      ? new Error(`${name} lost more than half of its entries. If that is right, press Accept`)
-      : error;
-  });
+  const { entries, changed, dropped } = await operate('feeds pull', { name, force });
   toast(`Pulled ${name}: it has ${count(entries)}, with ${count(changed)} changed and ${count(dropped)} dropped.`);
 }
 
@@ -75,7 +71,10 @@ function About({ name, interval, confidence, skipped, last_error, shrunk, expire
         {skipped > 0 && `, ${count(skipped)} skipped`}
       </small>
       {last_error && (
-        <small>{shrunk ? 'Its last pull lost more than half of its entries, and was not applied.' : last_error}</small>
+        <small>
+          {forPage(last_error)}
+          {shrunk && ' If that is right, press Accept.'}
+        </small>
       )}
       {expires_at && (
         <small>
@@ -103,7 +102,7 @@ function Subscribed({ feeds }: { feeds: Feed[] }): VNode {
           Audience: ({ audience }) => <AudienceBadge audience={audience} />,
           Pulled: ({ last_good_pull }) => <Time at={last_good_pull} />,
           Entries: ({ name, entries }) => <a href={href('/console/threats', { source: name })}>{count(entries)}</a>,
-          Unique: ({ unique }) => count(unique),
+          Unique: (feed) => (feed.counted ? count(feed.unique) : <span class="muted">not yet counted</span>),
           Held: ({ name, held }) => <a href={href('/console/review', { source: name })}>{count(held)}</a>,
           Allowed: ({ allowed }) => count(allowed),
           Blocks: ({ name, blocks }) => (
@@ -113,7 +112,10 @@ function Subscribed({ feeds }: { feeds: Feed[] }): VNode {
             <>
               {feed.shrunk && (
                 <Ask verb="Accept" subject={`the shrunken ${feed.name}`} danger onSubmit={() => pull(feed.name, true)}>
-                  <p>It is pulled again, and what it no longer has expires, however much that is.</p>
+                  <p>{forPage(feed.last_error ?? '')}</p>
+                  <p>
+                    The feed is pulled again. Names that are missing from it will expire, even if that is most of them.
+                  </p>
                 </Ask>
               )}
               <Action label={`Pull ${feed.name}`} onClick={() => pull(feed.name)}>

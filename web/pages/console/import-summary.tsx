@@ -2,12 +2,13 @@ import type { VNode } from 'preact';
 import { IMPORT_OUTCOMES } from '../../../src/contract/import-outcomes.js';
 import type { Output } from '../../lib/admin.js';
 import { count } from '../../lib/format.js';
+import { forPage } from '../../lib/wording.js';
 import { Card, Name, type Parent } from '../../parts/basics.js';
 import { Table } from '../../parts/table.js';
 
 type Summary = Output<'import'>;
 
-export function ImportSummary({ summary, children }: Parent & { summary: Summary }): VNode {
+export function ImportSummary({ summary, isSent, children }: Parent & { summary: Summary; isSent?: boolean }): VNode {
   const { dry_run, published, held_for, review, skipped, examples, preview = [], preview_total: total = 0 } = summary;
   const lines: [amount: number, words: string, examples?: Summary['examples']['held'][string]][] = [
     [summary.internal, 'listed for the internal audience only'],
@@ -24,7 +25,13 @@ export function ImportSummary({ summary, children }: Parent & { summary: Summary
     lines.push([amount, `skipped: ${reason}`, examples.skipped[reason]]);
   return (
     <Card title={`${count(published)} ${dry_run ? 'would be published' : 'published'}`}>
-      {dry_run && <p class="muted">This is a preview. Nothing has changed yet.</p>}
+      {dry_run && (
+        <p class="muted">
+          {isSent
+            ? 'If Apply fails, press it again. The names are added only once.'
+            : 'This is a preview. Nothing has changed yet.'}
+        </p>
+      )}
       <ul>
         <li>Read as {summary.format}</li>
         {lines
@@ -40,7 +47,7 @@ export function ImportSummary({ summary, children }: Parent & { summary: Summary
             </li>
           ))}
         {summary.notes.map((note) => (
-          <li key={note}>{note}</li>
+          <li key={note}>{forPage(note)}</li>
         ))}
       </ul>
       {children}

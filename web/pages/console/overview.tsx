@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Period } from '../../../src/client/index.js';
 import { type Output, operate, useOperation } from '../../lib/admin.js';
-import { counted, PERIODS, TYPES } from '../../lib/format.js';
+import { count, counted, PERIODS, TYPES } from '../../lib/format.js';
 import { useLoad } from '../../lib/load.js';
 import type { AccountPageProps } from '../../lib/page.js';
 import { href } from '../../lib/router.js';
@@ -56,11 +56,32 @@ export function Overview({ site }: AccountPageProps): VNode {
               </p>
             )}
             {!site.demo && <NextSteps site={site} overview={overview} isEmpty={front.active === 0} />}
-            <Sinkholes site={site} />
+            {site.demo ? <Sinkholes site={site} /> : <OwnNetworks {...overview} />}
           </>
         )}
       </When>
     </>
+  );
+}
+
+/** The public list lacks the names of internal sources, so an operator's own networks need a profile. */
+function OwnNetworks({ active, public_active }: OverviewRecord): VNode {
+  return (
+    <Card
+      title="Block them on your network"
+      aside={
+        <a class="button primary" href={href('/profiles')}>
+          Make a profile
+        </a>
+      }
+    >
+      <p>
+        A profile gives one network all {counted(active, 'name')} that you may see, with the lines to paste into
+        Pi-hole, AdGuard Home, BIND, Unbound and others.
+        {public_active < active &&
+          ` The public list, which needs no profile, has only ${count(public_active)} of them.`}
+      </p>
+    </Card>
   );
 }
 

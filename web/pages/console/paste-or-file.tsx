@@ -13,9 +13,9 @@ export function PasteOrFile({ rows = 8 }: { rows?: number }): VNode {
 }
 
 /** What was given to a form's `PasteOrFile`. */
-export function fileIn(form: HTMLFormElement): File {
+export function fileIn(form: HTMLFormElement, pasteName: string = 'pasted'): File {
   const file = form.querySelector<HTMLInputElement>('[type=file]')?.files?.[0];
   const pasted = form.querySelector('textarea')?.value ?? '';
   if (Boolean(file) === Boolean(pasted.trim())) throw new Error('Paste some names or choose a file, but not both');
-  return file ?? new File([pasted], 'pasted');
+  return file ?? new File([pasted], pasteName.replaceAll('/', '-'));
 }

@@ -33,9 +33,14 @@ function named(domains: string[]): string | undefined {
   return domains.length === 1 ? domains[0] : counted(domains.length, 'name');
 }
 
+function leftAlone(chosen: string[], done: string[]): string {
+  const others = chosen.filter((domain) => !done.includes(domain));
+  return others.length > 0 ? ` ${named(others)} had been decided meanwhile.` : '';
+}
+
 async function dismiss(chosen: string[]): Promise<void> {
   const { domains } = await operate('review dismiss', { domains: chosen });
-  toast(`Dismissed ${named(domains)}.`, () => operate('review restore', { domains }));
+  toast(`Dismissed ${named(domains)}.${leftAlone(chosen, domains)}`, () => operate('review restore', { domains }));
 }
 
 async function keepListed(domain: string): Promise<void> {
@@ -49,7 +54,8 @@ async function restore(chosen: string[]): Promise<void> {
 }
 
 async function confirm(chosen: string[]): Promise<void> {
-  toast(`Listed ${named((await operate('review confirm', { domains: chosen })).domains)}.`);
+  const { domains } = await operate('review confirm', { domains: chosen });
+  toast(`Listed ${named(domains)}.${leftAlone(chosen, domains)}`);
 }
 
 export function Review(place: AccountPageProps): VNode {

@@ -60,7 +60,7 @@ export function Sources(place: AccountPageProps): VNode {
   );
 }
 
-function Changes({ name, audience, restricted }: RowOf<'sources list'>): VNode {
+function Changes({ name, kind, audience, restricted }: RowOf<'sources list'>): VNode {
   async function save(values: Record<'audience', string>): Promise<void> {
     const now = await operate('sources set', { name, audience: values.audience as Audience });
     const but =
@@ -84,6 +84,10 @@ function Changes({ name, audience, restricted }: RowOf<'sources list'>): VNode {
       )}
       <Ask verb="Withdraw" subject={name} danger onSubmit={withdraw}>
         <p>All of its evidence goes, and what only it listed comes off. This is final.</p>
+        {kind === 'sensor' && (
+          <p>The sensor is revoked too. Its token stops working, so it sends no more reports or alerts.</p>
+        )}
+        {kind === 'feed' && <p>The feed is removed too, and is no longer pulled.</p>}
       </Ask>
     </>
   );

@@ -5,6 +5,7 @@ import type { AccountPageProps } from '../../lib/page.js';
 import { href } from '../../lib/router.js';
 import { useSteady } from '../../lib/steady.js';
 import { Allow, EvidenceLink } from '../../parts/allow.js';
+import { AudienceBadge } from '../../parts/audience.js';
 import { Badge, Card, Heading, Kind, Name, Time, When } from '../../parts/basics.js';
 import { Filter, Pages, Search } from '../../parts/search.js';
 import { Table } from '../../parts/table.js';
@@ -70,7 +71,11 @@ export function Threats(place: AccountPageProps): VNode {
                       : 'Nothing is listed yet. Add names, or enable a feed.'
                   }
                   columns={{
-                    Domain: ({ domain }) => <Name>{domain}</Name>,
+                    Domain: ({ domain, audience }) => (
+                      <>
+                        <Name>{domain}</Name> {audience === 'internal' && <AudienceBadge audience={audience} />}
+                      </>
+                    ),
                     Type: ({ type }) => <Kind type={type} />,
                     Family: ({ context }) => context.families[0],
                     Confidence: ({ confidence }) => confidence.toFixed(2),

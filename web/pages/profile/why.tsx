@@ -16,17 +16,17 @@ export function Why(props: ProfileProps): VNode {
       </Form>
       {name && (
         <div class="stack" aria-live="polite">
-          <Answer key={name} name={name} {...props} />
+          <Answer key={name} name={name} onName={setName} {...props} />
         </div>
       )}
     </Card>
   );
 }
 
-function Answer({ name, ...props }: ProfileProps & { name: string }): VNode {
+function Answer({ name, onName, ...props }: ProfileProps & { name: string; onName(name: string): void }): VNode {
   return (
     <When loaded={props.api.useOperation('profiles explain', { id: props.profile.id, domain: name }, 2000)}>
-      {({ domain, blocked, why, threat, context, entry }) => (
+      {({ domain, blocked, blocked_www, why, threat, context, entry }) => (
         <>
           <p>
             <Name>{domain}</Name> <Badge tone={blocked ? 'bad' : 'good'}>{blocked ? 'blocked' : 'not blocked'}</Badge>
@@ -57,7 +57,12 @@ function Answer({ name, ...props }: ProfileProps & { name: string }): VNode {
               blocked.
             </p>
           )}
-          {blocked && (
+          {blocked_www && (
+            <div class="buttons">
+              <Action onClick={() => onName(blocked_www)}>Check {blocked_www}</Action>
+            </div>
+          )}
+          {blocked && (threat || entry) && (
             <div class="buttons">
               {entry?.kind === 'block' ? (
                 <Action primary onClick={() => removeEntry(props, entry)}>

@@ -1,10 +1,10 @@
 import type { VNode } from 'preact';
 import type { RowOf } from '../../lib/admin.js';
 import { Badge } from '../../parts/basics.js';
-import { Check, Select } from '../../parts/form.js';
+import { Check, Optional, Select } from '../../parts/form.js';
 
 export type Webhook = RowOf<'webhooks list'>;
-type Settings = Pick<Webhook, 'events' | 'style'>;
+type Settings = Pick<Webhook, 'events' | 'name'> & { style?: Webhook['style'] };
 type WebhookEvent = Webhook['events'][number];
 
 export const EVENTS: Record<WebhookEvent, string> = {
@@ -21,7 +21,7 @@ const STYLES: Record<Webhook['style'], string> = {
   ntfy: 'ntfy notifications',
 };
 
-export function describeSettings({ events, style }: Settings): string {
+export function describeSettings({ events, style }: Webhook): string {
   const words = new Intl.ListFormat('en-GB').format(events.map((event) => EVENTS[event].toLowerCase()));
   return `${words}, as ${STYLES[style]}`;
 }
@@ -29,12 +29,19 @@ export function describeSettings({ events, style }: Settings): string {
 export function settingsIn(values: Record<string, string>): Settings {
   const events = (Object.keys(EVENTS) as WebhookEvent[]).filter((event) => values[event]);
   if (events.length === 0) throw new Error('Choose at least one kind of event');
-  return { events, style: values.style as Settings['style'] };
+  return { events, name: values.name ?? '', style: (values.style || undefined) as Settings['style'] };
 }
 
-export function WebhookFields({ events, style }: Settings): VNode {
+export function WebhookFields({ events, style, name }: Settings): VNode {
   return (
     <>
+      <Optional
+        label="Name"
+        name="name"
+        maxLength={100}
+        defaultValue={name}
+        placeholder="Optional, such as On-call channel"
+      />
       <fieldset class="ticks">
         <legend>Events</legend>
         {Object.entries(EVENTS).map(([event, words]) => (
@@ -44,12 +51,22 @@ export function WebhookFields({ events, style }: Settings): VNode {
         ))}
         <small>Alerts come on any plan, and threats on a paid one.</small>
       </fieldset>
-      <Select label="Format" name="style" options={STYLES} value={style} />
+      <Select
+        label="Format"
+        name="style"
+        options={style ? STYLES : { '': 'By the URL: a chat message, or else JSON', ...STYLES }}
+        value={style}
+      />
     </>
   );
 }
 
-export function Status({ enabled, failing_since }: Webhook): VNode {
+export function titleOf({ name, url, url_ending }: Webhook): string {
+  const address = url_ending ? `${url}/…${url_ending}` : url;
+  return name ? `${name} (${address})` : address;
+}
+
+export function Status({ enabled, failing_since, last_error }: Webhook): VNode {
   if (!enabled) return <Badge tone="bad">off</Badge>;
-  return failing_since ? <Badge tone="warn">failing</Badge> : <Badge tone="good">on</Badge>;
+  return failing_since || last_error ? <Badge tone="warn">failing</Badge> : <Badge tone="good">on</Badge>;
 }

@@ -8,7 +8,7 @@ import { Ask, showSecret } from '../../parts/dialog.js';
 import { Field, Optional } from '../../parts/form.js';
 import { Table } from '../../parts/table.js';
 import { mustVerify, Unverified } from '../../parts/unverified.js';
-import { describeSettings, Status, settingsIn, type Webhook, WebhookFields } from './fields.js';
+import { describeSettings, Status, settingsIn, titleOf, type Webhook, WebhookFields } from './fields.js';
 import { WebhookPage } from './webhook.js';
 
 export function Webhooks(props: AccountPageProps): VNode {
@@ -46,7 +46,7 @@ function List({ site, account }: AccountPageProps): VNode {
           hint="With none it is yours, and gets every account's alerts."
         />
       )}
-      <WebhookFields events={['alert']} style="json" />
+      <WebhookFields events={['alert']} name="" />
     </Ask>
   );
   return (
@@ -64,10 +64,10 @@ function List({ site, account }: AccountPageProps): VNode {
               keyOf={({ id }) => id}
               empty="There is no webhook yet."
               columns={{
-                Endpoint: ({ id, url }) => (
+                Endpoint: (webhook) => (
                   <>
-                    <a href={href('/webhooks', { id })}>{url}</a>
-                    <small>{id}</small>
+                    <a href={href('/webhooks', { id: webhook.id })}>{titleOf(webhook)}</a>
+                    <small>{webhook.id}</small>
                   </>
                 ),
                 ...(account.operator && { Owner: ({ email }: Webhook) => email ?? 'operator' }),
@@ -75,7 +75,7 @@ function List({ site, account }: AccountPageProps): VNode {
                 Status: (webhook) => (
                   <>
                     <Status {...webhook} />
-                    <small>{webhook.disabled_reason ?? webhook.warning}</small>
+                    <small>{webhook.disabled_reason ?? webhook.warning ?? webhook.last_error}</small>
                   </>
                 ),
                 Added: ({ created_at }) => <Time at={created_at} />,

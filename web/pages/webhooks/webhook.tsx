@@ -8,7 +8,7 @@ import { Ask, showSecret } from '../../parts/dialog.js';
 import { GraceSelect } from '../../parts/form.js';
 import { Table } from '../../parts/table.js';
 import { Action, toast } from '../../parts/toasts.js';
-import { describeSettings, EVENTS, Status, settingsIn, WebhookFields } from './fields.js';
+import { describeSettings, EVENTS, Status, settingsIn, titleOf, WebhookFields } from './fields.js';
 
 type Delivery = Output<'webhooks test'>;
 
@@ -30,7 +30,7 @@ export function WebhookPage({ id, account }: { id: string; account: AccountRecor
       <When loaded={loaded}>
         {(webhook) => (
           <>
-            <Heading title={webhook.url} aside={<Changes webhook={webhook} api={api} />}>
+            <Heading title={titleOf(webhook)} aside={<Changes webhook={webhook} api={api} />}>
               <Status {...webhook} /> It gets {describeSettings(webhook)}.
               {webhook.email && webhook.email !== account.email && ` It belongs to ${webhook.email}.`} The rest of its
               URL is not shown, since that may be a secret.
