@@ -15,6 +15,7 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   overview: async () => (await import('./commands/views.js')).overviewCommand,
   threats: async () => (await import('./commands/views.js')).threatsCommand,
   explain: async () => (await import('./commands/explain.js')).explainCommand,
+  effects: async () => (await import('./commands/effects.js')).effectsCommand,
   allow: async () => (await import('./commands/allow.js')).allowCommand,
   protect: async () => (await import('./commands/protect.js')).protectCommand,
   held: async () => (await import('./commands/review.js')).heldCommand,

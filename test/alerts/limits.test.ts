@@ -20,7 +20,7 @@ test("past a day's 20,000 minor alerts the loss is reported, and urgent alerts s
   const at = await site();
   await at.list(['a.test', 'b.test'], { type: 'malware' });
   await at.list(['c2.test']);
-  const spent = { sensorId: at.sensor.id, day: floorTo(at.clock(), DAY), counter: 'alerts:reached', amount: 19_999 };
+  const spent = { sensorId: at.sensor.id, day: floorTo(at.clock(), DAY), counter: 'minor', amount: 19_999 };
   await at.write((session) => session.upsert('sensorDays', [spent]));
   for (let time = 0; time < 2; time++) await at.send({ hits: [hit('a.test'), hit('b.test')] });
   await at.send({ hits: [{ ...hit('c2.test'), outcome: 'reached' }] });

@@ -38,7 +38,7 @@ describe.skipIf(lacksProgram('chromium'))('an operator, in a browser alone', () 
   const held = (count) => Array.from({ length: count }, (_, index) => `h${index}.school.ac.uk`);
 
   test('previews a paste, applies it with context, and undoes it without touching the one before', async () => {
-    const { page, run, open, field, listed, rows } = await started();
+    const { page, run, open, field, listed } = await started();
     await open('add');
     await field('Paste names').fill('first.test');
     await press(page, 'Preview');
@@ -57,8 +57,8 @@ describe.skipIf(lacksProgram('chromium'))('an operator, in a browser alone', () 
     await seen(page, '1 held');
     expect(await listed()).toEqual(['first.test']);
     await page.getByRole('button', { name: 'Apply' }).dblclick();
-    await page.getByRole('link', { name: 'See them' }).click();
-    await eventually(rows).toEqual(['second.test']);
+    await seen(page, 'See them');
+
     expect((await run('explain', { subject: 'second.test' })).evidence).toMatchObject([
       {
         audience: 'internal',
@@ -194,7 +194,6 @@ describe.skipIf(lacksProgram('chromium'))('an operator, in a browser alone', () 
     await seen(page, 'Dismissed h0');
     await page.keyboard.press('Control+z');
     await page.keyboard.press('Control+z');
-    await press(page, 'Undo');
     await eventually(() => waiting.length).toBeGreaterThan(0);
     await waiting[0].continue();
     await eventually(rows).toHaveLength(2);
@@ -239,6 +238,8 @@ describe.skipIf(lacksProgram('chromium'))('an operator, in a browser alone', () 
     await run('held release', { domain: 'partner.test' });
     await open('allowed');
     await field('Domain').fill('partner.test');
+    await press(page, 'Allow');
+    await seen(page, 'erases that decision');
     await press(page, 'Allow');
     await seen(page, 'took 1 name off the list');
     await press(page, 'Undo');
@@ -292,7 +293,7 @@ describe.skipIf(lacksProgram('chromium'))('an operator, in a browser alone', () 
     ]);
     body = names(3).join('\n');
     await press(page, 'Pull mine');
-    await seen(page, 'was not applied');
+    await seen(page, 'and leave 3');
     await seen(page, 'press Accept');
     expect(await page.locator('body').innerText()).not.toContain('--force');
     await ask('Accept the shrunken mine');

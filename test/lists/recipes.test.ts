@@ -59,10 +59,10 @@ test('every list that a recipe names is served, with each filter of the table', 
   const { url } = await cli.serve();
   const lists = new Set(recipes(url).match(/http:\S+\/v1\/lists\/\w+/g));
   const filters = recipes(url).match(/(?<=^\| `)\w+=[^`]+/gm);
-  expect([lists.size, filters.length]).toEqual([4, 3]);
+  expect([lists.size, filters.length]).toEqual([4, 4]);
   for (const list of lists) {
     expect((await call(list)).text).toContain('bad.test');
-    expect((await call(`${list}?${filters.join('&')}`)).status).toBe(200);
+    expect((await call(`${list}?${filters.slice(0, list.endsWith('adblock') ? 4 : 3).join('&')}`)).status).toBe(200);
   }
 });
 

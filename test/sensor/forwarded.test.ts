@@ -23,7 +23,12 @@ test("a client subnet names the device only if it is one address, and both ends 
     query('192.168.1.1', '9.9.9.9/32'),
     query('9.9.9.9', '192.168.7.50/32'),
   ];
-  expect(eventsIn(lines).queries.map(({ client }) => client)).toEqual(['fd00::7', '192.168.1.1', '192.168.1.1', '9.9.9.9']);
+  expect(eventsIn(lines).queries.map(({ client }) => client)).toEqual([
+    'fd00::7',
+    '192.168.1.1',
+    '192.168.1.1',
+    '9.9.9.9',
+  ]);
   const block = bind('192.168.1.1', 'rpz QNAME NXDOMAIN rewrite bad.test/A/IN via bad.test.z');
   expect(eventsIn([lines[0], block]).lookups.at(-1)).toMatchObject({ outcome: 'blocked', client: 'fd00::7' });
 });
@@ -33,13 +38,19 @@ describe("Windows DNS Server's debug log", () => {
   const QUESTION = 'Rcv 192.168.1.37    5b47   Q [0001   D   NOERROR]';
   const now = new Date(2030, 2, 5).getTime();
 
-  test.each(['3/4/2030 1:02:03 PM', '04/03/2030 13:02:03', '04.03.2030 13:02:03', '2030-03-04 13:02:03', '20300304 13:02:03', '4/03/2030 1:02:03 PM'])(
-    'with the date %s',
-    (stamp) => {
-      const time = new Date(2030, 2, 4, 13, 2, 3).getTime();
-      expect(eventsIn([packet(stamp, QUESTION)], now).queries).toEqual([{ name: 'bad.test', client: '192.168.1.37', time }]);
-    },
-  );
+  test.each([
+    '3/4/2030 1:02:03 PM',
+    '04/03/2030 13:02:03',
+    '04.03.2030 13:02:03',
+    '2030-03-04 13:02:03',
+    '20300304 13:02:03',
+    '4/03/2030 1:02:03 PM',
+  ])('with the date %s', (stamp) => {
+    const time = new Date(2030, 2, 4, 13, 2, 3).getTime();
+    expect(eventsIn([packet(stamp, QUESTION)], now).queries).toEqual([
+      { name: 'bad.test', client: '192.168.1.37', time },
+    ]);
+  });
 
   test("counts a client's lookup once, and leaves out the server's own questions, the heading and the dumps", () => {
     const lines = [

@@ -99,7 +99,7 @@ async function exercise(name, dir, edns, ...lines) {
   const room = { dir, port: await freePort(), upstream: await upstream() };
   writeFileSync(join(dir, 'rpz'), `$ORIGIN rpz.test.\n${ZONE}`);
   const config = JSON.stringify(CONFIGS[name](join(dir, 'rpz'), ...lines)).replace('UPSTREAM', room.upstream);
-  const running = launch(...RESOLVER_COMMANDS[name](room, JSON.parse(config)));
+  const running = launch(...RESOLVER_COMMANDS[name.replace('Recursor', 'Recursor 4')](room, JSON.parse(config)));
   onTestFailed(() => console.error(running.stderr.slice(-3000)));
   let tries = 0;
   await eventually(() => asker(room.port)(`up${tries++}.bad.test`)).toBe('ENOTFOUND');

@@ -43,7 +43,7 @@ test.skipIf(lacksResolvers())('a signed name is blocked for a client that asks f
       return digging.stdout;
     };
     // Knot asks for no signatures here, since it has no trust anchor.
-if (name !== 'Knot Resolver') expect(await dig('good.test'), name).toMatch(/IN\s+RRSIG\s+A /);
+    if (name !== 'Knot Resolver') expect(await dig('good.test'), name).toMatch(/IN\s+RRSIG\s+A /);
     expect(await dig('bad.test'), name).toContain('status: NXDOMAIN');
   }
 });
