@@ -1,4 +1,4 @@
-import { AddressRanges, canonicalAddress } from '../core/address.js';
+import { canonicalAddress, isLoopback } from '../core/address.js';
 import { codeOf, messageOf } from '../core/failure.js';
 
 export interface MailSettings {
@@ -8,14 +8,12 @@ export interface MailSettings {
 
 export type SendMail = (to: string, subject: string, text: string) => Promise<void>;
 
-const LOOPBACK = new AddressRanges(['127.0.0.0/8', '::1/128']);
-
 /** Left to itself, nodemailer logs in without TLS when the server, or someone in between, offers no STARTTLS. */
 export function transportOptions(url: string): { url: string; requireTLS: boolean } {
   if (!URL.canParse(url)) return { url, requireTLS: true };
   const { username, password, hostname } = new URL(url);
   const address = canonicalAddress(hostname.replace(/^\[|\]$/g, ''));
-  const isLocal = address ? LOOPBACK.has(address) : hostname.toLowerCase() === 'localhost';
+  const isLocal = address ? isLoopback(address) : hostname.toLowerCase() === 'localhost';
   return { url, requireTLS: Boolean(username || password) && !isLocal };
 }
 

@@ -162,3 +162,14 @@ export function isPublicRange(range: string): boolean {
 export function clientNetwork(address: string): string {
   return address.includes(':') ? `${(numberOf(address) >> 64n).toString(16)}/64` : address;
 }
+
+const LOOPBACK = new AddressRanges(['127.0.0.0/8', '::1/128']);
+
+export function isLoopback(address: string): boolean {
+  return LOOPBACK.has(address);
+}
+
+/** Whether a server that listens on this host listens on all of the machine's addresses. */
+export function isWildcard(host: string): boolean {
+  return host === '0.0.0.0' || host === '::';
+}

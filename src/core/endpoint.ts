@@ -3,7 +3,7 @@ export function endpoint(address: string, port: number | string): string {
   return `${address.includes(':') ? `[${address}]` : address}:${port}`;
 }
 
-/** Splits what `endpoint` wrote. */
+/** Splits HOST:PORT, and takes the brackets off an IPv6 address. */
 export function hostAndPort(text: string): [host: string, port: string] {
   const colon = text.lastIndexOf(':');
   return [text.slice(0, colon).replace(/^\[|\]$/g, ''), text.slice(colon + 1)];

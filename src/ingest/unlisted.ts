@@ -26,7 +26,7 @@ export async function updateUnlisted(
     const why = verdict.outcome === 'held' ? verdict.hold : ({ reason: 'weak', because: domain } as const);
     const bit = (audience: Audience): number => (verdicts[audience].outcome === 'held' ? BIT_OF[audience] : 0);
     const heldFor = (bit('public') | bit('internal')) as Unlisted['heldFor'];
-    // A name that comes off the list is news, unless it is only back where it was when it was dismissed.
+    // A name that comes off the list goes back into review, unless it was dismissed earlier for the same reason.
     const earlier = removed ? undefined : before.get(domain);
     const { since = now, dismissed = dismissedFor.get(domain) === why.reason ? 1 : 0 } = earlier ?? {};
     const wasListed = removed !== 0 || earlier?.urgency === URGENCY.wasListed;

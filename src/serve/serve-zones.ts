@@ -1,3 +1,4 @@
+import { isWildcard } from '../core/address.js';
 import { endpoint, hostAndPort } from '../core/endpoint.js';
 import type { Dependencies } from '../jobs/dependencies.js';
 import type { Publisher } from '../publish/publisher.js';
@@ -5,7 +6,6 @@ import { Zones } from '../publish/zones/zones.js';
 import { updateState } from '../store/state.js';
 import type { Store } from '../store/store.js';
 import { reachableAddress } from './dns/machine-addresses.js';
-import { isWildcard } from './dns/udp-listener.js';
 import type { Services } from './http/services.js';
 
 export interface ZoneSettings {

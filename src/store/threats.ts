@@ -91,7 +91,7 @@ export function endedThreats(
 
 /** Leaves out a threat whose UUID a later listing of its name still uses in their MISP event. */
 export function endedBefore({ query }: Session, time: number, limit: number): Promise<Threat[]> {
-  // The sum keeps the planner on the indexes by subject and by name.
+  // Adding 0 stops the database from searching by id, so that it uses the indexes on subject and name.
   const later = sql`select 1 from threats later where later.id + 0 > threats.id and later.id / ${sql.lit(EVENT_SPAN)} = threats.id / ${sql.lit(EVENT_SPAN)}`;
   return query
     .selectFrom('threats')

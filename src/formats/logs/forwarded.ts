@@ -1,3 +1,4 @@
+import { isLoopback } from '../../core/address.js';
 import { remember } from '../../core/collections.js';
 import { clientOf } from './client.js';
 import type { Site } from './events.js';
@@ -5,7 +6,6 @@ import type { Site } from './events.js';
 const QUERIES_KEPT = 5000;
 /** A whole address. BIND writes the scope after the prefix length. */
 const ONE_ADDRESS = /^(?:([\d.]+)\/32|([\da-f]*:[\da-f:.]+)\/128)(?:\/\d+)?$/;
-const LOOPBACK = /^(?:127\.|::1$)/;
 
 /**
  * Finds the device behind a forwarder, such as a router, that names the device in an EDNS Client Subnet (RFC 7871).
@@ -21,7 +21,7 @@ export class ForwardedClients {
   ofQuery(key: string, sender: string | undefined, subnet: string | undefined): string | undefined {
     const [, four, six] = (subnet && ONE_ADDRESS.exec(subnet)) || [];
     const device = clientOf(four ?? six);
-    if (!sender || !device || LOOPBACK.test(device) || !this.site.isHome(sender) || !this.site.isHome(device)) {
+    if (!sender || !device || isLoopback(device) || !this.site.isHome(sender) || !this.site.isHome(device)) {
       this.byQuery.delete(key);
       return sender;
     }

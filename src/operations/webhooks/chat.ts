@@ -17,7 +17,7 @@ function within(length: number, lines: readonly string[]): string {
   return text.length <= length ? text : `${text.slice(0, text.lastIndexOf('\n', length - 4))}\n...`;
 }
 
-/** A text run is the one element of an Adaptive Card in which Markdown has no meaning. Date functions still have. */
+/** An Adaptive Card shows a text run without reading Markdown in it. `{{` is split, since it starts a date function. */
 function cardLine(text: string, index: number): object {
   const run = { type: 'TextRun', text: text.replaceAll('{{', '{ {'), weight: index === 0 ? 'Bolder' : 'Default' };
   return { type: 'RichTextBlock', inlines: [run] };

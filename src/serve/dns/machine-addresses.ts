@@ -3,9 +3,7 @@ import { lookup } from 'node:dns/promises';
 import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
-import { canonicalAddress } from '../../core/address.js';
-
-const LOOPBACK = /^(?:127\.|::1$)/;
+import { canonicalAddress, isLoopback, isWildcard } from '../../core/address.js';
 
 /** This machine's addresses, less the link-local ones of IPv6. */
 export function machineAddresses(): string[] {
@@ -38,6 +36,6 @@ export async function reachableAddress(url: string, hasIpv6: boolean): Promise<s
   const named = (await lookup(host, { all: true }).catch(() => [])).map(({ address }) => address);
   const candidates = [...named, ...(await outwardAddress()), ...machineAddresses()];
   const isUsable = (address: string): boolean =>
-    !LOOPBACK.test(address) && !['0.0.0.0', '::'].includes(address) && (hasIpv6 || !isIPv6(address));
+    !isLoopback(address) && !isWildcard(address) && (hasIpv6 || !isIPv6(address));
   return candidates.find(isUsable) ?? '127.0.0.1';
 }

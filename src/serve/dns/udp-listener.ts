@@ -1,6 +1,7 @@
 import { createSocket, type RemoteInfo, type Socket } from 'node:dgram';
 import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
+import { isWildcard } from '../../core/address.js';
 import { remember } from '../../core/collections.js';
 import { machineAddresses } from './machine-addresses.js';
 
@@ -12,10 +13,6 @@ export interface UdpHandlers {
   /** An answer must be sent on `socket`. */
   message(bytes: Buffer, sender: RemoteInfo, socket: Socket): void;
   error(error: unknown): void;
-}
-
-export function isWildcard(host: string): boolean {
-  return host === '0.0.0.0' || host === '::';
 }
 
 /**

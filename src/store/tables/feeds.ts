@@ -40,7 +40,7 @@ export interface Feed {
   /** As of the last hourly count: the names that no other source has, and the blocks of its names. */
   uniqueNames: number;
   blocks: number;
-  /** Whether that count has been made since the feed's first good pull. */
+  /** Whether `uniqueNames` and `blocks` have been counted since the feed's first good pull. */
   isCounted: 0 | 1;
   skipped: number;
   /** The pull that the feed's steps belong to and, while they are being taken, what to record at its end, as JSON. */
