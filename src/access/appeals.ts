@@ -18,7 +18,7 @@ export function fileAppeal(
 ): Promise<string> {
   return store.write(async (session) => {
     // Against the listed parent, so that the operator sees what approving would really take off.
-    const domain = (await nearestThreat(session, given.domain, audience))?.domain;
+    const domain = (await nearestThreat(session, given.domain, audience))?.value;
     if (!domain) throw new Failure(`${given.domain} is not listed, so there is nothing to appeal.`);
     if ((await openAppealsFor(session, domain)).length >= MOST_FOR_A_DOMAIN)
       throw new Failure(`${domain} has many appeals waiting already; the operator will see them.`);

@@ -21,18 +21,18 @@ export function isSoft({ reason }: Hold): boolean {
   return (SOFT_REASONS as readonly string[]).includes(reason);
 }
 
-export function describeHold(domain: string, { reason, because, rank }: Hold): string {
-  const relation = domain.endsWith(`.${because}`) ? 'part of' : 'a parent of';
+export function describeHold(value: string, { reason, because, rank }: Hold): string {
+  const relation = value.endsWith(`.${because}`) ? 'part of' : 'a parent of';
   if (rank) {
     const place = `in the top ${rank.toLocaleString('en-US')} sites`;
-    return domain === because ? place : `${relation} ${because}, which is ${place}`;
+    return value === because ? place : `${relation} ${because}, which is ${place}`;
   }
   if (reason === 'sensor limit') return 'the sensor exceeded its hourly limit of new domains';
   if (reason === 'popular site') return `a host of the popular site ${because}`;
   if (reason === 'institution') return `under ${because}, which is for schools or governments`;
   if (reason === 'embedded site') return `part of ${because}, which many sites embed`;
   const state = reason === 'allowed' ? 'allowed' : 'protected';
-  if (domain === because) return reason === 'allowed' ? 'allowed' : 'a protected name';
+  if (value === because) return reason === 'allowed' ? 'allowed' : 'a protected name';
   return `${relation} ${because}, which is ${state}`;
 }
 

@@ -15,26 +15,26 @@ export interface Rules {
 }
 
 /** Guards, then scores: what a domain's evidence amounts to now. */
-export function verdictOn(domain: string, evidence: readonly Evidence[], { guard, policy, now }: Rules): Verdict {
+export function verdictOn(value: string, evidence: readonly Evidence[], { guard, policy, now }: Rules): Verdict {
   const whole = score(evidence, now, policy);
   if (!whole) return { outcome: 'unknown' };
 
-  const hold = guard.check(domain, whole.counted);
+  const hold = guard.check(value, whole.counted);
   const withinLimits = evidence.filter((item) => !item.overLimit);
   const counted = withinLimits.length === evidence.length ? whole : score(withinLimits, now, policy);
   if (hold && !(isSoft(hold) && (counted?.owners ?? 0) >= OWNERS_TO_CONFIRM))
     return { outcome: 'held', score: whole, hold };
   if (counted?.lists) return { outcome: 'listed', score: counted };
-  if (whole.lists) return { outcome: 'held', score: whole, hold: { reason: 'sensor limit', because: domain } };
+  if (whole.lists) return { outcome: 'held', score: whole, hold: { reason: 'sensor limit', because: value } };
   return { outcome: 'weak', score: whole };
 }
 
 /** The same object for both audiences where no evidence is internal. */
-export function verdictsOn(domain: string, evidence: readonly Evidence[], rules: Rules): Record<Audience, Verdict> {
-  const internal = verdictOn(domain, evidence, rules);
+export function verdictsOn(value: string, evidence: readonly Evidence[], rules: Rules): Record<Audience, Verdict> {
+  const internal = verdictOn(value, evidence, rules);
   const isPublic = (item: Evidence): boolean => isVisibleTo(item, 'public');
   return {
     internal,
-    public: evidence.every(isPublic) ? internal : verdictOn(domain, evidence.filter(isPublic), rules),
+    public: evidence.every(isPublic) ? internal : verdictOn(value, evidence.filter(isPublic), rules),
   };
 }

@@ -100,7 +100,7 @@ function alertFor(hit: Hit, list: SiteList): Found | undefined {
   if (!type || !urgency) return undefined;
   return {
     hit,
-    domain: threat?.domain ?? hit.domain,
+    domain: threat?.value ?? hit.domain,
     type,
     basis: threat?.basis ?? '[]',
     urgency,

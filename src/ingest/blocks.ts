@@ -17,7 +17,7 @@ export async function nearestThreats(
   items: readonly { domain: string }[],
 ): Promise<(domain: string, audience: Audience) => Threat | undefined> {
   const threats = await activeThreats(session, distinct(items.flatMap((item) => lineageOf(item.domain))));
-  const listed = groupBy(threats, (threat) => threat.domain);
+  const listed = groupBy(threats, (threat) => threat.value);
   return (domain, audience) =>
     lineageOf(domain)
       .flatMap((name) => listed.get(name) ?? [])

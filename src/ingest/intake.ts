@@ -88,7 +88,7 @@ async function linkAnswers(transaction: Transaction, source: Source, answers: re
     const link = { sourceId: source.id, audience: source.audience, tied: 0, lastSeen: seenAt, expiresAt } as const;
     const linksTo = (domain: string | undefined, internal: 0 | 1): Sighting[] =>
       domain ? addresses.map((address) => ({ ...link, domain, address, internal })) : [];
-    const [forPublic, forInternal] = [nearest(asked, 'public')?.domain, nearest(asked, 'internal')?.domain];
+    const [forPublic, forInternal] = [nearest(asked, 'public')?.value, nearest(asked, 'internal')?.value];
     return [...linksTo(forPublic, 0), ...linksTo(forInternal === forPublic ? undefined : forInternal, 1)];
   });
   await addLinks(transaction, sightings);

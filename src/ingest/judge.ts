@@ -20,7 +20,7 @@ import type { Transaction } from './transaction.js';
 import { updateUnlisted } from './unlisted.js';
 
 export interface Judgement {
-  domain: string;
+  value: string;
   verdicts: Record<Audience, Verdict>;
   /** The audiences for which it was listed, and those for which it came off. */
   added: Audiences | 0;
@@ -51,9 +51,9 @@ export async function judge(
   { firstNewId = Number.POSITIVE_INFINITY, guard }: { firstNewId?: number; guard?: Guard } = {},
 ): Promise<Judgement[]> {
   const { session, now, policy } = transaction;
-  const domains = subjects.filter(({ name }) => !isAddress(name));
-  if (domains.length < subjects.length) await fileAddresses(transaction, subjects, firstNewId);
-  const known = domains.filter(({ id }) => id < firstNewId);
+  const values = subjects.filter(({ name }) => !isAddress(name));
+  if (values.length < subjects.length) await fileAddresses(transaction, subjects, firstNewId);
+  const known = values.filter(({ id }) => id < firstNewId);
   const active = groupBy(
     await activeOfSubjects(
       session,
@@ -68,7 +68,7 @@ export async function judge(
       guard ??
       (await guardFor(
         session,
-        domains.map(({ name }) => name),
+        values.map(({ name }) => name),
       )),
   };
   const writer = new ThreatWriter(transaction);
@@ -80,9 +80,9 @@ export async function judge(
     return { threat, loss, hasSourceChanged: own.length > 0 };
   };
 
-  const judgements = domains.map((subject): Judgement => {
+  const judgements = values.map((subject): Judgement => {
     const verdicts = verdictsOn(subject.name, subject.evidence, rules);
-    const judgement: Judgement = { domain: subject.name, verdicts, added: 0, removed: 0 };
+    const judgement: Judgement = { value: subject.name, verdicts, added: 0, removed: 0 };
     let rows = active.get(subject.id) ?? [];
     if (verdicts.public === verdicts.internal && rows.every((row) => row.audiences === BOTH)) {
       settle(writer, subject, BOTH, listedOf(rows[0]), verdicts.public, judgement);
@@ -97,7 +97,7 @@ export async function judge(
   });
 
   await writer.save();
-  await endSpentReleases(transaction, rules.guard, domains);
+  await endSpentReleases(transaction, rules.guard, values);
   await detachLinks(
     transaction,
     writer.removed.filter((threat) => threat.status === 'retracted'),
@@ -152,7 +152,7 @@ export async function judgeWithout(
 
 /** The names that were listed, or came off, for either audience. */
 export function changed(judgements: readonly Judgement[], change: 'added' | 'removed'): string[] {
-  return judgements.filter((judgement) => judgement[change] !== 0).map((judgement) => judgement.domain);
+  return judgements.filter((judgement) => judgement[change] !== 0).map((judgement) => judgement.value);
 }
 
 function settle(

@@ -108,7 +108,7 @@ export async function removeLinks(transaction: Transaction, links: readonly Link
 function linksOf({ session }: Transaction, threats: readonly Threat[]): Promise<SourcedLink[]> {
   return linksOfDomains(
     session,
-    threats.map((threat) => threat.domain),
+    threats.map((threat) => threat.value),
   );
 }
 
@@ -119,7 +119,7 @@ function forEachListing(
   visit: (link: Link, audience: Audience, listedAt: number) => void,
 ): void {
   if (links.length === 0) return;
-  const byDomain = groupBy(threats, (threat) => threat.domain);
+  const byDomain = groupBy(threats, (threat) => threat.value);
   for (const link of links)
     for (const { audiences, listedAt } of byDomain.get(link.domain) ?? [])
       for (const audience of AUDIENCES)

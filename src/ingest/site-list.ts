@@ -37,13 +37,13 @@ export async function siteListOf(
   // The oldest first, so that a lookup is matched with the listing that it ran into.
   const listings = groupBy(
     threats.filter(({ audiences }) => isFor(audiences, audience)).sort((a, b) => a.listedAt - b.listedAt),
-    ({ domain }) => domain,
+    ({ value }) => value,
   );
   const allows = groupBy(profile ? await allowsOverTime(session, profile.id, names) : [], ({ domain }) => domain);
 
   return {
     hasEntry: (domain) => rules.overlay.entryFor(domain) !== undefined,
-    fellBetweenListings: ({ firstSeen, lastSeen }, { domain, listedAt }) =>
+    fellBetweenListings: ({ firstSeen, lastSeen }, { value: domain, listedAt }) =>
       lastSeen + SECOND <= listedAt &&
       (listings.get(domain) ?? []).some(({ endedAt }) => (endedAt ?? NEVER) <= firstSeen),
     listingFor({ domain, outcome, firstSeen, lastSeen }): Threat | undefined {

@@ -89,18 +89,18 @@ export class Outcomes {
       this.preview?.add({ line, value: subject, type, outcome: 'address' });
     }
     for (const judgement of judgements) {
-      const { domain, verdicts } = judgement;
-      const first = firsts.get(domain);
-      const outcome = outcomeOf(judgement, first !== undefined, mentioned.has(domain));
+      const { value, verdicts } = judgement;
+      const first = firsts.get(value);
+      const outcome = outcomeOf(judgement, first !== undefined, mentioned.has(value));
       if (!outcome) continue;
       const line = first?.line ?? 0;
       const verdict = verdicts.internal;
-      if (verdict.outcome === 'held' && outcome === 'held') this.held.add(verdict.hold.reason, line, domain);
+      if (verdict.outcome === 'held' && outcome === 'held') this.held.add(verdict.hold.reason, line, value);
       else if (outcome !== 'held') this[outcome === 'review' ? 'weak' : outcome]++;
-      if (outcome === 'review') this.review.add('not marked as a threat', line, domain);
+      if (outcome === 'review') this.review.add('not marked as a threat', line, value);
       this.preview?.add({
         line,
-        value: domain,
+        value,
         type: verdict.outcome === 'unknown' ? null : verdict.score.type,
         outcome,
       });

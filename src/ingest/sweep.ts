@@ -45,17 +45,17 @@ export async function sweepGuard(ingest: Ingest, signal?: AbortSignal, onProgres
   if (isGuardSwept(state)) return swept;
 
   let done = 0;
-  async function settle<Row extends { domain: string }>(
+  async function settle<Row extends { value: string }>(
     page: Row[],
     isStale: (row: Row, hold: Hold | undefined) => boolean,
   ): Promise<void> {
     const guard = await guardFor(
       store,
-      page.map(({ domain }) => domain),
+      page.map(({ value }) => value),
     );
-    const stale = page.filter((row) => isStale(row, guard.check(row.domain))).map(({ domain }) => domain);
-    for (const domains of batchesOf(stale, JOB_BATCH_SIZE)) {
-      const judgements = await ingest.transactions.run((transaction) => judgeAgain(transaction, domains));
+    const stale = page.filter((row) => isStale(row, guard.check(row.value))).map(({ value }) => value);
+    for (const values of batchesOf(stale, JOB_BATCH_SIZE)) {
+      const judgements = await ingest.transactions.run((transaction) => judgeAgain(transaction, values));
       swept.retracted.push(...changed(judgements, 'removed'));
       swept.listed.push(...changed(judgements, 'added'));
       await giveWay(signal);
@@ -65,11 +65,11 @@ export async function sweepGuard(ingest: Ingest, signal?: AbortSignal, onProgres
   }
 
   for await (const page of pages(
-    (last?: Pick<Threat, 'id' | 'domain'>) => activeAfter(store, last?.id ?? 0, READ_AT_ONCE),
+    (last?: Pick<Threat, 'id' | 'value'>) => activeAfter(store, last?.id ?? 0, READ_AT_ONCE),
     signal,
   ))
     await settle(page, (_threat, hold) => hold !== undefined);
-  for await (const page of pages((last?: Held) => heldAfter(store, last?.domain ?? '', READ_AT_ONCE), signal))
+  for await (const page of pages((last?: Held) => heldAfter(store, last?.value ?? '', READ_AT_ONCE), signal))
     await settle(
       page,
       (held, hold) => (hold?.reason ?? 'sensor limit') !== held.reason || (hold?.rank ?? 0) !== held.rank,
@@ -81,24 +81,24 @@ export async function sweepGuard(ingest: Ingest, signal?: AbortSignal, onProgres
 /** Judges the names below an allow that was made or ended. */
 export async function sweepBelow(
   { store, transactions }: Ingest,
-  domain: string,
+  value: string,
   { signal, onProgress }: Oversight = {},
 ): Promise<Swept> {
   const swept: Swept = { retracted: [], listed: [] };
   const { lastSubjectId } = await readState(store);
   for (let after = 0; after < lastSubjectId; after += SCANNED_AT_ONCE) {
-    for (const ids of batchesOf(await subjectIdsBelow(store, domain, after, after + SCANNED_AT_ONCE), JOB_BATCH_SIZE)) {
+    for (const ids of batchesOf(await subjectIdsBelow(store, value, after, after + SCANNED_AT_ONCE), JOB_BATCH_SIZE)) {
       const judgements = await transactions.run(async (transaction) =>
         judge(transaction, await subjectsById(transaction.session, ids), 'time'),
       );
       swept.retracted.push(...changed(judgements, 'removed'));
       swept.listed.push(...changed(judgements, 'added'));
-      onProgress?.(`Judging the names below ${domain}`, swept.retracted.length + swept.listed.length);
+      onProgress?.(`Judging the names below ${value}`, swept.retracted.length + swept.listed.length);
       await giveWay(signal);
     }
     await giveWay(signal);
   }
-  await store.write((session) => markSwept(session, domain));
+  await store.write((session) => markSwept(session, value));
   return swept;
 }
 

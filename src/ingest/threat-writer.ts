@@ -39,7 +39,7 @@ export class ThreatWriter {
       id: state.head + 1,
       audiences,
       subjectId: subject.id,
-      domain: subject.name,
+      value: subject.name,
       type: score.type,
       confidence: score.value,
       listedAt: now,
@@ -93,8 +93,8 @@ export class ThreatWriter {
   }
 
   /** For a threat that has just been removed. See publish/concealment.ts. */
-  conceal({ domain }: Threat, audiences: readonly Audience[]): void {
-    for (const audience of audiences) this.concealed.push({ domain, audience, seq: this.transaction.state.head });
+  conceal({ value }: Threat, audiences: readonly Audience[]): void {
+    for (const audience of audiences) this.concealed.push({ value, audience, seq: this.transaction.state.head });
   }
 
   /** Adds to a threat's blocks, by an amount for each audience. */
@@ -144,7 +144,7 @@ export class ThreatWriter {
 
   private log(action: Change['action'], threat: Threat, confidenceBefore: number | null = null): void {
     const { state, now } = this.transaction;
-    const { audiences, id, domain, type, confidence, listedAt, firstSeen, blockedBy, status, basis } = threat;
+    const { audiences, id, value, type, confidence, listedAt, firstSeen, blockedBy, status, basis } = threat;
     if (action !== 'added') this.rows.add(threat);
     this.changes.push({
       audiences,
@@ -153,7 +153,7 @@ export class ThreatWriter {
       at: now,
       confidenceBefore,
       id,
-      domain,
+      value,
       type,
       confidence,
       listedAt,

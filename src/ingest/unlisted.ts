@@ -10,30 +10,30 @@ export async function updateUnlisted(
   judgements: readonly Judgement[],
   judgedBefore: string[],
 ): Promise<void> {
-  const before = new Map((await unlistedAmong(session, judgedBefore)).map((row) => [row.domain, row]));
+  const before = new Map((await unlistedAmong(session, judgedBefore)).map((row) => [row.value, row]));
   const unlisted: Unlisted[] = [];
   const dismissedFor = await takeDismissals(
     session,
-    judgements.flatMap(({ domain, removed, verdicts }) =>
-      removed && verdicts.internal.outcome !== 'listed' ? domain : [],
+    judgements.flatMap(({ value, removed, verdicts }) =>
+      removed && verdicts.internal.outcome !== 'listed' ? value : [],
     ),
   );
-  for (const { domain, verdicts, removed } of judgements) {
+  for (const { value, verdicts, removed } of judgements) {
     // Internal evidence can list a name that a sensor's limit holds for the public.
     const verdict =
       verdicts.public.outcome === 'held' && verdicts.internal.outcome !== 'held' ? verdicts.public : verdicts.internal;
     if (verdict.outcome === 'listed' || verdict.outcome === 'unknown') continue;
-    const why = verdict.outcome === 'held' ? verdict.hold : ({ reason: 'weak', because: domain } as const);
+    const why = verdict.outcome === 'held' ? verdict.hold : ({ reason: 'weak', because: value } as const);
     const bit = (audience: Audience): number => (verdicts[audience].outcome === 'held' ? BIT_OF[audience] : 0);
     const heldFor = (bit('public') | bit('internal')) as Unlisted['heldFor'];
     // A name that comes off the list goes back into review, unless it was dismissed earlier for the same reason.
-    const earlier = removed ? undefined : before.get(domain);
-    const { since = now, dismissed = dismissedFor.get(domain) === why.reason ? 1 : 0 } = earlier ?? {};
+    const earlier = removed ? undefined : before.get(value);
+    const { since = now, dismissed = dismissedFor.get(value) === why.reason ? 1 : 0 } = earlier ?? {};
     const wasListed = removed !== 0 || earlier?.urgency === URGENCY.wasListed;
     const urgency =
       URGENCY[why.reason === 'weak' || why.reason === 'allowed' ? why.reason : wasListed ? 'wasListed' : 'held'];
     unlisted.push({
-      domain,
+      value,
       rank: 0,
       ...why,
       urgency,
@@ -43,18 +43,18 @@ export async function updateUnlisted(
       dismissed,
       heldFor,
     });
-    if (heldFor !== (before.get(domain)?.heldFor ?? 0)) notes.held.push([domain, heldFor]);
-    before.delete(domain);
+    if (heldFor !== (before.get(value)?.heldFor ?? 0)) notes.held.push([value, heldFor]);
+    before.delete(value);
   }
-  for (const { domain, heldFor } of before.values()) if (heldFor) notes.held.push([domain, 0]);
+  for (const { value, heldFor } of before.values()) if (heldFor) notes.held.push([value, 0]);
   const listed = new Set(
-    judgements.flatMap(({ domain, verdicts }) =>
-      before.get(domain)?.dismissed && verdicts.internal.outcome === 'listed' ? domain : [],
+    judgements.flatMap(({ value, verdicts }) =>
+      before.get(value)?.dismissed && verdicts.internal.outcome === 'listed' ? value : [],
     ),
   );
   await session.upsert(
     'dismissals',
-    [...before.values()].flatMap(({ domain, reason }) => (listed.has(domain) ? { domain, reason } : [])),
+    [...before.values()].flatMap(({ value, reason }) => (listed.has(value) ? { value, reason } : [])),
   );
   await session.upsert('unlisted', unlisted);
   await deleteUnlisted(session, [...before.keys()]);

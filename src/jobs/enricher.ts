@@ -74,7 +74,7 @@ export class Enricher {
   /** A name that got no answer stays unmarked, for the next pass. */
   private async resolve(threats: Threat[]): Promise<void> {
     const answers = await Promise.all(
-      threats.map(async (threat) => ({ threat, addresses: await this.addressesOf(threat.domain) })),
+      threats.map(async (threat) => ({ threat, addresses: await this.addressesOf(threat.value) })),
     );
     const answered = answers.filter(({ addresses }) => addresses);
     if (answered.length === 0) throw new Failure(`The resolver at ${this.address} does not answer; check --resolver.`);
@@ -97,7 +97,7 @@ export class Enricher {
             (address) =>
               ({
                 ...link,
-                domain: threat.domain,
+                domain: threat.value,
                 address,
                 internal: isFor(threat.audiences, 'public') ? 0 : 1,
               }) as const,

@@ -24,17 +24,17 @@ export interface AllowOptions extends Oversight {
 /** Keeps a name, its subdomains and its parents off the list. Gives the names that this retracted. */
 export async function allow(
   ingest: Ingest,
-  domain: string,
+  value: string,
   { until = NEVER, note, alongside, ...oversight }: AllowOptions = {},
 ): Promise<string[]> {
-  const swept = await changeAllow(ingest, domain, oversight, async (transaction) => {
+  const swept = await changeAllow(ingest, value, oversight, async (transaction) => {
     const { session, now } = transaction;
-    await alongside?.(transaction, (await deleteRules(session, [{ kind: 'release', value: domain }])) > 0);
+    await alongside?.(transaction, (await deleteRules(session, [{ kind: 'release', value }])) > 0);
     await saveRules(session, [
       {
         kind: 'allow',
         list: '',
-        value: domain,
+        value,
         note,
         createdAt: now,
         expiresAt: until,
@@ -47,17 +47,17 @@ export async function allow(
 /** The name and its parents are judged with the rule. Its subdomains may be many, and follow in small transactions. */
 function changeAllow(
   ingest: Ingest,
-  domain: string,
+  value: string,
   oversight: Oversight,
   change: (transaction: Transaction) => Promise<void>,
 ): Promise<Swept> {
-  return owning(ingest, `allow ${domain}`, oversight.signal, async () => {
+  return owning(ingest, `allow ${value}`, oversight.signal, async () => {
     const above = await ingest.transactions.run(async (transaction) => {
       await change(transaction);
-      await transaction.session.upsert('unsweptAllows', [{ domain }]);
-      return judgeAgain(transaction, lineageOf(domain));
+      await transaction.session.upsert('unsweptAllows', [{ value }]);
+      return judgeAgain(transaction, lineageOf(value));
     });
-    const below = await sweepBelow(ingest, domain, oversight);
+    const below = await sweepBelow(ingest, value, oversight);
     return {
       retracted: changed(above, 'removed').concat(below.retracted),
       listed: changed(above, 'added').concat(below.listed),
@@ -66,50 +66,49 @@ function changeAllow(
 }
 
 /** Ends an allow. Gives the names that live evidence then listed again. */
-export async function removeAllow(ingest: Ingest, domain: string, oversight: Oversight = {}): Promise<string[]> {
-  const swept = await changeAllow(ingest, domain, oversight, async ({ session }) => {
-    if ((await deleteRules(session, [{ kind: 'allow', value: domain }])) === 0)
-      throw new Missing(`${domain} is not on the allowlist; "reefbell allow --list" shows what is.`);
+export async function removeAllow(ingest: Ingest, value: string, oversight: Oversight = {}): Promise<string[]> {
+  const swept = await changeAllow(ingest, value, oversight, async ({ session }) => {
+    if ((await deleteRules(session, [{ kind: 'allow', value }])) === 0)
+      throw new Missing(`${value} is not on the allowlist; "reefbell allow --list" shows what is.`);
   });
   return swept.listed;
 }
 
 /** Ends an allow whose time is up, unless it has been renewed or removed since that was seen. */
-export async function expireAllow(ingest: Ingest, domain: string, oversight: Oversight): Promise<void> {
-  await changeAllow(ingest, domain, oversight, async ({ session, now }) => {
-    const ended = (await endedAllowRules(session, now)).filter(({ value }) => value === domain);
+export async function expireAllow(ingest: Ingest, value: string, oversight: Oversight): Promise<void> {
+  await changeAllow(ingest, value, oversight, async ({ session, now }) => {
+    const ended = (await endedAllowRules(session, now)).filter((rule) => rule.value === value);
     await deleteRules(session, ended);
     await setAsideIfUncertain(session, 'allow', ended, ({ value }) => value);
   });
 }
 
 /** Lets one held name past the guard or a sensor's limit, while its evidence lasts. Tells whether that listed it. */
-export function release(ingest: Ingest, domain: string): Promise<boolean> {
-  return ingest.transactions.run((transaction) => releaseIn(transaction, domain));
+export function release(ingest: Ingest, value: string): Promise<boolean> {
+  return ingest.transactions.run((transaction) => releaseIn(transaction, value));
 }
 
-export async function releaseIn(transaction: Transaction, domain: string): Promise<boolean> {
-  const [{ reason = 'weak', because = '' } = {}] = await unlistedAmong(transaction.session, [domain]);
-  if (reason === 'weak')
-    throw new Failure(`${domain} is not held; "reefbell explain ${domain}" shows where it stands.`);
+export async function releaseIn(transaction: Transaction, value: string): Promise<boolean> {
+  const [{ reason = 'weak', because = '' } = {}] = await unlistedAmong(transaction.session, [value]);
+  if (reason === 'weak') throw new Failure(`${value} is not held; "reefbell explain ${value}" shows where it stands.`);
   if (reason === 'allowed') {
     const remedy = `"reefbell allow --remove ${because}" ends that`;
-    throw new Failure(`${domain} is held because it is ${describeHold(domain, { reason, because })}; ${remedy}.`);
+    throw new Failure(`${value} is held because it is ${describeHold(value, { reason, because })}; ${remedy}.`);
   }
   if (reason !== 'sensor limit') {
     const { session, now } = transaction;
-    const note = distinct((await evidenceAbout(session, domain)).map(({ sourceId }) => sourceId)).join(' ');
-    await saveRules(session, [{ kind: 'release', list: '', value: domain, note, createdAt: now, expiresAt: NEVER }]);
+    const note = distinct((await evidenceAbout(session, value)).map(({ sourceId }) => sourceId)).join(' ');
+    await saveRules(session, [{ kind: 'release', list: '', value, note, createdAt: now, expiresAt: NEVER }]);
   }
-  const judgement = await judgeAmended(transaction, domain, (item) => ({ ...item, overLimit: 0 }));
+  const judgement = await judgeAmended(transaction, value, (item) => ({ ...item, overLimit: 0 }));
   return judgement?.verdicts.internal.outcome === 'listed';
 }
 
 /** Puts a released name back under the guard. Tells whether that took it off the list. */
-export function endRelease({ transactions }: Ingest, domain: string): Promise<boolean> {
+export function endRelease({ transactions }: Ingest, value: string): Promise<boolean> {
   return transactions.run(async (transaction) => {
-    if ((await deleteRules(transaction.session, [{ kind: 'release', value: domain }])) === 0)
-      throw new Missing(`${domain} has no release; "reefbell held releases" shows the names that have one.`);
-    return changed(await judgeAgain(transaction, [domain]), 'removed').length > 0;
+    if ((await deleteRules(transaction.session, [{ kind: 'release', value }])) === 0)
+      throw new Missing(`${value} has no release; "reefbell held releases" shows the names that have one.`);
+    return changed(await judgeAgain(transaction, [value]), 'removed').length > 0;
   });
 }

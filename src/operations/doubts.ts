@@ -17,7 +17,7 @@ export interface Doubted {
 export async function doubtedNames(session: Session, dismissed: boolean): Promise<Doubted[]> {
   const doubts = groupBy(await newestDoubts(session, dismissed ? 1 : 0), ({ domain }) => domain);
   const threats = await activeThreats(session, distinct([...doubts.keys()].flatMap(lineageOf)));
-  const listed = new Map(threats.map((threat) => [threat.domain, threat]));
+  const listed = new Map(threats.map((threat) => [threat.value, threat]));
   return [...doubts]
     .flatMap(([domain, own]) => {
       const threat = listed.get(lineageOf(domain).find((name) => listed.has(name)) ?? '');

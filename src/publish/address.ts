@@ -18,7 +18,7 @@ const MOST_DOMAINS = 1000;
 /** An address with more links than this has its answer kept, and is read in slices of this many. */
 const BUSY = 2000;
 
-type LinkedThreat = Pick<Listing, 'id' | 'domain' | 'type' | 'firstSeen'>;
+type LinkedThreat = Pick<Listing, 'id' | 'value' | 'type' | 'firstSeen'>;
 
 interface Kept {
   answer: Promise<AddressReputation>;
@@ -134,7 +134,7 @@ export function reputationRecord(
     threat_count: count + Number(facts.isListed),
     last_seen: isoTimeOrNull(facts.lastSeen || null),
     domains: newestOf(threats).map(
-      ({ domain, type, firstSeen }): LinkedDomain => ({ domain, type, first_seen: isoTime(firstSeen) }),
+      ({ value: domain, type, firstSeen }): LinkedDomain => ({ domain, type, first_seen: isoTime(firstSeen) }),
     ),
   };
 }

@@ -13,15 +13,15 @@ import { isShown } from './scope.js';
 /** Gives the test of whether a listing, among those given, ended because it was narrowed or had only sources that are now narrowed or withdrawn. */
 export async function concealmentAmong(
   { session, audience, sources }: LogScope,
-  listings: readonly Pick<Listing, 'domain'>[],
+  listings: readonly Pick<Listing, 'value'>[],
   after: number = 0,
-): Promise<(listing: Pick<Listing, 'id' | 'domain' | 'basis'>) => boolean> {
-  const places = await concealedAmong(session, audience, distinct(listings.map(({ domain }) => domain)), after);
+): Promise<(listing: Pick<Listing, 'id' | 'value' | 'basis'>) => boolean> {
+  const places = await concealedAmong(session, audience, distinct(listings.map(({ value }) => value)), after);
   // A file is often withdrawn just because it should have been internal.
   const isHidden = ({ source }: Basis): boolean => !isShown(sources.get(source), 'public');
   const areAllHidden = (basis: Basis[]): boolean => basis.length > 0 && basis.every(isHidden);
-  return ({ id, domain, basis }) =>
-    id < (places.get(domain) ?? 0) || (audience === 'public' && areAllHidden(readBasis(basis)));
+  return ({ id, value, basis }) =>
+    id < (places.get(value) ?? 0) || (audience === 'public' && areAllHidden(readBasis(basis)));
 }
 
 /** Leaves out the concealed listings that had ended before the caller's account was made. */

@@ -35,7 +35,7 @@ export async function lookUpDomain(scope: Scope, domain: string, isPaid: boolean
     context: contextOf(basis),
   };
   if (!isPaid) return answer;
-  answer.ips = threat && index.withLinks.mayHave(threat.domain) ? await addressesOf(scope, threat.domain, now) : [];
+  answer.ips = threat && index.withLinks.mayHave(threat.value) ? await addressesOf(scope, threat.value, now) : [];
   answer.history = index.withHistory.mayHave(domain) ? await historyOf(scope, domain, now) : [];
   return answer;
 }

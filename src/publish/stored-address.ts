@@ -21,11 +21,11 @@ export async function storedReputation(
   const links = (await liveLinksTo(session, address, now)).filter((link) => trustIn(link.standing, policy) > 0);
   const domains = distinct(links.map(({ domain }) => domain));
   const threats = (await activeThreats(session, domains)).filter(({ audiences }) => isFor(audiences, 'internal'));
-  const listed = new Set(threats.map(({ domain }) => domain));
+  const listed = new Set(threats.map(({ value }) => value));
   const held = new Set(
     (await unlistedAmong(session, domains))
       .filter(({ heldFor }) => isFor(heldFor, 'internal'))
-      .map(({ domain }) => domain),
+      .map(({ value }) => value),
   );
   for (const { domain, tied, lastSeen } of links) {
     if (!held.has(domain)) facts.see(lastSeen);

@@ -13,7 +13,7 @@ export function threatRecord(threat: Omit<Listing, 'basis'>): ThreatRecord {
   return {
     id: last.idStart + threat.id.toString(36),
     timestamp: last.timestamp,
-    domain: threat.domain,
+    domain: threat.value,
     type: threat.type,
     confidence: threat.confidence,
     first_seen: firstSeen === listedAt ? last.timestamp : isoTime(firstSeen),

@@ -1,9 +1,9 @@
 import type { Session } from './store.js';
 
 export async function unsweptAllows({ query }: Session): Promise<string[]> {
-  return (await query.selectFrom('unsweptAllows').select('domain').execute()).map(({ domain }) => domain);
+  return (await query.selectFrom('unsweptAllows').select('value').execute()).map(({ value }) => value);
 }
 
-export async function markSwept({ query }: Session, domain: string): Promise<void> {
-  await query.deleteFrom('unsweptAllows').where('domain', '=', domain).execute();
+export async function markSwept({ query }: Session, value: string): Promise<void> {
+  await query.deleteFrom('unsweptAllows').where('value', '=', value).execute();
 }

@@ -5,15 +5,15 @@ import type { Session } from './store.js';
 export async function concealedAmong(
   { query, among }: Session,
   audience: Audience,
-  domains: readonly string[],
+  values: readonly string[],
   after: number,
 ): Promise<Map<string, number>> {
   const later = query
     .selectFrom('concealed')
-    .select(['domain', 'seq'])
+    .select(['value', 'seq'])
     .where('audience', '=', audience)
     .where('seq', '>', after);
   // Most reads are of the end of the log, where there is none.
-  if (domains.length === 0 || !(await later.limit(1).executeTakeFirst())) return new Map();
-  return new Map((await later.where('domain', 'in', among(domains)).execute()).map(({ domain, seq }) => [domain, seq]));
+  if (values.length === 0 || !(await later.limit(1).executeTakeFirst())) return new Map();
+  return new Map((await later.where('value', 'in', among(values)).execute()).map(({ value, seq }) => [value, seq]));
 }

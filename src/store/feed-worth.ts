@@ -34,24 +34,24 @@ export async function heldBySource(session: Session, most?: number): Promise<Cou
   const { query, among } = session;
   if (
     most !== undefined &&
-    (await query.selectFrom('unlisted').select('domain').limit(1).offset(most).executeTakeFirst())
+    (await query.selectFrom('unlisted').select('value').limit(1).offset(most).executeTakeFirst())
   )
     return undefined;
   const tally = new Tally(['held', 'allowed']);
   for (let held = await heldAfter(session, '', HELD_AT_ONCE); held.length > 0; ) {
     for (const field of ['held', 'allowed'] as const) {
-      const domains = held.filter(({ reason }) => field === 'held' || reason === field).map(({ domain }) => domain);
-      if (domains.length === 0) continue;
+      const values = held.filter(({ reason }) => field === 'held' || reason === field).map(({ value }) => value);
+      if (values.length === 0) continue;
       const rows = await query
         .selectFrom('evidence')
         .select(['sourceId', (row) => row.fn.count<number>('subjectId').distinct().as('count')])
-        .where('subjectId', 'in', among(await subjectIdsOf(session, domains)))
-        .where('subject', 'in', among(domains))
+        .where('subjectId', 'in', among(await subjectIdsOf(session, values)))
+        .where('subject', 'in', among(values))
         .groupBy('sourceId')
         .execute();
       tally.add(field, rows);
     }
-    held = await heldAfter(session, held.at(-1)?.domain ?? '', HELD_AT_ONCE);
+    held = await heldAfter(session, held.at(-1)?.value ?? '', HELD_AT_ONCE);
   }
   return tally.of;
 }

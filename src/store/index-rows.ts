@@ -12,7 +12,7 @@ const PAGE = 2500;
 export interface IndexRow {
   id: number;
   audiences: Audiences;
-  domain: string;
+  value: string;
   /** Its place in THREAT_TYPES. */
   type: number;
   /** Its confidence in hundredths. */
@@ -26,23 +26,23 @@ export interface IndexRow {
 export type IndexChange = IndexRow & { action: 'added' | 'updated' | 'removed' };
 
 /** Each column costs as much to read as the next, so the three small ones share one, and a date is sent as an age. */
-export type Packed = Pick<IndexChange, 'id' | 'domain' | 'listedAt' | 'blockedBy' | 'basis' | 'action'> &
+export type Packed = Pick<IndexChange, 'id' | 'value' | 'listedAt' | 'blockedBy' | 'basis' | 'action'> &
   Record<'bits' | 'age', number>;
 
 export const NUMBERS = ['id', 'bits', 'listedAt', 'age', 'blockedBy'] as const;
 export const COLUMNS: RawBuilder<unknown> =
-  sql.raw(`id, domain, "listedAt", "listedAt" - "firstSeen" as age, "blockedBy", basis,
+  sql.raw(`id, value, "listedAt", "listedAt" - "firstSeen" as age, "blockedBy", basis,
   audiences + case type ${THREAT_TYPES.map((type, at) => `when '${type}' then ${4 * at}`).join(' ')} end
   + 32 * cast(confidence * 100 + 0.25 as integer) as bits`);
 
-export function rowsOf({ id, bits, domain, listedAt, age, blockedBy, basis, action }: Columns<Packed>): IndexChange[] {
+export function rowsOf({ id, bits, value, listedAt, age, blockedBy, basis, action }: Columns<Packed>): IndexChange[] {
   return id.map(
     (own, at) =>
       ({
         action: action?.[at] ?? 'added',
         id: own,
         audiences: (bits[at] as number) & 3,
-        domain: domain[at],
+        value: value[at],
         type: ((bits[at] as number) >> 2) & 7,
         score: (bits[at] as number) >> 5,
         listedAt: listedAt[at],
@@ -73,7 +73,7 @@ export async function* idStretches(session: Session): AsyncGenerator<RawBuilder<
 export async function* activeRows(session: Session): AsyncGenerator<IndexChange[]> {
   for await (const stretch of idStretches(session)) {
     const rows = sql`(select ${COLUMNS} from threats where ${stretch} and status = 'active' order by id)`;
-    yield rowsOf(await readPacked<Packed>(session, rows, NUMBERS, ['domain', 'basis']));
+    yield rowsOf(await readPacked<Packed>(session, rows, NUMBERS, ['value', 'basis']));
   }
 }
 
@@ -86,7 +86,7 @@ export async function indexChanges(
 ): Promise<{ changes: IndexChange[]; upTo: number }> {
   const upTo = head - after <= most ? head : Math.min(head, (await firstChangeAfter(session, after, head)) + most - 1);
   const rows = sql`(select ${COLUMNS}, action from changes where audiences in (1, 2, ${sql.lit(BOTH)}) and seq > ${after} and seq <= ${upTo} order by seq)`;
-  const columns = await readPacked<Packed>(session, rows, NUMBERS, ['domain', 'basis', 'action']);
+  const columns = await readPacked<Packed>(session, rows, NUMBERS, ['value', 'basis', 'action']);
   return { changes: rowsOf(columns), upTo };
 }
 
@@ -111,13 +111,13 @@ export async function* liveLinks(session: Session, now: number): AsyncGenerator<
   }
 }
 
-export async function* heldNames(session: Session): AsyncGenerator<[domain: string, heldFor: Audiences | 0][]> {
-  type Row = { domain: string; heldFor: Audiences | 0 };
+export async function* heldNames(session: Session): AsyncGenerator<[value: string, heldFor: Audiences | 0][]> {
+  type Row = { value: string; heldFor: Audiences | 0 };
   for (let last: string | undefined = ''; last !== undefined; ) {
-    const rows: RawBuilder<unknown> = sql`(select domain, "heldFor" from unlisted where domain > ${last} order by domain limit ${PAGE})`;
-    const { domain, heldFor }: Columns<Row> = await readPacked<Row>(session, rows, ['heldFor'], ['domain']);
-    yield domain.map((own, at) => [own, heldFor[at] ?? 0]);
-    last = domain[PAGE - 1];
+    const rows: RawBuilder<unknown> = sql`(select value, "heldFor" from unlisted where value > ${last} order by value limit ${PAGE})`;
+    const { value, heldFor }: Columns<Row> = await readPacked<Row>(session, rows, ['heldFor'], ['value']);
+    yield value.map((own, at) => [own, heldFor[at] ?? 0]);
+    last = value[PAGE - 1];
   }
 }
 
@@ -125,8 +125,7 @@ export async function* heldNames(session: Session): AsyncGenerator<[domain: stri
 export function endedNames(session: Session): AsyncGenerator<string[]> {
   return names(
     session,
-    (after) =>
-      sql`select domain as name from threats where "endedAt" is not null and domain > ${after} order by domain`,
+    (after) => sql`select value as name from threats where "endedAt" is not null and value > ${after} order by value`,
   );
 }
 

@@ -14,6 +14,7 @@ import { freshness } from './migrations/010-freshness.js';
 import { principals } from './migrations/011-principals.js';
 import { history } from './migrations/012-history.js';
 import { peers } from './migrations/013-peers.js';
+import { kinds } from './migrations/014-kinds.js';
 import { createState } from './state.js';
 import type { SchemaWords, Session, Store } from './store.js';
 
@@ -36,6 +37,7 @@ export const MIGRATIONS: readonly Migration[] = [
   principals,
   history,
   peers,
+  kinds,
 ];
 
 export interface MigrateOptions {

@@ -52,13 +52,13 @@ export interface Tables {
   editions: Omit<Edition, 'topicStamps'> & { topicStamps: string };
   unlisted: Unlisted;
   /** Listed names that had been dismissed from review, with the reason for which they waited then. */
-  dismissals: Pick<Unlisted, 'domain' | 'reason'>;
+  dismissals: Pick<Unlisted, 'value' | 'reason'>;
   links: Link;
   linkedAddresses: LinkedAddress;
   tallies: Tally;
   guardRules: StoredRule;
   /** Allows that were made or ended, and whose subdomains have yet to be judged. */
-  unsweptAllows: { domain: string };
+  unsweptAllows: { value: string };
   journal: JournalRow;
   accounts: Account;
   signIns: SignIn;
@@ -84,7 +84,7 @@ export const PRIMARY_KEYS: { [Table in keyof Tables]: (keyof Tables[Table] & str
   serials: ['serial'],
   lapsed: ['kind', 'key'],
   restrictions: ['kind', 'subject'],
-  concealed: ['domain', 'audience'],
+  concealed: ['value', 'audience'],
   sensorDays: ['sensorId', 'day', 'counter'],
   mailings: ['accountId'],
   notices: ['subject'],
@@ -106,13 +106,13 @@ export const PRIMARY_KEYS: { [Table in keyof Tables]: (keyof Tables[Table] & str
   threats: ['id', 'audiences'],
   changes: ['audiences', 'seq'],
   editions: ['audience', 'stamp'],
-  unlisted: ['domain'],
-  dismissals: ['domain'],
+  unlisted: ['value'],
+  dismissals: ['value'],
   links: ['domain', 'address', 'sourceId', 'internal'],
   linkedAddresses: ['address'],
   tallies: ['audience', 'span', 'start', 'counter'],
   guardRules: ['key', 'kind', 'list'],
-  unsweptAllows: ['domain'],
+  unsweptAllows: ['value'],
   journal: ['start'],
   accounts: ['id'],
   signIns: ['hash'],

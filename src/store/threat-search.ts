@@ -34,7 +34,7 @@ export function matchingThreats(
   let rows = query.selectFrom('threats').selectAll().where('id', '>=', first).where('id', '<=', last);
   rows = rows.where('audiences', 'in', rowsFor(audience));
   if (since > 0) rows = rows.where('listedAt', '>=', since);
-  if (text) rows = rows.where(containing('domain', text));
+  if (text) rows = rows.where(containing('value', text));
   if (type) rows = rows.where('type', '=', type);
   if (status) rows = rows.where('status', '=', status);
   if (blocked) rows = rows.where('blockedBy', '>', 0);
@@ -47,7 +47,7 @@ export function matchingThreats(
     );
   if (address)
     rows = rows.where(
-      sql<boolean>`exists (select 1 from links l where l.domain = threats.domain and l.address || '' = ${address})`,
+      sql<boolean>`exists (select 1 from links l where l.domain = threats.value and l.address || '' = ${address})`,
     );
   return rows.orderBy('id', 'desc').limit(limit).execute();
 }

@@ -24,9 +24,9 @@ export async function activeOfSubjects({ query, among }: Session, ids: readonly 
     .execute();
 }
 
-export async function activeThreats(session: Session, domains: readonly string[]): Promise<Threat[]> {
-  const threats = await activeOfSubjects(session, await subjectIdsOf(session, domains));
-  return onlyNamed(threats, domains, ({ domain }) => domain);
+export async function activeThreats(session: Session, values: readonly string[]): Promise<Threat[]> {
+  const threats = await activeOfSubjects(session, await subjectIdsOf(session, values));
+  return onlyNamed(threats, values, ({ value }) => value);
 }
 
 const withId = prepared<[id: number], Threat>((query, id) =>
@@ -55,22 +55,22 @@ export async function saveThreats(
 }
 
 /** The nearest active threat at or above a name. */
-export async function nearestThreat(session: Session, domain: string, audience: Audience): Promise<Threat | undefined> {
-  const threats = await activeThreats(session, lineageOf(domain));
-  return threats.filter((row) => isFor(row.audiences, audience)).sort((a, b) => b.domain.length - a.domain.length)[0];
+export async function nearestThreat(session: Session, value: string, audience: Audience): Promise<Threat | undefined> {
+  const threats = await activeThreats(session, lineageOf(value));
+  return threats.filter((row) => isFor(row.audiences, audience)).sort((a, b) => b.value.length - a.value.length)[0];
 }
 
-export function activeAfter({ query }: Session, id: number, limit: number): Promise<Pick<Threat, 'id' | 'domain'>[]> {
-  const active = query.selectFrom('threats').select(['id', 'domain']).where('status', '=', 'active');
+export function activeAfter({ query }: Session, id: number, limit: number): Promise<Pick<Threat, 'id' | 'value'>[]> {
+  const active = query.selectFrom('threats').select(['id', 'value']).where('status', '=', 'active');
   return active.where('id', '>', id).orderBy('id').limit(limit).execute();
 }
 
-const endedSince = prepared<[domain: string, own: Audiences, since: number, limit: number], Threat>(
-  (query, domain, own, since, limit) =>
+const endedSince = prepared<[value: string, own: Audiences, since: number, limit: number], Threat>(
+  (query, value, own, since, limit) =>
     query
       .selectFrom('threats')
       .selectAll()
-      .where('domain', '=', domain)
+      .where('value', '=', value)
       .where('endedAt', '>=', since)
       .where((row) => row('audiences', '=', own).or('audiences', '=', BOTH))
       .orderBy('endedAt', 'desc')
@@ -81,12 +81,12 @@ const endedSince = prepared<[domain: string, own: Audiences, since: number, limi
 /** A name's listings that ended since a time, the latest first. */
 export function endedThreats(
   session: Session,
-  domain: string,
+  value: string,
   audience: Audience,
   since: number,
   limit: number,
 ): Promise<Threat[]> {
-  return endedSince(session, domain, BIT_OF[audience], since, limit);
+  return endedSince(session, value, BIT_OF[audience], since, limit);
 }
 
 /** Leaves out a threat whose UUID a later listing of its name still uses in their MISP event. */
@@ -98,7 +98,7 @@ export function endedBefore({ query }: Session, time: number, limit: number): Pr
     .selectAll()
     .where('endedAt', '<', time)
     .where(sql<boolean>`not exists (${later} and later."subjectId" = threats."subjectId" and later."endedAt" is null)`)
-    .where(sql<boolean>`not exists (${later} and later.domain = threats.domain and later."endedAt" >= ${time})`)
+    .where(sql<boolean>`not exists (${later} and later.value = threats.value and later."endedAt" >= ${time})`)
     .limit(limit)
     .execute();
 }
@@ -141,12 +141,12 @@ export async function markResolved({ query, among }: Session, ids: readonly numb
 }
 
 /** Some names' listings that have ended. */
-export function endedAmong({ query, among }: Session, domains: readonly string[]): Promise<Threat[]> {
+export function endedAmong({ query, among }: Session, values: readonly string[]): Promise<Threat[]> {
   // The sum keeps the planner on the index by name.
   return query
     .selectFrom('threats')
     .selectAll()
-    .where('domain', 'in', among(domains))
+    .where('value', 'in', among(values))
     .where(sql<boolean>`"endedAt" + 0 > 0`)
     .execute();
 }

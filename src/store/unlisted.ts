@@ -10,9 +10,9 @@ export const URGENCY = { allowed: -1, weak: 0, held: 1, wasListed: 2, doubted: 3
 
 export type Held = Unlisted & Hold;
 
-export async function unlistedAmong({ query, among }: Session, domains: readonly string[]): Promise<Unlisted[]> {
-  if (domains.length === 0) return [];
-  return query.selectFrom('unlisted').selectAll().where('domain', 'in', among(domains)).execute();
+export async function unlistedAmong({ query, among }: Session, values: readonly string[]): Promise<Unlisted[]> {
+  if (values.length === 0) return [];
+  return query.selectFrom('unlisted').selectAll().where('value', 'in', among(values)).execute();
 }
 
 function held({ query }: Session) {
@@ -20,15 +20,15 @@ function held({ query }: Session) {
 }
 
 export function heldAfter(session: Session, after: string, limit: number): Promise<Held[]> {
-  return held(session).where('domain', '>', after).orderBy('domain').limit(limit).execute();
+  return held(session).where('value', '>', after).orderBy('value').limit(limit).execute();
 }
 
 export function newestHeld(session: Session): Promise<Held[]> {
-  return held(session).orderBy('since', 'desc').orderBy('domain').execute();
+  return held(session).orderBy('since', 'desc').orderBy('value').execute();
 }
 
-export async function deleteUnlisted({ query, among }: Session, domains: readonly string[]): Promise<void> {
-  if (domains.length > 0) await query.deleteFrom('unlisted').where('domain', 'in', among(domains)).execute();
+export async function deleteUnlisted({ query, among }: Session, values: readonly string[]): Promise<void> {
+  if (values.length > 0) await query.deleteFrom('unlisted').where('value', 'in', among(values)).execute();
 }
 
 export interface ReviewFilter {
@@ -36,7 +36,7 @@ export interface ReviewFilter {
   reason: Unlisted['reason'] | 'was listed' | undefined;
   sourceId: number | undefined;
   dismissed: boolean;
-  after: Pick<Unlisted, 'urgency' | 'since' | 'domain'> | undefined;
+  after: Pick<Unlisted, 'urgency' | 'since' | 'value'> | undefined;
 }
 
 /** The most urgent first, and among equals the newest. With a rare filter it reads the whole queue. */
@@ -50,16 +50,16 @@ export function waitingForReview(
     .selectAll()
     .where('dismissed', '=', dismissed ? 1 : 0)
     .where('urgency', '>=', URGENCY.weak);
-  if (text) rows = rows.where(containing('domain', text));
+  if (text) rows = rows.where(containing('value', text));
   if (reason)
     rows = reason === 'was listed' ? rows.where('urgency', '=', URGENCY.wasListed) : rows.where('reason', '=', reason);
   if (sourceId !== undefined)
-    rows = rows.where('domain', 'in', query.selectFrom('evidence').select('subject').where('sourceId', '=', sourceId));
+    rows = rows.where('value', 'in', query.selectFrom('evidence').select('subject').where('sourceId', '=', sourceId));
   if (after)
     rows = rows.where((row) =>
-      row(row.refTuple('urgency', 'since', 'domain'), '<', row.tuple(after.urgency, after.since, after.domain)),
+      row(row.refTuple('urgency', 'since', 'value'), '<', row.tuple(after.urgency, after.since, after.value)),
     );
-  return rows.orderBy('urgency', 'desc').orderBy('since', 'desc').orderBy('domain', 'desc').limit(limit).execute();
+  return rows.orderBy('urgency', 'desc').orderBy('since', 'desc').orderBy('value', 'desc').limit(limit).execute();
 }
 
 export async function countWaiting({ query }: Session, kind: 'held' | 'hints'): Promise<number> {
@@ -77,24 +77,25 @@ export async function countWaiting({ query }: Session, kind: 'held' | 'hints'): 
 export async function setDismissed(
   { query, among }: Session,
   table: 'unlisted' | 'doubts',
-  domains: readonly string[],
+  values: readonly string[],
   dismissed: 0 | 1,
 ): Promise<string[]> {
-  if (domains.length === 0) return [];
+  if (values.length === 0) return [];
+  const column = table === 'doubts' ? 'domain' : 'value';
   const rows = query
     .updateTable(table)
     .set({ dismissed })
-    .where('domain', 'in', among(domains))
+    .where(column, 'in', among(values))
     .where('dismissed', '!=', dismissed);
-  return (await rows.returning('domain').execute()).map(({ domain }) => domain);
+  return (await rows.returning(`${column} as value`).execute()).map(({ value }) => value);
 }
 
 /** Forgets these names' earlier dismissals, and returns the reason for which each had waited. */
 export async function takeDismissals(
   { query, among }: Session,
-  domains: readonly string[],
+  values: readonly string[],
 ): Promise<Map<string, Unlisted['reason']>> {
-  if (domains.length === 0) return new Map();
-  const rows = await query.deleteFrom('dismissals').where('domain', 'in', among(domains)).returningAll().execute();
-  return new Map(rows.map(({ domain, reason }) => [domain, reason]));
+  if (values.length === 0) return new Map();
+  const rows = await query.deleteFrom('dismissals').where('value', 'in', among(values)).returningAll().execute();
+  return new Map(rows.map(({ value, reason }) => [value, reason]));
 }

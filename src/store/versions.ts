@@ -34,12 +34,12 @@ export async function* activeVersions(session: Session, audience: Audience): Asy
       session,
       rows,
       [...NUMBERS, 'modified'],
-      ['domain', 'basis'],
+      ['value', 'basis'],
     );
-    yield rowsOf(columns).map(({ id, audiences, domain, type, score, listedAt, firstSeen, blockedBy, basis }, at) => ({
+    yield rowsOf(columns).map(({ id, audiences, value, type, score, listedAt, firstSeen, blockedBy, basis }, at) => ({
       id,
       audiences,
-      domain,
+      value,
       type: THREAT_TYPES[type] as ThreatType,
       confidence: score / 100,
       listedAt,

@@ -58,7 +58,7 @@ test('with writers racing and a node killed, a subscriber that moves sees each t
     'last-event-id': before.frames().findLast(({ id }) => id).id,
   });
   await Promise.all(writers);
-  const listed = (await recount(await storeAt(cli.data))).map(({ domain }) => domain);
+  const listed = (await recount(await storeAt(cli.data))).map(({ value }) => value);
   expect([listed.length, before.domains().length > 0]).toEqual([720, true]);
   await eventually(() => [...before.domains(), ...after.domains()]).toEqual(listed);
 });

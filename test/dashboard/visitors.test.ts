@@ -156,7 +156,7 @@ test('a report is a hint that tips no score, and gets the same answer whatever i
   for (const [index, domain] of ['http://new.test/in', 'nearly.test', 'x.inside.test', 'github.com'].entries())
     expect(await report(domain, `10.0.0.${index}`)).toMatchObject({ status: 200, text: '{}' });
   expect(await running.threats()).toEqual(threats);
-  const waiting = (await rows(running, 'unlisted')).map(({ domain, reason }) => `${domain} ${reason}`);
+  const waiting = (await rows(running, 'unlisted')).map(({ value, reason }) => `${value} ${reason}`);
   expect(waiting.sort()).toEqual(['nearly.test weak', 'new.test weak']);
   expect((await rows(running, 'evidence')).map(({ reason }) => reason)).toContain(
     'A visitor reported http://new.test/in: A fake bank\\u0000',
@@ -232,7 +232,7 @@ describe.skipIf(lacksProgram('chromium'))('in a browser', { timeout: 180_000 }, 
     await press(page, 'Send report');
     await seen(page, 'Your report was received');
     await inspect(page, 'report');
-    expect(await rows(running, 'unlisted')).toContainEqual(expect.objectContaining({ domain: 'fake-bank.test' }));
+    expect(await rows(running, 'unlisted')).toContainEqual(expect.objectContaining({ value: 'fake-bank.test' }));
   });
 
   test('a chart is read by keyboard and touch, and a large import leaves the other bars tall', async () => {

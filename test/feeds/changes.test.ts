@@ -124,8 +124,8 @@ test('fingerprints are the same from one release to the next', () => {
 
 test('a request reads the counts of held names from the last pull when there are many', async () => {
   const { record, add, store } = await subscribed(['a.bad.test', 'github.com', 'www.github.com']);
-  const forget = (domain) =>
-    store.write(({ query }) => query.deleteFrom('unlisted').where('domain', '=', domain).execute());
+  const forget = (value) =>
+    store.write(({ query }) => query.deleteFrom('unlisted').where('value', '=', value).execute());
   await forget('github.com');
   expect(await record()).toMatchObject({ held: 1 });
   await add(['domain,confidence', ...names(2100, 'weak').map((name) => `${name},20`)]);

@@ -83,7 +83,7 @@ describe.skipIf(lacksCorpus())('awkward files of kinds that analysts publish', (
     const { add, store } = await world();
     await add(sample('forwarded-mail.eml'));
     expect(
-      (await store.query.selectFrom('unlisted').select('domain').orderBy('domain').execute()).map((row) => row.domain),
+      (await store.query.selectFrom('unlisted').select('value').orderBy('value').execute()).map((row) => row.value),
     ).toEqual([
       'secure-account-verification-centre.university-mailbox-quota.evil-kit2.example',
       'webmail-upgrade.evil-kit.example',

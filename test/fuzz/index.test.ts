@@ -50,21 +50,21 @@ test('the threat index agrees with a map for each audience, and a part stays as 
       let id = 2 ** 42;
       let taken = { parts: [], text: '' };
       for (const { name, audiences, gap, ends, type, score, offset } of steps) {
-        const domain = `${'n'.repeat(name)}.test`;
+        const value = `${'n'.repeat(name)}.test`;
         const own = AUDIENCES.filter((audience) => audiences & BIT_OF[audience]);
-        const known = own.filter((audience) => models[audience].has(domain));
+        const known = own.filter((audience) => models[audience].has(value));
         const targets =
           known.length > 0
-            ? known.filter((audience) => models[audience].get(domain).id === models[known[0]].get(domain).id)
+            ? known.filter((audience) => models[audience].get(value).id === models[known[0]].get(value).id)
             : own;
         id += gap;
-        const before = models[targets[0]].get(domain) ?? { id, domain, type, listedAt: id + score * 50, blockedBy: 0 };
+        const before = models[targets[0]].get(value) ?? { id, value, type, listedAt: id + score * 50, blockedBy: 0 };
         const row = { ...before, score, firstSeen: offset, basis: `${name}` };
         const action = known.length === 0 ? 'added' : ends ? 'removed' : 'updated';
         index.applyChanges([
           { ...row, action, audiences: targets.reduce((bits, audience) => bits | BIT_OF[audience], 0) },
         ]);
-        for (const audience of targets) models[audience][action === 'removed' ? 'delete' : 'set'](domain, row);
+        for (const audience of targets) models[audience][action === 'removed' ? 'delete' : 'set'](value, row);
 
         expect(textOf(taken.parts)).toBe(taken.text);
         for (const audience of AUDIENCES) {
@@ -75,9 +75,9 @@ test('the threat index agrees with a map for each audience, and a part stays as 
             confidence: score / 100,
             status: 'active',
           });
-          const position = index.threats.named(domain, audience);
+          const position = index.threats.named(value, audience);
           expect(position && index.threats.read(position, audience)).toEqual(
-            models[audience].has(domain) ? record(models[audience].get(domain)) : undefined,
+            models[audience].has(value) ? record(models[audience].get(value)) : undefined,
           );
           const [since, wanted] = [id - 40_000, ends ? THREAT_TYPES[type] : undefined];
           const recent = rows
@@ -89,7 +89,7 @@ test('the threat index agrees with a map for each audience, and a part stays as 
             threats: recent.slice(offset, offset + 5),
           });
           const parts = index.threats.segments.map((segment) => partOf(segment, audience));
-          taken = { parts, text: rows.map((each) => `${each.domain}\n`).join('') };
+          taken = { parts, text: rows.map((each) => `${each.value}\n`).join('') };
           expect(textOf(parts)).toBe(taken.text);
         }
       }

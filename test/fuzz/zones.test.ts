@@ -138,7 +138,7 @@ async function play(steps) {
     );
     const decided = (asked) =>
       decide({ types: ['malware'], minConfidence: 0.7, overlay }, asked, (own) =>
-        threats.find(({ domain }) => domain === own),
+        threats.find(({ value }) => value === own),
       );
     const texts = {};
     for (const format in READERS) texts[format] = (await at.call(`/v1/lists/${format}?token=${token}`)).text;
@@ -157,7 +157,7 @@ async function play(steps) {
           `domains: ${asked}`,
         ).toBe(isBlocked);
       expect(copy.listingFor(asked, at.clock() / 1000)?.domain, `sensor: ${asked}`).toBe(
-        isBlocked ? listing?.domain : undefined,
+        isBlocked ? listing?.value : undefined,
       );
     }
     const asked = name ?? 'a.test';

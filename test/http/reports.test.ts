@@ -101,7 +101,7 @@ test('a bad item is named and costs only itself; a bad batch is refused', async 
     ...bad.map((_, index) => `reports ${index}`),
     'blocks 0',
   ]);
-  expect(await s.threats()).toMatchObject([{ domain: 'ok.test', firstSeen: s.clock() }]);
+  expect(await s.threats()).toMatchObject([{ value: 'ok.test', firstSeen: s.clock() }]);
 
   const refused = [await post('{'), await post('[]'), await post({}), await send({ reports: {} })];
   refused.push(await send({ blocks: Array(5001).fill({}) }), await post(' '.repeat(2 * 2 ** 20 + 1)));

@@ -58,7 +58,7 @@ test('evidence ages from its last receipt, and a name that comes back is a new t
   await runMaintenance(ingest);
   expect(await listed()).toEqual(['b.bad.test']);
   await add(['a.bad.test']);
-  expect((await threats()).map(({ domain, status }) => `${domain} ${status}`)).toEqual([
+  expect((await threats()).map(({ value, status }) => `${value} ${status}`)).toEqual([
     'a.bad.test expired',
     'b.bad.test active',
     'a.bad.test active',
@@ -88,7 +88,7 @@ test('a released name is listed, and its siblings stay held', async () => {
   await add(['a.github.com', 'b.github.com']);
   await release(ingest, 'a.github.com');
   expect(await listed()).toEqual(['a.github.com']);
-  expect(await newestHeld(store)).toMatchObject([{ domain: 'b.github.com', because: 'github.com' }]);
+  expect(await newestHeld(store)).toMatchObject([{ value: 'b.github.com', because: 'github.com' }]);
 });
 
 test("removing a source retracts what it alone held up, and lowers the others' scores", async () => {
@@ -98,7 +98,7 @@ test("removing a source retracts what it alone held up, and lowers the others' s
   expect(await withdrawSource(ingest, await findSource(store, 'list'))).toEqual({ evidence: 2502, retracted: 2500 });
   const all = await threats();
   expect(all.filter((threat) => threat.status !== 'retracted')).toMatchObject([
-    { domain: 'both.bad.test', confidence: 0.72 },
+    { value: 'both.bad.test', confidence: 0.72 },
   ]);
   expect(await newestHeld(store)).toEqual([]);
 });

@@ -17,7 +17,7 @@ async function protect({ ingest }, content = RANKS) {
   return changeProtection(ingest, 'ranks', rules, 'replace');
 }
 
-const unlisted = ({ store }) => store.query.selectFrom('unlisted').selectAll().orderBy('domain').execute();
+const unlisted = ({ store }) => store.query.selectFrom('unlisted').selectAll().orderBy('value').execute();
 
 test('a top site is held whoever reports it, and a lesser one or an institution until two owners do', async () => {
   const at = await world();
@@ -39,7 +39,7 @@ test('a top site is held whoever reports it, and a lesser one or an institution 
 
   at.pass(10 * DAY);
   await runMaintenance(at.ingest);
-  expect((await at.threats()).find(({ domain }) => domain === 'lesser.test').status).toBe('expired');
+  expect((await at.threats()).find(({ value }) => value === 'lesser.test').status).toBe('expired');
 });
 
 test('a source that copies another is no second owner, and hides no third', async () => {
@@ -70,9 +70,9 @@ test('a link that only carries another is no evidence against its host, and a de
     'https://copy.test/login.php?next=https://www.paypal.com/',
     'https://deep.test/wp-content/uploads/kit/index.html',
   ]);
-  expect((await at.threats()).map(({ domain, confidence }) => [domain, confidence])).toEqual([
+  expect((await at.threats()).map(({ value, confidence }) => [value, confidence])).toEqual([
     ['copy.test', 0.72],
     ['deep.test', 0.61],
   ]);
-  expect(await unlisted(at)).toMatchObject([{ domain: 'lure.test', reason: 'weak' }]);
+  expect(await unlisted(at)).toMatchObject([{ value: 'lure.test', reason: 'weak' }]);
 });

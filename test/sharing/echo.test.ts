@@ -9,7 +9,7 @@ const active = async (at, audience = 'internal') =>
   Object.fromEntries(
     (await at.threats(audience))
       .filter(({ status }) => status === 'active')
-      .map(({ domain, confidence }) => [domain, confidence]),
+      .map(({ value, confidence }) => [value, confidence]),
   );
 
 /** Pulls until a whole round changes no threat anywhere. */
@@ -46,7 +46,7 @@ describe.each(Object.keys(WAYS))('by %s', (way) => {
     first.pass(100 * DAY);
     await runMaintenance(first.ingest);
     await pull();
-    const statuses = async (at) => (await at.threats()).map(({ domain, status }) => `${domain} ${status}`).sort();
+    const statuses = async (at) => (await at.threats()).map(({ value, status }) => `${value} ${status}`).sort();
     expect(await statuses(second)).toEqual(await statuses(first));
     expect(await second.listed()).toEqual([]);
   });

@@ -27,7 +27,7 @@ export async function following(path, answer) {
     feed: () => findFeed(base.store, 'f'),
     copy: () => base.store.query.selectFrom('feedObjects').selectAll().execute(),
     asked: () => site.requests.map(({ url }) => decodeURIComponent(url)),
-    statuses: async () => Object.fromEntries((await base.threats()).map(({ domain, status }) => [domain, status])),
+    statuses: async () => Object.fromEntries((await base.threats()).map(({ value, status }) => [value, status])),
     pull(options = {}) {
       site.requests.length = 0;
       return pullFeed(base.ingest, 'f', { timeout: MINUTE, ...options });

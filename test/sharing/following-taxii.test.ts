@@ -113,7 +113,7 @@ test('markings and families count from whichever page or pull they come, and TLP
   await pull();
   expect(await listed('public')).toEqual(['n0.test', 'n4.test', 'n5.test']);
   expect(await listed()).toEqual(['n0.test', 'n2.test', 'n4.test', 'n5.test', 'n6.test']);
-  expect((await threats()).find(({ domain }) => domain === 'n4.test').basis).toContain('Vidar');
+  expect((await threats()).find(({ value }) => value === 'n4.test').basis).toContain('Vidar');
   expect(JSON.stringify(await copy())).not.toMatch(/n[13]\.test|Secret/);
 });
 

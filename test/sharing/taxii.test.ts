@@ -220,7 +220,7 @@ async function catchUp(at, follower, limit) {
         attributes.set(attribute.uuid, attribute);
   }
   const active = (await at.threats(audience)).filter(({ status }) => status === 'active');
-  const expected = active.map(({ domain, confidence }) => `${domain} ${confidence}`).sort();
+  const expected = active.map(({ value, confidence }) => `${value} ${confidence}`).sort();
   const standing = (copy) => [...copy.values()].filter(({ revoked, deleted }) => !revoked && !deleted);
   expect(
     standing(indicators)

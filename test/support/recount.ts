@@ -35,7 +35,7 @@ function recountFor(store, audience) {
       if (change.action === 'removed') replayed.delete(change.id);
       else replayed.set(change.id, change);
     }
-    const told = ({ id, domain, confidence, firstSeen }) => `${id} ${domain} ${confidence} ${firstSeen}`;
+    const told = ({ id, value, confidence, firstSeen }) => `${id} ${value} ${confidence} ${firstSeen}`;
     expect([...replayed.values()].map(told).join()).toBe(active.map(told).join());
 
     const tallies = await sumTallies(session, audience, 0, NEVER);

@@ -65,7 +65,7 @@ export async function world(policy = {}) {
     },
     async listed(audience: Audience = 'internal') {
       const active = (await threats(audience)).filter((threat) => threat.status === 'active');
-      return active.map((threat) => threat.domain).sort();
+      return active.map((threat) => threat.value).sort();
     },
   };
 }

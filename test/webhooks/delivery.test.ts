@@ -66,7 +66,7 @@ test('it gets what came after it, signed, in order, and in batches of one kind',
     ...Array(11).fill('threat.added 100'),
     ...['threat.added 50', 'threat.removed 1', 'threat.added 1'],
   ]);
-  expect(hook.domains().slice(0, 1150)).toEqual((await at.threats()).slice(1, -1).map(({ domain }) => domain));
+  expect(hook.domains().slice(0, 1150)).toEqual((await at.threats()).slice(1, -1).map(({ value }) => value));
   expect(bodies.at(-1)).toEqual({
     type: 'threat.added',
     timestamp: '2030-03-04T12:00:10Z',

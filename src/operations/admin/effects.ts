@@ -15,12 +15,12 @@ const MOST_NAMED = 10;
 export const effectHandlers = {
   async effects(input, { ingest: { store }, oversight }) {
     const domain = usableDomain(input.domain);
-    const above = distinct((await activeThreats(store, lineageOf(domain))).map((threat) => threat.domain));
+    const above = distinct((await activeThreats(store, lineageOf(domain))).map((threat) => threat.value));
     const below = new Set<string>();
     const { lastSubjectId } = await readState(store);
     for (let after = 0; after < lastSubjectId; after += SCANNED_AT_ONCE) {
       for (const ids of batchesOf(await subjectIdsBelow(store, domain, after, after + SCANNED_AT_ONCE), JOB_BATCH_SIZE))
-        for (const threat of await activeOfSubjects(store, ids)) below.add(threat.domain);
+        for (const threat of await activeOfSubjects(store, ids)) below.add(threat.value);
       await giveWay(oversight.signal);
     }
     return {

@@ -52,11 +52,11 @@ async function decideStored(session: Session, profile: OwnedProfile, domain: str
   const threats = (await activeThreats(session, lineageOf(domain))).filter((row) =>
     isFor(row.audiences, audienceOf(profile)),
   );
-  return decide(await rulesOf(session, profile), domain, (name) => threats.find((threat) => threat.domain === name));
+  return decide(await rulesOf(session, profile), domain, (name) => threats.find((threat) => threat.value === name));
 }
 
 function reasonFor(decision: Decision<Threat>): string {
-  const listed = decision.listing && `${decision.listing.domain} is listed as ${decision.listing.type}`;
+  const listed = decision.listing && `${decision.listing.value} is listed as ${decision.listing.type}`;
   if (decision.reason === 'own block') return `This network blocks ${decision.name} itself.`;
   if (decision.reason === 'own allow')
     return listed ? `${listed}, but this network allows ${decision.name}.` : `This network allows ${decision.name}.`;

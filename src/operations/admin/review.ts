@@ -33,11 +33,11 @@ const APPEALS_SHOWN = 200;
 function placeIn(after: string | undefined): ReviewFilter['after'] {
   const [, urgency, since, domain] = /^(\d)_(\d{1,15})_([\w.-]+)$/.exec(after ?? '') ?? [];
   if (after && !domain) throw new Failure('after must be the "next" of an earlier page.');
-  return domain ? { urgency: Number(urgency), since: Number(since), domain } : undefined;
+  return domain ? { urgency: Number(urgency), since: Number(since), value: domain } : undefined;
 }
 
 function waitingRecord(name: Unlisted, evidence: readonly Evidence[], nameOf: (item: Evidence) => string) {
-  const { domain, type, score, reason, rank, urgency } = name;
+  const { value: domain, type, score, reason, rank, urgency } = name;
   const told = evidence.find((item) => item.reason) ?? evidence[0];
   const hold = reason === 'weak' ? undefined : { ...name, reason };
   const before = urgency === URGENCY.wasListed ? 'was listed, and is now held: ' : '';
@@ -56,7 +56,7 @@ function doubtedRecord({ domain, why, since, threat }: Doubted, sources: string[
   return {
     ...{ domain, type: threat.type, score: threat.confidence, reason: 'doubted', rank: null, sources },
     why: `may be a false positive: ${why}`,
-    would_list: `nothing: ${threat.domain} is listed, and stays so unless you allow it`,
+    would_list: `nothing: ${threat.value} is listed, and stays so unless you allow it`,
     since: isoTime(since),
   };
 }
@@ -80,7 +80,7 @@ function markDismissed(
 export const reviewHandlers = {
   'held list': async (_input, { ingest }) =>
     (await newestHeld(ingest.store)).map((held) => {
-      const { domain, type, score, reason } = held;
+      const { value: domain, type, score, reason } = held;
       return {
         domain,
         type,
@@ -119,7 +119,7 @@ export const reviewHandlers = {
     const [text, place] = [searchText(q), placeIn(after)];
     const isFurther = ({ since, domain }: Doubted): boolean =>
       !place ||
-      (place.urgency === URGENCY.doubted && (since < place.since || (since === place.since && domain < place.domain)));
+      (place.urgency === URGENCY.doubted && (since < place.since || (since === place.since && domain < place.value)));
     const doubted = ((reason ?? 'doubted') === 'doubted' ? await doubtedNames(store, dismissed) : []).filter(
       (name) => isFurther(name) && name.domain.includes(text),
     );
@@ -127,7 +127,7 @@ export const reviewHandlers = {
       reason === 'doubted'
         ? []
         : await waitingForReview(store, { text, reason, sourceId, dismissed, after: place }, limit + 1);
-    const names = [...doubted.map(({ threat }) => threat), ...waiting].map(({ domain }) => domain);
+    const names = [...doubted.map(({ threat }) => threat), ...waiting].map(({ value }) => value);
     const subjects = new Map(
       (await subjectsNamed(store, distinct(names))).map(({ name, evidence }) => [name, evidence]),
     );
@@ -135,14 +135,21 @@ export const reviewHandlers = {
     const nameOf = (item: Evidence): string => sources.get(item.sourceId) ?? '';
     const rows = [
       ...doubted.flatMap((name) => {
-        const evidence = subjects.get(name.threat.domain) ?? [];
+        const evidence = subjects.get(name.threat.value) ?? [];
         if (sourceId !== undefined && !evidence.some((item) => item.sourceId === sourceId)) return [];
-        return [{ ...name, urgency: URGENCY.doubted, record: doubtedRecord(name, distinct(evidence.map(nameOf))) }];
+        return [
+          {
+            ...name,
+            value: name.domain,
+            urgency: URGENCY.doubted,
+            record: doubtedRecord(name, distinct(evidence.map(nameOf))),
+          },
+        ];
       }),
-      ...waiting.map((row) => ({ ...row, record: waitingRecord(row, subjects.get(row.domain) ?? [], nameOf) })),
+      ...waiting.map((row) => ({ ...row, record: waitingRecord(row, subjects.get(row.value) ?? [], nameOf) })),
     ];
     const records = rows.map(({ record }) => record);
-    return pageFrom(rows, limit, ({ urgency, since, domain }) => `${urgency}_${since}_${domain}`, records);
+    return pageFrom(rows, limit, ({ urgency, since, value: domain }) => `${urgency}_${since}_${domain}`, records);
   },
 
   async 'review confirm'(input, { ingest, note }) {
@@ -153,7 +160,9 @@ export const reviewHandlers = {
       const doubted = new Set((await doubtedNames(session, false)).map(({ domain }) => domain));
       // Someone else may have listed, allowed or withdrawn a name meanwhile, which must not stop the others.
       const waiting = new Set(
-        (await unlistedAmong(session, given)).flatMap(({ domain, reason }) => (reason === 'allowed' ? [] : domain)),
+        (await unlistedAmong(session, given)).flatMap(({ value: domain, reason }) =>
+          reason === 'allowed' ? [] : domain,
+        ),
       );
       const domains = given.filter((domain) => given.length === 1 || doubted.has(domain) || waiting.has(domain));
       note(...domains);
@@ -177,7 +186,7 @@ export const reviewHandlers = {
           store,
           appeals.flatMap(({ domain }) => parentsOf(domain)),
         )
-      ).map(({ domain }) => domain),
+      ).map(({ value }) => value),
     );
     return appeals.map((appeal) => ({
       ...appealRecord(appeal),

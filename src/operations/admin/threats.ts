@@ -65,13 +65,13 @@ async function publicAmong(session: Session, threats: readonly Threat[]): Promis
   );
   const active = await activeThreats(
     session,
-    threats.map(({ domain }) => domain),
+    threats.map(({ value }) => value),
   );
   const keys = [...twins, ...active]
     .filter((row) => isFor(row.audiences, 'public'))
-    .map(({ domain, status }) => `${domain} ${status}`);
+    .map(({ value: domain, status }) => `${domain} ${status}`);
   const known = new Set(keys);
-  return ({ domain, status }) => known.has(`${domain} ${status}`);
+  return ({ value: domain, status }) => known.has(`${domain} ${status}`);
 }
 
 function scored({ evidence, score, threshold }: Weighed) {

@@ -33,7 +33,7 @@ export class FrontPage {
     const { audience } = this.scope;
     const { index } = this.scope.replica;
     const { threats, takenAt } = this.sample;
-    const kept = threats.flatMap(({ id, domain }) => {
+    const kept = threats.flatMap(({ id, value: domain }) => {
       const position = index.threats.named(domain, audience);
       const threat = position && index.threats.read(position, audience);
       return threat?.id === id ? [threat] : [];

@@ -84,9 +84,9 @@ export async function eventFile(scope: Scope, uuid: string, horizon: Horizon): P
  * that is listed again within an event takes over the UUID of its first listing there.
  */
 function oneWhileListed(all: readonly Threat[], shown: readonly Threat[]): SharedAttribute[] {
-  const byName = groupBy(all, ({ domain }) => domain);
+  const byName = groupBy(all, ({ value }) => value);
   return shown.flatMap((threat) => {
-    const listings = byName.get(threat.domain) ?? [];
+    const listings = byName.get(threat.value) ?? [];
     // MISP takes a change only with a later second than it has, and a name can end and come back within one second.
     const timestamp = listings.reduce(secondAfter, 0);
     if (threat.status === 'active') return { threat, first: listings[0] ?? threat, timestamp };
@@ -101,7 +101,7 @@ function secondAfter(earlier: number, { modifiedAt, listedAt }: Threat): number 
 }
 
 function attributeOf({ threat, first, timestamp }: SharedAttribute, outlook: Outlook): object {
-  const { domain, type, status } = threat;
+  const { value, type, status } = threat;
   const { context, tlp, validUntil, origins } = outlook.particularsOf(threat);
   const isActive = status === 'active';
   // What may change goes in the comment, since MISP adds a feed's tags but never takes one away.
@@ -118,7 +118,7 @@ function attributeOf({ threat, first, timestamp }: SharedAttribute, outlook: Out
     uuid: threatUuid(outlook.serviceId, first, outlook.audience),
     type: 'domain',
     category: 'Network activity',
-    value: domain,
+    value,
     to_ids: isActive,
     deleted: !isActive,
     timestamp,
@@ -133,7 +133,7 @@ export async function* hashes({ session, audience, replica }: Scope): AsyncGener
   const { serviceId } = replica.state;
   for await (const threats of activeVersions(session, audience)) {
     yield threats
-      .map(({ id, domain }) => `${hash('md5', domain)},${eventUuid(serviceId, eventOf(id), audience)}\n`)
+      .map(({ id, value }) => `${hash('md5', value)},${eventUuid(serviceId, eventOf(id), audience)}\n`)
       .join('');
     await nextTurn();
   }

@@ -45,7 +45,7 @@ function ifAny<Item>(items: Item[]): Item[] | undefined {
 }
 
 export function indicatorOf(threat: Version, outlook: Outlook): object {
-  const { domain, type, status, listedAt } = threat;
+  const { value, type, status, listedAt } = threat;
   const { context, tlp, validUntil, origins } = outlook.particularsOf(threat);
   const isActive = status === 'active';
   const modified = threat.modifiedAt ?? listedAt;
@@ -55,10 +55,10 @@ export function indicatorOf(threat: Version, outlook: Outlook): object {
     id: indicatorId(outlook.serviceId, threat),
     created: exactTime(listedAt),
     modified: modifiedOf(threat),
-    name: domain,
+    name: value,
     indicator_types: ['malicious-activity'],
     // A name has no character that a pattern would need escaped.
-    pattern: `[domain-name:value = '${domain}']`,
+    pattern: `[domain-name:value = '${value}']`,
     pattern_type: 'stix',
     // Not when it was first seen: OpenCTI counts a lifetime from this, and would take an old name as revoked.
     valid_from: exactTime(listedAt),

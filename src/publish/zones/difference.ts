@@ -33,7 +33,7 @@ export class Past {
   async readTo(seq: number): Promise<boolean> {
     while (this.readUpTo < seq) {
       const rows = await changesBetween(this.session, this.audience, this.readUpTo, seq, AT_ONCE);
-      for (const { domain, action, type, confidence, confidenceBefore } of rows) {
+      for (const { value: domain, action, type, confidence, confidenceBefore } of rows) {
         if (this.names.has(domain)) continue;
         const score = Math.round(100 * (confidenceBefore ?? confidence));
         this.names.set(domain, action === 'added' ? undefined : { type: THREAT_TYPES.indexOf(type), score });

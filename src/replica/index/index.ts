@@ -34,10 +34,10 @@ export class Index {
 
   applyChanges(changes: readonly IndexChange[]): void {
     for (const change of changes) {
-      for (const pin of this.pins) pin.beforeChangeOf(change.domain);
+      for (const pin of this.pins) pin.beforeChangeOf(change.value);
       this.threats.apply(change);
       this.nesting.note(change);
-      if (change.action === 'removed') this.withHistory.add(change.domain);
+      if (change.action === 'removed') this.withHistory.add(change.value);
     }
     this.version++;
   }

@@ -25,7 +25,7 @@ export class Nesting {
   constructor(private readonly threats: ThreatIndex) {}
 
   /** After the threat index has taken the change. */
-  note({ action, domain, id }: IndexChange): void {
+  note({ action, value: domain, id }: IndexChange): void {
     if (this.known && this.involved.has(domain)) this.known = undefined;
     if (action !== 'added') return;
     const segment = Math.floor(id / SEGMENT_SIZE) + 1;

@@ -113,13 +113,13 @@ export class Segment {
   }
 
   /** Makes a place for a threat with a higher id than any here. It is not yet active. */
-  append({ id, domain, type, listedAt }: IndexRow): number {
+  append({ id, value, type, listedAt }: IndexRow): number {
     const place = this.size++;
     if (place === this.offsets.length) this.reshape((column) => resized(column, Math.min(2 * place + 4, SEGMENT_SIZE)));
     let end = this.nameStart(place);
-    if (end + domain.length >= this.names.length) this.names = grown(this.names, Math.ceil(1.5 * end) + 256);
+    if (end + value.length >= this.names.length) this.names = grown(this.names, Math.ceil(1.5 * end) + 256);
     const { names } = this;
-    for (let at = 0; at < domain.length; at++) names[end++] = domain.charCodeAt(at);
+    for (let at = 0; at < value.length; at++) names[end++] = value.charCodeAt(at);
     names[end++] = LINE_FEED;
     this.nameEnds[place] = end;
     this.offsets[place] = id - this.firstId;

@@ -32,7 +32,7 @@ export class ThreatIndex {
   }
 
   apply(change: IndexChange): void {
-    const { action, id, audiences, domain } = change;
+    const { action, id, audiences, value } = change;
     const firstId = id - (id % SEGMENT_SIZE);
     const home = this.byFirstId.get(firstId) ?? (action === 'added' ? this.addSegment(firstId) : undefined);
     if (!home) return;
@@ -40,13 +40,13 @@ export class ThreatIndex {
     const reference = slot * SEGMENT_SIZE + (id - firstId);
     const isNew = action === 'added' && (segment.size === 0 || id > segment.idAt(segment.size - 1));
     const place = isNew ? segment.append(change) : segment.placeOf(id);
-    if (isNew) this.byName.add(hashOf(domain), reference);
+    if (isNew) this.byName.add(hashOf(value), reference);
     else if (place === segment.size || segment.idAt(place) !== id) return;
 
     const before = segment.audiences[place] as number;
     if (action === 'removed') {
       segment.setAudiences(place, before & ~audiences);
-      if (!segment.audiences[place]) this.forget(segment, domain, reference);
+      if (!segment.audiences[place]) this.forget(segment, value, reference);
       return;
     }
     for (const values of segment.valuesToChange(place, audiences)) {
@@ -70,12 +70,12 @@ export class ThreatIndex {
     }
   }
 
-  named(domain: string, audience: Audience): Position | undefined {
-    return this.find(hashOf(domain), audience, (name) => name === domain);
+  named(value: string, audience: Audience): Position | undefined {
+    return this.find(hashOf(value), audience, (name) => name === value);
   }
 
-  graded(domain: string, audience: Audience): Graded | undefined {
-    const [segment, place = 0] = this.named(domain, audience) ?? [];
+  graded(value: string, audience: Audience): Graded | undefined {
+    const [segment, place = 0] = this.named(value, audience) ?? [];
     return segment && { type: segment.types[place] as number, score: segment.values[audience].scores[place] as number };
   }
 
@@ -92,7 +92,7 @@ export class ThreatIndex {
     const id = segment.idAt(place);
     return {
       id,
-      domain: segment.nameAt(place),
+      value: segment.nameAt(place),
       type: THREAT_TYPES[segment.types[place] as number] as ThreatType,
       confidence: (scores[place] as number) / 100,
       listedAt: segment.listedAt[place] as number,
@@ -132,8 +132,8 @@ export class ThreatIndex {
     return home;
   }
 
-  private forget(segment: Segment, domain: string, reference: number): void {
-    this.byName.delete(hashOf(domain), reference);
+  private forget(segment: Segment, value: string, reference: number): void {
+    this.byName.delete(hashOf(value), reference);
     for (const { blocks } of Object.values(segment.values)) blocks.delete(segment.firstId + (reference % SEGMENT_SIZE));
     if (segment.active > 0) {
       if (2 * segment.active < segment.size) segment.compact();

@@ -11,5 +11,5 @@ export function peers({ text }: SchemaWords): string {
     alter table feeds add column "maxAge" bigint;
     alter table feeds add column "isCounted" bigint not null default 1;
     alter table webhooks add column name ${text} not null default '';
-    create table dismissals (domain ${text} primary key, reason ${text} not null)`;
+    create table dismissals (value ${text} primary key, reason ${text} not null)`;
 }

@@ -34,7 +34,7 @@ export interface EvidenceRow extends Omit<Evidence, keyof SourceFacts | 'details
 export interface Listing {
   /** The position in the log of the change that added it. */
   id: number;
-  domain: string;
+  value: string;
   type: ThreatType;
   confidence: number;
   listedAt: number;
@@ -70,7 +70,7 @@ export interface Change extends Listing {
 
 /** A name with live evidence that is held for either audience, or too weak for both. */
 export interface Unlisted {
-  domain: string;
+  value: string;
   reason: HoldReason | 'weak';
   because: string;
   rank: number;
@@ -130,7 +130,7 @@ export interface StoredRule extends GuardRule {
 
 /** A name that left an audience's list because its source or marking was narrowed. See publish/concealment.ts. */
 export interface Concealed {
-  domain: string;
+  value: string;
   audience: Audience;
   /** The place in the log at which it left. Listings with a lower id are concealed. */
   seq: number;
