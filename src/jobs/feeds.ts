@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Enricher } from '../consumers/enricher.js';
 import { MINUTE, SECOND } from '../core/time.js';
 import type { Ingest } from '../ingest/ingest.js';
 import type { StoreLocation } from '../store/open.js';
 import type { BackgroundTasks } from './background.js';
 import type { Dependencies } from './dependencies.js';
-import { Enricher } from './enricher.js';
 import type { Round } from './feed-scheduler.js';
 import { FeedScheduler } from './feed-scheduler.js';
 import type { Leadership } from './leadership.js';

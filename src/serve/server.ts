@@ -5,6 +5,7 @@ import { Credentials } from '../access/credentials.js';
 import { type MailSettings, mailerFor } from '../access/mail.js';
 import { Quotas } from '../access/quotas.js';
 import { hashOf } from '../access/secrets.js';
+import { Dispatcher } from '../consumers/webhooks/dispatcher.js';
 import { messageOf } from '../core/failure.js';
 import type { PolicyValues } from '../core/policy.js';
 import { createIngest } from '../ingest/ingest.js';
@@ -30,7 +31,6 @@ import { playSandbox, startSandbox } from './sandbox/sandbox.js';
 import { serveZones, type ZoneSettings } from './serve-zones.js';
 import { startJobs } from './start-jobs.js';
 import { VERSION } from './version.js';
-import { Dispatcher } from './webhooks/dispatcher.js';
 
 export interface ServerSettings extends FeedSettings, MailSettings, BillingSettings, ConnectionLimits, ZoneSettings {
   host: string;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AppealMailer } from '../access/appeal-mail.js';
 import { dropOldAudit } from '../access/audit.js';
+import type { Dispatcher } from '../consumers/webhooks/dispatcher.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../core/time.js';
 import { isFilingDue } from '../ingest/file-subjects.js';
 import type { BackgroundTasks } from '../jobs/background.js';
@@ -17,7 +18,6 @@ import { dropKeysEndedBefore } from '../store/keys.js';
 import { dropRevokedSensorsUnheardSince } from '../store/sensors.js';
 import { dropEndedSignIns } from '../store/sign-ins.js';
 import type { Services } from './http/services.js';
-import type { Dispatcher } from './webhooks/dispatcher.js';
 
 const DEAD_CREDENTIALS_KEPT: number = 90 * DAY;
 

@@ -2,8 +2,8 @@ import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { decode, encode } from 'dns-packet';
 import { expect, onTestFinished, test } from 'vitest';
+import { Enricher } from '../../src/consumers/enricher.js';
 import { DAY } from '../../src/core/time.js';
-import { Enricher } from '../../src/jobs/enricher.js';
 import { service } from '../support/service.js';
 import { names } from '../support/temp.js';
 

@@ -4,9 +4,9 @@ import { Mutex } from '../../core/mutex.js';
 import { SECOND } from '../../core/time.js';
 import { type Sent, send } from '../../operations/webhooks/send.js';
 import { sourcesAt } from '../../publish/scope.js';
+import type { Services } from '../../serve/http/services.js';
 import { readState } from '../../store/state.js';
 import { dueWebhooks } from '../../store/webhooks.js';
-import type { Services } from '../http/services.js';
 import { advance, type Order, type Step } from './advance.js';
 
 const STEPS_IN_A_COMMIT = 10;
