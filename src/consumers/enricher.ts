@@ -1,31 +1,43 @@
 import { Resolver } from 'node:dns/promises';
 import { isFor } from '../core/audience.js';
+import { groupBy } from '../core/collections.js';
 import { codeOf, Failure } from '../core/failure.js';
 import { normaliseAddresses } from '../core/normalise.js';
 import { DAY, HOUR, SECOND } from '../core/time.js';
 import type { Ingest } from '../ingest/ingest.js';
+import type { Sighting } from '../ingest/links.js';
 import { addLinks } from '../ingest/links.js';
 import { createSource } from '../ingest/sources.js';
+import { deleteEnrichments, dueEnrichments, keepEnriched } from '../store/enrichments.js';
 import { findSource } from '../store/sources.js';
-import { readState } from '../store/state.js';
-import type { Threat } from '../store/tables/threats.js';
-import { markResolved, unresolvedBetween } from '../store/threats.js';
+import type { Enrichment } from '../store/tables/consumers.js';
+import type { ActiveThreat } from '../store/threats.js';
+import { activeThreats } from '../store/threats.js';
+import type { LogConsumer } from './consumer.js';
 
 const SOURCE = '(resolver)';
 /** Half a link's usual life, so that a name that stays put keeps its link. */
 const RESOLVE_AGAIN: number = 7 * DAY;
-/** Threat ids looked through in one turn. */
-const STRIDE = 10_000;
+/** How long a name waits if the resolver gave no answer. */
+const RETRY: number = HOUR;
 /** The resolver did answer, though with no address. */
 const NO_ADDRESS = /^E(?:NOTFOUND|NODATA|SERVFAIL|BADNAME|FORMERR)$/;
+
+function enrichmentsOf(threats: readonly ActiveThreat[]): Enrichment[] {
+  return threats.map(({ id, value }) => ({ domain: value, threatId: id, resolvedAt: 0 }));
+}
+
+/** Puts each listed name into the enricher's queue. A name leaves the queue at its first turn after it has ended. */
+export const ENRICHMENT: LogConsumer = {
+  name: 'enrichment',
+  takeListed: (session, threats) => keepEnriched(session, enrichmentsOf(threats)),
+  takeChanges: (session, changes) =>
+    session.upsert('enrichments', enrichmentsOf(changes.filter(({ action }) => action === 'added'))),
+};
 
 /** Resolves listed names, newest first, for IP reputation. */
 export class Enricher {
   private readonly resolver = new Resolver({ timeout: 2 * SECOND, tries: 1 });
-  /** Stretches of threat ids still to do, the newest last. */
-  private pending: { above: number; upTo: number }[] = [];
-  private head: number = 0;
-  private startedAt: number = 0;
 
   constructor(
     private readonly ingest: Ingest,
@@ -36,80 +48,38 @@ export class Enricher {
   }
 
   async turn(): Promise<void> {
-    const { store, clock } = this.ingest;
-    await this.notice();
-    const threats: Threat[] = [];
-    const rest = this.pending.map((stretch) => ({ ...stretch }));
-    for (let looks = 0; looks < 20 && threats.length < this.namesPerTurn; looks++) {
-      const stretch = rest.at(-1);
-      if (!stretch) break;
-      const wanted = this.namesPerTurn - threats.length;
-      const above = Math.max(stretch.above, stretch.upTo - STRIDE);
-      const found = await unresolvedBetween(
-        store,
-        above,
-        stretch.upTo,
-        [clock() - RESOLVE_AGAIN, clock() + RESOLVE_AGAIN],
-        wanted,
-      );
-      threats.push(...found);
-      stretch.upTo = (found[wanted - 1]?.id ?? above + 1) - 1;
-      if (stretch.upTo <= stretch.above) rest.pop();
-    }
-    this.pending = rest;
-    if (threats.length > 0) await this.resolve(threats);
-  }
-
-  private async notice(): Promise<void> {
-    const now = this.ingest.clock();
-    if (this.pending.length === 0 && Math.abs(now - this.startedAt) >= HOUR) {
-      this.head = 0;
-      this.startedAt = now;
-    }
-    const { head } = await readState(this.ingest.store);
-    if (head > this.head) this.pending.push({ above: this.head, upTo: head });
-    this.head = head;
-  }
-
-  /** A name that got no answer stays unmarked, for the next pass. */
-  private async resolve(threats: Threat[]): Promise<void> {
+    const { store, clock, transactions } = this.ingest;
+    const due = await dueEnrichments(store, [clock() - RESOLVE_AGAIN, clock() + RESOLVE_AGAIN], this.namesPerTurn);
+    if (due.length === 0) return;
+    const names = due.map(({ domain }) => domain);
+    const listings = groupBy(await activeThreats(store, names), ({ value }) => value);
     const answers = await Promise.all(
-      threats.map(async (threat) => ({ threat, addresses: await this.addressesOf(threat.value) })),
+      due
+        .filter(({ domain }) => listings.has(domain))
+        .map(async (row) => ({ row, addresses: await this.addressesOf(row.domain) })),
     );
-    const answered = answers.filter(({ addresses }) => addresses);
-    if (answered.length === 0) throw new Failure(`The resolver at ${this.address} does not answer; check --resolver.`);
 
-    await this.ingest.transactions.run(async (transaction) => {
+    await transactions.run(async (transaction) => {
       const { session, now, policy } = transaction;
-      const source =
+      const { id: sourceId, audience } =
         (await findSource(session, SOURCE)) ?? (await createSource(transaction, { name: SOURCE, kind: 'resolver' }));
-      const link = {
-        sourceId: source.id,
-        audience: source.audience,
-        tied: 0,
-        lastSeen: now,
-        expiresAt: now + policy.lifetime.link,
-      } as const;
-      await addLinks(
-        transaction,
-        answered.flatMap(({ threat, addresses = [] }) =>
-          addresses.map(
-            (address) =>
-              ({
-                ...link,
-                domain: threat.value,
-                address,
-                internal: isFor(threat.audiences, 'public') ? 0 : 1,
-              }) as const,
-          ),
-        ),
-      );
-      await markResolved(
+      const link = { sourceId, audience, tied: 0, lastSeen: now, expiresAt: now + policy.lifetime.link } as const;
+      const sightings = answers.flatMap(({ row: { domain }, addresses = [] }) => {
+        const isPublic = listings.get(domain)?.some(({ audiences }) => isFor(audiences, 'public'));
+        return addresses.map((address): Sighting => ({ ...link, domain, address, internal: isPublic ? 0 : 1 }));
+      });
+      await addLinks(transaction, sightings);
+      await deleteEnrichments(
         session,
-        answered.map(({ threat }) => threat.id),
-        now,
+        names.filter((name) => !listings.has(name)),
+      );
+      await session.upsert(
+        'enrichments',
+        answers.map(({ row, addresses }) => ({ ...row, resolvedAt: addresses ? now : now - RESOLVE_AGAIN + RETRY })),
       );
     });
+    if (answers.length > 0 && answers.every(({ addresses }) => !addresses))
+      throw new Failure(`The resolver at ${this.address} does not answer; check --resolver.`);
   }
 
   private async addressesOf(domain: string): Promise<string[] | undefined> {

@@ -9,7 +9,7 @@ import { subjectIdsAfter, subjectIdsBelow, subjectsById } from '../store/evidenc
 import { guardFor } from '../store/guard-rules.js';
 import { policyIn, readState, updateState } from '../store/state.js';
 import type { State } from '../store/tables/state.js';
-import type { Threat } from '../store/tables/threats.js';
+import type { ActiveThreat } from '../store/threats.js';
 import { activeAfter } from '../store/threats.js';
 import { type Held, heldAfter } from '../store/unlisted.js';
 import type { Ingest } from './ingest.js';
@@ -64,10 +64,7 @@ export async function sweepGuard(ingest: Ingest, signal?: AbortSignal, onProgres
     onProgress?.('Checking names', done);
   }
 
-  for await (const page of pages(
-    (last?: Pick<Threat, 'id' | 'value'>) => activeAfter(store, last?.id ?? 0, READ_AT_ONCE),
-    signal,
-  ))
+  for await (const page of pages((last?: ActiveThreat) => activeAfter(store, last?.id ?? 0, READ_AT_ONCE), signal))
     await settle(page, (_threat, hold) => hold !== undefined);
   for await (const page of pages((last?: Held) => heldAfter(store, last?.value ?? '', READ_AT_ONCE), signal))
     await settle(

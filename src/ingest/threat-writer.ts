@@ -48,7 +48,7 @@ export class ThreatWriter {
       status: 'active',
       basis: writeBasis(score.counted, score, policy),
       endedAt: null,
-      resolvedAt: 0,
+
       modifiedAt: null,
       dateAdded: this.nextDateAdded(),
     };

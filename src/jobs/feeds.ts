@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Enricher } from '../consumers/enricher.js';
+import { consume } from '../consumers/consumer.js';
+import { ENRICHMENT, Enricher } from '../consumers/enricher.js';
 import { MINUTE, SECOND } from '../core/time.js';
 import type { Ingest } from '../ingest/ingest.js';
 import type { StoreLocation } from '../store/open.js';
@@ -35,6 +36,7 @@ export function runFeeds(
   lead(SECOND / 2, 'the feed schedule', (signal) => scheduler.tick(signal));
   if (settings.resolver) {
     const enricher = new Enricher(ingest, settings.resolver, settings.resolverRate);
+    lead(SECOND, 'queueing names to resolve', (signal) => consume(ingest.store, ENRICHMENT, signal));
     lead(SECOND, 'resolving listed names', () => enricher.turn());
   }
   return scheduler;

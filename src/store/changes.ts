@@ -43,6 +43,11 @@ export function changesBetween(
   return merged(session, [BIT_OF[audience], BOTH], after, upTo, limit);
 }
 
+/** The changes of both audiences together. */
+export function allChangesBetween(session: Session, after: number, upTo: number, limit: number): Promise<Change[]> {
+  return merged(session, EVERY, after, upTo, limit);
+}
+
 /** The log has gaps. Gives `head` if there is no change up to it. */
 export async function firstChangeAfter(session: Session, after: number, head: number): Promise<number> {
   return (await merged(session, EVERY, after, head, 1))[0]?.seq ?? head;

@@ -1,6 +1,7 @@
 import type { Edition } from '../core/edition.js';
 import type { Account, Appeal, AuditEntry, Invite, Key, Restriction, SignIn, Usage } from './tables/access.js';
 import type { Alert, Doubt, Mailing, Notice, SensorDay } from './tables/alerts.js';
+import type { ConsumerCursor, Enrichment } from './tables/consumers.js';
 import type { Feed, FeedStepPart } from './tables/feeds.js';
 import type { Profile, ProfileEntry, ProfileFetch, ProfileRefusal } from './tables/profiles.js';
 import type { MinuteBlocks, Sensor, StoredReceipt, ThreatBlocks } from './tables/sensors.js';
@@ -23,6 +24,8 @@ import type { Webhook, WebhookAttempt, WebhookTests } from './tables/webhooks.js
 
 export interface Tables {
   alerts: Alert;
+  consumers: ConsumerCursor;
+  enrichments: Enrichment;
   marks: Mark;
   serials: SerialRow;
   lapsed: Lapsed;
@@ -80,6 +83,8 @@ export interface Tables {
 
 export const PRIMARY_KEYS: { [Table in keyof Tables]: (keyof Tables[Table] & string)[] } = {
   alerts: ['id'],
+  consumers: ['name'],
+  enrichments: ['domain'],
   marks: ['log', 'seq'],
   serials: ['serial'],
   lapsed: ['kind', 'key'],

@@ -2,7 +2,6 @@ import { sql } from 'kysely';
 import { type Audience, type Audiences, BIT_OF, BOTH, isFor } from '../core/audience.js';
 import { lineageOf } from '../core/domain.js';
 import { EVENT_SPAN } from '../core/shared-ids.js';
-import type { Span } from '../core/time.js';
 import { prepared } from './prepared.js';
 import type { Session } from './store.js';
 import { onlyNamed, subjectIdsOf } from './subjects.js';
@@ -60,8 +59,10 @@ export async function nearestThreat(session: Session, value: string, audience: A
   return threats.filter((row) => isFor(row.audiences, audience)).sort((a, b) => b.value.length - a.value.length)[0];
 }
 
-export function activeAfter({ query }: Session, id: number, limit: number): Promise<Pick<Threat, 'id' | 'value'>[]> {
-  const active = query.selectFrom('threats').select(['id', 'value']).where('status', '=', 'active');
+export type ActiveThreat = Pick<Threat, 'id' | 'value' | 'type'>;
+
+export function activeAfter({ query }: Session, id: number, limit: number): Promise<ActiveThreat[]> {
+  const active = query.selectFrom('threats').select(['id', 'value', 'type']).distinct().where('status', '=', 'active');
   return active.where('id', '>', id).orderBy('id').limit(limit).execute();
 }
 
@@ -111,33 +112,6 @@ export async function deleteThreats({ query, among }: Session, threats: readonly
     await query.deleteFrom('threatBlocks').where('threatId', 'in', ids).where('audience', '=', audience).execute();
     await query.deleteFrom('threats').where('id', 'in', ids).where('audiences', 'in', rowsFor(audience)).execute();
   }
-}
-
-export function unresolvedBetween(
-  { query }: Session,
-  above: number,
-  upTo: number,
-  [since, until]: Span,
-  limit: number,
-): Promise<Threat[]> {
-  return (
-    query
-      .selectFrom('threats')
-      .selectAll()
-      .where('id', '>', above)
-      .where('id', '<=', upTo)
-      .where('status', '=', 'active')
-      // A date far ahead is from a clock that was wrong.
-      .where((row) => row('resolvedAt', '<', since).or('resolvedAt', '>', until))
-      .orderBy('id', 'desc')
-      .orderBy('audiences')
-      .limit(limit)
-      .execute()
-  );
-}
-
-export async function markResolved({ query, among }: Session, ids: readonly number[], now: number): Promise<void> {
-  await query.updateTable('threats').set({ resolvedAt: now }).where('id', 'in', among(ids)).execute();
 }
 
 /** Some names' listings that have ended. */

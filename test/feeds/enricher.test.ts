@@ -2,8 +2,10 @@ import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
 import { decode, encode } from 'dns-packet';
 import { expect, onTestFinished, test } from 'vitest';
-import { Enricher } from '../../src/consumers/enricher.js';
+import { consume } from '../../src/consumers/consumer.js';
+import { ENRICHMENT, Enricher } from '../../src/consumers/enricher.js';
 import { DAY } from '../../src/core/time.js';
+import { allow } from '../../src/operations/allow.js';
 import { service } from '../support/service.js';
 import { names } from '../support/temp.js';
 
@@ -19,9 +21,10 @@ test('listed names are resolved newest first, at the set rate, once a week', asy
   await once(socket.bind(0, '127.0.0.1'), 'listening');
   onTestFinished(() => socket.close());
   const { add, ingest, read, pass } = await service();
-  const enricher = new Enricher(ingest, `127.0.0.1:${socket.address().port}`, 2);
   const turn = async () => {
-    await enricher.turn();
+    await consume(ingest.store, ENRICHMENT);
+    // A new one each time, as after a restart.
+    await new Enricher(ingest, `127.0.0.1:${socket.address().port}`, 2).turn();
     return asked.splice(0).sort();
   };
 
@@ -35,5 +38,6 @@ test('listed names are resolved newest first, at the set rate, once a week', asy
   pass(DAY);
   expect(await turn()).toEqual([]);
   pass(7 * DAY);
-  expect(await turn()).toHaveLength(2);
+  await allow(ingest, 'new.bad.test');
+  expect([...(await turn()), ...(await turn()), ...(await turn())].sort()).toEqual(names(4));
 });

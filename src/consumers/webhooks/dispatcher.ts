@@ -1,16 +1,27 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
 import { messageOf } from '../../core/failure.js';
 import { Mutex } from '../../core/mutex.js';
+import type { Clock } from '../../core/time.js';
 import { SECOND } from '../../core/time.js';
+import type { Ingest } from '../../ingest/ingest.js';
 import { type Sent, send } from '../../operations/webhooks/send.js';
+import type { Publisher } from '../../publish/publisher.js';
 import { sourcesAt } from '../../publish/scope.js';
-import type { Services } from '../../serve/http/services.js';
 import { readState } from '../../store/state.js';
 import { dueWebhooks } from '../../store/webhooks.js';
 import { advance, type Order, type Step } from './advance.js';
 
 const STEPS_IN_A_COMMIT = 10;
 const STORE_RETRY: number = 5 * SECOND;
+
+interface DispatcherParts {
+  ingest: Ingest;
+  live: Publisher;
+  leadership: { hold(): Promise<boolean> };
+  clock: Clock;
+  log: Logger;
+}
 
 /** Delivers on the leader. Each webhook with work has a loop of its own, with one request under way at most. */
 export class Dispatcher {
@@ -20,7 +31,7 @@ export class Dispatcher {
   private gathering: { orders: Order[]; steps: Promise<(Step | undefined)[]> } | undefined;
   private lastFault: string | undefined;
 
-  constructor(private readonly services: Pick<Services, 'ingest' | 'live' | 'leadership' | 'clock' | 'log'>) {}
+  constructor(private readonly services: DispatcherParts) {}
 
   async startDue(signal: AbortSignal): Promise<void> {
     const { ingest, live, clock } = this.services;

@@ -50,8 +50,7 @@ export interface Threat extends Listing {
   audiences: Audiences;
   subjectId: number;
   endedAt: number | null;
-  /** When the enricher last looked it up, or 0. */
-  resolvedAt: number;
+
   /** When it last changed, if it has. Each version falls in a later second than the one before, which MISP needs. */
   modifiedAt: number | null;
   /** TAXII's date of this version, in microseconds. It rises in the order of the commits, whatever the clock does. */
