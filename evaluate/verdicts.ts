@@ -63,7 +63,7 @@ async function recommendedGuard(): Promise<Guard> {
   let rules: GuardRule[] = [];
   for (const [name, kind] of Object.entries(PROTECTION)) {
     const file = await open(join(CORPUS, 'protection', name));
-    rules = rules.concat((await readProtection(file, name, kind).finally(() => file.close())).rules);
+    rules = rules.concat((await readProtection(file, name, { as: kind }).finally(() => file.close())).rules);
   }
   return new Guard(rules);
 }

@@ -4,7 +4,7 @@ import { isoTime, isoTimeOrNull } from '../core/time.js';
 import { findAppeal, openAppealsFor } from '../store/appeals.js';
 import type { Session, Store } from '../store/store.js';
 import type { Appeal } from '../store/tables/access.js';
-import { nearestThreat } from '../store/threats.js';
+import { threatsOver } from '../store/threats.js';
 import { hashOf, newId, newSecret } from './secrets.js';
 
 const MOST_FOR_A_DOMAIN = 20;
@@ -18,7 +18,9 @@ export function fileAppeal(
 ): Promise<string> {
   return store.write(async (session) => {
     // Against the listed parent, so that the operator sees what approving would really take off.
-    const domain = (await nearestThreat(session, given.domain, audience))?.value;
+    const threats = await threatsOver(session, given.domain, audience);
+    // Approving an appeal for a URL's listed host takes the URL off too.
+    const domain = threats.find(({ kind }) => kind === threats.at(-1)?.kind)?.value;
     if (!domain) throw new Failure(`${given.domain} is not listed, so there is nothing to appeal.`);
     if ((await openAppealsFor(session, domain)).length >= MOST_FOR_A_DOMAIN)
       throw new Failure(`${domain} has many appeals waiting already; the operator will see them.`);

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { createIngest, type Ingest } from '../ingest/ingest.js';
 import { settleSources } from '../ingest/sources.js';
+import { judgeUnjudged } from '../ingest/sweep.js';
 import { type Migrated, migrate } from '../store/migrate.js';
 import { openStore, type StoreLocation } from '../store/open.js';
 import type { Store } from '../store/store.js';
@@ -15,6 +16,7 @@ export async function openMigrated(command: Command, upgrade: boolean): Promise<
     const migrated = await migrate(store, { upgrade, now: Date.now(), onProgress });
     // An upgrade can leave sources to be judged again. If this is cut short, the server finishes it.
     if (migrated.from < migrated.to) await settleSources(createIngest(store, Date.now), { onProgress });
+    if (upgrade) await judgeUnjudged(createIngest(store, Date.now), { onProgress });
     return { store, migrated };
   } catch (error) {
     await store.close();

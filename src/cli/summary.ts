@@ -1,5 +1,7 @@
 import type { OperationOutput } from '../contract/admin/index.js';
-import { IMPORT_OUTCOMES } from '../contract/import-outcomes.js';
+import { IMPORT_OUTCOMES, kindsInSummary } from '../contract/import-outcomes.js';
+import type { KindName } from '../core/kinds/names.js';
+import { KIND_TITLES, USUAL_KINDS } from '../core/kinds/names.js';
 import { plural } from '../core/text.js';
 
 export type Summary = Omit<OperationOutput<'import'>, 'source' | 'dry_run'>;
@@ -10,6 +12,9 @@ const HELD_AS: Record<string, string> = {
   'popular site': 'a host of a popular site',
   'ranked site': 'a known site, until a second owner reports it',
   institution: "a school's or government's, until a second owner reports it",
+  'own page': "a protected host's own page",
+  'doubtful page': "on a protected host, and not clearly a user's",
+  'shared address': 'a shared address',
   'embedded site': 'a widely embedded site, until a second owner reports it',
 };
 
@@ -27,32 +32,63 @@ function previewLines({ preview = [], preview_total: total = 0 }: Summary): stri
   return ['', ...rows, ...rest, ''];
 }
 
-export function summaryLines(summary: Summary): string[] {
-  const { published, internal, narrowed, ended, known, held, weak, review, addresses, unit, examples } = summary;
-  const row = (count: number, text: string): string => `${count.toLocaleString('en-US').padStart(9)} ${text}`;
-  const ifAny = (count: number, text: string): string[] => (count > 0 ? [row(count, text)] : []);
-  const grouped = (verb: string, counts: Record<string, number>, samples: Summary['examples']['held']): string[] =>
-    Object.entries(samples).flatMap(([reason, own]) => [
-      row(counts[reason] ?? review, `${verb}: ${HELD_AS[reason] ?? reason}`),
-      ...own.map(({ line, text }) => `${' '.repeat(12)}${unit} ${line}: ${text}`),
-    ]);
+type Outcomes = Summary['by_kind'][KindName];
+
+function row(count: number, text: string): string {
+  return `${count.toLocaleString('en-US').padStart(9)}  ${text}`;
+}
+
+function ifAny(count: number, text: string): string[] {
+  return count > 0 ? [row(count, text)] : [];
+}
+
+function grouped(
+  verb: string,
+  unit: string,
+  countOf: (reason: string) => number,
+  samples: Summary['examples']['held'],
+): string[] {
+  return Object.entries(samples).flatMap(([reason, own]) => [
+    row(countOf(reason), `${verb}: ${HELD_AS[reason] ?? reason}`),
+    ...own.map(({ line, text }) => `${' '.repeat(12)}${unit} ${line}: ${text}`),
+  ]);
+}
+
+function outcomeLines(
+  { published, internal, ended, known, weak, review, held_for, examples }: Outcomes,
+  unit: string,
+): string[] {
   return [
-    ...previewLines(summary),
     row(published, 'published'),
     ...ifAny(internal, 'listed for the internal audience only'),
-    ...ifAny(narrowed, `${narrowed === 1 ? 'entry' : 'entries'} kept from the public by a TLP marking`),
     ...ifAny(ended, 'taken off by an end date or a revocation'),
     ...ifAny(known, 'already listed'),
-    ...ifAny(
-      addresses,
-      addresses === 1 ? 'address or range, for IP reputation' : 'addresses or ranges, for IP reputation',
-    ),
     ...ifAny(weak - review, 'too weak to list until another source agrees'),
-    ...grouped('in review', {}, examples.review),
-    ...grouped('held', summary.held_for, examples.held),
-    ...grouped('skipped', summary.skipped, examples.skipped),
+    ...grouped('in review', unit, () => review, examples.review),
+    ...grouped('held', unit, (reason) => held_for[reason] ?? 0, examples.held),
+  ];
+}
+
+export function summaryLines(summary: Summary): string[] {
+  const { by_kind: byKind, narrowed, unit, examples } = summary;
+  const present = kindsInSummary(summary);
+  // A file of names alone needs no headings.
+  const hasHeadings = `${present}` !== `${USUAL_KINDS}`;
+  const others = [
+    ...ifAny(narrowed, `${narrowed === 1 ? 'entry' : 'entries'} kept from the public by a TLP marking`),
+    ...grouped('skipped', unit, (reason) => summary.skipped[reason] ?? 0, examples.skipped),
+  ];
+  const has = (field: 'review' | 'held'): boolean => present.some((kind) => byKind[kind][field] > 0);
+  return [
+    ...previewLines(summary),
+    ...present.flatMap((kind) => [
+      ...(hasHeadings ? [`${KIND_TITLES[kind]}:`] : []),
+      ...outcomeLines(byKind[kind], unit),
+    ]),
+    ...(hasHeadings && others.length > 0 ? ['Entries:'] : []),
+    ...others,
     ...summary.notes.map((note) => `Note: ${note}`),
-    ...(review > 0 ? ['"reefbell review list" shows what waits for your word.'] : []),
-    ...(held > 0 ? ['"reefbell held list" shows all that is held, and why.'] : []),
+    ...(has('review') ? ['"reefbell review list" shows what waits for your word.'] : []),
+    ...(has('held') ? ['"reefbell held list" shows all that is held, and why.'] : []),
   ];
 }

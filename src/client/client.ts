@@ -2,10 +2,10 @@ import type { OperationInput, OperationName, OperationOutput } from '../contract
 import { requestFor } from '../contract/admin/routes.js';
 import type { AlertsPage, AlertsQuery } from '../contract/alerts.js';
 import type { ChangesPage } from '../contract/changes.js';
-import type { ThreatRecord, ThreatType } from '../contract/common.js';
+import type { KindName, ThreatOfKind, ThreatRecord, ThreatType } from '../contract/common.js';
 import type { ExportedThreat, ExportFormat } from '../contract/export.js';
-import type { ListFormat } from '../contract/lists.js';
-import type { AddressReputation, BadItem, DomainLookup } from '../contract/lookups.js';
+import type { ListFormat, ValueListFormat } from '../contract/lists.js';
+import type { AddressReputation, BadItem, DomainLookup, UrlLookup } from '../contract/lookups.js';
 import type { RecentPage, RecentQuery } from '../contract/recent.js';
 import type { Batch, Receipt } from '../contract/reports.js';
 import type { SearchPage, SearchQuery, ThreatWithContext } from '../contract/search.js';
@@ -37,9 +37,23 @@ export interface UpdateOptions {
   updates?: boolean;
 }
 
+export interface KindOptions {
+  /** The kinds of threat to give. Without it, they are domains alone, and have no `kind` or `value`. */
+  kind?: KindName | readonly KindName[];
+}
+
+/** The record that a call with these options gives. */
+export type RecordFor<Options> = Options extends { kind: KindName | readonly KindName[] } ? ThreatOfKind : ThreatRecord;
+
+type Queried<Query> = Partial<Omit<Query, 'kind'>> & KindOptions & CallOptions;
+
 const LARGEST_PAGE = 100;
 /** In milliseconds. An import or a withdrawal answers when it is done. */
 const LONGEST_OPERATION = 3_600_000;
+
+function queryRequest({ signal, kind, ...query }: KindOptions & CallOptions = {}): Request {
+  return { query: { ...query, kind: kind?.toString() }, signal };
+}
 
 function listRequest({ type, signal, ...filter }: ListOptions): Request {
   return { query: { ...filter, type: type?.toString() }, signal };
@@ -64,23 +78,29 @@ export class Client {
   }
 
   /** One page of the active threats of the last 24 hours, newest first. */
-  recent({ signal, ...query }: Partial<RecentQuery> & CallOptions = {}): Promise<RecentPage> {
-    return this.transport.json('/v1/threats/recent', { query, signal });
+  recent<Options extends Queried<RecentQuery>>(options?: Options): Promise<RecentPage<RecordFor<Options>>> {
+    return this.transport.json('/v1/threats/recent', queryRequest(options));
   }
 
   /** All of them, each once, at one request a hundred. */
-  async *allRecent(options: Pick<RecentQuery, 'type'> & CallOptions = {}): AsyncGenerator<ThreatRecord> {
+  async *allRecent<Options extends Queried<Pick<RecentQuery, 'type'>>>(
+    options?: Options,
+  ): AsyncGenerator<RecordFor<Options>> {
     // New threats push older ones onto the next page.
     const seen = new Set<string>();
     for (let offset = 0, total = 1; offset < total; offset += LARGEST_PAGE) {
-      const { data, pagination } = await this.recent({ ...options, limit: LARGEST_PAGE, offset });
+      const { data, pagination } = await this.recent({
+        ...(options as Options),
+        limit: LARGEST_PAGE,
+        offset,
+      } as Options);
       total = pagination.total;
       for (const threat of data) if (seen.size < seen.add(threat.id).size) yield threat;
     }
   }
 
-  stats(period?: Period, { signal }: CallOptions = {}): Promise<Stats> {
-    return this.transport.json('/v1/threats/stats', { query: { period }, signal });
+  stats(period?: Period, options: KindOptions & CallOptions = {}): Promise<Stats> {
+    return this.transport.json('/v1/threats/stats', queryRequest({ ...options, ...{ period } }));
   }
 
   ip(address: string, options: CallOptions = {}): Promise<AddressReputation> {
@@ -91,8 +111,15 @@ export class Client {
     return this.transport.json(`/v1/threats/domain/${encodeURIComponent(name)}`, options);
   }
 
-  /** Up to 1,000 names and addresses in one request. The answers are in the same order. */
-  async lookup(items: readonly string[], options: CallOptions = {}): Promise<(DomainLookup | AddressReputation)[]> {
+  url(url: string, { signal }: CallOptions = {}): Promise<UrlLookup> {
+    return this.transport.json('/v1/threats/url', { query: { url }, signal });
+  }
+
+  /** Up to 1,000 names, URLs and addresses in one request. The answers are in the same order. */
+  async lookup(
+    items: readonly string[],
+    options: CallOptions = {},
+  ): Promise<(DomainLookup | UrlLookup | AddressReputation)[]> {
     return (await this.transport.json<{ data: [] }>('/v1/threats/lookup', { ...options, body: { items } })).data;
   }
 
@@ -100,35 +127,39 @@ export class Client {
   async lookupPartial(
     items: readonly string[],
     options: CallOptions = {},
-  ): Promise<(DomainLookup | AddressReputation | BadItem)[]> {
+  ): Promise<(DomainLookup | UrlLookup | AddressReputation | BadItem)[]> {
     return (
       await this.transport.json<{ data: [] }>('/v1/threats/lookup', { ...options, body: { items, partial: true } })
     ).data;
   }
 
   /** One page of the active threats that match, newest first. */
-  search({ signal, ...query }: Partial<SearchQuery> & CallOptions = {}): Promise<SearchPage> {
-    return this.transport.json('/v1/threats/search', { query, signal });
+  search<Options extends Queried<SearchQuery>>(options?: Options): Promise<SearchPage<RecordFor<Options>>> {
+    return this.transport.json('/v1/threats/search', queryRequest(options));
   }
 
   /** All of them. */
-  async *searchAll(options: Partial<SearchQuery> & CallOptions = {}): AsyncGenerator<ThreatWithContext> {
-    for (let after: string | null | undefined = options.after; after !== null; ) {
-      const page: SearchPage = await this.search({ ...options, after });
+  async *searchAll<Options extends Queried<SearchQuery>>(
+    options?: Options,
+  ): AsyncGenerator<ThreatWithContext<RecordFor<Options>>> {
+    for (let after: string | null | undefined = options?.after; after !== null; ) {
+      const page: SearchPage<RecordFor<Options>> = await this.search({ ...options, after } as Options);
       yield* page.data;
       after = page.next;
     }
   }
 
   /** Every active threat with its context, as of one moment, to iterate once. */
-  async export(options: CallOptions = {}): Promise<Exported<ExportedThreat>> {
+  async export<Options extends KindOptions & CallOptions>(
+    options?: Options,
+  ): Promise<Exported<ExportedThreat<RecordFor<Options>>>> {
     const texts = await this.exportText('jsonl', options);
     return { cursor: texts.cursor, [Symbol.asyncIterator]: () => parsedLines(texts) };
   }
 
   /** The same as the text of a file, in pieces. */
-  exportText(format: ExportFormat, { signal }: CallOptions = {}): Promise<Exported<string>> {
-    return openExport(this.transport, format, signal);
+  exportText(format: ExportFormat, options: KindOptions & CallOptions = {}): Promise<Exported<string>> {
+    return openExport(this.transport, queryRequest({ ...options, ...{ format } }));
   }
 
   /** Every active domain. */
@@ -138,13 +169,13 @@ export class Client {
   }
 
   /** A whole list, or an error: never part of one. */
-  async list(format: ListFormat, options: ListOptions = {}): Promise<List> {
+  async list(format: ListFormat | ValueListFormat, options: ListOptions = {}): Promise<List> {
     return (await this.listIfChanged(format, undefined, options)) ?? this.transport.lost(new SyntaxError());
   }
 
   /** Nothing if the list still has that ETag. */
   async listIfChanged(
-    format: ListFormat,
+    format: ListFormat | ValueListFormat,
     etag: string | undefined,
     options: ListOptions = {},
   ): Promise<List | undefined> {
@@ -155,7 +186,7 @@ export class Client {
 
   /** The same for a list too large to hold. The pieces are the whole list only if the call succeeds. */
   listInPieces(
-    format: ListFormat,
+    format: ListFormat | ValueListFormat,
     etag: string | undefined,
     onText: (text: string) => void,
     options: ListOptions = {},
@@ -165,37 +196,48 @@ export class Client {
   }
 
   /** Where a list stands, without its text. */
-  listInfo(format: ListFormat, options: ListOptions = {}): Promise<ListInfo> {
+  listInfo(format: ListFormat | ValueListFormat, options: ListOptions = {}): Promise<ListInfo> {
     const request = { ...listRequest(options), method: 'HEAD' };
     return readList(this.transport, `/v1/lists/${format}`, request, () => undefined);
   }
 
   /** Each newly listed threat, for as long as it is iterated. It resumes by itself. */
-  async *stream(options: StreamOptions = {}): AsyncGenerator<{ cursor: string; threat: ThreatRecord }> {
-    for await (const event of followStream(this.transport, {}, options)) if ('threat' in event) yield event;
+  async *stream<Options extends StreamOptions & KindOptions>(
+    options?: Options,
+  ): AsyncGenerator<{ cursor: string; threat: RecordFor<Options> }> {
+    for await (const event of followStream<RecordFor<Options>>(
+      this.transport,
+      { kind: options?.kind?.toString() },
+      options ?? {},
+    ))
+      if ('threat' in event) yield event;
   }
 
   /** The same with removals and resets, for keeping a copy of the list. */
-  events(options: StreamOptions & UpdateOptions = {}): AsyncGenerator<StreamEvent> {
-    return followStream(this.transport, { events: 'all', updates: options.updates ? 'true' : undefined }, options);
+  events<Options extends StreamOptions & UpdateOptions & KindOptions>(
+    options?: Options,
+  ): AsyncGenerator<StreamEvent<RecordFor<Options>>> {
+    const wanted = { events: 'all', updates: options?.updates ? 'true' : undefined, kind: options?.kind?.toString() };
+    return followStream(this.transport, wanted, options ?? {});
   }
 
   /** One page of what was added and removed. A stale cursor is an `ApiError` with status 410. */
-  changes(
+  changes<Options extends CallOptions & UpdateOptions & KindOptions & { limit?: number; times?: boolean }>(
     after: string,
-    { limit, updates, times, signal }: CallOptions & UpdateOptions & { limit?: number; times?: boolean } = {},
-  ): Promise<ChangesPage> {
-    return this.transport.json('/v1/changes', {
-      query: { after, limit, updates: updates ? 'true' : undefined, times: times ? 'true' : undefined },
-      signal,
-    });
+    options?: Options,
+  ): Promise<ChangesPage<RecordFor<Options>>> {
+    const flags = { updates: options?.updates ? 'true' : undefined, times: options?.times ? 'true' : undefined };
+    return this.transport.json(
+      '/v1/changes',
+      queryRequest({ kind: options?.kind, signal: options?.signal, ...{ after, limit: options?.limit }, ...flags }),
+    );
   }
 
   /** Every change since a cursor, up to now. */
-  async *allChanges(
+  async *allChanges<Options extends CallOptions & UpdateOptions & KindOptions>(
     after: string,
-    options: CallOptions & UpdateOptions = {},
-  ): AsyncGenerator<ChangesPage['data'][number]> {
+    options?: Options,
+  ): AsyncGenerator<ChangesPage<RecordFor<Options>>['data'][number]> {
     for (let page = { next: after, more: true }; page.more; ) {
       const { data, ...rest } = await this.changes(page.next, options);
       yield* data;

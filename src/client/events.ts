@@ -8,9 +8,8 @@ import type { Transport } from './transport.js';
 const LONGEST_SILENCE = 50_000;
 
 /** `reset` means that the cursor was stale: fetch the whole list again. */
-export type StreamEvent =
-  | { action: 'added' | 'updated' | 'removed'; cursor: string; threat: ThreatRecord }
-  | { action: 'reset'; cursor: string };
+export type StreamEvent<Threat = ThreatRecord> =
+  { action: 'added' | 'updated' | 'removed'; cursor: string; threat: Threat } | { action: 'reset'; cursor: string };
 
 export interface StreamOptions {
   /** A cursor to resume from. Without one, the stream starts now. */
@@ -23,17 +22,17 @@ export interface StreamOptions {
 }
 
 /** Follows the stream across drops, restarts, 429s and 5xxs, with no gap and no repeat. Other errors are thrown. */
-export async function* followStream(
+export async function* followStream<Threat>(
   transport: Transport,
-  kinds: { events?: 'all'; updates?: 'true' },
+  wanted: Record<string, string | undefined>,
   { after, signal, onOpen, onRetry }: StreamOptions,
-): AsyncGenerator<StreamEvent> {
+): AsyncGenerator<StreamEvent<Threat>> {
   let cursor = after;
   for (let failures = 0; !signal?.aborted; failures++) {
     let fault: ApiError | ConnectionError | undefined;
     try {
       let isOpen = false;
-      for await (const { id, event, data } of framesOf(transport, { after: cursor, ...kinds }, signal)) {
+      for await (const { id, event, data } of framesOf(transport, { after: cursor, ...wanted }, signal)) {
         if (id === undefined) continue;
         cursor = id;
         failures = 0;

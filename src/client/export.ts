@@ -1,5 +1,4 @@
-import type { ExportFormat } from '../contract/export.js';
-import type { Transport } from './transport.js';
+import type { Request, Transport } from './transport.js';
 
 const LONGEST_SILENCE = 60_000;
 
@@ -9,13 +8,9 @@ export interface Exported<Piece> extends AsyncIterable<Piece> {
 }
 
 /** Opens an export. Iterating it fails, and doesn't just end, if it is cut off. */
-export async function openExport(
-  transport: Transport,
-  format: ExportFormat,
-  signal?: AbortSignal,
-): Promise<Exported<string>> {
+export async function openExport(transport: Transport, request: Request): Promise<Exported<string>> {
   let cursor = '';
-  const chunks = transport.chunks('/v1/export', { query: { format }, signal }, LONGEST_SILENCE, ({ headers }) => {
+  const chunks = transport.chunks('/v1/export', request, LONGEST_SILENCE, ({ headers }) => {
     cursor = headers.get('x-reefbell-cursor') ?? transport.lost(new SyntaxError());
   });
   const first = await chunks.next();

@@ -1,6 +1,7 @@
-import { giveWay } from '../ingest/pages.js';
+import type { KindName } from '../core/kinds/names.js';
+import { giveWay } from '../core/pages.js';
 import { JOB_BATCH_SIZE } from '../ingest/transaction.js';
-import { allChangesBetween } from '../store/changes.js';
+import { changesBetween } from '../store/changes.js';
 import { cursorOfConsumer } from '../store/consumers.js';
 import { readState } from '../store/state.js';
 import type { Session, Store } from '../store/store.js';
@@ -16,6 +17,8 @@ import { activeAfter } from '../store/threats.js';
 export interface LogConsumer {
   /** Its cursor is stored under this name. */
   name: string;
+  /** It is told only of threats of these kinds. */
+  kinds: readonly KindName[];
   /** Takes threats that were listed before it started, or while it was further behind than the log is kept. */
   takeListed(session: Session, threats: readonly ActiveThreat[]): Promise<void>;
   takeChanges(session: Session, changes: readonly Change[]): Promise<void>;
@@ -32,16 +35,19 @@ export async function consume(store: Store, consumer: LogConsumer, signal?: Abor
 }
 
 async function step(session: Session, consumer: LogConsumer): Promise<ConsumerCursor> {
-  const { name } = consumer;
+  const { name, kinds } = consumer;
   const { head, floor } = await readState(session);
   const stored = await cursorOfConsumer(session, name);
   const { seq, shownUpTo } = stored && stored.seq >= floor ? stored : { seq: head, shownUpTo: 0 };
   if (shownUpTo !== null) {
     const threats = (await activeAfter(session, shownUpTo, JOB_BATCH_SIZE)).filter(({ id }) => id <= seq);
-    await consumer.takeListed(session, threats);
+    await consumer.takeListed(
+      session,
+      threats.filter(({ kind }) => kinds.includes(kind)),
+    );
     return { name, seq, shownUpTo: threats.at(-1)?.id ?? null };
   }
-  const changes = await allChangesBetween(session, seq, head, JOB_BATCH_SIZE);
+  const changes = await changesBetween(session, { kinds }, seq, head, JOB_BATCH_SIZE);
   await consumer.takeChanges(session, changes);
   return { name, seq: changes[JOB_BATCH_SIZE - 1]?.seq ?? head, shownUpTo: null };
 }

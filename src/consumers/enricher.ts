@@ -30,6 +30,7 @@ function enrichmentsOf(threats: readonly ActiveThreat[]): Enrichment[] {
 /** Puts each listed name into the enricher's queue. A name leaves the queue at its first turn after it has ended. */
 export const ENRICHMENT: LogConsumer = {
   name: 'enrichment',
+  kinds: ['domain'],
   takeListed: (session, threats) => keepEnriched(session, enrichmentsOf(threats)),
   takeChanges: (session, changes) =>
     session.upsert('enrichments', enrichmentsOf(changes.filter(({ action }) => action === 'added'))),

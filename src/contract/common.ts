@@ -1,7 +1,9 @@
 import { Kind, type Static, type TSchema, type TString, type TUnsafe, Type } from '@sinclair/typebox';
 import { AUDIENCES } from '../core/audience.js';
+import { KIND_NAMES } from '../core/kinds/names.js';
 import { THREAT_TYPES } from '../core/threat.js';
 
+export type { KindName } from '../core/kinds/names.js';
 export type { ThreatType } from '../core/threat.js';
 
 /** OpenAPI gets a plain `enum`. The kind, which JSON leaves out, is for the checker. */
@@ -34,6 +36,37 @@ export const ThreatRecord = Type.Object(
   { additionalProperties: false, description: 'One listing of one domain.' },
 );
 export type ThreatRecord = Static<typeof ThreatRecord>;
+
+export const KindChoice = choice(KIND_NAMES);
+
+export const AnyThreat = Type.Object(
+  {
+    ...ThreatRecord.properties,
+    domain: orNull(
+      Type.String({ description: "The domain, or a URL's host name. Null for an address, or a URL on one." }),
+    ),
+    kind: Type.Optional(
+      choice(KIND_NAMES, { description: 'Only where a kind was asked for, and in lookups of URLs and addresses.' }),
+    ),
+    value: Type.Optional(
+      Type.String({ description: 'With `kind`: the domain, the canonical URL, or the address or range.' }),
+    ),
+  },
+  { additionalProperties: false, description: 'One listing of a domain, a URL or an address.' },
+);
+export type AnyThreat = Static<typeof AnyThreat>;
+/** The record that a caller gets who names a kind. */
+export type ThreatOfKind = Required<AnyThreat>;
+
+export const KindQuery = Type.Object({
+  kind: Type.Optional(
+    Type.String({
+      description:
+        'Any of `domain`, `url` and `address`, separated by commas. Each record then has `kind` and `value`.',
+      'x-repeatable': true,
+    }),
+  ),
+});
 
 export const ThreatContext = Type.Object(
   {

@@ -23,4 +23,7 @@ export const ListQuery = Type.Object({
   ...BlocklistQuery.properties,
 });
 
-export type { ListFormat } from '../core/list-formats.js';
+export type { ListFormat, ValueListFormat } from '../core/list-formats.js';
+
+/** For the lists of URLs and addresses. */
+export const ValueListQuery = Type.Omit(ListQuery, ['limit', 'only']);

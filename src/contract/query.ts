@@ -1,5 +1,7 @@
 import type { Static, TObject, TSchema } from '@sinclair/typebox';
 import { Failure } from '../core/failure.js';
+import type { KindName } from '../core/kinds/names.js';
+import { KIND_NAMES } from '../core/kinds/names.js';
 
 export class BadParameter extends Failure {}
 
@@ -44,4 +46,20 @@ function readParameter(name: string, field: TSchema, text: string): string | num
   const range =
     field.maximum === undefined ? `, ${field.minimum} or more` : ` from ${field.minimum} to ${field.maximum}`;
   throw new BadParameter(`${name} must be a ${whole ? 'whole ' : ''}number${range}`);
+}
+
+/** Reads a comma list, and gives its choices once each, in their usual order. Returns undefined if there is no list. */
+export function readChoices<Choice extends string>(
+  name: string,
+  text: string | undefined,
+  choices: readonly Choice[],
+): Choice[] | undefined {
+  const given = text?.split(',').map((each) => each.trim());
+  if (given?.some((each) => !choices.includes(each as Choice)))
+    throw new BadParameter(`${name} must be some of ${choices.join(', ')}, separated by commas`);
+  return given && choices.filter((choice) => given.includes(choice));
+}
+
+export function readKinds({ kind }: { kind?: string }): KindName[] | undefined {
+  return readChoices('kind', kind, KIND_NAMES);
 }

@@ -8,13 +8,19 @@ export const MOST_ITEMS: number = 5000;
 export const LARGEST_BODY: number = 2 * 2 ** 20;
 const MOST_ADDRESSES: number = 100;
 
-const domain = Type.String({ maxLength: 8192, description: 'A name or a URL.' });
+const domain = Type.String({ maxLength: 8192, description: 'A name. Of a URL, only the host counts here.' });
 const addresses = (description: string) =>
   Type.Array(Type.String({ maxLength: 100 }), { maxItems: MOST_ADDRESSES, description });
 const seen_at = Type.Optional(time('When it happened. The default, and the latest, is now.'));
 
 export const WireReport = Type.Object({
   domain: Type.Optional(domain),
+  url: Type.Optional(
+    Type.String({
+      maxLength: 8192,
+      description: 'In place of `domain`. It is evidence about the URL and about its host.',
+    }),
+  ),
   ips: Type.Optional(addresses('Linked to the domain; with no domain, they are the subject.')),
   type: ThreatTypeName,
   confidence: Type.Optional(

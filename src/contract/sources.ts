@@ -5,7 +5,9 @@ export const Credits = Type.Object({
     Type.Object({
       name: Type.String({ description: "As in a lookup's evidence." }),
       title: Type.String(),
-      role: Type.String({ description: '`threats`, or `protection` for data that keeps innocent names off.' }),
+      role: Type.String({
+        description: '`threats`, or `protection` for data that keeps innocent names off or describes addresses.',
+      }),
       credit: Type.String({ description: 'Who made it.' }),
       licence: Type.String(),
       homepage: Type.String(),

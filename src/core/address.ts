@@ -24,11 +24,22 @@ export function isAddress(subject: string): boolean {
 
 const IPV4_MAPPED = 0xffff_0000_0000n;
 
-/** Both families on one 128-bit line. */
-function numberOf(address: string): bigint {
-  if (!address.includes(':')) {
-    return IPV4_MAPPED + BigInt(address.split('.').reduce((sum, part) => sum * 256 + Number(part), 0));
+export function ipv4NumberOf(address: string): number {
+  let [number, part] = [0, 0];
+  for (let at = 0; at < address.length; at++) {
+    if (address[at] === '.') [number, part] = [number * 256 + part, 0];
+    else part = part * 10 + address.charCodeAt(at) - 48;
   }
+  return number * 256 + part;
+}
+
+export function ipv4Of(number: number): string {
+  return `${number >>> 24}.${(number >>> 16) & 255}.${(number >>> 8) & 255}.${number & 255}`;
+}
+
+/** Both families on one 128-bit line. */
+export function numberOf(address: string): bigint {
+  if (!address.includes(':')) return IPV4_MAPPED + BigInt(ipv4NumberOf(address));
   return ipaddr.IPv6.parse(address).parts.reduce((sum, part) => (sum << 16n) + BigInt(part), 0n);
 }
 
@@ -41,28 +52,35 @@ export function canonicalRange(text: string): string | undefined {
   return Number(bits ?? width) <= width ? `${address}/${Number(bits ?? width)}` : undefined;
 }
 
-function addressOf(number: bigint, isSix: boolean): string {
-  const parts = (count: number, bits: number): number[] =>
-    Array.from({ length: count }, (_, at) => Number(BigInt.asUintN(bits, number >> BigInt(bits * (count - 1 - at)))));
-  return isSix ? (canonicalAddress(new ipaddr.IPv6(parts(8, 16)).toNormalizedString()) ?? '') : parts(4, 8).join('.');
+export function addressOf(number: bigint, isSix: boolean): string {
+  if (!isSix) return ipv4Of(Number(BigInt.asUintN(32, number)));
+  const parts = Array.from({ length: 8 }, (_, at) => Number(BigInt.asUintN(16, number >> BigInt(16 * (7 - at)))));
+  return canonicalAddress(new ipaddr.IPv6(parts).toNormalizedString()) ?? '';
 }
 
 interface Span {
-  first: bigint;
-  end: bigint;
+  readonly first: bigint;
+  readonly end: bigint;
 }
+
+/** One lookup asks many sets about the same address. */
+let lastSpan: Span & { range: string } = { range: '', first: 0n, end: 0n };
 
 /** A bare address is a range of one. */
 function spanOf(range: string): Span {
+  if (range === lastSpan.range) return lastSpan;
   const [address = '', bits] = range.split('/');
   const size = bits === undefined ? 1n : 1n << BigInt((address.includes(':') ? 128 : 32) - Number(bits));
   const first = numberOf(address) & -size;
-  return { first, end: first + size };
+  lastSpan = { range, first, end: first + size };
+  return lastSpan;
 }
 
 /** The range of that many leading bits that holds an address. */
 export function rangeAround(address: string, bits: number): string {
-  return `${addressOf(spanOf(`${address}/${bits}`).first, address.includes(':'))}/${bits}`;
+  if (address.includes(':')) return `${addressOf(spanOf(`${address}/${bits}`).first, true)}/${bits}`;
+  const number = ipv4NumberOf(address);
+  return `${ipv4Of(number - (number % 2 ** (32 - bits)))}/${bits}`;
 }
 
 /** The fewest ranges that hold exactly the addresses from `first` to `last`. The list is empty if `last` is lower. */
@@ -84,10 +102,19 @@ export function blocksBetween(first: string, last: string): string[] {
 export function without(range: string, set: RangeSet): string[] {
   if (!set.overlaps(range)) return [range];
   if (set.covers(range)) return [];
-  const isSix = range.includes(':');
+  return halvesOf(range).flatMap((half) => without(half, set));
+}
+
+/** The range and each of the smaller ranges in it that `without` has to split. */
+export function splitBy(range: string, set: RangeSet): string[] {
+  if (!set.overlaps(range)) return [];
+  return [range, ...(set.covers(range) ? [] : halvesOf(range).flatMap((half) => splitBy(half, set)))];
+}
+
+function halvesOf(range: string): string[] {
   const { first, end } = spanOf(range);
   const suffix = end - first > 2n ? `/${Number(range.split('/')[1]) + 1}` : '';
-  return [first, (first + end) / 2n].flatMap((start) => without(addressOf(start, isSix) + suffix, set));
+  return [first, (first + end) / 2n].map((start) => addressOf(start, range.includes(':')) + suffix);
 }
 
 export interface RangeSet {
@@ -111,14 +138,13 @@ export class AddressRanges implements RangeSet {
   constructor(ranges: Iterable<string>) {
     for (const span of [...ranges].map(spanOf).sort((a, b) => Number(a.first - b.first))) {
       const last = this.spans.at(-1);
-      if (!last || span.first > last.end) this.spans.push(span);
-      else if (span.end > last.end) last.end = span.end;
+      if (!last || span.first > last.end) this.spans.push({ first: span.first, end: span.end });
+      else if (span.end > last.end) this.spans[this.spans.length - 1] = { first: last.first, end: span.end };
     }
   }
 
   has(address: string): boolean {
-    const number = numberOf(address);
-    return number < this.endOfSpanBy(number);
+    return this.covers(address);
   }
 
   covers(range: string): boolean {

@@ -3,13 +3,13 @@ import type { Origin } from './origins.js';
 import type { ThreatType } from './threat.js';
 import type { Tlp } from './tlp.js';
 
-/** What a source says about one name or address. It goes from the reader to the store as it is. */
+/** What a source says about one name, URL or address. It goes from the reader to the store as it is. */
 export interface Claim {
   type?: ThreatType;
   confidence?: number;
   /** The earliest date that the source states. */
   firstSeen?: number;
-  /** When a sensor saw it. Evidence ages from its receipt all the same. */
+  /** When its source last saw it. An import's or a sensor's evidence ages from its receipt all the same. */
   lastSeen?: number;
   /** When its source says that it stops being true. One in the past ends what that source said before. */
   validUntil?: number;

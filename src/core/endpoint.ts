@@ -1,10 +1,15 @@
 /** Writes an address and a port as HOST:PORT, with IPv6 in brackets. */
 export function endpoint(address: string, port: number | string): string {
-  return `${address.includes(':') ? `[${address}]` : address}:${port}`;
+  return `${urlHostOf(address)}:${port}`;
 }
 
 /** Splits HOST:PORT, and takes the brackets off an IPv6 address. */
 export function hostAndPort(text: string): [host: string, port: string] {
   const colon = text.lastIndexOf(':');
   return [text.slice(0, colon).replace(/^\[|\]$/g, ''), text.slice(colon + 1)];
+}
+
+/** A name or an address as a URL writes it, with IPv6 in brackets. */
+export function urlHostOf(host: string): string {
+  return host.includes(':') ? `[${host}]` : host;
 }

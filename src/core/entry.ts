@@ -10,6 +10,8 @@ export interface Entry extends Claim {
   skip?: string;
   /** Its line, if nothing marks it as a threat. It then goes to review. */
   doubt?: string;
+  /** It accuses a URL, and says nothing against the URL's host. */
+  sparesHost?: boolean;
 }
 
 /** An opened list of entries. */

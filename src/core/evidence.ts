@@ -10,6 +10,8 @@ import { narrows, strictest } from './tlp.js';
 export interface Details extends Pick<Claim, 'context' | 'tlp' | 'validUntil' | 'origins'> {
   /** A member's context, as it was when the operator approved it. */
   approved?: Context;
+  /** In a feed of values that change hands: `lastSeen` is the feed's own date, and not the time of a pull. */
+  isDated?: true;
 }
 
 /** What scoring needs to know of a source. */
@@ -45,7 +47,7 @@ export interface Evidence extends Omit<SourceFacts, 'id'> {
   details: Details | undefined;
 }
 
-/** A domain or an address, with all that is said of it. */
+/** A value of any kind, with all that is said of it. */
 export interface Subject {
   id: number;
   name: string;
@@ -79,7 +81,7 @@ export function evidenceFrom(report: Report, source: SourceFacts, now: number, p
     overLimit: 0,
     kept: 0,
     firstSeen: Math.floor(Math.min(report.firstSeen ?? now, now)),
-    lastSeen: report.lastSeen ?? now,
+    lastSeen: Math.min(report.lastSeen ?? now, now),
     expiresAt: Math.min(now + lifetimeOf(report, policy), report.validUntil ?? NEVER),
     reason: report.reason ?? null,
     details: detailsOf(report),
@@ -102,6 +104,11 @@ export function confidenceOf({ confidence, feedConfidence }: Evidence, policy: P
 
 export function isHint(evidence: Evidence, policy: Policy): boolean {
   return confidenceOf(evidence, policy) <= policy.hintCeiling;
+}
+
+/** A feed's entry whose sighting has grown old. It stays as a hint for as long as the feed has it. */
+export function faded(item: Evidence, policy: Policy): Evidence {
+  return { ...item, confidence: Math.min(item.confidence, policy.hintCeiling), expiresAt: statedEnd(item) };
 }
 
 /** Joins two of one source's claims, never lowering or shortening the older. */

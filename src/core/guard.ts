@@ -1,160 +1,77 @@
-import { lineageOf, parentOf, suffixOf } from './domain.js';
-import { type Hold, isSoft, TOP_SITES } from './hold.js';
-import { builtInKnowledge } from './known/index.js';
-import { institutionSuffixOf } from './known/institutions.js';
+import type { Hold } from './hold.js';
+import { canBeReleased } from './hold.js';
+import { coversOf, kindOf } from './kinds/index.js';
+import type { Protections, Ruling } from './kinds/kind.js';
+import { KnownRanges } from './known-ranges.js';
+import { ProtectedNames } from './protected-names.js';
+import { Prefixes } from './range.js';
 import { words } from './text.js';
 
 export type Protection = 'site' | 'platform' | 'address';
-
 export const PROTECTION_KINDS = { sites: 'site', platforms: 'platform', addresses: 'address' } as const;
 
-/** One of the operator's rules. A release lets one name past the protections, but never past an allow. */
+/**
+ * One of the operator's rules. A release lets one value past the protections, but never past an allow. An `address`
+ * rule keeps a range off the list, and a `label` rule only describes one.
+ */
 export interface GuardRule {
-  kind: 'allow' | 'release' | Protection;
+  kind: 'allow' | 'release' | 'label' | Protection;
   value: string;
   /** A site's place in a popularity list. 0 or none where its list has no ranks. */
   rank?: number;
-  /** For a release: the ids of the sources whose evidence was reviewed, with spaces between. */
+  /** For a release, the ids of the sources whose evidence was reviewed, with spaces between. For a range, its label. */
   note?: string | null;
 }
 
-/** A platform's own hosts, which look like tenants. */
-const SERVICE_LABELS = new Set(
-  'www api cdn static assets app admin login accounts mail smtp ns1 ns2 support help status docs blog'.split(' '),
-);
-
-/** Names, and for each of their parents one name below it: some consumers block whole subtrees. */
-class Names {
-  readonly exact = new Set<string>();
-  readonly below = new Map<string, string>();
-
-  add(name: string): void {
-    this.exact.add(name);
-    for (const parent of lineageOf(parentOf(name) ?? '')) if (!this.below.has(parent)) this.below.set(parent, name);
-  }
-}
-
-interface BuiltIn {
-  /** Sites, shared hosts and platforms. */
-  names: Names;
-  /** Hosts that many people share by path. They have no tenants, whatever the Public Suffix List says. */
-  sharedHosts: Set<string>;
-  /** Sites that many pages load scripts from. That says little of their innocence. */
-  embedded: Names;
-  /** A platform, and how many labels below it are still its own (a region, say) before tenants begin. */
-  platforms: Map<string, number>;
-}
-
-let builtIn: BuiltIn | undefined;
-
-function loadBuiltIn(): BuiltIn {
-  const known = builtInKnowledge();
-  const loaded: BuiltIn = {
-    names: new Names(),
-    embedded: new Names(),
-    sharedHosts: new Set(known.sharedHosts),
-    platforms: new Map(),
-  };
-  for (const name of known.embedded) loaded.embedded.add(name);
-  for (const name of [...known.sites, ...known.sharedHosts]) loaded.names.add(name);
-  for (const pattern of known.platforms) {
-    const name = pattern.replaceAll('*.', '');
-    loaded.platforms.set(name, Math.max((pattern.length - name.length) / 2, loaded.platforms.get(name) ?? 0));
-    loaded.names.add(name);
-  }
-  return loaded;
-}
-
 /**
- * The rules that keep innocent names off the list: the built-in ones, and some of the operator's. Those can be millions,
- * so a guard is given only the rules that bear on the names that it will check.
+ * The rules that keep innocent values off the list: the built-in ones, and some of the operator's.
+ * Those can be millions, so a guard is given only the rules that bear on the values that it will check.
  */
-export class Guard {
-  private readonly builtIn: BuiltIn;
-  private readonly allowed = new Names();
+export class Guard implements Protections {
+  readonly names: ProtectedNames;
+  private readonly allowed = new Set<string>();
+  /** For each value that takes in an allowed one, that allow. Listing the wider value would block the allowed one. */
+  private readonly aboveAllowed = new Map<string, string>();
+  private readonly allowedPrefixes = new Prefixes();
   private readonly released = new Map<string, number[]>();
-  private readonly protectedNames = new Names();
-  private readonly lesserSites = new Names();
-  private readonly ranks = new Map<string, number>();
-  private readonly platforms = new Set<string>();
 
-  constructor(rules: readonly GuardRule[]) {
-    builtIn ??= loadBuiltIn();
-    this.builtIn = builtIn;
-    // The best rank first, so that a parent is held for the most popular name below it.
-    for (const { kind, value, rank = 0, note } of rules.toSorted((a, b) => (a.rank ?? 0) - (b.rank ?? 0))) {
-      if (kind === 'allow') this.allowed.add(value);
-      else if (kind === 'release') this.released.set(value, words(note ?? '').map(Number));
-      else if (kind !== 'address') (rank > TOP_SITES ? this.lesserSites : this.protectedNames).add(value);
-      if (rank && !this.ranks.has(value)) this.ranks.set(value, rank);
-      if (kind === 'platform') this.platforms.add(value);
+  constructor(
+    rules: readonly GuardRule[],
+    readonly ranges: KnownRanges = KnownRanges.builtIn(),
+  ) {
+    this.names = new ProtectedNames(rules);
+    for (const { kind, value, note } of rules) {
+      if (kind === 'release') this.released.set(value, words(note ?? '').map(Number));
+      if (kind !== 'allow') continue;
+      this.allowed.add(value);
+      this.allowedPrefixes.note(value);
+      for (const wider of coversOf(value)) if (!this.aboveAllowed.has(wider)) this.aboveAllowed.set(wider, value);
     }
   }
 
-  /** Whether a name has a release. Given evidence, whether any of that evidence is what the release was for. */
-  isReleased(domain: string, evidence?: readonly { sourceId: number }[]): boolean {
-    const reviewed = this.released.get(domain);
+  /** Whether a value has a release. Given evidence, whether any of that evidence is what the release was for. */
+  isReleased(value: string, evidence?: readonly { sourceId: number }[]): boolean {
+    const reviewed = this.released.get(value);
     return reviewed !== undefined && (evidence?.some(({ sourceId }) => reviewed.includes(sourceId)) ?? true);
   }
 
-  /** Why this normalised domain must stay off the list, if it must. */
-  check(domain: string, evidence?: readonly { sourceId: number }[]): Hold | undefined {
-    const lineage = lineageOf(domain);
-    const allowed = lineage.find((name) => this.allowed.exact.has(name)) ?? this.allowed.below.get(domain);
-    if (allowed) return { reason: 'allowed', because: allowed };
-    if (this.isReleased(domain, evidence)) return undefined;
-
-    const { names, embedded } = this.builtIn;
-    const firm = this.holdBy([names, this.protectedNames], domain, lineage);
-    if (firm) return this.withRank(firm);
-    const lesser = this.softHoldBy(this.lesserSites, domain, lineage);
-    if (lesser) return this.withRank({ reason: 'ranked site', because: lesser });
-    const suffix = institutionSuffixOf(domain);
-    if (suffix) return { reason: 'institution', because: suffix };
-    const site = this.softHoldBy(embedded, domain, lineage);
-    return site ? { reason: 'embedded site', because: site } : undefined;
+  allowOver(value: string): string | undefined {
+    if (this.allowed.size === 0) return undefined;
+    const covers = kindOf(value).covering(value, this.allowedPrefixes);
+    return covers.find((wider) => this.allowed.has(wider)) ?? this.aboveAllowed.get(value);
   }
 
-  private withRank(hold: Hold): Hold {
-    const rank = this.ranks.get(hold.because) ?? 0;
-    return rank > 0 && rank > TOP_SITES === isSoft(hold) ? { ...hold, rank } : hold;
+  /** Whether a value may be listed, and with what proviso. */
+  rule(value: string, evidence?: readonly { sourceId: number }[]): Ruling {
+    const allowed = this.allowOver(value);
+    if (allowed) return { hold: { reason: 'allowed', because: allowed }, proviso: '' };
+    const ruling = kindOf(value).rule(value, this);
+    const isLifted = ruling.hold && canBeReleased(ruling.hold) && this.isReleased(value, evidence);
+    return isLifted ? { proviso: ruling.proviso } : ruling;
   }
 
-  /** The other lists still say which parents are platforms. */
-  private softHoldBy(sites: Names, domain: string, lineage: string[]): string | undefined {
-    if (!sites.below.has(domain) && !lineage.some((name) => sites.exact.has(name))) return undefined;
-    return this.holdBy([sites, this.builtIn.names, this.protectedNames], domain, lineage)?.because;
+  /** Why a value must stay off the list, if it must. */
+  check(value: string, evidence?: readonly { sourceId: number }[]): Hold | undefined {
+    return this.rule(value, evidence).hold;
   }
-
-  private holdBy(lists: readonly Names[], domain: string, lineage: string[]): Hold | undefined {
-    const bare = domain.startsWith('www.') ? domain.slice(4) : domain;
-    const named = protects(lists, domain)
-      ? domain
-      : bare !== domain && protects(lists, bare)
-        ? bare
-        : lists.find(({ below }) => below.has(domain))?.below.get(domain);
-    if (named) return { reason: 'protected', because: named };
-    if (bare !== domain && suffixOf(domain) === bare) return { reason: 'protected', because: bare };
-    return this.holdByParent(lists, domain, lineage);
-  }
-
-  /** The nearest parent that is known decides between a tenant and a popular site's own host. */
-  private holdByParent(lists: readonly Names[], domain: string, lineage: string[]): Hold | undefined {
-    for (const [depth, parent] of lineage.entries()) {
-      if (depth === 0 || !protects(lists, parent)) continue;
-      const nearerSuffix = (suffixOf(domain) ?? '').length - parent.length;
-      if (nearerSuffix > 0) return undefined;
-      if (this.builtIn.sharedHosts.has(parent)) return { reason: 'protected', because: parent };
-
-      const ownLabels = this.builtIn.platforms.get(parent) ?? (this.platforms.has(parent) ? 0 : undefined);
-      if (ownLabels === undefined && nearerSuffix < 0) return { reason: 'popular site', because: parent };
-      const isOwnHost = depth <= (ownLabels ?? 0) || (depth === 1 && SERVICE_LABELS.has(domain.split('.', 1)[0] ?? ''));
-      return isOwnHost ? { reason: 'protected', because: parent } : undefined;
-    }
-    return undefined;
-  }
-}
-
-function protects(lists: readonly Names[], name: string): boolean {
-  return lists.some(({ exact }) => exact.has(name));
 }

@@ -3,14 +3,21 @@ export const TOP_SITES: number = 100_000;
 /** How many independent owners lift a soft hold. */
 export const OWNERS_TO_CONFIRM: number = 2;
 
-const SOFT_REASONS = ['ranked site', 'institution', 'embedded site'] as const;
+const SOFT_REASONS = ['ranked site', 'institution', 'embedded site', 'doubtful page'] as const;
 
-export type HoldReason = 'allowed' | 'protected' | 'popular site' | 'sensor limit' | (typeof SOFT_REASONS)[number];
+export type HoldReason =
+  | 'allowed'
+  | 'protected'
+  | 'popular site'
+  | 'own page'
+  | 'shared address'
+  | 'sensor limit'
+  | (typeof SOFT_REASONS)[number];
 
-/** Why a name is kept off the list. */
+/** Why a value is kept off the list. */
 export interface Hold {
   reason: HoldReason;
-  /** The allowed or protected name that stops it. */
+  /** The allowed value or the protected name that stops it. */
   because: string;
   /** That name's place in a popularity list. */
   rank?: number;
@@ -21,22 +28,7 @@ export function isSoft({ reason }: Hold): boolean {
   return (SOFT_REASONS as readonly string[]).includes(reason);
 }
 
-export function describeHold(value: string, { reason, because, rank }: Hold): string {
-  const relation = value.endsWith(`.${because}`) ? 'part of' : 'a parent of';
-  if (rank) {
-    const place = `in the top ${rank.toLocaleString('en-US')} sites`;
-    return value === because ? place : `${relation} ${because}, which is ${place}`;
-  }
-  if (reason === 'sensor limit') return 'the sensor exceeded its hourly limit of new domains';
-  if (reason === 'popular site') return `a host of the popular site ${because}`;
-  if (reason === 'institution') return `under ${because}, which is for schools or governments`;
-  if (reason === 'embedded site') return `part of ${because}, which many sites embed`;
-  const state = reason === 'allowed' ? 'allowed' : 'protected';
-  if (value === because) return reason === 'allowed' ? 'allowed' : 'a protected name';
-  return `${relation} ${because}, which is ${state}`;
-}
-
-export function whatWouldList(hold: Hold): string {
-  if (hold.reason === 'allowed') return `removing the allow for ${hold.because}`;
-  return isSoft(hold) ? 'reports from two independent owners, or a release' : 'a release';
+/** An allow has to be removed instead, and a shared address is never listed. */
+export function canBeReleased({ reason }: Hold): boolean {
+  return reason !== 'allowed' && reason !== 'shared address';
 }

@@ -24,6 +24,8 @@ export const LIST_LIMITS: Limits = { perMinute: 120, perDay: null, streams: 0 };
 /** For TAXII and the MISP feed. No daily limit, because a first pull of millions of names takes thousands of requests. */
 export const SHARING_LIMITS: Limits = { perMinute: 3000, perDay: null, streams: 0 };
 
+/** For each list token. Many bouncers may share one, and some ask about every visitor. */
+export const BOUNCER_LIMITS: Limits = { perMinute: 6000, perDay: null, streams: 0 };
 export const ADMIN_LIMITS: Limits = { perMinute: 6000, perDay: null, streams: 0 };
 
 export const SENSOR_LIMITS: Limits = { perMinute: 60_000, perDay: null, streams: 0 };

@@ -29,31 +29,42 @@ export function splitRange(text: string): string[] | { reason: string } | undefi
   return refusal ?? blocks;
 }
 
+function lengthsBetween(widest: number, width: number): number[] {
+  return Array.from({ length: width - widest }, (_, at) => width - 1 - at);
+}
+
 /** The prefix lengths of some ranges, so that a lookup tries no others. */
 export class Prefixes {
-  private readonly lengths = { ipv4: new Set<number>(), ipv6: new Set<number>() };
-
   /** For whoever doesn't know which are in use. */
-  static all(): Prefixes {
-    const prefixes = new Prefixes();
-    for (let bits: number = WIDEST_PREFIX.ipv4; bits < 32; bits++) prefixes.lengths.ipv4.add(bits);
-    for (let bits: number = WIDEST_PREFIX.ipv6; bits < 128; bits++) prefixes.lengths.ipv6.add(bits);
-    return prefixes;
+  static readonly ALL: Prefixes = new Prefixes(
+    lengthsBetween(WIDEST_PREFIX.ipv4, 32),
+    lengthsBetween(WIDEST_PREFIX.ipv6, 128),
+  );
+
+  /** Each has the longest first. */
+  constructor(
+    private readonly ipv4: number[] = [],
+    private readonly ipv6: number[] = [],
+  ) {}
+
+  /** Takes a value of any kind, and notes its length if it is a range. */
+  note(value: string): void {
+    const bits = Number(/^[^/]+\/(\d+)$/.exec(value)?.[1]);
+    const lengths = this.lengthsFor(value);
+    if (!bits || lengths.includes(bits)) return;
+    lengths.push(bits);
+    lengths.sort((a, b) => b - a);
   }
 
-  note(subject: string): void {
-    const [, bits] = subject.split('/');
-    if (bits) this.lengthsFor(subject).add(Number(bits));
-  }
-
-  /** The address, and each range around it. */
-  subjectsFor(address: string): string[] {
-    const subjects = [address];
-    for (const bits of this.lengthsFor(address)) subjects.push(rangeAround(address, bits));
+  /** The address or range, and then each wider range around it, the narrowest first. */
+  subjectsFor(range: string): string[] {
+    const [address = '', own = 128] = range.split('/');
+    const subjects = [range];
+    for (const bits of this.lengthsFor(range)) if (bits < Number(own)) subjects.push(rangeAround(address, bits));
     return subjects;
   }
 
-  private lengthsFor(subject: string): Set<number> {
-    return this.lengths[subject.includes(':') ? 'ipv6' : 'ipv4'];
+  private lengthsFor(subject: string): number[] {
+    return subject.includes(':') ? this.ipv6 : this.ipv4;
   }
 }

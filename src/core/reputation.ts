@@ -1,15 +1,24 @@
 import { siteOf } from './domain.js';
+import type { Score } from './score.js';
+import type { ThreatType } from './threat.js';
+import { DAY } from './time.js';
 
 export type Reputation = 'shared' | 'dangerous' | 'suspicious' | 'unknown';
 
 /** Anyone can point a domain at an innocent address, so DNS answers alone take this many unrelated threats. */
 const UNRELATED_THREATS = 3;
+/** The score of an address that only its domains make dangerous, or suspicious. */
+const LINKED_SCORES = { dangerous: 0.6, suspicious: 0.2 } as const;
+/** Age takes this share of a score at most, and half of that after the half-life. */
+const AGEING_SHARE = 0.3;
+const HALF_LIFE: number = 14 * DAY;
+/** A crawler is a nuisance, and seldom an attack. */
+const CRAWLER_FACTOR = 0.5;
 
-/** Gathers what is known of one address. */
-export class AddressFacts {
-  /** The time of the latest evidence or link, or 0 for none. */
+/** Gathers what the domains at one address say of it. */
+export class LinkFacts {
+  /** The time of the latest link, or 0 for none. */
   lastSeen: number = 0;
-  isListed: boolean = false;
   private isTied: boolean = false;
   private readonly sites = new Set<string>();
 
@@ -18,7 +27,7 @@ export class AddressFacts {
   }
 
   get isDangerous(): boolean {
-    return this.isListed || this.isTied || this.sites.size >= UNRELATED_THREATS;
+    return this.isTied || this.sites.size >= UNRELATED_THREATS;
   }
 
   /** An active threat is linked to it. */
@@ -26,8 +35,29 @@ export class AddressFacts {
     this.isTied ||= isTied;
     if (!this.isDangerous) this.sites.add(siteOf(domain()));
   }
+}
 
-  reputation(isShared: boolean): Reputation {
-    return isShared ? 'shared' : this.isDangerous ? 'dangerous' : this.lastSeen > 0 ? 'suspicious' : 'unknown';
-  }
+/** What is known of an address that isn't shared. */
+export interface AddressFacts {
+  /** The type that it is listed as, if it is. */
+  listedAs: ThreatType | undefined;
+  /** Of the evidence about the address and the ranges around it. */
+  own: Score | undefined;
+  lastSeen: number;
+  links: LinkFacts;
+}
+
+export function reputationOf({ listedAs, lastSeen, links }: AddressFacts): Reputation {
+  if ((listedAs && listedAs !== 'crawler') || links.isDangerous) return 'dangerous';
+  return listedAs || lastSeen > 0 ? 'suspicious' : 'unknown';
+}
+
+/** From 0 to 1, rounded to two decimals. */
+export function addressScore({ listedAs, own, links }: AddressFacts, now: number): number {
+  const linked = links.isDangerous ? LINKED_SCORES.dangerous : links.lastSeen > 0 ? LINKED_SCORES.suspicious : 0;
+  if (!own) return linked;
+  const age = Math.max(0, now - Math.max(...own.counted.map(({ lastSeen }) => lastSeen)));
+  const freshness = 1 - AGEING_SHARE * (1 - 2 ** (-age / HALF_LIFE));
+  const harm = (listedAs ?? own.type) === 'crawler' ? CRAWLER_FACTOR : 1;
+  return Math.max(linked, Math.round(100 * own.value * freshness * harm) / 100);
 }

@@ -44,9 +44,13 @@ export function score(evidence: readonly Evidence[], now: number, policy: Policy
     best = { value: Math.max(best.value, other.value), owners: Math.max(best.owners, other.owners) };
   }
   const { value, owners } = best;
-  // The margin keeps a product that is 0.5 on paper from falling short in binary.
-  const lists = owners > 0 && value + 1e-9 >= policy.threshold;
+  const lists = isEnough(best, policy);
   return { value: Math.round(value * 100) / 100, lists, owners, type: strongest.type, firstSeen, counted: live };
+}
+
+export function isEnough({ value, owners }: { value: number; owners: number }, policy: Policy): boolean {
+  // The margin keeps a product that is 0.5 on paper from falling short in binary.
+  return owners > 0 && value + 1e-9 >= policy.threshold;
 }
 
 function isCopier({ owner, details }: Evidence): boolean {

@@ -1,5 +1,7 @@
 // The UUIDs that TAXII and the MISP feed give are made of the ids themselves, so they are stable and can be read back.
 import type { Audience } from './audience.js';
+import { KINDS } from './kinds/index.js';
+import type { KindName } from './kinds/names.js';
 
 /** Threat ids in one MISP event. */
 export const EVENT_SPAN: number = 1000;
@@ -27,8 +29,8 @@ export function threatUuid(
   return uuidOf(serviceId, VARIANTS.threat[audience], id, listedAt);
 }
 
-export function eventUuid(serviceId: string, number: number, audience: Audience): string {
-  return uuidOf(serviceId, VARIANTS.event[audience], number, 0);
+export function eventUuid(serviceId: string, number: number, audience: Audience, kind: KindName): string {
+  return uuidOf(serviceId, VARIANTS.event[audience], number, KINDS[kind].sharing.number);
 }
 
 export function serviceUuid(serviceId: string): string {

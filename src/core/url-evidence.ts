@@ -6,7 +6,6 @@ import { innermostLink } from './unwrap.js';
 
 /** A page of this kind has a purpose of its own, and the URL in its query is only where it leads afterwards. */
 const SIGN_IN = /log.?[io]n|sign.?in|verif|auth|account|passw|secure|update|confirm|webmail/i;
-const DEEP = /^(?:[a-z]+:\/\/)?[^/?#]+(?:\/[^/?#]+){2,}\//i;
 const MOST_NESTED = 3;
 
 /** What a URL that has another in its query says of its own host. */
@@ -30,9 +29,4 @@ export function carrierIn(text: string, host: string, depth: number = 0): Carrie
     return new Guard([]).check(carried) ? undefined : { carried, host: 'doubtful' };
   }
   return undefined;
-}
-
-/** Two folders down or more, where a broken-into site is likelier than one made for the attack. */
-export function isDeepUrl(text: string): boolean {
-  return DEEP.test(text);
 }

@@ -1,10 +1,13 @@
 import type { FileHandle } from 'node:fs/promises';
 import type { Reading } from '../core/entry.js';
 import { Failure } from '../core/failure.js';
+import type { Protection } from '../core/guard.js';
 import type { Oversight } from '../core/progress.js';
 import { plural } from '../core/text.js';
+import { readNetworkRows } from '../formats/networks.js';
 import { readProtection } from '../formats/protection.js';
 import { readList } from '../formats/read.js';
+import { currentFeed } from '../ingest/feed.js';
 import { FeedBody } from '../ingest/feed-body.js';
 import { differenceOf, stepsOf } from '../ingest/feed-difference.js';
 import { beginPull, commitPull, finishPull, saveSteps } from '../ingest/feed-steps.js';
@@ -15,6 +18,7 @@ import type { Summary } from '../ingest/summary.js';
 import { sweepGuard } from '../ingest/sweep.js';
 import { type SubscribedFeed, updateFeed } from '../store/feeds.js';
 import { rulesOfList } from '../store/guard-rules.js';
+import { networksWriter } from '../store/networks.js';
 import { Staging } from '../store/staging.js';
 import { readState } from '../store/state.js';
 import type { Feed } from '../store/tables/feeds.js';
@@ -52,7 +56,8 @@ export async function applyBody(
   record: Partial<Feed>,
   options: ApplyOptions,
 ): Promise<Applied> {
-  if (feed.protects) return applyProtection(ingest, feed, file, options);
+  if (feed.protects === 'network') return applyNetworks(ingest, feed, file, options);
+  if (feed.protects) return applyProtection(ingest, feed, feed.protects, file, options);
   const entry = entryOf(feed);
   const reading = await readList(file, {
     encoding: feed.encoding ?? undefined,
@@ -126,8 +131,7 @@ async function planThreats(
     const difference = await differenceOf(ingest, feed, body, options);
     const { before } = difference;
     const dropped = difference.dropped.length;
-    brake(feed, before, dropped, options.force);
-
+    brake(feed, before, entry?.turnsOver ? before - body.table.size : dropped, options.force);
     const pullId = await saveSteps(ingest, feed, stepsOf(ingest, feed, body, difference, staging, options), options);
     return { pullId, before, dropped, read: { reading, skipped, narrowed } };
   } finally {
@@ -136,18 +140,35 @@ async function planThreats(
   }
 }
 
-async function applyProtection(
-  ingest: Ingest,
+async function applyNetworks(
+  { store }: Ingest,
   feed: SubscribedFeed,
   file: FileHandle,
   options: ApplyOptions,
 ): Promise<Applied> {
-  const { rules, skipped } = await readProtection(
-    file,
-    feed.name,
-    feed.protects ?? undefined,
-    feed.encoding ?? undefined,
-  );
+  const { rows, skipped } = await readNetworkRows(file, feed.encoding ?? undefined);
+  const dropped = Math.max(0, feed.entries - rows.length);
+  brake(feed, feed.entries, dropped, options.force);
+  const replace = networksWriter(feed.sourceId, rows);
+  await store.write(async (session) => {
+    await currentFeed(session, feed);
+    await replace(session);
+  });
+  return { entries: rows.length, skipped, changed: rows.length, dropped };
+}
+
+async function applyProtection(
+  ingest: Ingest,
+  feed: SubscribedFeed,
+  as: Protection,
+  file: FileHandle,
+  options: ApplyOptions,
+): Promise<Applied> {
+  const { rules, skipped } = await readProtection(file, feed.name, {
+    as,
+    label: feed.label ?? undefined,
+    encoding: feed.encoding ?? undefined,
+  });
   const changes = await ruleChanges(ingest, feedList(feed.name), rules, options.signal);
   const changed = changes.added.length;
   // An entry that has only changed its kind has not left.

@@ -1,32 +1,10 @@
-import type { Protection } from '../core/guard.js';
 import { DAY, HOUR, MINUTE } from '../core/time.js';
 import type { CatalogueFeed } from './catalogue.js';
+import { ADDRESS_FEEDS } from './catalogue-addresses.js';
+import { CC_BY, GITHUB, RAW, warningList } from './catalogue-parts.js';
 
-const GITHUB = 'https://github.com';
-const RAW = 'https://raw.githubusercontent.com';
-const CC_BY = 'CC BY 4.0 (https://creativecommons.org/licenses/by/4.0/)';
 const ABUSE_CH = 'Not for profit, and not to be republished. Read https://abuse.ch/terms-of-use/';
 const AUTH_KEY = 'Needs a free key from https://auth.abuse.ch, given with --key';
-
-function warningList(
-  name: string,
-  title: string,
-  protects: Protection,
-  more: Partial<CatalogueFeed> = {},
-): CatalogueFeed {
-  return {
-    name: name.replace('_', '-'),
-    title,
-    url: `${RAW}/MISP/misp-warninglists/main/lists/${name}/list.json`,
-    homepage: `${GITHUB}/MISP/misp-warninglists`,
-    interval: DAY,
-    use: 'recommended',
-    terms: 'CC0',
-    credit: 'The MISP project',
-    protects,
-    ...more,
-  };
-}
 
 /** Terms as they were read in December 2026. A new feed is one entry here. */
 export const CATALOGUE: readonly CatalogueFeed[] = [
@@ -49,11 +27,6 @@ export const CATALOGUE: readonly CatalogueFeed[] = [
   }),
   warningList('url-shortener', 'Link shorteners', 'site'),
   warningList('dynamic-dns', 'Dynamic DNS platforms', 'platform'),
-  warningList('cloudflare', "Cloudflare's addresses", 'address'),
-  warningList('fastly', "Fastly's addresses", 'address'),
-  warningList('akamai', "Akamai's addresses", 'address'),
-  warningList('sinkholes', "Sinkholes' addresses", 'address'),
-  warningList('parking-domain', "Parking services' addresses", 'address'),
   {
     name: 'cert-polska',
     title: "CERT Polska's warning list",
@@ -215,7 +188,7 @@ export const CATALOGUE: readonly CatalogueFeed[] = [
     format: 'domains',
     falsePositives: 0.8,
     copies: ['cert-polska', 'shadowwhisperer', 'tweetfeed', 'openphish', 'urlhaus', 'threatfox', 'maltrail'],
-    isLarge: true,
+    isForOwnNetwork: true,
   },
   {
     name: 'maltrail',
@@ -229,7 +202,7 @@ export const CATALOGUE: readonly CatalogueFeed[] = [
     type: 'malware',
     format: 'domains',
     falsePositives: 0.1,
-    isLarge: true,
+    isForOwnNetwork: true,
   },
   {
     name: 'validin',
@@ -243,7 +216,7 @@ export const CATALOGUE: readonly CatalogueFeed[] = [
     type: 'phishing',
     format: 'domains',
     falsePositives: 0.1,
-    isLarge: true,
+    isForOwnNetwork: true,
     isNumbered: true,
   },
   {
@@ -257,7 +230,7 @@ export const CATALOGUE: readonly CatalogueFeed[] = [
     credit: 'PhishDestroy',
     type: 'phishing',
     format: 'domains',
-    isLarge: true,
+    isForOwnNetwork: true,
   },
   {
     name: 'dnsbunker',
@@ -271,7 +244,7 @@ export const CATALOGUE: readonly CatalogueFeed[] = [
     type: 'malware',
     format: 'domains',
     falsePositives: 0,
-    isLarge: true,
+    isForOwnNetwork: true,
   },
   {
     name: 'metamask',
@@ -284,31 +257,7 @@ export const CATALOGUE: readonly CatalogueFeed[] = [
     credit: 'MetaMask',
     type: 'phishing',
     format: 'json',
-    isLarge: true,
-  },
-  {
-    name: 'ipsum',
-    title: 'IPsum: addresses on three or more lists',
-    url: `${RAW}/stamparm/ipsum/master/levels/3.txt`,
-    homepage: `${GITHUB}/stamparm/ipsum`,
-    interval: DAY,
-    use: 'restricted',
-    terms: 'Unclear, so for your own network only: Unlicense, but its inputs have terms of their own',
-    credit: 'Miroslav Stampar',
-    type: 'exploit',
-    format: 'domains',
-  },
-  {
-    name: 'spamhaus-drop',
-    title: "Spamhaus DROP: criminals' networks",
-    url: 'https://www.spamhaus.org/drop/drop.txt',
-    homepage: 'https://www.spamhaus.org/blocklists/do-not-route-or-peer/',
-    interval: DAY,
-    use: 'restricted',
-    terms: 'Unclear, so for your own network only: free to use with credit, and its republishing is disputed',
-    credit: 'The Spamhaus Project',
-    type: 'malware',
-    format: 'domains',
+    isForOwnNetwork: true,
   },
   {
     name: 'urlhaus',
@@ -351,4 +300,5 @@ export const CATALOGUE: readonly CatalogueFeed[] = [
     type: 'phishing',
     recentOnly: true,
   },
+  ...ADDRESS_FEEDS,
 ];

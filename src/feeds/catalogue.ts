@@ -1,5 +1,7 @@
-import type { Protection } from '../core/guard.js';
+import type { AddressLabel } from '../core/address-labels.js';
+import { isProtective } from '../core/address-labels.js';
 import type { ThreatType } from '../core/threat.js';
+import type { FeedRole } from '../store/tables/feeds.js';
 import { CATALOGUE } from './catalogue-entries.js';
 
 export { CATALOGUE };
@@ -17,10 +19,13 @@ export interface CatalogueFeed {
   credit: string;
   /** For entries that state none. Without it, those are skipped. */
   type?: ThreatType;
-  /** A list of innocent names or shared addresses, for the guard. */
-  protects?: Protection;
+  /** A list of innocent names or of addresses, for the guard, or the table of network owners. */
+  protects?: FeedRole;
+  label?: AddressLabel;
   /** It shows only what is new, so an entry that leaves it has not been cleared. */
   recentOnly?: true;
+  /** Most of its entries can change from one pull to the next, so only a list that shrinks by half looks broken. */
+  turnsOver?: true;
   /** Anyone can post to it, so it is trusted like a member's sensor and needs another source to agree. */
   open?: true;
   /** For a feed that is never pruned: how long after its date an entry ends. */
@@ -34,15 +39,15 @@ export interface CatalogueFeed {
   falsePositives?: number;
   /** The feeds that it takes names from, and so is no second opinion on. */
   copies?: readonly string[];
-  /** A large restricted feed that needs no key. */
-  isLarge?: true;
+  /** A restricted feed that needs no key, and adds much to the operator's own network. */
+  isForOwnNetwork?: true;
   advice?: string;
 }
 
 /** Turned on together. */
 export const BUNDLES: Record<string, (feed: CatalogueFeed) => boolean> = {
   recommended: ({ use }) => use === 'recommended',
-  'own-network': ({ isLarge }) => isLarge === true,
+  'own-network': ({ isForOwnNetwork }) => isForOwnNetwork === true,
 };
 
 /** The confidence below each rate of false positives. */
@@ -56,6 +61,18 @@ const CONFIDENCES: [below: number, confidence: number][] = [
 /** Nothing for a feed that hasn't been measured, whose entries get the policy's default. */
 export function confidenceOf({ falsePositives }: CatalogueFeed): number | null {
   return falsePositives === undefined ? null : (CONFIDENCES.find(([below]) => falsePositives < below)?.[1] ?? null);
+}
+
+/** What a feed that accuses nobody is for. Returns undefined for a feed of threats. */
+export function purposeOf({
+  protects,
+  label,
+}: {
+  protects?: FeedRole | null;
+  label?: AddressLabel | null;
+}): string | undefined {
+  if (protects === 'network') return 'network owners';
+  return label && !isProtective(label) ? 'labels' : protects ? 'protection' : undefined;
 }
 
 export function ownerOf({ name, copies = [] }: CatalogueFeed): string {

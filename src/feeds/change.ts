@@ -7,10 +7,10 @@ import { unsettleSource } from '../store/sources.js';
 import type { Feed } from '../store/tables/feeds.js';
 import type { Source } from '../store/tables/threats.js';
 import { confidenceOf } from './catalogue.js';
-import { entryOf, existingFeed, ownerCopying, type Subscription } from './subscriptions.js';
+import { entryOf, existingFeed, ownerCopying, refuseInternalLabels, type Subscription } from './subscriptions.js';
 
 /** A confidence of null goes back to the catalogue's or the policy's. */
-export type FeedChanges = Partial<Omit<Subscription, 'name' | 'entry' | 'protects' | 'confidence'>> & {
+export type FeedChanges = Partial<Omit<Subscription, 'name' | 'entry' | 'protects' | 'label' | 'confidence'>> & {
   confidence?: number | null;
 };
 
@@ -39,6 +39,7 @@ export async function changeFeed(
     const isRestricted = restricted || feed.restricted === 1;
     if (isRestricted && changes.audience === 'public')
       throw new Failure(`${name} may not be republished, so it is always internal.`);
+    refuseInternalLabels(feed, isRestricted ? 'internal' : changes.audience);
     const entry = entryOf(feed);
     if (copies && entry) throw new Failure(`The catalogue says which feeds ${name} copies.`);
 

@@ -3,6 +3,7 @@ import type { Ingest } from '../ingest/ingest.js';
 import { heldBySource, recount } from '../store/feed-worth.js';
 import { countKept, findFeed, type SubscribedFeed, updateFeed } from '../store/feeds.js';
 import { withLease } from '../store/leases.js';
+import { bumpVersion } from '../store/state.js';
 import type { Feed } from '../store/tables/feeds.js';
 import { type Applied, type ApplyOptions, applyBody, resume } from './apply.js';
 import { isReadOtherwise } from './change.js';
@@ -36,6 +37,8 @@ export async function pullFeed(ingest: Ingest, name: string, options: PullOption
         const latest = await findFeed(session, name);
         // What was set during the pull has not been applied, and must not look as if it had.
         const again = latest && isReadOtherwise(feed, latest) && { digest: null, nextPullAt: scheduledAt };
+        // An address that a feed still has counts as seen at this pull, so the nodes must hear of it.
+        if (failures === 0) await bumpVersion(session, 'sourcesVersion');
         return updateFeed(session, feed.sourceId, { ...changes, failures, scheduledAt, nextPullAt, ...again });
       });
     };

@@ -2,7 +2,7 @@ import { formatDuration, isoTime, isoTimeOrNull, NEVER } from '../core/time.js';
 import type { Ingest } from '../ingest/ingest.js';
 import { heldBySource, reachBySource } from '../store/feed-worth.js';
 import { allFeeds } from '../store/feeds.js';
-import { BUNDLES, CATALOGUE, confidenceOf } from './catalogue.js';
+import { BUNDLES, CATALOGUE, confidenceOf, purposeOf } from './catalogue.js';
 import { isStale, SHRUNK, timeToLapse, wasSetBack } from './schedule.js';
 import { shownUrl } from './shown-url.js';
 import { entryOf, KEY_PLACE } from './subscriptions.js';
@@ -12,8 +12,8 @@ const MOST_COUNTED = 2000;
 
 export function catalogueRecords() {
   return CATALOGUE.map((feed) => {
-    const { name, title, use, type, protects, terms, credit, url, advice, copies = [] } = feed;
-    const gives = protects ? 'protection' : (type ?? 'by tag');
+    const { name, title, use, type, terms, credit, url, advice, copies = [] } = feed;
+    const gives = purposeOf(feed) ?? type ?? 'by tag';
     return {
       name,
       title,
@@ -40,7 +40,7 @@ export async function feedRecords({ store, clock, transactions }: Ingest, { exac
   return (await allFeeds(store)).map((feed) => ({
     name: feed.name,
     url: shownUrl(feed.url ?? entryOf(feed)?.url ?? ''),
-    type: feed.protects ? 'protection' : feed.type,
+    type: purposeOf(feed) ?? feed.type,
     audience: feed.audience,
     restricted: feed.restricted === 1,
     has_header: feed.header !== null,

@@ -24,7 +24,8 @@ import { HEALTHY } from './schedule.js';
 
 export const KEY_PLACE = '/KEY/';
 
-export interface Subscription extends Pick<Feed, 'url' | 'type' | 'interval' | 'header' | 'protects' | 'recentOnly'> {
+export interface Subscription
+  extends Pick<Feed, 'url' | 'type' | 'interval' | 'header' | 'protects' | 'label' | 'recentOnly'> {
   name: string;
   /** May not be republished, so it is always internal. */
   restricted: boolean;
@@ -69,7 +70,7 @@ export function chooseFromCatalogue(name: string): CatalogueFeed[] {
 
 /** Its address is kept only if it is a mirror's, so that an upgrade can follow a feed that has moved. */
 export function subscriptionTo(entry: CatalogueFeed, mirror: string | undefined): Subscription {
-  const { name, interval, type = null, protects = null } = entry;
+  const { name, interval, type = null, protects = null, label = null } = entry;
   const url = mirror ? `${mirror}/${name}` : null;
   return {
     name,
@@ -77,6 +78,7 @@ export function subscriptionTo(entry: CatalogueFeed, mirror: string | undefined)
     type,
     interval,
     protects,
+    label,
     header: null,
     recentOnly: entry.recentOnly ? 1 : 0,
     restricted: entry.use === 'restricted',
@@ -147,6 +149,7 @@ async function addFeed(
   if (restricted && audience === 'public')
     throw new Failure(`${name} may not be republished, so it is always internal; leave out --audience.`);
 
+  refuseInternalLabels(settings, restricted ? 'internal' : audience);
   const existing = await findFeed(session, name);
   if (existing && entry && entryOf(existing)) {
     await updateFeed(session, existing.sourceId, {
@@ -192,6 +195,16 @@ async function addFeed(
   };
   const work = { nextPullAt: now + (options.delay ?? 0), scheduledAt: now, pullId: null, unfinished: null };
   await session.upsert('feeds', [{ sourceId: id, ...settings, ...reading, ...validators, ...history, ...work }]);
+}
+
+export function refuseInternalLabels(
+  feed: Pick<Feed, 'label' | 'protects'> | undefined,
+  audience: Audience | undefined,
+): void {
+  if (audience === 'internal' && (feed?.label || feed?.protects === 'network'))
+    throw new Failure(
+      "Every caller sees an address's labels and network, so a feed that gives those can't be internal.",
+    );
 }
 
 /** A feed's own owner, and those of the feeds that it copies. */

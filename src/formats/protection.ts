@@ -1,6 +1,8 @@
 import type { FileHandle } from 'node:fs/promises';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { canonicalRange } from '../core/address.js';
+import type { AddressLabel } from '../core/address-labels.js';
+import { isProtective } from '../core/address-labels.js';
 import { batchesOf } from '../core/collections.js';
 import { suffixOf } from '../core/domain.js';
 import { Failure, messageOf } from '../core/failure.js';
@@ -16,6 +18,19 @@ export interface ProtectionList {
   skipped: number;
 }
 
+export interface ProtectionOptions {
+  /** What its entries are, where its title and content should not decide that. */
+  as?: Protection;
+  label?: AddressLabel;
+  encoding?: string;
+}
+
+/** Only the labels that protect are guessed, since a list that is given to the guard is meant to protect. */
+const LABELS_BY_TITLE: [AddressLabel, RegExp][] = [
+  ['cdn', /cloudflare|fastly|akamai|cloudfront|\bcdn/i],
+  ['resolver', /public.?dns|resolver/i],
+  ['search-engine', /googlebot|bingbot/i],
+];
 const MOST_RULES = 2_000_000;
 const READ_AT_ONCE = 10_000;
 const LARGEST_JSON = 100 * 2 ** 20;
@@ -27,11 +42,13 @@ const WIDEST_RANGE = 8;
 export async function readProtection(
   file: FileHandle,
   name: string,
-  as?: Protection,
-  encoding?: string,
+  options: ProtectionOptions = {},
 ): Promise<ProtectionList> {
+  const { encoding } = options;
+  const as = options.label ? 'address' : options.as;
   const warningList = await readWarningList(file, encoding);
   const nameKind = as ?? (PLATFORM_TITLE.test(warningList?.title ?? name) ? 'platform' : 'site');
+  const label = options.label ?? LABELS_BY_TITLE.find(([, title]) => title.test(warningList?.title ?? name))?.[0];
   const rules = new Map<string, GuardRule>();
   let entries = 0;
   let skipped = 0;
@@ -41,6 +58,8 @@ export async function readProtection(
     for (const { text, rank } of sites) {
       const rule = ruleFrom(text.trim(), nameKind);
       if (!rule || (as && rule.kind !== as)) skipped++;
+      else if (label && rule.kind === 'address')
+        rules.set(rule.value, { kind: isProtective(label) ? 'address' : 'label', value: rule.value, note: label });
       else if (!rank || rule.kind !== 'site') rules.set(rule.value, rule);
       else {
         const value = withoutWww(rule.value);

@@ -12,6 +12,7 @@ import { peek } from './input/peek.js';
 import { unpack } from './input/unpack.js';
 import { isWorkbook } from './input/zip.js';
 import { contentOf } from './lists/line-list.js';
+import { RATED_FORMATS } from './lists/rated.js';
 import { withBanners } from './markings/banners.js';
 import { FORMAT_NAMES, FORMATS } from './registry.js';
 import { convertApart } from './rich/convert-apart.js';
@@ -75,7 +76,9 @@ function detect(sample: Sample, usualFormat: string | undefined): Format | undef
 }
 
 function formatNamed(name: string): Format {
-  const format = FORMATS.find((candidate) => candidate.name === name.toLowerCase().replace(/^tsv$/, 'csv'));
+  const format = [...FORMATS, ...RATED_FORMATS].find(
+    (candidate) => candidate.name === name.toLowerCase().replace(/^tsv$/, 'csv'),
+  );
   if (format) return format;
   throw new Failure(`There is no format "${excerpt(name)}"; choose from ${FORMAT_NAMES}.`);
 }

@@ -1,7 +1,10 @@
 import type { Entry } from '../core/entry.js';
-import { normalise } from '../core/normalise.js';
+import { valuesIn } from '../core/kinds/index.js';
+import { isWrittenAsUrl } from '../core/kinds/url.js';
+import { normalise, spelledHost } from '../core/normalise.js';
 import { splitRange } from '../core/range.js';
 import { unwrapLink } from '../core/unwrap.js';
+import { canonicalUrl, partsOfUrl } from '../core/url.js';
 import { carrierIn } from '../core/url-evidence.js';
 
 /** A bare name or address, which is what nearly every entry is. */
@@ -17,7 +20,16 @@ export function expand(entry: Entry): Entry[] {
   if (!inner) return withCarried(entry);
   const doubt = entry.doubt ?? (inner.isCertain ? undefined : entry.value);
   // The addresses beside a wrapped link are the wrapper's.
-  return withCarried({ ...entry, value: inner.link, addresses: undefined, doubt });
+  const carried = withCarried({ ...entry, value: inner.link, addresses: undefined, doubt });
+  return inner.isCertain ? carried : [...carried, ...redirectOf(entry)];
+}
+
+/** A redirector's link leads where it was reported to, so it is evidence about itself, though not about its host. */
+function redirectOf(entry: Entry): Entry[] {
+  const url = canonicalUrl(entry.value);
+  // Without its target, which may have held a mail address, the link would stand for all of the redirector's links.
+  const hasTarget = url && (unwrapLink(url) || carrierIn(url, partsOfUrl(url).host));
+  return hasTarget ? [{ ...entry, sparesHost: true }] : [];
 }
 
 /** A link with another URL in its query is probably a redirector's. Since that is a guess, the inner URL goes to review. */
@@ -29,5 +41,20 @@ function withCarried(entry: Entry): Entry[] {
   return [
     carrier.host === 'innocent' ? { ...entry, skip: 'link that only carries another URL' } : { ...entry, doubt },
     { ...entry, value: carrier.carried, doubt },
+    ...(carrier.host === 'innocent' ? redirectOf(entry) : []),
   ];
+}
+
+/** The values that an entry accuses. Another Reefbell shares a URL's host apart from the URL, if it lists the host at all. */
+export function subjectsIn(
+  text: string,
+  sparesHost: boolean = false,
+  isRelayed: boolean = false,
+): ReturnType<typeof valuesIn> {
+  const values = valuesIn(text);
+  if (!Array.isArray(values) || !(sparesHost || isRelayed)) return values;
+  const host = spelledHost(text);
+  const narrower = values.filter((value) => value !== host);
+  if (narrower.length > 0) return narrower;
+  return sparesHost || isWrittenAsUrl(text) ? { reason: 'URL that is too long or malformed' } : values;
 }

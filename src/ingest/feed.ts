@@ -1,11 +1,17 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { lifetimeOf, statedEnd } from '../core/evidence.js';
+import type { Evidence } from '../core/evidence.js';
+import { faded, lifetimeOf, statedEnd } from '../core/evidence.js';
 import { Failure } from '../core/failure.js';
+import { kindOf } from '../core/kinds/index.js';
+import type { KnownRanges } from '../core/known-ranges.js';
 import { NEVER } from '../core/time.js';
 import { subjectsById } from '../store/evidence.js';
 import { findFeed, keptAfter, type SubscribedFeed, updateFeed } from '../store/feeds.js';
+import { knownRanges } from '../store/known-ranges.js';
+import { setAsideEvidence } from '../store/lapsed.js';
 import type { StagedReport } from '../store/staging.js';
 import type { Session } from '../store/store.js';
+import type { Statement } from './collate.js';
 import { collate, endingOf, narrowingOf } from './collate.js';
 import { EvidenceWriter } from './evidence-writer.js';
 import { Fingerprints } from './fingerprint.js';
@@ -67,6 +73,8 @@ async function replace(transaction: Transaction, feed: SubscribedFeed, reports: 
   const writer = await EvidenceWriter.open(transaction, feed, statements);
   const fingerprints = new Fingerprints(transaction).bySubject(reports);
   const known: string[] = [];
+  const ranges = await knownRanges(transaction.session);
+  const grownOld: Evidence[] = [];
   const counts = { changed: 0, gained: 0 };
   for (const statement of statements) {
     const own = writer.about(statement.subject).filter((item) => item.sourceId === feed.id);
@@ -90,13 +98,31 @@ async function replace(transaction: Transaction, feed: SubscribedFeed, reports: 
       item.kept = 1;
       item.fingerprint = item.expiresAt === firstEnd ? fingerprints.get(item.subject) : -1;
       if (item.details) item.details.approved = older?.details?.approved;
-      writer.put(item);
+      const freshUntil = freshUntilOf(statement, item, ranges);
+      if (freshUntil) {
+        item.details = { ...item.details, isDated: true };
+        item.expiresAt = Math.min(item.expiresAt, freshUntil);
+      }
+      const isOld = item.expiresAt <= transaction.now;
+      if (isOld) grownOld.push(item);
+      writer.put(isOld ? faded(item, transaction.policy) : item);
     }
   }
+  await setAsideEvidence(transaction.session, grownOld);
   await shortenLinks(transaction, feed.id, known, () => transaction.now);
   const judgements = await writer.save();
   await addLinks(transaction, sightingsIn(transaction, feed, statements, NEVER));
   return { ...counts, judgements };
+}
+
+/** When a feed's own date for an entry grows too old to list it, for kinds whose values change hands. */
+function freshUntilOf(
+  { subject, reports }: Statement,
+  { lastSeen }: Evidence,
+  ranges: KnownRanges,
+): number | undefined {
+  const span = kindOf(subject).freshFor?.(subject, ranges);
+  return span && reports.every((report) => report.lastSeen) ? lastSeen + span : undefined;
 }
 
 /** What leaves a full list has been cleared. What leaves a list of recent entries only starts to age. */
@@ -108,8 +134,9 @@ async function drop(transaction: Transaction, feed: SubscribedFeed, ids: readonl
   const own = subjects.flatMap(({ evidence }) => evidence).filter(({ sourceId }) => sourceId === feed.id);
   const lost = new Set(own.filter(({ kept }) => kept).map(({ subject }) => subject)).size;
   for (const item of own) {
-    const expiresAt = Math.min(lastSeen + lifetimeOf(item, policy), statedEnd(item));
-    if (feed.recentOnly) writer.put({ ...item, kept: 0, lastSeen, expiresAt });
+    const expiresAt = Math.min(lastSeen + lifetimeOf(item, policy), item.expiresAt);
+    if (feed.recentOnly)
+      writer.put({ ...item, kept: 0, lastSeen: item.details?.isDated ? item.lastSeen : lastSeen, expiresAt });
     else writer.remove(item);
   }
   await writer.save();

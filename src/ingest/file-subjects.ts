@@ -1,9 +1,9 @@
 import { batchesOf } from '../core/collections.js';
+import { giveWay } from '../core/pages.js';
 import { readState } from '../store/state.js';
 import type { Session } from '../store/store.js';
 import { copyToSubjects, countUnfiled, dropUnfiledUpTo, unfiledIdsByName } from '../store/unfiled-subjects.js';
 import type { Ingest } from './ingest.js';
-import { giveWay } from './pages.js';
 
 /** A longer run dirties fewer pages for each name, and takes more memory in each process that writes. */
 const RUN = 100_000;

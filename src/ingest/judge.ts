@@ -1,17 +1,17 @@
-import { isAddress } from '../core/address.js';
 import { type Audience, type Audiences, BIT_OF, BOTH, isFor, membersOf } from '../core/audience.js';
 import { readBasis } from '../core/basis.js';
 import { groupBy } from '../core/collections.js';
 import type { Evidence, Subject } from '../core/evidence.js';
 import type { Guard } from '../core/guard.js';
 import { isSoft } from '../core/hold.js';
+import { KINDS, kindOf } from '../core/kinds/index.js';
 import type { Score } from '../core/score.js';
 import { isLive } from '../core/score.js';
 import { type Verdict, verdictsOn } from '../core/verdict.js';
 import { deleteEvidence, type Filed, saveEvidence, subjectsById, subjectsNamed } from '../store/evidence.js';
 import { deleteRules, guardFor } from '../store/guard-rules.js';
 import { unsettledSources } from '../store/sources.js';
-import { deleteSubjects, saveAddressSubjects } from '../store/subjects.js';
+import { deleteSubjects, unmarkSubjects } from '../store/subjects.js';
 import type { Source, Threat } from '../store/tables/threats.js';
 import { activeOfSubjects } from '../store/threats.js';
 import { attachLinks, detachLinks } from './links.js';
@@ -42,7 +42,7 @@ interface Listed {
 
 /**
  * Makes the threats, the unlisted names and the log agree with the subjects' evidence, for each audience.
- * Addresses are scored when they are read. Subjects with ids from `firstNewId` on can have nothing to look for.
+ * Subjects with ids from `firstNewId` on can have nothing to look for.
  */
 export async function judge(
   transaction: Transaction,
@@ -51,9 +51,8 @@ export async function judge(
   { firstNewId = Number.POSITIVE_INFINITY, guard }: { firstNewId?: number; guard?: Guard } = {},
 ): Promise<Judgement[]> {
   const { session, now, policy } = transaction;
-  const values = subjects.filter(({ name }) => !isAddress(name));
-  if (values.length < subjects.length) await fileAddresses(transaction, subjects, firstNewId);
-  const known = values.filter(({ id }) => id < firstNewId);
+  await noteIndexedEvidence(transaction, subjects, firstNewId);
+  const known = subjects.filter(({ id }) => id < firstNewId);
   const active = groupBy(
     await activeOfSubjects(
       session,
@@ -68,7 +67,7 @@ export async function judge(
       guard ??
       (await guardFor(
         session,
-        values.map(({ name }) => name),
+        subjects.map(({ name }) => name),
       )),
   };
   const writer = new ThreatWriter(transaction);
@@ -80,7 +79,7 @@ export async function judge(
     return { threat, loss, hasSourceChanged: own.length > 0 };
   };
 
-  const judgements = values.map((subject): Judgement => {
+  const judgements = subjects.map((subject): Judgement => {
     const verdicts = verdictsOn(subject.name, subject.evidence, rules);
     const judgement: Judgement = { value: subject.name, verdicts, added: 0, removed: 0 };
     let rows = active.get(subject.id) ?? [];
@@ -97,7 +96,7 @@ export async function judge(
   });
 
   await writer.save();
-  await endSpentReleases(transaction, rules.guard, values);
+  await endSpentReleases(transaction, rules.guard, subjects);
   await detachLinks(
     transaction,
     writer.removed.filter((threat) => threat.status === 'retracted'),
@@ -163,11 +162,16 @@ function settle(
   verdict: Verdict,
   judgement: Judgement,
 ): void {
-  const score = verdict.outcome === 'listed' ? verdict.score : undefined;
+  const { score, proviso = '' } = verdict.outcome === 'listed' ? verdict : {};
   if (listed) {
     const { threat, loss, hasSourceChanged } = listed;
     const isHidden = loss === 'secrecy' || (loss === 'narrowing' && isFor(audiences, 'public'));
-    if (score && !hasLostType(threat, score) && !(isHidden && betraysSource(threat, score))) {
+    if (
+      score &&
+      proviso === threat.proviso &&
+      !hasLostType(threat, score) &&
+      !(isHidden && betraysSource(threat, score))
+    ) {
       const earliest = loss !== 'time' && hasLostSource(threat, score) ? threat.listedAt : threat.firstSeen;
       writer.update(threat, score, Math.min(score.firstSeen, earliest), hasSourceChanged);
       return;
@@ -177,7 +181,7 @@ function settle(
     if (isHidden) writer.conceal(threat, loss === 'secrecy' ? membersOf(audiences) : ['public']);
   }
   if (score) {
-    writer.add(subject, audiences, score);
+    writer.add(subject, audiences, score, proviso);
     judgement.added |= audiences;
   }
 }
@@ -188,20 +192,22 @@ function isGuarded(threat: Threat, verdict: Verdict): boolean {
   return !isSoft(verdict.hold) || !hasLostSource(threat, verdict.score);
 }
 
-async function fileAddresses(
-  { session, state, notes }: Transaction,
+async function noteIndexedEvidence(
+  { session, notes }: Transaction,
   subjects: readonly Subject[],
   firstNewId: number,
 ): Promise<void> {
-  const addresses = subjects.filter(({ name }) => isAddress(name));
-  const added = addresses.filter(({ id }) => id >= firstNewId);
-  for (const { name } of added) notes.addresses.push(name);
-  await saveAddressSubjects(
-    session,
-    added,
-    addresses.filter(({ evidence }) => evidence.length === 0),
+  const indexed = subjects.filter(({ name }) => kindOf(name).hasIndexedEvidence);
+  for (const { id, name } of indexed) notes.evidence.push([id, name]);
+  await session.insert(
+    'indexedSubjects',
+    indexed.flatMap(({ id }) => (id >= firstNewId ? { id } : [])),
   );
-  state.addressesVersion++;
+  await unmarkSubjects(
+    session,
+    'indexedSubjects',
+    indexed.flatMap(({ id, evidence }) => (evidence.length === 0 ? id : [])),
+  );
 }
 
 /** Any write can reach a threat before the job that follows a change of its source does. */
@@ -216,6 +222,8 @@ function hasLostSource({ basis }: Threat, { counted }: Score): boolean {
 
 /** A threat's type never changes, so it is listed anew when the last source that gave it that type has gone. */
 function hasLostType(threat: Threat, score: Score): boolean {
+  if (score.type === threat.type) return false;
+  if (KINDS[threat.kind].needsRelisting?.(threat.type, score.type)) return true;
   return score.counted.every(({ type }) => type !== threat.type) && hasLostSource(threat, score);
 }
 

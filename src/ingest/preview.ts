@@ -6,10 +6,10 @@ export interface PreviewRow {
   line: number;
   value: string;
   type: ThreatType | null;
-  outcome: 'published' | 'internal' | 'known' | 'held' | 'review' | 'weak' | 'ended' | 'address';
+  outcome: 'published' | 'internal' | 'known' | 'held' | 'review' | 'weak' | 'ended';
 }
 
-/** What a dry run would do with each name and address. It keeps those that come first in the file. */
+/** What a dry run would do with each value. It keeps those that come first in the file. */
 export class Preview {
   total: number = 0;
   private kept: PreviewRow[] = [];

@@ -1,10 +1,10 @@
 import { batchesOf } from '../core/collections.js';
 import type { GuardRule } from '../core/guard.js';
+import { eachInTurns, giveWay } from '../core/pages.js';
 import type { Oversight } from '../core/progress.js';
 import { NEVER } from '../core/time.js';
 import { deleteRules, ruleKeyOf, rulesOfList, saveRules } from '../store/guard-rules.js';
 import type { Ingest } from './ingest.js';
-import { eachInTurns, giveWay } from './pages.js';
 import { BATCH_SIZE, type Transaction } from './transaction.js';
 
 /** Apart from the lists that files give, whose names can't hold a slash. */
@@ -16,7 +16,7 @@ export function feedList(feedName: string): string {
 export interface RuleChanges {
   list: string;
   before: number;
-  /** New, or with another rank. */
+  /** New, or with another rank or label. */
   added: GuardRule[];
   gone: GuardRule[];
 }
@@ -34,7 +34,8 @@ export async function ruleChanges(
   const added: GuardRule[] = [];
   const compare = (rule: GuardRule): void => {
     const id = idOf(rule);
-    if (gone.get(id)?.rank !== (rule.rank ?? 0)) added.push(rule);
+    const stored = gone.get(id);
+    if (stored?.rank !== (rule.rank ?? 0) || stored.note !== (rule.note ?? null)) added.push(rule);
     gone.delete(id);
   };
   await eachInTurns(rules, compare, signal);
@@ -64,7 +65,7 @@ export async function saveRuleChanges(
   await changeRules(ingest, added, oversight, ({ session, now }, batch) =>
     saveRules(
       session,
-      batch.map(({ kind, value, rank }) => ({ kind, list, value, rank, createdAt: now, expiresAt: NEVER })),
+      batch.map(({ kind, value, rank, note }) => ({ kind, list, value, rank, note, createdAt: now, expiresAt: NEVER })),
     ),
   );
   await changeRules(ingest, gone, oversight, ({ session }, batch) => deleteRules(session, batch, list));
@@ -87,8 +88,9 @@ async function changeRules(
         transaction,
         batch.map(({ rule }) => rule),
       );
-      transaction.state.guardVersion++;
-      if (batch.some(({ rule }) => rule.kind === 'address')) transaction.state.rangesVersion++;
+      // The list of Tor exits changes every hour, and must not have every threat checked again each time.
+      if (batch.some(({ rule }) => rule.kind !== 'label' || rule.note === 'scanner')) transaction.state.guardVersion++;
+      if (batch.some(({ rule }) => rule.kind === 'address' || rule.kind === 'label')) transaction.state.rangesVersion++;
     });
     done += batch.length;
     onProgress?.('Storing rules', done, rules.length);

@@ -1,12 +1,14 @@
 import { AUDIENCES, type Audience } from '../core/audience.js';
 import { distinct } from '../core/collections.js';
 import { Failure } from '../core/failure.js';
+import { giveWay, pages } from '../core/pages.js';
 import type { Oversight } from '../core/progress.js';
 import { excerpt } from '../core/text.js';
 import { type EvidenceKey, evidenceOfSource, subjectsById } from '../store/evidence.js';
 import { dropSomeObjects } from '../store/feed-objects.js';
 import { deleteFeed } from '../store/feeds.js';
 import { linksOfSource } from '../store/links.js';
+import { dropNetworksOf } from '../store/networks.js';
 import { findSensor, updateSensor } from '../store/sensors.js';
 import {
   deleteSource,
@@ -24,7 +26,6 @@ import type { Ingest } from './ingest.js';
 import { changed, judge, judgeWithout } from './judge.js';
 import { recountLinks, removeLinks } from './links.js';
 import { owning } from './own-work.js';
-import { giveWay, pages } from './pages.js';
 import { feedList, protect } from './protect.js';
 import { guardSignature } from './sweep.js';
 import { JOB_BATCH_SIZE, type Transaction } from './transaction.js';
@@ -93,6 +94,7 @@ async function withdraw(ingest: Ingest, source: Source, { signal, onProgress }: 
     const { session } = transaction;
     await unsettleSource(session, source.id, { standing: 'withdrawn' });
     await deleteFeed(session, source.id);
+    await dropNetworksOf(session, source.id);
     const sensor = await findSensor(session, 'sourceId', source.id);
     if (sensor) {
       await updateSensor(session, sensor.id, { status: 'revoked' });

@@ -2,24 +2,22 @@ import { type Claim, DOUBTFUL, isOver } from '../core/claim.js';
 import { type Context, cleanContext, mergeContexts } from '../core/context.js';
 import type { Entry, Reading } from '../core/entry.js';
 import { Failure } from '../core/failure.js';
-import { normalise, normaliseAddresses } from '../core/normalise.js';
+import { kindOf } from '../core/kinds/index.js';
 import { combinedConfidence, notThrough, type Origin } from '../core/origins.js';
 import type { Oversight } from '../core/progress.js';
-import { normaliseRange } from '../core/range.js';
 import { excerpt, plural } from '../core/text.js';
 import { THREAT_TYPES, type ThreatType } from '../core/threat.js';
 import { LONG_AGO, NEVER } from '../core/time.js';
 import { narrows } from '../core/tlp.js';
-import { isDeepUrl } from '../core/url-evidence.js';
 import type { StagedReport, Staging } from '../store/staging.js';
-import { expand } from './expand.js';
+import { expand, subjectsIn } from './expand.js';
 import { Reasons } from './summary.js';
 
 export interface Staged {
-  /** Reports that stand, and those that only end what their source said before. */
+  /** Entries that stand, and those that only end what their source said before. */
   reports: number;
   endings: number;
-  /** Those of the reports that a marking keeps from the public. */
+  /** Those of the entries that a marking keeps from the public. */
   narrowed: number;
   skipped: Reasons;
 }
@@ -55,9 +53,10 @@ export async function stage(reading: Reading, staging: Pick<Staging, 'add'>, opt
   const { skipped } = staged;
 
   function take(entry: Entry): void {
-    const report = reportIn(entry, reading, options, skipped);
+    const reports = reportsIn(entry, reading, options, skipped);
+    const [report] = reports;
     if (!report) return;
-    staging.add(report);
+    for (const own of reports) staging.add(own);
     if (isOver(report, now)) staged.endings++;
     else {
       staged.reports++;
@@ -84,20 +83,34 @@ export async function stage(reading: Reading, staging: Pick<Staging, 'add'>, opt
   return staged;
 }
 
-/** Nothing for an entry that is skipped. One that is over counts as skipped too, but goes on to end earlier evidence. */
-function reportIn(entry: Entry, reading: Reading, options: StageOptions, skipped: Reasons): StagedReport | undefined {
-  const { value, skip, doubt, ...claim } = entry;
+/**
+ * A report for each value that an entry names, and none if the entry is skipped. An entry that is over counts as
+ * skipped too, but goes on to end earlier evidence.
+ */
+function reportsIn(entry: Entry, reading: Reading, options: StageOptions, skipped: Reasons): StagedReport[] {
+  const { value, skip, doubt, sparesHost, ...claim } = entry;
   const { line } = entry;
+  const refuse = (reason: string): [] => {
+    skipped.add(reason, line, value);
+    return [];
+  };
   if (options.validUntil) claim.validUntil = Math.min(claim.validUntil ?? NEVER, options.validUntil);
   if (options.ignoreTlp) claim.tlp = undefined;
-  const result = skip ? ({ kind: 'rejected', reason: skip } as const) : subjectIn(value);
+
+  const values = skip ? { reason: skip } : subjectsIn(value, sparesHost, claim.origins !== undefined);
   if (claim.tlp === 'red') {
     skipped.add('marked TLP:RED', line, '(not shown)');
     // What its source said of the name before is taken back.
-    if (result.kind === 'rejected') return undefined;
-    return { subject: detached(result.subject), line, type: ANY_TYPE, revoked: true, tlp: 'red' };
+    const takeBack = (subject: string): StagedReport => ({
+      subject: detached(subject),
+      line,
+      type: ANY_TYPE,
+      revoked: true,
+      tlp: 'red',
+    });
+    return Array.isArray(values) ? values.map(takeBack) : [];
   }
-  if (result.kind === 'rejected') return void skipped.add(result.reason, line, value);
+  if (!Array.isArray(values)) return refuse(values.reason);
 
   if (claim.origins) Object.assign(claim, withoutEcho(claim, claim.origins, options.serviceId));
   const endByAge = agedEnd(claim, options.maxAge);
@@ -105,22 +118,23 @@ function reportIn(entry: Entry, reading: Reading, options: StageOptions, skipped
   const hasEnded = isOver(claim, options.now);
   if (hasEnded) skipped.add(endByAge ? 'too old' : whyEnded(claim), line, value);
   const type = hasEnded ? ANY_TYPE : (claim.type ?? options.type ?? needsType(reading, entry));
-  if (type === 'skip') return void skipped.add('no type', line, value);
+  if (type === 'skip') return refuse('no type');
 
   if (doubt !== undefined) {
-    if (result.kind !== 'domain') return void skipped.add('address not marked as a threat', line, value);
     Object.assign(claim, {
       confidence: DOUBTFUL,
       addresses: undefined,
       reason: `${reading.unit} ${line}: ${excerpt(doubt.trim(), 300)}`,
     });
-  } else if (claim.confidence === undefined && result.kind === 'domain' && value.includes('/') && isDeepUrl(value))
-    claim.deep = true;
-  if (claim.addresses) claim.addresses = result.kind === 'domain' ? normaliseAddresses(claim.addresses) : [];
+  }
   const { context, isCut } = claim.context ? cleanContext(claim.context) : NO_CONTEXT;
   if (isCut) reading.notes.add(CUT_CONTEXT);
   if (claim.context || options.context) claim.context = mergeContexts([options.context, context]);
-  return Object.assign(claim, { subject: detached(result.subject), type });
+  return values.map((subject) => {
+    const report = Object.assign(values.length > 1 ? { ...claim } : claim, { subject: detached(subject), type });
+    kindOf(subject).adapt(report, value);
+    return report;
+  });
 }
 
 /** What another Reefbell has only from this one is no evidence, and ends any that it gave of its own before. */
@@ -144,11 +158,6 @@ function agedEnd(
 function whyEnded({ revoked, origins }: Claim): string {
   if (revoked) return 'withdrawn by its source';
   return origins?.length === 0 ? "this service's own, come back" : 'no longer valid';
-}
-
-function subjectIn(value: string): ReturnType<typeof normalise | typeof normaliseRange> {
-  const result = normalise(value);
-  return result.kind === 'rejected' && result.reason === 'address range' ? normaliseRange(value) : result;
 }
 
 /** A name cut out of a line would keep the whole chunk of the file in memory. Joining makes a copy. */

@@ -1,7 +1,7 @@
-import { isAddress } from '../core/address.js';
 import { isFor, isVisibleTo } from '../core/audience.js';
 import type { Report } from '../core/claim.js';
 import { type Evidence, evidenceFrom, isHint, renewEvidence, statedEnd } from '../core/evidence.js';
+import { kindOf } from '../core/kinds/index.js';
 import { trustIn } from '../core/policy.js';
 import { NEVER } from '../core/time.js';
 import { narrows } from '../core/tlp.js';
@@ -46,6 +46,9 @@ export async function submit(
       else if (ending) writer.remove(item, ending.revoked ? 'withdrawal' : 'time');
     }
     for (const newer of statement.evidence) {
+      const freshFor =
+        source.kind === 'sensor' ? kindOf(newer.subject).freshFor?.(newer.subject, guard.ranges) : undefined;
+      if (freshFor) newer.expiresAt = Math.min(newer.expiresAt, now + freshFor);
       const older = own.find((item) => item.internal === newer.internal && item.expiresAt > now);
       const item = older ? renewEvidence(older, newer, policy) : newer;
       if (limit) item.overLimit = isNear && isOverLimit({ guard, policy, now }, item, stored, limit) ? 1 : 0;
@@ -60,13 +63,13 @@ export async function submit(
   return judgements;
 }
 
-/** Spends one of the limit's listings if this evidence is what would list its domain, for the sensor's own audience. */
+/** Spends one of the limit's listings if this evidence is what would list its subject, for the sensor's own audience. */
 function isOverLimit(rules: Rules, fresh: Evidence, all: readonly Evidence[], limit: ListingLimit): boolean {
   if (limit.most === 0) return true;
   const stored = all.filter((item) => isVisibleTo(item, fresh.audience));
   const lists = (evidence: Evidence[]): boolean => verdictOn(fresh.subject, evidence, rules).outcome === 'listed';
   const withFresh = [...stored.filter((item) => item.sourceId !== fresh.sourceId), { ...fresh, overLimit: 0 as const }];
-  if (isAddress(fresh.subject) || lists(stored) || !lists(withFresh)) return false;
+  if (lists(stored) || !lists(withFresh)) return false;
   if (limit.listings >= limit.most) return true;
   limit.listings++;
   return false;
@@ -89,7 +92,7 @@ export function sightingsIn(
           audience: source.audience,
           internal: narrows(report.tlp) ? 1 : 0,
           tied: isHint(evidenceFrom(report, source, now, policy), policy) ? 0 : 1,
-          lastSeen: report.lastSeen ?? now,
+          lastSeen: Math.min(report.lastSeen ?? now, now),
           expiresAt: Math.min(expiresAt, report.validUntil ?? NEVER),
         });
       }

@@ -1,8 +1,9 @@
-import { isAddress } from '../core/address.js';
 import { isFor } from '../core/audience.js';
 import { DOUBTFUL, isOver } from '../core/claim.js';
 import type { Reading } from '../core/entry.js';
 import { Failure } from '../core/failure.js';
+import { kindOf } from '../core/kinds/index.js';
+import { perKind } from '../core/kinds/names.js';
 import { excerpt } from '../core/text.js';
 import type { StagedReport } from '../store/staging.js';
 import type { Judgement } from './judge.js';
@@ -59,8 +60,10 @@ export class Reasons {
   }
 }
 
-/** What became of a file's distinct names and addresses. */
-export class Outcomes {
+/** What became of a file's distinct values of one kind. */
+class KindOutcomes {
+  /** All that the file accuses. */
+  total: number = 0;
   published: number = 0;
   /** Listed for the internal audience only. */
   internal: number = 0;
@@ -68,12 +71,16 @@ export class Outcomes {
   ended: number = 0;
   known: number = 0;
   weak: number = 0;
-  addresses: number = 0;
+
   readonly held = new Reasons();
   /** Those of the weak that were only mentioned. */
   readonly review = new Reasons();
+}
 
-  /** `preview` is told what became of each name. */
+export class Outcomes {
+  readonly byKind = perKind(() => new KindOutcomes());
+
+  /** `preview` is told what became of each value. */
   constructor(private readonly preview?: Preview) {}
 
   count(batch: readonly StagedReport[], judgements: readonly Judgement[], now: number): void {
@@ -83,21 +90,19 @@ export class Outcomes {
     const mentioned = new Set(
       batch.filter(({ confidence, reason }) => confidence === DOUBTFUL && reason).map(({ subject }) => subject),
     );
-    for (const { subject, line, type } of firsts.values()) {
-      if (!isAddress(subject)) continue;
-      this.addresses++;
-      this.preview?.add({ line, value: subject, type, outcome: 'address' });
-    }
+
     for (const judgement of judgements) {
       const { value, verdicts } = judgement;
       const first = firsts.get(value);
+      const own = this.byKind[kindOf(value).name];
+      if (first) own.total++;
       const outcome = outcomeOf(judgement, first !== undefined, mentioned.has(value));
       if (!outcome) continue;
       const line = first?.line ?? 0;
       const verdict = verdicts.internal;
-      if (verdict.outcome === 'held' && outcome === 'held') this.held.add(verdict.hold.reason, line, value);
-      else if (outcome !== 'held') this[outcome === 'review' ? 'weak' : outcome]++;
-      if (outcome === 'review') this.review.add('not marked as a threat', line, value);
+      if (verdict.outcome === 'held' && outcome === 'held') own.held.add(verdict.hold.reason, line, value);
+      else if (outcome !== 'held') own[outcome === 'review' ? 'weak' : outcome]++;
+      if (outcome === 'review') own.review.add('not marked as a threat', line, value);
       this.preview?.add({
         line,
         value,
@@ -113,32 +118,45 @@ function outcomeOf(
   { verdicts: { internal: verdict }, added, removed }: Judgement,
   stands: boolean,
   isMentioned: boolean,
-): Exclude<PreviewRow['outcome'], 'address'> | undefined {
+): PreviewRow['outcome'] | undefined {
   if (added) return isFor(added, 'public') ? 'published' : 'internal';
   if (!stands || verdict.outcome === 'unknown') return removed ? 'ended' : undefined;
   if (verdict.outcome === 'weak') return isMentioned ? 'review' : 'weak';
   return verdict.outcome === 'listed' ? 'known' : 'held';
 }
 
-export function summaryRecord({ reading, outcomes, skipped, narrowed, preview }: Summary) {
-  const { published, internal, ended, known, held, weak, review, addresses } = outcomes;
-  const examples = (reasons: Reasons): Record<string, Example[]> =>
-    Object.fromEntries([...reasons.groups].map(([reason, group]) => [reason, group.examples]));
+function examplesOf(reasons: Reasons): Record<string, Example[]> {
+  return Object.fromEntries([...reasons.groups].map(([reason, group]) => [reason, group.examples]));
+}
+
+function outcomesRecord({ published, internal, ended, known, held, weak, review }: KindOutcomes) {
+  const examples = { held: examplesOf(held), review: examplesOf(review) };
   return {
-    format: reading.format,
-    unit: reading.unit,
     published,
     internal,
-    narrowed,
     ended,
     known,
     held: held.total,
     weak,
     review: review.total,
-    addresses,
-    skipped: skipped.counts(),
     held_for: held.counts(),
-    examples: { held: examples(held), review: examples(review), skipped: examples(skipped) },
+    examples,
+  };
+}
+
+/** The counts at the top are those of domain names. */
+export function summaryRecord({ reading, outcomes: { byKind }, skipped, narrowed, preview }: Summary) {
+  const records = perKind((kind) => outcomesRecord(byKind[kind]));
+  return {
+    format: reading.format,
+    unit: reading.unit,
+    ...records.domain,
+    narrowed,
+    urls: byKind.url.total,
+    addresses: byKind.address.total,
+    by_kind: records,
+    skipped: skipped.counts(),
+    examples: { ...records.domain.examples, skipped: examplesOf(skipped) },
     notes: [...reading.notes],
     ...(preview && { preview: preview.rows(), preview_total: preview.total }),
   };

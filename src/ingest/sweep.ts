@@ -1,20 +1,21 @@
 import { createHash } from 'node:crypto';
 import { batchesOf } from '../core/collections.js';
-import type { Hold } from '../core/hold.js';
+import type { Ruling } from '../core/kinds/kind.js';
 import { builtInKnowledge } from '../core/known/index.js';
+import { giveWay, pages } from '../core/pages.js';
 import { DEFAULT_POLICY, type Policy } from '../core/policy.js';
 import type { Oversight, Progress } from '../core/progress.js';
 import { markSwept } from '../store/allow-sweeps.js';
 import { subjectIdsAfter, subjectIdsBelow, subjectsById } from '../store/evidence.js';
 import { guardFor } from '../store/guard-rules.js';
 import { policyIn, readState, updateState } from '../store/state.js';
+import { unjudgedSubjectIds, unmarkSubjects } from '../store/subjects.js';
 import type { State } from '../store/tables/state.js';
 import type { ActiveThreat } from '../store/threats.js';
 import { activeAfter } from '../store/threats.js';
 import { type Held, heldAfter } from '../store/unlisted.js';
 import type { Ingest } from './ingest.js';
 import { changed, judge, judgeAgain } from './judge.js';
-import { giveWay, pages } from './pages.js';
 import { JOB_BATCH_SIZE } from './transaction.js';
 
 export interface Swept {
@@ -47,13 +48,13 @@ export async function sweepGuard(ingest: Ingest, signal?: AbortSignal, onProgres
   let done = 0;
   async function settle<Row extends { value: string }>(
     page: Row[],
-    isStale: (row: Row, hold: Hold | undefined) => boolean,
+    isStale: (row: Row, ruling: Ruling) => boolean,
   ): Promise<void> {
     const guard = await guardFor(
       store,
       page.map(({ value }) => value),
     );
-    const stale = page.filter((row) => isStale(row, guard.check(row.value))).map(({ value }) => value);
+    const stale = page.filter((row) => isStale(row, guard.rule(row.value))).map(({ value }) => value);
     for (const values of batchesOf(stale, JOB_BATCH_SIZE)) {
       const judgements = await ingest.transactions.run((transaction) => judgeAgain(transaction, values));
       swept.retracted.push(...changed(judgements, 'removed'));
@@ -65,11 +66,11 @@ export async function sweepGuard(ingest: Ingest, signal?: AbortSignal, onProgres
   }
 
   for await (const page of pages((last?: ActiveThreat) => activeAfter(store, last?.id ?? 0, READ_AT_ONCE), signal))
-    await settle(page, (_threat, hold) => hold !== undefined);
+    await settle(page, (threat, { hold, proviso }) => hold !== undefined || proviso !== threat.proviso);
   for await (const page of pages((last?: Held) => heldAfter(store, last?.value ?? '', READ_AT_ONCE), signal))
     await settle(
       page,
-      (held, hold) => (hold?.reason ?? 'sensor limit') !== held.reason || (hold?.rank ?? 0) !== held.rank,
+      (held, { hold }) => (hold?.reason ?? 'sensor limit') !== held.reason || (hold?.rank ?? 0) !== held.rank,
     );
   await store.write((session) => updateState(session, { sweptGuard: guardSignature(state) }));
   return swept;
@@ -126,4 +127,20 @@ export async function sweepPolicy(
 
 function scoringOf({ threshold, hintCeiling, trust }: Policy): string {
   return [threshold, hintCeiling, trust.operator, trust.member].join(' ');
+}
+
+/** Judges the subjects that a migration has left without verdicts. If it is cut short, the next call goes on. */
+export async function judgeUnjudged(
+  { store, transactions }: Ingest,
+  { signal, onProgress }: Oversight = {},
+): Promise<void> {
+  let done = 0;
+  for await (const ids of pages(() => unjudgedSubjectIds(store, JOB_BATCH_SIZE), signal)) {
+    await transactions.run(async (transaction) => {
+      await judge(transaction, await subjectsById(transaction.session, ids), 'time');
+      await unmarkSubjects(transaction.session, 'unjudgedSubjects', ids);
+    });
+    done += ids.length;
+    onProgress?.('Judging stored evidence', done);
+  }
 }

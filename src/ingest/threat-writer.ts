@@ -3,15 +3,19 @@ import { AUDIENCES, type Audiences, BIT_OF, BOTH, membersOf } from '../core/audi
 import { showsTheSame, writeBasis } from '../core/basis.js';
 import { topicBits } from '../core/edition.js';
 import type { Subject } from '../core/evidence.js';
+import { KINDS, kindOf } from '../core/kinds/index.js';
+import type { Proviso } from '../core/kinds/kind.js';
+import { perKind } from '../core/kinds/names.js';
 import type { Score } from '../core/score.js';
 import { type FinalStatus, perType } from '../core/threat.js';
 import { floorTo, SECOND } from '../core/time.js';
 import { touchEvents } from '../store/misp-events.js';
+import { addToActive } from '../store/state.js';
 import type { Change, Concealed, Threat } from '../store/tables/threats.js';
 import { saveThreats } from '../store/threats.js';
 import type { Transaction } from './transaction.js';
 
-const LISTED = perType((type) => `listed:${type}` as const);
+const LISTED = perKind((kind) => perType((type) => `${kind}:${type}` as const));
 
 /** Gathers changes to threats, and keeps the log, the counters and the editions in step with them. */
 export class ThreatWriter {
@@ -33,12 +37,14 @@ export class ThreatWriter {
     return halves;
   }
 
-  add(subject: Subject, audiences: Audiences, score: Score): void {
+  add(subject: Subject, audiences: Audiences, score: Score, proviso: Proviso): void {
     const { state, tallies, now, policy } = this.transaction;
     const threat: Threat = {
       id: state.head + 1,
       audiences,
       subjectId: subject.id,
+      kind: kindOf(subject.name).name,
+      proviso,
       value: subject.name,
       type: score.type,
       confidence: score.value,
@@ -53,8 +59,8 @@ export class ThreatWriter {
       dateAdded: this.nextDateAdded(),
     };
     this.versions.push(threat);
-    tallies.add(audiences, LISTED[threat.type], now, 1);
-    this.countActive(threat, 1);
+    tallies.add(audiences, LISTED[threat.kind][threat.type], now, 1);
+    this.noteTopic(threat, 'names');
     this.added.push(threat);
     this.log('added', threat);
   }
@@ -71,7 +77,7 @@ export class ThreatWriter {
     this.newVersion(threat);
     const isVisible = !isSameRecord || !showsTheSame(threat.basis, basis);
     Object.assign(threat, { confidence: score.value, firstSeen, basis });
-    if (before !== score.value) this.transaction.topics |= topicBits(threat.audiences, threat.type, 'confidences');
+    if (before !== score.value) this.noteTopic(threat, 'confidences');
     if (isVisible) this.log('updated', threat, before);
     else this.alter(threat);
   }
@@ -86,8 +92,8 @@ export class ThreatWriter {
     const { tallies, now } = this.transaction;
     Object.assign(threat, { status, endedAt: now });
     this.newVersion(threat);
-    if (status === 'retracted') tallies.add(threat.audiences, LISTED[threat.type], threat.listedAt, -1);
-    this.countActive(threat, -1);
+    if (status === 'retracted') tallies.add(threat.audiences, LISTED[threat.kind][threat.type], threat.listedAt, -1);
+    this.noteTopic(threat, 'names');
     this.removed.push(threat);
     this.log('removed', threat);
   }
@@ -107,7 +113,9 @@ export class ThreatWriter {
   }
 
   async save(): Promise<void> {
-    const { session, now } = this.transaction;
+    const { session, state, now } = this.transaction;
+    addToActive(state, this.added, 1);
+    addToActive(state, this.removed, -1);
     await session.insert('threats', this.added);
     await saveThreats(session, [...this.rows], this.splits);
     await session.insert('changes', this.changes);
@@ -135,18 +143,18 @@ export class ThreatWriter {
     this.transaction.notes.threats.push(threat.id);
   }
 
-  private countActive({ audiences, type }: Threat, amount: 1 | -1): void {
-    const { state } = this.transaction;
-    if (audiences & BIT_OF.public) state.publicActive += amount;
-    if (audiences & BIT_OF.internal) state.internalActive += amount;
-    this.transaction.topics |= topicBits(audiences, type, 'names');
+  private noteTopic({ kind, audiences, type }: Threat, part: 'names' | 'confidences'): void {
+    if (KINDS[kind].isInZones) this.transaction.topics |= topicBits(audiences, type, part);
   }
 
   private log(action: Change['action'], threat: Threat, confidenceBefore: number | null = null): void {
     const { state, now } = this.transaction;
-    const { audiences, id, value, type, confidence, listedAt, firstSeen, blockedBy, status, basis } = threat;
+    const { kind, proviso, audiences, id, value, type, confidence, listedAt, firstSeen, blockedBy, status, basis } =
+      threat;
     if (action !== 'added') this.rows.add(threat);
     this.changes.push({
+      kind,
+      proviso,
       audiences,
       seq: ++state.head,
       action,

@@ -1,4 +1,6 @@
 import { type Audience, BIT_OF } from '../core/audience.js';
+import { canBeReleased } from '../core/hold.js';
+import { kindOf } from '../core/kinds/index.js';
 import type { Unlisted } from '../store/tables/threats.js';
 import { deleteUnlisted, takeDismissals, URGENCY, unlistedAmong } from '../store/unlisted.js';
 import type { Judgement } from './judge.js';
@@ -23,6 +25,8 @@ export async function updateUnlisted(
     const verdict =
       verdicts.public.outcome === 'held' && verdicts.internal.outcome !== 'held' ? verdicts.public : verdicts.internal;
     if (verdict.outcome === 'listed' || verdict.outcome === 'unknown') continue;
+    const kind = kindOf(value);
+    if (verdict.outcome === 'weak' && kind.waitsForReview?.(verdict.score.counted) === false) continue;
     const why = verdict.outcome === 'held' ? verdict.hold : ({ reason: 'weak', because: value } as const);
     const bit = (audience: Audience): number => (verdicts[audience].outcome === 'held' ? BIT_OF[audience] : 0);
     const heldFor = (bit('public') | bit('internal')) as Unlisted['heldFor'];
@@ -31,8 +35,9 @@ export async function updateUnlisted(
     const { since = now, dismissed = dismissedFor.get(value) === why.reason ? 1 : 0 } = earlier ?? {};
     const wasListed = removed !== 0 || earlier?.urgency === URGENCY.wasListed;
     const urgency =
-      URGENCY[why.reason === 'weak' || why.reason === 'allowed' ? why.reason : wasListed ? 'wasListed' : 'held'];
+      URGENCY[why.reason === 'weak' ? 'weak' : !canBeReleased(why) ? 'allowed' : wasListed ? 'wasListed' : 'held'];
     unlisted.push({
+      kind: kind.name,
       value,
       rank: 0,
       ...why,

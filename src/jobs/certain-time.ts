@@ -4,10 +4,10 @@
 
 import { groupBy } from '../core/collections.js';
 import type { Evidence } from '../core/evidence.js';
+import { pages } from '../core/pages.js';
 import { MINUTE } from '../core/time.js';
 import { EvidenceWriter } from '../ingest/evidence-writer.js';
 import type { Ingest } from '../ingest/ingest.js';
-import { pages } from '../ingest/pages.js';
 import type { Transaction } from '../ingest/transaction.js';
 import { JOB_BATCH_SIZE } from '../ingest/transaction.js';
 import { allow } from '../operations/allow.js';
@@ -68,8 +68,10 @@ async function reviveEvidence(transaction: Transaction, evidence: readonly Evide
     if (!source || source.standing === 'withdrawn') continue;
     const { owner, feedConfidence, standing, audience } = source;
     const writer = await EvidenceWriter.open(transaction, source, items);
-    // What the source has said since takes the place of what it said before.
-    const lost = items.filter(({ subject }) => !writer.about(subject).some((item) => item.sourceId === sourceId));
+    // What the source has said since takes the place of what it said before. The same entry, faded, does not.
+    const isReplaced = (old: Evidence, item: Evidence): boolean =>
+      item.sourceId === sourceId && !(item.details?.isDated && item.fingerprint === old.fingerprint);
+    const lost = items.filter((old) => !writer.about(old.subject).some((item) => isReplaced(old, item)));
     for (const item of lost) writer.put({ ...item, owner, feedConfidence, standing, audience });
     await writer.save();
     // The feed may have dropped some of it meanwhile, so its next pull is compared in full.

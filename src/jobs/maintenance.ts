@@ -1,9 +1,8 @@
 import { distinct } from '../core/collections.js';
-import type { Evidence } from '../core/evidence.js';
+import { giveWay } from '../core/pages.js';
+import { endEvidence } from '../ingest/expiry.js';
 import type { Ingest } from '../ingest/ingest.js';
-import { judgeWithout } from '../ingest/judge.js';
 import { owning, type Work } from '../ingest/own-work.js';
-import { giveWay } from '../ingest/pages.js';
 import { settleSource } from '../ingest/sources.js';
 import { isGuardSwept, isPolicySwept, sweepBelow, sweepGuard, sweepPolicy } from '../ingest/sweep.js';
 import { JOB_BATCH_SIZE } from '../ingest/transaction.js';
@@ -11,7 +10,6 @@ import { expireAllow } from '../operations/allow.js';
 import { unsweptAllows } from '../store/allow-sweeps.js';
 import { subjectsWithEndedEvidence } from '../store/evidence.js';
 import { endedAllowRules } from '../store/guard-rules.js';
-import { setAsideIfUncertain } from '../store/lapsed.js';
 import { isLeased } from '../store/leases.js';
 import { unsettledSources } from '../store/sources.js';
 import { readState } from '../store/state.js';
@@ -92,15 +90,7 @@ async function expireSome({ store, transactions, clock }: Ingest, most: number):
     // Read again under the lock, since a report may just have renewed it.
     const { session, now } = transaction;
     const ids = await subjectsWithEndedEvidence(session, now, most);
-    const ended = new Set<Evidence>();
-    const hasEnded = (item: Evidence): boolean => item.expiresAt <= now && ended.add(item).size > 0;
-    await judgeWithout(transaction, distinct(ids), hasEnded, 'time');
-    await setAsideIfUncertain(
-      session,
-      'evidence',
-      [...ended],
-      (item) => `${item.sourceId} ${item.internal} ${item.subject}`,
-    );
+    await endEvidence(transaction, distinct(ids));
     return ids.length === most;
   });
 }

@@ -1,6 +1,6 @@
+import { pages } from '../core/pages.js';
 import { RENEWAL_AGE } from '../core/sharing.js';
 import type { Ingest } from '../ingest/ingest.js';
-import { pages } from '../ingest/pages.js';
 import { ThreatWriter } from '../ingest/threat-writer.js';
 import { JOB_BATCH_SIZE } from '../ingest/transaction.js';
 import { unchangedSince } from '../store/versions.js';

@@ -1,12 +1,13 @@
+import { pages } from '../core/pages.js';
 import { HISTORY_KEPT } from '../core/threat.js';
 import { DAY, MINUTE } from '../core/time.js';
 import type { Ingest } from '../ingest/ingest.js';
 import { RECEIPTS_KEPT } from '../ingest/intake.js';
 import { removeLinks } from '../ingest/links.js';
-import { pages } from '../ingest/pages.js';
 import { JOB_BATCH_SIZE } from '../ingest/transaction.js';
 import { alertsBefore, deleteAlerts, dropSensorDaysBefore } from '../store/alerts.js';
 import { dropBlocksBefore } from '../store/blocks.js';
+import { dropBouncersBefore } from '../store/bouncers.js';
 import { dropChangesUpTo, lastChangeOutside } from '../store/changes.js';
 import { dropDoubtsBefore } from '../store/doubts.js';
 import { dropEditionsOutside } from '../store/editions.js';
@@ -75,6 +76,7 @@ export async function dropHistory(
     await dropEditionsOutside(session, kept);
     await dropProfileHistory(session, state.floor, now - changesKept);
     await dropMarksBefore(session, state.floor);
+    await dropBouncersBefore(session, now - changesKept);
     await dropReceiptsBefore(session, now - RECEIPTS_KEPT);
     await dropSensorDaysBefore(session, now - SENSOR_DAYS_KEPT);
     await dropDoubtsBefore(session, now - historyKept);

@@ -1,7 +1,7 @@
 import { distinct } from '../core/collections.js';
-import { lineageOf } from '../core/domain.js';
 import { Failure, Missing } from '../core/failure.js';
-import { describeHold } from '../core/hold.js';
+import { describeHold } from '../core/hold-words.js';
+import { coversOf } from '../core/kinds/index.js';
 import type { Oversight } from '../core/progress.js';
 import { NEVER } from '../core/time.js';
 import type { Ingest } from '../ingest/ingest.js';
@@ -21,7 +21,7 @@ export interface AllowOptions extends Oversight {
   alongside?(transaction: Transaction, hasEndedRelease: boolean): Promise<void>;
 }
 
-/** Keeps a name, its subdomains and its parents off the list. Gives the names that this retracted. */
+/** Keeps a value off the list, with all that it covers and all that covers it. Gives the values that this retracted. */
 export async function allow(
   ingest: Ingest,
   value: string,
@@ -44,7 +44,7 @@ export async function allow(
   return swept.retracted;
 }
 
-/** The name and its parents are judged with the rule. Its subdomains may be many, and follow in small transactions. */
+/** The value and its covers are judged with the rule. What it covers may be much, and follows in small transactions. */
 function changeAllow(
   ingest: Ingest,
   value: string,
@@ -55,7 +55,7 @@ function changeAllow(
     const above = await ingest.transactions.run(async (transaction) => {
       await change(transaction);
       await transaction.session.upsert('unsweptAllows', [{ value }]);
-      return judgeAgain(transaction, lineageOf(value));
+      return judgeAgain(transaction, coversOf(value));
     });
     const below = await sweepBelow(ingest, value, oversight);
     return {
@@ -95,6 +95,8 @@ export async function releaseIn(transaction: Transaction, value: string): Promis
     const remedy = `"reefbell allow --remove ${because}" ends that`;
     throw new Failure(`${value} is held because it is ${describeHold(value, { reason, because })}; ${remedy}.`);
   }
+  if (reason === 'shared address')
+    throw new Failure(`${value} is ${describeHold(value, { reason, because })}, and such an address is never listed.`);
   if (reason !== 'sensor limit') {
     const { session, now } = transaction;
     const note = distinct((await evidenceAbout(session, value)).map(({ sourceId }) => sourceId)).join(' ');

@@ -4,14 +4,14 @@ import type { Ingest } from '../ingest/ingest.js';
 import { judgeAmended } from '../ingest/judge.js';
 
 /** Lets others see what members have said of a name so far. What they add later waits again. */
-export function approveContext({ transactions }: Ingest, domain: string): Promise<void> {
+export function approveContext({ transactions }: Ingest, value: string): Promise<void> {
   return transactions.run(async (transaction) => {
     let approved = 0;
-    await judgeAmended(transaction, domain, (item): Evidence => {
+    await judgeAmended(transaction, value, (item): Evidence => {
       if (item.standing === 'operator' || !item.details?.context) return item;
       approved++;
       return { ...item, details: { ...item.details, approved: item.details.context } };
     });
-    if (approved === 0) throw new Failure(`No member has given context for ${domain}, so there is nothing to approve.`);
+    if (approved === 0) throw new Failure(`No member has given context for ${value}, so there is nothing to approve.`);
   });
 }

@@ -13,7 +13,7 @@ import { guardFor } from '../store/guard-rules.js';
 import { linksOfDomains } from '../store/links.js';
 import { sourceById } from '../store/sources.js';
 import type { Threat } from '../store/tables/threats.js';
-import { nearestThreat } from '../store/threats.js';
+import { threatsOver } from '../store/threats.js';
 
 export interface WeighedEvidence extends Evidence {
   sourceName: string;
@@ -29,7 +29,7 @@ export interface Weighed {
   threshold: number;
 }
 
-export interface DomainExplanation extends Weighed {
+export interface ValueExplanation extends Weighed {
   hold: Hold | undefined;
   /** On all evidence. */
   verdict: Verdict;
@@ -61,23 +61,23 @@ export async function weigh({ store, transactions, clock }: Ingest, subject: str
   };
 }
 
-/** Each stage's view of a domain, from the same functions that decide. */
-export async function explainDomain(ingest: Ingest, domain: string): Promise<DomainExplanation> {
+/** Each stage's view of a value, from the same functions that decide. */
+export async function explainValue(ingest: Ingest, value: string): Promise<ValueExplanation> {
   const { store } = ingest;
   const rules = {
-    guard: await guardFor(store, [domain]),
+    guard: await guardFor(store, [value]),
     policy: await ingest.transactions.policy(),
     now: ingest.clock(),
   };
-  const weighed = await weigh(ingest, domain);
-  const links = (await linksOfDomains(store, [domain])).filter((link) => link.expiresAt > rules.now);
-  const threat = await nearestThreat(store, domain, 'internal');
+  const weighed = await weigh(ingest, value);
+  const links = (await linksOfDomains(store, [value])).filter((link) => link.expiresAt > rules.now);
+  const [threat] = await threatsOver(store, value, 'internal');
   return {
     ...weighed,
-    hold: rules.guard.check(domain),
-    verdict: verdictOn(domain, weighed.evidence, rules),
+    hold: rules.guard.check(value),
+    verdict: verdictOn(value, weighed.evidence, rules),
     threat,
-    listedFor: (await nearestThreat(store, domain, 'public')) ? 'public' : threat ? 'internal' : null,
+    listedFor: (await threatsOver(store, value, 'public')).length > 0 ? 'public' : threat ? 'internal' : null,
     context: contextOf(threat ? readBasis(threat.basis) : []),
     addresses: distinct(links.map((link) => link.address)),
   };

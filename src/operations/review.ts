@@ -22,21 +22,21 @@ export type AppealDecision = Pick<Appeal, 'id' | 'status' | 'answer'>;
 const SOURCE = 'review';
 const DECISIONS_KEPT: number = 365 * DAY;
 
-/** The operator's word that a held or weak name is a threat. It is internal where all that is known of the name is. */
-export async function listAfterReview(
-  transaction: Transaction,
-  domain: string,
-  mayBeProtected: boolean,
-): Promise<void> {
-  const [unlisted] = await unlistedAmong(transaction.session, [domain]);
-  if (!unlisted) throw new Failure(`${domain} is not waiting for review.`);
+/** The operator's word that a held or weak value is a threat. It is internal where all that is known of the value is. */
+export async function listAfterReview(transaction: Transaction, value: string, mayBeProtected: boolean): Promise<void> {
+  const [unlisted] = await unlistedAmong(transaction.session, [value]);
+  if (!unlisted) throw new Failure(`${value} is not waiting for review.`);
   if (unlisted.reason === 'protected' && !mayBeProtected)
     throw new Failure(
-      `${domain} is a top site or a platform, and listing it blocks all of it for everyone. If you mean that, run "reefbell held release ${domain}".`,
+      `${value} is a top site or a platform, and listing it blocks all of it for everyone. If you mean that, run "reefbell held release ${value}".`,
     );
-  await setDismissed(transaction.session, 'unlisted', [domain], 0);
-  if (unlisted.reason !== 'weak' && (await releaseIn(transaction, domain))) return;
-  const evidence = await evidenceAbout(transaction.session, domain);
+  if (unlisted.reason === 'own page' && !mayBeProtected)
+    throw new Failure(
+      `${value} looks like a page that all users of ${unlisted.because} need. If you mean to block it, run "reefbell held release ${value}".`,
+    );
+  await setDismissed(transaction.session, 'unlisted', [value], 0);
+  if (unlisted.reason !== 'weak' && (await releaseIn(transaction, value))) return;
+  const evidence = await evidenceAbout(transaction.session, value);
   // What a visitor reports is kept from public answers, but is no secret.
   const visitors = await findSource(transaction.session, VISITORS_SOURCE);
   const publicScore = score(
@@ -46,7 +46,7 @@ export async function listAfterReview(
   );
   const marking = evidence.reduce<Tlp | undefined>((most, item) => strictest(most, item.details?.tlp), undefined);
   const report: Report = {
-    subject: domain,
+    subject: value,
     type: publicScore?.type ?? unlisted.type,
     confidence: 1,
     tlp: publicScore ? undefined : narrows(marking) ? marking : 'amber+strict',

@@ -137,6 +137,11 @@ export function recordHealth(
   });
 }
 
+/** For a program that says only that it is alive. */
+export function recordHeartbeat({ store, clock }: Ingest, id: string): Promise<void> {
+  return store.write((session) => updateSensor(session, id, { heardAt: clock() }));
+}
+
 function healthOf({ heardAt, linesRead, readAt, understoodAt, lacksQueries }: Sensor, now: number): Health {
   if (heardAt === null || now - heardAt > SILENT_AFTER) return 'silent';
   // Someone's own program may send batches and no health.

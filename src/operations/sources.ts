@@ -2,8 +2,10 @@ import type { Audience } from '../core/audience.js';
 import { Failure, Missing } from '../core/failure.js';
 import type { Oversight } from '../core/progress.js';
 import { excerpt } from '../core/text.js';
+import { refuseInternalLabels } from '../feeds/subscriptions.js';
 import type { Ingest } from '../ingest/ingest.js';
 import { settleSource } from '../ingest/sources.js';
+import { findFeed } from '../store/feeds.js';
 import { findSource, unsettleSource } from '../store/sources.js';
 import type { Session } from '../store/store.js';
 import type { Source } from '../store/tables/threats.js';
@@ -25,6 +27,7 @@ export async function setSourceAudience(
     const found = await existingSource(session, name);
     if (found.restricted && audience === 'public')
       throw new Failure(`The terms of ${name} forbid republishing it, so it is always internal.`);
+    refuseInternalLabels(await findFeed(session, name), audience);
     if (found.audience !== audience) await unsettleSource(session, found.id, { audience });
     return { ...found, audience };
   });

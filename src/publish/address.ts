@@ -1,24 +1,19 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import type { AddressReputation, LinkedDomain } from '../contract/lookups.js';
-import { type Audience, isVisibleTo } from '../core/audience.js';
+import type { AddressReputation } from '../contract/lookups.js';
+import { isVisibleTo } from '../core/audience.js';
 import type { Evidence } from '../core/evidence.js';
-import { type Policy, trustIn } from '../core/policy.js';
-import { AddressFacts } from '../core/reputation.js';
-import { isLive, score } from '../core/score.js';
-import { type Clock, isoTime, isoTimeOrNull, MINUTE } from '../core/time.js';
-import { checkOf } from '../replica/index/hash.js';
+import { trustIn } from '../core/policy.js';
+import { LinkFacts } from '../core/reputation.js';
+import { type Clock, MINUTE, SECOND } from '../core/time.js';
+import { checkOf, hashOf } from '../replica/index/hash.js';
 import type { Index } from '../replica/index/index.js';
-import { subjectsNamed } from '../store/evidence.js';
-import type { Session } from '../store/store.js';
-import type { Listing } from '../store/tables/threats.js';
+import type { LinkedThreat } from './address-record.js';
+import { addressRecord, MOST_DOMAINS, newestOf } from './address-record.js';
 import type { Scope } from './scope.js';
 
-const MOST_DOMAINS = 1000;
 /** An address with more links than this has its answer kept, and is read in slices of this many. */
 const BUSY = 2000;
-
-type LinkedThreat = Pick<Listing, 'id' | 'value' | 'type' | 'firstSeen'>;
 
 interface Kept {
   answer: Promise<AddressReputation>;
@@ -28,7 +23,7 @@ interface Kept {
   until: number;
 }
 
-/** Addresses' reputations, from the index. The store is asked only about an address that is reported itself. */
+/** Addresses' reputations, from memory alone. */
 export class Addresses {
   private readonly busy = new LRUCache<string, Kept>({ max: 100 });
 
@@ -53,9 +48,17 @@ export class Addresses {
   }
 
   private versionOf(index: Index): string {
-    const { state, sharedAddresses } = this.scope.replica;
+    const { state, ranges, networks } = this.scope.replica;
     const { countsVersion, sourcesVersion, policy, pinnedPolicy } = state;
-    return [index.version, sharedAddresses.version, countsVersion, sourcesVersion, policy, pinnedPolicy].join();
+    return [
+      index.version,
+      ranges.version,
+      networks.version,
+      countsVersion,
+      sourcesVersion,
+      policy,
+      pinnedPolicy,
+    ].join();
   }
 
   private async read(
@@ -64,11 +67,11 @@ export class Addresses {
     links: number[],
     validity: { until: number },
   ): Promise<AddressReputation> {
-    const { session, replica, audience } = this.scope;
-    const { policy, sources } = replica.known;
+    const { replica, audience } = this.scope;
+    const { policy, sources, pullTimes } = replica.known;
+    const domains = index.threats.domain;
     const now = this.clock();
-    const subjects = index.subjectsFor(address);
-    const facts = subjects.length > 0 ? await ownFacts(session, subjects, audience, policy, now) : new AddressFacts();
+    const facts = new LinkFacts();
     const check = checkOf(address);
     const ids = new Set<number>();
     let newest: LinkedThreat[] = [];
@@ -80,7 +83,7 @@ export class Addresses {
       if (!link || !source || link.expiresAt <= now || trustIn(source.standing, policy) === 0) continue;
       if (!isVisibleTo({ internal: link.internal, audience: source.audience }, audience)) continue;
       validity.until = Math.min(validity.until, link.expiresAt);
-      const position = index.threats.hashed(link.domainHash, link.domainCheck, audience);
+      const position = domains.hashed(link.domainHash, link.domainCheck, audience);
       if (position || !index.isHeld(link.domainHash, link.domainCheck, audience)) facts.see(link.lastSeen);
       if (!position) continue;
       const [segment, place] = position;
@@ -89,56 +92,50 @@ export class Addresses {
       if (
         ids.size < ids.add(id).size &&
         id > lowestKept &&
-        newest.push(index.threats.read(position, audience)) > 2 * MOST_DOMAINS
+        newest.push(domains.read(position, audience)) > 2 * MOST_DOMAINS
       ) {
         newest = newestOf(newest);
         lowestKept = newest.at(-1)?.id ?? 0;
       }
     }
-    if (subjects.length > 0) validity.until = 0;
-    return reputationRecord(address, facts, replica.sharedAddresses.has(address), ids.size, newest);
+
+    const subjects = index.prefixes.subjectsFor(address);
+    const evidence = subjects.flatMap((subject) => this.evidenceAbout(index, subject));
+    // Its score falls as its evidence ages.
+    if (evidence.length > 0) validity.until = Math.min(validity.until, now + SECOND);
+    const listings = evidence.length > 0 ? subjects.flatMap((subject) => index.listingOf(subject, audience) ?? []) : [];
+    return addressRecord(
+      { address, listings, evidence, links: facts, linkedCount: ids.size, linked: newest },
+      { sources, pullTimes, policy, ranges: replica.ranges.current, networks: replica.networks.current },
+      now,
+    );
   }
-}
 
-/** What is said of an address itself, and of the ranges around it. */
-export async function ownFacts(
-  session: Session,
-  subjects: readonly string[],
-  audience: Audience,
-  policy: Policy,
-  now: number,
-): Promise<AddressFacts> {
-  const facts = new AddressFacts();
-  for (const { evidence } of await subjectsNamed(session, subjects)) {
-    for (const item of evidence) if (isVisibleTo(item, audience) && isLive(item, now, policy)) facts.see(item.lastSeen);
-    facts.isListed ||= listsAddress(evidence, audience, policy, now);
+  private evidenceAbout(index: Index, subject: string): Evidence[] {
+    const { sources, audience, replica } = this.scope;
+    const held = index.evidence.about(subject);
+    if (held.length === 0) return [];
+    const visible = held.flatMap((item): Evidence[] => {
+      const source = sources.get(item.sourceId);
+      if (!source || !isVisibleTo({ internal: item.internal, audience: source.audience }, audience)) return [];
+      const { owner, feedConfidence, standing } = source;
+      return [
+        Object.assign(item, {
+          subject,
+          owner,
+          feedConfidence,
+          standing,
+          audience: source.audience,
+          compromised: 0 as const,
+          reason: null,
+        }),
+      ];
+    });
+    // An address is held because it is shared, because of a sensor's limit, or else because the operator allows it.
+    const isAllowed =
+      index.isHeld(hashOf(subject), checkOf(subject), audience) &&
+      !visible.some(({ overLimit }) => overLimit) &&
+      !replica.ranges.current.isShared(subject);
+    return isAllowed ? [] : visible;
   }
-  return facts;
-}
-
-export function listsAddress(evidence: readonly Evidence[], audience: Audience, policy: Policy, now: number): boolean {
-  const counted = evidence.filter((item) => isVisibleTo(item, audience) && !item.overLimit);
-  return score(counted, now, policy)?.lists ?? false;
-}
-
-export function reputationRecord(
-  address: string,
-  facts: AddressFacts,
-  isShared: boolean,
-  count: number,
-  threats: LinkedThreat[],
-): AddressReputation {
-  return {
-    ip: address,
-    reputation: facts.reputation(isShared),
-    threat_count: count + Number(facts.isListed),
-    last_seen: isoTimeOrNull(facts.lastSeen || null),
-    domains: newestOf(threats).map(
-      ({ value: domain, type, firstSeen }): LinkedDomain => ({ domain, type, first_seen: isoTime(firstSeen) }),
-    ),
-  };
-}
-
-function newestOf(threats: LinkedThreat[]): LinkedThreat[] {
-  return threats.sort((a, b) => b.id - a.id).slice(0, MOST_DOMAINS);
 }

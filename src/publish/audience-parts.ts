@@ -3,17 +3,17 @@ import type { Clock } from '../core/time.js';
 import { floorTo, SECOND } from '../core/time.js';
 import { Addresses } from './address.js';
 import { FrontPage } from './dashboard/front.js';
-import { AddressList } from './lists/address-list.js';
 import type { LatestEditions } from './lists/latest-editions.js';
 import { Lists } from './lists/lists.js';
 import type { Pieces } from './lists/pieces.js';
+import { ValueLists } from './lists/value-lists.js';
 import type { Scope } from './scope.js';
 import { Stream } from './stream.js';
 
 /** What all the callers of one audience share: lists, the stream, and answers that are worth keeping. */
 export class AudienceParts {
   readonly lists: Lists;
-  readonly addressList: AddressList;
+  readonly valueLists: ValueLists;
   readonly stream: Stream;
   readonly frontPage: FrontPage;
   readonly addresses: Addresses;
@@ -28,7 +28,7 @@ export class AudienceParts {
     onError: (error: unknown) => void,
   ) {
     this.lists = new Lists(scope.audience, editions, pieces);
-    this.addressList = new AddressList(scope, clock);
+    this.valueLists = new ValueLists(scope, pieces);
     this.stream = new Stream(scope, onError);
     this.frontPage = new FrontPage(scope);
     this.addresses = new Addresses(scope, clock);

@@ -1,13 +1,16 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ChangesPage } from '../contract/changes.js';
+import type { AnyThreat } from '../contract/common.js';
 import { contextOf } from '../core/basis.js';
 import { type Cursor, formatCursor, headOf } from '../core/cursor.js';
 import type { Horizon } from '../core/horizon.js';
+import { USUAL_KINDS } from '../core/kinds/names.js';
 import { isoTime } from '../core/time.js';
 import { cursorAt } from '../store/marks.js';
 import { isPastHorizon, logPage, type ShownChange } from './log.js';
 import type { Scope } from './scope.js';
-import { threatRecord } from './threat-record.js';
+import type { NamedKinds } from './threat-record.js';
+import { recordFor } from './threat-record.js';
 
 const READ_AT_ONCE = 1000;
 /** Rows that the caller doesn't get are passed over, but only so many for one request. */
@@ -15,6 +18,7 @@ const MOST_READS = 20;
 
 export interface ChangesWanted {
   limit: number;
+  kinds: NamedKinds;
   updates: boolean;
   times?: boolean;
   horizon: Horizon;
@@ -24,8 +28,8 @@ export interface ChangesWanted {
 export async function changesPage(
   scope: Scope,
   after: Cursor,
-  { limit, updates: withUpdates, times, horizon }: ChangesWanted,
-): Promise<ChangesPage | undefined> {
+  { limit, kinds, updates: withUpdates, times, horizon }: ChangesWanted,
+): Promise<ChangesPage<AnyThreat> | undefined> {
   if (await scope.replica.isStale(after, horizon.cursorsFrom)) return undefined;
   const { state } = scope.replica;
   const found: ShownChange[] = [];
@@ -33,7 +37,13 @@ export async function changesPage(
   // One more than the page holds, so that `more` tells nothing of the other audience's rows.
   for (let reads = 0; seq < state.head && found.length <= limit && reads < MOST_READS; reads++) {
     if (reads > 0) await nextTurn();
-    const page = await logPage(scope, seq, state.head, reads > 0 ? READ_AT_ONCE : Math.min(limit + 1, READ_AT_ONCE));
+    const page = await logPage(
+      scope,
+      kinds ?? USUAL_KINDS,
+      seq,
+      state.head,
+      reads > 0 ? READ_AT_ONCE : Math.min(limit + 1, READ_AT_ONCE),
+    );
     if (isPastHorizon(page, horizon)) return undefined;
     found.push(...page.changes.filter(({ action }) => withUpdates || action !== 'updated'));
     seq = page.upTo;
@@ -44,7 +54,7 @@ export async function changesPage(
     data: found.slice(0, limit).map((change) => ({
       cursor: change.cursor,
       action: change.action,
-      threat: threatRecord(change),
+      threat: recordFor(kinds)(change),
       at: times ? isoTime(change.at) : undefined,
       context: withUpdates ? contextOf(change.basis) : undefined,
     })),

@@ -1,6 +1,8 @@
 import { type Cursor, formatCursor } from '../core/cursor.js';
+import { USUAL_KINDS } from '../core/kinds/names.js';
 import type { ShownChange } from './log.js';
-import { threatRecord } from './threat-record.js';
+import type { NamedKinds } from './threat-record.js';
+import { recordFor } from './threat-record.js';
 
 /** Whole server-sent events, encoded once for every subscriber that gets them. */
 export class Frames {
@@ -26,22 +28,27 @@ export function resetFrame(cursor: Cursor): Frames {
   return new Frames(`event: reset\nid: ${formatCursor(cursor)}\ndata: {}\n\n`);
 }
 
-/** What a subscriber gets. Each kind adds to the one before. */
-export type EventKinds = 'additions' | 'removals' | 'updates';
+/** Which changes a subscriber gets. Each choice adds to the one before. */
+export type StreamEvents = 'additions' | 'removals' | 'updates';
 
-const ACTIONS: Record<EventKinds, readonly ShownChange['action'][]> = {
+const ACTIONS: Record<StreamEvents, readonly ShownChange['action'][]> = {
   additions: ['added'],
   removals: ['added', 'removed'],
   updates: ['added', 'removed', 'updated'],
 };
 
-/** Nothing when none of the changes is for this kind of subscriber. */
-export function changeFrames(changes: readonly ShownChange[], kinds: EventKinds): Frames | undefined {
+export interface Interest {
+  events: StreamEvents;
+  kinds: NamedKinds;
+}
+
+/** Returns undefined when none of the changes is of interest. */
+export function changeFrames(changes: readonly ShownChange[], { events, kinds }: Interest): Frames | undefined {
   let text = '';
   for (const change of changes) {
-    if (!ACTIONS[kinds].includes(change.action)) continue;
+    if (!ACTIONS[events].includes(change.action) || !(kinds ?? USUAL_KINDS).includes(change.kind)) continue;
     const name = change.action === 'added' ? '' : `event: ${change.action}\n`;
-    text += `${name}id: ${change.cursor}\ndata: ${JSON.stringify(threatRecord(change))}\n\n`;
+    text += `${name}id: ${change.cursor}\ndata: ${JSON.stringify(recordFor(kinds)(change))}\n\n`;
   }
   return text === '' ? undefined : new Frames(text);
 }

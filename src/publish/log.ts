@@ -3,6 +3,7 @@ import type { Basis } from '../core/basis.js';
 import { distinct } from '../core/collections.js';
 import { formatCursor } from '../core/cursor.js';
 import type { Horizon } from '../core/horizon.js';
+import type { KindName } from '../core/kinds/names.js';
 import { changesBetween } from '../store/changes.js';
 import { cursorsWithin } from '../store/marks.js';
 import type { Change, Threat } from '../store/tables/threats.js';
@@ -28,8 +29,14 @@ export interface LogPage {
  * Some of an audience's log, as it may be read today. What a source said is gone once that source is withdrawn or
  * narrowed: the threat is then given as it is now, or, if it has ended, by its removal alone.
  */
-export async function logPage(scope: LogScope, after: number, head: number, size: number): Promise<LogPage> {
-  const rows = await changesBetween(scope.session, scope.audience, after, head, size);
+export async function logPage(
+  scope: LogScope,
+  kinds: readonly KindName[],
+  after: number,
+  head: number,
+  size: number,
+): Promise<LogPage> {
+  const rows = await changesBetween(scope.session, { kinds, audience: scope.audience }, after, head, size);
   const isConcealed = await concealmentAmong(scope, rows, after);
   const shown = await Promise.all(
     rows.map(async (row) => {

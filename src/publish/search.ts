@@ -1,19 +1,30 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { AnyThreat } from '../contract/common.js';
 import type { ThreatWithContext } from '../contract/search.js';
 import { contextOf } from '../core/basis.js';
 import { isSameFamily, tagKey } from '../core/context.js';
 import { Abandoned } from '../core/failure.js';
-import { spelledHost } from '../core/normalise.js';
+import { KINDS } from '../core/kinds/index.js';
+import type { Kind } from '../core/kinds/kind.js';
+import type { KindName } from '../core/kinds/names.js';
+import { USUAL_KINDS } from '../core/kinds/names.js';
 import { THREAT_TYPES, type ThreatType } from '../core/threat.js';
 import type { Labels } from '../replica/index/descriptions.js';
 import type { Indexed } from '../replica/index/threat-index.js';
+import type { PlaceFilter } from './place-filter.js';
+import { placeFilter } from './place-filter.js';
 import { type Scope, shownBasis } from './scope.js';
-import { threatRecord } from './threat-record.js';
+import type { NamedKinds } from './threat-record.js';
+import { recordFor } from './threat-record.js';
 
 /** Rows read before other requests are let in again. */
 const AT_ONCE = 200;
 
 export interface Search {
+  kinds?: NamedKinds;
+  /** Only threats at the addresses in this range, or in this autonomous system. */
+  range?: string;
+  asn?: number;
   text?: string;
   family?: string;
   tag?: string;
@@ -25,40 +36,67 @@ export interface Search {
 }
 
 export interface Found {
-  data: ThreatWithContext[];
+  data: ThreatWithContext<AnyThreat>[];
   next: number | null;
 }
 
-/** A pasted URL or a Unicode name is searched for as it would be stored. */
-export function searchText(typed: string = ''): string {
-  return (/^[\w.-]*$/.test(typed) ? undefined : spelledHost(typed)) ?? typed.trim().toLowerCase();
+/** What to look for in the values of some kinds. A pasted URL is searched for whole if URLs are among them. */
+export function searchText(typed: string = '', kinds: readonly KindName[] = USUAL_KINDS): string {
+  return kinds
+    .map((kind) => KINDS[kind].searchText(typed))
+    .reduce((longest, text) => (text.length > longest.length ? text : longest));
 }
 
+type Match = [id: number, record: ThreatWithContext<AnyThreat>];
+
 /** One page of matching threats, newest first. It stops early once its caller has gone. */
-export async function searchThreats(scope: Scope, given: Search, isWanted: () => boolean): Promise<Found> {
-  const search = { ...given, text: searchText(given.text), before: given.before ?? Number.MAX_SAFE_INTEGER };
-  const { limit } = search;
-  const found: [id: number, record: ThreatWithContext][] = [];
-  for await (const candidates of inIndex(scope, search)) {
-    for (const threat of candidates) {
-      const context = contextOf((await shownBasis(scope, threat)).basis);
-      if (fits(context, search) && found.push([threat.id, { ...threatRecord(threat), context }]) > limit) break;
-    }
-    if (found.length > limit) break;
-    await nextTurn();
-    if (!isWanted()) throw new Abandoned();
-  }
+export async function searchThreats(
+  scope: Scope,
+  given: Search & { now: number },
+  isWanted: () => boolean,
+): Promise<Found> {
+  const { limit, kinds = USUAL_KINDS, before = Number.MAX_SAFE_INTEGER } = given;
+  const found: Match[] = [];
+  for (const kind of kinds)
+    found.push(
+      ...(await matchesOf(scope, KINDS[kind], { ...given, text: searchText(given.text, [kind]), before }, isWanted)),
+    );
+  found.sort(([a], [b]) => b - a);
   return {
     data: found.slice(0, limit).map(([, record]) => record),
     next: found.length > limit ? (found[limit - 1]?.[0] ?? null) : null,
   };
 }
 
-type Scan = Search & { text: string; before: number };
+/** One more than a page of one kind, if there are that many. */
+async function matchesOf(scope: Scope, kind: Kind, search: Scan, isWanted: () => boolean): Promise<Match[]> {
+  const place = placeFilter(scope, kind, search);
+  const found: Match[] = [];
+  for await (const candidates of inIndex(scope, kind, search, place)) {
+    for (const threat of (await place?.among(candidates)) ?? candidates) {
+      const context = contextOf((await shownBasis(scope, threat)).basis);
+      if (
+        fits(context, search) &&
+        found.push([threat.id, { ...recordFor(search.kinds)(threat), context }]) > search.limit
+      )
+        return found;
+    }
+    await nextTurn();
+    if (!isWanted()) throw new Abandoned();
+  }
+  return found;
+}
+
+type Scan = Search & { text: string; before: number; now: number };
 
 /** A segment at a time. A candidate's labels may come from a source that this audience can't see. */
-async function* inIndex({ replica, audience }: Scope, search: Scan): AsyncGenerator<Indexed[]> {
-  const { threats } = replica.index;
+async function* inIndex(
+  { replica, audience }: Scope,
+  kind: Kind,
+  search: Scan,
+  where: PlaceFilter | undefined,
+): AsyncGenerator<Indexed[]> {
+  const threats = replica.index.threats[kind.name];
   const { text, since = 0, family, tag } = search;
   const type = search.type && THREAT_TYPES.indexOf(search.type);
   const verdicts: boolean[] = [];
@@ -74,7 +112,7 @@ async function* inIndex({ replica, audience }: Scope, search: Scan): AsyncGenera
   ) {
     const candidates: Indexed[] = [];
     const { descriptions } = segment.values[audience];
-    const names = text && segment.names.toString('latin1', 0, segment.nameStart(segment.size));
+    const names = text && segment.names.toString('latin1', 0, segment.nameStart(segment.size)).toLowerCase();
     let place = segment.latest >= since && names.includes(text) ? segment.placeOf(before) : 0;
     while (place > 0 && candidates.length < AT_ONCE) {
       place--;
@@ -85,6 +123,7 @@ async function* inIndex({ replica, audience }: Scope, search: Scan): AsyncGenera
       )
         continue;
       if ((family || tag) && !mayFit(descriptions[place] as number)) continue;
+      if (where && !where.mayFit(segment.nameAt(place))) continue;
       if (!text || names.slice(segment.nameStart(place), segment.nameStart(place + 1) - 1).includes(text))
         candidates.push(threats.read([segment, place], audience));
     }

@@ -1,4 +1,7 @@
 import type { Period, Stats } from '../contract/stats.js';
+import type { KindName } from '../core/kinds/names.js';
+import { USUAL_KINDS } from '../core/kinds/names.js';
+import type { ThreatType } from '../core/threat.js';
 import { perType, THREAT_TYPES } from '../core/threat.js';
 import { DAY, floorTo, HOUR, MINUTE, NEVER } from '../core/time.js';
 import type { Counter } from '../store/tables/threats.js';
@@ -14,22 +17,34 @@ export const PERIOD_LENGTHS: Record<Period, number> = {
 };
 const STABLE_PERCENT = 5;
 
-export async function statsFor({ session, audience }: Scope, period: Period, now: number): Promise<Stats> {
+export async function statsFor(
+  { session, audience }: Scope,
+  period: Period,
+  now: number,
+  kinds: readonly KindName[] = USUAL_KINDS,
+): Promise<Stats> {
   const start = floorTo(now - PERIOD_LENGTHS[period], MINUTE);
   const current = await sumTallies(session, audience, start, NEVER);
   const earlier = await sumTallies(session, audience, start - PERIOD_LENGTHS[period], start);
+  const ofDomains = (counter: Counter): number => (kinds.includes('domain') ? (current.get(counter) ?? 0) : 0);
   return {
     period,
-    total_threats: listedIn(current),
-    by_type: perType((type) => current.get(`listed:${type}`) ?? 0),
-    unique_ips: current.get('addresses') ?? 0,
-    blocked_requests: current.get('blocks') ?? 0,
-    ...trendOf(listedIn(current), listedIn(earlier)),
+    total_threats: listedIn(current, kinds),
+    by_type: perType((type) => listedIn(current, kinds, [type])),
+    unique_ips: ofDomains('addresses'),
+    blocked_requests: ofDomains('blocks'),
+    ...trendOf(listedIn(current, kinds), listedIn(earlier, kinds)),
   };
 }
 
-function listedIn(tallies: Map<Counter, number>): number {
-  return THREAT_TYPES.reduce((sum, type) => sum + (tallies.get(`listed:${type}`) ?? 0), 0);
+function listedIn(
+  tallies: Map<Counter, number>,
+  kinds: readonly KindName[],
+  types: readonly ThreatType[] = THREAT_TYPES,
+): number {
+  return kinds
+    .flatMap((kind) => types.map((type) => tallies.get(`${kind}:${type}`) ?? 0))
+    .reduce((sum, each) => sum + each);
 }
 
 function trendOf(current: number, earlier: number): Pick<Stats, 'trend' | 'trend_percent'> {

@@ -1,14 +1,20 @@
 import type { AddressReputation } from '../contract/lookups.js';
 import { isFor } from '../core/audience.js';
 import { distinct } from '../core/collections.js';
+import { coversOf } from '../core/kinds/index.js';
 import { type Policy, trustIn } from '../core/policy.js';
-import { Prefixes } from '../core/range.js';
-import { sharedAddresses } from '../store/guard-rules.js';
+import { LinkFacts } from '../core/reputation.js';
+import { subjectsNamed } from '../store/evidence.js';
+import { pullTimes } from '../store/feeds.js';
+import { guardFor } from '../store/guard-rules.js';
+import { knownRanges } from '../store/known-ranges.js';
 import { liveLinksTo } from '../store/links.js';
+import { readNetworks } from '../store/networks.js';
+import { sourcesById } from '../store/sources.js';
 import type { Session } from '../store/store.js';
-import { activeThreats } from '../store/threats.js';
+import { activeThreats, threatsOver } from '../store/threats.js';
 import { unlistedAmong } from '../store/unlisted.js';
-import { ownFacts, reputationRecord } from './address.js';
+import { addressRecord } from './address-record.js';
 
 /** An address's reputation on all evidence, for a command, which has no index. */
 export async function storedReputation(
@@ -17,7 +23,12 @@ export async function storedReputation(
   policy: Policy,
   now: number,
 ): Promise<AddressReputation> {
-  const facts = await ownFacts(session, Prefixes.all().subjectsFor(address), 'internal', policy, now);
+  const covers = coversOf(address);
+  const guard = await guardFor(session, covers);
+  const evidence = (await subjectsNamed(session, covers)).flatMap(({ name, evidence }) =>
+    guard.allowOver(name) ? [] : evidence,
+  );
+  const facts = new LinkFacts();
   const links = (await liveLinksTo(session, address, now)).filter((link) => trustIn(link.standing, policy) > 0);
   const domains = distinct(links.map(({ domain }) => domain));
   const threats = (await activeThreats(session, domains)).filter(({ audiences }) => isFor(audiences, 'internal'));
@@ -31,5 +42,16 @@ export async function storedReputation(
     if (!held.has(domain)) facts.see(lastSeen);
     if (listed.has(domain)) facts.addThreat(() => domain, tied === 1);
   }
-  return reputationRecord(address, facts, (await sharedAddresses(session)).has(address), threats.length, threats);
+  const listings = await threatsOver(session, address, 'internal');
+  return addressRecord(
+    { address, listings, evidence, links: facts, linkedCount: threats.length, linked: threats },
+    {
+      sources: await sourcesById(session),
+      pullTimes: await pullTimes(session),
+      policy,
+      ranges: await knownRanges(session),
+      networks: await readNetworks(session),
+    },
+    now,
+  );
 }

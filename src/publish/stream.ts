@@ -2,9 +2,12 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Cursor } from '../core/cursor.js';
 import { headOf } from '../core/cursor.js';
 import type { Horizon } from '../core/horizon.js';
+import type { KindName } from '../core/kinds/names.js';
+import { KIND_NAMES, USUAL_KINDS } from '../core/kinds/names.js';
 import { Mutex } from '../core/mutex.js';
 import { cursorAt } from '../store/marks.js';
-import { changeFrames, type EventKinds, type Frames, KEEP_ALIVE, resetFrame, startFrame } from './frames.js';
+import type { Interest } from './frames.js';
+import { changeFrames, type Frames, KEEP_ALIVE, resetFrame, startFrame } from './frames.js';
 import { isPastHorizon, type LogPage, logPage, type ShownChange, withoutEnded } from './log.js';
 import type { Scope } from './scope.js';
 
@@ -26,19 +29,23 @@ export interface Outlet {
 
 export interface StreamStart {
   cursor: Cursor;
-  kinds: EventKinds;
+  interest: Interest;
   horizon: Horizon;
   isReset: boolean;
 }
 
 interface Subscriber {
   outlet: Outlet;
-  kinds: EventKinds;
+  interest: Interest;
   horizon: Horizon;
   /** It has been given every change up to here. */
   seq: number;
   /** Reading the log at its own pace, rather than sharing the live frames. */
   behind: boolean;
+}
+
+function kindsOf({ interest }: Subscriber): readonly KindName[] {
+  return interest.kinds ?? USUAL_KINDS;
 }
 
 /** Fans the change log out. Subscribers that keep up share one read and one buffer; slow ones fall behind alone. */
@@ -74,20 +81,20 @@ export class Stream {
   }
 
   /** Where a subscriber starts. One that keeps a copy of the list is reset if its cursor is stale. */
-  async startFor(cursor: Cursor | undefined, kinds: EventKinds, horizon: Horizon): Promise<StreamStart> {
+  async startFor(cursor: Cursor | undefined, interest: Interest, horizon: Horizon): Promise<StreamStart> {
     const { replica, session } = this.scope;
-    const start = { kinds, horizon, isReset: false };
+    const start = { interest, horizon, isReset: false };
     if (!cursor || !(await replica.isStale(cursor, horizon.cursorsFrom)))
       return { ...start, cursor: cursor ?? headOf(replica.state) };
-    if (kinds !== 'additions') return { ...start, cursor: headOf(replica.state), isReset: true };
+    if (interest.events !== 'additions') return { ...start, cursor: headOf(replica.state), isReset: true };
     return { ...start, cursor: await cursorAt(session, replica.state.floor) };
   }
 
   /** Gives the way to leave. */
-  subscribe(outlet: Outlet, { cursor, kinds, horizon, isReset }: StreamStart): () => void {
+  subscribe(outlet: Outlet, { cursor, interest, horizon, isReset }: StreamStart): () => void {
     const { seq } = cursor;
     outlet.send((isReset ? resetFrame : startFrame)(cursor));
-    const subscriber: Subscriber = { outlet, kinds, horizon, seq, behind: false };
+    const subscriber: Subscriber = { outlet, interest, horizon, seq, behind: false };
     this.subscribers.add(subscriber);
     if (seq < this.seq) this.letCatchUp(subscriber);
     return () => this.subscribers.delete(subscriber);
@@ -118,8 +125,9 @@ export class Stream {
         if (this.subscribers.size === 0) this.seq = head;
         else {
           await this.checkAccess();
-          const { changes, upTo } = await this.page(this.seq, head, SHARED_PAGE);
-          this.broadcast(changes, upTo);
+          const kinds = KIND_NAMES.filter((kind) => [...this.subscribers].some((one) => kindsOf(one).includes(kind)));
+          const { changes, upTo } = await this.page(kinds, this.seq, head, SHARED_PAGE);
+          this.broadcast(kinds, changes, upTo);
           if (upTo < head) await nextTurn();
         }
       }
@@ -136,19 +144,21 @@ export class Stream {
     this.checkedAccess = accessVersion;
   }
 
-  private broadcast(changes: ShownChange[], upTo: number): void {
-    const shared = new Map<EventKinds, Frames | undefined>();
+  /** `kinds` are those that were read. Someone who has subscribed since may want others. */
+  private broadcast(kinds: readonly KindName[], changes: ShownChange[], upTo: number): void {
+    const shared = new Map<string, Frames | undefined>();
     const from = this.seq;
     this.seq = upTo;
     for (const subscriber of this.subscribers) {
-      const { outlet, kinds, seq } = subscriber;
+      const { outlet, interest, seq } = subscriber;
       if (subscriber.behind || seq >= upTo) continue;
-      if (seq !== from || outlet.isCongested()) {
+      if (seq !== from || outlet.isCongested() || !kindsOf(subscriber).every((kind) => kinds.includes(kind))) {
         this.letCatchUp(subscriber);
         continue;
       }
-      if (!shared.has(kinds)) shared.set(kinds, changeFrames(changes, kinds));
-      const frames = shared.get(kinds);
+      const key = `${interest.events} ${interest.kinds}`;
+      if (!shared.has(key)) shared.set(key, changeFrames(changes, interest));
+      const frames = shared.get(key);
       if (frames) outlet.send(frames);
       subscriber.seq = upTo;
     }
@@ -164,24 +174,24 @@ export class Stream {
   }
 
   private async catchUp(subscriber: Subscriber): Promise<void> {
-    const { outlet, kinds } = subscriber;
+    const { outlet, interest } = subscriber;
     while (subscriber.seq < this.seq) {
       if (outlet.isCongested()) await outlet.drained();
       await this.catchingUp.run(() => nextTurn());
       if (!this.subscribers.has(subscriber)) return;
       if (!(await outlet.isEntitled())) return this.end(subscriber);
       if (subscriber.seq < this.scope.replica.state.floor) return this.end(subscriber);
-      const page = await this.page(subscriber.seq, this.seq, OWN_PAGE);
+      const page = await this.page(kindsOf(subscriber), subscriber.seq, this.seq, OWN_PAGE);
       const reset =
-        kinds !== 'additions' && isPastHorizon(page, subscriber.horizon) && headOf(this.scope.replica.state);
-      const frames = reset ? resetFrame(reset) : changeFrames(page.changes, kinds);
+        interest.events !== 'additions' && isPastHorizon(page, subscriber.horizon) && headOf(this.scope.replica.state);
+      const frames = reset ? resetFrame(reset) : changeFrames(page.changes, interest);
       if (frames && this.subscribers.has(subscriber)) outlet.send(frames);
       subscriber.seq = reset ? reset.seq : page.upTo;
     }
     subscriber.behind = false;
   }
 
-  private async page(after: number, head: number, size: number): Promise<LogPage> {
-    return withoutEnded(this.scope, await logPage(this.scope, after, head, size));
+  private async page(kinds: readonly KindName[], after: number, head: number, size: number): Promise<LogPage> {
+    return withoutEnded(this.scope, await logPage(this.scope, kinds, after, head, size));
   }
 }

@@ -1,4 +1,6 @@
-import type { ThreatRecord } from '../contract/common.js';
+import type { AnyThreat, ThreatOfKind, ThreatRecord } from '../contract/common.js';
+import { kindOf } from '../core/kinds/index.js';
+import type { KindName } from '../core/kinds/names.js';
 import { isoTime } from '../core/time.js';
 import type { Listing } from '../store/tables/threats.js';
 
@@ -20,4 +22,18 @@ export function threatRecord(threat: Omit<Listing, 'basis'>): ThreatRecord {
     blocked_by: threat.blockedBy,
     status: threat.status,
   };
+}
+
+/** The record with its kind and value. */
+export function recordOfKind(threat: Omit<Listing, 'basis'>): ThreatOfKind {
+  const { value } = threat;
+  const kind = kindOf(value);
+  return Object.assign(threatRecord(threat), { domain: kind.nameOf(value) ?? null, kind: kind.name, value });
+}
+
+/** The kinds that a caller has named. One who names none gets domains, in the record's first eight fields. */
+export type NamedKinds = readonly KindName[] | undefined;
+
+export function recordFor(kinds: NamedKinds): (threat: Omit<Listing, 'basis'>) => AnyThreat {
+  return kinds ? recordOfKind : threatRecord;
 }

@@ -1,12 +1,13 @@
 import type { AlertsPage } from '../contract/alerts.js';
 import type { ChangesPage } from '../contract/changes.js';
-import type { AddressReputation, DomainLookup } from '../contract/lookups.js';
-import type { RecentQuery } from '../contract/recent.js';
+import type { AnyThreat } from '../contract/common.js';
+import type { AddressReputation, DomainLookup, UrlLookup } from '../contract/lookups.js';
 import type { Period } from '../contract/stats.js';
 import type { Cursor } from '../core/cursor.js';
+import type { ProfileRules } from '../core/decide.js';
 import type { Horizon } from '../core/horizon.js';
+import type { KindName } from '../core/kinds/names.js';
 import type { Principal } from '../core/principal.js';
-import type { ExportFormat } from '../core/sharing.js';
 import type { OwnedProfile } from '../store/profiles.js';
 import { allowTimes, findProfile, typesOf } from '../store/profiles.js';
 import type { Store } from '../store/store.js';
@@ -14,26 +15,32 @@ import { alertReaderFor, alertsPage } from './alerts.js';
 import type { AudienceParts } from './audience-parts.js';
 import type { ChangesWanted } from './changes.js';
 import { changesPage } from './changes.js';
-import { lookUpDomain } from './domain.js';
-import type { EventKinds } from './frames.js';
-import type { Built } from './lists/address-list.js';
+import { Bouncers } from './crowdsec/bouncers.js';
+import type { Interest } from './frames.js';
+import type { ListBody, PublishedList } from './lists/assemble.js';
 import type { Requester } from './lists/fair-queue.js';
-import type { ListOptions, PublishedList } from './lists/lists.js';
+import { firefoxUpdate } from './lists/firefox.js';
+import type { ListOptions } from './lists/lists.js';
+import type { ValueListOptions } from './lists/value-lists.js';
+import type { LookedUp } from './lookup.js';
+import { lookUp, lookUpDomain, lookUpUrl } from './lookup.js';
 import type { Fetches } from './profiles/fetches.js';
 import type { ProfileView } from './profiles/view.js';
 import { contentSerialOf, positionOfProfile } from './profiles/view.js';
+import type { RecentWanted } from './recent.js';
 import { recentPage } from './recent.js';
 import type { Scope } from './scope.js';
 import { isShown } from './scope.js';
 import type { Found, Search } from './search.js';
 import { searchThreats } from './search.js';
-import type { Export } from './sharing/export.js';
+import type { Export, ExportWanted } from './sharing/export.js';
 import { withExport } from './sharing/export.js';
 import { eventFile, hashes, manifest } from './sharing/misp.js';
 import type { CollectionPage, Wanted } from './sharing/taxii.js';
 import { collectionPage } from './sharing/taxii.js';
 import { statsFor } from './stats.js';
 import type { Outlet } from './stream.js';
+import type { NamedKinds } from './threat-record.js';
 
 /** Everything that one caller may read. It is all that a route is given, and it has no way out to the store. */
 export class Views {
@@ -49,15 +56,15 @@ export class Views {
     this.scope = parts.scope;
   }
 
-  recent(query: RecentQuery): Promise<Buffer> {
+  recent(query: RecentWanted): Promise<Buffer> {
     const { replica, audience } = this.scope;
-    return this.parts.sharedAnswer(`${query.limit} ${query.offset} ${query.type}`, async (now) =>
+    return this.parts.sharedAnswer(`${query.limit} ${query.offset} ${query.type} ${query.kinds}`, async (now) =>
       recentPage(replica.index, audience, query, now),
     );
   }
 
-  stats(period: Period): Promise<Buffer> {
-    return this.parts.sharedAnswer(period, (now) => statsFor(this.scope, period, now));
+  stats(period: Period, kinds: NamedKinds): Promise<Buffer> {
+    return this.parts.sharedAnswer(`${period} ${kinds}`, (now) => statsFor(this.scope, period, now, kinds));
   }
 
   front(period: Period): Promise<Buffer> {
@@ -72,26 +79,45 @@ export class Views {
     return lookUpDomain(this.scope, domain, isPaid, this.parts.clock());
   }
 
+  url(url: string, written: string): Promise<UrlLookup> {
+    return lookUpUrl(this.scope, url, written);
+  }
+
+  /** Whether a value of any kind is listed, and why. */
+  check(value: string, written: string): Promise<LookedUp> {
+    return lookUp(this.scope, value, written);
+  }
+
   search(search: Search, isWanted: () => boolean): Promise<Found> {
-    return searchThreats(this.scope, search, isWanted);
+    return searchThreats(this.scope, { ...search, now: this.parts.clock() }, isWanted);
   }
 
   list(options: ListOptions, requester: Requester): Promise<PublishedList> {
     return this.parts.lists.current(options, requester);
   }
 
-  addressList(): Promise<Built> {
-    return this.parts.addressList.current();
+  valueList(options: ValueListOptions, requester: Requester): Promise<PublishedList> {
+    return this.parts.valueLists.current(options, requester);
+  }
+
+  firefoxUpdate(request: string, profile: ProfileRules | undefined, requester: Requester): Promise<ListBody['pieces']> {
+    return firefoxUpdate(request, (types) =>
+      this.parts.valueLists.chunks({ format: 'firefox', types, profile }, requester),
+    );
+  }
+
+  get bouncers(): Bouncers {
+    return new Bouncers(this.scope, this.store, this.parts.clock);
   }
 
   /** Nothing for a stale cursor. */
-  changes(after: Cursor, wanted: Omit<ChangesWanted, 'horizon'>): Promise<ChangesPage | undefined> {
+  changes(after: Cursor, wanted: Omit<ChangesWanted, 'horizon'>): Promise<ChangesPage<AnyThreat> | undefined> {
     return changesPage(this.scope, after, { ...wanted, horizon: this.horizon });
   }
 
   /** Gives the way to subscribe, which in turn gives the way to leave. */
-  async stream(after: Cursor | undefined, kinds: EventKinds): Promise<(outlet: Outlet) => () => void> {
-    const start = await this.parts.stream.startFor(after, kinds, this.horizon);
+  async stream(after: Cursor | undefined, interest: Interest): Promise<(outlet: Outlet) => () => void> {
+    const start = await this.parts.stream.startFor(after, interest, this.horizon);
     return (outlet) => this.parts.stream.subscribe(outlet, start);
   }
 
@@ -105,8 +131,8 @@ export class Views {
     );
   }
 
-  export<Result>(format: ExportFormat, use: (taken: Export) => Promise<Result>): Promise<Result> {
-    return withExport(this.store, this.scope.audience, format, use);
+  export<Result>(wanted: ExportWanted, use: (taken: Export) => Promise<Result>): Promise<Result> {
+    return withExport(this.store, this.scope.audience, wanted, use);
   }
 
   collection(wanted: Wanted): Promise<CollectionPage> {
@@ -118,16 +144,16 @@ export class Views {
     return `${this.scope.replica.state.epoch}-${this.scope.audience}-${this.horizon.cursorsFrom}`;
   }
 
-  mispManifest(): AsyncGenerator<string> {
-    return manifest(this.scope);
+  mispManifest(kind: KindName): AsyncGenerator<string> {
+    return manifest(this.scope, kind);
   }
 
-  mispHashes(): AsyncGenerator<string> {
-    return hashes(this.scope);
+  mispHashes(kind: KindName): AsyncGenerator<string> {
+    return hashes(this.scope, kind);
   }
 
-  mispEvent(uuid: string): Promise<object | undefined> {
-    return eventFile(this.scope, uuid, this.horizon);
+  mispEvent(kind: KindName, uuid: string): Promise<object | undefined> {
+    return eventFile(this.scope, kind, uuid, this.horizon);
   }
 
   /** The names under which this audience knows the sources. */

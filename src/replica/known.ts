@@ -2,6 +2,7 @@ import type { Audience } from '../core/audience.js';
 import type { Edition } from '../core/edition.js';
 import type { Policy } from '../core/policy.js';
 import { latestEdition } from '../store/editions.js';
+import { pullTimes } from '../store/feeds.js';
 import type { OwnedProfile } from '../store/profiles.js';
 import { allProfiles } from '../store/profiles.js';
 import { sourcesById } from '../store/sources.js';
@@ -16,6 +17,8 @@ export interface Known {
   policy: Policy;
   editions: Record<Audience, Edition>;
   sources: ReadonlyMap<number, Source>;
+  /** When each feed was last pulled with success, by its source's id. */
+  pullTimes: ReadonlyMap<number, number>;
   profiles: ReadonlyMap<string, OwnedProfile>;
 }
 
@@ -23,6 +26,7 @@ export interface Known {
 const VERSIONS = {
   editions: ['epoch', 'editionsVersion'],
   sources: ['epoch', 'sourcesVersion'],
+  pullTimes: ['epoch', 'sourcesVersion'],
   profiles: ['epoch', 'profilesVersion', 'accessVersion'],
 } as const;
 
@@ -47,6 +51,7 @@ async function readTables(session: Session, before: Known | undefined): Promise<
       internal: await latestEdition(session, 'internal'),
     },
     sources: unchanged('sources') ?? (await sourcesById(session)),
+    pullTimes: unchanged('pullTimes') ?? (await pullTimes(session)),
     profiles: unchanged('profiles') ?? new Map((await allProfiles(session)).map((profile) => [profile.id, profile])),
   };
 }

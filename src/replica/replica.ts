@@ -2,9 +2,15 @@ import type { Audience } from '../core/audience.js';
 import type { Cursor } from '../core/cursor.js';
 import { headOf } from '../core/cursor.js';
 import { Loading, Unavailable } from '../core/failure.js';
+import type { KindName } from '../core/kinds/names.js';
+import { KnownRanges } from '../core/known-ranges.js';
 import { Coalescer, Mutex } from '../core/mutex.js';
+import { Networks } from '../core/networks.js';
 import type { Clock } from '../core/time.js';
+import { knownRanges } from '../store/known-ranges.js';
 import { isInHistory } from '../store/marks.js';
+import { readNetworks } from '../store/networks.js';
+import { countActive } from '../store/state.js';
 import type { Store } from '../store/store.js';
 import type { State } from '../store/tables/state.js';
 import type { Index } from './index/index.js';
@@ -13,7 +19,7 @@ import { IndexKeeper } from './index/keeper.js';
 import type { Known } from './known.js';
 import { readKnown } from './known.js';
 import { Overlays } from './overlays.js';
-import { SharedAddresses } from './shared-addresses.js';
+import { Rebuilt } from './rebuilt.js';
 
 /** The replica at the end of one transaction. */
 export interface ReplicaMoment {
@@ -34,7 +40,8 @@ export class Replica {
   version: number = 0;
   /** Whether the last attempt to catch up failed. */
   isFailing: boolean = false;
-  readonly sharedAddresses: SharedAddresses;
+  readonly ranges: Rebuilt<KnownRanges>;
+  readonly networks: Rebuilt<Networks>;
   readonly overlays: Overlays;
   private readonly keeper: IndexKeeper;
   private readonly steps = new Mutex();
@@ -53,14 +60,15 @@ export class Replica {
     this.known = known;
     this.applied = known;
     this.keeper = new IndexKeeper(store, clock);
-    this.sharedAddresses = new SharedAddresses(store);
+    this.ranges = new Rebuilt(KnownRanges.builtIn(), () => knownRanges(store));
+    this.networks = new Rebuilt(Networks.NONE, () => readNetworks(store));
     this.overlays = new Overlays(store);
   }
 
   static async load(store: Store, clock: Clock): Promise<Replica> {
     const replica = new Replica(store, await readKnown(store, undefined), clock);
     await replica.catchUp();
-    await replica.sharedAddresses.built();
+    await replica.tablesBuilt();
     return replica;
   }
 
@@ -75,6 +83,10 @@ export class Replica {
     return this.keeper.index;
   }
 
+  countActive(kinds: readonly KindName[], audience: Audience): number {
+    return countActive(this.state, kinds, audience);
+  }
+
   get isLoaded(): boolean {
     return this.keeper.index !== undefined;
   }
@@ -82,6 +94,11 @@ export class Replica {
   /** The lists of an audience's latest edition. They are still served while the store is away. */
   snapshotFor(audience: Audience): Snapshot | undefined {
     return this.keeper.snapshots[audience];
+  }
+
+  /** Settles once the address ranges and the network owners are those of the last state that was read. */
+  async tablesBuilt(): Promise<void> {
+    await Promise.all([this.ranges.built(), this.networks.built()]);
   }
 
   /** Calls the listener each time that `known` or `applied` has been read again, or the store has gone back. */ on(
@@ -138,7 +155,9 @@ export class Replica {
       this.version++;
       for (const listener of this.listeners.lost) listener(known.state, before);
     }
-    this.sharedAddresses.follow(known.state);
+    const { epoch, rangesVersion, networksVersion } = known.state;
+    this.ranges.follow(`${epoch} ${rangesVersion}`);
+    this.networks.follow(`${epoch} ${networksVersion}`);
     this.move('known', known);
   }
 

@@ -61,7 +61,7 @@ export async function followStore(
 export function answerCommands(store: Store, publisher: Publisher, leaseId: string, { log }: Dependencies): void {
   async function answer(rollCall: number): Promise<void> {
     await publisher.showWrites();
-    await publisher.replica.sharedAddresses.built();
+    await publisher.replica.tablesBuilt();
     await answerRollCall(store, leaseId, rollCall);
   }
   let answered = 0;

@@ -1,4 +1,4 @@
-import { containing } from './like.js';
+import { valueContaining } from './like.js';
 import type { Session } from './store.js';
 import type { Appeal } from './tables/access.js';
 
@@ -12,11 +12,11 @@ function open({ query }: Session) {
 
 /** Oldest first, since each has someone waiting. */
 export function openAppeals(session: Session, search: string, limit: number): Promise<Appeal[]> {
-  return open(session).where(containing('domain', search)).selectAll().orderBy('createdAt').limit(limit).execute();
+  return open(session).where(valueContaining('domain', search)).selectAll().orderBy('createdAt').limit(limit).execute();
 }
 
 export async function countOpenAppeals(session: Session, search: string): Promise<number> {
-  const matching = open(session).where(containing('domain', search));
+  const matching = open(session).where(valueContaining('domain', search));
   return (await matching.select((row) => row.fn.countAll<number>().as('count')).executeTakeFirstOrThrow()).count;
 }
 

@@ -1,6 +1,7 @@
 import { groupBy } from '../core/collections.js';
 import type { Evidence, Subject } from '../core/evidence.js';
-import { endingIn } from './like.js';
+import { kindOf } from '../core/kinds/index.js';
+import { fitting } from './like.js';
 import type { Session } from './store.js';
 import { onlyNamed, subjectIdsOf } from './subjects.js';
 import type { EvidenceRow } from './tables/threats.js';
@@ -121,18 +122,21 @@ export async function subjectIdsAfter({ query }: Session, after: number, limit: 
   return rows.map((row) => row.subjectId);
 }
 
-/** Those below a domain, among the subjects with ids above `after` and up to `upTo`. */
+/** Those that an allow of a value may bear on, among the subjects with ids above `after` and up to `upTo`. */
 export async function subjectIdsBelow(
   { query }: Session,
-  domain: string,
+  value: string,
   after: number,
   upTo: number,
 ): Promise<number[]> {
-  const stretch = query
+  const patterns = kindOf(value).reachOfAllow(value);
+  const rows = await query
     .selectFrom('evidence')
     .select('subjectId')
     .distinct()
     .where('subjectId', '>', after)
-    .where('subjectId', '<=', upTo);
-  return (await stretch.where(endingIn('subject', `.${domain}`)).execute()).map((row) => row.subjectId);
+    .where('subjectId', '<=', upTo)
+    .where((row) => row.or(patterns.map((pattern) => fitting('subject', pattern))))
+    .execute();
+  return rows.map((row) => row.subjectId);
 }

@@ -22,6 +22,12 @@ export function allFeeds(session: Session): Promise<SubscribedFeed[]> {
   return feeds(session).orderBy('sourceId').execute();
 }
 
+/** When each feed was last pulled with success, by the id of its source. */
+export async function pullTimes({ query }: Session): Promise<Map<number, number>> {
+  const rows = await query.selectFrom('feeds').select(['sourceId', 'lastGoodAt']).execute();
+  return new Map(rows.map(({ sourceId, lastGoodAt }) => [sourceId, lastGoodAt ?? 0]));
+}
+
 /** Tells whether the feed still exists. */
 export async function updateFeed({ query }: Session, sourceId: number, changes: Partial<Feed>): Promise<boolean> {
   const { numUpdatedRows } = await query

@@ -1,30 +1,48 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sql } from 'kysely';
-import { AddressRanges, type RangeSet, unionOf } from '../core/address.js';
 import { distinct, groupBy } from '../core/collections.js';
 import { lineageOf, treeKeyOf } from '../core/domain.js';
 import { Guard, type GuardRule } from '../core/guard.js';
-import { builtInKnowledge } from '../core/known/index.js';
+import { kindOf } from '../core/kinds/index.js';
+import { knownRanges } from './known-ranges.js';
 import { prepared } from './prepared.js';
 import type { Session } from './store.js';
 import type { StoredRule } from './tables/threats.js';
 
-const PROTECTIONS = ['site', 'platform', 'address'] as const;
+const PROTECTIONS = ['site', 'platform', 'address', 'label'] as const;
 const RULES_AT_ONCE = 10_000;
 /** A platform can have tens of thousands of ranked tenants. The best of this many speaks for them. */
 const RANKS_COMPARED = 500;
 
+/** Starts the keys of the allows and releases that are not for names. It sorts before every name. */
+const OTHER = '!';
+
+const otherAllows = prepared((query) =>
+  query
+    .selectFrom('guardRules')
+    .select(['kind', 'value'])
+    .where((rule) => rule.and({ kind: 'allow', list: '' }))
+    .where('key', '<', '"'),
+);
 const anyRule = prepared((query) => query.selectFrom('guardRules').select('kind').limit(1));
 
-/** A guard for these names alone: it has the rules at and above each, and one of each kind below. */
-export async function guardFor(session: Session, names: readonly string[]): Promise<Guard> {
-  if (names.length === 0 || (await anyRule(session)).length === 0) return new Guard([]);
+/**
+ * A guard for these values alone. For each name that they are or are on, it has the rules at and above the name, and
+ * one of each kind below. Allows of URLs and addresses are few, so it has them all.
+ */
+export async function guardFor(session: Session, values: readonly string[]): Promise<Guard> {
+  if (values.length === 0 || (await anyRule(session)).length === 0) return new Guard([]);
   const { query, among } = session;
+  const others = values.filter((value) => !isName(value));
+  const names = others.length > 0 ? distinct(values.flatMap((value) => kindOf(value).nameOf(value) ?? [])) : values;
   const keys = names.map(treeKeyOf);
   const parents = distinct(names.flatMap((name) => lineageOf(name).slice(1))).map(treeKeyOf);
   const isUnder = sql`key > given.value and key < given.value || '~'`;
   // Few names have any rule at or below them, so one probe each finds those that are worth a closer look.
-  const { rows: near } = await sql<{ key: string; allowed: string | null; site: string | null }>`
+  const { rows: near } =
+    names.length === 0
+      ? { rows: [] }
+      : await sql<{ key: string; allowed: string | null; site: string | null }>`
     select given.value as key,
       (select r.value from "guardRules" r where kind = 'allow' and list = '' and ${isUnder} order by key limit 1) as allowed,
       (select r.value || ' ' || r.rank from (
@@ -32,9 +50,9 @@ export async function guardFor(session: Session, names: readonly string[]): Prom
         order by key limit ${sql.lit(RANKS_COMPARED)}) r order by r.rank, r.value limit 1) as site
     from ${among(keys)} as given
     where (select key from "guardRules" where key >= given.value order by key limit 1) < given.value || '~'`.execute(
-    query,
-  );
-  const wanted = [...near.map(({ key }) => key), ...parents];
+          query,
+        );
+  const wanted = [...near.map(({ key }) => key), ...parents, ...others.map((value) => OTHER + value)];
   const rules: GuardRule[] =
     wanted.length > 0
       ? await query
@@ -48,31 +66,18 @@ export async function guardFor(session: Session, names: readonly string[]): Prom
     const [value, rank] = site?.split(' ') ?? [];
     if (value) rules.push({ kind: 'site', value, rank: Number(rank) });
   }
-  return new Guard(rules);
+  rules.push(...(await otherAllows(session)));
+  return new Guard(rules, others.length > 0 ? await knownRanges(session) : undefined);
 }
 
-/** CDNs, public resolvers, sinkholes and parking services. Built in parts, with other work let in between. */
-export async function sharedAddresses({ query }: Session): Promise<RangeSet> {
-  const parts = [new AddressRanges(builtInKnowledge().addresses)];
-  for (let last = { list: '', key: '' }; ; await nextTurn()) {
-    const page = await query
-      .selectFrom('guardRules')
-      .select(['list', 'key'])
-      .where('kind', '=', 'address')
-      .where((row) => row(row.refTuple('list', 'key'), '>', row.tuple(last.list, last.key)))
-      .orderBy('list')
-      .orderBy('key')
-      .limit(RULES_AT_ONCE)
-      .execute();
-    if (page.length > 0) parts.push(new AddressRanges(page.map(({ key }) => key)));
-    const next = page[RULES_AT_ONCE - 1];
-    if (!next) return unionOf(parts);
-    last = next;
-  }
+function isName(value: string): boolean {
+  return kindOf(value).nameOf(value) === value;
 }
 
+/** A name's key has its labels from the right, so that the rules below a name are next to each other. */
 export function ruleKeyOf({ kind, value }: GuardRule): string {
-  return kind === 'address' ? value : treeKeyOf(value);
+  if (kind === 'address' || kind === 'label') return value;
+  return kind === 'site' || kind === 'platform' || isName(value) ? treeKeyOf(value) : OTHER + value;
 }
 
 export function saveRules(
@@ -89,11 +94,11 @@ export function rulesOfKind({ query }: Session, kind: 'allow' | 'release'): Prom
   return query.selectFrom('guardRules').selectAll().where('kind', '=', kind).orderBy('value').execute();
 }
 
-export function allowRuleFor({ query }: Session, domain: string): Promise<StoredRule | undefined> {
+export function allowRuleFor({ query }: Session, value: string): Promise<StoredRule | undefined> {
   return query
     .selectFrom('guardRules')
     .selectAll()
-    .where('key', '=', treeKeyOf(domain))
+    .where('key', '=', ruleKeyOf({ kind: 'allow', value }))
     .where('kind', '=', 'allow')
     .executeTakeFirst();
 }
@@ -125,7 +130,7 @@ export async function rulesOfList({ query }: Session, list: string): Promise<Gua
     for (let after: string | undefined = ''; after !== undefined; await nextTurn()) {
       const page: GuardRule[] = await query
         .selectFrom('guardRules')
-        .select(['kind', 'value', 'rank'])
+        .select(['kind', 'value', 'rank', 'note'])
         .where((rule) => rule.and({ kind, list }))
         .where('key', '>', after)
         .orderBy('key')

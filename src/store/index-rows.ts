@@ -1,5 +1,8 @@
 import { type RawBuilder, sql } from 'kysely';
 import { type Audiences, BOTH } from '../core/audience.js';
+import { PROVISOS } from '../core/kinds/kind.js';
+import type { KindName } from '../core/kinds/names.js';
+import { KIND_NAMES } from '../core/kinds/names.js';
 import { THREAT_TYPES } from '../core/threat.js';
 import { firstChangeAfter } from './changes.js';
 import type { LinkNote } from './journal.js';
@@ -11,6 +14,9 @@ const PAGE = 2500;
 /** An active threat, in the index's own units. */
 export interface IndexRow {
   id: number;
+  kind: KindName;
+  /** Its place in PROVISOS. */
+  proviso: number;
   audiences: Audiences;
   value: string;
   /** Its place in THREAT_TYPES. */
@@ -25,15 +31,19 @@ export interface IndexRow {
 
 export type IndexChange = IndexRow & { action: 'added' | 'updated' | 'removed' };
 
-/** Each column costs as much to read as the next, so the three small ones share one, and a date is sent as an age. */
+/** Each column costs as much to read as the next, so the small ones share one, and a date is sent as an age. */
 export type Packed = Pick<IndexChange, 'id' | 'value' | 'listedAt' | 'blockedBy' | 'basis' | 'action'> &
   Record<'bits' | 'age', number>;
 
 export const NUMBERS = ['id', 'bits', 'listedAt', 'age', 'blockedBy'] as const;
+function placeIn(column: string, values: readonly string[]): string {
+  return `case ${column} ${values.map((value, at) => `when '${value}' then ${at}`).join(' ')} end`;
+}
+
 export const COLUMNS: RawBuilder<unknown> =
   sql.raw(`id, value, "listedAt", "listedAt" - "firstSeen" as age, "blockedBy", basis,
-  audiences + case type ${THREAT_TYPES.map((type, at) => `when '${type}' then ${4 * at}`).join(' ')} end
-  + 32 * cast(confidence * 100 + 0.25 as integer) as bits`);
+  audiences + 4 * ${placeIn('type', THREAT_TYPES)} + 32 * cast(confidence * 100 + 0.25 as integer)
+  + 4096 * ${placeIn('proviso', PROVISOS)} + 65536 * ${placeIn('kind', KIND_NAMES)} as bits`);
 
 export function rowsOf({ id, bits, value, listedAt, age, blockedBy, basis, action }: Columns<Packed>): IndexChange[] {
   return id.map(
@@ -44,7 +54,9 @@ export function rowsOf({ id, bits, value, listedAt, age, blockedBy, basis, actio
         audiences: (bits[at] as number) & 3,
         value: value[at],
         type: ((bits[at] as number) >> 2) & 7,
-        score: (bits[at] as number) >> 5,
+        score: ((bits[at] as number) >> 5) & 127,
+        proviso: ((bits[at] as number) >> 12) & 15,
+        kind: KIND_NAMES[(bits[at] as number) >> 16],
         listedAt: listedAt[at],
         firstSeen: (listedAt[at] as number) - (age[at] as number),
         blockedBy: blockedBy[at],
@@ -85,7 +97,8 @@ export async function indexChanges(
   most: number,
 ): Promise<{ changes: IndexChange[]; upTo: number }> {
   const upTo = head - after <= most ? head : Math.min(head, (await firstChangeAfter(session, after, head)) + most - 1);
-  const rows = sql`(select ${COLUMNS}, action from changes where audiences in (1, 2, ${sql.lit(BOTH)}) and seq > ${after} and seq <= ${upTo} order by seq)`;
+  const rows = sql`(select ${COLUMNS}, action from changes
+    where kind in (${sql.join(KIND_NAMES)}) and audiences in (1, 2, ${sql.lit(BOTH)}) and seq > ${after} and seq <= ${upTo} order by seq)`;
   const columns = await readPacked<Packed>(session, rows, NUMBERS, ['value', 'basis', 'action']);
   return { changes: rowsOf(columns), upTo };
 }
@@ -121,28 +134,13 @@ export async function* heldNames(session: Session): AsyncGenerator<[value: strin
   }
 }
 
-/** Each name that has an ended threat, at least once. */
-export function endedNames(session: Session): AsyncGenerator<string[]> {
-  return names(
-    session,
-    (after) => sql`select value as name from threats where "endedAt" is not null and value > ${after} order by value`,
-  );
-}
-
-/** The addresses and ranges that evidence is about. */
-export function addressesWithEvidence(session: Session): AsyncGenerator<string[]> {
-  return names(session, (after) => sql`select name from "addressSubjects" where name > ${after} order by name`);
-}
-
-async function* names(session: Session, after: (name: string) => RawBuilder<unknown>): AsyncGenerator<string[]> {
+/** Each value that has an ended threat, at least once. */
+export async function* endedValues(session: Session): AsyncGenerator<string[]> {
   for (let last: string | undefined = ''; last !== undefined; ) {
-    const { name }: { name: string[] } = await readPacked<{ name: string }>(
-      session,
-      sql`(${after(last)} limit ${PAGE})`,
-      [],
-      ['name'],
-    );
-    yield name;
-    last = name[PAGE - 1];
+    const rows: RawBuilder<unknown> = sql`(select value from threats
+      where "endedAt" is not null and value > ${last} order by value limit ${PAGE})`;
+    const { value }: { value: string[] } = await readPacked<{ value: string }>(session, rows, [], ['value']);
+    yield value;
+    last = value[PAGE - 1];
   }
 }

@@ -24,13 +24,13 @@ export interface Notes {
   /** The ids of threats whose blocks or basis changed. */
   threats: number[];
   links: LinkNote[];
-  held: [domain: string, heldFor: Audiences | 0][];
-  /** Those that evidence is about. */
-  addresses: string[];
+  held: [value: string, heldFor: Audiences | 0][];
+  /** The subjects whose indexed evidence changed. */
+  evidence: [id: number, value: string][];
 }
 
 export function emptyNotes(): Notes {
-  return { threats: [], links: [], held: [], addresses: [] };
+  return { threats: [], links: [], held: [], evidence: [] };
 }
 
 export function linkNote({

@@ -1,4 +1,5 @@
 import { groupBy } from '../core/collections.js';
+import type { Evidence } from '../core/evidence.js';
 import { readState } from './state.js';
 import type { Session } from './store.js';
 import type { Lapsed } from './tables/state.js';
@@ -17,6 +18,16 @@ export async function setAsideIfUncertain<Row extends { expiresAt: number }>(
       .filter(({ expiresAt }) => expiresAt > certainUntil)
       .map((row) => ({ kind, key: keyOf(row), expiresAt: row.expiresAt, content: JSON.stringify(row) })),
   );
+}
+
+export async function setAsideEvidence(session: Session, ended: readonly Evidence[]): Promise<void> {
+  if (ended.length > 0)
+    await setAsideIfUncertain(
+      session,
+      'evidence',
+      ended,
+      (item) => `${item.sourceId} ${item.internal} ${item.subject}`,
+    );
 }
 
 export function lapsedEndingAfter({ query }: Session, time: number, limit: number): Promise<Lapsed[]> {

@@ -1,18 +1,23 @@
 import { sql } from 'kysely';
-import { AUDIENCES, type Audience, isFor } from '../core/audience.js';
-import { distinct } from '../core/collections.js';
+import { AUDIENCES, isFor } from '../core/audience.js';
+import { distinct, groupBy } from '../core/collections.js';
 import { EVENT_SPAN, eventOf } from '../core/shared-ids.js';
 import { SECOND } from '../core/time.js';
+import { ofKinds } from './like.js';
 import type { Session } from './store.js';
 import type { MispEvent } from './tables/sharing.js';
 import type { Threat } from './tables/threats.js';
 import { rowsFor } from './threats.js';
 
-function eventsOf(threats: readonly Threat[]): Pick<MispEvent, 'audience' | 'number'>[] {
-  return AUDIENCES.flatMap((audience) => {
-    const own = threats.filter(({ audiences }) => isFor(audiences, audience));
-    return distinct(own.map(({ id }) => eventOf(id))).map((number) => ({ audience, number }));
-  });
+type EventKey = Pick<MispEvent, 'kind' | 'audience' | 'number'>;
+
+function eventsOf(threats: readonly Threat[]): EventKey[] {
+  return [...groupBy(threats, ({ kind }) => kind)].flatMap(([kind, ofKind]) =>
+    AUDIENCES.flatMap((audience) => {
+      const own = ofKind.filter(({ audiences }) => isFor(audiences, audience));
+      return distinct(own.map(({ id }) => eventOf(id))).map((number) => ({ kind, audience, number }));
+    }),
+  );
 }
 
 /** Notes that the events of these threats have changed. */
@@ -24,7 +29,7 @@ export async function touchEvents({ query }: Session, threats: readonly Threat[]
   await query
     .insertInto('mispEvents')
     .values(eventsOf(threats).map((event) => ({ ...event, createdAt: now, timestamp })))
-    .onConflict((conflict) => conflict.columns(['audience', 'number']).doUpdateSet({ timestamp: risen }))
+    .onConflict((conflict) => conflict.columns(['kind', 'audience', 'number']).doUpdateSet({ timestamp: risen }))
     .execute();
 }
 
@@ -41,11 +46,13 @@ export async function dropEmptyEvents(session: Session, deleted: readonly Threat
 
 export function eventsFrom(
   { query }: Session,
-  audience: Audience,
-  number: number,
+  { kind, audience, number }: EventKey,
   limit: number,
 ): Promise<MispEvent[]> {
-  const events = query.selectFrom('mispEvents').selectAll().where('audience', '=', audience);
+  const events = query
+    .selectFrom('mispEvents')
+    .selectAll()
+    .where((row) => row.and({ kind, audience }));
   return events.where('number', '>=', number).orderBy('number').limit(limit).execute();
 }
 
@@ -53,10 +60,11 @@ export function threatsOfEvent(session: Session, event: MispEvent): Promise<Thre
   return threatsIn(session, event).selectAll().orderBy('id').execute();
 }
 
-function threatsIn({ query }: Session, { audience, number }: Pick<MispEvent, 'audience' | 'number'>) {
+function threatsIn({ query }: Session, { kind, audience, number }: EventKey) {
   return query
     .selectFrom('threats')
     .where('id', '>=', number * EVENT_SPAN)
     .where('id', '<', (number + 1) * EVENT_SPAN)
-    .where('audiences', 'in', rowsFor(audience));
+    .where('audiences', 'in', rowsFor(audience))
+    .where(ofKinds([kind]));
 }

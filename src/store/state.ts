@@ -1,6 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { AUDIENCES } from '../core/audience.js';
+import type { Audience } from '../core/audience.js';
+import { AUDIENCES, isFor } from '../core/audience.js';
+import { groupBy } from '../core/collections.js';
 import { firstEdition } from '../core/edition.js';
+import type { KindName } from '../core/kinds/names.js';
 import { type Policy, type PolicyValues, policyFrom } from '../core/policy.js';
 import { SECOND } from '../core/time.js';
 import { latestStamp, saveEditions } from './editions.js';
@@ -8,6 +11,7 @@ import { addMark, newTag, takeEmptyPlace } from './marks.js';
 import { prepared } from './prepared.js';
 import type { Session } from './store.js';
 import type { State } from './tables/state.js';
+import type { Threat } from './tables/threats.js';
 
 export async function createState(session: Session, now: number): Promise<void> {
   const [cookieKey, serviceId] = [32, 5].map((size) => randomBytes(size).toString('hex'));
@@ -37,12 +41,29 @@ export async function updateState({ query }: Session, changes: Partial<State>): 
 
 export async function bumpVersion(
   { query }: Session,
-  version: 'accessVersion' | 'sourcesVersion' | 'profilesVersion' | 'rollCall',
+  version: 'accessVersion' | 'sourcesVersion' | 'profilesVersion' | 'networksVersion' | 'rollCall',
 ): Promise<void> {
   await query
     .updateTable('state')
     .set((state) => ({ [version]: state(version, '+', 1) }))
     .execute();
+}
+
+/** How many threats of some kinds are active for an audience. */
+export function countActive({ activeCounts }: State, kinds: readonly KindName[], audience: Audience): number {
+  const counts: Record<string, number> = JSON.parse(activeCounts);
+  return kinds.reduce((sum, kind) => sum + (counts[`${kind} ${audience}`] ?? 0), 0);
+}
+
+/** Counts threats that have become active, or with -1 that have ended. The caller saves the state. */
+export function addToActive(state: State, threats: readonly Threat[], amount: 1 | -1): void {
+  const counts: Record<string, number> = JSON.parse(state.activeCounts);
+  for (const [kind, own] of groupBy(threats, (threat) => threat.kind))
+    for (const audience of AUDIENCES)
+      counts[`${kind} ${audience}`] =
+        (counts[`${kind} ${audience}`] ?? 0) +
+        amount * own.filter(({ audiences }) => isFor(audiences, audience)).length;
+  state.activeCounts = JSON.stringify(counts);
 }
 
 /** The stored policy, with one run's own values over it. */

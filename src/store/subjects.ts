@@ -37,29 +37,16 @@ export async function deleteSubjects({ query, among }: Session, subjects: readon
     .execute();
 }
 
-export async function saveAddressSubjects(
-  session: Session,
-  added: readonly SubjectName[],
-  gone: readonly SubjectName[],
-): Promise<void> {
-  const { query, among } = session;
-  await session.upsert(
-    'addressSubjects',
-    added.map(({ name, id }) => ({ name, id })),
+export async function unjudgedSubjectIds({ query }: Session, limit: number): Promise<number[]> {
+  return (await query.selectFrom('unjudgedSubjects').select('id').orderBy('id').limit(limit).execute()).map(
+    ({ id }) => id,
   );
-  if (gone.length > 0)
-    await query
-      .deleteFrom('addressSubjects')
-      .where('name', 'in', among(gone.map(({ name }) => name)))
-      .execute();
 }
 
-export function addressSubjectsAfter({ query }: Session, name: string, limit: number): Promise<SubjectName[]> {
-  return query
-    .selectFrom('addressSubjects')
-    .selectAll()
-    .where('name', '>', name)
-    .orderBy('name')
-    .limit(limit)
-    .execute();
+export async function unmarkSubjects(
+  { query, among }: Session,
+  table: 'indexedSubjects' | 'unjudgedSubjects',
+  ids: readonly number[],
+): Promise<void> {
+  if (ids.length > 0) await query.deleteFrom(table).where('id', 'in', among(ids)).execute();
 }

@@ -1,8 +1,9 @@
 import type { Edition } from '../core/edition.js';
 import type { Account, Appeal, AuditEntry, Invite, Key, Restriction, SignIn, Usage } from './tables/access.js';
 import type { Alert, Doubt, Mailing, Notice, SensorDay } from './tables/alerts.js';
+import type { Bouncer, LostListing } from './tables/bouncers.js';
 import type { ConsumerCursor, Enrichment } from './tables/consumers.js';
-import type { Feed, FeedStepPart } from './tables/feeds.js';
+import type { Feed, FeedStepPart, NetworksPart } from './tables/feeds.js';
 import type { Profile, ProfileEntry, ProfileFetch, ProfileRefusal } from './tables/profiles.js';
 import type { MinuteBlocks, Sensor, StoredReceipt, ThreatBlocks } from './tables/sensors.js';
 import type { FeedObject, MispEvent } from './tables/sharing.js';
@@ -47,8 +48,13 @@ export interface Tables {
   sources: Source;
   subjects: SubjectName;
   unfiledSubjects: SubjectName;
-  /** The subjects that are addresses or ranges, once more. */
-  addressSubjects: SubjectName;
+  /** The subjects whose evidence every node keeps in memory. */
+  indexedSubjects: { id: number };
+  /** The subjects that a migration has left to be judged. */
+  unjudgedSubjects: { id: number };
+  networks: NetworksPart;
+  bouncers: Bouncer;
+  lostListings: LostListing;
   evidence: EvidenceRow;
   threats: Threat;
   changes: Change;
@@ -106,10 +112,14 @@ export const PRIMARY_KEYS: { [Table in keyof Tables]: (keyof Tables[Table] & str
   sources: ['id'],
   subjects: ['name'],
   unfiledSubjects: ['id'],
-  addressSubjects: ['name'],
+  indexedSubjects: ['id'],
+  unjudgedSubjects: ['id'],
+  networks: ['part'],
+  bouncers: ['id'],
+  lostListings: ['audience', 'value'],
   evidence: ['subjectId', 'sourceId', 'internal'],
   threats: ['id', 'audiences'],
-  changes: ['audiences', 'seq'],
+  changes: ['kind', 'audiences', 'seq'],
   editions: ['audience', 'stamp'],
   unlisted: ['value'],
   dismissals: ['value'],
@@ -129,7 +139,7 @@ export const PRIMARY_KEYS: { [Table in keyof Tables]: (keyof Tables[Table] & str
   feeds: ['sourceId'],
   feedSteps: ['sourceId', 'step', 'part'],
   feedObjects: ['sourceId', 'kind', 'id', 'part'],
-  mispEvents: ['audience', 'number'],
+  mispEvents: ['kind', 'audience', 'number'],
   leases: ['id'],
   sensors: ['id'],
   receipts: ['sourceId', 'batchId'],

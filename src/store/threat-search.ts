@@ -1,13 +1,17 @@
 import { sql } from 'kysely';
 import type { Audience } from '../core/audience.js';
+import { urlHostOf } from '../core/endpoint.js';
+import type { KindName } from '../core/kinds/names.js';
 import type { ThreatStatus, ThreatType } from '../core/threat.js';
-import { containing } from './like.js';
+import { URL_START } from '../core/url.js';
+import { containing, fitting, ofKinds, valueContaining } from './like.js';
 import type { Session } from './store.js';
 import type { Threat } from './tables/threats.js';
 import { rowsFor } from './threats.js';
 
 export interface ThreatFilter {
   audience: Audience;
+  kinds: readonly KindName[];
   text: string;
   type: ThreatType | undefined;
   status: ThreatStatus | undefined;
@@ -27,14 +31,14 @@ export function threatBefore({ query }: Session, id: number): Promise<Threat | u
 /** The newest matching threats with ids from `first` to `last`. */
 export function matchingThreats(
   { query, among }: Session,
-  { audience, text, type, status, since, blocked, hasContext, sourceId, address, subjectIds }: ThreatFilter,
+  { audience, kinds, text, type, status, since, blocked, hasContext, sourceId, address, subjectIds }: ThreatFilter,
   [first, last]: [number, number],
   limit: number,
 ): Promise<Threat[]> {
   let rows = query.selectFrom('threats').selectAll().where('id', '>=', first).where('id', '<=', last);
-  rows = rows.where('audiences', 'in', rowsFor(audience));
+  rows = rows.where('audiences', 'in', rowsFor(audience)).where(ofKinds(kinds));
   if (since > 0) rows = rows.where('listedAt', '>=', since);
-  if (text) rows = rows.where(containing('value', text));
+  if (text) rows = rows.where(valueContaining('value', text));
   if (type) rows = rows.where('type', '=', type);
   if (status) rows = rows.where('status', '=', status);
   if (blocked) rows = rows.where('blockedBy', '>', 0);
@@ -47,7 +51,8 @@ export function matchingThreats(
     );
   if (address)
     rows = rows.where(
-      sql<boolean>`exists (select 1 from links l where l.domain = threats.value and l.address || '' = ${address})`,
+      sql<boolean>`(value = ${address} or ${fitting('value', [`${URL_START}${urlHostOf(address)}/`, ''])}
+        or exists (select 1 from links l where l.domain = threats.value and l.address || '' = ${address}))`,
     );
   return rows.orderBy('id', 'desc').limit(limit).execute();
 }

@@ -1,7 +1,8 @@
 import { sql } from 'kysely';
 import { type Audience, type Audiences, BIT_OF, BOTH, isFor } from '../core/audience.js';
-import { lineageOf } from '../core/domain.js';
+import { coversOf, kindOf } from '../core/kinds/index.js';
 import { EVENT_SPAN } from '../core/shared-ids.js';
+import { knownRanges } from './known-ranges.js';
 import { prepared } from './prepared.js';
 import type { Session } from './store.js';
 import { onlyNamed, subjectIdsOf } from './subjects.js';
@@ -53,16 +54,24 @@ export async function saveThreats(
   await session.upsert('threats', threats);
 }
 
-/** The nearest active threat at or above a name. */
-export async function nearestThreat(session: Session, value: string, audience: Audience): Promise<Threat | undefined> {
-  const threats = await activeThreats(session, lineageOf(value));
-  return threats.filter((row) => isFor(row.audiences, audience)).sort((a, b) => b.value.length - a.value.length)[0];
+/** The active threats that apply to a value: its own first, and then each wider one. */
+export async function threatsOver(session: Session, value: string, audience: Audience): Promise<Threat[]> {
+  const covers = coversOf(value);
+  const threats = (await activeThreats(session, covers)).filter((row) => isFor(row.audiences, audience));
+  const ranges = await knownRanges(session);
+  return threats
+    .filter((threat) => kindOf(value).isListedBy(value, threat, ranges))
+    .sort((a, b) => covers.indexOf(a.value) - covers.indexOf(b.value));
 }
 
-export type ActiveThreat = Pick<Threat, 'id' | 'value' | 'type'>;
+export type ActiveThreat = Pick<Threat, 'id' | 'kind' | 'value' | 'proviso'>;
 
 export function activeAfter({ query }: Session, id: number, limit: number): Promise<ActiveThreat[]> {
-  const active = query.selectFrom('threats').select(['id', 'value', 'type']).distinct().where('status', '=', 'active');
+  const active = query
+    .selectFrom('threats')
+    .select(['id', 'kind', 'value', 'proviso'])
+    .distinct()
+    .where('status', '=', 'active');
   return active.where('id', '>', id).orderBy('id').limit(limit).execute();
 }
 

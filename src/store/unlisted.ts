@@ -1,11 +1,12 @@
 import type { Hold } from '../core/hold.js';
-import { containing } from './like.js';
+import type { KindName } from '../core/kinds/names.js';
+import { valueContaining } from './like.js';
 import type { Session } from './store.js';
 import type { Unlisted } from './tables/threats.js';
 
 const MOST_COUNTED = 100_000;
 
-/** What the operator has allowed needs no second look. */
+/** What the operator has allowed, and a shared address, need no second look. */
 export const URGENCY = { allowed: -1, weak: 0, held: 1, wasListed: 2, doubted: 3 } as const;
 
 export type Held = Unlisted & Hold;
@@ -23,8 +24,8 @@ export function heldAfter(session: Session, after: string, limit: number): Promi
   return held(session).where('value', '>', after).orderBy('value').limit(limit).execute();
 }
 
-export function newestHeld(session: Session): Promise<Held[]> {
-  return held(session).orderBy('since', 'desc').orderBy('value').execute();
+export function newestHeld(session: Session, kinds: readonly KindName[]): Promise<Held[]> {
+  return held(session).where('kind', 'in', kinds).orderBy('since', 'desc').orderBy('value').execute();
 }
 
 export async function deleteUnlisted({ query, among }: Session, values: readonly string[]): Promise<void> {
@@ -32,6 +33,7 @@ export async function deleteUnlisted({ query, among }: Session, values: readonly
 }
 
 export interface ReviewFilter {
+  kinds: readonly KindName[];
   text: string;
   reason: Unlisted['reason'] | 'was listed' | undefined;
   sourceId: number | undefined;
@@ -42,15 +44,16 @@ export interface ReviewFilter {
 /** The most urgent first, and among equals the newest. With a rare filter it reads the whole queue. */
 export function waitingForReview(
   { query }: Session,
-  { text, reason, sourceId, dismissed, after }: ReviewFilter,
+  { kinds, text, reason, sourceId, dismissed, after }: ReviewFilter,
   limit: number,
 ): Promise<Unlisted[]> {
   let rows = query
     .selectFrom('unlisted')
     .selectAll()
     .where('dismissed', '=', dismissed ? 1 : 0)
-    .where('urgency', '>=', URGENCY.weak);
-  if (text) rows = rows.where(containing('value', text));
+    .where('urgency', '>=', URGENCY.weak)
+    .where('kind', 'in', kinds);
+  if (text) rows = rows.where(valueContaining('value', text));
   if (reason)
     rows = reason === 'was listed' ? rows.where('urgency', '=', URGENCY.wasListed) : rows.where('reason', '=', reason);
   if (sourceId !== undefined)
@@ -62,12 +65,17 @@ export function waitingForReview(
   return rows.orderBy('urgency', 'desc').orderBy('since', 'desc').orderBy('value', 'desc').limit(limit).execute();
 }
 
-export async function countWaiting({ query }: Session, kind: 'held' | 'hints'): Promise<number> {
+export async function countWaiting(
+  { query }: Session,
+  group: 'held' | 'hints',
+  kinds: readonly KindName[],
+): Promise<number> {
   const first = query
     .selectFrom('unlisted')
     .select('urgency')
     .where('dismissed', '=', 0)
-    .where('urgency', kind === 'hints' ? '=' : '>', URGENCY.weak)
+    .where('kind', 'in', kinds)
+    .where('urgency', group === 'hints' ? '=' : '>', URGENCY.weak)
     .limit(MOST_COUNTED);
   const counting = query.selectFrom(first.as('first')).select((row) => row.fn.countAll<number>().as('count'));
   return (await counting.executeTakeFirstOrThrow()).count;

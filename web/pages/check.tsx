@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
-import type { DomainLookup, ThreatRecord } from '../../src/client/index.js';
+import type { ThreatOfKind } from '../../src/client/index.js';
 import type { Checked, Site } from '../../src/contract/dashboard/records.js';
+import type { KindName } from '../../src/contract/kinds.js';
 import { ask } from '../lib/api.js';
 import { useLoad } from '../lib/load.js';
 import type { PageProps } from '../lib/page.js';
@@ -14,10 +15,22 @@ import { Table } from '../parts/table.js';
 
 const SOURCES: Record<string, string> = { sensor: 'A sensor', operator: "This service's operator" };
 
+const WITHIN: Record<KindName, string> = {
+  domain: 'is part of a listed name',
+  url: 'is covered by a listed URL',
+  address: 'is at a listed address or in a listed range',
+};
+
 export function CheckForm({ label, name }: { label: string; name?: string }): VNode {
   return (
     <Form<'name'> inline submit="Check" onSubmit={(values) => go(href('/check', { name: values.name.trim() }))}>
-      <Field label={label} name="name" defaultValue={name} placeholder="A domain or a URL" maxLength={2000} />
+      <Field
+        label={label}
+        name="name"
+        defaultValue={name}
+        placeholder="A domain, a URL or an IP address"
+        maxLength={2000}
+      />
     </Form>
   );
 }
@@ -25,8 +38,10 @@ export function CheckForm({ label, name }: { label: string; name?: string }): VN
 export function Check({ site, query: { name } }: PageProps): VNode {
   return (
     <div class="narrow">
-      <Heading title="Why is this blocked?">See whether this service lists a name, and on what evidence.</Heading>
-      <CheckForm label="Domain or URL" name={name} />
+      <Heading title="Why is this blocked?">
+        See whether this service lists a name, a link or an address, and on what evidence.
+      </Heading>
+      <CheckForm label="Domain, URL or address" name={name} />
       {name && (
         <div class="stack" aria-live="polite">
           <Verdict key={name} name={name} site={site} />
@@ -48,7 +63,7 @@ function Verdict({ name, site }: { name: string; site: Site }): VNode {
           ) : found.listed_www ? (
             <Card title="Its www name is listed" aside={<Badge tone="warn">partly blocked</Badge>}>
               <p>
-                This service lists <Name>{found.listed_www}</Name>, though not <Name>{found.domain}</Name> itself.
+                This service lists <Name>{found.listed_www}</Name>, though not <Name>{found.value}</Name> itself.
               </p>
               <p>
                 <a href={href('/check', { name: found.listed_www })}>See why, or appeal</a>
@@ -67,18 +82,18 @@ function Verdict({ name, site }: { name: string; site: Site }): VNode {
   );
 }
 
-function NotListed({ domain, profiles }: Pick<Checked, 'domain' | 'profiles'>): VNode {
+function NotListed({ value, profiles }: Pick<Checked, 'value' | 'profiles'>): VNode {
   const isBlocked = profiles.some(({ blocked }) => blocked);
   return (
     <Card title="Not listed" aside={!isBlocked && <Badge tone="good">not blocked by us</Badge>}>
       <p>
-        This service doesn't list <Name>{domain}</Name>. That doesn't mean that it is safe.
+        This service doesn't list <Name>{value}</Name>. That doesn't mean that it is safe.
       </p>
       {!isBlocked && (
         <p class="muted">If it is blocked for you, another list has it, or your resolver has an old copy of ours.</p>
       )}
       <p>
-        <a href={href('/report', { name: domain })}>Report it as malicious</a>
+        <a href={href('/report', { name: value })}>Report it as malicious</a>
       </p>
     </Card>
   );
@@ -99,25 +114,29 @@ function OwnProfiles({ profiles }: Pick<Checked, 'profiles'>): VNode | null {
 }
 
 function Listed({
+  kind,
+  value,
   domain,
   threat,
   evidence,
   context,
   site,
-}: DomainLookup & { threat: ThreatRecord; site: Site }): VNode {
+}: Checked & { threat: ThreatOfKind; site: Site }): VNode {
+  // A link that is blocked for its host's sake comes off the list only with its host.
+  const appealed = threat.kind === kind ? value : (domain ?? threat.value);
   async function appeal(values: Record<'message' | 'contact', string>): Promise<void> {
-    go(`${href('/appeal')}#${(await ask('POST /app/appeals', { domain, ...values })).token}`);
+    go(`${href('/appeal')}#${(await ask('POST /app/appeals', { domain: appealed, ...values })).token}`);
   }
   return (
     <>
       <Card title={`Listed as ${threat.type}`} aside={<Badge tone="bad">blocked</Badge>}>
         <p>
-          {domain !== threat.domain && (
+          {value !== threat.value && (
             <>
-              <Name>{domain}</Name> is part of a listed name.{' '}
+              <Name>{value}</Name> {WITHIN[threat.kind]}.{' '}
             </>
           )}
-          <Name>{threat.domain}</Name> was listed <Time at={threat.timestamp} />, with a confidence of{' '}
+          <Name>{threat.value}</Name> was listed <Time at={threat.timestamp} />, with a confidence of{' '}
           {threat.confidence.toFixed(2)}.
         </p>
         {hasContext(context) && (
@@ -137,7 +156,7 @@ function Listed({
         />
       </Card>
       <Card title="Is this a mistake?">
-        <p class="muted">The operator reads each appeal. The name stays listed until then.</p>
+        <p class="muted">The operator reads each appeal. The listing stays until then.</p>
         <Form submit="Send appeal" onSubmit={appeal}>
           <Labelled label="Why should it come off the list?">
             {(ids) => <textarea {...ids} name="message" rows={4} required maxLength={2000} />}

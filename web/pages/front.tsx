@@ -19,7 +19,10 @@ export function Front({ site }: PageProps): VNode {
     <>
       <div class="hero">
         <h1>Threats seen once, blocked everywhere</h1>
-        <p class="muted">Malicious domains from sensors and open feeds, as an API, a live stream and DNS blocklists.</p>
+        <p class="muted">
+          Malicious domains, links and addresses from sensors and open feeds, as an API, a live stream and DNS
+          blocklists.
+        </p>
         <CheckForm label="Why is this blocked?" />
         <p>
           <a href={href('/report')}>Report a malicious site</a>

@@ -31,11 +31,11 @@ export function Report({ site, query }: PageProps): VNode {
           beside={<span role="status">{sent && 'Thank you. Your report was received.'}</span>}
         >
           <Field
-            label="Domain or URL"
+            label="Domain, URL or address"
             name="domain"
             defaultValue={query.name}
             maxLength={2000}
-            hint="Names that are listed already, and well-known or allowed sites, are passed over."
+            hint="For a page or a file on a well-known site, give the whole link. What is listed already, or allowed, is passed over."
           />
           <Select label="What it does" name="type" options={TYPES} />
           <Labelled label="What did you see? (optional)" hint="Only the operator sees it.">

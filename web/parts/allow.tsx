@@ -28,23 +28,27 @@ async function restore(domain: string, previous: Allowed | null, present: Allowe
   else if (present) await operate('allow --remove', { domain });
 }
 
+async function isHeld(subject: string): Promise<boolean> {
+  const found = await operate('explain', { subject });
+  return (found.url ?? found).outcome === 'held';
+}
+
 export async function allow(input: Input<'allow'>): Promise<void> {
   if (!(await agreesToEffects('Allow', input.domain))) return;
   const made = await operate('allow', input);
   const { domain, retracted, retracted_count, previous } = made;
   const parents = retracted.filter((name) => domain.endsWith(`.${name}`));
   const among = parents.length > 0 ? `, among them its parent ${parents.join(' and ')}` : '';
-  const effect = retracted_count > 0 ? `, which took ${counted(retracted_count, 'name')} off the list${among}` : '';
+  const effect = retracted_count > 0 ? `, which took ${counted(retracted_count, 'threat')} off the list${among}` : '';
   toast(previous ? `Changed the allow of ${domain}.` : `Allowed ${domain}${effect}.`, async () => {
     await restore(domain, previous, made);
-    if (made.ended_release && (await operate('explain', { subject: domain })).verdict === 'held')
-      await operate('held release', { domain });
+    if (made.ended_release && (await isHeld(domain))) await operate('held release', { domain });
   });
 }
 
 export async function removeAllow(domain: string): Promise<void> {
   const { listed_count, previous } = await operate('allow --remove', { domain });
-  const effect = listed_count > 0 ? `, which listed ${counted(listed_count, 'name')}` : '';
+  const effect = listed_count > 0 ? `, which listed ${counted(listed_count, 'threat')}` : '';
   toast(`${domain} is no longer allowed${effect}.`, () => restore(domain, previous, null));
 }
 
@@ -85,7 +89,7 @@ export function AllowFor({ domain, present }: { domain: string; present?: Allowe
   }
   return (
     <Ask verb={present ? 'Change' : 'Allow'} subject={domain} onSubmit={save}>
-      <p>It stays off every list, with its subdomains and its parents.</p>
+      <p>It stays off every list. So does all that it covers, such as subdomains, and all that would block it.</p>
       <AllowFields present={present} />
     </Ask>
   );
@@ -118,7 +122,7 @@ export function ListAnyway({
       <blockquote>{why}</blockquote>
       {isProtected && (
         <Check name="protected" required>
-          This is a top site or a platform, and I mean to block all of it
+          This is a top site, a platform or one of its own pages, and I mean to block it
         </Check>
       )}
     </Ask>

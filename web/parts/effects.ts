@@ -13,9 +13,9 @@ export async function agreesToEffects(verb: 'Allow' | 'Watch', given: string): P
       !released &&
       `${domain} is listed. A watched domain is protected, so it will come off the list.`,
     verb === 'Allow' && released && `You listed ${domain} in spite of the guard. Allowing it erases that decision.`,
-    parents.length > 0 && `Its listed parent ${parents.join(' and ')} will come off the list too.`,
+    parents.length > 0 && `${parents.join(' and ')} would block it, and so will come off the list too.`,
     some.length > 0 &&
-      `${counted(found.listed_subdomain_count, 'listed subdomain')} ${verb === 'Allow' ? 'will' : 'may'} come off the list too: ${some.join(', ')}${more > 0 ? ` and ${count(more)} more` : ''}.`,
+      `${counted(found.listed_subdomain_count, 'threat')} within it ${verb === 'Allow' ? 'will' : 'may'} come off the list too: ${some.join(', ')}${more > 0 ? ` and ${count(more)} more` : ''}.`,
   ];
   return agreesTo(
     verb,

@@ -14,6 +14,7 @@ const EXAMPLES: Record<string, string> = {
   [STREAM]: 'Live stream (Pro)',
   '/v1/threats/ip/203.0.113.7': 'IP reputation (Pro)',
   '/v1/threats/domain/bad.example': 'One domain',
+  '/v1/threats/url?url=https://bad.example/login': 'One URL',
   [LOOKUP]: 'Bulk lookup (Pro)',
   '/v1/changes?after=CURSOR': 'Changes since a cursor (Pro)',
   '/blocklist.txt': 'Blocklist',
@@ -116,7 +117,11 @@ export function TryIt({
         <Select label="Endpoint" name="example" options={EXAMPLES} value={example} onChoose={choose} />
         <Field label="Path" value={path} pattern="/.*" onInput={(event) => setPath(event.currentTarget.value)} />
         {body && (
-          <Field label="Names and addresses" value={items} onInput={(event) => setItems(event.currentTarget.value)} />
+          <Field
+            label="Names, URLs and addresses"
+            value={items}
+            onInput={(event) => setItems(event.currentTarget.value)}
+          />
         )}
         <Field
           label="Key"

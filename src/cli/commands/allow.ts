@@ -6,7 +6,7 @@ import { nameList, print, tableOf } from '../output.js';
 export function allowCommand(program: Command): void {
   const { command, input } = declare(program, 'allow', { without: ['domain'] });
   command
-    .argument('[domain]')
+    .argument('[value]', 'a domain, a URL, an address or a range')
     .addOption(new Option('--list', 'show the allowlist').conflicts(['for', 'remove']))
     .addOption(new Option('--remove', 'end the entry, so that live evidence lists the name again').conflicts('for'))
     .action(async (domain: string | undefined, { list, remove }: { list?: boolean; remove?: boolean }) => {
@@ -17,12 +17,13 @@ export function allowCommand(program: Command): void {
           rules,
           tableOf(
             rules,
-            { domain: 'domain', since: 'created_at', until: 'expires_at', note: 'note' },
+            { allowed: 'domain', since: 'created_at', until: 'expires_at', note: 'note' },
             'The allowlist is empty.',
           ),
         );
       }
-      if (domain === undefined) throw new Failure('No domain was given; name one, or show the allowlist with --list.');
+      if (domain === undefined)
+        throw new Failure('Nothing was given; name a domain, a URL or an address, or show the allowlist with --list.');
       if (remove) {
         const ended = await run(command, 'allow --remove', { domain });
         return print(command, ended, [`${ended.domain} is no longer allowed.`, ...nameList('Listed', ended.listed)]);

@@ -3,57 +3,54 @@ import type { OperationOutput } from '../../contract/admin/index.js';
 import { excerpt } from '../../core/text.js';
 import { operationCommand } from '../operation.js';
 
-type Explanation = OperationOutput<'explain'>;
+type Explanation = Omit<OperationOutput<'explain'>, 'input' | 'url'>;
 type Stage = [stage: string, finding: string];
 
 export function explainCommand(program: Command): void {
-  operationCommand(program, 'explain', { args: ['subject'] }, (found) => {
-    const skipped: Stage[] = [
-      ['normalise', `skipped: ${found.reason}`],
-      ['verdict', 'it can never be listed'],
-    ];
-    const stages = found.domain ? domainStages(found) : found.ip ? addressStages(found) : skipped;
-    return [excerpt(found.input, 300), ...stages.map(([stage, finding]) => `  ${stage.padEnd(10)} ${finding}`)];
-  });
+  operationCommand(program, 'explain', { args: ['subject'] }, ({ input, url, ...host }) => [
+    excerpt(input, 300),
+    ...(url ? [...linesOf(url), "The URL's host:"] : []),
+    ...linesOf(host),
+  ]);
 }
 
-function domainStages(found: Explanation): Stage[] {
-  const { domain, verdict, guard_says, would_list, threat, audience, addresses = [] } = found;
-  const listing = `listed as ${threat?.type} since ${threat?.timestamp}${audience === 'internal' ? ', for the internal audience only' : ''}`;
-  const unlisted: Record<string, string> = {
-    listed: 'about to be listed',
-    held: `held: ${found.reason}`,
-    weak: 'not listed: too weak',
-    unknown: 'not listed: no live evidence',
-  };
+function linesOf(found: Explanation): string[] {
+  const skipped: Stage[] = [
+    ['normalise', `skipped: ${found.reason}`],
+    ['verdict', 'it can never be listed'],
+  ];
+  return (found.value ? stagesOf(found) : skipped).map(([stage, finding]) => `  ${stage.padEnd(10)} ${finding}`);
+}
+
+function stagesOf(found: Explanation): Stage[] {
+  const { kind, value, guard_says, would_list, network, labels = [], reputation, addresses = [], domains = [] } = found;
+  const ifSo = (condition: unknown, stage: Stage): Stage[] => (condition ? [stage] : []);
   return [
-    ['normalise', `the domain ${domain}`],
+    ['normalise', `the ${kind === 'url' ? 'URL' : kind} ${value}`],
+    ...ifSo(network, ['network', `AS${network?.asn} ${network?.name} (${network?.range})`]),
+    ...ifSo(labels.length > 0, ['labels', labels.join(', ')]),
     ['guard', !guard_says ? 'passes' : `${would_list ? 'held' : "passes on two owners' word"}: ${guard_says}`],
     ...scoreStages(found),
     ...addresses.map((linked): Stage => ['address', linked]),
-    [
-      'verdict',
-      !threat
-        ? (unlisted[verdict] ?? verdict)
-        : threat.domain === domain
-          ? listing
-          : `its parent ${threat.domain} is ${listing}`,
-    ],
-    ...(would_list ? [['listed by', would_list] as Stage] : []),
+    ...domains.map((linked): Stage => ['threat', `${linked.domain} (${linked.type})`]),
+    ['verdict', verdictOf(found)],
+    ...ifSo(reputation, ['reputation', reputation ?? '']),
+    ...ifSo(would_list, ['listed by', would_list ?? '']),
   ];
 }
 
-function addressStages(found: Explanation): Stage[] {
-  return [
-    ['normalise', `the address ${found.ip}`],
-    ['guard', found.verdict === 'shared' ? 'shared: a CDN, public resolver, sinkhole or parking address' : 'passes'],
-    ...scoreStages(found),
-    ...(found.domains ?? []).map((linked): Stage => ['threat', `${linked.domain} (${linked.type})`]),
-    ['verdict', found.verdict],
-  ];
+function verdictOf({ value, verdict, reason, threat, audience, score }: Explanation): string {
+  if (threat) {
+    const listing = `listed as ${threat.type} since ${threat.timestamp}${audience === 'internal' ? ', for the internal audience only' : ''}`;
+    return threat.value === value ? listing : `its parent ${threat.value} is ${listing}`;
+  }
+  if (reason) return `held: ${reason}`;
+  return verdict === 'listed'
+    ? 'about to be listed'
+    : `not listed: ${verdict === 'weak' || score > 0 ? 'too weak' : 'no live evidence'}`;
 }
 
-function scoreStages({ evidence, score, threshold, domain }: Explanation): Stage[] {
+function scoreStages({ evidence, score, threshold, value }: Explanation): Stage[] {
   const stages = evidence.flatMap((item): Stage[] => {
     const ends = item.expires_at ? `until ${item.expires_at}` : 'while the feed has it';
     const counts =
@@ -72,7 +69,7 @@ function scoreStages({ evidence, score, threshold, domain }: Explanation): Stage
       values.length > 0 ? `${field}: ${values.join(', ')}` : [],
     );
     if (item.context_awaits_approval)
-      details.push(`others see this once a second owner agrees, or after "reefbell context approve ${domain}"`);
+      details.push(`others see this once a second owner agrees, or after "reefbell context approve ${value}"`);
     return [
       ['evidence', notes.length > 0 ? `${finding} (${notes.join(', ')})` : finding],
       ...details.map((detail): Stage => ['', `  ${detail}`]),

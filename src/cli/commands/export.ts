@@ -4,22 +4,26 @@ import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
 import { ApiError, Client, ConnectionError } from '../../client/index.js';
 import { AUDIENCES, type Audience } from '../../core/audience.js';
+import { distinct } from '../../core/collections.js';
 import { causeOf, codeOf, Failure } from '../../core/failure.js';
+import type { KindName } from '../../core/kinds/names.js';
+import { KIND_NAMES, USUAL_KINDS } from '../../core/kinds/names.js';
 import { EXPORT_FORMATS, type ExportFormat } from '../../core/sharing.js';
 import { excerpt, plural } from '../../core/text.js';
 import { draftOf } from '../../formats/writers/replace-file.js';
 import { withExport } from '../../publish/sharing/export.js';
-import { readState } from '../../store/state.js';
+import { countActive, readState } from '../../store/state.js';
 import { withIngest } from '../context.js';
 import { print, remark } from '../output.js';
 import { addSettings, EXPORT_SETTINGS } from '../settings.js';
 import { terminalOf } from '../terminal.js';
-import { oneOf, someText } from '../values.js';
+import { commaList, oneOf, someText } from '../values.js';
 
 interface Options {
   server?: string;
   key?: string;
   format: ExportFormat;
+  kind?: KindName[];
   audience?: Audience;
   output?: string;
 }
@@ -28,6 +32,9 @@ export function exportCommand(program: Command): void {
   addSettings(program.command('export'), EXPORT_SETTINGS)
     .description('write every active threat with its context, from this store or from --server')
     .option('--format <name>', EXPORT_FORMATS.join(', '), oneOf(EXPORT_FORMATS), 'jsonl')
+    .option('--kind <kinds>', `any of ${KIND_NAMES.join(', ')}, separated by commas; domain by default`, (text) =>
+      distinct(commaList(text).map(oneOf(KIND_NAMES))),
+    )
     .option('--audience <name>', 'public (the default) or internal; with --server, the key decides', oneOf(AUDIENCES))
     .option('--output <file>', 'the file to write, in place of standard output; it is replaced whole', someText)
     .action(run);
@@ -42,11 +49,11 @@ async function run(options: Options, command: Command): Promise<void> {
 async function fromServer(
   command: Command,
   server: string,
-  { key, format, audience, output }: Options,
+  { key, format, kind, audience, output }: Options,
 ): Promise<string> {
   if (audience) throw new Failure("With --server the audience is the key's; leave out --audience.");
   try {
-    const exported = await new Client({ server, key }).exportText(format);
+    const exported = await new Client({ server, key }).exportText(format, { kind });
     await write(command, exported, output);
     return exported.cursor;
   } catch (error) {
@@ -55,15 +62,17 @@ async function fromServer(
   }
 }
 
-function fromStore(command: Command, { format, audience, output }: Options): Promise<string> {
+function fromStore(command: Command, { format, kind, audience, output }: Options): Promise<string> {
   return withIngest(command, async ({ store }) => {
-    const { publicActive, internalActive } = await readState(store);
-    if (!audience && internalActive > publicActive)
+    const state = await readState(store);
+    const hidden =
+      countActive(state, kind ?? USUAL_KINDS, 'internal') - countActive(state, kind ?? USUAL_KINDS, 'public');
+    if (!audience && hidden > 0)
       remark(
         command,
-        `Leaving out ${plural(internalActive - publicActive, 'internal name')}; --audience internal gives all.`,
+        `Leaving out ${plural(hidden, kind ? 'internal threat' : 'internal name')}; --audience internal gives all.`,
       );
-    return withExport(store, audience ?? 'public', format, ({ cursor, pieces }) =>
+    return withExport(store, audience ?? 'public', { format, kinds: kind }, ({ cursor, pieces }) =>
       write(command, pieces, output).then(() => cursor),
     );
   });

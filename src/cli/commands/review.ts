@@ -4,7 +4,7 @@ import { operationCommand } from '../operation.js';
 import { nextPage, tableOf } from '../output.js';
 
 const NAMES = {
-  domain: 'domain',
+  'name, URL or address': 'domain',
   type: 'type',
   score: ({ score }: { score: number }) => score.toFixed(2),
   why: 'why',

@@ -14,7 +14,8 @@ function detailLines(webhook: OperationOutput<'webhooks show'>): string[] {
   return [
     `${id} to ${url}: ${stateOf(webhook)}`,
     `  Events:  ${events.join(', ')}, as ${style}`,
-    `  Secret:  ${secret}`,
+    ...(webhook.kind ? [`  Kinds:  ${webhook.kind.join(', ')}`] : []),
+    `  Secret: ${secret}`,
     ...(old_secret_until ? [`  The old secret signs too until ${old_secret_until}.`] : []),
     ...(next_attempt_at ? [`  The next attempt is at ${next_attempt_at}.`] : []),
     ...(disabled_reason ? [`  ${disabled_reason} "reefbell webhooks set ${id} --enabled" turns it on.`] : []),

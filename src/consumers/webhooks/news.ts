@@ -1,3 +1,7 @@
+import { USUAL_KINDS } from '../../core/kinds/names.js';
+import { kindsOf } from '../../operations/webhooks/records.js';
+import { recordFor } from '../../publish/threat-record.js';
+
 // What a webhook is to be told next, and whether it may still be told what is waiting.
 
 import { readBasis } from '../../core/basis.js';
@@ -10,7 +14,6 @@ import { alertReaderFor, withContext } from '../../publish/alerts.js';
 import { logPage, type ShownChange } from '../../publish/log.js';
 import type { LogScope } from '../../publish/scope.js';
 import { isShown } from '../../publish/scope.js';
-import { threatRecord } from '../../publish/threat-record.js';
 import { type AlertReader, alertsAfter, findAlert } from '../../store/alerts.js';
 import type { State } from '../../store/tables/state.js';
 import type { OwnedWebhook } from '../../store/webhooks.js';
@@ -79,16 +82,20 @@ export class News {
     const type = last.action === 'added' ? 'threat.added' : 'threat.removed';
     // A removal is told even when its source is no longer shown.
     const sources = type === 'threat.added' ? run.flatMap(({ basis }) => basis.map(({ source }) => source)) : [];
-    return { ...threatsMessage(webhook.style, type, last.at, run.map(threatRecord)), upTo, sources: distinct(sources) };
+    return {
+      ...threatsMessage(webhook.style, type, last.at, run.map(recordFor(kindsOf(webhook)))),
+      upTo,
+      sources: distinct(sources),
+    };
   }
 
-  /** The next wanted changes, as far as they are of one kind. */
+  /** The next wanted changes, as far as they are all additions or all removals. */
   private async nextRun(): Promise<{ run: ShownChange[]; upTo: number }> {
     const { head } = this.state;
     const run: ShownChange[] = [];
     let upTo = this.events.some(isThreatEvent) ? this.webhook.threatsAfter : head;
     for (let reads = 0; reads < MOST_READS && upTo < head && run.length < MOST_THREATS; reads++) {
-      const page = await logPage(this.scope, upTo, head, MOST_THREATS);
+      const page = await logPage(this.scope, kindsOf(this.webhook) ?? USUAL_KINDS, upTo, head, MOST_THREATS);
       for (const change of page.changes.filter((change) => this.isWanted(change))) {
         if (run.length === MOST_THREATS || change.action !== (run[0] ?? change).action)
           return { run, upTo: change.seq - 1 };

@@ -1,5 +1,6 @@
 import { type TArray, type TProperties, type TSchema, Type } from '@sinclair/typebox';
-import { orNull, time } from '../common.js';
+import { ADDRESS_LABELS } from '../../core/address-labels.js';
+import { choice, orNull, time } from '../common.js';
 
 export function text(description: string, maxLength: number = 200, minLength: number = 1) {
   return Type.String({ minLength, maxLength, description });
@@ -40,7 +41,7 @@ export const NUMBER_OR_NULL = orNull(NUMBER);
 export const TIME_OR_NULL = orNull(TIME);
 
 export const PAGING = optional({
-  after: text('the "next" of the page before', 500),
+  after: text('the "next" of the page before', 2500),
   limit: whole('how many, 50 by default', 1, 1000),
 });
 
@@ -56,3 +57,8 @@ export function operation<Input extends TProperties, Output extends TSchema>(
 ) {
   return { summary, input: Type.Object(input), output };
 }
+
+export const addressLabel = choice(ADDRESS_LABELS, {
+  description:
+    'what to call its addresses; cdn, resolver and search-engine keep them off the list, and cloud, scanner and tor do not',
+});

@@ -1,9 +1,11 @@
 import { Type } from '@sinclair/typebox';
 import { AUDIENCES } from '../../core/audience.js';
+import { perKind } from '../../core/kinds/names.js';
 import { THREAT_TYPES } from '../../core/threat.js';
 import { AudienceName, choice, time } from '../common.js';
 import { IMPORT_OUTCOMES } from '../import-outcomes.js';
 import {
+  addressLabel,
   duration,
   FLAG,
   flag,
@@ -34,30 +36,37 @@ const reading = {
 };
 
 const Examples = Type.Record(TEXT, Type.Array(Type.Object({ line: NUMBER, text: TEXT })));
-const Summary = Type.Object({
-  format: TEXT,
-  unit: TEXT,
+const Outcomes = Type.Object({
   published: NUMBER,
   internal: NUMBER,
-  narrowed: NUMBER,
   ended: NUMBER,
   known: NUMBER,
   held: NUMBER,
   weak: NUMBER,
   review: Type.Number({ description: 'Those of the weak that a document only mentions.' }),
-  addresses: NUMBER,
-  skipped: Type.Record(TEXT, NUMBER),
   held_for: Type.Record(TEXT, NUMBER),
+  examples: Type.Object({ held: Examples, review: Examples }),
+});
+const Summary = Type.Object({
+  format: TEXT,
+  unit: TEXT,
+  ...Outcomes.properties,
+  narrowed: NUMBER,
+  urls: Type.Number({ description: 'The distinct URLs in the file, whether they were listed or not.' }),
+  addresses: Type.Number({ description: 'The same for addresses and ranges.' }),
+  by_kind: Type.Object(
+    perKind(() => Outcomes),
+    { description: 'The counts at the top are those of domains.' },
+  ),
+  skipped: Type.Record(TEXT, NUMBER),
   examples: Type.Object({ held: Examples, review: Examples, skipped: Examples }),
   notes: TEXTS,
   preview: Type.Optional(
     Type.Array(Type.Object({ line: NUMBER, value: TEXT, type: TEXT_OR_NULL, outcome: TEXT }), {
-      description: `In a dry run, the file's first 1,000 names and addresses. An outcome is one of ${Object.keys(IMPORT_OUTCOMES).join(', ')}.`,
+      description: `In a dry run, the file's first 1,000 names, URLs and addresses. An outcome is one of ${Object.keys(IMPORT_OUTCOMES).join(', ')}.`,
     }),
   ),
-  preview_total: Type.Optional(
-    Type.Number({ description: 'In a dry run, how many names and addresses there are in all.' }),
-  ),
+  preview_total: Type.Optional(Type.Number({ description: 'In a dry run, how many of those there are in all.' })),
 });
 
 export const Withdrawn = { evidence: NUMBER, retracted: NUMBER };
@@ -197,6 +206,7 @@ export const SOURCE_OPERATIONS = {
         protects: choice(['sites', 'platforms', 'addresses'], {
           description: 'it lists innocent sites, platforms or addresses, for the guard',
         }),
+        label: addressLabel,
       }),
     },
     Type.Object({ name: TEXT }),

@@ -1,7 +1,10 @@
 import { Type } from '@sinclair/typebox';
+import { KIND_NAMES, perKind } from '../../core/kinds/names.js';
 import { THREAT_TYPES } from '../../core/threat.js';
-import { AudienceName, choice, orNull, ThreatContext, ThreatRecord, ThreatTypeName, time } from '../common.js';
+import { AnyThreat, AudienceName, choice, KindChoice, orNull, ThreatContext, ThreatTypeName, time } from '../common.js';
+import { AddressReputation } from '../lookups.js';
 import {
+  addressLabel,
   duration,
   FLAG,
   flag,
@@ -21,7 +24,10 @@ import {
 } from './fields.js';
 
 const domain = text('a domain name', 8192);
-const domains = listOf(domain, 'domain names', 1000);
+/** Released programs know these fields as `domain`, so that is their name for every kind. */
+const value = text('a domain, a URL, an address or a range', 8192);
+const domains = listOf(value, 'domains, URLs, addresses or ranges', 1000);
+const kind = text(`any of ${KIND_NAMES.join(', ')}, separated by commas; over HTTP, domain by default`);
 
 const Evidence = Type.Object({
   source: TEXT,
@@ -39,9 +45,8 @@ const Evidence = Type.Object({
   context_awaits_approval: FLAG,
 });
 
-const Explanation = Type.Object({
-  input: TEXT,
-  /** For a domain: listed, held, weak or unknown. For an address, its reputation. Otherwise `skipped`. */
+const ValueExplanation = Type.Object({
+  /** Listed, held, weak or unknown. For one address, its reputation. `skipped` for what can never be listed. */
   verdict: TEXT,
   listed: FLAG,
   score: NUMBER,
@@ -49,6 +54,10 @@ const Explanation = Type.Object({
   evidence: Type.Array(Evidence),
   ...optional({
     reason: TEXT,
+    /** Listed, held, weak or unknown, for one address too. */
+    outcome: TEXT,
+    kind: KindChoice,
+    value: TEXT,
     domain: TEXT,
     audience: orNull(AudienceName),
     context: ThreatContext,
@@ -58,14 +67,19 @@ const Explanation = Type.Object({
     rank: NUMBER_OR_NULL,
     would_list: TEXT_OR_NULL,
     addresses: TEXTS,
-    threat: orNull(ThreatRecord),
+    threat: orNull(AnyThreat),
     ip: TEXT,
+    network: AddressReputation.properties.network,
+    labels: TEXTS,
     reputation: TEXT,
     threat_count: NUMBER,
     last_seen: TIME_OR_NULL,
     domains: Type.Array(Type.Object({ domain: TEXT, type: ThreatTypeName, first_seen: TIME })),
   }),
 });
+
+/** For a URL, the fields at the top are about its host. */
+const Explanation = Type.Object({ input: TEXT, ...ValueExplanation.properties, url: Type.Optional(ValueExplanation) });
 
 const Allow = Type.Object({ domain: TEXT, created_at: TIME, expires_at: TIME_OR_NULL, note: TEXT });
 /** Over HTTP the lists stop at 1,000 names. */
@@ -79,11 +93,14 @@ const REVIEW_REASONS = [
   'ranked site',
   'institution',
   'embedded site',
+  'own page',
+  'doubtful page',
   'sensor limit',
   'weak',
 ] as const;
 
 const Waiting = Type.Object({
+  kind: KindChoice,
   domain: TEXT,
   type: ThreatTypeName,
   score: NUMBER,
@@ -109,10 +126,14 @@ const Appeal = Type.Object({
 export const THREAT_OPERATIONS = {
   overview: operation(
     'count what needs attention',
-    {},
+    optional({ kind }),
     Type.Object({
       active: NUMBER,
       public_active: NUMBER,
+      by_kind: Type.Object(
+        perKind(() => NUMBER),
+        { description: 'Active threats of every kind, internal ones included.' },
+      ),
       review: Type.Object({ appeals: NUMBER, doubted: NUMBER, held: NUMBER, hints: NUMBER }),
       feeds: Type.Object({ all: NUMBER, failing: NUMBER }),
       sensors: Type.Object({ all: NUMBER, pending: NUMBER, unwell: NUMBER }),
@@ -122,9 +143,10 @@ export const THREAT_OPERATIONS = {
     'search the threats of both audiences, newest first',
     {
       ...optional({
-        q: text('part of a name', 8192),
+        q: text('part of a name, URL or address', 8192),
+        kind,
         source: text("a source's name", 300),
-        ip: text('an address that the name was at'),
+        ip: text('an address, or one that the name or URL was at'),
         family: text('a malware family'),
         tag: text('a whole tag'),
         type: choice(THREAT_TYPES, { description: 'only this type' }),
@@ -134,7 +156,7 @@ export const THREAT_OPERATIONS = {
       }),
       ...PAGING,
     },
-    pageOf(Type.Object({ ...ThreatRecord.properties, context: ThreatContext, audience: AudienceName })),
+    pageOf(Type.Object({ ...AnyThreat.properties, context: ThreatContext, audience: AudienceName })),
   ),
   explain: operation(
     "show each stage's verdict on a domain, URL or address",
@@ -143,27 +165,29 @@ export const THREAT_OPERATIONS = {
   ),
   effects: operation(
     'show what else an allow or a watch of a domain would change',
-    { domain },
+    { domain: value },
     Type.Object({
       domain: TEXT,
       listed: FLAG,
       released: Type.Boolean({ description: 'It has a release, which an allow would erase.' }),
       listed_parents: TEXTS,
-      listed_subdomains: Type.Array(TEXT, { description: 'The first 10.' }),
+      listed_subdomains: Type.Array(TEXT, {
+        description: 'The first 10 subdomains, URLs or addresses that it takes in.',
+      }),
       listed_subdomain_count: NUMBER,
     }),
   ),
   'context approve': operation(
-    'show everyone what members have said of a name',
-    { domain },
+    'show everyone what members have said of a threat',
+    { domain: value },
     Type.Object({ domain: TEXT }),
   ),
 
   'allows list': operation('show the allowlist', {}, Type.Array(Allow)),
   allow: operation(
-    'take a name, its subdomains and its parents off the list, and keep them off',
+    'take a name, URL or address off the list, with all that is below and above it, and keep them off',
     {
-      domain,
+      domain: value,
       ...optional({
         for: duration('for this long only, such as 12h or 7d'),
         until: time('or until this time'),
@@ -173,16 +197,17 @@ export const THREAT_OPERATIONS = {
     Type.Object({ ...Allow.properties, ...Swept, previous: orNull(Allow), ended_release: FLAG }),
   ),
   'allow --remove': operation(
-    'end an allow, so that live evidence lists the name again',
-    { domain },
+    'end an allow, so that live evidence lists it again',
+    { domain: value },
     Type.Object({ domain: TEXT, ...Swept, previous: Allow }),
   ),
 
   'held list': operation(
-    'show the held names, newest first',
-    {},
+    'show what is held, newest first',
+    optional({ kind }),
     Type.Array(
       Type.Object({
+        kind: KindChoice,
         domain: TEXT,
         type: ThreatTypeName,
         score: NUMBER,
@@ -195,8 +220,8 @@ export const THREAT_OPERATIONS = {
     ),
   ),
   'held release': operation(
-    'let a held name past the guard, for as long as the evidence that it has now lasts',
-    { domain },
+    'let a held name or URL past the guard, for as long as the evidence that it has now lasts',
+    { domain: value },
     Type.Object({ domain: TEXT, listed: FLAG }),
   ),
   'held releases': operation(
@@ -206,14 +231,15 @@ export const THREAT_OPERATIONS = {
   ),
   'held unrelease': operation(
     'put a released name back under the guard',
-    { domain },
+    { domain: value },
     Type.Object({ domain: TEXT, retracted: FLAG }),
   ),
   'review list': operation(
-    'show the names that wait for review, the most urgent first',
+    'show what waits for review, the most urgent first',
     {
       ...optional({
-        q: text('part of a name', 8192),
+        q: text('part of a name, URL or address', 8192),
+        kind,
         reason: choice(REVIEW_REASONS, { description: 'only those that wait for this reason' }),
         source: text("only this source's", 300),
         dismissed: flag('those that were dismissed instead'),
@@ -274,6 +300,7 @@ export const THREAT_OPERATIONS = {
         as: choice(['sites', 'platforms', 'addresses'], {
           description: 'sites (held with all their hosts), platforms (tenants are judged alone) or addresses',
         }),
+        label: addressLabel,
         encoding: text('for a file that is not UTF-8, such as windows-1251'),
       }),
     },

@@ -1,6 +1,7 @@
 import { Type } from '@sinclair/typebox';
+import { KIND_NAMES } from '../../core/kinds/names.js';
 import { WEBHOOK_EVENTS, WEBHOOK_STYLES } from '../../core/webhook.js';
-import { choice } from '../common.js';
+import { choice, KindChoice, orNull } from '../common.js';
 import {
   duration,
   FLAG,
@@ -23,6 +24,10 @@ const id = text("the webhook's id");
 const settings = optional({
   name: text('what to call it', 100, 0),
   events: listOf(choice(WEBHOOK_EVENTS), `any of ${WEBHOOK_EVENTS.join(', ')}, separated by commas`),
+  kind: listOf(
+    KindChoice,
+    `the threats to send: any of ${KIND_NAMES.join(', ')}, separated by commas; domain by default`,
+  ),
   style: choice(WEBHOOK_STYLES, {
     description: 'json for a program; slack, teams, discord or ntfy for a chat message',
   }),
@@ -35,6 +40,7 @@ const Webhook = Type.Object({
   url_ending: Type.String({ description: 'A few last characters of the URL, to tell webhooks to one host apart.' }),
   email: TEXT_OR_NULL,
   events: Type.Array(choice(WEBHOOK_EVENTS)),
+  kind: orNull(Type.Array(KindChoice)),
   style: choice(WEBHOOK_STYLES),
   enabled: FLAG,
   /** Why it is off. */

@@ -1,8 +1,9 @@
 import type { Audience } from '../../core/audience.js';
+import type { KindName } from '../../core/kinds/names.js';
 import type { Plan } from '../../core/plans.js';
 import type { ThreatType } from '../../core/threat.js';
 import type { ThreatRecord } from '../common.js';
-import type { DomainLookup } from '../lookups.js';
+import type { UrlLookup } from '../lookups.js';
 import type { Stats } from '../stats.js';
 
 export interface AccountRecord {
@@ -87,7 +88,9 @@ export interface AppealStatus extends AppealRecord {
   listed: boolean | null;
 }
 
-export type Checked = DomainLookup & {
+export type Checked = Omit<UrlLookup, 'url' | 'match'> & {
+  kind: KindName;
+  value: string;
   /** The name's `www`, where only that is listed. */
   listed_www: string | null;
   /** For someone who is signed in: their own profiles that list, allow or block the name. */

@@ -1,5 +1,12 @@
+import type { RangeGroup } from '../known-ranges.js';
 import { words } from '../text.js';
-import { SHARED_ADDRESSES } from './addresses.js';
+import {
+  CDN_ADDRESSES,
+  PARKING_ADDRESSES,
+  RESOLVER_ADDRESSES,
+  SCANNER_ADDRESSES,
+  SEARCH_ENGINE_ADDRESSES,
+} from './addresses.js';
 import { INFRASTRUCTURE } from './infrastructure.js';
 import { PLATFORMS } from './platforms.js';
 import { REGIONAL_SITES } from './regional.js';
@@ -16,7 +23,7 @@ export interface Knowledge {
   embedded: string[];
   sharedHosts: string[];
   platforms: string[];
-  addresses: string[];
+  ranges: RangeGroup[];
 }
 
 /** Reads a list in which `name.{a,b}` stands for `name.a` and `name.b`, and `#` starts a heading. */
@@ -34,6 +41,12 @@ export function builtInKnowledge(): Knowledge {
     embedded: namesIn(THIRD_PARTY_SITES).filter((name) => !HIJACKED.includes(name)),
     sharedHosts: namesIn(SHARED_HOSTS),
     platforms: namesIn(PLATFORMS),
-    addresses: namesIn(SHARED_ADDRESSES),
+    ranges: [
+      { label: 'cdn', isShared: true, ranges: namesIn(CDN_ADDRESSES) },
+      { label: 'resolver', isShared: true, ranges: namesIn(RESOLVER_ADDRESSES) },
+      { label: 'search-engine', isShared: true, ranges: namesIn(SEARCH_ENGINE_ADDRESSES) },
+      { label: undefined, isShared: true, ranges: namesIn(PARKING_ADDRESSES) },
+      { label: 'scanner', isShared: false, ranges: namesIn(SCANNER_ADDRESSES) },
+    ],
   };
 }

@@ -63,7 +63,7 @@ function unmarkedEntries<Place>(
     layout[role].length === 0
       ? []
       : layout[role].map((place) => textAt(place).replace(DECORATION, '$1')).filter((text) => !NOTHING.test(text));
-  const { threats, addresses, mentioned, skip, doubt } = subjectsOfRow(all, context.isList);
+  const { threats, links, addresses, mentioned, skip, doubt } = subjectsOfRow(all, context.isList);
   const reviewed = context.isList && threats.length > 0 ? [] : mentioned;
   const [shown] = [...threats, ...reviewed];
   if (shown === undefined) return [];
@@ -77,6 +77,7 @@ function unmarkedEntries<Place>(
   const [percent] = all('percent');
   const confidence = percent ?? all('confidence')[0];
   const [date] = all('firstSeen');
+  const [lastSeen] = all('lastSeen');
   // A feed's type is the one that it was subscribed with, whatever its descriptions mention.
   const remarks = context.isList ? [] : all('remark');
   const kinds = all('kind');
@@ -93,6 +94,7 @@ function unmarkedEntries<Place>(
       remarks.map(typeInRemark).find(Boolean),
     confidence: confidence === undefined ? undefined : confidenceFrom(confidence, percent !== undefined),
     firstSeen: date === undefined ? undefined : parseDate(date, context.dayOrder),
+    lastSeen: lastSeen === undefined ? undefined : parseDate(lastSeen, context.dayOrder),
     validUntil: rowEnd(all, line, context, context.dayOrder),
     compromised:
       all('compromised').some((text) => YES.test(text)) || verdicts.some((text) => /^compromised/i.test(text)),
@@ -138,6 +140,7 @@ function unmarkedEntries<Place>(
   applyVerdict(entry, verdict);
   return [
     ...values.map((value) => ({ ...entry, value })),
+    ...links.map((value) => ({ ...entry, value, sparesHost: true })),
     ...reviewed.map((value) => ({ ...entry, value, doubt: `${value} (no heading calls its column a threat)` })),
   ];
 }

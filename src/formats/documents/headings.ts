@@ -30,6 +30,7 @@ const SIDE_ROLES: readonly string[] = [
   'reference',
   'distribution',
   'remark',
+  'lastSeen',
 ] satisfies Role[];
 
 /** Headings of columns that hold names and links, but not threats. */

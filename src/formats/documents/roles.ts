@@ -23,7 +23,7 @@ export const NAMES = {
     words(`markedip ip ips ipaddress ipaddresses ipaddr ipv4 ipv6 dstip destinationip resolvedip resolvedips serverip
     address ipadresse adresseip`),
   /** Counts only in a table that names no single host. */
-  range: words('cidr netblock range iprange subnet prefix network'),
+  range: words('cidr netblock range iprange subnet prefix network ipprefix ipv4prefix ipv6prefix'),
   rangeStart: words(
     'startip ipstart firstip ipfrom fromip beginip ipbegin rangestart startaddress firstaddress start from first',
   ),
@@ -56,6 +56,9 @@ export const NAMES = {
   firstSeen: words(`firstseen firstseenutc firstseenat dateadded dateaddedutc submissiontime detecteddate detected
     discovered insertdate datawpisu created createdat added addedat reported reportedat date datetime timestamp time
     timesource seen seenat datum fecha дата validfrom creationdate`),
+  lastSeen: words(
+    'lastseen lastseenutc lastseenat lastonline lastreported lastreportedat lastactive lastactivity lastattack',
+  ),
   validUntil: words(`validuntil validuntilutc validtill validthrough validthru endofvalidity validityend validityenddate
     expiration expirationtime iocexpiration iocexpiry indicatorexpiration indicatorexpiry expirationdatetime enddate
     endtime endsat activeuntil blockuntil blockeduntil until gultigbis validohasta findevalidite`),

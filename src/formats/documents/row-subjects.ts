@@ -1,6 +1,7 @@
 // Finds the names, addresses or ranges of one row, and what the row's own words say against listing them.
 import { isDefanged } from '../../core/defang.js';
 import { isWithin } from '../../core/domain.js';
+import { isWrittenAsUrl } from '../../core/kinds/url.js';
 import { spelledHost } from '../../core/normalise.js';
 import { joinRanges } from '../../core/range-notation.js';
 import { isPackageName, isUsuallyFileName, kindAsReason, meaningOfKind } from './kinds.js';
@@ -15,6 +16,8 @@ const AROUND_SUBJECT = /^=HYPERLINK\("([^"]*)".*|^(\S+) \(([^.]*)\)$/i;
 export interface RowSubjects {
   /** The cells that the table calls threats, or else the row's addresses. */
   threats: string[];
+  /** URLs on the first of those, from another column. The row accuses their host already. */
+  links: string[];
   /** The row's addresses, where they belong to a name. */
   addresses: string[];
   /** Other names in the row, which go to review. */
@@ -36,6 +39,9 @@ export function subjectsOfRow(all: Cells, isList: boolean = false): RowSubjects 
   const ranges = start && end ? [`${start}-${end}`] : all('range').slice(0, 1).map(withMask);
   const names = cells.map((text) => text.replace(AROUND_SUBJECT, '$1$2'));
   const threats = names.length > 0 ? names : addresses.length > 0 ? addresses.map(withMask) : ranges;
+  const isOnThreat = (text: string): boolean =>
+    isWrittenAsUrl(text) && spelledHost(text) === spelledHost(threats[0] ?? '');
+  const links = named.filter((text) => !cells.includes(text) && isOnThreat(text));
   const hosts = all('mentions').length > 0 ? threats.map((text) => spelledHost(text) ?? '') : [];
   const mentioned = all('mentions')
     .flatMap((text) => candidatesIn(text).map(({ value }) => value))
@@ -45,6 +51,7 @@ export function subjectsOfRow(all: Cells, isList: boolean = false): RowSubjects 
   const remarks = [...all('remark'), ...labels, AROUND_SUBJECT.exec(cells[0] ?? '')?.[3] ?? ''];
   return {
     threats,
+    links,
     addresses: names.length > 0 ? addresses : [],
     mentioned,
     doubt: remarks.find(callsInnocent),

@@ -1,10 +1,11 @@
 import { isDefanged } from '../../core/defang.js';
-import type { Said, Syntax } from './line-list.js';
+import type { Findings, Said, Syntax } from './line-list.js';
 import { readPlainLine } from './plain.js';
 
 const ELEMENT_RULE = /^(?:[^#/$]*[^\s#/$])?(?:#[@?$%]{0,2}#|\$@?\$)/;
 const REGEX_RULE = /^\/.*\/(?:\$[\w~].*)?$/;
 const WHOLE_HOST = /^\|\|(?:\*\.)?([^/*^|$?=:\s]+|\[[0-9a-f:.]+\])(\^\|?)?$/i;
+const ONE_PAGE = /^\|\|([^/*^|$?\s]+\/[^*^|\s]+)\^?\|?$/;
 const OPTIONS = /\$(~?(?:all|doc|document|important|badfilter|third-party|popup|script|image|domain|ipaddress)\b.*)$/;
 
 /** Options that leave a rule blocking the whole domain, and those among them that make it so. */
@@ -25,12 +26,14 @@ const REQUEST_KINDS = new Set([
   'other',
 ]);
 
-function readRule(rule: string): Said {
+function readRule(rule: string): Said | Findings {
   const dollar = rule.indexOf('$');
   const pattern = dollar < 0 ? rule : rule.slice(0, dollar);
   const options = dollar < 0 ? [] : rule.slice(dollar + 1).split(',');
   if (options.includes('badfilter')) return { skip: 'exception rule' };
 
+  const page = ONE_PAGE.exec(pattern)?.[1];
+  if (page && blocksEverything(options)) return { findings: [{ value: `http://${page}`, sparesHost: true }] };
   const [, host, end] = WHOLE_HOST.exec(pattern) ?? [];
   // Without the ^, `||name.` matches every host that starts so.
   if (!host || (!end && host.endsWith('.'))) return { skip: 'rule for less than a whole domain' };
@@ -48,7 +51,7 @@ export const adblock: Syntax = {
   banner: /^\s*(?:\[adblock[^\]]*\]|! ?title:)/i,
   typical: /^(?:@@)?\|\|[^|\s]|^[^#\s/]+##/,
 
-  read(line: string): Said | undefined {
+  read(line: string): Said | Findings | undefined {
     if (line.startsWith('||')) return readRule(line.replace(/\s[#!].*/, '').trim());
     if (line.startsWith('@@')) return { skip: 'exception rule' };
     if (ELEMENT_RULE.test(line)) return { skip: 'page-element rule' };

@@ -19,7 +19,7 @@ export interface Findings {
 export interface Syntax {
   name: string;
   /** Nothing when the line is not in this syntax. */
-  read(line: string): Said | undefined;
+  read(line: string): Said | Findings | undefined;
   /** A header that settles the file's format. */
   banner?: RegExp;
   /** The lines that show a file to be in this syntax, if not all that it reads. */
@@ -62,7 +62,7 @@ function remarksOn(line: string, { type, isCleared }: Sections): Pick<Entry, 'ty
   return { type: typeInRemark(refang(line)) ?? type, doubt: isInnocent ? line : undefined };
 }
 
-function firstMatch(syntaxes: readonly Syntax[], line: string): Said | undefined {
+function firstMatch(syntaxes: readonly Syntax[], line: string): Said | Findings | undefined {
   for (const syntax of syntaxes) {
     const said = syntax.read(line);
     if (said) return said;
@@ -116,7 +116,7 @@ export async function* readLines(
 export function inAnySyntax<Other>(
   syntaxes: readonly Syntax[],
   fallback: (line: string) => Other,
-): (line: string) => Said | Other {
+): (line: string) => Said | Findings | Other {
   return (line) => (BARE_NAME.test(line) ? [line] : (firstMatch(syntaxes, line) ?? fallback(line)));
 }
 

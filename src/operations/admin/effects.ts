@@ -1,7 +1,6 @@
 import { batchesOf, distinct } from '../../core/collections.js';
-import { lineageOf } from '../../core/domain.js';
-import { usableDomain } from '../../core/normalise.js';
-import { giveWay } from '../../ingest/pages.js';
+import { coversOf, intendedValue } from '../../core/kinds/index.js';
+import { giveWay } from '../../core/pages.js';
 import { SCANNED_AT_ONCE } from '../../ingest/sweep.js';
 import { JOB_BATCH_SIZE } from '../../ingest/transaction.js';
 import { subjectIdsBelow } from '../../store/evidence.js';
@@ -14,13 +13,14 @@ const MOST_NAMED = 10;
 
 export const effectHandlers = {
   async effects(input, { ingest: { store }, oversight }) {
-    const domain = usableDomain(input.domain);
-    const above = distinct((await activeThreats(store, lineageOf(domain))).map((threat) => threat.value));
+    const domain = intendedValue(input.domain);
+    const above = distinct((await activeThreats(store, coversOf(domain))).map((threat) => threat.value));
     const below = new Set<string>();
     const { lastSubjectId } = await readState(store);
     for (let after = 0; after < lastSubjectId; after += SCANNED_AT_ONCE) {
       for (const ids of batchesOf(await subjectIdsBelow(store, domain, after, after + SCANNED_AT_ONCE), JOB_BATCH_SIZE))
-        for (const threat of await activeOfSubjects(store, ids)) below.add(threat.value);
+        for (const threat of await activeOfSubjects(store, ids))
+          if (threat.value !== domain && coversOf(threat.value).includes(domain)) below.add(threat.value);
       await giveWay(oversight.signal);
     }
     return {

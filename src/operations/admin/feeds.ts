@@ -82,7 +82,7 @@ export const feedHandlers = {
     };
   },
 
-  async 'feeds add'({ name, url, protects, ...input }, context) {
+  async 'feeds add'({ name, url, protects, label = null, ...input }, context) {
     refuseInDemo(context);
     const own = ownFeed(name, url);
     const { type = null, interval = HOUR, header = null, recentOnly = 0, ...settings } = settingsIn(input);
@@ -95,7 +95,8 @@ export const feedHandlers = {
       header,
       recentOnly,
       restricted,
-      protects: protects ? PROTECTION_KINDS[protects] : null,
+      protects: label ? 'address' : protects ? PROTECTION_KINDS[protects] : null,
+      label,
     };
     requireTerms([feed], input.accept_terms);
     context.note(name);

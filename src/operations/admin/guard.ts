@@ -1,6 +1,7 @@
 import { parseTime } from '../../contract/check.js';
 import { Failure, Missing } from '../../core/failure.js';
 import { PROTECTION_KINDS } from '../../core/guard.js';
+import { intendedValue } from '../../core/kinds/index.js';
 import { usableDomain } from '../../core/normalise.js';
 import { excerpt, printable } from '../../core/text.js';
 import { isoTime, isoTimeOrNull } from '../../core/time.js';
@@ -37,7 +38,7 @@ export const guardHandlers = {
 
   async allow(input, context) {
     const { ingest, oversight, note } = context;
-    const domain = usableDomain(input.domain);
+    const domain = intendedValue(input.domain);
     if (input.for && input.until) throw new Failure('Give a duration or an end time, not both.');
     const now = ingest.clock();
     const duration = input.until
@@ -70,7 +71,7 @@ export const guardHandlers = {
 
   async 'allow --remove'(input, context) {
     const { ingest, oversight, note } = context;
-    const domain = usableDomain(input.domain);
+    const domain = intendedValue(input.domain);
     const previous = await allowRuleFor(ingest.store, domain);
     if (!previous) throw new Missing(`${domain} is not on the allowlist; "reefbell allow --list" shows what is.`);
     note(domain);
@@ -80,10 +81,10 @@ export const guardHandlers = {
 
   'protection list': (_input, { ingest }) => protectionLists(ingest.store),
 
-  async protect({ list, as, encoding }, context) {
+  async protect({ list, as, label, encoding }, context) {
     if (/[/\p{Cc}]/u.test(list)) throw new Failure("A protection list's name may hold no slash or control character.");
     const { rules, skipped } = await withUpload(context, (file) =>
-      readProtection(file, list, as && PROTECTION_KINDS[as], encoding),
+      readProtection(file, list, { as: as && PROTECTION_KINDS[as], label, encoding }),
     );
     context.note(list);
     const swept = await changeProtection(context.ingest, list, rules, 'add', context.oversight);
@@ -92,7 +93,7 @@ export const guardHandlers = {
       list,
       sites: count('site'),
       platforms: count('platform'),
-      addresses: count('address'),
+      addresses: count('address') + count('label'),
       skipped,
       ...sweptRecord(swept, context),
     };

@@ -1,5 +1,8 @@
 import type { OperationInput, OperationName, OperationOutput } from '../../contract/admin/index.js';
+import { readKinds } from '../../contract/query.js';
 import { Failure } from '../../core/failure.js';
+import type { KindName } from '../../core/kinds/names.js';
+import { KIND_NAMES, USUAL_KINDS } from '../../core/kinds/names.js';
 import type { Principal } from '../../core/principal.js';
 import type { Oversight } from '../../core/progress.js';
 import { parseDuration } from '../../core/time.js';
@@ -61,4 +64,9 @@ export function durationOf(text: string, field: string, least: number = 1): numb
 
 export function refuseInDemo({ isDemo }: Circumstances): void {
   if (isDemo) throw new Failure('A demo has made-up threats only, and takes no others.');
+}
+
+/** The kinds that an operation is about. A person at the command line sees all of them, and a program only those it names. */
+export function kindsIn(input: { kind?: string }, { isCommand }: Circumstances): readonly KindName[] {
+  return readKinds(input) ?? (isCommand ? KIND_NAMES : USUAL_KINDS);
 }

@@ -5,7 +5,7 @@ import type { Decision } from '../../core/decide.js';
 import { decide } from '../../core/decide.js';
 import { isWithin, lineageOf, parentOf } from '../../core/domain.js';
 import { Failure, Missing } from '../../core/failure.js';
-import { describeHold } from '../../core/hold.js';
+import { describeHold } from '../../core/hold-words.js';
 import { LIST_FORMATS } from '../../core/list-formats.js';
 import { spelledHost, usableDomain } from '../../core/normalise.js';
 import { audienceOf } from '../../core/principal.js';

@@ -1,10 +1,10 @@
 import { appealRecord } from '../../access/appeals.js';
 import { distinct } from '../../core/collections.js';
-import { lineageOf } from '../../core/domain.js';
 import type { Evidence } from '../../core/evidence.js';
 import { Failure } from '../../core/failure.js';
-import { describeHold, whatWouldList } from '../../core/hold.js';
-import { usableDomain } from '../../core/normalise.js';
+import { describeHold, whatWouldList } from '../../core/hold-words.js';
+import { coversOf, usableValue } from '../../core/kinds/index.js';
+import { KIND_NAMES } from '../../core/kinds/names.js';
 import { excerpt, withoutControls, words } from '../../core/text.js';
 import { isoTime } from '../../core/time.js';
 import { searchText } from '../../publish/search.js';
@@ -26,12 +26,12 @@ import { endRelease, release } from '../allow.js';
 import { type Doubted, doubtedNames } from '../doubts.js';
 import { decideAppeal, listAfterReview } from '../review.js';
 import { existingSource } from '../sources.js';
-import { type Handlers, type OperationContext, PAGE_SIZE, pageFrom } from './handler.js';
+import { type Handlers, kindsIn, type OperationContext, PAGE_SIZE, pageFrom } from './handler.js';
 
 const APPEALS_SHOWN = 200;
 
 function placeIn(after: string | undefined): ReviewFilter['after'] {
-  const [, urgency, since, domain] = /^(\d)_(\d{1,15})_([\w.-]+)$/.exec(after ?? '') ?? [];
+  const [, urgency, since, domain] = /^(\d)_(\d{1,15})_(\S+)$/.exec(after ?? '') ?? [];
   if (after && !domain) throw new Failure('after must be the "next" of an earlier page.');
   return domain ? { urgency: Number(urgency), since: Number(since), value: domain } : undefined;
 }
@@ -42,7 +42,7 @@ function waitingRecord(name: Unlisted, evidence: readonly Evidence[], nameOf: (i
   const hold = reason === 'weak' ? undefined : { ...name, reason };
   const before = urgency === URGENCY.wasListed ? 'was listed, and is now held: ' : '';
   return {
-    ...{ domain, type, score, reason, rank: rank || null },
+    ...{ kind: name.kind, domain, type, score, reason, rank: rank || null },
     why: hold
       ? before + describeHold(domain, hold)
       : `${told ? nameOf(told) : ''}: ${told?.reason ?? 'too weak to list alone'}`,
@@ -54,7 +54,15 @@ function waitingRecord(name: Unlisted, evidence: readonly Evidence[], nameOf: (i
 
 function doubtedRecord({ domain, why, since, threat }: Doubted, sources: string[]) {
   return {
-    ...{ domain, type: threat.type, score: threat.confidence, reason: 'doubted', rank: null, sources },
+    ...{
+      kind: threat.kind,
+      domain,
+      type: threat.type,
+      score: threat.confidence,
+      reason: 'doubted',
+      rank: null,
+      sources,
+    },
     why: `may be a false positive: ${why}`,
     would_list: `nothing: ${threat.value} is listed, and stays so unless you allow it`,
     since: isoTime(since),
@@ -67,7 +75,7 @@ function markDismissed(
   { write, note }: OperationContext,
 ): Promise<{ domains: string[] }> {
   return write(async (session) => {
-    const names = given.map(usableDomain);
+    const names = given.map(usableValue);
     const domains = distinct([
       ...(await setDismissed(session, 'doubts', names, dismissed)),
       ...(await setDismissed(session, 'unlisted', names, dismissed)),
@@ -78,10 +86,11 @@ function markDismissed(
 }
 
 export const reviewHandlers = {
-  'held list': async (_input, { ingest }) =>
-    (await newestHeld(ingest.store)).map((held) => {
-      const { value: domain, type, score, reason } = held;
+  'held list': async (input, context) =>
+    (await newestHeld(context.ingest.store, kindsIn(input, context))).map((held) => {
+      const { kind, value: domain, type, score, reason } = held;
       return {
+        kind,
         domain,
         type,
         score,
@@ -94,7 +103,7 @@ export const reviewHandlers = {
     }),
 
   async 'held release'(input, { ingest, note }) {
-    const domain = usableDomain(input.domain);
+    const domain = usableValue(input.domain);
     note(domain);
     return { domain, listed: await release(ingest, domain) };
   },
@@ -109,24 +118,26 @@ export const reviewHandlers = {
   },
 
   async 'held unrelease'(input, { ingest, note }) {
-    const domain = usableDomain(input.domain);
+    const domain = usableValue(input.domain);
     note(domain);
     return { domain, retracted: await endRelease(ingest, domain) };
   },
 
-  async 'review list'({ q, reason, source, dismissed = false, after, limit = PAGE_SIZE }, { ingest: { store } }) {
+  async 'review list'({ q, kind, reason, source, dismissed = false, after, limit = PAGE_SIZE }, context) {
+    const { store } = context.ingest;
+    const kinds = kindsIn({ kind }, context);
     const sourceId = source ? (await existingSource(store, source)).id : undefined;
-    const [text, place] = [searchText(q), placeIn(after)];
+    const [text, place] = [searchText(q, kinds), placeIn(after)];
     const isFurther = ({ since, domain }: Doubted): boolean =>
       !place ||
       (place.urgency === URGENCY.doubted && (since < place.since || (since === place.since && domain < place.value)));
     const doubted = ((reason ?? 'doubted') === 'doubted' ? await doubtedNames(store, dismissed) : []).filter(
-      (name) => isFurther(name) && name.domain.includes(text),
+      (name) => kinds.includes(name.threat.kind) && isFurther(name) && name.domain.includes(text),
     );
     const waiting =
       reason === 'doubted'
         ? []
-        : await waitingForReview(store, { text, reason, sourceId, dismissed, after: place }, limit + 1);
+        : await waitingForReview(store, { kinds, text, reason, sourceId, dismissed, after: place }, limit + 1);
     const names = [...doubted.map(({ threat }) => threat), ...waiting].map(({ value }) => value);
     const subjects = new Map(
       (await subjectsNamed(store, distinct(names))).map(({ name, evidence }) => [name, evidence]),
@@ -153,7 +164,7 @@ export const reviewHandlers = {
   },
 
   async 'review confirm'(input, { ingest, note }) {
-    const given = distinct(input.domains.map(usableDomain));
+    const given = distinct(input.domains.map(usableValue));
     return ingest.transactions.run(async (transaction) => {
       const { session } = transaction;
       // Confirming a doubted name, which is listed already, settles the doubt.
@@ -161,7 +172,7 @@ export const reviewHandlers = {
       // Someone else may have listed, allowed or withdrawn a name meanwhile, which must not stop the others.
       const waiting = new Set(
         (await unlistedAmong(session, given)).flatMap(({ value: domain, reason }) =>
-          reason === 'allowed' ? [] : domain,
+          reason === 'allowed' || reason === 'shared address' ? [] : domain,
         ),
       );
       const domains = given.filter((domain) => given.length === 1 || doubted.has(domain) || waiting.has(domain));
@@ -178,8 +189,8 @@ export const reviewHandlers = {
   'review restore': ({ domains }, context) => markDismissed(domains, 0, context),
 
   async 'appeals list'({ q }, { ingest: { store } }) {
-    const appeals = await openAppeals(store, searchText(q), APPEALS_SHOWN);
-    const parentsOf = (domain: string): string[] => lineageOf(domain).slice(1);
+    const appeals = await openAppeals(store, searchText(q, KIND_NAMES), APPEALS_SHOWN);
+    const parentsOf = (domain: string): string[] => coversOf(domain).slice(1);
     const listed = new Set(
       (
         await activeThreats(

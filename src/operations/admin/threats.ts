@@ -4,21 +4,24 @@ import { isFor } from '../../core/audience.js';
 import { contextOf, readBasis } from '../../core/basis.js';
 import { refang } from '../../core/defang.js';
 import { Failure } from '../../core/failure.js';
-import { describeHold, whatWouldList } from '../../core/hold.js';
-import { normalise, usableDomain } from '../../core/normalise.js';
+import { describeHold, whatWouldList } from '../../core/hold-words.js';
+import { KINDS, kindOf, usableValue, valuesIn } from '../../core/kinds/index.js';
+import type { KindName } from '../../core/kinds/names.js';
+import { perKind, USUAL_KINDS } from '../../core/kinds/names.js';
+import { normalise, spelledHost } from '../../core/normalise.js';
+import { giveWay } from '../../core/pages.js';
 import { isoTime } from '../../core/time.js';
 import { feedRecords } from '../../feeds/status.js';
 import type { Ingest } from '../../ingest/ingest.js';
-import { giveWay } from '../../ingest/pages.js';
 import { fits, searchText } from '../../publish/search.js';
 import { PERIOD_LENGTHS } from '../../publish/stats.js';
 import { storedReputation } from '../../publish/stored-address.js';
-import { threatRecord } from '../../publish/threat-record.js';
+import { recordFor, recordOfKind } from '../../publish/threat-record.js';
 import { countOpenAppeals } from '../../store/appeals.js';
 import { auditBetween, auditExtent } from '../../store/audit.js';
 import { evidenceOfSource } from '../../store/evidence.js';
 import { domainsAt } from '../../store/links.js';
-import { readState } from '../../store/state.js';
+import { countActive, readState } from '../../store/state.js';
 import type { Session } from '../../store/store.js';
 import { subjectIdsOf } from '../../store/subjects.js';
 import type { AuditEntry } from '../../store/tables/access.js';
@@ -28,10 +31,10 @@ import { activeThreats, threatsById } from '../../store/threats.js';
 import { countWaiting } from '../../store/unlisted.js';
 import { approveContext } from '../context.js';
 import { doubtedNames } from '../doubts.js';
-import { evidenceRecords, explainDomain, type Weighed, weigh } from '../explain.js';
+import { evidenceRecords, explainValue, type Weighed } from '../explain.js';
 import { sensorRecords } from '../sensors.js';
 import { existingSource } from '../sources.js';
-import { type Handlers, idBefore, PAGE_SIZE, pageFrom } from './handler.js';
+import { type Handlers, idBefore, kindsIn, PAGE_SIZE, pageFrom } from './handler.js';
 
 /** Ids looked through, and rows read, before other work is let in again. */
 const STRIDE = 10_000;
@@ -39,17 +42,22 @@ const AT_ONCE = 200;
 /** A source or an address with fewer names than this is searched by those names. */
 const FEW = 3000;
 
-async function filterFor({ store, clock }: Ingest, input: OperationInput<'threats'>): Promise<ThreatFilter> {
+async function filterFor(
+  { store, clock }: Ingest,
+  input: OperationInput<'threats'>,
+  kinds: readonly KindName[],
+): Promise<ThreatFilter> {
   const { q, source, ip, type, status = 'active', period, blocked = false, family, tag } = input;
   const address = ip && canonicalAddress(refang(ip.trim()));
   if (ip && !address) throw new Failure('ip must be one IPv4 or IPv6 address, such as 203.0.113.7.');
   const sourceId = source ? (await existingSource(store, source)).id : undefined;
-  const domains = address ? await domainsAt(store, address, FEW) : undefined;
+  // Only domains are found by their links alone.
+  const domains = address && `${kinds}` === `${USUAL_KINDS}` ? await domainsAt(store, address, FEW) : undefined;
   const evidence = sourceId ? await evidenceOfSource(store, sourceId, undefined, FEW) : undefined;
   const isFew = ((domains ?? evidence)?.length ?? FEW) < FEW;
   const known = domains ? await subjectIdsOf(store, domains) : evidence?.map(({ subjectId }) => subjectId);
   return {
-    ...{ audience: 'internal', text: searchText(q), type, blocked, sourceId, address },
+    ...{ audience: 'internal', kinds, text: searchText(q, kinds), type, blocked, sourceId, address },
     status: status === 'any' ? undefined : status,
     since: period ? clock() - PERIOD_LENGTHS[period] : 0,
     hasContext: Boolean(family || tag),
@@ -78,44 +86,73 @@ function scored({ evidence, score, threshold }: Weighed) {
   return { score: score?.value ?? 0, threshold, evidence: evidenceRecords({ evidence }) };
 }
 
-async function explanationOf(ingest: Ingest, domain: string): Promise<Omit<OperationOutput<'explain'>, 'input'>> {
-  const found = await explainDomain(ingest, domain);
+type Explained = Omit<OperationOutput<'explain'>, 'input' | 'url'>;
+
+async function explanationOf(ingest: Ingest, value: string): Promise<Explained> {
+  const found = await explainValue(ingest, value);
+  const kind = kindOf(value);
   const { hold, verdict, threat, context, addresses } = found;
   const blocking = verdict.outcome === 'held' ? verdict.hold : verdict.outcome === 'listed' ? undefined : hold;
   return {
     ...{
-      domain,
+      kind: kind.name,
+      value,
+      domain: kind.nameOf(value),
       verdict: verdict.outcome,
+      outcome: verdict.outcome,
       listed: threat !== undefined,
       audience: found.listedFor,
       context,
       addresses,
     },
-    reason: verdict.outcome === 'held' ? describeHold(domain, verdict.hold) : undefined,
+    reason: verdict.outcome === 'held' ? describeHold(value, verdict.hold) : undefined,
     guard: hold ?? null,
-    guard_says: hold ? describeHold(domain, hold) : null,
+    guard_says: hold ? describeHold(value, hold) : null,
     rank: hold?.rank ?? null,
     would_list: blocking ? whatWouldList(blocking) : null,
     ...scored(found),
-    threat: threat ? threatRecord(threat) : null,
+    threat: threat ? recordOfKind(threat) : null,
   };
 }
 
+/** A domain, a range, or an address with its reputation. */
+async function explanationOfHost(ingest: Ingest, input: string): Promise<Explained> {
+  const policy = await ingest.transactions.policy();
+  const values = valuesIn(spelledHost(input) ?? input);
+  if (!Array.isArray(values) || !values[0]) {
+    const reason = Array.isArray(values) ? undefined : values.reason;
+    return { verdict: 'skipped', listed: false, reason, score: 0, threshold: policy.threshold, evidence: [] };
+  }
+  const explained = await explanationOf(ingest, values[0]);
+  const address = canonicalAddress(values[0]);
+  if (!address) return explained;
+  const { ip, reputation, threat_count, last_seen, domains, network, labels } = await storedReputation(
+    ingest.store,
+    address,
+    policy,
+    ingest.clock(),
+  );
+  return { ...explained, ip, reputation, threat_count, last_seen, domains, network, labels, verdict: reputation };
+}
+
 export const threatHandlers = {
-  async overview(_input, { ingest }) {
+  async overview(input, context) {
+    const { ingest } = context;
     const { store } = ingest;
-    const { internalActive, publicActive } = await readState(store);
+    const kinds = kindsIn(input, context);
+    const state = await readState(store);
     const feeds = await feedRecords(ingest);
     const sensors = (await sensorRecords(ingest)).filter(({ status }) => status !== 'revoked');
     const approved = sensors.filter(({ status }) => status === 'approved');
     return {
-      active: internalActive,
-      public_active: publicActive,
+      active: countActive(state, kinds, 'internal'),
+      public_active: countActive(state, kinds, 'public'),
+      by_kind: perKind((kind) => countActive(state, [kind], 'internal')),
       review: {
         appeals: await countOpenAppeals(store, ''),
         doubted: (await doubtedNames(store, false)).length,
-        held: await countWaiting(store, 'held'),
-        hints: await countWaiting(store, 'hints'),
+        held: await countWaiting(store, 'held', kinds),
+        hints: await countWaiting(store, 'hints', kinds),
       },
       feeds: { all: feeds.length, failing: feeds.filter((feed) => feed.stale || feed.last_error).length },
       sensors: {
@@ -126,10 +163,12 @@ export const threatHandlers = {
     };
   },
 
-  async threats(input, { ingest, oversight }) {
+  async threats(input, context) {
+    const { ingest, oversight } = context;
+    const kinds = kindsIn(input, context);
     const { store } = ingest;
     const { limit = PAGE_SIZE } = input;
-    const filter = await filterFor(ingest, input);
+    const filter = await filterFor(ingest, input, kinds);
     const stride = filter.subjectIds ? Number.MAX_SAFE_INTEGER : STRIDE;
     const found: Threat[] = [];
     let top = filter.subjectIds?.length === 0 ? undefined : await threatBefore(store, idBefore(input.after));
@@ -142,7 +181,7 @@ export const threatHandlers = {
     const shown = found.slice(0, limit);
     const isPublic = await publicAmong(store, shown);
     const records = shown.map((threat) => ({
-      ...threatRecord(threat),
+      ...recordFor(input.kind || context.isCommand ? kinds : undefined)(threat),
       context: contextOf(readBasis(threat.basis)),
       audience: isPublic(threat) ? ('public' as const) : ('internal' as const),
     }));
@@ -150,31 +189,16 @@ export const threatHandlers = {
   },
 
   async explain({ subject: input }, { ingest }) {
-    const result = normalise(input);
-    if (result.kind === 'domain') return { input, ...(await explanationOf(ingest, result.subject)) };
-    const policy = await ingest.transactions.policy();
-    if (result.kind === 'rejected')
-      return {
-        input,
-        verdict: 'skipped',
-        listed: false,
-        reason: result.reason,
-        score: 0,
-        threshold: policy.threshold,
-        evidence: [],
-      };
-    const reputation = await storedReputation(ingest.store, result.subject, policy, ingest.clock());
+    const url = KINDS.url.parse(input, normalise(input));
     return {
       input,
-      ...reputation,
-      verdict: reputation.reputation,
-      listed: false,
-      ...scored(await weigh(ingest, result.subject)),
+      ...(await explanationOfHost(ingest, input)),
+      url: url ? await explanationOf(ingest, url) : undefined,
     };
   },
 
   async 'context approve'(input, { ingest, note }) {
-    const domain = usableDomain(input.domain);
+    const domain = usableValue(input.domain);
     note(domain);
     await approveContext(ingest, domain);
     return { domain };

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { urlToHttpOptions } from 'node:url';
 import { isPaid, normaliseEmail } from '../../access/accounts.js';
 import { newId } from '../../access/secrets.js';
+import { distinct } from '../../core/collections.js';
 import { Failure, Missing } from '../../core/failure.js';
 import type { Principal } from '../../core/principal.js';
 import { hasRole, madeBy, manages } from '../../core/principal.js';
@@ -99,7 +100,7 @@ export const webhookHandlers = {
     return Promise.all(managed.map((own) => webhookRecord(store, own, clock())));
   },
 
-  async 'webhooks add'({ url: text, email, events, style, name = '' }, context) {
+  async 'webhooks add'({ url: text, email, events, kind, style, name = '' }, context) {
     if (context.isDemo) throw new Failure('A demo sends no webhooks.');
     const { store } = context.ingest;
     const url = urlIn(text);
@@ -128,6 +129,7 @@ export const webhookHandlers = {
           name: printable(name.trim()),
           ...madeBy(context.principal),
           events: eventsIn(events ?? (allowsThreats ? USUAL_EVENTS : ['alert']), allowsThreats),
+          kinds: distinct(kind ?? []).join(' ') || null,
           style: style ?? usualStyle(url),
           secret: newSigningSecret(),
           oldSecret: null,
@@ -152,10 +154,11 @@ export const webhookHandlers = {
 
   'webhooks show': ({ id }, context) => detailOf(context.ingest.store, context.principal, id, context.ingest.clock()),
 
-  'webhooks set': ({ id, events, style, enabled, name }, context) =>
+  'webhooks set': ({ id, events, kind, style, enabled, name }, context) =>
     context.write(async (session, now) => {
       const before = await existingWebhook(session, context.principal, id);
-      const isRestyled = style !== undefined && style !== before.style;
+      const kinds = kind ? distinct(kind).join(' ') || null : before.kinds;
+      const isRestyled = (style !== undefined && style !== before.style) || kinds !== before.kinds;
       const changes: Partial<Webhook> = events ? await withEvents(session, before, events) : {};
       if (enabled && before.pending) changes.nextAttemptAt = now;
       if (enabled) Object.assign(changes, { disabledReason: null, failures: 0, failingSince: null });
@@ -164,10 +167,11 @@ export const webhookHandlers = {
       if (isRestyled) Object.assign(changes, { pending: null, nextAttemptAt: null });
       await updateWebhook(session, id, {
         ...changes,
+        kinds,
         style: style ?? before.style,
         name: printable(name?.trim() ?? before.name),
       });
-      context.note(`${id}: ${JSON.stringify({ events, style, enabled })}`);
+      context.note(`${id}: ${JSON.stringify({ events, kind, style, enabled })}`);
       return detailOf(session, context.principal, id, now);
     }),
 

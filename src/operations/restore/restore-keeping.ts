@@ -1,5 +1,6 @@
 import { batchesOf } from '../../core/collections.js';
 import { createIngest } from '../../ingest/ingest.js';
+import { judgeUnjudged } from '../../ingest/sweep.js';
 import { addAuditEntry, allAuditEntries } from '../../store/audit.js';
 import type { CheckedBackup, RestoreOptions } from '../../store/backup/restore.js';
 import { restore } from '../../store/backup/restore.js';
@@ -49,6 +50,7 @@ export async function restoreKeeping(
     };
   };
   await restore(store, backup, { ...options, carryOver });
+  await judgeUnjudged(createIngest(store, options.clock), options);
   return lines;
 }
 

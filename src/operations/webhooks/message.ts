@@ -1,5 +1,5 @@
 import { newSecret } from '../../access/secrets.js';
-import type { ThreatRecord } from '../../contract/common.js';
+import type { AnyThreat } from '../../contract/common.js';
 import { adviceFor, describeOutcome, subjectOf } from '../../core/alert.js';
 import { plural } from '../../core/text.js';
 import { isoTime } from '../../core/time.js';
@@ -30,12 +30,14 @@ export function threatsMessage<Type extends 'threat.added' | 'threat.removed'>(
   style: WebhookStyle,
   type: Type,
   time: number,
-  threats: readonly ThreatRecord[],
+  threats: readonly AnyThreat[],
 ): Message<Type> {
   const isAdded = type === 'threat.added';
   return message(style, type, time, { threats }, [
-    `Reefbell ${isAdded ? 'listed' : 'removed'} ${plural(threats.length, 'name')}:`,
-    ...threats.slice(0, NAMES_IN_CHAT).map(({ domain, type, status }) => `${domain} (${isAdded ? type : status})`),
+    `Reefbell ${isAdded ? 'listed' : 'removed'} ${plural(threats.length, threats[0]?.kind ? 'threat' : 'name')}:`,
+    ...threats
+      .slice(0, NAMES_IN_CHAT)
+      .map(({ domain, value = domain, type, status }) => `${value} (${isAdded ? type : status})`),
     ...(threats.length > NAMES_IN_CHAT ? [`and ${threats.length - NAMES_IN_CHAT} more`] : []),
   ]);
 }

@@ -1,3 +1,4 @@
+import type { KindName } from '../../core/kinds/names.js';
 import { roleOf } from '../../core/principal.js';
 import { words } from '../../core/text.js';
 import { DAY, isoTime, isoTimeOrNull } from '../../core/time.js';
@@ -19,6 +20,10 @@ export function mayHaveThreats(webhook: OwnedWebhook): boolean {
 
 export function eventsOf({ events }: Webhook): WebhookEvent[] {
   return words(events) as WebhookEvent[];
+}
+
+export function kindsOf({ kinds }: Webhook): KindName[] | undefined {
+  return kinds ? (words(kinds) as KindName[]) : undefined;
 }
 
 function warningFor(webhook: OwnedWebhook, now: number): string | null {
@@ -46,6 +51,7 @@ export async function webhookRecord(session: Session, webhook: OwnedWebhook, now
     url_ending: endingOf(webhook.url),
     email: webhook.email,
     events: eventsOf(webhook),
+    kind: kindsOf(webhook) ?? null,
     style: webhook.style,
     enabled,
     disabled_reason: webhook.disabledReason,

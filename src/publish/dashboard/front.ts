@@ -1,5 +1,6 @@
 import type { Front } from '../../contract/dashboard/records.js';
 import type { Period } from '../../contract/stats.js';
+import { USUAL_KINDS } from '../../core/kinds/names.js';
 import { perType } from '../../core/threat.js';
 import { DAY, floorTo, HOUR, isoTime, MINUTE } from '../../core/time.js';
 import type { Indexed } from '../../replica/index/threat-index.js';
@@ -22,7 +23,7 @@ export class FrontPage {
   async read(period: Period, now: number): Promise<Front> {
     const { replica, audience } = this.scope;
     return {
-      active: replica.state[`${audience}Active`],
+      active: replica.countActive(USUAL_KINDS, audience),
       stats: await statsFor(this.scope, period, now),
       series: await this.series(period, now),
       latest: this.latest(now).map(threatRecord),
@@ -33,9 +34,8 @@ export class FrontPage {
     const { audience } = this.scope;
     const { index } = this.scope.replica;
     const { threats, takenAt } = this.sample;
-    const kept = threats.flatMap(({ id, value: domain }) => {
-      const position = index.threats.named(domain, audience);
-      const threat = position && index.threats.read(position, audience);
+    const kept = threats.flatMap(({ id, value }) => {
+      const threat = index.listingOf(value, audience);
       return threat?.id === id ? [threat] : [];
     });
     if (threats.length === SAMPLE_SIZE && kept.length > 0 && Math.abs(now - takenAt) < SAMPLE_LASTS) return kept;
@@ -54,7 +54,7 @@ export class FrontPage {
       const start = first + index * step;
       const own = tallies.filter((tally) => floorTo(tally.start, step) === start);
       const by_type = perType((type) =>
-        own.reduce((sum, { counter, amount }) => sum + (counter === `listed:${type}` ? amount : 0), 0),
+        own.reduce((sum, { counter, amount }) => sum + (counter === `domain:${type}` ? amount : 0), 0),
       );
       return { start: isoTime(start), by_type };
     });

@@ -1,17 +1,18 @@
 import type { Audience } from '../../core/audience.js';
-import type { Cursor } from '../../core/cursor.js';
 import { modifiedAt, profileModifiedAt } from '../../core/edition.js';
 import type { ListFormat } from '../../core/list-formats.js';
 import { EXCEPTION, Overlay } from '../../core/overlay.js';
 import { THREAT_TYPES, type ThreatType } from '../../core/threat.js';
 import { openingOf, ownLines } from '../../formats/writers/lists.js';
 import type { Snapshot } from '../../replica/index/keeper.js';
+import type { Part } from '../../replica/index/parts.js';
 import type { ProfileView } from '../profiles/view.js';
+import type { PublishedList } from './assemble.js';
+import { assemble } from './assemble.js';
 import type { Requester } from './fair-queue.js';
-import { type Checked, check, deflatePiece, GZIP_HEADER, gzipTrailer, joined } from './gzip.js';
 import type { LatestEditions } from './latest-editions.js';
-import type { Facts, Piece, Pieces } from './pieces.js';
-import { keepBest, type Selection, selectionFor, simplified } from './selection.js';
+import type { Piece, Pieces } from './pieces.js';
+import { isWhole, keepBest, keyOf, render, type Selection, selectionFor, simplified } from './selection.js';
 
 /** Pi-hole takes an empty file for a failed download, and keeps the allows that it had. */
 const ALLOWS_OPENING = '! The names that this profile allows\n';
@@ -28,18 +29,6 @@ export interface ListOptions {
   withTimes?: boolean;
   /** Its filter applies beside the request's own. */
   profile?: ProfileView;
-}
-
-export interface PublishedList {
-  cursor: Cursor;
-  /** Unix seconds. */
-  modified: number;
-  /** Of the whole plain body, so it is the same on every node, and changes only when the body does. */
-  checked: Checked;
-  leftOut: number;
-  /** As it is sent. It is known before the first byte, and no piece needs the store. */
-  size: number;
-  pieces: (() => Buffer | Promise<Buffer>)[];
 }
 
 /** The blocklist in every format, with any filter. */
@@ -59,27 +48,7 @@ export class Lists {
       : modifiedAt(edition, types, Boolean(minConfidence || limit));
     const { chosen, tail } = await this.select(snapshot, options, requester);
     const opening = Buffer.from(options.onlyAllows ? ALLOWS_OPENING : openingOf(format, modified));
-    const first = gzip
-      ? Buffer.concat([GZIP_HEADER, opening.length > 0 ? await deflatePiece(opening) : opening])
-      : opening;
-    const pieces: PublishedList['pieces'] = [() => first];
-    const all: Facts[] = [{ ...check(opening), leftOut: 0, zippedSize: first.length }];
-    for (const piece of chosen) {
-      const facts = await this.pieces.factsOf(piece, requester);
-      all.push(facts.size > 0 ? facts : { ...facts, zippedSize: 0 });
-      if (facts.size > 0) pieces.push(() => this.pieces.bytesOf(piece, requester));
-    }
-    if (tail.length > 0) {
-      const last = gzip ? await deflatePiece(tail) : tail;
-      all.push({ ...check(tail), leftOut: 0, zippedSize: last.length });
-      pieces.push(() => last);
-    }
-    const total = (field: 'leftOut' | 'zippedSize'): number => all.reduce((sum, facts) => sum + (facts[field] ?? 0), 0);
-    const checked = joined(all);
-    const list = { cursor, modified, checked, leftOut: total('leftOut'), size: checked.size, pieces };
-    if (!gzip) return list;
-    const trailer = gzipTrailer(checked);
-    return { ...list, size: total('zippedSize') + trailer.length, pieces: [...pieces, () => trailer] };
+    return { cursor, modified, ...(await assemble(this.pieces, { opening, chosen, tail, gzip }, requester)) };
   }
 
   private async select(
@@ -116,9 +85,14 @@ export class Lists {
     return {
       chosen: parts.flatMap((part, at) => {
         const own = simplified(part, selections[at] as Selection);
-        return own ? [{ part, selection: { ...own, withTimes }, gzip }] : [];
+        return own ? [pieceOf(part, { ...own, withTimes }, gzip)] : [];
       }),
       tail: Buffer.from(ownLines(format, names, wish.overlay)),
     };
   }
+}
+
+function pieceOf(part: Part, selection: Selection, gzip: boolean): Piece {
+  const plain = isWhole(part, selection) ? part.names : undefined;
+  return { key: keyOf(part, selection), gzip, plain, render: () => render(part, selection) };
 }

@@ -3,16 +3,19 @@ import type { Part } from '../../replica/index/parts.js';
 import { FairQueue, type Requester } from './fair-queue.js';
 import { type Checked, check, deflatePiece } from './gzip.js';
 import type { PieceCache } from './piece-cache.js';
-import { histogramOf, isWhole, keyOf, render, type Selection } from './selection.js';
+import { histogramOf, keyOf, type Selection } from './selection.js';
 import { Tailor } from './tailor.js';
 
 const MOST_FACTS = 50_000;
 
 /** One part, as one list shows it. */
 export interface Piece {
-  part: Part;
-  selection: Selection;
+  /** The same for the same bytes. */
+  key: string;
   gzip: boolean;
+  /** Its plain bytes, where those are in memory anyway. */
+  plain?: Buffer;
+  render(): { bytes: Buffer; leftOut: number };
 }
 
 /** Its size and checksum are those of the plain text. */
@@ -30,21 +33,21 @@ export class Pieces {
   made: number = 0;
   private readonly facts = new LRUCache<string, Facts>({ max: MOST_FACTS });
   private readonly histograms = new LRUCache<string, Uint16Array>({ max: MOST_FACTS });
-  private readonly queue = new FairQueue();
+  readonly queue = new FairQueue();
   readonly tailor = new Tailor(this.queue);
 
   constructor(private readonly cache: PieceCache) {}
 
   async factsOf(piece: Piece, requester: Requester): Promise<Facts> {
     const known = (): Facts | undefined => {
-      const facts = this.facts.get(keyOf(piece.part, piece.selection));
+      const facts = this.facts.get(piece.key);
       return piece.gzip && facts?.zippedSize === undefined ? undefined : facts;
     };
     return known() ?? this.queue.run(requester, async () => known() ?? (await this.make(piece)).facts);
   }
 
   async bytesOf(piece: Piece, requester: Requester): Promise<Buffer> {
-    if (!piece.gzip && isWhole(piece.part, piece.selection)) return piece.part.names;
+    if (!piece.gzip && piece.plain) return piece.plain;
     const key = cacheKeyOf(piece);
     return (
       (await this.cache.get(key)) ??
@@ -60,18 +63,18 @@ export class Pieces {
   }
 
   private async make(piece: Piece): Promise<{ bytes: Buffer; facts: Facts }> {
-    const { part, selection, gzip } = piece;
+    const { key, gzip } = piece;
     this.made++;
-    const { bytes: plain, leftOut } = render(part, selection);
-    const facts = this.facts.get(keyOf(part, selection)) ?? { ...check(plain), leftOut };
+    const { bytes: plain, leftOut } = piece.render();
+    const facts = this.facts.get(key) ?? { ...check(plain), leftOut };
     const bytes = gzip ? await deflatePiece(plain) : plain;
     if (gzip) facts.zippedSize = bytes.length;
-    this.facts.set(keyOf(part, selection), facts);
-    if (bytes !== part.names) this.cache.set(cacheKeyOf(piece), bytes);
+    this.facts.set(key, facts);
+    if (bytes !== piece.plain) this.cache.set(cacheKeyOf(piece), bytes);
     return { bytes, facts };
   }
 }
 
-function cacheKeyOf({ part, selection, gzip }: Piece): string {
-  return `${keyOf(part, selection)} ${gzip}`;
+function cacheKeyOf({ key, gzip }: Piece): string {
+  return `${key} ${gzip}`;
 }

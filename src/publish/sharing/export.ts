@@ -3,16 +3,18 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { ExportedThreat } from '../../contract/export.js';
 import type { Audience } from '../../core/audience.js';
 import { formatCursor, headOf } from '../../core/cursor.js';
+import { USUAL_KINDS } from '../../core/kinds/names.js';
 import type { ExportFormat } from '../../core/sharing.js';
 import { isoTimeOrNull } from '../../core/time.js';
 import { narrows } from '../../core/tlp.js';
 import { nameOf } from '../../formats/markings/words.js';
 import { csvRow } from '../../formats/writers/csv.js';
 import { sourcesById } from '../../store/sources.js';
-import { readState } from '../../store/state.js';
+import { countActive, readState } from '../../store/state.js';
 import type { Session, Store } from '../../store/store.js';
 import { activeVersions, type Version } from '../../store/versions.js';
-import { threatRecord } from '../threat-record.js';
+import type { NamedKinds } from '../threat-record.js';
+import { recordFor, recordOfKind, threatRecord } from '../threat-record.js';
 import { Outlook, type Particulars } from './outlook.js';
 import { AMBER_STRICT, indicatorOf } from './stix.js';
 
@@ -23,16 +25,21 @@ export interface Export {
   pieces: AsyncIterable<string>;
 }
 
+export interface ExportWanted {
+  format: ExportFormat;
+  kinds?: NamedKinds;
+}
+
 interface Writer {
-  start(count: number): string;
-  record(threat: Version, outlook: Outlook): string;
+  start(count: number, kinds: NamedKinds): string;
+  record(threat: Version, outlook: Outlook, kinds: NamedKinds): string;
   /** Between two records. */
   separator: string;
   end(outlook: Outlook, count: number): string;
 }
 
-const CSV_COLUMNS =
-  'id,timestamp,domain,type,confidence,first_seen,blocked_by,status,families,tags,references,valid_until,tlp';
+const RECORD_COLUMNS = 'id,timestamp,domain,type,confidence,first_seen,blocked_by,status';
+const CONTEXT_COLUMNS = 'families,tags,references,valid_until,tlp';
 const lineEnds = new WeakMap<Particulars, string>();
 
 /** What follows the record's own fields. Most threats share it with thousands of others. */
@@ -54,8 +61,9 @@ function lineEndOf(particulars: Particulars): string {
 const WRITERS: Record<ExportFormat, Writer> = {
   jsonl: {
     start: () => '',
-    // Spelled out, which is twice as quick. None of these texts can hold a character that JSON escapes.
-    record(threat, outlook): string {
+    record(threat, outlook, kinds): string {
+      if (kinds) return JSON.stringify(recordOfKind(threat)).slice(0, -1) + lineEndOf(outlook.particularsOf(threat));
+      // Spelled out, which is twice as quick. None of a domain's texts can hold a character that JSON escapes.
       const { id, timestamp, domain, type, confidence, first_seen, blocked_by } = threatRecord(threat);
       const start = `{"id":"${id}","timestamp":"${timestamp}","domain":"${domain}","type":"${type}"`;
       const rest = `"confidence":${confidence},"first_seen":"${first_seen}","blocked_by":${blocked_by}`;
@@ -65,11 +73,11 @@ const WRITERS: Record<ExportFormat, Writer> = {
     end: () => '',
   },
   csv: {
-    start: () => `${CSV_COLUMNS}\r\n`,
-    record(threat, outlook): string {
+    start: (_count, kinds) => `${RECORD_COLUMNS},${kinds ? 'kind,value,' : ''}${CONTEXT_COLUMNS}\r\n`,
+    record(threat, outlook, kinds): string {
       const { context, validUntil, tlp } = outlook.particularsOf(threat);
       const lists = [context.families.join('|'), context.tags.join('|'), context.references.join(' ')];
-      return csvRow([...Object.values(threatRecord(threat)), ...lists, isoTimeOrNull(validUntil), nameOf(tlp)]);
+      return csvRow([...Object.values(recordFor(kinds)(threat)), ...lists, isoTimeOrNull(validUntil), nameOf(tlp)]);
     },
     separator: '',
     end: () => '',
@@ -88,25 +96,31 @@ const WRITERS: Record<ExportFormat, Writer> = {
 export function withExport<Result>(
   store: Store,
   audience: Audience,
-  format: ExportFormat,
+  { format, kinds }: ExportWanted,
   use: (taken: Export) => Promise<Result>,
 ): Promise<Result> {
   return store.snapshot(async (session) => {
     const state = await readState(session);
     const sources = await sourcesById(session);
-    const count = state[`${audience}Active`];
-    const pieces = piecesOf(session, new Outlook(state.serviceId, audience, sources), WRITERS[format], count);
+    const count = countActive(state, kinds ?? USUAL_KINDS, audience);
+    const pieces = piecesOf(session, new Outlook(state.serviceId, audience, sources), WRITERS[format], count, kinds);
     return use({ cursor: formatCursor(headOf(state)), pieces });
   });
 }
 
-async function* piecesOf(session: Session, outlook: Outlook, writer: Writer, count: number): AsyncGenerator<string> {
+async function* piecesOf(
+  session: Session,
+  outlook: Outlook,
+  writer: Writer,
+  count: number,
+  kinds: NamedKinds,
+): AsyncGenerator<string> {
   let separator = '';
-  yield writer.start(count);
-  for await (const threats of activeVersions(session, outlook.audience)) {
+  yield writer.start(count, kinds);
+  for await (const threats of activeVersions(session, kinds ?? USUAL_KINDS, outlook.audience)) {
     let text = '';
     for (const threat of threats) {
-      text += separator + writer.record(threat, outlook);
+      text += separator + writer.record(threat, outlook, kinds);
       separator = writer.separator;
     }
     yield text;

@@ -2,6 +2,8 @@ import { hash } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { groupBy } from '../../core/collections.js';
 import type { Horizon } from '../../core/horizon.js';
+import { KINDS } from '../../core/kinds/index.js';
+import type { KindName } from '../../core/kinds/names.js';
 import { eventOf, eventUuid, readUuid, serviceUuid, threatUuid } from '../../core/shared-ids.js';
 import { COMMENT_START } from '../../core/sharing.js';
 import { isoTime, SECOND } from '../../core/time.js';
@@ -26,11 +28,11 @@ const THREAT_LEVEL = '2';
 const ANALYSIS = '2';
 
 /** An internal event holds names of several markings, so there each attribute has its own and the event none. */
-function headingOf({ audience, createdAt, timestamp }: MispEvent, { serviceId }: Outlook): object {
+function headingOf({ kind, audience, createdAt, timestamp }: MispEvent, { serviceId }: Outlook): object {
   return {
     Orgc: { name: `Reefbell ${serviceId}`, uuid: serviceUuid(serviceId) },
     Tag: audience === 'public' ? [{ name: 'tlp:clear' }] : [],
-    info: `Malicious domains listed from ${isoTime(createdAt)}`,
+    info: `Malicious ${KINDS[kind].sharing.nouns} listed from ${isoTime(createdAt)}`,
     date: isoTime(createdAt).slice(0, 10),
     analysis: ANALYSIS,
     threat_level_id: THREAT_LEVEL,
@@ -39,19 +41,19 @@ function headingOf({ audience, createdAt, timestamp }: MispEvent, { serviceId }:
 }
 
 /** The text of `manifest.json`, in pieces. */
-export async function* manifest(scope: Scope): AsyncGenerator<string> {
+export async function* manifest(scope: Scope, kind: KindName): AsyncGenerator<string> {
   const { session, audience } = scope;
   const outlook = await currentOutlook(scope);
   let separator = '';
   yield '{';
   for (let from: number | undefined = 0; from !== undefined; await nextTurn()) {
-    const events: MispEvent[] = await eventsFrom(session, audience, from, EVENTS_AT_ONCE + 1);
+    const events: MispEvent[] = await eventsFrom(session, { kind, audience, number: from }, EVENTS_AT_ONCE + 1);
     from = events[EVENTS_AT_ONCE]?.number;
     const entries = events
       .slice(0, EVENTS_AT_ONCE)
       .map(
         (event) =>
-          `"${eventUuid(outlook.serviceId, event.number, audience)}":${JSON.stringify(headingOf(event, outlook))}`,
+          `"${eventUuid(outlook.serviceId, event.number, audience, kind)}":${JSON.stringify(headingOf(event, outlook))}`,
       );
     if (entries.length > 0) yield separator + entries.join(',');
     separator = ',';
@@ -60,11 +62,16 @@ export async function* manifest(scope: Scope): AsyncGenerator<string> {
 }
 
 /** Nothing if the audience has no such event. */
-export async function eventFile(scope: Scope, uuid: string, horizon: Horizon): Promise<object | undefined> {
+export async function eventFile(
+  scope: Scope,
+  kind: KindName,
+  uuid: string,
+  horizon: Horizon,
+): Promise<object | undefined> {
   const { session, audience } = scope;
   // Its timestamp is read first, so that it is never newer than what it is sent with.
-  const [event] = await eventsFrom(session, audience, readUuid(uuid)?.number ?? 0, 1);
-  if (!event || uuid !== eventUuid(scope.replica.state.serviceId, event.number, audience)) return undefined;
+  const [event] = await eventsFrom(session, { kind, audience, number: readUuid(uuid)?.number ?? 0 }, 1);
+  if (!event || uuid !== eventUuid(scope.replica.state.serviceId, event.number, audience, kind)) return undefined;
   const all = await threatsOfEvent(session, event);
   const attributes = oneWhileListed(all, await withoutConcealed(scope, all, horizon));
   const outlook = await currentOutlook(scope);
@@ -116,7 +123,7 @@ function attributeOf({ threat, first, timestamp }: SharedAttribute, outlook: Out
   const families = context.families.map((family) => `misp-galaxy:malpedia="${family}"`);
   return {
     uuid: threatUuid(outlook.serviceId, first, outlook.audience),
-    type: 'domain',
+    type: KINDS[threat.kind].sharing.mispType(type),
     category: 'Network activity',
     value,
     to_ids: isActive,
@@ -129,11 +136,11 @@ function attributeOf({ threat, first, timestamp }: SharedAttribute, outlook: Out
 }
 
 /** The text of `hashes.csv`, with which MISP finds a name in a feed that it has only cached. */
-export async function* hashes({ session, audience, replica }: Scope): AsyncGenerator<string> {
+export async function* hashes({ session, audience, replica }: Scope, kind: KindName): AsyncGenerator<string> {
   const { serviceId } = replica.state;
-  for await (const threats of activeVersions(session, audience)) {
+  for await (const threats of activeVersions(session, [kind], audience)) {
     yield threats
-      .map(({ id, value }) => `${hash('md5', value)},${eventUuid(serviceId, eventOf(id), audience)}\n`)
+      .map(({ id, value }) => `${hash('md5', value)},${eventUuid(serviceId, eventOf(id), audience, kind)}\n`)
       .join('');
     await nextTurn();
   }

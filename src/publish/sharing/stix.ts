@@ -1,4 +1,5 @@
 import { distinct } from '../../core/collections.js';
+import { kindOf } from '../../core/kinds/index.js';
 import { threatUuid } from '../../core/shared-ids.js';
 import { EXTENSION, OPEN_VALIDITY, STIX_MARKINGS } from '../../core/sharing.js';
 import { isoTime } from '../../core/time.js';
@@ -57,8 +58,7 @@ export function indicatorOf(threat: Version, outlook: Outlook): object {
     modified: modifiedOf(threat),
     name: value,
     indicator_types: ['malicious-activity'],
-    // A name has no character that a pattern would need escaped.
-    pattern: `[domain-name:value = '${value}']`,
+    pattern: kindOf(value).sharing.stixPattern(value),
     pattern_type: 'stix',
     // Not when it was first seen: OpenCTI counts a lifetime from this, and would take an old name as revoked.
     valid_from: exactTime(listedAt),

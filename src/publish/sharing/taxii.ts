@@ -1,4 +1,5 @@
 import type { Horizon } from '../../core/horizon.js';
+import type { KindName } from '../../core/kinds/names.js';
 import { readUuid } from '../../core/shared-ids.js';
 import type { Threat } from '../../store/tables/threats.js';
 import { threatFor } from '../../store/threats.js';
@@ -19,6 +20,7 @@ export interface Member {
 
 /** A filter that is left out takes all. */
 export interface Wanted {
+  kind: KindName;
   after: number;
   limit: number;
   ids?: readonly string[];
@@ -43,11 +45,11 @@ const MARKING: Member = {
 
 /** A page of the collection, in the order of the date added. Its cost doesn't depend on where it starts. */
 export async function collectionPage(scope: Scope, wanted: Wanted, horizon: Horizon): Promise<CollectionPage> {
-  const { after, limit, ids, types, versions, specVersions } = wanted;
+  const { kind, after, limit, ids, types, versions, specVersions } = wanted;
   const isWanted = (type: string): boolean =>
     (types?.includes(type) ?? true) && (specVersions?.includes('2.1') ?? true);
   const threats = isWanted('indicator')
-    ? await (ids ? threatsNamed(scope, ids) : addedAfter(scope.session, scope.audience, after, limit + 1))
+    ? await (ids ? threatsNamed(scope, kind, ids) : addedAfter(scope.session, kind, scope.audience, after, limit + 1))
     : [];
   const outlook = await currentOutlook(scope);
   const shown = new Set((await withoutConcealed(scope, threats, horizon)).map(({ dateAdded }) => dateAdded)).add(
@@ -67,11 +69,11 @@ export async function collectionPage(scope: Scope, wanted: Wanted, horizon: Hori
   };
 }
 
-async function threatsNamed({ session, audience }: Scope, ids: readonly string[]): Promise<Threat[]> {
+async function threatsNamed({ session, audience }: Scope, kind: KindName, ids: readonly string[]): Promise<Threat[]> {
   const threats: Threat[] = [];
   for (const number of new Set(ids.map((id) => readUuid(id)?.number))) {
     const threat = number === undefined ? undefined : await threatFor(session, number, audience);
-    if (threat) threats.push(threat);
+    if (threat?.kind === kind) threats.push(threat);
   }
   return threats;
 }

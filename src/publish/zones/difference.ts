@@ -32,7 +32,13 @@ export class Past {
   /** False if too much has changed. */
   async readTo(seq: number): Promise<boolean> {
     while (this.readUpTo < seq) {
-      const rows = await changesBetween(this.session, this.audience, this.readUpTo, seq, AT_ONCE);
+      const rows = await changesBetween(
+        this.session,
+        { kinds: ['domain'], audience: this.audience },
+        this.readUpTo,
+        seq,
+        AT_ONCE,
+      );
       for (const { value: domain, action, type, confidence, confidenceBefore } of rows) {
         if (this.names.has(domain)) continue;
         const score = Math.round(100 * (confidenceBefore ?? confidence));
@@ -79,7 +85,7 @@ async function affected(
     for (const name of [...then[kind], ...now[kind]])
       if (then[kind].has(name) !== now[kind].has(name)) entries.add(name);
   for (const name of entries) names.add(name);
-  for (const [at, segment] of (entries.size > 0 ? [...index.threats.segments] : []).entries()) {
+  for (const [at, segment] of (entries.size > 0 ? [...index.threats.domain.segments] : []).entries()) {
     const isFew = entries.size <= FEW_ENTRIES;
     const below = isFew ? [...entries].flatMap((name) => segment.namesBelow(name)) : segment.namesBelowAny(entries);
     for (const name of below) names.add(name);

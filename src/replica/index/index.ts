@@ -1,25 +1,32 @@
 import { type Audience, type Audiences, isFor } from '../../core/audience.js';
+import { KINDS, kindOf } from '../../core/kinds/index.js';
+import type { KindName } from '../../core/kinds/names.js';
+import { perKind } from '../../core/kinds/names.js';
 import { Prefixes } from '../../core/range.js';
 import type { IndexChange } from '../../store/index-rows.js';
+import type { IndexedEvidence } from '../../store/indexed-evidence.js';
 import type { LinkNote } from '../../store/journal.js';
 import { BloomFilter } from './bloom-filter.js';
+import { EvidenceIndex } from './evidence-index.js';
 import { checkOf, hashOf } from './hash.js';
 import { HashTable } from './hash-table.js';
 import { LinkIndex } from './link-index.js';
 import { Nesting } from './nesting.js';
 import type { Pin } from './pin.js';
+import type { Indexed } from './threat-index.js';
 import { ThreatIndex } from './threat-index.js';
 
 /** What a node keeps in memory, so that it can answer without the store. */
 export class Index {
-  readonly threats: ThreatIndex;
+  readonly threats: Record<KindName, ThreatIndex>;
   readonly nesting: Nesting;
   readonly links = new LinkIndex();
-  /** Names with ended threats, names with links, and addresses that evidence is about. */
+  readonly evidence = new EvidenceIndex();
+  /** Values with ended threats, and names with links. */
   readonly withHistory = new BloomFilter();
   readonly withLinks = new BloomFilter();
-  private readonly withEvidence = new BloomFilter();
-  private readonly prefixes = new Prefixes();
+  /** The lengths of the ranges that threats or evidence are about. */
+  readonly prefixes = new Prefixes();
   /** A held name's check, with the audiences that it is held for in its lowest two bits. */
   private readonly held = new HashTable();
   /** Add a pin while a long read needs it, and delete it afterwards. */
@@ -27,16 +34,18 @@ export class Index {
   /** Rises with every change. */
   version: number = 0;
 
-  constructor(expectedThreats: number = 0) {
-    this.threats = new ThreatIndex(expectedThreats);
-    this.nesting = new Nesting(this.threats);
+  constructor(expectedThreats: (kind: KindName) => number = () => 0) {
+    this.threats = perKind((kind) => new ThreatIndex(expectedThreats(kind)));
+    this.nesting = new Nesting(this.threats.domain);
   }
 
   applyChanges(changes: readonly IndexChange[]): void {
     for (const change of changes) {
-      for (const pin of this.pins) pin.beforeChangeOf(change.value);
-      this.threats.apply(change);
-      this.nesting.note(change);
+      const { isInZones } = KINDS[change.kind];
+      if (isInZones) for (const pin of this.pins) pin.beforeChangeOf(change.value);
+      this.threats[change.kind].apply(change);
+      if (isInZones) this.nesting.note(change);
+      else this.prefixes.note(change.value);
       if (change.action === 'removed') this.withHistory.add(change.value);
     }
     this.version++;
@@ -50,23 +59,30 @@ export class Index {
     this.version++;
   }
 
-  applyHolds(holds: readonly [domain: string, heldFor: Audiences | 0][]): void {
-    for (const [domain, heldFor] of holds) {
-      const [hash, check] = [hashOf(domain), checkOf(domain)];
+  applyHolds(holds: readonly [value: string, heldFor: Audiences | 0][]): void {
+    for (const [value, heldFor] of holds) {
+      const [hash, check] = [hashOf(value), checkOf(value)];
       this.held.delete(hash, this.holdOf(hash, check));
       if (heldFor) this.held.add(hash, (check >>> 2) * 4 + heldFor);
     }
     this.version++;
   }
 
-  applyAddresses(subjects: readonly string[]): void {
-    this.withEvidence.addAll(subjects);
-    for (const subject of subjects) this.prefixes.note(subject);
+  /** Takes all the evidence of some subjects, in place of what it had for those that are named as changed. */
+  applyEvidence(evidence: readonly IndexedEvidence[], changed: readonly string[] = []): void {
+    for (const subject of changed) this.evidence.forget(subject);
+    for (const item of evidence) {
+      this.evidence.add(item);
+      this.prefixes.note(item.subject);
+    }
+    this.version++;
   }
 
-  /** The address and the ranges around it, as far as there may be evidence about them. */
-  subjectsFor(address: string): string[] {
-    return this.prefixes.subjectsFor(address).filter((subject) => this.withEvidence.mayHave(subject));
+  /** The active threat of exactly this value. */
+  listingOf(value: string, audience: Audience): Indexed | undefined {
+    const threats = this.threats[kindOf(value).name];
+    const position = threats.named(value, audience);
+    return position && threats.read(position, audience);
   }
 
   isHeld(hash: number, check: number, audience: Audience): boolean {

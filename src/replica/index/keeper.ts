@@ -5,23 +5,18 @@ import type { Cursor } from '../../core/cursor.js';
 import { headOf } from '../../core/cursor.js';
 import { allTopicBits, type Edition } from '../../core/edition.js';
 import type { Clock } from '../../core/time.js';
-import {
-  activeRows,
-  addressesWithEvidence,
-  endedNames,
-  heldNames,
-  indexChanges,
-  liveLinks,
-} from '../../store/index-rows.js';
+import { activeRows, endedValues, heldNames, indexChanges, liveLinks } from '../../store/index-rows.js';
+import { allIndexedEvidence, indexedEvidenceOf } from '../../store/indexed-evidence.js';
 import { type Notes, readJournal } from '../../store/journal.js';
 import { cursorAt } from '../../store/marks.js';
-import { readState } from '../../store/state.js';
+import { countActive, readState } from '../../store/state.js';
 import type { Store } from '../../store/store.js';
+import type { State } from '../../store/tables/state.js';
 import { threatsById } from '../../store/threats.js';
 import type { Known } from '../known.js';
 import { Index } from './index.js';
 import type { Nested } from './nesting.js';
-import { type Part, partOf } from './parts.js';
+import { type Part, partsOf } from './parts.js';
 
 const LOG_PAGE = 2500;
 
@@ -33,10 +28,7 @@ export interface Contents {
 
 /** The index must not change until this settles. */
 export async function contentsOf({ threats, nesting }: Index, audience: Audience): Promise<Contents> {
-  const parts = threats.segments
-    .filter(({ counts }) => counts[audience].some(Boolean))
-    .map((segment) => partOf(segment, audience));
-  return { parts, nested: (await nesting.nested())[audience] };
+  return { parts: partsOf(threats.domain, audience), nested: (await nesting.nested())[audience] };
 }
 
 /** The same as of an edition. */
@@ -65,7 +57,7 @@ export class IndexKeeper {
 
   /** Brings the index to a state. Gives false if the index had to be loaded afresh, and needs a newer state. */
   async follow(known: Known): Promise<boolean> {
-    const { floor, internalActive } = known.state;
+    const { floor } = known.state;
     const index = this.index ?? this.loaded;
     if (index && floor <= this.position.seq) {
       await this.followLog(index, known);
@@ -75,7 +67,7 @@ export class IndexKeeper {
       }
     }
     this.index = this.loaded = undefined;
-    this.loaded = await this.load(internalActive);
+    this.loaded = await this.load(known.state);
     return false;
   }
 
@@ -85,8 +77,8 @@ export class IndexKeeper {
     for (const audience of AUDIENCES) delete this.snapshots[audience];
   }
 
-  private async load(expectedThreats: number): Promise<Index> {
-    const index = new Index(expectedThreats);
+  private async load(state: State): Promise<Index> {
+    const index = new Index((kind) => countActive(state, [kind], 'internal'));
     const each = async <Page>(pages: AsyncIterable<Page>, take: (page: Page) => void): Promise<void> => {
       for await (const page of pages) await nextTurn(take(page));
     };
@@ -95,8 +87,8 @@ export class IndexKeeper {
       await each(activeRows(session), (rows) => index.applyChanges(rows));
       await each(liveLinks(session, Math.min(this.clock(), certainUntil)), (links) => index.applyLinks(links));
       await each(heldNames(session), (holds) => index.applyHolds(holds));
-      await each(endedNames(session), (names) => index.withHistory.addAll(names));
-      await each(addressesWithEvidence(session), (addresses) => index.applyAddresses(addresses));
+      await each(endedValues(session), (values) => index.withHistory.addAll(values));
+      await each(allIndexedEvidence(session), (evidence) => index.applyEvidence(evidence));
       return { seq: head, journal: journalEnd };
     });
 
@@ -148,16 +140,29 @@ export class IndexKeeper {
   }
 
   private async applyNotes(index: Index, notes: readonly Notes[]): Promise<void> {
-    for (const { links, held, addresses } of notes) {
+    for (const { links, held } of notes) {
       for (const [at, batch] of [...batchesOf(links, 4 * LOG_PAGE)].entries()) {
         if (at > 0) await nextTurn();
         index.applyLinks(batch);
       }
       index.applyHolds(held);
-      index.applyAddresses(addresses);
+    }
+    for (const [at, subjects] of [
+      ...batchesOf([...new Map(notes.flatMap(({ evidence }) => evidence))], LOG_PAGE),
+    ].entries()) {
+      if (at > 0) await nextTurn();
+      const evidence = await indexedEvidenceOf(
+        this.store,
+        subjects.map(([id]) => id),
+      );
+      // A subject that was deleted and made again has a new id, and is read again when that note comes.
+      index.applyEvidence(
+        evidence,
+        subjects.map(([, value]) => value),
+      );
     }
     for (const ids of batchesOf(distinct(notes.flatMap(({ threats }) => threats)), LOG_PAGE))
       for (const threat of await threatsById(this.store, ids))
-        if (threat.status === 'active') index.threats.refresh(threat);
+        if (threat.status === 'active') index.threats[threat.kind].refresh(threat);
   }
 }

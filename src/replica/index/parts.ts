@@ -1,5 +1,11 @@
 import { type Audience, BIT_OF } from '../../core/audience.js';
+import type { ListedValue, Proviso } from '../../core/kinds/kind.js';
+import { PROVISOS } from '../../core/kinds/kind.js';
+import type { ThreatType } from '../../core/threat.js';
+import { THREAT_TYPES } from '../../core/threat.js';
+import type { Listing } from '../../store/tables/threats.js';
 import type { Segment } from './segment.js';
+import type { ThreatIndex } from './threat-index.js';
 
 /** In place of a score, for a name that is not in this audience's lists. */
 export const ABSENT = 255;
@@ -14,6 +20,10 @@ export interface Part {
   types: Uint8Array;
   scores: Uint8Array;
   listedAt: Float64Array;
+  /** For each name, its place in PROVISOS, and how far its threat's id is past `firstId`. */
+  provisos: Uint8Array;
+  offsets: Uint16Array;
+  firstId: number;
   /** The types that occur, as bits, and the scores, in rising order. */
   typeBits: number;
   distinctScores: number[];
@@ -35,10 +45,16 @@ export function partOf(segment: Segment, audience: Audience): Part {
       (other) =>
         other.names.equals(fresh.names) &&
         Buffer.compare(other.types, fresh.types) === 0 &&
+        Buffer.compare(other.provisos, fresh.provisos) === 0 &&
         Buffer.compare(other.scores, fresh.scores) === 0,
     ) ?? fresh;
   known.set(segment, { ...parts, [audience]: part });
   return part;
+}
+
+/** An audience's active threats of one kind, as they are now. */
+export function partsOf({ segments }: ThreatIndex, audience: Audience): Part[] {
+  return segments.filter(({ counts }) => counts[audience].some(Boolean)).map((segment) => partOf(segment, audience));
 }
 
 function copyOf(segment: Segment, audience: Audience): Part {
@@ -58,8 +74,31 @@ function copyOf(segment: Segment, audience: Audience): Part {
     types: types.subarray(0, size),
     scores,
     listedAt: segment.listedAt.subarray(0, size),
+    provisos: segment.provisos.subarray(0, size),
+    offsets: segment.offsets.subarray(0, size),
+    firstId: segment.firstId,
     typeBits,
     distinctScores: [...occurs.keys()].filter((score) => occurs[score] && score !== ABSENT),
     hasAbsent: occurs[ABSENT] === 1,
   };
+}
+
+export type PartListing = ListedValue & Pick<Listing, 'id' | 'confidence' | 'listedAt'>;
+
+/** The threats in a part, one by one. */
+export function listedIn({ names, scores, types, provisos, offsets, firstId, listedAt }: Part): PartListing[] {
+  const values = names.toString('latin1').split('\n');
+  const listed: PartListing[] = [];
+  for (let place = 0; place < scores.length; place++) {
+    if (scores[place] === ABSENT) continue;
+    listed.push({
+      id: firstId + (offsets[place] as number),
+      value: values[place] as string,
+      type: THREAT_TYPES[types[place] as number] as ThreatType,
+      proviso: PROVISOS[provisos[place] as number] as Proviso,
+      confidence: (scores[place] as number) / 100,
+      listedAt: listedAt[place] as number,
+    });
+  }
+  return listed;
 }

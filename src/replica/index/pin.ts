@@ -16,7 +16,7 @@ export class Pin {
   ) {}
 
   graded(name: string): Graded | undefined {
-    return this.before.has(name) ? this.before.get(name) : this.index.threats.graded(name, this.audience);
+    return this.before.has(name) ? this.before.get(name) : this.index.threats.domain.graded(name, this.audience);
   }
 
   beforeChangeOf(name: string): void {

@@ -32,12 +32,15 @@ export class Segment {
   latest: number = 0;
   /** The audiences whose lists it has changed since their last edition. */
   changedFor: Audiences | 0 = 0;
+  /** Rises when a place is added or moved, or a first sighting changes. */
+  version: number = 0;
 
   /** Each name and a line feed. */
   names: Buffer;
   offsets: Uint16Array = new Uint16Array();
   nameEnds: Uint32Array = new Uint32Array();
   types: Uint8Array = new Uint8Array();
+  provisos: Uint8Array = new Uint8Array();
   /** 0 once it has ended for both. */
   audiences: Uint8Array = new Uint8Array();
   listedAt: Float64Array = new Float64Array();
@@ -113,17 +116,20 @@ export class Segment {
   }
 
   /** Makes a place for a threat with a higher id than any here. It is not yet active. */
-  append({ id, value, type, listedAt }: IndexRow): number {
+  append({ id, value, type, proviso, listedAt }: IndexRow): number {
+    this.version++;
     const place = this.size++;
     if (place === this.offsets.length) this.reshape((column) => resized(column, Math.min(2 * place + 4, SEGMENT_SIZE)));
     let end = this.nameStart(place);
-    if (end + value.length >= this.names.length) this.names = grown(this.names, Math.ceil(1.5 * end) + 256);
+    if (end + value.length >= this.names.length)
+      this.names = grown(this.names, Math.ceil(1.5 * end) + value.length + 256);
     const { names } = this;
     for (let at = 0; at < value.length; at++) names[end++] = value.charCodeAt(at);
     names[end++] = LINE_FEED;
     this.nameEnds[place] = end;
     this.offsets[place] = id - this.firstId;
     this.types[place] = type;
+    this.provisos[place] = proviso;
     this.listedAt[place] = listedAt;
     this.earliest = Math.min(this.earliest, listedAt);
     this.latest = Math.max(this.latest, listedAt);
@@ -147,6 +153,12 @@ export class Segment {
     return audiences === BOTH ? [first, second] : membersOf(audiences).map((audience) => this.values[audience]);
   }
 
+  /** Gives back the room that the names did not need. */
+  trim(): void {
+    const end = this.nameStart(this.size);
+    if (this.names.length > 1.1 * end) this.names = grown(this.names, end);
+  }
+
   /** Drops the places of ended threats, and all spare room. */
   compact(): void {
     const kept: number[] = [];
@@ -165,12 +177,14 @@ export class Segment {
     this.names = Buffer.allocUnsafeSlow(end);
     this.names.write(text.join(''), 'latin1');
     this.size = kept.length;
+    this.version++;
   }
 
   private reshape(change: <Own extends Column>(column: Own) => Own): void {
     this.offsets = change(this.offsets);
     this.nameEnds = change(this.nameEnds);
     this.types = change(this.types);
+    this.provisos = change(this.provisos);
     this.audiences = change(this.audiences);
     this.listedAt = change(this.listedAt);
     for (const values of new Set(AUDIENCES.map((audience) => this.values[audience]))) {

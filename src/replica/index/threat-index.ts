@@ -1,4 +1,6 @@
 import type { Audience } from '../../core/audience.js';
+import type { Proviso } from '../../core/kinds/kind.js';
+import { PROVISOS } from '../../core/kinds/kind.js';
 import { THREAT_TYPES, type ThreatType } from '../../core/threat.js';
 import type { IndexChange, IndexRow } from '../../store/index-rows.js';
 import type { Listing } from '../../store/tables/threats.js';
@@ -8,7 +10,7 @@ import { HashTable } from './hash-table.js';
 import { SEGMENT_SIZE, Segment } from './segment.js';
 
 /** An active threat. Its basis is left out where only the store has it. */
-export type Indexed = Omit<Listing, 'basis'> & { basis: string | undefined };
+export type Indexed = Omit<Listing, 'basis'> & { basis: string | undefined; proviso: Proviso };
 
 /** What a list's filter looks at: a place in THREAT_TYPES, and a confidence in hundredths. */
 export type Graded = Pick<IndexRow, 'type' | 'score'>;
@@ -16,7 +18,7 @@ export type Graded = Pick<IndexRow, 'type' | 'score'>;
 /** Valid until the index next changes. */
 export type Position = readonly [segment: Segment, place: number];
 
-/** Every active threat of both audiences, by name and by id, in about 60 bytes each. */
+/** Every active threat of one kind, for both audiences, by value and by id. Each takes about 40 bytes beside its value. */
 export class ThreatIndex {
   /** Oldest first. */
   readonly segments: Segment[] = [];
@@ -52,6 +54,7 @@ export class ThreatIndex {
     for (const values of segment.valuesToChange(place, audiences)) {
       if (values.scores[place] !== change.score) segment.changedFor |= audiences;
       values.scores[place] = change.score;
+      if (values.firstSeen[place] !== change.firstSeen) segment.version++;
       values.firstSeen[place] = change.firstSeen;
       values.descriptions[place] = this.descriptions.numberOf(change.basis);
       if (action === 'added' && change.blockedBy > 0) values.blocks.set(id, change.blockedBy);
@@ -99,6 +102,7 @@ export class ThreatIndex {
       firstSeen: firstSeen[place] as number,
       blockedBy: blocks.get(id) ?? 0,
       status: 'active',
+      proviso: PROVISOS[segment.provisos[place] as number] as Proviso,
       basis: this.descriptions.all[descriptions[place] as number]?.basis,
     };
   }
@@ -128,6 +132,7 @@ export class ThreatIndex {
     this.byFirstId.set(firstId, home);
     const sealed = this.segments.at(-1);
     if (sealed && sealed.offsets.length > 2 * sealed.size) sealed.compact();
+    sealed?.trim();
     this.segments.push(home.segment);
     return home;
   }

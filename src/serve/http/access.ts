@@ -6,10 +6,12 @@ export interface AccessRule {
   isPaid?: boolean;
   /** Sensors' tokens are let in: beside keys, or alone. */
   sensors?: 'too' | 'only';
+  /** The key may come as X-Api-Key too. */
+  takesApiKey?: boolean;
   /** The key may come as Basic's password too. */
   takesBasic?: boolean;
   /** A quota apart from the plan's. */
-  quota?: 'list' | 'sharing';
+  quota?: 'list' | 'sharing' | 'bouncer';
 }
 
 const ANY_KEY = 'This endpoint needs a key; send "Authorization: Bearer <key>"';
@@ -23,6 +25,12 @@ const RULES = {
   anyone: {},
   list: { quota: 'list' },
   'paid list': { needsKey: ANY_KEY, isPaid: true, quota: 'list' },
+  bouncer: {
+    needsKey: 'This endpoint needs a list token; send "X-Api-Key: lt_..."',
+    isPaid: true,
+    takesApiKey: true,
+    quota: 'bouncer',
+  },
   paid: { needsKey: ANY_KEY, isPaid: true },
   /** Holds one of the plan's streams. */
   stream: { needsKey: ANY_KEY, isPaid: true },

@@ -135,7 +135,7 @@ async function withBodyOnDisk<Result>(request: Request, work: (path: string) => 
 /** Protected ranges can take seconds to sort. Only a long operation changes them, so only such a one waits for that. */
 async function showProtection({ live }: Services): Promise<void> {
   await live.showWrites();
-  await live.replica.sharedAddresses.built().catch(() => undefined);
+  await live.replica.tablesBuilt().catch(() => undefined);
 }
 
 function runWithKey(name: OperationName, call: Call<object>, services: Services): Promise<string> {

@@ -1,5 +1,5 @@
 import type { TSchema } from '@sinclair/typebox';
-import { ErrorBody, ThreatRecord } from '../../contract/common.js';
+import { AnyThreat, ErrorBody, ThreatRecord } from '../../contract/common.js';
 import { groupBy } from '../../core/collections.js';
 import { PLAN_LIMITS } from '../../core/plans.js';
 import { templateOf, WHO_MAY_CALL } from './openapi.js';
@@ -29,6 +29,7 @@ const GROUPS: [title: string, paths: RegExp][] = [
   ['Profiles, alerts and webhooks', /^\/v1\/(profiles|alerts|webhooks|sensors)\b/],
   ['For sensors', /^\/v1\/(reports|sensor)\b/],
   ['TAXII and MISP', /^\/(taxii2|misp)\//],
+  ['CrowdSec', /^\/crowdsec\//],
   ['Health', /^\/(healthz|readyz)/],
   ['Threats and lists', /^/],
 ];
@@ -46,7 +47,7 @@ function table(headings: string[], rows: string[][]): string {
 }
 
 function isThreat(schema: TSchema): boolean {
-  return schema.properties === ThreatRecord.properties;
+  return schema.properties === ThreatRecord.properties || schema.properties === AnyThreat.properties;
 }
 
 function typeOf(schema: TSchema): string {
@@ -120,6 +121,6 @@ export function docsPage(routes: readonly ServiceRoute[], isDemo: boolean): stri
     The same in <a href="openapi.json">OpenAPI</a>.</p>
     ${indexOf(routes)}
     ${routes.map(section).join('')}
-    <h2 id="threat">The threat record</h2>${fields('Fields', fieldsOf(ThreatRecord))}
+    <h2 id="threat">The threat record</h2>${fields('Fields', fieldsOf(AnyThreat))}
     <h2>Errors</h2>${fields('Fields', fieldsOf(ErrorBody))}</main></html>`;
 }

@@ -1,7 +1,7 @@
 import type { ServerResponse } from 'node:http';
 import { type Credential, faultOf } from '../../access/credentials.js';
 import { type Allowance, addressQuota } from '../../access/quotas.js';
-import { LIST_LIMITS, type Limits, PLAN_LIMITS, SHARING_LIMITS } from '../../core/plans.js';
+import { BOUNCER_LIMITS, LIST_LIMITS, type Limits, PLAN_LIMITS, SHARING_LIMITS } from '../../core/plans.js';
 import type { Principal } from '../../core/principal.js';
 import { plural } from '../../core/text.js';
 import { SECOND } from '../../core/time.js';
@@ -75,6 +75,7 @@ function secretOf({ headers, query }: Request, access: Access): string | undefin
   const { authorization } = headers;
   if (authorization)
     return bearerIn(authorization) || (ACCESS_RULES[access].takesBasic ? passwordIn(authorization) : '');
+  if (ACCESS_RULES[access].takesApiKey) return headers['x-api-key']?.toString();
   const token = isList(access) ? query?.token : undefined;
   const first = (Array.isArray(token) ? token.find(Boolean) : token) || undefined;
   return first && (first.startsWith('lt_') ? first : '');
@@ -126,7 +127,8 @@ function keyFault(secret: string, found: Credential | undefined, access: Access,
   if (found?.kind === 'sensor' && !sensors) return "A sensor's token is not an API key; use an API key";
   if (found?.kind === 'admin' && found.principal.role !== 'admin')
     return "This admin key's account is no longer an operator's";
-  if (found?.kind === 'list' && !isList(access)) return 'A list token opens only the lists; use an API key';
+  if (found?.kind === 'list' && !isList(access) && access !== 'bouncer')
+    return 'A list token opens only the lists; use an API key';
   return faultOf(found, now);
 }
 
@@ -138,6 +140,8 @@ function payerFor(
 ): { quota: string; limits: Limits } {
   const { quota } = ACCESS_RULES[access];
   if (credential?.paid && quota === 'sharing') return { quota: `sharing:${credential.quota}`, limits: SHARING_LIMITS };
+  if (credential?.kind === 'list' && credential.paid && quota === 'bouncer')
+    return { quota: `bouncer:${credential.quota}`, limits: BOUNCER_LIMITS };
   if (credential && (quota !== 'list' || credential.kind === 'list')) return credential;
   // Some TAXII clients send each request without their password first.
   return quota

@@ -1,5 +1,6 @@
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from 'prom-client';
 import { modifiedAt } from '../../core/edition.js';
+import { KIND_NAMES, USUAL_KINDS } from '../../core/kinds/names.js';
 import { SERIALS } from '../../core/serial.js';
 import { THREAT_TYPES } from '../../core/threat.js';
 import { SECOND } from '../../core/time.js';
@@ -45,8 +46,15 @@ export function metricsOf(services: Services): Registry {
   });
   traffic.onTimed = (route, seconds) => durations.observe({ route }, seconds);
 
-  metric('threats', 'Active threats, internal ones included.', [], () => live.replica.state.internalActive);
-  metric('public_threats', 'Active threats that the public sees.', [], () => live.replica.state.publicActive);
+  metric('threats', 'Listed domains, internal ones included.', [], () =>
+    live.replica.countActive(USUAL_KINDS, 'internal'),
+  );
+  metric('public_threats', 'Listed domains that the public sees.', [], () =>
+    live.replica.countActive(USUAL_KINDS, 'public'),
+  );
+  metric('threats_by_kind', 'Active threats, internal ones included.', ['kind'], () =>
+    KIND_NAMES.map((kind) => [{ kind }, live.replica.countActive([kind], 'internal')]),
+  );
   metric('stream_subscribers', "This node's open streams.", [], () =>
     live.streams.reduce((sum, { size }) => sum + size, 0),
   );

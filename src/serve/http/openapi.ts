@@ -9,6 +9,7 @@ export const WHO_MAY_CALL: Record<Access, string> = {
   anyone: 'Anyone',
   list: 'Anyone; list quota',
   'paid list': "Pro, Enterprise, a test key, or such an account's list token; list quota",
+  bouncer: "A paid account's list token, as X-Api-Key; bouncer quota",
   paid: 'Pro, Enterprise or a test key',
   stream: 'Pro, Enterprise or a test key',
   sharing: "Pro, Enterprise or a test key, also as Basic's password; sharing quota",

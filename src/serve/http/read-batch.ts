@@ -6,11 +6,14 @@ import type { Outcome } from '../../core/alert.js';
 import { DOUBTFUL, type Report } from '../../core/claim.js';
 import { distinct } from '../../core/collections.js';
 import { cleanContext, referenceUrl } from '../../core/context.js';
+import { kindOf } from '../../core/kinds/index.js';
 import { normalise } from '../../core/normalise.js';
 import type { Answer, Block, Hit, Observations } from '../../core/observation.js';
 import { excerpt, printable } from '../../core/text.js';
 import { unwrapLink } from '../../core/unwrap.js';
+import { canonicalUrl } from '../../core/url.js';
 import { carrierIn } from '../../core/url-evidence.js';
+import { expand, subjectsIn } from '../../ingest/expand.js';
 import { Refusal } from './refusal.js';
 
 /** Validates and normalises a sensor's batch. A bad item is named in the receipt, and costs only itself. */
@@ -105,7 +108,7 @@ function contextIn({ family, tags, reference }: WireReport): Report['context'] {
 }
 
 function reportsIn(report: WireReport, seenAt: number): Report[] {
-  const { domain, ips = [], type, confidence, reason, valid_until } = report;
+  const { domain, url, ips = [], type, confidence, reason, valid_until } = report;
   const context = contextIn(report);
   const about = (subject: string, addresses: string[]): Report => ({
     subject,
@@ -119,6 +122,11 @@ function reportsIn(report: WireReport, seenAt: number): Report[] {
     validUntil: valid_until ? parseTime(valid_until) : undefined,
   });
   const addresses = publicAmong(ips);
+  if (url) {
+    if (domain) throw new BadParameter('a report may have url or domain, but not both');
+    if (!canonicalUrl(url)) throw new BadParameter('url must be an http or https URL');
+    return reportsOfUrl(url, about('', addresses));
+  }
   if (domain) {
     const inner = unwrapLink(domain);
     const result = normalise(inner?.link ?? domain);
@@ -134,8 +142,24 @@ function reportsIn(report: WireReport, seenAt: number): Report[] {
     addresses.push(result.subject);
   }
   if (addresses.length === 0)
-    throw new BadParameter(ips.length > 0 ? 'ips must hold a public address' : 'a report needs domain or ips');
+    throw new BadParameter(ips.length > 0 ? 'ips must hold a public address' : 'a report needs domain, url or ips');
   return addresses.map((subject) => about(subject, []));
+}
+
+/** A URL is read as a file's entry is, so that wrapped links and redirectors are judged alike. */
+function reportsOfUrl(url: string, claim: Report): Report[] {
+  let refusal = '';
+  const reports = expand({ ...claim, line: 0, value: url }).flatMap(({ value, skip, doubt, sparesHost, addresses }) => {
+    const subjects = skip ? { reason: skip } : subjectsIn(value, sparesHost);
+    if (!Array.isArray(subjects)) refusal = subjects.reason;
+    return (Array.isArray(subjects) ? subjects : []).map((subject) => {
+      const report = { ...claim, subject, addresses, ...(doubt !== undefined && { confidence: DOUBTFUL }) };
+      kindOf(subject).adapt(report, value);
+      return report;
+    });
+  });
+  if (reports.length === 0) throw new BadParameter(`url can't be listed: ${refusal}`);
+  return reports;
 }
 
 function domainIn(text: string): string {

@@ -2,41 +2,47 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { formatCursor } from '../../core/cursor.js';
 import { Overlay } from '../../core/overlay.js';
 import { SECOND } from '../../core/time.js';
+import type { PublishedList } from '../../publish/lists/assemble.js';
+import type { Requester } from '../../publish/lists/fair-queue.js';
 import type { Checked } from '../../publish/lists/gzip.js';
 import type { ListOptions } from '../../publish/lists/lists.js';
+import type { Views } from '../../publish/views.js';
 import { Refusal } from './refusal.js';
+import type { Request } from './request.js';
 import { type Answer, type Call, NO_BODY } from './route.js';
 import { inPieces } from './send-pieces.js';
 
 const TEXT_TYPE = 'text/plain; charset=utf-8';
 
-/** A list with its validators: whole, gzipped only when asked, and 304 only to a conditional request. */
-export async function listAnswer(
-  { views, request, credential, node }: Call<unknown>,
-  options: ListOptions,
-): Promise<Answer> {
-  const gzip = acceptsGzip(request.headers['accept-encoding']);
-  const requester = {
-    name: credential?.quota ?? node.proxies.networkOf(request),
-    isGone: () => request.socket.destroyed,
-  };
+export function requesterOf({ request, credential, node }: Call<unknown>): Requester {
+  return { name: credential?.quota ?? node.proxies.networkOf(request), isGone: () => request.socket.destroyed };
+}
 
+/** The profile that the caller's token belongs to, if it belongs to one. */
+export async function profileOfCaller({ views, credential }: Call<unknown>): ReturnType<Views['profile']> {
   const own = credential?.profileId ? await views.profile(credential.profileId) : undefined;
   if (credential?.profileId && !own) throw new Refusal(401, "This token's profile was removed");
+  return own;
+}
+
+export async function listAnswer(call: Call<unknown>, options: ListOptions): Promise<Answer> {
+  const { views, request, credential, node } = call;
+  const gzip = acceptsGzip(request.headers['accept-encoding']);
+  const own = await profileOfCaller(call);
   const profile = own && (options.withTimes ? { ...own.view, overlay: Overlay.NONE } : own.view);
-  const list = await views.list({ ...options, gzip, profile }, requester);
+  const list = await views.list({ ...options, gzip, profile }, requesterOf(call));
   if (own && credential?.kind === 'list' && !options.onlyAllows)
     views.noteFetch(own.profile, list.cursor, node.proxies.addressOf(request));
+  return answerWithList(request, list, gzip);
+}
+
+/** A list with its validators: whole, gzipped only when asked, and 304 only to a conditional request. */
+export function answerWithList(request: Request, list: PublishedList, gzip: boolean): Answer {
   const tag = tagOf(list.checked);
-  const headers = [
-    'ETag',
-    `"${tag}${gzip ? '-gzip' : ''}"`,
-    'Last-Modified',
-    new Date(list.modified * SECOND).toUTCString(),
-  ];
+  const headers = ['ETag', `"${tag}${gzip ? '-gzip' : ''}"`];
+  if (list.modified !== undefined) headers.push('Last-Modified', new Date(list.modified * SECOND).toUTCString());
   headers.push('X-Reefbell-Cursor', formatCursor(list.cursor), 'Vary', 'Accept-Encoding, Authorization');
   if (isUnchanged(request.headers, tag, list.modified)) return { status: 304, type: TEXT_TYPE, headers, body: NO_BODY };
-
   headers.push(
     'Content-Length',
     `${list.size}`,
@@ -46,16 +52,7 @@ export async function listAnswer(
     `${list.leftOut}`,
   );
   if (gzip) headers.push('Content-Encoding', 'gzip');
-  const pieces = request.method === 'HEAD' ? [] : list.pieces;
-  return { type: TEXT_TYPE, headers, body: inPieces(pieces) };
-}
-
-export async function addressListAnswer({ views, request }: Call<unknown>): Promise<Answer> {
-  const { pieces, checked } = await views.addressList();
-  const headers = ['ETag', `"${tagOf(checked)}"`, 'Vary', 'Authorization'];
-  if (isUnchanged(request.headers, tagOf(checked))) return { status: 304, type: TEXT_TYPE, headers, body: NO_BODY };
-  const body = inPieces(request.method === 'HEAD' ? [] : pieces.map((piece) => () => piece));
-  return { type: TEXT_TYPE, headers: [...headers, 'Content-Length', `${checked.size}`], body };
+  return { type: TEXT_TYPE, headers, body: inPieces(request.method === 'HEAD' ? [] : list.pieces) };
 }
 
 function tagOf({ size, crc }: Checked): string {

@@ -1,8 +1,11 @@
 import { hash } from 'node:crypto';
+import { canonicalAddress } from '../../core/address.js';
 import type { Report } from '../../core/claim.js';
+import type { NetworkRow } from '../../core/networks.js';
 import { words } from '../../core/text.js';
 import { THREAT_TYPES, type ThreatType } from '../../core/threat.js';
 import { MINUTE, SECOND } from '../../core/time.js';
+import { URL_START } from '../../core/url.js';
 
 export const TICK: number = 3 * SECOND;
 
@@ -38,4 +41,29 @@ export function madeUpReport(tick: number, type: ThreatType | undefined): Report
     },
     addresses: [`${NETWORKS[network % NETWORKS.length]}${1 + (host % 20)}`],
   };
+}
+
+/** Documentation numbers, for the documentation ranges. */
+export const MADE_UP_NETWORKS: NetworkRow[] = [
+  { first: '192.0.2.0', last: '192.0.2.255', asn: 64_496, name: 'Example Hosting', country: 'NL' },
+  { first: '198.51.100.0', last: '198.51.100.255', asn: 64_497, name: 'Example Broadband', country: 'US' },
+  { first: '203.0.113.0', last: '203.0.113.255', asn: 64_498, name: 'Example Cloud', country: 'SG' },
+  {
+    first: '2001:db8::',
+    last: '2001:db8:ffff:ffff:ffff:ffff:ffff:ffff',
+    asn: 64_499,
+    name: 'Example Transit',
+    country: 'DE',
+  },
+];
+
+/** A URL and an address that go with a tick's report. `serial` counts the ticks that have an IPv4 address. */
+export function madeUpOthers(tick: number, report: Report, serial: number | undefined): Report[] {
+  // No IPv4 address comes round again while its last listing lasts.
+  const address =
+    serial === undefined
+      ? `2001:db8:1::${(tick >>> 16).toString(16)}:${(tick & 0xffff).toString(16)}`
+      : `${NETWORKS[serial % 3]}${32 + (Math.floor(serial / 3) % 220)}`;
+  const url = `${URL_START}files.example/${tick.toString(36)}/${report.type === 'phishing' ? 'login.html' : 'setup.exe'}`;
+  return [url, canonicalAddress(address) ?? address].map((subject) => ({ ...report, subject, addresses: undefined }));
 }

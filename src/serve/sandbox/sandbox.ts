@@ -11,10 +11,11 @@ import { expireEvidence } from '../../jobs/maintenance.js';
 import { dropHistory } from '../../jobs/retention.js';
 import type { Publisher } from '../../publish/publisher.js';
 import { migrate } from '../../store/migrate.js';
+import { networksWriter } from '../../store/networks.js';
 import { openMemory } from '../../store/sqlite/open.js';
 import type { Store } from '../../store/store.js';
 import { followStore } from '../follow-store.js';
-import { madeUpReport, TICK } from './made-up.js';
+import { MADE_UP_NETWORKS, madeUpOthers, madeUpReport, TICK } from './made-up.js';
 
 /** Every sandbox is the same log, so that a cursor outlives a restart. */
 const TAG = '5a4db0c5';
@@ -41,6 +42,7 @@ export async function playSandbox(store: Store, { clock, jobs }: Dependencies): 
   const tickTime = (): number => tick * TICK;
   await migrate(store, { upgrade: false, now: tickTime() });
 
+  await store.write(networksWriter(0, MADE_UP_NETWORKS));
   const lasting = createIngest(store, tickTime);
   const fleeting = createIngest(store, tickTime, FLEETING);
 
@@ -53,7 +55,8 @@ export async function playSandbox(store: Store, { clock, jobs }: Dependencies): 
       // Links outlive their threats by a month, so few of the frequent ones get any.
       const addresses = tick % 20 === 0 ? report.addresses : [];
       const source = await importSource(transaction, 'sandbox');
-      await submit(transaction, source, [{ ...report, addresses }]);
+      const others = isSparse || tick % 4 === 0 ? madeUpOthers(tick, report, isSparse ? tick / SPARSE : undefined) : [];
+      await submit(transaction, source, [{ ...report, addresses }, ...others]);
       await countBlocks(transaction, source, [
         { domain: report.subject, count: 1 + ((tick * 7) % 23), seenAt: transaction.now },
       ]);

@@ -5,6 +5,7 @@ import { Failure } from '../../core/failure.js';
 import type { Progress } from '../../core/progress.js';
 import { nextSerial } from '../../core/serial.js';
 import { type Clock, SECOND } from '../../core/time.js';
+import { carryBouncers } from '../bouncers.js';
 import { latestStamp, saveEditions } from '../editions.js';
 import { isLeased, SERVER_LEASE } from '../leases.js';
 import { addMark, dropMarksBefore, newTag } from '../marks.js';
@@ -79,6 +80,7 @@ export function restore(
     // An older store is upgraded first, so that what is read from it has one form.
     if (version > 0) await applyMigrations(store, session, migrations, onProgress);
     const replaced = version > 0 ? { ...(await readState(session)), stamp: await latestStamp(session) } : undefined;
+    const keepBouncers = replaced && (await carryBouncers(session, clock()));
     const finish = replaced && (await carryOver?.(session));
 
     for (const table of version > 0 ? ['migrations', ...tablesOf(migrations)] : [])
@@ -87,6 +89,7 @@ export function restore(
     await loadRows(session, backup, onProgress);
     await applyMigrations(store, session, migrations, onProgress);
     await startNewHistory(session, replaced, clock());
+    await keepBouncers?.(session);
     await finish?.(session);
   });
 }

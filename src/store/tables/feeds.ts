@@ -1,12 +1,25 @@
+import type { AddressLabel } from '../../core/address-labels.js';
 import type { Protection } from '../../core/guard.js';
 import type { ThreatType } from '../../core/threat.js';
+
+export type FeedRole = Protection | 'network';
+
+/** A piece of the packed table of network owners. See core/networks.ts. */
+export interface NetworksPart {
+  part: number;
+  sourceId: number;
+  content: string;
+}
 
 export interface Feed {
   sourceId: number;
   /** Null for the catalogue's own address. */
   url: string | null;
   type: ThreatType | null;
-  protects: Protection | null;
+  /** For a feed that accuses nobody: what it gives the guard, or `network` for a table of network owners. */
+  protects: FeedRole | null;
+  /** For a list of addresses, the label that it gives them. */
+  label: AddressLabel | null;
   recentOnly: 0 | 1;
   interval: number;
   /** `Name: value`. A secret that has to be sent, so it can't be hashed. */

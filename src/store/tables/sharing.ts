@@ -1,7 +1,9 @@
 import type { Audience } from '../../core/audience.js';
+import type { KindName } from '../../core/kinds/names.js';
 
 /** The threats of one stretch of ids, as the MISP feed gives them. */
 export interface MispEvent {
+  kind: KindName;
   audience: Audience;
   number: number;
   createdAt: number;

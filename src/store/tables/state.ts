@@ -6,9 +6,8 @@ export interface State extends LogExtent, SerialClock {
   id: number;
   /** Changes with each restore. */
   epoch: string;
-  /** How many threats are active, for each audience. */
-  publicActive: number;
-  internalActive: number;
+  /** As JSON: how many threats are active, by kind and audience. See `countActive`. */
+  activeCounts: string;
   /** The topics that have changed since their last edition. See core/edition.ts. */
   pendingTopics: number;
   editionsVersion: number;
@@ -20,8 +19,8 @@ export interface State extends LogExtent, SerialClock {
   /** Of the protection lists, and of the address ranges among them. */
   guardVersion: number;
   rangesVersion: number;
-  /** Rises whenever an address or a range is judged. */
-  addressesVersion: number;
+  /** Of the table of network owners. */
+  networksVersion: number;
   profilesVersion: number;
   /** As JSON: for each bit of `pendingTopics`, where in the log that topic last changed. See core/serial.ts. */
   topicSeqs: string;

@@ -2,6 +2,8 @@ import type { Audience, Audiences } from '../../core/audience.js';
 import type { Evidence, SourceFacts } from '../../core/evidence.js';
 import type { GuardRule } from '../../core/guard.js';
 import type { HoldReason } from '../../core/hold.js';
+import type { Proviso } from '../../core/kinds/kind.js';
+import type { KindName } from '../../core/kinds/names.js';
 import type { ThreatStatus, ThreatType } from '../../core/threat.js';
 
 export interface Source extends SourceFacts {
@@ -47,6 +49,8 @@ export interface Listing {
 
 /** One row serves both audiences until they differ. It then becomes two, with the same id. */
 export interface Threat extends Listing {
+  kind: KindName;
+  proviso: Proviso;
   audiences: Audiences;
   subjectId: number;
   endedAt: number | null;
@@ -59,6 +63,8 @@ export interface Threat extends Listing {
 
 /** A row of the log: what happened, for whom, and what the threat then was. */
 export interface Change extends Listing {
+  kind: KindName;
+  proviso: Proviso;
   audiences: Audiences;
   seq: number;
   action: 'added' | 'updated' | 'removed';
@@ -67,8 +73,9 @@ export interface Change extends Listing {
   confidenceBefore: number | null;
 }
 
-/** A name with live evidence that is held for either audience, or too weak for both. */
+/** A value with live evidence that is held for either audience, or too weak for both. */
 export interface Unlisted {
+  kind: KindName;
   value: string;
   reason: HoldReason | 'weak';
   because: string;
@@ -105,7 +112,8 @@ export interface Link {
 /** The latest listings of an address's links, so that each address is tallied in one minute only. */
 export type LinkedAddress = Pick<Link, 'address' | 'publicListedAt' | 'internalListedAt'>;
 
-export type Counter = `listed:${ThreatType}` | 'addresses' | 'blocks';
+/** Listings by kind and type, the addresses that domains are linked to, and blocked queries. */
+export type Counter = `${KindName}:${ThreatType}` | 'addresses' | 'blocks';
 
 export interface Tally {
   audience: Audience;
@@ -116,12 +124,12 @@ export interface Tally {
 }
 
 export interface StoredRule extends GuardRule {
-  /** A name's labels from the right, or an address range. */
+  /** See `ruleKeyOf`. */
   key: string;
   /** The protection list that it came from; empty for an allow or a release. */
   list: string;
   rank: number;
-  /** Why a name is allowed, or which sources a release is for. */
+  /** Why a value is allowed, which sources a release is for, or a range's label. */
   note: string | null;
   createdAt: number;
   expiresAt: number;

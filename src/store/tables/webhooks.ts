@@ -8,6 +8,8 @@ export interface Webhook extends Made {
   accountId: string | null;
   /** With spaces between. */
   events: string;
+  /** The kinds of threat that it is told of, with spaces between. Null if its owner has named none. */
+  kinds: string | null;
   style: WebhookStyle;
   /** Empty if it was given none. */
   name: string;

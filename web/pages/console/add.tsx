@@ -7,7 +7,7 @@ import { AudienceSelect } from '../../parts/audience.js';
 import { Card, Heading } from '../../parts/basics.js';
 import { Check, Form, Optional, Select } from '../../parts/form.js';
 import { toast } from '../../parts/toasts.js';
-import { ImportSummary } from './import-summary.js';
+import { ImportSummary, totalOf } from './import-summary.js';
 import { fileIn, PasteOrFile } from './paste-or-file.js';
 
 type Values = Record<
@@ -58,7 +58,8 @@ export function Add(): VNode {
   return (
     <div class="narrow">
       <Heading title="Add names">
-        A list, a table, a report, a saved mail, STIX or MISP. You see what would happen first.
+        Names, URLs and addresses, in a list, a table, a report, a saved mail, STIX or MISP. You see what would happen
+        first.
       </Heading>
       <div role="status">
         {added ? (
@@ -67,7 +68,7 @@ export function Add(): VNode {
               <a class="button primary" href={href('/console/threats', { source: added.source })}>
                 See them
               </a>
-              {added.held + added.weak > 0 && (
+              {totalOf(added, 'held') + totalOf(added, 'weak') > 0 && (
                 <a class="button" href={href('/console/review', { source: added.source })}>
                   Review the rest
                 </a>

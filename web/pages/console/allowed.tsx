@@ -13,10 +13,13 @@ export function Allowed(place: AccountPageProps): VNode {
   const { q } = place.query;
   return (
     <>
-      <Heading title="Allowlist">An allowed name stays off every list, with its subdomains and its parents.</Heading>
+      <Heading title="Allowlist">
+        An allowed name, URL, address or range stays off every list. So does all that it covers, such as subdomains, and
+        all that would block it, such as its parents.
+      </Heading>
       <Card>
         <Form inline clears submit="Allow" onSubmit={(values) => allow(changedIn<Input<'allow'>>(values))}>
-          <Field label="Domain" name="domain" placeholder="example.org" />
+          <Field label="Domain, URL or address" name="domain" placeholder="example.org" />
           <AllowFields />
         </Form>
       </Card>
@@ -29,9 +32,9 @@ export function Allowed(place: AccountPageProps): VNode {
             <Table
               rows={rules.filter(({ domain, note }) => matches(`${domain} ${note}`, q))}
               keyOf={({ domain }) => domain}
-              empty={q ? 'No allowed name matches.' : 'The allowlist is empty. Popular sites are protected without it.'}
+              empty={q ? 'Nothing allowed matches.' : 'The allowlist is empty. Popular sites are protected without it.'}
               columns={{
-                Domain: ({ domain }) => <Name>{domain}</Name>,
+                Allowed: ({ domain }) => <Name>{domain}</Name>,
                 Why: ({ note }) => note || null,
                 Since: ({ created_at }) => <Time at={created_at} />,
                 Ends: ({ expires_at }) => <Time at={expires_at} />,

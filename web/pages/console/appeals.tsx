@@ -27,7 +27,7 @@ export function Appeals({ appeals }: { appeals: Appeal[] }): VNode {
       keyOf={({ id }) => id}
       empty="No appeals are waiting."
       columns={{
-        Domain: ({ domain }) => <Name>{domain}</Name>,
+        For: ({ domain }) => <Name>{domain}</Name>,
         Appeal: ({ message, contact }) => (
           <>
             <blockquote>{message}</blockquote>
@@ -42,9 +42,9 @@ export function Appeals({ appeals }: { appeals: Appeal[] }): VNode {
               appeal,
               'Approve',
               'approved',
-              `The name and its subdomains come off every list, and go on the allowlist.${appeal.parents.map((parent) => ` Its listed parent ${parent} comes off too, since blocking that would block it.`).join('')}`,
+              `${appeal.domain} goes on the allowlist, and comes off every list with all that it covers.${appeal.parents.map((parent) => ` ${parent} comes off too, since blocking that would block it.`).join('')}`,
             )}
-            {decision(appeal, 'Reject', 'rejected', 'The name stays listed.')}
+            {decision(appeal, 'Reject', 'rejected', 'The listing stays.')}
           </>
         ),
       }}

@@ -5,7 +5,7 @@ import { AudienceSelect } from '../../parts/audience.js';
 import { Ask } from '../../parts/dialog.js';
 import { Check, Field, Optional, Select } from '../../parts/form.js';
 import { toast } from '../../parts/toasts.js';
-import { PROTECTS } from './protection.js';
+import { LabelSelect, PROTECTS } from './protection.js';
 
 type Feed = RowOf<'feeds list'>;
 
@@ -111,6 +111,7 @@ function Settings({ feed }: { feed?: Feed }): VNode {
             />
             <Optional label="Key, for abuse.ch" name="key" autocomplete="off" />
             {!feed && <Select label="It lists" name="protects" options={{ '': 'Threats', ...PROTECTS }} />}
+            {!feed && <LabelSelect />}
           </div>
           <Check name="recent_only" defaultChecked={feed?.recent_only}>
             It shows only new entries, so what leaves it ages

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
-import { IMPORT_OUTCOMES } from '../../../src/contract/import-outcomes.js';
+import { IMPORT_OUTCOMES, kindsInSummary } from '../../../src/contract/import-outcomes.js';
+import { KIND_TITLES, type KindName, USUAL_KINDS } from '../../../src/contract/kinds.js';
 import type { Output } from '../../lib/admin.js';
 import { count } from '../../lib/format.js';
 import { forPage } from '../../lib/wording.js';
@@ -8,21 +9,49 @@ import { Table } from '../../parts/table.js';
 
 type Summary = Output<'import'>;
 
-export function ImportSummary({ summary, isSent, children }: Parent & { summary: Summary; isSent?: boolean }): VNode {
-  const { dry_run, published, held_for, review, skipped, examples, preview = [], preview_total: total = 0 } = summary;
-  const lines: [amount: number, words: string, examples?: Summary['examples']['held'][string]][] = [
-    [summary.internal, 'listed for the internal audience only'],
-    [summary.narrowed, 'kept from the public by a TLP marking'],
-    [summary.ended, 'taken off by an end date or a revocation'],
-    [summary.known, 'listed already'],
-    [summary.addresses, 'taken as IP addresses'],
-    [summary.weak - review, 'too weak to list'],
+type Line = [amount: number, words: string, examples?: Summary['examples']['held'][string]];
+
+function outcomeLines(outcomes: Summary['by_kind'][KindName]): Line[] {
+  const { review, held_for, examples } = outcomes;
+  return [
+    [outcomes.internal, 'listed for the internal audience only'],
+    [outcomes.ended, 'taken off by an end date or a revocation'],
+    [outcomes.known, 'listed already'],
+    [outcomes.weak - review, 'too weak to list'],
     [review, 'sent to review', Object.values(examples.review).flat()],
+    ...Object.entries(held_for).map(([reason, amount]): Line => [amount, `held: ${reason}`, examples.held[reason]]),
   ];
-  for (const [reason, amount] of Object.entries(held_for))
-    lines.push([amount, `held: ${reason}`, examples.held[reason]]);
-  for (const [reason, amount] of Object.entries(skipped))
-    lines.push([amount, `skipped: ${reason}`, examples.skipped[reason]]);
+}
+
+function Lines({ lines, unit }: { lines: Line[]; unit: string }): VNode[] {
+  return lines
+    .filter(([amount]) => amount > 0)
+    .map(([amount, words, some = []]) => (
+      <li key={words}>
+        {count(amount)} {words}
+        {some.slice(0, 3).map(({ line, text }) => (
+          <small key={`${line} ${text}`}>
+            <Name>{text}</Name> at {unit} {line}
+          </small>
+        ))}
+      </li>
+    ));
+}
+
+export function totalOf(summary: Summary, field: 'published' | 'held' | 'weak'): number {
+  return Object.values(summary.by_kind).reduce((sum, outcomes) => sum + outcomes[field], 0);
+}
+
+export function ImportSummary({ summary, isSent, children }: Parent & { summary: Summary; isSent?: boolean }): VNode {
+  const { dry_run, by_kind, unit, skipped, examples, preview = [], preview_total: total = 0 } = summary;
+  const kinds = kindsInSummary(summary);
+  const published = totalOf(summary, 'published');
+  const others: Line[] = [
+    [summary.narrowed, 'kept from the public by a TLP marking'],
+    ...Object.entries(skipped).map(
+      ([reason, amount]): Line => [amount, `skipped: ${reason}`, examples.skipped[reason]],
+    ),
+  ];
   return (
     <Card title={`${count(published)} ${dry_run ? 'would be published' : 'published'}`}>
       {dry_run && (
@@ -34,18 +63,19 @@ export function ImportSummary({ summary, isSent, children }: Parent & { summary:
       )}
       <ul>
         <li>Read as {summary.format}</li>
-        {lines
-          .filter(([amount]) => amount > 0)
-          .map(([amount, words, some = []]) => (
-            <li key={words}>
-              {count(amount)} {words}
-              {some.slice(0, 3).map(({ line, text }) => (
-                <small key={`${line} ${text}`}>
-                  <Name>{text}</Name> at {summary.unit} {line}
-                </small>
-              ))}
+        {`${kinds}` === `${USUAL_KINDS}` ? (
+          <Lines lines={outcomeLines(by_kind.domain)} unit={unit} />
+        ) : (
+          kinds.map((kind) => (
+            <li key={kind}>
+              {KIND_TITLES[kind]}: {count(by_kind[kind].published)} {dry_run ? 'would be published' : 'published'}
+              <ul>
+                <Lines lines={outcomeLines(by_kind[kind])} unit={unit} />
+              </ul>
             </li>
-          ))}
+          ))
+        )}
+        <Lines lines={others} unit={unit} />
         {summary.notes.map((note) => (
           <li key={note}>{forPage(note)}</li>
         ))}
@@ -57,7 +87,7 @@ export function ImportSummary({ summary, isSent, children }: Parent & { summary:
           keyOf={({ value }) => value}
           empty=""
           columns={{
-            'Name or address': ({ value }) => <Name>{value}</Name>,
+            'Name, URL or address': ({ value }) => <Name>{value}</Name>,
             Type: ({ type }) => type,
             'Would be': ({ outcome }) => IMPORT_OUTCOMES[outcome],
           }}

@@ -1,8 +1,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Period } from '../../../src/client/index.js';
+import { KIND_NAMES, KIND_TITLES } from '../../../src/contract/kinds.js';
 import { type Output, operate, useOperation } from '../../lib/admin.js';
 import { count, counted, PERIODS, TYPES } from '../../lib/format.js';
+import { EVERY_KIND } from '../../lib/kinds.js';
 import { useLoad } from '../../lib/load.js';
 import type { AccountPageProps } from '../../lib/page.js';
 import { href } from '../../lib/router.js';
@@ -17,7 +19,7 @@ type OverviewRecord = Output<'overview'>;
 export function Overview({ site }: AccountPageProps): VNode {
   const [period, setPeriod] = useState<Period>('24h');
   const front = useLoad('GET /app/front', { period }, 2000);
-  const { data: overview, error } = useOperation('overview', {}, 5000);
+  const { data: overview, error } = useOperation('overview', { kind: EVERY_KIND }, 5000);
   const data = front.data && overview && { front: front.data, overview };
   return (
     <>
@@ -27,11 +29,11 @@ export function Overview({ site }: AccountPageProps): VNode {
           <>
             <Warnings {...overview} />
             <div class="figures">
-              <Figure label="Active threats" value={front.active} to={href('/console/threats')} />
+              <Figure label="Active threats" value={overview.active} to={href('/console/threats')} />
               <Figure
-                label={`New in the last ${PERIODS[front.stats.period]}`}
+                label={`New domains in the last ${PERIODS[front.stats.period]}`}
                 value={front.stats.total_threats}
-                to={href('/console/threats', { period, status: 'any' })}
+                to={href('/console/threats', { kind: 'domain', period, status: 'any' })}
               />
               <Figure
                 label="Queries blocked meanwhile"
@@ -44,18 +46,28 @@ export function Overview({ site }: AccountPageProps): VNode {
                 to={href('/console/review')}
               />
             </div>
+            {overview.active > overview.by_kind.domain && (
+              <p class="buttons">
+                See the active threats of one kind:
+                {KIND_NAMES.map((kind) => (
+                  <a key={kind} href={href('/console/threats', { kind })}>
+                    {KIND_TITLES[kind]} ({count(overview.by_kind[kind])})
+                  </a>
+                ))}
+              </p>
+            )}
             {front.active > 0 && <Listings front={front} onPeriod={setPeriod} />}
             {front.stats.total_threats > 0 && (
               <p class="buttons">
-                See the new threats of one type:
+                See the new domains of one type:
                 {TYPES.filter((type) => front.stats.by_type[type] > 0).map((type) => (
-                  <a key={type} href={href('/console/threats', { type, period, status: 'any' })}>
+                  <a key={type} href={href('/console/threats', { kind: 'domain', type, period, status: 'any' })}>
                     {type}
                   </a>
                 ))}
               </p>
             )}
-            {!site.demo && <NextSteps site={site} overview={overview} isEmpty={front.active === 0} />}
+            {!site.demo && <NextSteps site={site} overview={overview} isEmpty={overview.active === 0} />}
             {site.demo ? <Sinkholes site={site} /> : <OwnNetworks {...overview} />}
           </>
         )}
@@ -76,10 +88,9 @@ function OwnNetworks({ active, public_active }: OverviewRecord): VNode {
       }
     >
       <p>
-        A profile gives one network all {counted(active, 'name')} that you may see, with the lines to paste into
-        Pi-hole, AdGuard Home, BIND, Unbound and others.
-        {public_active < active &&
-          ` The public list, which needs no profile, has only ${count(public_active)} of them.`}
+        A profile gives one network all {counted(active, 'threat')} that you may see, with the lines to paste into
+        Pi-hole, AdGuard Home, BIND, Unbound, browsers and firewalls.
+        {public_active < active && ` Only ${count(public_active)} of them are public.`}
       </p>
     </Card>
   );

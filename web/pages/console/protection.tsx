@@ -9,23 +9,39 @@ import { Table } from '../../parts/table.js';
 import { toast } from '../../parts/toasts.js';
 import { fileIn, PasteOrFile } from './paste-or-file.js';
 
+const LABELS: Record<NonNullable<Input<'protect'>['label']>, string> = {
+  cdn: 'CDN, never listed',
+  resolver: 'Public resolver, never listed',
+  'search-engine': 'Search engine, never listed',
+  cloud: 'Cloud',
+  scanner: 'Research scanner',
+  tor: 'Tor exit',
+};
+
 export const PROTECTS = {
   sites: 'Sites, with all their hosts',
   platforms: 'Platforms, whose tenants are judged alone',
   addresses: 'Shared addresses',
 };
 
-async function protect(values: Record<'list' | 'as' | 'encoding', string>, form: HTMLFormElement): Promise<void> {
+export function LabelSelect(): VNode {
+  return <Select label="Label for its addresses" name="label" options={{ '': 'None', ...LABELS }} />;
+}
+
+async function protect(
+  values: Record<'list' | 'as' | 'label' | 'encoding', string>,
+  form: HTMLFormElement,
+): Promise<void> {
   const made = await operate('protect', changedIn<Input<'protect'>>(values), fileIn(form));
   const skipped = made.skipped > 0 ? ` and skipped ${count(made.skipped)}` : '';
   toast(
-    `${made.list} protects ${count(made.sites + made.platforms + made.addresses)}${skipped}, which took ${counted(made.retracted_count, 'name')} off the list.`,
+    `${made.list} protects ${count(made.sites + made.platforms + made.addresses)}${skipped}, which took ${counted(made.retracted_count, 'threat')} off the list.`,
   );
 }
 
 async function remove(list: string): Promise<void> {
   const { listed_count } = await operate('protect --remove', { list });
-  toast(`Removed ${list}, which listed ${counted(listed_count, 'name')}.`);
+  toast(`Removed ${list}, which listed ${counted(listed_count, 'threat')}.`);
 }
 
 /** A list with a slash in its name is a feed's or the watched domains', and is changed there. */
@@ -78,6 +94,7 @@ export function Protection(): VNode {
           <PasteOrFile rows={4} />
           <details>
             <summary>More</summary>
+            <LabelSelect />
             <Optional label="Encoding" name="encoding" placeholder="UTF-8" />
           </details>
         </Form>

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { changedIn, type Input, operate, type RowOf, useOperation } from '../../lib/admin.js';
 import { count, counted } from '../../lib/format.js';
+import { EVERY_KIND, KIND_OPTIONS } from '../../lib/kinds.js';
 import type { AccountPageProps } from '../../lib/page.js';
 import { href } from '../../lib/router.js';
 import { useSteady } from '../../lib/steady.js';
@@ -25,12 +26,19 @@ const REASONS: Record<NonNullable<Input<'review list'>['reason']> | '', string> 
   'ranked site': 'Ranked site',
   institution: 'Institution',
   'embedded site': 'Embedded site',
+  'own page': "A protected host's own page",
+  'doubtful page': 'Doubtful page',
   'sensor limit': 'Sensor limit',
   weak: 'Too weak',
 };
 
 function named(domains: string[]): string | undefined {
-  return domains.length === 1 ? domains[0] : counted(domains.length, 'name');
+  return domains.length === 1 ? domains[0] : counted(domains.length, 'item');
+}
+
+/** Listing a top site, a platform or a page that all of a platform's users need takes a confirmation of its own. */
+function isProtected(reason: string): boolean {
+  return reason === 'protected' || reason === 'own page';
 }
 
 function leftAlone(chosen: string[], done: string[]): string {
@@ -66,11 +74,16 @@ export function Review(place: AccountPageProps): VNode {
   const filters = changedIn<Input<'review list'>>({ q, reason, source, after });
   const names = useOperation(
     'review list',
-    { ...filters, dismissed: dismissed || undefined, limit: Number(limit) || undefined },
+    {
+      ...filters,
+      kind: place.query.kind || EVERY_KIND,
+      dismissed: dismissed || undefined,
+      limit: Number(limit) || undefined,
+    },
     interval,
   );
   const appeals = useOperation('appeals list', changedIn({ q }), interval);
-  const totals = useOperation('overview', {}, interval).data?.review;
+  const totals = useOperation('overview', { kind: EVERY_KIND }, interval).data?.review;
   const summary = totals && (
     <span class="muted">
       {totals.doubted > 0 && (
@@ -86,13 +99,14 @@ export function Review(place: AccountPageProps): VNode {
       <Heading title="Review">Nothing here is listed or taken off until you say so.</Heading>
       <search class="inline">
         <Search label="Search" place={place} />
+        <Filter label="Kind" name="kind" options={KIND_OPTIONS} place={place} />
         <Filter label="Reason" name="reason" options={REASONS} place={place} />
         <SourceFilter place={place} />
         <Filter label="Show" name="show" options={{ '': 'Waiting', dismissed: 'Dismissed' }} place={place} />
         <Filter
           label="Page size"
           name="limit"
-          options={{ '50': '50 names', '200': '200 names', '1000': '1,000 names' }}
+          options={{ '50': '50 rows', '200': '200 rows', '1000': '1,000 rows' }}
           unset="50"
           place={place}
         />
@@ -103,7 +117,7 @@ export function Review(place: AccountPageProps): VNode {
             <When loaded={appeals}>{(open) => <Appeals appeals={open} />}</When>
           </Card>
         )}
-        <Card title={dismissed ? 'Dismissed names' : 'Names'} aside={!dismissed && summary}>
+        <Card title={dismissed ? 'Dismissed' : 'Names, URLs and addresses'} aside={!dismissed && summary}>
           <When loaded={names}>
             {({ data, next }) => (
               <>
@@ -130,9 +144,9 @@ function Names({ rows, dismissed }: { rows: RowOf<'review list'>[]; dismissed: b
   const [verb, move] = dismissed ? ['Restore', restore] : ['Dismiss', dismiss];
   const on = (domains: string[], act: typeof move) => (): Promise<void> =>
     act(domains).then(() => setTicked(new Set()));
-  // A doubted name is listed already, and a top site or a platform needs a confirmation of its own.
+  // A doubted name is listed already.
   const unlisted = rows
-    .filter(({ domain, reason }) => ticked.has(domain) && reason !== 'doubted' && reason !== 'protected')
+    .filter(({ domain, reason }) => ticked.has(domain) && reason !== 'doubted' && !isProtected(reason))
     .map(({ domain }) => domain);
   const toList = `${count(unlisted.length)} selected`;
   const subject = `${count(chosen.length)} selected`;
@@ -164,9 +178,9 @@ function Names({ rows, dismissed }: { rows: RowOf<'review list'>[]; dismissed: b
       <Table
         rows={rows}
         keyOf={({ domain, reason }) => `${domain} ${reason === 'doubted'}`}
-        empty={dismissed ? 'No dismissed name matches.' : 'No such name waits for review.'}
+        empty={dismissed ? 'Nothing dismissed matches.' : 'Nothing like that waits for review.'}
         columns={{
-          Domain: ({ domain }) => (
+          Reported: ({ domain }) => (
             <Check checked={ticked.has(domain)} onChange={() => toggle(domain)}>
               <Name>{domain}</Name>
             </Check>
@@ -190,7 +204,7 @@ function Names({ rows, dismissed }: { rows: RowOf<'review list'>[]; dismissed: b
               {reason === 'doubted' ? (
                 <Allow domain={domain} />
               ) : (
-                <ListAnyway domain={domain} why={why} isProtected={reason === 'protected'} />
+                <ListAnyway domain={domain} why={why} isProtected={isProtected(reason)} />
               )}
               {reason === 'doubted' && !dismissed ? (
                 <Action label={`Keep listed: ${domain}`} onClick={() => keepListed(domain)}>

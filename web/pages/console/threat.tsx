@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import type { KindName } from '../../../src/contract/kinds.js';
 import { type Output, operate, useOperation } from '../../lib/admin.js';
 import { capital, count } from '../../lib/format.js';
 import type { AccountPageProps } from '../../lib/page.js';
@@ -11,13 +12,19 @@ import { Ask } from '../../parts/dialog.js';
 import { Table } from '../../parts/table.js';
 import { Action, toast } from '../../parts/toasts.js';
 
-type Explanation = Output<'explain'>;
+type Explanation = Omit<Output<'explain'>, 'input' | 'url'>;
 
 const VERDICTS: Record<string, string> = {
   listed: 'Listed',
   held: 'Held',
   weak: 'Too weak to list',
   unknown: 'Not listed',
+};
+
+const ABOVE: Record<KindName, string> = {
+  domain: 'Its parent is listed',
+  url: 'Its host or a wider URL is listed',
+  address: 'A range that holds it is listed',
 };
 
 export function Threat({ query: { domain = '' } }: AccountPageProps): VNode {
@@ -28,12 +35,13 @@ export function Threat({ query: { domain = '' } }: AccountPageProps): VNode {
       </Heading>
       <When loaded={useOperation('explain', { subject: domain }, 5000)}>
         {(found) =>
-          found.verdict === 'skipped' ? (
+          found.verdict === 'skipped' && !found.url ? (
             <p class="empty">This can't be listed: {found.reason}.</p>
           ) : (
             <>
-              {found.domain ? <Domain {...found} domain={found.domain} /> : <Address {...found} />}
-              <Evidence {...found} />
+              {found.url && <Findings {...found.url} />}
+              {found.url && <h2>The URL's host</h2>}
+              <Findings {...found} />
             </>
           )
         }
@@ -42,9 +50,27 @@ export function Threat({ query: { domain = '' } }: AccountPageProps): VNode {
   );
 }
 
-function Address({ ip, verdict, threat_count = 0, last_seen = null }: Explanation): VNode {
+function Findings(found: Explanation): VNode {
+  if (!found.value) return <p class="empty">This can't be listed: {found.reason}.</p>;
   return (
-    <Card title={capital(verdict)}>
+    <>
+      <Standing {...found} value={found.value} />
+      {found.ip && <Reputation {...found} />}
+      <Evidence {...found} />
+    </>
+  );
+}
+
+function Reputation({
+  ip,
+  reputation = '',
+  threat_count = 0,
+  last_seen = null,
+  network,
+  labels = [],
+}: Explanation): VNode {
+  return (
+    <Card title={`Reputation: ${reputation}`}>
       <dl>
         <dt>Threats</dt>
         <dd>
@@ -54,6 +80,18 @@ function Address({ ip, verdict, threat_count = 0, last_seen = null }: Explanatio
         <dd>
           <Time at={last_seen} />
         </dd>
+        <dt>Network</dt>
+        <dd>
+          {network
+            ? [`AS${network.asn} ${network.name}`, network.country, network.range].filter(Boolean).join(', ')
+            : 'Not known. The feed iptoasn names the owners of networks.'}
+        </dd>
+        {labels.length > 0 && (
+          <>
+            <dt>Labels</dt>
+            <dd>{labels.join(', ')}</dd>
+          </>
+        )}
       </dl>
     </Card>
   );
@@ -72,10 +110,10 @@ function Release({ domain, why }: { domain: string; why: string }): VNode {
   );
 }
 
-function Domain(found: Explanation & { domain: string }): VNode {
+function Standing(found: Explanation & { value: string }): VNode {
   const {
-    domain,
-    verdict,
+    kind = 'domain',
+    value: domain,
     guard,
     guard_says,
     rank,
@@ -84,8 +122,8 @@ function Domain(found: Explanation & { domain: string }): VNode {
     context,
     score,
     threshold,
-    addresses = [],
   } = found;
+  const { addresses = [], outcome: verdict = 'unknown' } = found;
   const would_list = found.would_list ?? (verdict === 'weak' && 'stronger evidence, or your word');
   const waiting = found.evidence.filter((item) => item.context_awaits_approval);
   const action =
@@ -93,14 +131,16 @@ function Domain(found: Explanation & { domain: string }): VNode {
       <Action onClick={() => removeAllow(guard.because)}>Stop allowing</Action>
     ) : (
       <div class="buttons">
-        {verdict === 'held' && <Release domain={domain} why={capital(guard_says ?? found.reason ?? 'it is held')} />}
+        {verdict === 'held' && guard?.reason !== 'shared address' && (
+          <Release domain={domain} why={capital(guard_says ?? found.reason ?? 'it is held')} />
+        )}
         {verdict === 'weak' && <ListAnyway domain={domain} why="Its evidence is too weak." />}
         <AllowFor domain={domain} />
       </div>
     );
   return (
     <>
-      <Card title={threat && threat.domain !== domain ? 'Its parent is listed' : VERDICTS[verdict]} aside={action}>
+      <Card title={threat && threat.value !== domain ? ABOVE[kind] : VERDICTS[verdict]} aside={action}>
         <dl>
           <dt>Guard</dt>
           <dd>{capital(guard_says ?? 'passes')}</dd>
@@ -118,32 +158,40 @@ function Domain(found: Explanation & { domain: string }): VNode {
           )}
           <dt>Score</dt>
           <dd>
-            {score.toFixed(2)} (a name is listed at {threshold.toFixed(2)})
+            {score.toFixed(2)} (listing takes {threshold.toFixed(2)})
           </dd>
           {threat && (
             <>
               <dt>Threat</dt>
               <dd>
-                <Name>{threat.domain}</Name>, as {threat.type}, <Time at={threat.timestamp} />
+                <Name>{threat.value}</Name>, as {threat.type}, <Time at={threat.timestamp} />
               </dd>
               <dt>Listed for</dt>
               <dd>{audience === 'public' ? 'Everyone' : 'The internal audience only'}</dd>
               {context && (
                 <ContextRows {...context} linkTo={(field, value) => href('/console/threats', { [field]: value })} />
               )}
-              <dt>Queries blocked</dt>
-              <dd>{count(threat.blocked_by)}</dd>
+              {threat.kind === 'domain' && (
+                <>
+                  <dt>Queries blocked</dt>
+                  <dd>{count(threat.blocked_by)}</dd>
+                </>
+              )}
             </>
           )}
-          <dt>Addresses</dt>
-          <dd class="values">
-            {addresses.length === 0 && 'None known'}
-            {addresses.map((ip) => (
-              <a key={ip} href={href('/console/threats', { ip })}>
-                {ip}
-              </a>
-            ))}
-          </dd>
+          {kind === 'domain' && (
+            <>
+              <dt>Addresses</dt>
+              <dd class="values">
+                {addresses.length === 0 && 'None known'}
+                {addresses.map((ip) => (
+                  <a key={ip} href={href('/console/threats', { ip })}>
+                    {ip}
+                  </a>
+                ))}
+              </dd>
+            </>
+          )}
         </dl>
       </Card>
       {waiting.length > 0 && (

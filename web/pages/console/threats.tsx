@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { changedIn, type Input, useOperation } from '../../lib/admin.js';
 import { count, PERIODS, typeOptions } from '../../lib/format.js';
+import { EVERY_KIND, KIND_OPTIONS, valueOfThreat } from '../../lib/kinds.js';
 import type { AccountPageProps } from '../../lib/page.js';
 import { href } from '../../lib/router.js';
 import { useSteady } from '../../lib/steady.js';
@@ -12,6 +13,7 @@ import { Table } from '../../parts/table.js';
 import { SourceFilter } from './sources.js';
 
 const FILTERS: Record<string, [label: string, options: Record<string, string>]> = {
+  kind: ['Kind', KIND_OPTIONS],
   type: ['Type', typeOptions('Any')],
   status: ['Status', { '': 'Active', expired: 'Expired', retracted: 'Retracted', any: 'Any' }],
   period: [
@@ -32,7 +34,7 @@ export function Threats(place: AccountPageProps): VNode {
   const filters = changedIn<Input<'threats'>>({ q, source, ip, family, tag, type, status, period, after });
   const loaded = useOperation(
     'threats',
-    { ...filters, blocked: query.blocked ? true : undefined },
+    { ...filters, kind: query.kind || EVERY_KIND, blocked: query.blocked ? true : undefined },
     paused ? undefined : 2000,
   );
   const add = (
@@ -71,9 +73,10 @@ export function Threats(place: AccountPageProps): VNode {
                       : 'Nothing is listed yet. Add names, or enable a feed.'
                   }
                   columns={{
-                    Domain: ({ domain, audience }) => (
+                    Threat: (threat) => (
                       <>
-                        <Name>{domain}</Name> {audience === 'internal' && <AudienceBadge audience={audience} />}
+                        <Name>{valueOfThreat(threat)}</Name>{' '}
+                        {threat.audience === 'internal' && <AudienceBadge audience={threat.audience} />}
                       </>
                     ),
                     Type: ({ type }) => <Kind type={type} />,
@@ -81,10 +84,14 @@ export function Threats(place: AccountPageProps): VNode {
                     Confidence: ({ confidence }) => confidence.toFixed(2),
                     Blocks: ({ blocked_by }) => count(blocked_by),
                     Listed: ({ timestamp }) => <Time at={timestamp} />,
-                    Actions: ({ domain, status }) => (
+                    Actions: (threat) => (
                       <>
-                        <EvidenceLink domain={domain} />
-                        {status === 'active' ? <Allow domain={domain} /> : <Badge>{status}</Badge>}
+                        <EvidenceLink domain={valueOfThreat(threat)} />
+                        {threat.status === 'active' ? (
+                          <Allow domain={valueOfThreat(threat)} />
+                        ) : (
+                          <Badge>{threat.status}</Badge>
+                        )}
                       </>
                     ),
                   }}
@@ -92,7 +99,7 @@ export function Threats(place: AccountPageProps): VNode {
               </div>
               <Pages place={place} next={next}>
                 {q?.includes('.') && (
-                  <a href={href('/console/threat', { domain: q })}>See where this exact name stands</a>
+                  <a href={href('/console/threat', { domain: q })}>See the evidence on exactly this</a>
                 )}
                 {ip && <a href={href('/console/threat', { domain: ip })}>See this address's reputation</a>}
                 {source && <a href={href('/console/review', { source })}>See this source's names in review</a>}

@@ -11,7 +11,7 @@ import { OwnProfiles } from '../profiles.js';
 import { Entries } from './entries.js';
 import type { ProfileProps } from './props.js';
 import { Resolvers } from './resolvers.js';
-import { SetUp } from './set-up.js';
+import { ClientSetUp, SetUp } from './set-up.js';
 import { Why } from './why.js';
 
 export function ProfilePage(props: AccountPageProps): VNode {
@@ -39,6 +39,7 @@ function Shown({ id, site, account, ...place }: AccountPageProps & { id: string 
               <Resolvers profile={profile} api={api} />
               <Why profile={profile} api={api} />
               <Entries profile={profile} api={api} />
+              <ClientSetUp profile={profile} url={serviceUrl(site)} place={place} />
             </>
           );
         }}

@@ -1,4 +1,6 @@
 import type { VNode } from 'preact';
+import type { ClientName } from '../../../src/contract/client-set-up.js';
+import { CLIENTS, stepsForClient } from '../../../src/contract/client-set-up.js';
 import { RESOLVERS, type Step, setUpFor } from '../../../src/contract/set-up.js';
 import type { Place } from '../../lib/router.js';
 import { Card, Choices, Copyable, Time } from '../../parts/basics.js';
@@ -39,16 +41,44 @@ export function SetUp({ profile, api, url, place }: ProfileProps & { url: string
         </p>
       )}
       {by === 'address' && <Admit profile={profile} api={api} />}
-      {steps.map((step) => (
-        <div key={step.place} class="stack">
-          <p>{step.words}</p>
-          <Copyable label={`the lines for ${step.place}`} text={step.lines} />
-        </div>
-      ))}
+      <Steps steps={steps} />
       <p class="muted">
         {by !== 'address' && 'These lines hold a secret. '}
         To test, look up <code>reefbell-check.invalid</code>: your resolver's log should show it blocked.
       </p>
+    </Card>
+  );
+}
+
+function Steps({ steps }: { steps: Step[] }): VNode[] {
+  return steps.map((step) => (
+    <div key={step.place} class="stack">
+      <p>{step.words}</p>
+      <Copyable label={`the lines for ${step.place}`} text={step.lines} />
+    </div>
+  ));
+}
+
+export function ClientSetUp({
+  profile,
+  url,
+  place,
+}: Pick<ProfileProps, 'profile'> & { url: string; place: Place }): VNode {
+  const chosen = CLIENTS.find((name) => name === place.query.client) ?? CLIENTS[0];
+  return (
+    <Card title="Block links and addresses too">
+      <p class="muted">
+        A resolver sees only names. These programs also block one file on a shared host, or an attacker's address. They
+        need a paid plan.
+      </p>
+      <Choices<ClientName>
+        label="Program"
+        values={CLIENTS}
+        chosen={chosen}
+        onChoose={(name) => setFilter(place, 'client', name)}
+      />
+      <Steps steps={stepsForClient(chosen, profile.token, url)} />
+      <p class="muted">These lines hold a secret.</p>
     </Card>
   );
 }

@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
+import { KIND_NAMES, KIND_TITLES, type KindName, USUAL_KINDS } from '../../../src/contract/kinds.js';
 import type { RowOf } from '../../lib/admin.js';
 import { Badge } from '../../parts/basics.js';
 import { Check, Optional, Select } from '../../parts/form.js';
 
 export type Webhook = RowOf<'webhooks list'>;
-type Settings = Pick<Webhook, 'events' | 'name'> & { style?: Webhook['style'] };
+type Settings = Pick<Webhook, 'events' | 'name'> & { style?: Webhook['style']; kind?: KindName[] | null };
 type WebhookEvent = Webhook['events'][number];
 
 export const EVENTS: Record<WebhookEvent, string> = {
@@ -21,18 +22,23 @@ const STYLES: Record<Webhook['style'], string> = {
   ntfy: 'ntfy notifications',
 };
 
-export function describeSettings({ events, style }: Webhook): string {
-  const words = new Intl.ListFormat('en-GB').format(events.map((event) => EVENTS[event].toLowerCase()));
-  return `${words}, as ${STYLES[style]}`;
+export function describeSettings({ events, style, kind }: Webhook): string {
+  const listed = (words: string[]): string => new Intl.ListFormat('en-GB').format(words);
+  const kinds = kind ? ` (${listed(kind.map((name) => KIND_TITLES[name]))})` : '';
+  return `${listed(events.map((event) => EVENTS[event].toLowerCase()))}${kinds}, as ${STYLES[style]}`;
 }
 
-export function settingsIn(values: Record<string, string>): Settings {
+export function settingsIn(values: Record<string, string>, before?: Webhook): Settings & { kind?: KindName[] } {
   const events = (Object.keys(EVENTS) as WebhookEvent[]).filter((event) => values[event]);
   if (events.length === 0) throw new Error('Choose at least one kind of event');
-  return { events, name: values.name ?? '', style: (values.style || undefined) as Settings['style'] };
+  const kinds = KIND_NAMES.filter((kind) => values[kind]);
+  if (kinds.length === 0) throw new Error('Choose at least one of domains, URLs and addresses');
+  // Naming a kind adds fields to each record, so a webhook that never named one is left as it is.
+  const kind = `${kinds}` === `${USUAL_KINDS}` && !before?.kind ? undefined : kinds;
+  return { events, kind, name: values.name ?? '', style: (values.style || undefined) as Settings['style'] };
 }
 
-export function WebhookFields({ events, style, name }: Settings): VNode {
+export function WebhookFields({ events, style, name, kind: kinds }: Settings): VNode {
   return (
     <>
       <Optional
@@ -50,6 +56,14 @@ export function WebhookFields({ events, style, name }: Settings): VNode {
           </Check>
         ))}
         <small>Alerts come on any plan, and threats on a paid one.</small>
+      </fieldset>
+      <fieldset class="ticks">
+        <legend>Threats to send</legend>
+        {KIND_NAMES.map((kind) => (
+          <Check key={kind} name={kind} defaultChecked={(kinds ?? USUAL_KINDS).includes(kind)}>
+            {KIND_TITLES[kind]}
+          </Check>
+        ))}
       </fieldset>
       <Select
         label="Format"

@@ -52,7 +52,7 @@ function Changes({ webhook, api }: Props): VNode {
     toast(enabled ? 'Turned off.' : 'Turned on. It goes on from where it stopped.', () => turn(enabled));
   }
   const save = (values: Record<string, string>): Promise<unknown> =>
-    api.operate('webhooks set', { id, ...settingsIn(values) });
+    api.operate('webhooks set', { id, ...settingsIn(values, webhook) });
   const rotate = async ({ grace }: Record<'grace', string>): Promise<unknown> =>
     showSecret("Your webhook's new signing secret", (await api.operate('webhooks rotate', { id, grace })).secret);
   async function remove(): Promise<void> {

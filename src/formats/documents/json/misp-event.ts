@@ -69,6 +69,7 @@ function entryOf(attribute: JsonObject, object: JsonObject, line: number, notebo
     value,
     type: taggedType(attribute),
     firstSeen: parseDate(textOf(attribute.first_seen) || textOf(attribute.timestamp)),
+    lastSeen: parseDate(textOf(attribute.last_seen)),
     validUntil: expiryOf(attribute, line, notebook),
     revoked,
     version: id ? { id, modified } : undefined,

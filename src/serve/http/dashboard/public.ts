@@ -1,11 +1,16 @@
 import { appealRecord, appealWith, fileAppeal } from '../../../access/appeals.js';
 import type { Checked } from '../../../contract/dashboard/records.js';
+import { canonicalAddress, canonicalRange } from '../../../core/address.js';
+import { distinct } from '../../../core/collections.js';
+import { urlHostOf } from '../../../core/endpoint.js';
 import { endOfTurn } from '../../../core/event-loop.js';
-import { normalise, usableDomain } from '../../../core/normalise.js';
+import { intendedValue, kindOf, usableValues } from '../../../core/kinds/index.js';
+import { isWrittenAsUrl } from '../../../core/kinds/url.js';
+import { normalise, spelledHost } from '../../../core/normalise.js';
 import { excerpt, printable, withoutControls, words } from '../../../core/text.js';
+import { canonicalUrl, URL_START } from '../../../core/url.js';
 import { reportAsVisitor } from '../../../operations/visitor-report.js';
-
-import { readDomain } from '../read-subject.js';
+import { readDomain, readRange } from '../read-subject.js';
 import { Refusal } from '../refusal.js';
 import type { Handlers, RequestContext } from './handler.js';
 import { throttle } from './throttle.js';
@@ -17,19 +22,13 @@ export const publicHandlers = {
 
   async 'GET /app/check'({ name }, context) {
     if (!context.account?.operator) await throttle(context, 'checks');
-    const found = await context.views.domain(readDomain(name, 'That'));
-    const www = found.listed ? undefined : await context.views.domain(`www.${found.domain}`);
-    return {
-      ...found,
-      listed_www: www?.listed ? www.domain : null,
-      profiles: await ownDecisions(context, found.domain),
-    };
+    return checked(name, context);
   },
 
   async 'POST /app/appeals'({ domain, message, contact = '' }, context) {
     await throttle(context, 'appeals');
     const appeal = {
-      domain: readDomain(domain, 'That'),
+      domain: readValue(domain),
       message: withoutControls(message),
       contact: withoutControls(contact),
     };
@@ -39,19 +38,42 @@ export const publicHandlers = {
   async 'POST /app/appeals/status'({ token }, { ingest, views, account, isPrivate }) {
     const appeal = await appealWith(ingest.store, token);
     if (!appeal) throw new Refusal(404, 'There is no such appeal; check that the link was copied whole');
-    const listed = isPrivate && !account ? null : (await views.domain(appeal.domain)).listed;
+    const listed = isPrivate && !account ? null : (await views.check(appeal.domain, appeal.domain)).listed;
     return { ...appealRecord(appeal), listed };
   },
 
   async 'POST /app/report'({ domain, type, message = '' }, context) {
-    const subject = usableDomain(domain);
+    const subjects = distinct([intendedValue(domain), ...usableValues(domain).slice(1)]);
     await throttle(context, 'reports');
     await throttle(context, 'all reports', 'everyone');
     const said = printable(words(message).join(' '));
     const reason = `A visitor reported ${excerpt(domain.trim(), 200)}${said && `: ${said}`}`;
-    await reportAsVisitor(context.ingest, { subject, type, reason });
+    for (const subject of subjects) await reportAsVisitor(context.ingest, { subject, type, reason });
   },
 } satisfies Partial<Handlers>;
+
+/** A name, a URL or an address that a visitor typed, even one that could never be listed. */
+function readValue(text: string): string {
+  const host = spelledHost(text);
+  const url = isWrittenAsUrl(text) && canonicalUrl(text);
+  // A site's front page stands for the site.
+  if (url && url !== `${URL_START}${urlHostOf(host ?? '')}/`) return url;
+  if (text.includes('/') && canonicalRange(text.trim())) return readRange(text, 'That');
+  return canonicalAddress(host ?? '') ?? readDomain(text, 'That, unless it is a URL or an address,');
+}
+
+async function checked(text: string, context: RequestContext<RequestContext['account'] | undefined>): Promise<Checked> {
+  const value = readValue(text);
+  const { name: kind, nameOf } = kindOf(value);
+  const domain = nameOf(value) ?? null;
+  const found = await context.views.check(value, text);
+  const www = found.listed || domain !== value ? undefined : await context.views.domain(`www.${domain}`);
+  return {
+    ...{ kind, value, domain, ...found },
+    listed_www: www?.listed ? www.domain : null,
+    profiles: domain ? await ownDecisions(context, domain) : [],
+  };
+}
 
 /** What a signed-in owner's own profiles do with the name, where that differs from the list or blocks it. */
 async function ownDecisions(

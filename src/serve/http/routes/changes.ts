@@ -1,4 +1,5 @@
 import { ChangesPage, ChangesQuery } from '../../../contract/changes.js';
+import { readKinds } from '../../../contract/query.js';
 import { readCursor } from '../cursor.js';
 import { Refusal } from '../refusal.js';
 import type { Route } from '../route.js';
@@ -13,7 +14,7 @@ export const changes: Route<typeof ChangesQuery> = {
   response: ChangesPage,
 
   async handle({ views, query }): Promise<string> {
-    const page = await views.changes(readCursor(query.after, 'after'), query);
+    const page = await views.changes(readCursor(query.after, 'after'), { ...query, kinds: readKinds(query) });
     if (!page)
       throw new Refusal(410, 'This cursor is stale; fetch the whole list again, and go on from its X-Reefbell-Cursor');
     return JSON.stringify(page);

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { ExportQuery } from '../../../contract/export.js';
+import { readKinds } from '../../../contract/query.js';
 import { type ExportFormat, STIX_TYPE } from '../../../core/sharing.js';
 import { HOUR } from '../../../core/time.js';
 import { Refusal } from '../refusal.js';
@@ -31,7 +32,8 @@ export const exportThreats: Route<typeof ExportQuery> = {
   query: ExportQuery,
   response: 'application/x-ndjson',
 
-  async handle({ views, query: { format }, request, response, credential, node }): Promise<Answer> {
+  async handle({ views, query, request, response, credential, node }): Promise<Answer> {
+    const wanted = { format: query.format, kinds: readKinds(query) };
     // One that is pipelined behind another is never told that its caller has gone, so it takes nothing until its turn.
     if (!response.socket) await once(response, 'socket');
     const own = [...underWay.values()].filter((quota) => quota === credential?.quota);
@@ -39,12 +41,12 @@ export const exportThreats: Route<typeof ExportQuery> = {
       throw new Refusal(429, 'Too many exports are under way; try again when one has ended', ['Retry-After', '10']);
     underWay.set(response, credential?.quota);
     const deadline = setTimeout(() => response.destroy(), LONGEST_EXPORT);
-    const { type, name } = FILES[format];
+    const { type, name } = FILES[wanted.format];
 
     // The view stays open from before the headers until after the body.
     return new Promise((answer, refuse) => {
       views
-        .export(format, async ({ cursor, pieces }) => {
+        .export(wanted, async ({ cursor, pieces }) => {
           const headers = ['X-Reefbell-Cursor', cursor, 'Content-Disposition', `attachment; filename="${name}"`];
           await new Promise((body) => answer({ type, headers, body }));
           await writeAll(request.method === 'HEAD' ? [] : pieces, response);

@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
+import { readKinds } from '../../../contract/query.js';
 import { StreamQuery } from '../../../contract/stream.js';
 import { KEEP_ALIVE } from '../../../publish/frames.js';
 import type { Outlet } from '../../../publish/stream.js';
@@ -24,8 +25,8 @@ export const feed: Route<typeof StreamQuery> = {
         ? readCursor(query.after, 'after')
         : undefined;
 
-    const kinds = query.events !== 'all' ? 'additions' : query.updates ? 'updates' : 'removals';
-    const subscribe = await views.stream(cursor, kinds);
+    const events = query.events !== 'all' ? 'additions' : query.updates ? 'updates' : 'removals';
+    const subscribe = await views.stream(cursor, { events, kinds: readKinds(query) });
     return {
       type: 'text/event-stream; charset=utf-8',
       headers: ['X-Accel-Buffering', 'no'],

@@ -5,12 +5,14 @@ import type { ServiceRoute } from '../route.js';
 import { address } from './address.js';
 import { alerts } from './alerts.js';
 import { changes } from './changes.js';
+import { agentAlerts, agentAllowlists, agentHeartbeat, agentLogin } from './crowdsec-agents.js';
+import { bouncerDecisions, bouncerMetrics, bouncerStream } from './crowdsec-bouncers.js';
 import { docsRoutes } from './docs.js';
 import { domain } from './domain.js';
 import { exportThreats } from './export.js';
 import { feed } from './feed.js';
 import { healthz, readyz } from './health.js';
-import { addressList, blocklist, lists } from './lists.js';
+import { blocklist, lists } from './lists.js';
 import { lookup } from './lookup.js';
 import { metrics } from './metrics.js';
 import { MISP_ROUTES } from './misp.js';
@@ -22,6 +24,8 @@ import { sources } from './sources.js';
 import { stats } from './stats.js';
 import { stripeWebhook } from './stripe.js';
 import { TAXII_REFUSALS, TAXII_ROUTES } from './taxii.js';
+import { url } from './url.js';
+import { firefox, VALUE_LIST_ROUTES } from './value-lists.js';
 
 const API: ServiceRoute[] = [
   recent,
@@ -29,11 +33,13 @@ const API: ServiceRoute[] = [
   feed,
   address,
   domain,
+  url,
   lookup,
   search,
   blocklist,
   lists,
-  addressList,
+  ...VALUE_LIST_ROUTES,
+  firefox,
   changes,
   exportThreats,
   alerts,
@@ -46,6 +52,13 @@ const API: ServiceRoute[] = [
   readyz,
   ...TAXII_ROUTES,
   ...MISP_ROUTES,
+  bouncerStream,
+  bouncerDecisions,
+  bouncerMetrics,
+  agentLogin,
+  agentAlerts,
+  agentHeartbeat,
+  agentAllowlists,
   ...ACCOUNT_ROUTES,
   ...ADMIN_ROUTES,
 ];

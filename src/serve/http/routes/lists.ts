@@ -1,9 +1,10 @@
 import { BlocklistQuery, ListQuery } from '../../../contract/lists.js';
-import { LIST_FORMATS } from '../../../core/list-formats.js';
-import { isThreatType, THREAT_TYPES } from '../../../core/threat.js';
+import { readChoices } from '../../../contract/query.js';
+import { LIST_FORMATS, VALUE_LIST_FORMATS } from '../../../core/list-formats.js';
+import { THREAT_TYPES } from '../../../core/threat.js';
 import { Refusal } from '../refusal.js';
 import type { Route } from '../route.js';
-import { addressListAnswer, listAnswer } from '../send-list.js';
+import { listAnswer } from '../send-list.js';
 
 export const blocklist: Route<typeof BlocklistQuery> = {
   method: 'GET',
@@ -14,17 +15,6 @@ export const blocklist: Route<typeof BlocklistQuery> = {
   query: BlocklistQuery,
   response: 'text/plain',
   handle: (call) => listAnswer(call, { format: 'domains' }),
-};
-
-export const addressList: Route<typeof BlocklistQuery> = {
-  method: 'GET',
-  path: '/v1/lists/addresses',
-  access: 'paid list',
-  summary: 'Addresses and ranges that are listed themselves, one a line',
-  description: 'For a firewall. Shared addresses are left out, and cut out of ranges.',
-  query: BlocklistQuery,
-  response: 'text/plain',
-  handle: addressListAnswer,
 };
 
 export const lists: Route<typeof ListQuery> = {
@@ -40,10 +30,8 @@ export const lists: Route<typeof ListQuery> = {
   handle(call) {
     const { type, min_confidence: minConfidence, limit, only } = call.query;
     const format = LIST_FORMATS.find((known) => known === call.params.format);
-    if (!format) throw new Refusal(400, `format must be one of ${LIST_FORMATS.join(', ')}`);
-    const types = type?.split(',').map((each) => each.trim());
-    if (types && !types.every(isThreatType))
-      throw new Refusal(400, `type must be some of ${THREAT_TYPES.join(', ')}, separated by commas`);
+    if (!format) throw new Refusal(400, `format must be one of ${[...LIST_FORMATS, ...VALUE_LIST_FORMATS].join(', ')}`);
+    const types = readChoices('type', type, THREAT_TYPES);
     if (only && format !== 'adblock') throw new Refusal(400, 'only=allows needs the format adblock');
     return listAnswer(call, { format, types, minConfidence, limit, onlyAllows: only === 'allows' });
   },

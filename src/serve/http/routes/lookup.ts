@@ -6,10 +6,12 @@ import { type BadItem, BulkAnswer, BulkLookup, LONGEST_ITEM } from '../../../con
 import { canonicalAddress } from '../../../core/address.js';
 import { batchesOf } from '../../../core/collections.js';
 import { Abandoned } from '../../../core/failure.js';
+import { isWrittenAsUrl } from '../../../core/kinds/url.js';
 import { spelledHost } from '../../../core/normalise.js';
+import { canonicalUrl } from '../../../core/url.js';
 import type { Views } from '../../../publish/views.js';
 import { readJson } from '../body.js';
-import { readDomain } from '../read-subject.js';
+import { readDomain, readUrl } from '../read-subject.js';
 import { Refusal } from '../refusal.js';
 import type { Answer, Route } from '../route.js';
 import { longJson } from '../send-pieces.js';
@@ -26,7 +28,7 @@ export const lookup: Route<typeof NoQuery> = {
   path: '/v1/threats/lookup',
   access: 'paid',
   isReadOnly: true,
-  summary: 'Many names and addresses at once',
+  summary: 'Many names, URLs and addresses at once',
   description: "The single lookups' answers, in order. It counts as one request.",
   query: NoQuery,
   body: BulkLookup,
@@ -55,6 +57,10 @@ export const lookup: Route<typeof NoQuery> = {
 function lookupOf(views: Views, item: unknown, name: string): () => Promise<unknown> {
   if (typeof item !== 'string' || item.length > LONGEST_ITEM)
     throw new Refusal(400, `${name} must be a string of at most ${LONGEST_ITEM} characters`);
+  if (isWrittenAsUrl(item) && canonicalUrl(item)) {
+    const url = readUrl(item, name);
+    return () => views.url(url, item);
+  }
   const address = canonicalAddress(spelledHost(item) ?? '');
   if (address) return () => views.address(address);
   const domain = readDomain(item, `${name}, unless it is an address,`);

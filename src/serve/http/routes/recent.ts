@@ -1,3 +1,4 @@
+import { readKinds } from '../../../contract/query.js';
 import { RecentPage, RecentQuery } from '../../../contract/recent.js';
 import type { Route } from '../route.js';
 
@@ -8,5 +9,5 @@ export const recent: Route<typeof RecentQuery> = {
   summary: 'Active threats listed in the last 24 hours, newest first',
   query: RecentQuery,
   response: RecentPage,
-  handle: ({ views, query }) => views.recent(query),
+  handle: ({ views, query }) => views.recent({ ...query, kinds: readKinds(query) }),
 };

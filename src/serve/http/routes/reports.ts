@@ -4,7 +4,8 @@ import { takeBatch } from '../../../ingest/intake.js';
 import { readJson } from '../body.js';
 import { readBatch } from '../read-batch.js';
 import { Refusal } from '../refusal.js';
-import type { ServiceRoute } from '../route.js';
+import type { Call, ServiceRoute } from '../route.js';
+import type { Services } from '../services.js';
 
 export const reports: ServiceRoute<typeof NoQuery> = {
   method: 'POST',
@@ -17,17 +18,18 @@ export const reports: ServiceRoute<typeof NoQuery> = {
   body: Batch,
   response: Receipt,
 
-  async handle({ request, credential, principal }, services): Promise<string> {
-    const { batchId, observations, receipt } = readBatch(await readJson(request), services.clock());
-    const answer = await takeBatch(
-      services.ingest,
-      { id: credential?.id ?? '', audience: principal.audience },
-      batchId,
-      observations,
-      JSON.stringify(receipt),
-    );
-    if (answer === undefined) throw new Refusal(401, 'This sensor was revoked');
-
-    return answer;
-  },
+  handle: async (call, services) => deliverBatch(await readJson(call.request), call, services),
 };
+
+/** Stores a sensor's batch, and gives its receipt as JSON. */
+export async function deliverBatch(
+  body: unknown,
+  { credential, principal }: Call<unknown>,
+  services: Services,
+): Promise<string> {
+  const { batchId, observations, receipt } = readBatch(body, services.clock());
+  const sensor = { id: credential?.id ?? '', audience: principal.audience };
+  const answer = await takeBatch(services.ingest, sensor, batchId, observations, JSON.stringify(receipt));
+  if (answer === undefined) throw new Refusal(401, 'This sensor was revoked');
+  return answer;
+}

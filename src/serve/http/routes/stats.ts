@@ -1,3 +1,4 @@
+import { readKinds } from '../../../contract/query.js';
 import { Stats, StatsQuery } from '../../../contract/stats.js';
 import type { Route } from '../route.js';
 
@@ -8,5 +9,5 @@ export const stats: Route<typeof StatsQuery> = {
   summary: 'Totals for a period that ends now',
   query: StatsQuery,
   response: Stats,
-  handle: ({ views, query }) => views.stats(query.period),
+  handle: ({ views, query }) => views.stats(query.period, readKinds(query)),
 };

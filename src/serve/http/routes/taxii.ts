@@ -1,6 +1,9 @@
 import type { TObject } from '@sinclair/typebox';
 import { NoQuery } from '../../../contract/common.js';
 import { LARGEST_TAXII_PAGE, TaxiiQuery } from '../../../contract/taxii.js';
+import { KINDS } from '../../../core/kinds/index.js';
+import type { KindName } from '../../../core/kinds/names.js';
+import { KIND_NAMES } from '../../../core/kinds/names.js';
 import { GENERATION_HEADER, STIX_TYPE, TAXII_TYPE } from '../../../core/sharing.js';
 import type { Member, Wanted } from '../../../publish/sharing/taxii.js';
 import { Refusal } from '../refusal.js';
@@ -11,19 +14,24 @@ const ROOT = '/taxii2/root/';
 const ONE_COLLECTION = `${ROOT}collections/:collection/`;
 const ONE_OBJECT = `${ONE_COLLECTION}objects/:id/`;
 
-/** The same on every service, so that the docs can give a whole address. */
-const COLLECTION = {
-  id: 'a3c1f6e0-52d4-4b7a-8e19-7f0b2c9d4e65',
-  alias: 'threats',
-  title: 'Threats',
-  description: 'Every listed domain as an indicator. One that has ended stays for 90 days, revoked.',
-  can_read: true,
-  can_write: false,
-  media_types: [STIX_TYPE],
-};
+/** Their ids are the same on every service, so that the docs can give a whole address. */
+function collectionOf(kind: KindName): object {
+  const { collection, nouns } = KINDS[kind].sharing;
+  const description = `The listed ${nouns} as indicators. One that has ended stays for 90 days, revoked.`;
+  return { ...collection, description, can_read: true, can_write: false, media_types: [STIX_TYPE] };
+}
+
+function kindIn({ params }: Call<unknown>): KindName {
+  const kind = KIND_NAMES.find((name) => {
+    const { id, alias } = KINDS[name].sharing.collection;
+    return params.collection === id || params.collection === alias;
+  });
+  if (kind) return kind;
+  throw new Refusal(404, `There is no such collection; ${ROOT}collections/ lists them`);
+}
 
 const PARAMS: Record<string, string> = {
-  collection: `\`${COLLECTION.alias}\`, or its id, \`${COLLECTION.id}\`.`,
+  collection: `One of ${KIND_NAMES.map((kind) => `\`${KINDS[kind].sharing.collection.alias}\``).join(', ')}, or its id.`,
   id: "The object's id.",
 };
 
@@ -43,9 +51,6 @@ function taxiiRoute<Query extends TObject>(
     response: TAXII_TYPE,
     handle(call): ReturnType<Route['handle']> {
       requireTaxii21(call.request.headers.accept);
-      const { collection = COLLECTION.id } = call.params;
-      if (collection !== COLLECTION.id && collection !== COLLECTION.alias)
-        throw new Refusal(404, `There is no such collection; ${ROOT}collections/ lists them`);
       return handle(call);
     },
   };
@@ -57,10 +62,11 @@ function discovery({ request, node: { publicUrl, ownUrl } }: Call<unknown>): Ans
   return taxiiAnswer({ title: 'Reefbell', default: base + ROOT, api_roots: [base + ROOT] });
 }
 
-function wantedIn(query: TaxiiQuery, id: string | undefined): Wanted {
+function wantedIn(kind: KindName, query: TaxiiQuery, id: string | undefined): Wanted {
   const { next, added_after: time } = query;
   if (next && !/^\d{1,16}$/.test(next)) throw new Refusal(400, 'next must be the "next" of an earlier page');
   return {
+    kind,
     // Some clients move `added_after` as they page, so `next` alone counts.
     after: next ? Number(next) : time ? readDateAdded(time) : 0,
     limit: Math.min(query.limit, LARGEST_TAXII_PAGE),
@@ -73,10 +79,16 @@ function wantedIn(query: TaxiiQuery, id: string | undefined): Wanted {
 
 /** Answers with a page, each of whose members is shown in some way under a key. */
 function paged(key: string, show: (member: Member) => unknown): Route<typeof TaxiiQuery>['handle'] {
-  return async ({ views, query, params: { id } }) => {
-    const { members, next } = await views.collection(wantedIn(query, id));
+  return async (call) => {
+    const {
+      views,
+      query,
+      params: { id },
+    } = call;
+    const kind = kindIn(call);
+    const { members, next } = await views.collection(wantedIn(kind, query, id));
     const [first, last] = [members[0], members.at(-1)];
-    if (id && !first && (await views.collection({ after: 0, limit: 1, ids: [id] })).members.length === 0)
+    if (id && !first && (await views.collection({ kind, after: 0, limit: 1, ids: [id] })).members.length === 0)
       throw new Refusal(404, 'There is no such object in this collection');
 
     const headers = [GENERATION_HEADER, views.generation];
@@ -103,8 +115,10 @@ const ROOT_INFORMATION = { title: 'Reefbell', versions: [TAXII_TYPE], max_conten
 export const TAXII_ROUTES: Route[] = [
   taxiiRoute('/taxii2/', 'discovery', NoQuery, discovery),
   taxiiRoute(ROOT, 'the API root', NoQuery, () => taxiiAnswer(ROOT_INFORMATION)),
-  taxiiRoute(`${ROOT}collections/`, 'the collections', NoQuery, () => taxiiAnswer({ collections: [COLLECTION] })),
-  taxiiRoute(ONE_COLLECTION, 'one collection', NoQuery, () => taxiiAnswer(COLLECTION)),
+  taxiiRoute(`${ROOT}collections/`, 'the collections', NoQuery, () =>
+    taxiiAnswer({ collections: KIND_NAMES.map(collectionOf) }),
+  ),
+  taxiiRoute(ONE_COLLECTION, 'one collection', NoQuery, (call) => taxiiAnswer(collectionOf(kindIn(call)))),
   taxiiRoute(`${ONE_COLLECTION}objects/`, 'indicators, in the order in which they last changed', TaxiiQuery, objects),
   taxiiRoute(`${ONE_COLLECTION}manifest/`, 'their ids and versions', TaxiiQuery, paged('objects', manifestRecord)),
   taxiiRoute(ONE_OBJECT, 'one indicator', TaxiiQuery, objects),

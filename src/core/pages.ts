@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { batchesOf } from '../core/collections.js';
+import { batchesOf } from './collections.js';
 
 const ITEMS_IN_A_TURN = 20_000;
 

@@ -1,0 +1,94 @@
+import type { Claim } from '../claim.js';
+import type { Evidence } from '../evidence.js';
+import type { Hold } from '../hold.js';
+import type { KnownRanges } from '../known-ranges.js';
+import type { Normalised } from '../normalise.js';
+import type { Policy } from '../policy.js';
+import type { ProtectedNames } from '../protected-names.js';
+import type { Prefixes } from '../range.js';
+import type { Score } from '../score.js';
+import type { ThreatType } from '../threat.js';
+import type { KindName } from './names.js';
+
+/**
+ * What the guard attaches to a listing. A threat is listed anew when its proviso changes.
+ * - `exact`: the URL is on a host that others use too, so its path and query must both match.
+ * - `literal`: the same, and a client that also matches the URL's folder or the host's subdomains would block others.
+ * - `scanner`: the address is a known research scanner's.
+ */
+export const PROVISOS = ['', 'exact', 'literal', 'scanner'] as const;
+export type Proviso = (typeof PROVISOS)[number];
+
+export interface Ruling {
+  /** Why the value must stay off the list, if it must. */
+  hold?: Hold;
+  proviso: Proviso;
+}
+
+export const PASSES: Ruling = { proviso: '' };
+
+/** What the guard knows, as far as a kind may ask. */
+export interface Protections {
+  names: ProtectedNames;
+  ranges: KnownRanges;
+  /** The operator's allow that keeps a value off the list, if there is one. */
+  allowOver(value: string): string | undefined;
+}
+
+/** A pattern for stored values. Its parts follow each other with anything between them. */
+export type ValuePattern = readonly string[];
+
+export interface ListedValue {
+  value: string;
+  type: ThreatType;
+  proviso: Proviso;
+}
+
+/** All that differs between domains, URLs and addresses. A value is a text in its kind's canonical form. */
+export interface Kind {
+  name: KindName;
+  /** The value of this kind that a text names, if there is one. `host` is what `normalise` made of the text. */
+  parse(text: string, host: Normalised): string | undefined;
+  /** Changes a claim that a file or a sensor made in `text` into a claim about a value of this kind. */
+  adapt(claim: Claim, text: string): void;
+  /** The domain name that a value is, or is on. */
+  nameOf(value: string): string | undefined;
+  /** The address or range that a value is, or is on. */
+  addressOf(value: string): string | undefined;
+  /** The value itself and then each value, of any kind, that takes it in. `prefixes` says which ranges to try. */
+  covering(value: string, prefixes: Prefixes): string[];
+  /** Whether the listing of one of the values that cover a value applies to it. */
+  isListedBy(value: string, listed: ListedValue, ranges: KnownRanges): boolean;
+  /** Patterns that find every other stored value whose verdict an allow of this value can change, apart from its covers. */
+  reachOfAllow(value: string): ValuePattern[];
+  rule(value: string, protections: Protections): Ruling;
+  /** What to look for in stored values when someone searches for a text. */
+  searchText(typed: string): string;
+
+  /** The type to list a value under. Without this, it is the type of the strongest evidence. */
+  typeOf?(score: Score, proviso: Proviso, policy: Policy): ThreatType;
+  /** Whether a listing must be replaced when its evidence comes to give another type. Without this, it stays. */
+  needsRelisting?(listed: ThreatType, now: ThreatType): boolean;
+  /** How long a sighting stays strong evidence, for values that change hands. */
+  freshFor?(value: string, ranges: KnownRanges): number;
+  /** Whether a value that is too weak to list should wait for review. Without this, each one does. */
+  waitsForReview?(evidence: readonly Evidence[]): boolean;
+
+  /** Its threats make up the DNS blocklists and zones, which have editions and serials. */
+  isInZones: boolean;
+  /** Every node keeps its evidence in memory, because a lookup tells of evidence that lists nothing too. */
+  hasIndexedEvidence: boolean;
+  sharing: KindSharing;
+}
+
+/** How a kind is written in STIX and MISP. Followers keep these ids and paths, so they must never change. */
+export interface KindSharing {
+  /** Part of the UUIDs of its MISP events. */
+  number: number;
+  collection: { id: string; alias: string; title: string };
+  /** What its values are called in titles. */
+  nouns: string;
+  mispFolder: string;
+  mispType(type: ThreatType): string;
+  stixPattern(value: string): string;
+}

@@ -1,0 +1,10 @@
+import { KIND_NAMES, KIND_TITLES } from '../../src/contract/kinds.js';
+
+/** The admin API gives only domains unless it is asked for more, and the console shows every kind. */
+export const EVERY_KIND: string = KIND_NAMES.join(',');
+
+export const KIND_OPTIONS: Record<string, string> = { '': 'Any', ...KIND_TITLES };
+
+export function valueOfThreat({ value, domain }: { value?: string; domain: string | null }): string {
+  return value ?? domain ?? '';
+}
