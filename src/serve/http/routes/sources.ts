@@ -25,7 +25,7 @@ export const sources: Route<typeof NoQuery> = {
     );
     return JSON.stringify({
       data,
-      changes: 'Entries are put into a canonical form, filtered and merged with other sources.',
+      changes: 'Entries are reduced to host names, filtered and merged with other sources.',
     } satisfies Credits);
   },
 };
