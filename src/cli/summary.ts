@@ -35,7 +35,7 @@ function previewLines({ preview = [], preview_total: total = 0 }: Summary): stri
 type Outcomes = Summary['by_kind'][KindName];
 
 function row(count: number, text: string): string {
-  return `${count.toLocaleString('en-US').padStart(9)}  ${text}`;
+  return `${count.toLocaleString('en-US').padStart(9)} ${text}`;
 }
 
 function ifAny(count: number, text: string): string[] {

@@ -46,7 +46,7 @@ export function canonicalUrl(text: string): string | undefined {
   const plain = PLAIN.exec(text)?.[1];
   if (plain && !NUMERIC_HOST.test(plain.slice(0, plain.indexOf('/')))) return URL_START + plain;
 
-  const trimmed = text.replace(/[\t\r\n]/g, '').trim();
+  const trimmed = withoutEdges(text.replace(/[\t\r\n]/g, '').trim());
   const url = isDefanged(trimmed.split('/', 3).join('/')) ? refang(trimmed) : trimmed;
   // The host is cut out before anything is unescaped, as a browser does it. In `good.test%2F@bad.test` it is bad.test.
   const [, scheme, authority = '', rest = ''] = PARTS.exec(url) ?? [];
@@ -56,6 +56,14 @@ export function canonicalUrl(text: string): string | undefined {
 
   const [path = '', query] = unescaped(rest).split(/\?(.*)/s);
   return URL_START + host + escaped(canonicalPath(path) + (query === undefined ? '' : canonicalQuery(query)));
+}
+
+/** A browser drops control characters at both ends, as it drops spaces. */
+function withoutEdges(text: string): string {
+  let [start, end] = [0, text.length];
+  while (text.charCodeAt(start) <= 32) start++;
+  while (text.charCodeAt(end - 1) <= 32) end--;
+  return text.slice(start, end);
 }
 
 function canonicalHost(written: string): string | undefined {

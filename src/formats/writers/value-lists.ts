@@ -58,9 +58,10 @@ function squidLine(listed: ListedValue): string | undefined {
   return expression.length <= LONGEST_FOR_SQUID ? `${expression}\n` : undefined;
 }
 
-/** rspamd decodes some escapes and keeps others. */
+/** rspamd decodes some escapes and keeps others, and may read a plus sign as a space. */
 function rspamdLine(listed: ListedValue): string {
-  return `${betweenSlashes(expressionFor(listed, (escaped) => `(${escaped}|\\x${escaped.slice(1)})`))}\n`;
+  const expression = expressionFor(listed, (escaped) => `(${escaped}|\\x${escaped.slice(1)})`);
+  return `${betweenSlashes(expression.replaceAll('\\+', '[+\\x20]'))}\n`;
 }
 
 function urlWriter(line: (listed: ListedValue) => string | undefined, heading: string = ''): ValueWriter {
