@@ -5,7 +5,7 @@ import { downloads } from './downloads.js';
 import { feeds } from './feeds.js';
 import { growth } from './growth.js';
 import { jobs } from './jobs.js';
-import { lookups } from './lookups.js';
+import { kinds, lookups } from './lookups.js';
 import { reads } from './reads.js';
 import { stopPostgres } from './reefbell.js';
 import { sensor } from './sensor.js';
@@ -19,6 +19,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   imports,
   intake,
   lookups,
+  kinds,
   reads,
   downloads,
   stream,

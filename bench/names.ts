@@ -20,6 +20,14 @@ export function addressAt(index: number): string {
   return `44.${scattered >> 16}.${(scattered >> 8) & 255}.${scattered & 255}`;
 }
 
+/** Every other one is a user's file on a protected host, and the rest are on the names that `nameAt` gives. */
+export function urlAt(index: number): string {
+  const word = createHash('md5').update(`url${index}`).digest('hex');
+  return index % 2
+    ? `https://${nameAt(index)}/${word.slice(0, 8)}/index.php?id=${word.slice(8, 20)}`
+    : `https://github.com/u${word.slice(0, 9)}/tool/raw/main/${word.slice(9, 17)}.exe`;
+}
+
 let fresh = 0;
 export function freshName(): string {
   return nameAt(++fresh, 'fresh');

@@ -5,12 +5,12 @@ import { freePort } from '../../harness/ports.js';
 import { newDirectory, run, start, until } from '../harness.js';
 import { post } from '../load.js';
 
-const HOME: string = process.env.CROWDSEC_DIR ?? '';
+const HOME: string = process.env.CROWDSEC_DIR ?? '/opt/crowdsec';
 const AGENT = { 'user-agent': 'crowdsec/v1.4.6' };
 
 export function hasCrowdSec(): boolean {
-  if (HOME && existsSync(join(HOME, 'usr/bin/crowdsec'))) return true;
-  console.log('  Skipping CrowdSec: apt-get download crowdsec; dpkg -x crowdsec*.deb DIR; export CROWDSEC_DIR=DIR');
+  if (existsSync(join(HOME, 'usr/bin/crowdsec'))) return true;
+  console.log('  Skipping CrowdSec: run .ci/install-crowdsec');
   return false;
 }
 
@@ -61,7 +61,7 @@ export class CrowdSec {
   }
 
   /** The file is CSV with the column `value`. */
-  import(scope: 'domain' | 'ip', file: string): Promise<unknown> {
+  import(scope: string, file: string): Promise<unknown> {
     return this.cscli('decisions', 'import', '--scope', scope, '--duration', '24h', '-i', file);
   }
 
