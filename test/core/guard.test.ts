@@ -44,7 +44,8 @@ test('a list of popular sites that names a platform or a public suffix does not 
 });
 
 test('the built-in lists are well formed', () => {
-  const { sites, sharedHosts, platforms, addresses } = builtInKnowledge();
+  const { sites, sharedHosts, platforms, ranges } = builtInKnowledge();
+  const addresses = ranges.flatMap((group) => group.ranges);
   expect([...sites, ...sharedHosts, ...platforms].filter((name) => !/^(\*\.)*[\w-]+(\.[\w-]+)+$/.test(name))).toEqual(
     [],
   );

@@ -50,7 +50,7 @@ test('rows with no fingerprint get one, and that is no change', async () => {
   const after = await readState(store);
   expect(after.head).toBe(head);
   await pull(page, { force: true });
-  expect(await readState(store)).toEqual(after);
+  expect(await readState(store)).toEqual({ ...after, sourcesVersion: expect.any(Number) });
 
   await store.write(({ query }) => query.updateTable('evidence').set({ fingerprint: null }).execute());
   expect(await pull(page.replace('c.bad', 'd.bad'))).toMatchObject({ dropped: 1, entries: 3 });
@@ -65,7 +65,7 @@ test.each([0, 1])('an entry that has ended is written once, with recentOnly %i',
   expect(await listed()).toEqual(['b.bad.test']);
   const before = await readState(store);
   expect(await pull(page(START - DAY), { force: true })).toMatchObject({ changed: 0, dropped: 0 });
-  expect(await readState(store)).toEqual(before);
+  expect(await readState(store)).toEqual({ ...before, sourcesVersion: expect.any(Number) });
 });
 
 test('after any run of pulls the store is what the last body alone would make', async () => {

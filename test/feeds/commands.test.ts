@@ -1,11 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { chooseFromCatalogue } from '../../src/feeds/subscriptions.js';
+import { catalogueMirror } from '../support/catalogue.js';
 import { launch, reefbell } from '../support/command.js';
 import { corpus, lacksCorpus, lacksProgram } from '../support/needs.js';
 import { call } from '../support/service.js';
 import { tempDir } from '../support/temp.js';
 import { web } from '../support/web.js';
 import { eventually } from '../support/world.js';
+
+const RECOMMENDED = chooseFromCatalogue('recommended');
 
 test('the server keeps a feed fresh by itself, and its secrets are never shown', async () => {
   const site = await web({ '/f?key=hush': 'a.bad.test\ngithub.com\nnonsense' });
@@ -43,7 +47,7 @@ test('with no network, the service starts, names the feeds it could not reach, a
   const { json, serve } = reefbell();
   await json('import', 'examples/threats.csv');
   const server = await serve(['--feeds', 'recommended', '--catalogue-mirror', gone.url]);
-  await eventually(() => server.stderr.match(/was not updated. Could not reach/g)).toHaveLength(14);
+  await eventually(() => server.stderr.match(/was not updated. Could not reach/g)).toHaveLength(RECOMMENDED.length);
   expect((await call(`${server.url}/blocklist.txt`)).text).toContain('free-codec.test');
 });
 
@@ -72,7 +76,7 @@ test.skipIf(lacksProgram('script') || process.platform !== 'linux')(
     await eventually(() => terminal.stdout).toContain('[y/N]');
     expect(mirror.requests).toEqual([]);
     terminal.child.stdin.write('y\n');
-    await eventually(() => mirror.requests.length).toBe(14);
+    await eventually(() => mirror.requests.length).toBe(RECOMMENDED.length);
     terminal.child.stdin.write('\u0003');
     expect(await terminal.exit).toBe(0);
   },
@@ -80,37 +84,16 @@ test.skipIf(lacksProgram('script') || process.platform !== 'linux')(
 
 describe.skipIf(lacksCorpus())('on copies of the real feeds', () => {
   test('the recommended feeds fill the service, protection first, with credit', async () => {
-    const protection = [
-      'url-shortener',
-      'dynamic-dns',
-      'cloudflare',
-      'fastly',
-      'akamai',
-      'sinkholes',
-      'parking-domain',
-    ];
-    const copies = {
-      crux: 'protection/crux-202607.csv.gz',
-      ...Object.fromEntries(protection.map((name) => [name, `protection/${name}.json`])),
-      // The corpus has no copy of CERT Polska's list; this one has the same shape.
-      'cert-polska': 'feeds/phishing-database-active2.txt',
-      shadowwhisperer: 'feeds/shadowwhisperer-malware.txt',
-      infoblox: 'feeds/infoblox-combined.csv',
-      'echap-stalkerware': 'feeds/echap-stalkerware.txt',
-      'matomo-referrer-spam': 'feeds/referrer-spam-matomo.txt',
-      tweetfeed: 'feeds/tweetfeed-week.csv',
-    };
-    const mirror = await web(
-      Object.fromEntries(Object.entries(copies).map(([name, path]) => [`/${name}`, readFileSync(corpus(path))])),
-    );
+    const mirror = await catalogueMirror();
     const { json, serve } = reefbell();
     await json('feeds', 'enable', 'recommended', '--catalogue-mirror', mirror.url);
+    const protection = RECOMMENDED.filter(({ protects }) => protects).map(({ name }) => `/${name}`);
     expect(
       mirror.requests
-        .slice(0, 8)
-        .map(({ url }) => url.slice(1))
+        .slice(0, protection.length)
+        .map(({ url }) => url)
         .sort(),
-    ).toEqual(Object.keys(copies).slice(0, 8).sort());
+    ).toEqual(protection.sort());
 
     const { url } = await serve();
     const list = (await call(`${url}/blocklist.txt`)).text.trim().split('\n');

@@ -5,7 +5,7 @@ import { FeedScheduler } from '../../src/jobs/feed-scheduler.js';
 import { countKept, findFeed, firstStepKey } from '../../src/store/feeds.js';
 import { rulesOfList } from '../../src/store/guard-rules.js';
 import { openStore } from '../../src/store/open.js';
-import { readState } from '../../src/store/state.js';
+import { countActive, readState } from '../../src/store/state.js';
 import { reefbell } from '../support/command.js';
 import { databaseFor } from '../support/postgres.js';
 import { names } from '../support/temp.js';
@@ -87,7 +87,7 @@ test.for(['SIGKILL', 'SIGTERM'])(
     const store = await openStore({ data, databaseUrl: databaseFor(data) });
     context.onTestFinished(() => store.close());
     const first = await serve();
-    await eventually(async () => (await readState(store)).publicActive).toBeGreaterThan(0);
+    await eventually(async () => countActive(await readState(store), ['domain'], 'public')).toBeGreaterThan(0);
     first.child.kill(signal);
     await first.exit;
     const { sourceId, entries } = await findFeed(store, 'f');
@@ -98,6 +98,6 @@ test.for(['SIGKILL', 'SIGTERM'])(
     await eventually(() => json('feeds', 'list')).toMatchObject([
       { entries: count, last_good_pull: expect.any(String) },
     ]);
-    expect(await readState(store)).toMatchObject({ publicActive: count });
+    expect(countActive(await readState(store), ['domain'], 'public')).toBe(count);
   },
 );

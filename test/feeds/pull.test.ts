@@ -16,7 +16,7 @@ test('a feed is followed: additions are listed, drops expire, and the rest is no
     dropped: 0,
     entries: 12_000,
   });
-  expect(await readState(store)).toEqual(before);
+  expect(await readState(store)).toEqual({ ...before, sourcesVersion: expect.any(Number) });
 
   const next = [...names(12_000).filter((_, index) => index % 1000 !== 0), 'a.bad.test', 'z.bad.test'];
   expect(await pull(next)).toMatchObject({ changed: 2, dropped: 12 });
@@ -86,7 +86,7 @@ test.each([
   const { pull, store, feed } = await subscribed(names(20));
   const before = await readState(store);
   await expect(pull(page, options)).rejects.toThrow(message);
-  expect(await readState(store)).toEqual(before);
+  expect(await readState(store)).toEqual({ ...before, sourcesVersion: expect.any(Number) });
   expect(await feed()).toMatchObject({ entries: 20, failures: 1, lastError: expect.stringMatching(message) });
   await pull(names(20));
   expect(await feed()).toMatchObject({ failures: 0, lastError: null });

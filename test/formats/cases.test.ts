@@ -48,7 +48,7 @@ describe.skipIf(lacksCorpus())('awkward files of kinds that analysts publish', (
     ['victims-report.csv', { published: named('qzv-*.ru', 'control', 'control2') }],
     [
       'legit-in-description.csv',
-      { published: ['qzv-panel.com'], address: ['203.0.113.3'], review: ['s3.madeup-storage.com'] },
+      { published: ['203.0.113.3', 'qzv-panel.com'], review: ['198.51.100.27', 's3.madeup-storage.com'] },
     ],
     ['unknown-kind.csv', { published: ['qzv-real.com'], review: ['madeup-airline.com.br'] }],
     ['header-says-not-ioc.csv', { review: named('madeup-*.at', 'bakery', 'dentist') }],
@@ -56,7 +56,7 @@ describe.skipIf(lacksCorpus())('awkward files of kinds that analysts publish', (
     ['defang-at-and-space.txt', { published: named('qzv-*.com', 'ok', 'spaced') }],
     ['mail-proofpoint.eml', { review: named('qzv-*.com', 'pp2', 'pp3', 'safe') }],
     ['mail-html.eml', { review: named('qzv-*.com', 'entity', 'form', 'href', 'noquote', 'refresh', 'script') }],
-    ['dash-ranges.txt', { address: ['192.0.2.0/25', '192.0.2.200', '198.51.100.8/29', '203.0.113.16/28'] }],
+    ['dash-ranges.txt', { published: ['192.0.2.0/25', '192.0.2.200', '198.51.100.8/29', '203.0.113.16/28'] }],
     ['stix-observables.json', { published: ['qzv-obs.com'], review: ['qzv-obs2.com'] }],
   ])('%s has just these outcomes', async (file, expected) => {
     expect(await outcomesOf(sample(file))).toEqual(expected);
@@ -65,17 +65,19 @@ describe.skipIf(lacksCorpus())('awkward files of kinds that analysts publish', (
   test("a pasted mail's sections give the types, and the preview shows them", async () => {
     const { preview } = await (await world()).add(sample('typed-sections.txt'), { dryRun: true });
     expect(preview.rows().map(({ value, type, outcome }) => `${value} ${type} ${outcome}`)).toEqual([
+      'http://ph-one.test/login phishing published',
       'ph-one.test phishing published',
       'ph-two.test phishing published',
       'c2-one.test botnet published',
+      'http://ek-one.test/land exploit published',
       'ek-one.test exploit published',
     ]);
   });
 
   test('ranges are stored, and addresses beside names are linked', async () => {
     const { add, store } = await world();
-    expect((await add(sample('cidr-only.txt'))).outcomes.addresses).toBe(2);
-    expect((await add(sample('country-endings.csv'))).outcomes.addresses).toBe(0);
+    expect((await add(sample('cidr-only.txt'))).outcomes.byKind.address.total).toBe(2);
+    expect((await add(sample('country-endings.csv'))).outcomes.byKind.address.total).toBe(0);
     expect(await store.query.selectFrom('links').select('address').execute()).toHaveLength(3);
   });
 
@@ -85,6 +87,8 @@ describe.skipIf(lacksCorpus())('awkward files of kinds that analysts publish', (
     expect(
       (await store.query.selectFrom('unlisted').select('value').orderBy('value').execute()).map((row) => row.value),
     ).toEqual([
+      'http://secure-account-verification-centre.university-mailbox-quota.evil-kit2.example/x',
+      'http://webmail-upgrade.evil-kit.example/login?u=staff',
       'secure-account-verification-centre.university-mailbox-quota.evil-kit2.example',
       'webmail-upgrade.evil-kit.example',
     ]);

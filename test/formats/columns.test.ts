@@ -23,8 +23,8 @@ test.each([
   ['infected machines alone', `ip,hostname,infection\n${OTHER_IP},${GOOD},mirai`, { review: [GOOD] }],
   ['a heading of victims', `Victim domain,Attacker domain\n${GOOD},${A}`, { published: [A], review: [GOOD] }],
   ['two headings of threats', `Phishing URL,C2 domain\nhttp://${A}/,${B}`, { published: [A, B] }],
-  ['references under an unknown heading', `IP,Write-up\n${IP},https://${GOOD}/post`, { address: [IP] }],
-  ['live links beside defanged addresses', `ip,url\n203.0.113[.]7,https://${GOOD}/post`, { address: [IP] }],
+  ['references under an unknown heading', `IP,Write-up\n${IP},https://${GOOD}/post`, { published: [IP] }],
+  ['live links beside defanged addresses', `ip,url\n203.0.113[.]7,https://${GOOD}/post`, { published: [IP] }],
   [
     'a live column beside a defanged one',
     `Domain,URL\na.bad[.]test,https://${GOOD}/post`,

@@ -51,5 +51,5 @@ test("Sophos's tables are read by their kinds", async () => {
 test('a link that carries another with no scheme does not list its own host', async () => {
   const { add, listed } = await world();
   const { outcomes } = await add(`${A}\nhttps://ads.good.example/click?id=1&adurl=//lure.test/`);
-  expect([await listed(), outcomes.review.total]).toEqual([[A], 1]);
+  expect([await listed(), outcomes.byKind.domain.review.total]).toEqual([[A], 1]);
 });

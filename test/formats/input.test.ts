@@ -88,7 +88,7 @@ test('a scrap of UTF-16 in a comment does not make a file binary', async () => {
 
 test('a protection list takes an encoding too', async () => {
   for (const content of [CYRILLIC, bytes('{"name":"x","list":["\xec\xe8\xf0.test","plain.test"]}')]) {
-    const { rules } = await opened(content, (file) => readProtection(file, 'x', undefined, 'cp1251'));
+    const { rules } = await opened(content, (file) => readProtection(file, 'x', { encoding: 'cp1251' }));
     expect(rules.map((rule) => rule.value)).toEqual(['xn--h1ahn.test', 'plain.test']);
   }
 });

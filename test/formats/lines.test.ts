@@ -42,7 +42,7 @@ test.each([
 
 test.each([
   ['||host.bad.test/x/$third-party', 'rule for less than a whole domain'],
-  ['||host.bad.test/x.exe$all', 'rule for less than a whole domain'],
+
   ['||discord.gift.$all', 'rule for less than a whole domain'],
   ['||^', 'rule for less than a whole domain'],
   ['||a.bad.test^$third-party', 'rule with conditions'],

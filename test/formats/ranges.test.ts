@@ -35,7 +35,7 @@ test.each([
   'We saw the scans on the first day of the attack.\n\nC2 servers:\n- 203.0.113[.]0 - 203.0.113[.]255',
   'We saw the scans on the first day of the attack.\n\nC2 servers:\n- 203.0.113.*',
 ])('%j is the whole range', async (content) => {
-  expect(await outcomesOf(content)).toEqual({ address: ['203.0.113.0/24'] });
+  expect(await outcomesOf(content)).toEqual({ published: ['203.0.113.0/24'] });
 });
 
 test.each([

@@ -19,12 +19,17 @@ import { fuzz, PATIENT } from '../support/fuzz.js';
 import { dropHistory } from '../support/retention.js';
 import { sensorOf } from '../support/sensors.js';
 import { service, subscribe } from '../support/service.js';
-import { COLLECTION } from '../support/sharing.js';
 import { eventually } from '../support/world.js';
 import { endpoint, OUTSIDE, outsideWorld } from '../webhooks/endpoint.js';
 
 const NAMES = ['a.test', 'x.a.test', 'y.x.a.test', 'b.test', 'x.b.test', 'c.test', 'd.test', 'github.com'];
 const ADDRESSES = ['203.0.113.1', '203.0.113.2', '2001:db8::1'];
+const RANGES = ['203.0.113.0/30'];
+const URLS = ['http://a.test/x', 'http://d.test/kit/', 'http://github.com/evil/repo/a.exe', 'http://203.0.113.2/i'];
+const ITEMS = [...NAMES, ...ADDRESSES, ...URLS, 'http://d.test/kit/page'];
+const EVERY_KIND = 'kind=domain,url,address';
+const COLLECTIONS = ['threats', 'urls', 'addresses'].map((alias) => `/taxii2/root/collections/${alias}/`);
+const MISP_FOLDERS = ['/misp/', '/misp/urls/', '/misp/addresses/'];
 const FAMILIES = ['Vidar', 'win.vidar', 'Emotet'];
 const PERIODS = ['1h', '24h', '30d'];
 
@@ -33,14 +38,19 @@ const json = (body) => ({ method: 'POST', body: JSON.stringify(body) });
 /** What a public caller asks of each route that could tell of threats: a path, whose secret to send, and a body. */
 const PROBES = {
   'GET /v1/threats/recent': () =>
-    ['', '?type=botnet', '?limit=2&offset=1'].map((query) => [`/v1/threats/recent${query}`]),
-  'GET /v1/threats/stats': () => PERIODS.map((period) => [`/v1/threats/stats?period=${period}`]),
+    ['', '?type=botnet', '?limit=2&offset=1', `?${EVERY_KIND}`].map((query) => [`/v1/threats/recent${query}`]),
+  'GET /v1/threats/stats': () =>
+    PERIODS.flatMap((period) => ['', EVERY_KIND].map((kind) => [`/v1/threats/stats?period=${period}&${kind}`])),
+  'GET /v1/threats/url': () => URLS.map((url) => [`/v1/threats/url?url=${url}`]),
   'GET /v1/threats/ip/:ip': () => ADDRESSES.map((ip) => [`/v1/threats/ip/${ip}`, 'key']),
   'GET /v1/threats/domain/:name': () =>
     NAMES.flatMap((name) => [undefined, 'key'].map((who) => [`/v1/threats/domain/${name}`, who])),
-  'POST /v1/threats/lookup': () => [['/v1/threats/lookup', 'key', json({ items: [...NAMES, ...ADDRESSES] })]],
+  'POST /v1/threats/lookup': () => [['/v1/threats/lookup', 'key', json({ items: ITEMS })]],
   'GET /v1/threats/search': () =>
-    ['', 'q=a.test', 'family=vidar', 'tag=one', 'limit=2'].map((query) => [`/v1/threats/search?${query}`, 'key']),
+    ['', 'q=a.test', 'family=vidar', 'tag=one', 'limit=2', EVERY_KIND, `${EVERY_KIND}&ip=${RANGES[0]}`].map((query) => [
+      `/v1/threats/search?${query}`,
+      'key',
+    ]),
   'GET /blocklist.txt': () => [undefined, 'list', 'profile'].map((who) => ['/blocklist.txt', who]),
   'GET /v1/profiles/:id/explanations/:domain': ({ profile }) =>
     NAMES.map((name) => [`/v1/profiles/${profile.id}/explanations/${name}`, 'key']),
@@ -48,22 +58,46 @@ const PROBES = {
     [...LIST_FORMATS, 'domains?min_confidence=0.8', 'domains?limit=2', 'zeek?type=malware'].flatMap((list) =>
       [undefined, 'profile'].map((who) => [`/v1/lists/${list}`, who]),
     ),
-  'GET /v1/lists/addresses': () => [['/v1/lists/addresses', 'key']],
+  ...Object.fromEntries(
+    ['addresses', 'urls', 'ublock', 'squid', 'rspamd'].map((format) => [
+      `GET /v1/lists/${format}`,
+      () => ['key', 'profile'].map((who) => [`/v1/lists/${format}`, who]),
+    ]),
+  ),
+  'POST /v1/lists/firefox': () => [
+    ['/v1/lists/firefox', 'key', { method: 'POST', body: 'reefbell-phish-digest256;\nreefbell-malware-digest256;\n' }],
+  ],
+  'GET /crowdsec/v1/decisions/stream': () => [
+    ['/crowdsec/v1/decisions/stream', 'profile'],
+    ['/crowdsec/v1/decisions/stream?startup=true', 'key'],
+  ],
+  'GET /crowdsec/v1/decisions': () => ['', ...ADDRESSES].map((ip) => [`/crowdsec/v1/decisions?ip=${ip}`, 'key']),
   'GET /v1/changes': ({ cursor }) =>
-    ['', '&updates=true', '&limit=3'].flatMap((query) =>
+    ['', '&updates=true', '&limit=3', `&updates=true&${EVERY_KIND}`].flatMap((query) =>
       ['key', 'member'].map((who) => [`/v1/changes?after=${cursor}${query}`, who]),
     ),
-  'GET /v1/export': () => ['jsonl', 'csv', 'stix'].map((format) => [`/v1/export?format=${format}`, 'key']),
+  'GET /v1/export': () =>
+    ['jsonl', 'csv', 'stix'].flatMap((format) =>
+      ['', EVERY_KIND].map((kind) => [`/v1/export?format=${format}&${kind}`, 'key']),
+    ),
   ...Object.fromEntries(
     ['objects/', 'manifest/', 'objects/:id/', 'objects/:id/versions/'].map((path) => [
       `GET /taxii2/root/collections/:collection/${path}`,
       ({ indicators }) =>
-        (path.includes(':id') ? indicators : ['']).map((id) => [COLLECTION + path.replace(':id', id), 'key']),
+        COLLECTIONS.flatMap((collection) =>
+          (path.includes(':id') ? indicators[collection] : ['']).map((id) => [
+            collection + path.replace(':id', id),
+            'key',
+          ]),
+        ),
     ]),
   ),
-  'GET /misp/manifest.json': () => [['/misp/manifest.json', 'key']],
-  'GET /misp/hashes.csv': () => [['/misp/hashes.csv', 'key']],
-  'GET /misp/:event': ({ events }) => events.map((uuid) => [`/misp/${uuid}.json`, 'key']),
+  ...Object.fromEntries(
+    MISP_FOLDERS.flatMap((folder) => [
+      ...['manifest.json', 'hashes.csv'].map((file) => [`GET ${folder}${file}`, () => [[folder + file, 'key']]]),
+      [`GET ${folder}:event`, ({ events }) => events[folder].map((uuid) => [`${folder}${uuid}.json`, 'key'])],
+    ]),
+  ),
   'GET /v1/sources': () => [['/v1/sources']],
   'GET /v1/alerts': () => [['/v1/alerts', 'ann']],
   'GET /v1/alerts/by-urgency': () => [['/v1/alerts/by-urgency', 'ann']],
@@ -76,8 +110,8 @@ const PROBES = {
   'GET /metrics': () => [['/metrics', 'key']],
   'GET /app/site': () => [['/app/site']],
   'GET /app/front': () => PERIODS.map((period) => [`/app/front?period=${period}`]),
-  'GET /app/check': () => NAMES.map((name) => [`/app/check?name=${name}`]),
-  'POST /app/appeals': () => NAMES.map((domain) => ['/app/appeals', undefined, json({ domain, message: 'Ours.' })]),
+  'GET /app/check': () => ITEMS.map((name) => [`/app/check?name=${name}`]),
+  'POST /app/appeals': () => ITEMS.map((domain) => ['/app/appeals', undefined, json({ domain, message: 'Ours.' })]),
   'POST /app/report': () => NAMES.map((domain) => ['/app/report', undefined, json({ domain, type: 'botnet' })]),
   'POST /app/appeals/status': ({ appeals }) =>
     appeals.map((token) => ['/app/appeals/status', undefined, json({ token })]),
@@ -90,6 +124,8 @@ const UNRELATED = [
   /^(?:GET|POST) \/app\/(?:sign-|forgot|invite\/|account\/|keys|sensors|billing\/)/,
   /^GET \/taxii2\/(?:root\/(?:collections\/(?::collection\/)?)?)?$|^(?:POST|DELETE) \/taxii2\//,
   /^POST \/stripe\/webhook$/,
+  // An agent is told only how many alerts it sent.
+  /^\w+ \/crowdsec\/v1\/(?:usage-metrics|watchers\/login|alerts|heartbeat|allowlists)$/,
   /^PUT \/v1\/sensors\/:id\/profile$|^POST \/v1\/alerts\/mail$/,
   /^GET \/v1\/webhooks$|^\w+ \/v1\/webhooks\/:id(?:\/rotate|\/test)?$/,
   // These find an alert as the list does.
@@ -113,7 +149,10 @@ test('every route is probed for internal data, is for operators alone, or reads 
 
 const name = fc.constantFrom(...NAMES);
 const claim = fc.record({
-  subject: fc.oneof({ weight: 6, arbitrary: name }, { weight: 1, arbitrary: fc.constantFrom(...ADDRESSES) }),
+  subject: fc.oneof(
+    { weight: 6, arbitrary: name },
+    { weight: 4, arbitrary: fc.constantFrom(...ADDRESSES, ...RANGES, ...URLS) },
+  ),
   type: fc.constantFrom(...THREAT_TYPES),
   confidence: fc.constantFrom(0.3, 0.5, 0.8, 1),
   addresses: fc.subarray(ADDRESSES, { maxLength: 2 }),
@@ -127,7 +166,7 @@ const action = fc.oneof(
   { weight: 4, arbitrary: fc.record({ source: fc.constantFrom('first', 'second'), claim }) },
   { weight: 4, arbitrary: fc.record({ sensor: fc.constantFrom('own', 'member', 'other'), claim, seen }) },
   { weight: 2, arbitrary: fc.record({ wait: fc.constantFrom(MINUTE, 23 * HOUR, 8 * DAY, 20 * DAY) }) },
-  { weight: 1, arbitrary: fc.record({ toggle: name }) },
+  { weight: 1, arbitrary: fc.record({ toggle: fc.constantFrom(...NAMES, ADDRESSES[0], URLS[0]) }) },
   { weight: 3, arbitrary: fc.record({ secret: fc.constant(true), source: fc.constant('secret'), claim }) },
   {
     weight: 3,
@@ -157,9 +196,9 @@ async function site() {
     ann: (await running.key('enterprise', 'live', 'ann@example.org')).secret,
   };
   const cursor = (await running.call('/blocklist.txt')).headers['x-reefbell-cursor'];
-  const stream = await subscribe(`${running.url()}/v1/threats/feed?events=all&updates=true`, secrets.key);
+  const stream = await subscribe(`${running.url()}/v1/threats/feed?events=all&updates=true&${EVERY_KIND}`, secrets.key);
   const hook = await endpoint(OUTSIDE);
-  await running.call('/v1/webhooks', secrets.ann, json({ url: hook.url }));
+  await running.call('/v1/webhooks', secrets.ann, json({ url: hook.url, kind: ['domain', 'url', 'address'] }));
   return {
     ...running,
     hook,
@@ -179,14 +218,22 @@ async function site() {
 async function act(at, { source, sensor, claim, seen, tlp, toggle, withdraw, reported, secret }) {
   const { ingest, clock, store } = at;
   const { subject, age = 0, lasts, family, tags, addresses, ...rest } = claim ?? {};
-  const isAddress = ADDRESSES.includes(subject);
+
   const [firstSeen, validUntil] = [clock() - age, lasts && clock() + lasts];
   // A stricter marking of a name that the source has given openly would rightly take that name from the public.
   if (tlp && at.givenOpenly.has(`${source} ${subject}`)) return;
   if (source) {
     if (!tlp) at.givenOpenly.add(`${source} ${subject}`);
     const context = { families: family ? [family] : [], tags, references: [] };
-    const report = { ...rest, subject, addresses: isAddress ? [] : addresses, firstSeen, validUntil, context, tlp };
+    const report = {
+      ...rest,
+      subject,
+      addresses: NAMES.includes(subject) ? addresses : [],
+      firstSeen,
+      validUntil,
+      context,
+      tlp,
+    };
     await ingest.transactions.run(async (transaction) =>
       submit(transaction, await importSource(transaction, source, source === 'secret' ? 'internal' : undefined), [
         report,
@@ -194,7 +241,9 @@ async function act(at, { source, sensor, claim, seen, tlp, toggle, withdraw, rep
     );
   } else if (sensor) {
     const times = { seen_at: new Date(firstSeen), valid_until: validUntil && new Date(validUntil) };
-    const reports = [{ ...rest, ...times, domain: subject, ips: addresses, family, tags }];
+    const reports = [
+      { ...rest, ...times, [URLS.includes(subject) ? 'url' : 'domain']: subject, ips: addresses, family, tags },
+    ];
     const { text } = await at.sensors[sensor].send({
       reports,
       blocks: [{ domain: seen.domain, count: 2 }],
@@ -217,6 +266,7 @@ function masked(text) {
     .replace(/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|Reefbell [0-9a-f]{10}/g, 'ID')
     .replace(/[-\d]{10}T[:\d]{8}\.\d{6}Z/g, 'CURSOR')
     .replace(/\b[0-9a-f]{8}-\d+\b|(?<=")[sa]\d+(?:-[0-9a-f]*)?(?=")/g, 'CURSOR')
+    .replace(/"id":\d+/g, 'ID')
     .replace(/"token":"[^"]+"/, 'TOKEN');
 }
 
@@ -228,13 +278,16 @@ test('a cursor is masked in the same way whatever its random tag is', () => {
 
 async function publicOutputs(at) {
   const outputs = { receipts: at.receipts };
-  const { objects = [] } = JSON.parse((await at.call(`${COLLECTION}manifest/`, at.secrets.key)).text);
-  at.indicators = objects.slice(-3).map(({ id }) => id);
-  at.events = Object.keys(await at.read('/misp/manifest.json'));
+  [at.indicators, at.events] = [{}, {}];
+  for (const collection of COLLECTIONS) {
+    const { objects = [] } = JSON.parse((await at.call(`${collection}manifest/`, at.secrets.key)).text);
+    at.indicators[collection] = objects.slice(-2).map(({ id }) => id);
+  }
+  for (const folder of MISP_FOLDERS) at.events[folder] = Object.keys(await at.read(`${folder}manifest.json`));
   for (const probe of Object.values(PROBES)) {
     for (const [index, [path, who, init]] of probe(at).entries()) {
-      // A new address each time, so that no limit hides an answer.
-      const address = `10.0.${++at.calls >> 8}.${at.calls & 255}`;
+      // A new address each time, so that no limit hides an answer. A bouncer is known by its address.
+      const address = path.startsWith('/crowdsec/') ? '10.1.0.1' : `10.0.${++at.calls >> 8}.${at.calls & 255}`;
       const headers = { 'x-forwarded-for': address, 'x-reefbell-dashboard': '1', origin: at.url() };
       const { status, text, body, headers: got } = await at.call(path, at.secrets[who], { ...init, headers });
       expect([200, 400, 403], path).toContain(status);
@@ -289,8 +342,7 @@ async function play(actions) {
   // The index that has followed all this answers as one does that is loaded afresh, for the internal audience too.
   await mixed.account('enterprise@example.org', { audience: 'internal' });
   await mixed.publish();
-  const ask = async () =>
-    (await mixed.call('/v1/threats/lookup', mixed.operator, json({ items: [...NAMES, ...ADDRESSES] }))).body;
+  const ask = async () => (await mixed.call('/v1/threats/lookup', mixed.operator, json({ items: ITEMS }))).body;
   const followed = await ask();
   await mixed.restart();
   expect(await ask()).toEqual(followed);

@@ -29,6 +29,8 @@ test('the hash table agrees with a set, however its hashes collide', () =>
     }),
   ));
 
+const second = ({ listedAt }) => Math.floor(listedAt / 1000);
+
 const step = fc.record({
   name: fc.nat(60),
   audiences: fc.constantFrom(1, 2, 3, 3),
@@ -58,11 +60,18 @@ test('the threat index agrees with a map for each audience, and a part stays as 
             ? known.filter((audience) => models[audience].get(value).id === models[known[0]].get(value).id)
             : own;
         id += gap;
-        const before = models[targets[0]].get(value) ?? { id, value, type, listedAt: id + score * 50, blockedBy: 0 };
+        const before = models[targets[0]].get(value) ?? {
+          id,
+          value,
+          proviso: '',
+          type,
+          listedAt: id + score * 50,
+          blockedBy: 0,
+        };
         const row = { ...before, score, firstSeen: offset, basis: `${name}` };
         const action = known.length === 0 ? 'added' : ends ? 'removed' : 'updated';
         index.applyChanges([
-          { ...row, action, audiences: targets.reduce((bits, audience) => bits | BIT_OF[audience], 0) },
+          { ...row, kind: 'domain', action, audiences: targets.reduce((bits, audience) => bits | BIT_OF[audience], 0) },
         ]);
         for (const audience of targets) models[audience][action === 'removed' ? 'delete' : 'set'](value, row);
 
@@ -75,20 +84,21 @@ test('the threat index agrees with a map for each audience, and a part stays as 
             confidence: score / 100,
             status: 'active',
           });
-          const position = index.threats.named(value, audience);
-          expect(position && index.threats.read(position, audience)).toEqual(
+          const position = index.threats.domain.named(value, audience);
+          expect(position && index.threats.domain.read(position, audience)).toEqual(
             models[audience].has(value) ? record(models[audience].get(value)) : undefined,
           );
           const [since, wanted] = [id - 40_000, ends ? THREAT_TYPES[type] : undefined];
           const recent = rows
             .map(record)
             .filter((each) => each.listedAt >= since && (!wanted || each.type === wanted))
-            .reverse();
+            .reverse()
+            .sort((a, b) => second(b) - second(a) || b.firstSeen - a.firstSeen);
           expect(newestThreats(index, audience, since, { limit: 5, offset, type: wanted })).toEqual({
             total: recent.length,
             threats: recent.slice(offset, offset + 5),
           });
-          const parts = index.threats.segments.map((segment) => partOf(segment, audience));
+          const parts = index.threats.domain.segments.map((segment) => partOf(segment, audience));
           taken = { parts, text: rows.map((each) => `${each.value}\n`).join('') };
           expect(textOf(parts)).toBe(taken.text);
         }

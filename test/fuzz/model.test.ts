@@ -87,7 +87,7 @@ async function compareCopies(views, replica, model, copy) {
   const page = await views.changes(copy.cursor, { limit: 1000, updates: false });
   for (const { action, threat } of page.data) copy.changed[action === 'added' ? 'add' : 'delete'](threat.domain);
   copy.cursor = parseCursor(page.next);
-  expect([[...copy.changed].sort(), replica.state.publicActive]).toEqual([domains, domains.length]);
+  expect([[...copy.changed].sort(), replica.countActive(['domain'], 'public')]).toEqual([domains, domains.length]);
   await expect.poll(() => [...copy.streamed].sort(), { interval: 1, timeout: 20_000 }).toEqual(domains);
 }
 
@@ -111,7 +111,11 @@ async function play(actions) {
     for (const [, removed, domain] of `${bare}`.matchAll(/(event: removed\n)?id: .*\ndata: .*"domain":"(.*?)"/g))
       copy.streamed[removed ? 'delete' : 'add'](domain);
   };
-  (await views.stream(undefined, 'removals'))({ send, isCongested: () => false, isEntitled: async () => true });
+  (await views.stream(undefined, { events: 'removals' }))({
+    send,
+    isCongested: () => false,
+    isEntitled: async () => true,
+  });
 
   for (const [index, { sensor: at, claim, blocked, wait = 0, toggle, revoke }] of actions.entries()) {
     if (claim) {

@@ -25,7 +25,7 @@ test('the internal audience is judged on all evidence, and each caller has the a
   const { add, publish, names, inside, outside, call, key } = running;
   await add(['both.test', 'open.test']);
   const { outcomes } = await add(['both.test', 'secret.test'], { source: 'closed', audience: 'internal' });
-  expect(outcomes).toMatchObject({ published: 0, internal: 1, known: 1 });
+  expect(outcomes.byKind.domain).toMatchObject({ published: 0, internal: 1, known: 1 });
   await publish();
 
   const [everyone, all] = [
@@ -136,7 +136,7 @@ test('markings narrow or skip entries, unless the operator owns the data', async
     'none.test,',
   ];
   const summary = await add(table);
-  expect(summary).toMatchObject({ narrowed: 2, outcomes: { published: 2, internal: 2 } });
+  expect(summary).toMatchObject({ narrowed: 2, outcomes: { byKind: { domain: { published: 2, internal: 2 } } } });
   expect(summary.skipped.counts()).toEqual({ 'marked TLP:RED': 1 });
   expect(await listed('public')).toEqual(['clear.test', 'none.test']);
   expect(await store.query.selectFrom('evidence').selectAll().where('subject', '=', 'red.test').execute()).toEqual([]);

@@ -125,7 +125,7 @@ test("a stated end shortens its own source's evidence, and never another's", asy
   await add(['own.test', 'shared.test', 'soon.test']);
   await add(['shared.test'], { source: 'other' });
   const { outcomes } = await add(until(clock() - DAY, 'own.test', 'shared.test', 'never.test'));
-  expect([outcomes.ended, await listed()]).toEqual([1, ['shared.test', 'soon.test']]);
+  expect([outcomes.byKind.domain.ended, await listed()]).toEqual([1, ['shared.test', 'soon.test']]);
 
   await add(until(clock() + HOUR, 'soon.test'));
   const sensor = await sensorOf(running);

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { KIND_NAMES } from '../../src/core/kinds/names.js';
 import { DAY, HOUR, MINUTE } from '../../src/core/time.js';
 import { runMaintenance } from '../../src/jobs/maintenance.js';
 import { allow, release } from '../../src/operations/allow.js';
@@ -131,7 +132,7 @@ test('a crowd of unapproved sensors moves nothing, until two are approved', asyn
   s.pass(MINUTE);
   expect([await s.read('/v1/threats/stats'), await s.read('/v1/threats/domain/bad.test')]).toEqual(before);
   expect(await reputations(s)).toEqual(['unknown', 'unknown', 'unknown', 'unknown']);
-  expect(await newestHeld(s.store)).toEqual([]);
+  expect(await newestHeld(s.store, KIND_NAMES)).toEqual([]);
   expect((await s.call('/v1/sensor/list', crowd[0].token)).status).toBe(403);
 
   for (const { sensor } of crowd.slice(0, 2)) await approveSensor(s.ingest, sensor.id);
@@ -149,7 +150,7 @@ test('listings past the hourly limit are held for review', async () => {
     blocks: [{ domain: 'n0.bad.test' }],
   });
   expect(await s.threats()).toMatchObject([{ blockedBy: 1 }, {}]);
-  expect((await newestHeld(s.store)).map((held) => held.reason)).toEqual(Array(4).fill('sensor limit'));
+  expect((await newestHeld(s.store, KIND_NAMES)).map((held) => held.reason)).toEqual(Array(4).fill('sensor limit'));
   await release(s.ingest, 'n4.bad.test');
   s.pass(HOUR);
   await send({ reports });

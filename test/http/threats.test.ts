@@ -120,6 +120,13 @@ test('an address has the first reputation that fits', async () => {
     threat_count: 1,
     last_seen: '2030-03-04T12:00:10Z',
     domains: [{ domain: 'a.bad.test', type: 'malware', first_seen: '2030-03-04T12:00:10Z' }],
+    listed: false,
+    threat: null,
+    score: 0.6,
+    evidence: [],
+    context: { families: [], tags: [], references: [] },
+    network: null,
+    labels: [],
   });
   expect(await ip('104.21.32.6?domains=names')).toMatchObject({
     reputation: 'shared',

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { KIND_NAMES } from '../../src/core/kinds/names.js';
 import { DAY, HOUR } from '../../src/core/time.js';
 import { protect } from '../../src/ingest/protect.js';
 import { createSource, withdrawSource } from '../../src/ingest/sources.js';
@@ -19,7 +20,10 @@ test('an import counts distinct names, and a dry run counts the same and changes
   const before = await readState(store);
   for (const dryRun of [true, false]) {
     const { outcomes, skipped } = await add(file, { dryRun });
-    expect(outcomes).toMatchObject({ published: 1, known: 1, weak: 1, addresses: 1, held: { total: 1 } });
+    expect(outcomes.byKind).toMatchObject({
+      domain: { published: 1, known: 1, weak: 1, held: { total: 1 } },
+      address: { published: 1 },
+    });
     expect(skipped.groups.get('unknown top-level name')).toEqual({ count: 1, examples: [{ line: 8, text: 'x.lan' }] });
     if (dryRun) expect(await readState(store)).toEqual(before);
   }
@@ -88,7 +92,7 @@ test('a released name is listed, and its siblings stay held', async () => {
   await add(['a.github.com', 'b.github.com']);
   await release(ingest, 'a.github.com');
   expect(await listed()).toEqual(['a.github.com']);
-  expect(await newestHeld(store)).toMatchObject([{ value: 'b.github.com', because: 'github.com' }]);
+  expect(await newestHeld(store, KIND_NAMES)).toMatchObject([{ value: 'b.github.com', because: 'github.com' }]);
 });
 
 test("removing a source retracts what it alone held up, and lowers the others' scores", async () => {
@@ -100,7 +104,7 @@ test("removing a source retracts what it alone held up, and lowers the others' s
   expect(all.filter((threat) => threat.status !== 'retracted')).toMatchObject([
     { value: 'both.bad.test', confidence: 0.72 },
   ]);
-  expect(await newestHeld(store)).toEqual([]);
+  expect(await newestHeld(store, KIND_NAMES)).toEqual([]);
 });
 
 test('the server finishes a protection, a withdrawal or a change of policy that was left half done', async () => {

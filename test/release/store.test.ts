@@ -89,11 +89,17 @@ describe.skipIf(Object.values(RELEASES).some(lacksCommit)).each(Object.entries(R
 
       const { url } = await today.serve();
 
-      expect(await answersAt(url, key, [...PATHS, changes])).toMatchObject(answers);
-      expect(await answersAt(url, operator, [...PATHS, changes])).toMatchObject({
-        ...answers,
-        [changes]: { body: { data: answers[changes].body.data.map(({ action, threat }) => ({ action, threat })) } },
-      });
+      // The next cursor is a later one, since the upgrade lists the stored address.
+      const data = answers[changes].body.data.map(({ action, threat }) => ({ action, threat }));
+      for (const caller of [key, operator])
+        expect(await answersAt(url, caller, [...PATHS, changes])).toMatchObject({
+          ...answers,
+          [changes]: { body: { data } },
+        });
+      for (const cli of [today, restored])
+        expect(await cli.json('explain', '203.0.113.50')).toMatchObject({
+          threat: { value: '203.0.113.50', type: 'botnet', confidence: 0.81 },
+        });
       expect(await listingsOf(today)).toMatchObject(listings);
 
       expect((await report(url, token, ['beacon.made-up.test'], BLOCKS)).body).toEqual(receipt.body);

@@ -19,7 +19,7 @@ export function read(content, format = undefined) {
       return {
         format: reading.format,
         entries,
-        names: entries.filter((entry) => !entry.doubt).map((entry) => entry.value),
+        names: entries.filter((entry) => !entry.doubt && !entry.sparesHost).map((entry) => entry.value),
         revoked,
         skipped,
         notes: [...reading.notes],

@@ -37,3 +37,10 @@ export function lacksNamespaces() {
   const works = programPath('ip') && spawnSync('unshare', ['--net', 'true']).status === 0;
   return lacks(works, 'the program ip, and the right to make network namespaces');
 }
+
+/** Where CrowdSec's package is unpacked. Installing it would register the machine with CrowdSec's service. */
+export const CROWDSEC = process.env.CROWDSEC_DIR ?? '/opt/crowdsec';
+
+export function lacksCrowdSec() {
+  return lacks(existsSync(join(CROWDSEC, 'usr/bin/crowdsec')), 'CrowdSec (run .ci/install-crowdsec)');
+}

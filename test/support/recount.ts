@@ -1,8 +1,10 @@
 import { expect, onTestFinished } from 'vitest';
 import { isFor } from '../../src/core/audience.js';
+import { perKind } from '../../src/core/kinds/names.js';
 import { THREAT_TYPES } from '../../src/core/threat.js';
 import { NEVER } from '../../src/core/time.js';
 import { openStore } from '../../src/store/open.js';
+import { countActive } from '../../src/store/state.js';
 import { sumTallies } from '../../src/store/tallies.js';
 import { databaseFor } from './postgres.js';
 
@@ -17,6 +19,8 @@ export async function recount(store) {
   await recountFor(store, 'public');
   return recountFor(store, 'internal');
 }
+
+const countByKind = (threats) => perKind((kind) => threats.filter((threat) => threat.kind === kind).length);
 
 function recountFor(store, audience) {
   return store.snapshot(async (session) => {
@@ -39,16 +43,16 @@ function recountFor(store, audience) {
     expect([...replayed.values()].map(told).join()).toBe(active.map(told).join());
 
     const tallies = await sumTallies(session, audience, 0, NEVER);
-    const tallied = (prefix) => THREAT_TYPES.reduce((sum, type) => sum + (tallies.get(`${prefix}:${type}`) ?? 0), 0);
+    const tallied = (kind) => THREAT_TYPES.reduce((sum, type) => sum + (tallies.get(`${kind}:${type}`) ?? 0), 0);
     const blocked = threats.reduce((sum, { blockedBy }) => sum + blockedBy, 0);
     expect({
-      active: state[`${audience}Active`],
-      listed: tallied('listed'),
+      active: perKind((kind) => countActive(state, [kind], audience)),
+      listed: perKind(tallied),
       blocks: [tallies.get('blocks') ?? 0, blocks.reduce((sum, { amount }) => sum + amount, 0)],
       addresses: tallies.get('addresses') ?? 0,
     }).toEqual({
-      active: active.length,
-      listed: threats.filter(({ status }) => status !== 'retracted').length,
+      active: countByKind(active),
+      listed: countByKind(threats.filter(({ status }) => status !== 'retracted')),
       blocks: [blocked, blocked],
       addresses: new Set(links.filter((link) => link[`${audience}ListedAt`] !== null).map(({ address }) => address))
         .size,

@@ -47,6 +47,8 @@ export async function answersAt(url, key, paths) {
   const answers = {};
   for (const path of paths) {
     const { status, body, text } = await call(url + path, key);
+    // Within one second, the order of recent threats is not the same in every release.
+    if (path.includes('/recent')) body.data.sort((a, b) => a.domain.localeCompare(b.domain));
     // A zone's serial rises with a restore.
     answers[path] = { status, body: body ?? text.replace(/(hostmaster\S+) \d+/, '$1') };
   }

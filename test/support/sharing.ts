@@ -61,9 +61,9 @@ export async function sharingService(settings = {}) {
     events,
     withdraw: async (name) => withdrawSource(at.ingest, await findSource(at.store, name)),
     /** Gives the way to pull. The server's own schedule is put off, so that the test alone does. */
-    async follow(other, way, key = other.operator) {
+    async follow(other, way, key = other.operator, path = WAYS[way]) {
       const name = `${way}-${new URL(other.url()).port}`;
-      const feed = { name, url: other.url() + WAYS[way], header: `Authorization: Bearer ${key}`, interval: 1e6 * HOUR };
+      const feed = { name, url: other.url() + path, header: `Authorization: Bearer ${key}`, interval: 1e6 * HOUR };
       await subscribe(at.ingest, [{ ...feed, type: null, protects: null, recentOnly: 0, restricted: false }], {
         delay: feed.interval,
       });

@@ -1,5 +1,6 @@
 import { expect, onTestFinished } from 'vitest';
 import type { Audience } from '../../src/core/audience.js';
+import type { KindName } from '../../src/core/kinds/names.js';
 import { spool } from '../../src/formats/input/file.js';
 import { readList } from '../../src/formats/read.js';
 import { createIngest } from '../../src/ingest/ingest.js';
@@ -42,8 +43,14 @@ export async function world(policy = {}) {
   const clock = () => now;
 
   const ingest = createIngest(store, clock, policy);
-  const threats = (audience: Audience = 'internal') =>
-    store.query.selectFrom('threats').selectAll().where('audiences', 'in', rowsFor(audience)).orderBy('id').execute();
+  const threats = (audience: Audience = 'internal', kind: KindName = 'domain') =>
+    store.query
+      .selectFrom('threats')
+      .selectAll()
+      .where('audiences', 'in', rowsFor(audience))
+      .where('kind', '=', kind)
+      .orderBy('id')
+      .execute();
 
   return {
     dir,
@@ -63,8 +70,8 @@ export async function world(policy = {}) {
         importList(ingest, reading, { source: 'list', type: 'malware', ...options }),
       );
     },
-    async listed(audience: Audience = 'internal') {
-      const active = (await threats(audience)).filter((threat) => threat.status === 'active');
+    async listed(audience: Audience = 'internal', kind: KindName = 'domain') {
+      const active = (await threats(audience, kind)).filter((threat) => threat.status === 'active');
       return active.map((threat) => threat.value).sort();
     },
   };

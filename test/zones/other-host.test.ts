@@ -1,30 +1,12 @@
-import { execFileSync } from 'node:child_process';
-import { readlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { programPath } from '../../harness/programs.js';
 import { pasted, RESOLVER_COMMANDS } from '../../harness/resolvers.js';
 import { setUpFor } from '../../src/contract/set-up.js';
-import { launch, reefbell } from '../support/command.js';
+import { reefbell } from '../support/command.js';
+import { host } from '../support/host.js';
 import { lacksNamespaces } from '../support/needs.js';
 import { tempDir, tempFile } from '../support/temp.js';
 import { eventually } from '../support/world.js';
 import { lacksResolvers } from './networks.js';
-
-/** A machine with a network of its own, which lasts as long as the test. */
-async function host() {
-  const { pid } = launch('unshare', ['--net', 'sleep', '600']).child;
-  await eventually(() => readlinkSync(`/proc/${pid}/ns/net`)).not.toBe(readlinkSync('/proc/self/ns/net'));
-  const inside = (program, args) => ['nsenter', ['--target', `${pid}`, '--net', program, ...args]];
-  const ip = (line) => execFileSync(...inside(programPath('ip'), line.split(' ')));
-  ip('link set lo up');
-  const start = (program, args) => launch(...inside(program, args));
-  async function dig(...args) {
-    const digging = start(programPath('dig'), ['+time=1', '+tries=1', ...args]);
-    await digging.exit;
-    return digging.stdout;
-  }
-  return { pid, ip, start, dig };
-}
 
 test.skipIf(lacksResolvers() || lacksNamespaces())(
   "resolvers on another host follow a server that listens on all addresses, at any of the server's addresses",
@@ -40,9 +22,7 @@ test.skipIf(lacksResolvers() || lacksNamespaces())(
     const cli = reefbell();
     const add = (name) => cli.json('import', tempFile(name), '--type', 'malware');
     await add('bad.test');
-    const flags = ['serve', '--data', cli.data, '--dns', '0.0.0.0:5300', '--json'];
-    const serving = server.start(process.execPath, ['bin/reefbell.js', ...flags]);
-    await eventually(() => serving.stdout + serving.stderr).toMatch(/^}/m);
+    await server.serve(cli.data, '--dns', '0.0.0.0:5300');
     const profile = await cli.json('profiles', 'add', 'office');
     expect(profile.dns).toBe('10.9.0.1:5300');
 
