@@ -6,7 +6,7 @@ import * as settings from '../src/cli/settings.js';
 import { templateOf } from '../src/serve/http/openapi.js';
 import { ROUTES } from '../src/serve/http/routes/index.js';
 import { TAXII_REFUSALS } from '../src/serve/http/routes/taxii.js';
-import { reefbell } from './support/command.js';
+import { launch, reefbell } from './support/command.js';
 import { service } from './support/service.js';
 
 const page = (name) => readFileSync(`docs/${name}.md`, 'utf8');
@@ -59,4 +59,15 @@ test('real answers fit the OpenAPI document', async () => {
     ajv.validate(paths[path].get.responses[200].content['application/json'].schema, answer);
     expect(ajv.errors, path).toBeNull();
   }
+});
+
+test('the program in the guide to links prints what the guide says', async () => {
+  const { add, url, operator } = await service();
+  await add(readFileSync('examples/links.csv', 'utf8'));
+  const [program, printed] = ['js', 'text'].map(
+    (language) => page('check-links').split(`\`\`\`${language}\n`)[1].split('```')[0],
+  );
+  const code = program.replace('http://127.0.0.1:8480', url());
+  const running = launch(process.execPath, ['--input-type=module', '--eval', code], { env: { KEY: operator } });
+  expect([await running.exit, running.stderr, running.stdout]).toEqual([0, '', printed]);
 });

@@ -11,7 +11,7 @@ import { tempDir } from './support/temp.js';
 import { web } from './support/web.js';
 
 /** These install, or are what runs this test. */
-const NOT_RUN = /^(?:npm|\.ci\/run|apt-get|CROWDSEC_DIR=\S+ npm)\b/;
+const NOT_RUN = /^(?:npm|\.ci\/run|apt-get|\.ci\/install)\b/;
 const FILES = {
   'list.txt': 'list.test\n',
   'partner.csv': 'domain,type\npartner.test,phishing\n',
@@ -28,8 +28,10 @@ function commandsOf(page) {
 
 /** Stands in for the catalogue's feeds, and for any other site that an example names. */
 function outside() {
-  const bodyOf = ({ name, protects, columns }) => {
+  const bodyOf = ({ name, protects, columns, format }) => {
+    if (protects === 'network') return '198.51.100.0\t198.51.100.255\t64496\tNL\tEXAMPLE-NET\n';
     if (protects) return protects === 'address' ? '198.51.100.0/24\n' : `${name}.example.org\n`;
+    if (format === 'ipsum' || format === 'ipthreat') return '203.0.113.7\n';
     return columns
       ? '2026-12-25,user,domain,feed.test,#phishing,https://posts.example/1\n'
       : 'domain,type\nfeed.test,malware\n';
