@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { freePort } from '../harness/ports.js';
+import { ADDRESS_FEEDS } from '../src/feeds/catalogue-addresses.js';
 import { CATALOGUE } from '../src/feeds/catalogue-entries.js';
 import { launch, reefbell } from './support/command.js';
 import { lacksProgram } from './support/needs.js';
@@ -28,10 +29,10 @@ function commandsOf(page) {
 
 /** Stands in for the catalogue's feeds, and for any other site that an example names. */
 function outside() {
-  const bodyOf = ({ name, protects, columns, format }) => {
+  const bodyOf = ({ name, protects, columns }) => {
     if (protects === 'network') return '198.51.100.0\t198.51.100.255\t64496\tNL\tEXAMPLE-NET\n';
     if (protects) return protects === 'address' ? '198.51.100.0/24\n' : `${name}.example.org\n`;
-    if (format === 'ipsum' || format === 'ipthreat') return '203.0.113.7\n';
+    if (ADDRESS_FEEDS.some((feed) => feed.name === name)) return 'ip,type\n203.0.113.7,exploit\n';
     return columns
       ? '2026-12-25,user,domain,feed.test,#phishing,https://posts.example/1\n'
       : 'domain,type\nfeed.test,malware\n';

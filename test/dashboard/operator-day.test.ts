@@ -204,7 +204,7 @@ describe.skipIf(lacksProgram('chromium'))('an operator, in a browser alone', () 
     const { page, run, open, field, ask } = await started();
     const allows = async () => (await run('allows list')).map(({ created_at, ...rule }) => rule);
     await open('allowed');
-    await field('Domain').fill('shop.test');
+    await field('Domain, URL or address').fill('shop.test');
     await field('How long').selectOption('A week');
     await field('Note').fill('<b>cleaned</b>');
     await press(page, 'Allow');
@@ -212,7 +212,7 @@ describe.skipIf(lacksProgram('chromium'))('an operator, in a browser alone', () 
     const before = await allows();
     expect(before).toEqual([{ domain: 'shop.test', note: '<b>cleaned</b>', expires_at: expect.any(String) }]);
 
-    await field('Domain').fill('shop.test');
+    await field('Domain, URL or address').fill('shop.test');
     await field('How long').selectOption({ value: '' });
     await press(page, 'Allow');
     await seen(page, 'Changed the allow');
@@ -237,7 +237,7 @@ describe.skipIf(lacksProgram('chromium'))('an operator, in a browser alone', () 
     await add('list', ['partner.test']);
     await run('held release', { domain: 'partner.test' });
     await open('allowed');
-    await field('Domain').fill('partner.test');
+    await field('Domain, URL or address').fill('partner.test');
     await press(page, 'Allow');
     await seen(page, 'erases that decision');
     await press(page, 'Allow');

@@ -49,7 +49,7 @@ describe.skipIf(lacksProgram('chromium'))('in a browser', () => {
     await page.goto(`${at.url()}/console/review`);
     const size = page.getByLabel('Page size');
     expect(await size.inputValue()).toBe('50');
-    expect(await size.locator('option').allTextContents()).toEqual(['50 names', '200 names', '1,000 names']);
+    expect(await size.locator('option').allTextContents()).toEqual(['50 rows', '200 rows', '1,000 rows']);
   });
 
   test("wordy columns break neither a webhook's address nor its owner", async () => {

@@ -33,7 +33,7 @@ describe.skipIf(lacksProgram('chromium'))('in the browser', () => {
     await press(page, 'List');
     await picture(page, 'protected');
     expect(await at.listed()).toEqual([]);
-    await page.getByLabel('I mean to block all of it').check();
+    await page.getByLabel('I mean to block it').check();
     await press(page, 'List');
     await seen(page, 'Listed in spite of the guard');
     await picture(page, 'releases');

@@ -32,7 +32,7 @@ describe.skipIf(lacksProgram('chromium'))('with slow and lost answers', () => {
     await seen(page, 'one.test');
     await delay(page, /review\?.*dismissed/);
     await page.getByLabel('Show').selectOption('Dismissed');
-    await seen(page, 'Dismissed names');
+    await seen(page, 'Dismissed reports');
     expect(await page.getByText('one.test').count()).toBe(0);
 
     await page.goto(`${at.url()}/summary`);
@@ -125,7 +125,7 @@ describe.skipIf(lacksProgram('chromium'))('in the browser', () => {
     await page.getByRole('row', { name: /secret.test internal/ }).waitFor();
     expect(await page.getByRole('row', { name: /internal/ }).count()).toBe(1);
     await page.goto(`${at.url()}/console`);
-    await seen(page, 'has only 1 of them');
+    await seen(page, 'Only 1 of them');
     await picture(page, 'overview');
     await page.goto(`${at.url()}/profile?id=${made.id}&resolver=Pi-hole`);
     for (const [name, answer] of [

@@ -157,11 +157,11 @@ test('a report is a hint that tips no score, and gets the same answer whatever i
     expect(await report(domain, `10.0.0.${index}`)).toMatchObject({ status: 200, text: '{}' });
   expect(await running.threats()).toEqual(threats);
   const waiting = (await rows(running, 'unlisted')).map(({ value, reason }) => `${value} ${reason}`);
-  expect(waiting.sort()).toEqual(['nearly.test weak', 'new.test weak']);
+  expect(waiting.sort()).toEqual(['http://new.test/in weak', 'nearly.test weak', 'new.test weak']);
   expect((await rows(running, 'evidence')).map(({ reason }) => reason)).toContain(
     'A visitor reported http://new.test/in: A fake bank\\u0000',
   );
-  expect((await report('203.0.113.7', '10.0.0.9')).body.message).toMatch(/can't be used as a domain/);
+  expect((await report('10.1.2.3', '10.0.0.9')).body.message).toMatch(/can't be used \(private/);
 
   const statuses = async (count, addressOf) => {
     running.pass(MINUTE);

@@ -69,8 +69,8 @@ describe.skipIf(lacksCorpus())('awkward files of kinds that analysts publish', (
       'ph-one.test phishing published',
       'ph-two.test phishing published',
       'c2-one.test botnet published',
-      'http://ek-one.test/land exploit published',
       'ek-one.test exploit published',
+      'http://ek-one.test/land exploit published',
     ]);
   });
 

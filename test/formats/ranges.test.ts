@@ -44,7 +44,7 @@ test.each([
   ['The traffic went this way on the first day.\n\nC2:\n- 198.51.100.7 - 203.0.113.9', ['198.51.100.7', '203.0.113.9']],
   ['203.0.113.1, 203.0.113.9', ['203.0.113.1', '203.0.113.9']],
 ])('%s gives %j', async (content, address) => {
-  expect(await outcomesOf(content)).toEqual({ address });
+  expect(await outcomesOf(content)).toEqual({ published: address });
 });
 
 test.each([

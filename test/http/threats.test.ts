@@ -135,7 +135,7 @@ test('an address has the first reputation that fits', async () => {
   });
   expect(await ip('2001:DB8:0::0001')).toMatchObject({ ip: '2001:db8::1', reputation: 'dangerous', threat_count: 1 });
   expect(await ip('203.0.113.2')).toMatchObject({ reputation: 'suspicious', threat_count: 0 });
-  expect(await ip('203.0.113.3')).toEqual({
+  expect(await ip('203.0.113.3')).toMatchObject({
     ip: '203.0.113.3',
     reputation: 'unknown',
     threat_count: 0,

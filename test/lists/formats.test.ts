@@ -68,11 +68,11 @@ test('any filter gives what a simple sort gives, plain and gzipped, with the rig
         confidence >= filter.min_confidence && (filter.type.length === 0 || filter.type.includes(type)),
     );
     const best = matching
-      .filter(({ domain }) => !domain.startsWith('ab--'))
+      .filter(({ value }) => !value.startsWith('ab--'))
       .sort((a, b) => b.confidence - a.confidence || b.id - a.id)
       .slice(0, filter.limit || undefined)
       .sort((a, b) => a.id - b.id);
-    const expected = ['reefbell-check.invalid', ...best.map(({ domain }) => domain)]
+    const expected = ['reefbell-check.invalid', ...best.map(({ value }) => value)]
       .map((name) => `server=/${name}/\n`)
       .join('');
     const path = `/v1/lists/dnsmasq?${new URLSearchParams(filter)}`;
@@ -134,7 +134,7 @@ test("a bulk lookup gives the single lookups' answers in order, for one request"
   const lookup = (items, as = secret) =>
     call('/v1/threats/lookup', as, { method: 'POST', body: JSON.stringify({ items }) });
   const answer = await lookup(['::ffff:203.0.113.7', 'https://x.bad.test/a', 'good.test', '10.0.0.1']);
-  const singles = ['ip/203.0.113.7', 'domain/x.bad.test', 'domain/good.test', 'ip/10.0.0.1'];
+  const singles = ['ip/203.0.113.7', 'url?url=https://x.bad.test/a', 'domain/good.test', 'ip/10.0.0.1'];
   expect(answer.body.data).toEqual(await Promise.all(singles.map((path) => read(`/v1/threats/${path}`))));
   expect(answer.headers['x-ratelimit-remaining']).toBe('499');
   expect((await lookup(['bad.test', 'no name'])).body.message).toMatch(/^items\[1\]/);

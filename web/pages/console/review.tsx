@@ -117,7 +117,7 @@ export function Review(place: AccountPageProps): VNode {
             <When loaded={appeals}>{(open) => <Appeals appeals={open} />}</When>
           </Card>
         )}
-        <Card title={dismissed ? 'Dismissed' : 'Names, URLs and addresses'} aside={!dismissed && summary}>
+        <Card title={dismissed ? 'Dismissed reports' : 'Names, URLs and addresses'} aside={!dismissed && summary}>
           <When loaded={names}>
             {({ data, next }) => (
               <>

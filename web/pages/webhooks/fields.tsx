@@ -31,7 +31,7 @@ export function describeSettings({ events, style, kind }: Webhook): string {
 export function settingsIn(values: Record<string, string>, before?: Webhook): Settings & { kind?: KindName[] } {
   const events = (Object.keys(EVENTS) as WebhookEvent[]).filter((event) => values[event]);
   if (events.length === 0) throw new Error('Choose at least one kind of event');
-  const kinds = KIND_NAMES.filter((kind) => values[kind]);
+  const kinds = KIND_NAMES.filter((kind) => values[`kind.${kind}`]);
   if (kinds.length === 0) throw new Error('Choose at least one of domains, URLs and addresses');
   // Naming a kind adds fields to each record, so a webhook that never named one is left as it is.
   const kind = `${kinds}` === `${USUAL_KINDS}` && !before?.kind ? undefined : kinds;
@@ -60,7 +60,7 @@ export function WebhookFields({ events, style, name, kind: kinds }: Settings): V
       <fieldset class="ticks">
         <legend>Threats to send</legend>
         {KIND_NAMES.map((kind) => (
-          <Check key={kind} name={kind} defaultChecked={(kinds ?? USUAL_KINDS).includes(kind)}>
+          <Check key={kind} name={`kind.${kind}`} defaultChecked={(kinds ?? USUAL_KINDS).includes(kind)}>
             {KIND_TITLES[kind]}
           </Check>
         ))}
