@@ -7,7 +7,7 @@ import { Chart } from './chart.js';
 
 const DAY = 86_400_000;
 
-/** Threats listed over time, by type. */
+/** Domains listed over time, by type. */
 export function Listings({
   front: { series, stats },
   onPeriod,
@@ -23,7 +23,7 @@ export function Listings({
     <Choices label="Period" values={Object.keys(PERIODS) as Period[]} chosen={stats.period} onChoose={onPeriod} />
   );
   return (
-    <Card title="New threats" aside={periods}>
+    <Card title="New domains" aside={periods}>
       <Chart label="New threats by type" series={TYPES} bars={bars} />
     </Card>
   );

@@ -5,6 +5,7 @@ import { VISITOR } from '../../core/principal.js';
 import { MINUTE, SECOND } from '../../core/time.js';
 import { refusalFor, refuseConnection } from './errors.js';
 import { type Admission, admit, isEntitled } from './gate.js';
+import { keepShapes } from './keep-shapes.js';
 import { Request } from './request.js';
 import { answerOf, respond } from './respond.js';
 import type { Reply } from './route.js';
@@ -43,6 +44,7 @@ export function buildApp(
   Object.assign(server, { httpAllowHalfOpen: true });
   // Also ends a download or a stream whose reader takes nothing for that long.
   server.setTimeout(idleTimeout);
+  keepShapes(server as unknown as Server);
   return server.on('clientError', refuseConnection) as unknown as Server;
 }
 

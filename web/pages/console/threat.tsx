@@ -164,7 +164,10 @@ function Standing(found: Explanation & { value: string }): VNode {
             <>
               <dt>Threat</dt>
               <dd>
-                <Name>{threat.value}</Name>, as {threat.type}, <Time at={threat.timestamp} />
+                <a href={href('/console/threat', { domain: threat.value })}>
+                  <Name>{threat.value}</Name>
+                </a>
+                , as {threat.type}, <Time at={threat.timestamp} />
               </dd>
               <dt>Listed for</dt>
               <dd>{audience === 'public' ? 'Everyone' : 'The internal audience only'}</dd>
