@@ -241,7 +241,7 @@ describe.skipIf(lacksProgram('chromium'))('an operator, in a browser alone', () 
     await press(page, 'Allow');
     await seen(page, 'erases that decision');
     await press(page, 'Allow');
-    await seen(page, 'took 1 name off the list');
+    await seen(page, 'took 1 threat off the list');
     await press(page, 'Undo');
     await seen(page, 'Undone');
     expect(await listed()).toEqual(['partner.test']);
