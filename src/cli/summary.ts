@@ -1,7 +1,7 @@
 import type { OperationOutput } from '../contract/admin/index.js';
 import { IMPORT_OUTCOMES, kindsInSummary } from '../contract/import-outcomes.js';
 import type { KindName } from '../core/kinds/names.js';
-import { KIND_TITLES, USUAL_KINDS } from '../core/kinds/names.js';
+import { areUsualKinds, KIND_TITLES } from '../core/kinds/names.js';
 import { plural } from '../core/text.js';
 
 export type Summary = Omit<OperationOutput<'import'>, 'source' | 'dry_run'>;
@@ -73,7 +73,7 @@ export function summaryLines(summary: Summary): string[] {
   const { by_kind: byKind, narrowed, unit, examples } = summary;
   const present = kindsInSummary(summary);
   // A file of names alone needs no headings.
-  const hasHeadings = `${present}` !== `${USUAL_KINDS}`;
+  const hasHeadings = !areUsualKinds(present);
   const others = [
     ...ifAny(narrowed, `${narrowed === 1 ? 'entry' : 'entries'} kept from the public by a TLP marking`),
     ...grouped('skipped', unit, (reason) => summary.skipped[reason] ?? 0, examples.skipped),

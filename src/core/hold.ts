@@ -29,6 +29,6 @@ export function isSoft({ reason }: Hold): boolean {
 }
 
 /** An allow has to be removed instead, and a shared address is never listed. */
-export function canBeReleased({ reason }: Hold): boolean {
+export function canBeReleased({ reason }: { reason: HoldReason | 'weak' }): boolean {
   return reason !== 'allowed' && reason !== 'shared address';
 }

@@ -4,6 +4,7 @@ import { domainToASCII } from 'node:url';
 import { canonicalAddress } from './address.js';
 import { isDefanged, refang } from './defang.js';
 import { suffixOf } from './domain.js';
+import { urlHostOf } from './endpoint.js';
 
 /** The scheme makes no difference to a verdict, so every canonical URL has this one. */
 export const URL_START = 'http://';
@@ -26,6 +27,11 @@ export interface UrlParts {
   path: string;
   /** Without its question mark. */
   query: string;
+}
+
+/** The canonical URL of the front page of a name or an address. */
+export function frontPageOf(host: string): string {
+  return `${URL_START}${urlHostOf(host)}/`;
 }
 
 /** Splits a canonical URL. */

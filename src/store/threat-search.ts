@@ -1,9 +1,8 @@
 import { sql } from 'kysely';
 import type { Audience } from '../core/audience.js';
-import { urlHostOf } from '../core/endpoint.js';
 import type { KindName } from '../core/kinds/names.js';
 import type { ThreatStatus, ThreatType } from '../core/threat.js';
-import { URL_START } from '../core/url.js';
+import { frontPageOf } from '../core/url.js';
 import { containing, fitting, ofKinds, valueContaining } from './like.js';
 import type { Session } from './store.js';
 import type { Threat } from './tables/threats.js';
@@ -51,7 +50,7 @@ export function matchingThreats(
     );
   if (address)
     rows = rows.where(
-      sql<boolean>`(value = ${address} or ${fitting('value', [`${URL_START}${urlHostOf(address)}/`, ''])}
+      sql<boolean>`(value = ${address} or ${fitting('value', [frontPageOf(address), ''])}
         or exists (select 1 from links l where l.domain = threats.value and l.address || '' = ${address}))`,
     );
   return rows.orderBy('id', 'desc').limit(limit).execute();

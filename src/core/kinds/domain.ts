@@ -1,6 +1,6 @@
 import { lineageOf } from '../domain.js';
 import { normaliseAddresses, spelledHost } from '../normalise.js';
-import { URL_START } from '../url.js';
+import { frontPageOf, URL_START } from '../url.js';
 import type { Kind, Ruling, ValuePattern } from './kind.js';
 import { PASSES } from './kind.js';
 
@@ -9,7 +9,7 @@ const DEEP_URL = /^(?:[a-z]+:\/\/)?[^/?#]+(?:\/[^/?#]+){2,}\//i;
 
 /** The front pages of a name and its parents. Listing one of those as a URL would block the name too. */
 export function frontPagesAbove(domain: string): ValuePattern[] {
-  return lineageOf(domain).map((name) => [`${URL_START}${name}/`]);
+  return lineageOf(domain).map((name) => [frontPageOf(name)]);
 }
 
 export const domainKind: Kind = {

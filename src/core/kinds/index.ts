@@ -1,10 +1,9 @@
 import { isAddress } from '../address.js';
-import { urlHostOf } from '../endpoint.js';
 import { Failure } from '../failure.js';
 import { normalise, spelledHost } from '../normalise.js';
 import { normaliseRange, Prefixes } from '../range.js';
 import { excerpt } from '../text.js';
-import { URL_START } from '../url.js';
+import { frontPageOf, URL_START } from '../url.js';
 import { addressKind } from './address.js';
 import { domainKind } from './domain.js';
 import type { Kind } from './kind.js';
@@ -52,7 +51,7 @@ export function usableValue(text: string): string {
 export function intendedValue(text: string): string {
   const value = usableValue(text);
   const host = normalise(value);
-  return host.kind !== 'rejected' && value === `${URL_START}${urlHostOf(host.subject)}/` ? host.subject : value;
+  return host.kind !== 'rejected' && value === frontPageOf(host.subject) ? host.subject : value;
 }
 
 /** A value and all that take it in, with every possible range. Use it where the ranges in use are not known. */

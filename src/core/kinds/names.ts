@@ -5,6 +5,10 @@ export type KindName = (typeof KIND_NAMES)[number];
 /** A caller that names no kind gets domains alone. */
 export const USUAL_KINDS: readonly KindName[] = ['domain'];
 
+export function areUsualKinds(kinds: readonly KindName[]): boolean {
+  return `${kinds}` === `${USUAL_KINDS}`;
+}
+
 export const KIND_TITLES: Record<KindName, string> = { domain: 'Domains', url: 'URLs', address: 'Addresses' };
 
 export function perKind<Value>(pick: (kind: KindName) => Value): Record<KindName, Value> {

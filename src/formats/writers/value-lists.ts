@@ -4,7 +4,7 @@ import type { ListedValue } from '../../core/kinds/kind.js';
 import type { KindName } from '../../core/kinds/names.js';
 import type { KnownRanges } from '../../core/known-ranges.js';
 import type { ValueListFormat } from '../../core/list-formats.js';
-import { partsOfUrl, URL_START } from '../../core/url.js';
+import { frontPageOf, partsOfUrl, URL_START } from '../../core/url.js';
 import { CHECK_NAME } from './lists.js';
 
 export interface ValueWriter {
@@ -17,7 +17,7 @@ export interface ValueWriter {
 }
 
 /** Never a threat. It keeps a list from being empty, and lets users test their blocking. */
-const CHECK: ListedValue = { value: `${URL_START}${CHECK_NAME}/`, type: 'malware', proviso: '' };
+const CHECK: ListedValue = { value: frontPageOf(CHECK_NAME), type: 'malware', proviso: '' };
 /** Up to this length, a path that differs only in letter case is likely to be another user's short link. */
 const SHORT_PATH = 14;
 /** Squid cuts a longer line in two, and each half would match far more. */

@@ -2,6 +2,7 @@ import { appealRecord } from '../../access/appeals.js';
 import { distinct } from '../../core/collections.js';
 import type { Evidence } from '../../core/evidence.js';
 import { Failure } from '../../core/failure.js';
+import { canBeReleased } from '../../core/hold.js';
 import { describeHold, whatWouldList } from '../../core/hold-words.js';
 import { coversOf, usableValue } from '../../core/kinds/index.js';
 import { KIND_NAMES } from '../../core/kinds/names.js';
@@ -170,11 +171,7 @@ export const reviewHandlers = {
       // Confirming a doubted name, which is listed already, settles the doubt.
       const doubted = new Set((await doubtedNames(session, false)).map(({ domain }) => domain));
       // Someone else may have listed, allowed or withdrawn a name meanwhile, which must not stop the others.
-      const waiting = new Set(
-        (await unlistedAmong(session, given)).flatMap(({ value: domain, reason }) =>
-          reason === 'allowed' || reason === 'shared address' ? [] : domain,
-        ),
-      );
+      const waiting = new Set((await unlistedAmong(session, given)).filter(canBeReleased).map(({ value }) => value));
       const domains = given.filter((domain) => given.length === 1 || doubted.has(domain) || waiting.has(domain));
       note(...domains);
       await setDismissed(session, 'doubts', domains, 1);

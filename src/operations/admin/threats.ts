@@ -7,7 +7,7 @@ import { Failure } from '../../core/failure.js';
 import { describeHold, whatWouldList } from '../../core/hold-words.js';
 import { KINDS, kindOf, usableValue, valuesIn } from '../../core/kinds/index.js';
 import type { KindName } from '../../core/kinds/names.js';
-import { perKind, USUAL_KINDS } from '../../core/kinds/names.js';
+import { areUsualKinds, perKind } from '../../core/kinds/names.js';
 import { normalise, spelledHost } from '../../core/normalise.js';
 import { giveWay } from '../../core/pages.js';
 import { isoTime } from '../../core/time.js';
@@ -52,7 +52,7 @@ async function filterFor(
   if (ip && !address) throw new Failure('ip must be one IPv4 or IPv6 address, such as 203.0.113.7.');
   const sourceId = source ? (await existingSource(store, source)).id : undefined;
   // Only domains are found by their links alone.
-  const domains = address && `${kinds}` === `${USUAL_KINDS}` ? await domainsAt(store, address, FEW) : undefined;
+  const domains = address && areUsualKinds(kinds) ? await domainsAt(store, address, FEW) : undefined;
   const evidence = sourceId ? await evidenceOfSource(store, sourceId, undefined, FEW) : undefined;
   const isFew = ((domains ?? evidence)?.length ?? FEW) < FEW;
   const known = domains ? await subjectIdsOf(store, domains) : evidence?.map(({ subjectId }) => subjectId);

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { IMPORT_OUTCOMES, kindsInSummary } from '../../../src/contract/import-outcomes.js';
-import { KIND_TITLES, type KindName, USUAL_KINDS } from '../../../src/contract/kinds.js';
+import { areUsualKinds, KIND_TITLES, type KindName } from '../../../src/contract/kinds.js';
 import type { Output } from '../../lib/admin.js';
 import { count } from '../../lib/format.js';
 import { forPage } from '../../lib/wording.js';
@@ -63,7 +63,7 @@ export function ImportSummary({ summary, isSent, children }: Parent & { summary:
       )}
       <ul>
         <li>Read as {summary.format}</li>
-        {`${kinds}` === `${USUAL_KINDS}` ? (
+        {areUsualKinds(kinds) ? (
           <Lines lines={outcomeLines(by_kind.domain)} unit={unit} />
         ) : (
           kinds.map((kind) => (

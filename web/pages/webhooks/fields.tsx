@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { KIND_NAMES, KIND_TITLES, type KindName, USUAL_KINDS } from '../../../src/contract/kinds.js';
+import { areUsualKinds, KIND_NAMES, KIND_TITLES, type KindName, USUAL_KINDS } from '../../../src/contract/kinds.js';
 import type { RowOf } from '../../lib/admin.js';
 import { Badge } from '../../parts/basics.js';
 import { Check, Optional, Select } from '../../parts/form.js';
@@ -34,7 +34,7 @@ export function settingsIn(values: Record<string, string>, before?: Webhook): Se
   const kinds = KIND_NAMES.filter((kind) => values[`kind.${kind}`]);
   if (kinds.length === 0) throw new Error('Choose at least one of domains, URLs and addresses');
   // Naming a kind adds fields to each record, so a webhook that never named one is left as it is.
-  const kind = `${kinds}` === `${USUAL_KINDS}` && !before?.kind ? undefined : kinds;
+  const kind = areUsualKinds(kinds) && !before?.kind ? undefined : kinds;
   return { events, kind, name: values.name ?? '', style: (values.style || undefined) as Settings['style'] };
 }
 

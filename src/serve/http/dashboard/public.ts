@@ -2,13 +2,12 @@ import { appealRecord, appealWith, fileAppeal } from '../../../access/appeals.js
 import type { Checked } from '../../../contract/dashboard/records.js';
 import { canonicalAddress, canonicalRange } from '../../../core/address.js';
 import { distinct } from '../../../core/collections.js';
-import { urlHostOf } from '../../../core/endpoint.js';
 import { endOfTurn } from '../../../core/event-loop.js';
 import { intendedValue, kindOf, usableValues } from '../../../core/kinds/index.js';
 import { isWrittenAsUrl } from '../../../core/kinds/url.js';
 import { normalise, spelledHost } from '../../../core/normalise.js';
 import { excerpt, printable, withoutControls, words } from '../../../core/text.js';
-import { canonicalUrl, URL_START } from '../../../core/url.js';
+import { canonicalUrl, frontPageOf } from '../../../core/url.js';
 import { reportAsVisitor } from '../../../operations/visitor-report.js';
 import { readDomain, readRange } from '../read-subject.js';
 import { Refusal } from '../refusal.js';
@@ -57,7 +56,7 @@ function readValue(text: string): string {
   const host = spelledHost(text);
   const url = isWrittenAsUrl(text) && canonicalUrl(text);
   // A site's front page stands for the site.
-  if (url && url !== `${URL_START}${urlHostOf(host ?? '')}/`) return url;
+  if (url && url !== frontPageOf(host ?? '')) return url;
   if (text.includes('/') && canonicalRange(text.trim())) return readRange(text, 'That');
   return canonicalAddress(host ?? '') ?? readDomain(text, 'That, unless it is a URL or an address,');
 }
