@@ -10,7 +10,7 @@ export interface Entry extends Claim {
   skip?: string;
   /** Its line, if nothing marks it as a threat. It then goes to review. */
   doubt?: string;
-  /** It accuses a URL, and says nothing against the URL's host. */
+  /** The entry is evidence against its URL, and not against the URL's host. */
   sparesHost?: boolean;
 }
 

@@ -30,7 +30,7 @@ export interface GuardRule {
 export class Guard implements Protections {
   readonly names: ProtectedNames;
   private readonly allowed = new Set<string>();
-  /** For each value that takes in an allowed one, that allow. Listing the wider value would block the allowed one. */
+  /** Maps each parent, folder or range around an allowed value to the allowed value, which listing the wider one would block. */
   private readonly aboveAllowed = new Map<string, string>();
   private readonly allowedPrefixes = new Prefixes();
   private readonly released = new Map<string, number[]>();
@@ -49,7 +49,7 @@ export class Guard implements Protections {
     }
   }
 
-  /** Whether a value has a release. Given evidence, whether any of that evidence is what the release was for. */
+  /** Whether the operator has let a value past the guard. With `evidence`, some of it must be from a source that the operator reviewed. */
   isReleased(value: string, evidence?: readonly { sourceId: number }[]): boolean {
     const reviewed = this.released.get(value);
     return reviewed !== undefined && (evidence?.some(({ sourceId }) => reviewed.includes(sourceId)) ?? true);

@@ -17,7 +17,7 @@ export type HoldReason =
 /** Why a value is kept off the list. */
 export interface Hold {
   reason: HoldReason;
-  /** The allowed value or the protected name that stops it. */
+  /** The allowed value or the protected name that causes the hold. */
   because: string;
   /** That name's place in a popularity list. */
   rank?: number;
@@ -28,7 +28,7 @@ export function isSoft({ reason }: Hold): boolean {
   return (SOFT_REASONS as readonly string[]).includes(reason);
 }
 
-/** An allow has to be removed instead, and a shared address is never listed. */
+/** Whether the operator may list a value in spite of this reason. An allow has to be removed first, and a shared address is never listed. */
 export function canBeReleased({ reason }: { reason: HoldReason | 'weak' }): boolean {
   return reason !== 'allowed' && reason !== 'shared address';
 }

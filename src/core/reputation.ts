@@ -41,7 +41,7 @@ export class LinkFacts {
 export interface AddressFacts {
   /** The type that it is listed as, if it is. */
   listedAs: ThreatType | undefined;
-  /** Of the evidence about the address and the ranges around it. */
+  /** The score of the evidence about the address and the ranges around it. */
   own: Score | undefined;
   lastSeen: number;
   links: LinkFacts;

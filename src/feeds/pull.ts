@@ -37,7 +37,7 @@ export async function pullFeed(ingest: Ingest, name: string, options: PullOption
         const latest = await findFeed(session, name);
         // What was set during the pull has not been applied, and must not look as if it had.
         const again = latest && isReadOtherwise(feed, latest) && { digest: null, nextPullAt: scheduledAt };
-        // An address that a feed still has counts as seen at this pull, so the nodes must hear of it.
+        // An address that a feed still has counts as seen at this pull, so the nodes must learn the time of the pull.
         if (failures === 0) await bumpVersion(session, 'sourcesVersion');
         return updateFeed(session, feed.sourceId, { ...changes, failures, scheduledAt, nextPullAt, ...again });
       });

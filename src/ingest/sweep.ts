@@ -129,7 +129,7 @@ function scoringOf({ threshold, hintCeiling, trust }: Policy): string {
   return [threshold, hintCeiling, trust.operator, trust.member].join(' ');
 }
 
-/** Judges the subjects that a migration has left without verdicts. If it is cut short, the next call goes on. */
+/** Judges the subjects that a migration has left without verdicts. If the work is cut short, the next call finishes it. */
 export async function judgeUnjudged(
   { store, transactions }: Ingest,
   { signal, onProgress }: Oversight = {},

@@ -44,7 +44,7 @@ export async function allow(
   return swept.retracted;
 }
 
-/** The value and its covers are judged with the rule. What it covers may be much, and follows in small transactions. */
+/** The value and its parents are judged in the rule's own transaction. The values below it may be many, so they follow in small transactions. */
 function changeAllow(
   ingest: Ingest,
   value: string,

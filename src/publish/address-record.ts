@@ -21,7 +21,7 @@ export interface AddressFindings {
   address: string;
   /** The listings of the address and of the ranges around it, the narrowest first. */
   listings: readonly (Omit<Listing, 'basis'> & { proviso: Proviso })[];
-  /** About the same, less what the operator has allowed. */
+  /** The evidence about the address and those ranges, unless the operator has allowed them. */
   evidence: readonly Evidence[];
   links: LinkFacts;
   /** How many active threats are linked to it, and the newest of them at least. */

@@ -7,7 +7,7 @@ import type { Session } from './store.js';
 
 const RULES_AT_ONCE = 10_000;
 
-/** The last ranges that were read from each store. All of a store's sessions share the object that is the key. */
+/** The last ranges that were read from each store. The key is `session.unfiled`, because all sessions of one store share that object. */
 const lastRead = new WeakMap<Session['unfiled'], { version: string; ranges: KnownRanges }>();
 
 /** The built-in ranges and the operator's. They are read in parts, with other work let in between, when they have changed. */

@@ -54,7 +54,7 @@ export function intendedValue(text: string): string {
   return host.kind !== 'rejected' && value === frontPageOf(host.subject) ? host.subject : value;
 }
 
-/** A value and all that take it in, with every possible range. Use it where the ranges in use are not known. */
+/** A value and the folders, names and ranges that contain it, with every size of range. Use this where no index says which sizes are listed. */
 export function coversOf(value: string): string[] {
   return kindOf(value).covering(value, Prefixes.ALL);
 }

@@ -55,28 +55,28 @@ export interface Kind {
   nameOf(value: string): string | undefined;
   /** The address or range that a value is, or is on. */
   addressOf(value: string): string | undefined;
-  /** The value itself and then each value, of any kind, that takes it in. `prefixes` says which ranges to try. */
+  /** The value itself, and then the folders, names or ranges that contain it. `prefixes` says which sizes of range to try. */
   covering(value: string, prefixes: Prefixes): string[];
-  /** Whether the listing of one of the values that cover a value applies to it. */
+  /** Whether `listed`, which is one of the values that `covering` gave, makes `value` count as listed. */
   isListedBy(value: string, listed: ListedValue, ranges: KnownRanges): boolean;
-  /** Patterns that find every other stored value whose verdict an allow of this value can change, apart from its covers. */
+  /** Patterns for the stored values that must be judged again when `value` is allowed, beside those that `covering` gives. */
   reachOfAllow(value: string): ValuePattern[];
   rule(value: string, protections: Protections): Ruling;
   /** What to look for in stored values when someone searches for a text. */
   searchText(typed: string): string;
 
-  /** The type to list a value under. Without this, it is the type of the strongest evidence. */
+  /** The type to list a value under. A kind without this method uses the type of the strongest evidence. */
   typeOf?(score: Score, proviso: Proviso, policy: Policy): ThreatType;
-  /** Whether a listing must be replaced when its evidence comes to give another type. Without this, it stays. */
+  /** Whether a listing must be replaced when its evidence comes to give another type. A kind without this method keeps the listing. */
   needsRelisting?(listed: ThreatType, now: ThreatType): boolean;
   /** How long a sighting stays strong evidence, for values that change hands. */
   freshFor?(value: string, ranges: KnownRanges): number;
-  /** Whether a value that is too weak to list should wait for review. Without this, each one does. */
+  /** Whether a value that is too weak to list should wait for review. In a kind without this method, every weak value waits. */
   waitsForReview?(evidence: readonly Evidence[]): boolean;
 
-  /** Its threats make up the DNS blocklists and zones, which have editions and serials. */
+  /** Threats of this kind make up the DNS blocklists and zones. */
   isInZones: boolean;
-  /** Every node keeps its evidence in memory, because a lookup tells of evidence that lists nothing too. */
+  /** Every node keeps this kind's evidence in memory, because its lookups also use evidence that is too weak to list. */
   hasIndexedEvidence: boolean;
   sharing: KindSharing;
 }

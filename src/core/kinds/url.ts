@@ -45,7 +45,7 @@ export const urlKind: Kind = {
     return isOnHost && url.length <= LONGEST_LISTED_URL ? url : undefined;
   },
 
-  // These describe the host. A URL is no less harmful for being on a site that was broken into.
+  // These three fields describe the host. A URL is no less harmful for being on a site that was broken into.
   adapt: (claim) => void Object.assign(claim, { addresses: undefined, lastSeen: undefined, compromised: undefined }),
 
   nameOf(url): string | undefined {

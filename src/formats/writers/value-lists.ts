@@ -12,11 +12,11 @@ export interface ValueWriter {
   opening: string;
   /** Whether a profile's filter and allows apply to the list that its token fetches. */
   followsProfile: boolean;
-  /** Returns undefined for a value that the client can't take, or would take to mean other people's pages. */
+  /** The list's line for one threat. Returns undefined if the client can't read such a line, or would block other people's pages too. */
   line(listed: ListedValue, ranges: KnownRanges): string | undefined;
 }
 
-/** Never a threat. It keeps a list from being empty, and lets users test their blocking. */
+/** A harmless URL that keeps a client's list from being empty, and lets users test their blocking. */
 const CHECK: ListedValue = { value: frontPageOf(CHECK_NAME), type: 'malware', proviso: '' };
 /** Up to this length, a path that differs only in letter case is likely to be another user's short link. */
 const SHORT_PATH = 14;

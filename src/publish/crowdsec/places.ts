@@ -10,12 +10,12 @@ import type { Session } from '../../store/store.js';
 
 /** Bouncers poll every 10 to 60 seconds. */
 const WINDOW: number = 5 * MINUTE;
-/** A longer pause means that none of them could poll, so it doesn't count towards the window. */
+/** A longer pause means that no bouncer could poll, so the rest of the pause doesn't count towards the window. */
 const LONGEST_PAUSE: number = MINUTE;
 /** Of places that follow each other more closely than this, the first stands for all. */
 const LEAST_GAP: number = 10 * SECOND;
 
-/** The place of a bouncer that was never seen to start. No history has it. */
+/** The place of a bouncer that was never seen to start. This cursor is always stale, so that bouncer gets the whole list. */
 const NOWHERE: Cursor = { tag: '', seq: 0 };
 
 /** Which addresses a bouncer is given. */

@@ -8,7 +8,7 @@ export interface ListBody {
   /** Of the whole plain body, so it is the same on every node, and changes only when the body does. */
   checked: Checked;
   leftOut: number;
-  /** As it is sent. It is known before the first byte, and no piece needs the store. */
+  /** The body's length as it is sent, which is known before the first byte, and no piece needs the store. */
   size: number;
   pieces: (() => Buffer | Promise<Buffer>)[];
 }

@@ -155,7 +155,7 @@ export class IndexKeeper {
         this.store,
         subjects.map(([id]) => id),
       );
-      // A subject that was deleted and made again has a new id, and is read again when that note comes.
+      // If a subject was deleted and made again, its old id finds no evidence here. A later journal entry has its new id.
       index.applyEvidence(
         evidence,
         subjects.map(([, value]) => value),

@@ -32,7 +32,7 @@ export class Segment {
   latest: number = 0;
   /** The audiences whose lists it has changed since their last edition. */
   changedFor: Audiences | 0 = 0;
-  /** Rises when a place is added or moved, or a first sighting changes. */
+  /** Rises when a threat is added or moved, or its `firstSeen` changes, so that `recent` knows when to sort this segment again. */
   version: number = 0;
 
   /** Each name and a line feed. */

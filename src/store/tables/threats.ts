@@ -73,7 +73,7 @@ export interface Change extends Listing {
   confidenceBefore: number | null;
 }
 
-/** A value with live evidence that is held for either audience, or too weak for both. */
+/** A reported name, URL or address that the guard keeps off the public or the internal list, or that is too weak for both lists. */
 export interface Unlisted {
   kind: KindName;
   value: string;
