@@ -101,6 +101,9 @@ describe.skipIf(lacksCorpus())('on copies of the real feeds', () => {
     const popular = new Set(JSON.parse(readFileSync(corpus('names/benign-umbrella-top10k.json'), 'utf8')).list);
     // ShadowWhisperer names both, and no protection list has them.
     expect(list.filter((name) => popular.has(name)).sort()).toEqual(['rtbscale.com', 'tsdtocl.com']);
+    expect(
+      Object.values((await call(`${url}/v1/threats/stats?kind=domain,url,address`)).body.by_type).map(Boolean),
+    ).toEqual(Array(5).fill(true));
     expect((await call(`${url}/v1/sources`)).body.data).toContainEqual(
       expect.objectContaining({ credit: 'Echap', licence: expect.stringContaining('CC BY') }),
     );

@@ -124,6 +124,19 @@ describe.skipIf(Object.values(RELEASES).some(lacksCommit)).each(Object.entries(R
       expect((await call(`${url}/v1/threats/stats`, key)).body).toMatchObject({ total_threats: 4, unique_ips: 1 });
     });
 
+    test('a feed that has not changed is read again, so that its URLs appear', async () => {
+      const { released, today } = bothVersions(commit);
+      const feed = await web({ '/list': 'https://fed.made-up.test/kit/a.exe\n' });
+      await released.json('feeds', 'add', 'own', `${feed.url}/list`, '--type', 'malware');
+      await released.json('feeds', 'pull', 'own');
+      await today.serve();
+      await today.json('feeds', 'pull', 'own');
+      expect(await today.json('explain', 'https://fed.made-up.test/kit/a.exe')).toMatchObject({
+        listed: true,
+        url: { outcome: 'listed' },
+      });
+    });
+
     test('the accounts of a private service with a restricted feed keep their view, and new ones are public', async () => {
       const versions = bothVersions(commit);
       const cli = versions.released;

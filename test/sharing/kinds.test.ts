@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
+import { Client } from '../../src/client/index.js';
+import { reefbell } from '../support/command.js';
 import { lacksCorpus } from '../support/needs.js';
 import { operate } from '../support/operate.js';
 import { expectValidStix, sharingService } from '../support/sharing.js';
+import { tempFile } from '../support/temp.js';
 import { eventually, world } from '../support/world.js';
 import { endpoint } from '../webhooks/endpoint.js';
 
@@ -58,4 +61,21 @@ test('a webhook gets the kinds that it names, and domains if it names none', asy
       .flatMap(({ data }) => data.threats.map(({ value, domain }) => value ?? domain))
       .sort();
   await eventually(() => [sent(usual), sent(named)]).toEqual([['small.test'], [...LISTED.address, ...LISTED.url]]);
+});
+
+test('the commands and the client take URLs and addresses', async () => {
+  const { json, run, serve } = reefbell();
+  expect(await json('import', tempFile(Object.values(LISTED).flat().join('\n')), '--type', 'malware')).toMatchObject({
+    urls: 2,
+    addresses: 2,
+  });
+  const exported = (await run(['export', '--kind', 'address'])).stdout.trim().split('\n');
+  expect(exported.map((line) => JSON.parse(line).value).sort()).toEqual(LISTED.address);
+  expect(await json('webhooks', 'add', (await endpoint()).url, '--kind', 'url,address')).toMatchObject({
+    kind: ['url', 'address'],
+  });
+  const { url, key } = await serve();
+  const client = new Client({ server: url, key });
+  expect(await client.url(LISTED.url[1])).toMatchObject({ match: 'url' });
+  expect((await client.recent({ kind: 'url' })).data.map(({ value }) => value).sort()).toEqual(LISTED.url);
 });
