@@ -6,12 +6,12 @@ import type { ChangesPage } from '../contract/changes.js';
 import type { SensorProfile } from '../contract/sensor.js';
 import { passesFilter } from '../core/decide.js';
 import { lineageOf } from '../core/domain.js';
+import { NameSet } from '../core/name-table.js';
 import type { EntryKind } from '../core/overlay.js';
 import { Overlay } from '../core/overlay.js';
 import { type Clock, SECOND } from '../core/time.js';
 import { replaceFile } from '../formats/writers/replace-file.js';
 import { LIST_FILE, listFileOf, readListFile } from './list-file.js';
-import { NameSet } from './name-set.js';
 import { type ListedName, RemovedNames } from './removed-names.js';
 
 const PAGE = 5000;

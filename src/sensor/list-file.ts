@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import type { SensorProfile } from '../contract/sensor.js';
-import { NameSet } from './name-set.js';
+import { NameSet } from '../core/name-table.js';
 
 export const LIST_FILE = 'list-2.bin';
 

@@ -2,9 +2,9 @@ import { copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
+import { NameSet } from '../core/name-table.js';
 import { replaceFile } from '../formats/writers/replace-file.js';
 import { LIST_FILE, listFileOf } from './list-file.js';
-import { NameSet } from './name-set.js';
 import { newState, readStateFile, STATE_FILE, saveState } from './state.js';
 
 /** Releases 0.1 and 0.2 both wrote version 1 of the state, with the list in this file. */

@@ -1,4 +1,4 @@
-import { NameSet } from './name-set.js';
+import { NameSet } from '../core/name-table.js';
 
 const MOST_REMEMBERED = 100_000;
 

@@ -1,11 +1,11 @@
 import { isWildcard } from '../core/address.js';
 import { endpoint, hostAndPort } from '../core/endpoint.js';
+import { reachableAddress } from '../dns/transport/machine-addresses.js';
 import type { Dependencies } from '../jobs/dependencies.js';
 import type { Publisher } from '../publish/publisher.js';
 import { Zones } from '../publish/zones/zones.js';
 import { updateState } from '../store/state.js';
 import type { Store } from '../store/store.js';
-import { reachableAddress } from './dns/machine-addresses.js';
 import type { Services } from './http/services.js';
 
 export interface ZoneSettings {
@@ -24,7 +24,7 @@ export async function serveZones(
   const zones = new Zones(store, publisher, dependencies.clock);
   const dnsAt = dns ? (dnsPublic ?? (await reachableEndpoint(dns, ownUrl))) : '';
   const server = dns
-    ? await (await import('./dns/server.js')).startZoneServer(zones, dns, dependencies, hostAndPort(dnsAt)[0])
+    ? await (await import('../dns/zones/server.js')).startZoneServer(zones, dns, dependencies, hostAndPort(dnsAt)[0])
     : undefined;
   if (dnsAt !== publisher.replica.state.dnsAt) await store.write((session) => updateState(session, { dnsAt }));
   return server && { stop: () => server.stop(), counts: () => server.counts(), secondaries: () => zones.secondaries() };

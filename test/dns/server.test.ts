@@ -5,8 +5,8 @@ import { describe, expect, test } from 'vitest';
 import { Failure } from '../../src/core/failure.js';
 import { PLAN_TRANSFERS } from '../../src/core/plans.js';
 import { HOUR } from '../../src/core/time.js';
-import * as limits from '../../src/serve/dns/limits.js';
-import { peerAddress } from '../../src/serve/dns/sockets.js';
+import { peerAddress } from '../../src/dns/transport/sockets.js';
+import * as limits from '../../src/dns/zones/limits.js';
 import { names } from '../support/temp.js';
 import {
   blocks,

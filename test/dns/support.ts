@@ -7,8 +7,8 @@ import { pino } from 'pino';
 import { expect, onTestFinished } from 'vitest';
 import { AddressRanges } from '../../src/core/address.js';
 import { PLAN_TRANSFERS } from '../../src/core/plans.js';
+import { startZoneServer } from '../../src/dns/zones/server.js';
 import { JobRunner } from '../../src/jobs/job-runner.js';
-import { startZoneServer } from '../../src/serve/dns/server.js';
 
 export const ZONE = 'p1.rpz.test';
 export const KEY = { name: 'key.rpz.test', secret: Buffer.alloc(32, 1) };

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { admit, isRequest } from '../../src/serve/dns/request.js';
+import { admit, isRequest } from '../../src/dns/zones/request.js';
 import {
   blocks,
   exchange,

@@ -3,7 +3,7 @@ import { encode } from 'dns-packet';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { prefixClock } from '../../src/core/dates.js';
-import { NameSet } from '../../src/sensor/name-set.js';
+import { NameSet } from '../../src/core/name-table.js';
 import { wouldSend } from '../support/logs.js';
 import { corpus, lacksCorpus } from '../support/needs.js';
 import { sensorOf } from '../support/sensors.js';

@@ -1,6 +1,6 @@
+import { CLASS, HEADER_BYTES, MOST_LABEL_BYTES, MOST_NAME_BYTES, POINTER, TYPE } from '../wire.js';
 import type { Edns } from './edns.js';
 import { ednsFrom } from './edns.js';
-import { CLASS, HEADER_BYTES, MOST_LABEL_BYTES, MOST_NAME_BYTES, POINTER, TYPE } from './wire.js';
 
 /** Names are in canonical wire form: in lower case, and not compressed. */
 export interface Signature {

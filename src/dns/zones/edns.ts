@@ -1,4 +1,4 @@
-import { TYPE, unsigned } from './wire.js';
+import { TYPE, unsigned } from '../wire.js';
 
 export interface Edns {
   version: number;

@@ -1,8 +1,8 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import { type Clock, SECOND } from '../../core/time.js';
 import type { Zone } from '../../publish/zones/zone.js';
+import { CLASS, TYPE, unsigned, wireName, withLength } from '../wire.js';
 import type { Signature } from './query.js';
-import { CLASS, TYPE, unsigned, wireName, withLength } from './wire.js';
 
 const ALGORITHM: Buffer = wireName('hmac-sha256');
 const MAC_BYTES = 32;

@@ -1,10 +1,10 @@
 import type { Dependencies } from '../../jobs/dependencies.js';
 import type { ZoneSource } from '../../publish/zones/zone.js';
+import { openSockets, peerAddress } from '../transport/sockets.js';
 import { type Counts, Monitor } from './monitor.js';
 import { Notifier } from './notifier.js';
 import { isRequest } from './request.js';
 import { Responder } from './responder.js';
-import { openSockets, peerAddress } from './sockets.js';
 import { TcpService } from './tcp.js';
 import { UdpService } from './udp.js';
 

@@ -3,11 +3,11 @@ import { canonicalAddress } from '../../core/address.js';
 import { codeOf } from '../../core/failure.js';
 import type { Dependencies } from '../../jobs/dependencies.js';
 import type { Secondary, ZoneSource } from '../../publish/zones/zone.js';
+import type { UdpListener } from '../transport/udp-listener.js';
+import { CLASS, FLAG, HEADER_BYTES, OPCODE, TYPE, unsigned, wireName } from '../wire.js';
 import { NOTIFY_GAP, NOTIFY_RETRIES } from './limits.js';
 import { message, soaRecord } from './message.js';
 import type { Monitor } from './monitor.js';
-import type { UdpListener } from './udp-listener.js';
-import { CLASS, FLAG, HEADER_BYTES, OPCODE, TYPE, unsigned, wireName } from './wire.js';
 
 interface Notice {
   serial: number;

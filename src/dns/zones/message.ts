@@ -1,5 +1,4 @@
 import { EXCEPTION } from '../../core/overlay.js';
-import { ZONE_TIMERS } from './limits.js';
 import {
   CLASS,
   HEADER_BYTES,
@@ -10,7 +9,8 @@ import {
   unsigned,
   wireName,
   withLength,
-} from './wire.js';
+} from '../wire.js';
+import { ZONE_TIMERS } from './limits.js';
 
 export interface Heading {
   id: number;

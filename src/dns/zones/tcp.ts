@@ -3,6 +3,8 @@ import { clientNetwork } from '../../core/address.js';
 import { addTo } from '../../core/collections.js';
 import { endOfTurn } from '../../core/event-loop.js';
 import type { Clock } from '../../core/time.js';
+import { peerAddress } from '../transport/sockets.js';
+import { withLength } from '../wire.js';
 import {
   IDLE_TIME,
   MOST_CONNECTIONS,
@@ -14,8 +16,6 @@ import {
 import type { Monitor } from './monitor.js';
 import { isRequest, type Peer } from './request.js';
 import type { Responder } from './responder.js';
-import { peerAddress } from './sockets.js';
-import { withLength } from './wire.js';
 
 interface Connection {
   socket: Socket;

@@ -4,13 +4,13 @@ import type { Clock } from '../../core/time.js';
 import { HOUR } from '../../core/time.js';
 import { isTransferRefusal } from '../../core/transfer-refusals.js';
 import type { Zone, ZoneDifference, ZoneSource } from '../../publish/zones/zone.js';
+import { RCODE } from '../wire.js';
 import { LARGE_DIFFERENCE, MOST_NAMES_IN_DIFFERENCES, SMALL_DIFFERENCE } from './limits.js';
 import type { Heading } from './message.js';
 import { message, soaRecord } from './message.js';
 import type { Monitor } from './monitor.js';
 import { type Accepted, admit, errorMessage, type Peer, type Refused } from './request.js';
 import { differenceMessages, wholeMessages } from './transfer.js';
-import { RCODE } from './wire.js';
 
 /** Answers requests, whichever way they came. */
 export class Responder {

@@ -1,11 +1,11 @@
 import type { Clock } from '../../core/time.js';
 import type { Zone, ZoneSource } from '../../publish/zones/zone.js';
+import { CLASS, FLAG, HEADER_BYTES, OPCODE, RCODE, TYPE } from '../wire.js';
 import { withOpt } from './edns.js';
 import { type Heading, message } from './message.js';
 import type { Refusal } from './monitor.js';
 import { parseQuery } from './query.js';
 import { type Signer, type Verification, verify } from './tsig.js';
-import { CLASS, FLAG, HEADER_BYTES, OPCODE, RCODE, TYPE } from './wire.js';
 
 export interface Peer {
   /** In canonical spelling. */
