@@ -8,6 +8,7 @@ import { jobs } from './jobs.js';
 import { kinds, lookups } from './lookups.js';
 import { reads } from './reads.js';
 import { stopPostgres } from './reefbell.js';
+import { resolver } from './resolver.js';
 import { sensor } from './sensor.js';
 import { sharing } from './sharing.js';
 import { stream } from './stream.js';
@@ -31,6 +32,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   feeds,
   sensor,
   alerts,
+  resolver,
   sharing,
 };
 

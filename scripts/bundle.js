@@ -12,6 +12,8 @@ buildSync({
   entryPoints: {
     main: 'dist/cli/main.js',
     'task-worker': 'dist/jobs/task-worker.js',
+    'resolver-worker': 'dist/dns/resolver/resolver-worker.js',
+    'history-worker': 'dist/serve/filter/history-worker.js',
     converter: 'dist/formats/rich/converter.js',
   },
   // Two folders deep, like the module that finds the package's root.

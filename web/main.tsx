@@ -10,10 +10,12 @@ import { Account } from './pages/account.js';
 import { Alerts } from './pages/alerts/index.js';
 import { Appeal } from './pages/appeal.js';
 import { Forgot, Invite, SignIn, SignUp, Verify } from './pages/auth.js';
+import { Blocked } from './pages/blocked.js';
 import { Check } from './pages/check.js';
 import { CONSOLE_VIEWS } from './pages/console/index.js';
 import { Developers } from './pages/developers.js';
 import { Front } from './pages/front.js';
+import { ActivityPage } from './pages/profile/activity.js';
 import { ProfilePage } from './pages/profile/index.js';
 import { OwnProfiles } from './pages/profiles.js';
 import { Report } from './pages/report.js';
@@ -31,6 +33,7 @@ const PAGES: Record<string, Page> = {
   '/': ['Threats seen once, blocked everywhere', 'visitor', Front],
   '/check': ['Why is this blocked?', 'visitor', Check],
   '/appeal': ['Your appeal', 'anyone', Appeal],
+  '/blocked': ['This name was blocked', 'anyone', Blocked],
   '/report': ['Report a malicious site', 'visitor', Report],
   '/sign-in': ['Sign in', 'anyone', SignIn],
   '/sign-up': ['Sign up', 'anyone', SignUp],
@@ -42,6 +45,7 @@ const PAGES: Record<string, Page> = {
   '/webhooks': ['Webhooks', 'account', Webhooks],
   '/profiles': ['Profiles', 'account', OwnProfiles],
   '/profile': ['Profile', 'account', ProfilePage],
+  '/activity': ['Activity', 'account', ActivityPage],
   '/developers': ['Developers', 'account', Developers],
   '/sensors': ['My sensors', 'account', OwnSensors],
   '/account': ['Account', 'account', Account],

@@ -62,6 +62,7 @@ export async function saveAccount(
     unproven: 0,
     passwordHash: null,
     verified: 1,
+    planEndedAt: null,
     customerId: null,
     subscription: null,
     createdAt: now,
@@ -76,6 +77,7 @@ export async function saveAccount(
     throw new Failure(`${account.email} is an operator, and operators are always internal.`);
   // An operator can set any audience, their own too, so that setting must not outlast the role.
   if (before.operator && !account.operator) account.audience = changes.audience ?? 'public';
+  if (isPaid(before) && !isPaid(account)) account.planEndedAt = now;
   if (stored && audienceOf(stored) !== audienceOf(account)) {
     account.cursorsFrom = await renewEditions(session, now);
     for (const profile of await profilesOf(session, account.id))

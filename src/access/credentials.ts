@@ -5,6 +5,7 @@ import {
   ADMIN_LIMITS,
   LIST_LIMITS,
   type Limits,
+  PAID_PENDING_SENSOR_LIMITS,
   PENDING_SENSOR_LIMITS,
   PLAN_LIMITS,
   SENSOR_LIMITS,
@@ -97,11 +98,14 @@ async function sensorWith(session: Session, hash: string): Promise<Credential | 
   const { id, status, accountId } = sensor;
   const account = accountId === null ? undefined : await accountById(session, accountId);
   if (accountId !== null && !account) return undefined;
+  // The profile's own token opens the same list, so its sensor needn't wait for approval before it blocks.
+  const paid = sensor.profileId !== null && account !== undefined && isPaid(account);
   return {
     kind: 'sensor',
     id,
     quota: `sensor:${id}`,
-    limits: status === 'approved' ? SENSOR_LIMITS : PENDING_SENSOR_LIMITS,
+    paid,
+    limits: status === 'approved' ? SENSOR_LIMITS : paid ? PAID_PENDING_SENSOR_LIMITS : PENDING_SENSOR_LIMITS,
     principal: readerFor(account),
     horizon: horizonOf(account),
     profileId: sensor.profileId ?? undefined,

@@ -1,3 +1,5 @@
+import { newResolverSecrets } from './secrets.js';
+
 // What happens to credentials when the person behind them is no longer trusted.
 
 import { Failure } from '../core/failure.js';
@@ -63,6 +65,8 @@ export async function endWhatWasMade(session: Session, departure: Departure, now
       oldUntil: 0,
       fromRanges: '',
       notify: '',
+      // The resolver id stays, so that the network goes on resolving. The person can no longer link their own address.
+      linkSecret: newResolverSecrets().linkSecret,
     };
     await settle({ kind: 'profile', id: profile.id, name: profile.name }, audienceOf(profile) === 'internal', () =>
       updateProfile(session, profile.id, closed),

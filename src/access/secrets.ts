@@ -24,3 +24,8 @@ export function newSensorToken(): { token: string; hash: string } {
 export function newProfileSecrets(): { token: string; tsigSecret: string } {
   return { token: newSecret('lt_'), tsigSecret: randomBytes(32).toString('base64') };
 }
+
+/** A resolver id is a label in a server name, so it has only digits and small letters. */
+export function newResolverSecrets(): { resolverId: string; linkSecret: string } {
+  return { resolverId: randomBytes(12).toString('hex'), linkSecret: randomBytes(20).toString('hex') };
+}

@@ -6,9 +6,12 @@ import type { PolicyValues } from '../core/policy.js';
 import { POLICY_FIELDS } from '../core/policy-fields.js';
 import { excerpt } from '../core/text.js';
 import { formatDuration } from '../core/time.js';
+import { USUAL_CLIENT_RATE } from '../dns/resolver/filter-settings.js';
+import { CLIENTS_A_PROFILE } from '../dns/resolver/limits.js';
 import { DETECTORS } from '../sensor/detectors/detector.js';
 import { terminalOf } from './terminal.js';
 import {
+  addressWithPort,
   baseUrl,
   commaList,
   duration,
@@ -22,6 +25,7 @@ import {
   secretUrl,
   someText,
   timeout,
+  upstreams,
   wholeNumber,
   yesOrNo,
 } from './values.js';
@@ -81,6 +85,38 @@ export const LINK_SETTINGS: Setting[] = [
   { flags: '--public-url <url>', meaning: 'the address at which users reach the service', read: baseUrl },
 ];
 
+/** The filtering resolver's, for `serve` and `sensor` alike. */
+const FILTER_SETTINGS: Setting[] = [
+  { flags: '--filter <host:port>', meaning: 'answer DNS queries here, and block listed names', read: resolverAddress },
+  {
+    flags: '--upstream <servers>',
+    meaning: 'where to forward queries: addresses, tls://HOST or https://URL, separated by commas',
+    read: upstreams,
+    secret: true,
+  },
+  {
+    flags: '--local-upstream <servers>',
+    meaning: "who knows the network's own names, if no --upstream is inside the network",
+    read: upstreams,
+    secret: true,
+  },
+  {
+    flags: '--only-home-net',
+    meaning: "don't answer this machine's own subnets, unless --home-net names them",
+    read: yesOrNo,
+  },
+  {
+    flags: '--filter-rate <number>',
+    meaning: `queries a second from one client; a profile may ask ${CLIENTS_A_PROFILE} times as many`,
+    read: wholeNumber(1, 1_000_000),
+    default: `${USUAL_CLIENT_RATE}`,
+  },
+  { flags: '--filter-tls <host:port>', meaning: 'also answer DNS over TLS here', read: addressWithPort(853) },
+  { flags: '--filter-https <host:port>', meaning: 'also answer DNS over HTTPS here', read: addressWithPort(443) },
+  { flags: '--tls-cert <file>', meaning: 'the certificate for those two, with its chain, in PEM', read: someText },
+  { flags: '--tls-key <file>', meaning: "the certificate's key, in PEM", read: someText },
+];
+
 export const SERVER_SETTINGS: Setting[] = [
   {
     flags: '--host <address>',
@@ -95,6 +131,17 @@ export const SERVER_SETTINGS: Setting[] = [
     flags: '--dns-public <host:port>',
     meaning: 'the address that set-up lines give for the zone server, where NAT or a proxy hides it',
     read: resolverAddress,
+  },
+  ...FILTER_SETTINGS,
+  {
+    flags: '--filter-public <host:port>',
+    meaning: 'the address that set-up steps give for the resolver, where NAT hides it',
+    read: resolverAddress,
+  },
+  {
+    flags: '--home-net <cidrs>',
+    meaning: "the subnets that the resolver answers with the profile local, in place of this machine's own",
+    read: ranges,
   },
   {
     flags: '--trust-proxy <cidrs>',
@@ -165,7 +212,12 @@ export const SENSOR_SETTINGS: Setting[] = [
     meaning: 'where it keeps its place in each log, its history, its spool and its copy of the list',
     read: someText,
   },
-  { flags: '--home-net <cidrs>', meaning: "the site's public networks, separated by commas", read: ranges },
+  ...FILTER_SETTINGS,
+  {
+    flags: '--home-net <cidrs>',
+    meaning: "the site's networks besides this machine's private subnets, separated by commas",
+    read: ranges,
+  },
   {
     flags: '--detectors <names>',
     meaning: 'which detectors run, or "none"',
@@ -190,7 +242,11 @@ export const SENSOR_SETTINGS: Setting[] = [
     read: wholeNumber(1, 1_000_000),
     default: '500',
   },
-  { flags: '--share-clients', meaning: "send the server the clients' addresses with each alert", read: yesOrNo },
+  {
+    flags: '--share-clients',
+    meaning: "send the server the clients' addresses and names with each alert",
+    read: yesOrNo,
+  },
   {
     flags: '--share-history',
     meaning: 'name more than 10 domains a day in alerts about earlier lookups',

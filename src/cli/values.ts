@@ -2,6 +2,8 @@ import { InvalidArgumentError } from 'commander';
 import { canonicalAddress, canonicalRange } from '../core/address.js';
 import { endpoint } from '../core/endpoint.js';
 import { DAY, parseDuration } from '../core/time.js';
+import type { UpstreamAddress } from '../dns/upstream/address.js';
+import { parseUpstream } from '../dns/upstream/address.js';
 
 /** Reads one flag's or variable's text. Commander names the flag in front of the message. */
 export type Reader<Value> = (text: string) => Value;
@@ -58,13 +60,24 @@ export const commaList: Reader<string[]> = (text) => text.split(/[\s,]+/).filter
 export const timeout: Reader<number> = (text) =>
   positiveDuration(text) <= DAY ? duration(text) : expected('a day or less');
 
-export const resolverAddress: Reader<string> = (text) => {
-  const [, inBrackets, plain, port = '53'] = /^(?:\[(.+)\]|([\d.]+))[:#](\d{1,5})$/.exec(text) ?? [];
-  const address = canonicalAddress(inBrackets ?? plain ?? text);
-  if (!address || Number(port) < 1 || Number(port) > 65_535)
-    return expected('an address, such as 192.0.2.53 or 127.0.0.1:5335');
-  return endpoint(address, port);
-};
+export function addressWithPort(usualPort: number): Reader<string> {
+  return (text) => {
+    const [, inBrackets, plain, port = usualPort] = /^(?:\[(.+)\]|([\d.]+))[:#](\d{1,5})$/.exec(text) ?? [];
+    const address = canonicalAddress(inBrackets ?? plain ?? text);
+    if (!address || Number(port) < 1 || Number(port) > 65_535)
+      return expected('an address, such as 192.0.2.53 or 127.0.0.1:5335');
+    return endpoint(address, port);
+  };
+}
+
+export const resolverAddress: Reader<string> = addressWithPort(53);
+
+export const upstreams: Reader<UpstreamAddress[]> = (text) =>
+  commaList(text).map(
+    (server) =>
+      parseUpstream(server) ??
+      expected('addresses, tls://HOST or https://URL, such as 192.168.1.1 or tls://9.9.9.9#dns.quad9.net'),
+  );
 
 export function secretUrl(...schemes: string[]): Reader<string> {
   return (text) =>

@@ -2,16 +2,39 @@ import { resolve } from 'node:path';
 import { OPERATOR_EMAIL } from '../access/accounts.js';
 import type { FirstSecrets } from '../access/first-start.js';
 import { inviteLink } from '../access/invites.js';
+import { canonicalAddress, isLoopback } from '../core/address.js';
+import { hostAndPort } from '../core/endpoint.js';
+import { CHECK_NAME } from '../core/test-names.js';
+import { describeResolver } from '../dns/resolver/filter-settings.js';
+import type { ResolverThreadSettings } from '../dns/resolver/resolver-thread.js';
 
 export interface Started {
   url: string;
   listening: string;
+  host: string;
   data: string;
   databaseUrl?: string;
   demo: boolean;
   private: boolean;
   keys: FirstSecrets | undefined;
   hasOperator: boolean;
+  /** `address` is the one at which other machines reach the resolver. */
+  filtering?: { settings: ResolverThreadSettings; address: string };
+}
+
+function filteringLines({ settings, address }: NonNullable<Started['filtering']>, dashboardHost: string): string[] {
+  const [host, port] = hostAndPort(address);
+  const isOnLoopback = isLoopback(dashboardHost);
+  return [
+    describeResolver(settings),
+    ...(port === '53' && !isLoopback(host)
+      ? [`  In your router's DHCP settings, make ${host} the only DNS server.`]
+      : []),
+    `  To test it: dig @${host}${port === '53' ? '' : ` -p ${port}`} ${CHECK_NAME}`,
+    ...(isOnLoopback && !isLoopback(host)
+      ? ['  The dashboard opens on this machine only. For other devices too, add --host 0.0.0.0.']
+      : []),
+  ];
 }
 
 /** What `serve` prints. The examples use the listening address, which works before any proxy is set up. */
@@ -24,6 +47,8 @@ export function welcome({
   private: isPrivate,
   keys,
   hasOperator,
+  filtering,
+  host,
 }: Started): string[] {
   // Under `npm start` or npx, the command is not on the path.
   const reefbell = process.env.npm_command ? 'npx reefbell' : 'reefbell';
@@ -32,6 +57,7 @@ export function welcome({
     demo
       ? 'This is a demo: every threat is made up, and nothing is stored.'
       : `Data: ${databaseUrl ? 'in PostgreSQL' : resolve(data)}`,
+    ...(filtering ? filteringLines(filtering, canonicalAddress(host) ?? '0.0.0.0') : []),
   ];
   if (!keys) {
     const invitation = `To open the console: ${reefbell} accounts invite YOU@EXAMPLE.ORG --operator`;

@@ -9,7 +9,7 @@ import type { AddressReputation, BadItem, DomainLookup, UrlLookup } from '../con
 import type { RecentPage, RecentQuery } from '../contract/recent.js';
 import type { Batch, Receipt } from '../contract/reports.js';
 import type { SearchPage, SearchQuery, ThreatWithContext } from '../contract/search.js';
-import type { SensorHealth, SensorOrders } from '../contract/sensor.js';
+import type { SensorHealth, SensorNews, SensorNewsQuery, SensorOrders } from '../contract/sensor.js';
 import type { Credits } from '../contract/sources.js';
 import type { Period, Stats } from '../contract/stats.js';
 import { followStream, type StreamEvent, type StreamOptions } from './events.js';
@@ -272,25 +272,30 @@ export class Client {
     return this.transport.json('/v1/sensor/orders', options);
   }
 
+  /** For a sensor that filters. It waits up to 20 seconds for a change. */
+  sensorNews(query: SensorNewsQuery, { signal }: CallOptions = {}): Promise<SensorNews> {
+    return this.transport.json('/v1/sensor/news', { query, signal });
+  }
+
+  async sensorExemptions(part: string, { signal }: CallOptions = {}): Promise<Uint8Array> {
+    const response = await this.transport.send(`/v1/sensor/exemptions/${part}`, { signal });
+    return new Uint8Array(await response.arrayBuffer().catch((error: unknown) => this.transport.lost(error)));
+  }
+
   /**
    * For sensors: every listed name, a few at a time. Gives the cursor to follow `changes` from.
    * With `times`, a name may be followed by a space and the Unix second at which it and those after it were listed.
    */
   async sensorList(
     onNames: (names: string[]) => void,
-    { times, signal }: CallOptions & { times?: boolean } = {},
+    { signal, ...query }: CallOptions & { times?: boolean; types?: boolean; kind?: 'address' } = {},
   ): Promise<string> {
     let rest = '';
-    const info = await readList(
-      this.transport,
-      '/v1/sensor/list',
-      { query: { times: times ? 'true' : undefined }, signal },
-      (text) => {
-        const names = (rest + text).split('\n');
-        rest = names.pop() ?? '';
-        onNames(names);
-      },
-    );
+    const info = await readList(this.transport, '/v1/sensor/list', { query, signal }, (text) => {
+      const names = (rest + text).split('\n');
+      rest = names.pop() ?? '';
+      onNames(names);
+    });
     return info.changed ? info.cursor : this.transport.lost(new SyntaxError());
   }
 }

@@ -2,6 +2,8 @@ import { type Static, Type } from '@sinclair/typebox';
 import { OUTCOMES } from '../core/alert.js';
 import { choice, ThreatTypeName, time } from './common.js';
 
+export const DeviceRecord = Type.Object({ address: Type.String(), name: Type.Union([Type.String(), Type.Null()]) });
+
 export const AlertRecord = Type.Object(
   {
     id: Type.String({ pattern: '^alr_' }),
@@ -15,7 +17,10 @@ export const AlertRecord = Type.Object(
     count: Type.Integer({ description: 'Lookups.' }),
     domain_count: Type.Optional(Type.Integer({ description: 'For `withheld`: how many names it stands for.' })),
     client_count: Type.Integer({ description: '0 where the log or the sensor does not tell clients apart.' }),
-    clients: Type.Array(Type.String(), { description: 'Empty unless the sensor runs with `--share-clients`.' }),
+    clients: Type.Array(Type.String(), { description: 'The addresses of `devices`.' }),
+    devices: Type.Array(DeviceRecord, {
+      description: 'Filled for lookups that the server resolved, and for a sensor that runs with `--share-clients`.',
+    }),
     first_seen: time('The first of the lookups.'),
     last_seen: time('The last.'),
   },

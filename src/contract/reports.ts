@@ -7,6 +7,7 @@ import { choice, ThreatTypeName, time } from './common.js';
 export const MOST_ITEMS: number = 5000;
 export const LARGEST_BODY: number = 2 * 2 ** 20;
 const MOST_ADDRESSES: number = 100;
+export const LONGEST_CLIENT_NAME: number = 253;
 
 const domain = Type.String({ maxLength: 8192, description: 'A name. Of a URL, only the host counts here.' });
 const addresses = (description: string) =>
@@ -63,6 +64,17 @@ export const WireHit = Type.Object({
     }),
   ),
   clients: Type.Optional(addresses('Only where the site shares them.')),
+  client_names: Type.Optional(
+    Type.Array(Type.String({ maxLength: LONGEST_CLIENT_NAME }), {
+      maxItems: MOST_ADDRESSES,
+      description: 'The host name of each of `clients`, in the same order. It is empty where there is none.',
+    }),
+  ),
+  by_address: Type.Optional(
+    Type.Boolean({
+      description: 'For `blocked`: the name is not listed, and resolved to an address that is listed as `type`.',
+    }),
+  ),
   first_seen: seen_at,
   last_seen: seen_at,
 });

@@ -1,5 +1,6 @@
 import { type Static, Type } from '@sinclair/typebox';
-import { ThreatTypeName } from './common.js';
+import { DEVICE_TEST_CODE } from '../core/test-names.js';
+import { choice, ThreatTypeName } from './common.js';
 
 function count(description: string) {
   return Type.Integer({ minimum: 0, maximum: Number.MAX_SAFE_INTEGER, description });
@@ -14,11 +15,18 @@ export const SensorHealth = Type.Object({
     Type.Boolean({ description: 'Its logs have shown blocks and never a query, so looking back can find nothing.' }),
   ),
   spooled_batches: count('Waiting to be delivered.'),
+  device_tests: Type.Optional(
+    Type.Array(Type.String({ pattern: `^${DEVICE_TEST_CODE}$` }), {
+      maxItems: 20,
+      description: "The codes of the dashboard's device tests that its resolver has seen.",
+    }),
+  ),
 });
 export type SensorHealth = Static<typeof SensorHealth>;
 
 export const SensorProfile = Type.Object(
   {
+    id: Type.String(),
     type: Type.Array(ThreatTypeName),
     min_confidence: Type.Number(),
     allows: Type.Array(Type.String()),
@@ -26,6 +34,10 @@ export const SensorProfile = Type.Object(
       Type.Record(Type.String(), Type.Integer(), { description: 'When each allow was made, in Unix seconds.' }),
     ),
     blocks: Type.Array(Type.String()),
+    link_key: Type.String({ description: 'Signs the links in blocked answers.' }),
+    history_seconds: Type.Optional(
+      Type.Number({ description: 'A sensor that filters keeps no longer a history than this.' }),
+    ),
   },
   { description: 'The profile that it is tied to, by which it must sift `/v1/changes`.' },
 );
@@ -37,6 +49,14 @@ export const SensorListQuery = Type.Object({
       description: 'After a name and a space, when it and those that follow were listed, in Unix seconds.',
     }),
   ),
+  types: Type.Optional(
+    Type.Boolean({ description: 'With `times`: after each time and a space, the type of those names.' }),
+  ),
+  kind: Type.Optional(
+    choice(['address'], {
+      description: 'The addresses that block the names that resolve to them, each with its time and type.',
+    }),
+  ),
 });
 
 export const SensorOrders = Type.Object({
@@ -46,3 +66,21 @@ export const SensorOrders = Type.Object({
   profile: Type.Optional(SensorProfile),
 });
 export type SensorOrders = Static<typeof SensorOrders>;
+
+export const SensorNewsQuery = Type.Object({
+  after: Type.Optional(Type.String({ description: "The cursor of the sensor's copy of the list." })),
+  seen: Type.Optional(
+    Type.String({ description: "The last answer's `version`. Without it, the answer comes at once." }),
+  ),
+});
+export type SensorNewsQuery = Static<typeof SensorNewsQuery>;
+
+export const SensorNews = Type.Object({
+  version: Type.String({ description: 'What to give as `seen` next time.' }),
+  orders: Type.String({ description: "Changes when the sensor's orders do." }),
+  exemptions: Type.Object(
+    { allows: Type.String(), protections: Type.String() },
+    { description: 'The version of each part.' },
+  ),
+});
+export type SensorNews = Static<typeof SensorNews>;

@@ -180,6 +180,10 @@ export function isPublicAddress(address: string): boolean {
   return !NOT_PUBLIC.has(address);
 }
 
+export function isPrivateRange(range: string): boolean {
+  return NOT_PUBLIC.covers(range);
+}
+
 export function isPublicRange(range: string): boolean {
   return !NOT_PUBLIC.overlaps(range);
 }

@@ -1,3 +1,4 @@
+import type { Device } from './observation.js';
 import { plural } from './text.js';
 import type { ThreatType } from './threat.js';
 
@@ -63,4 +64,8 @@ export function subjectOf(
 ): string {
   if (alert.domain) return `${alert.domain} (${[alert.type, ...families].join(', ')})`;
   return plural(alert.domainCount, 'listed name was', 'listed names were');
+}
+
+export function describeDevice({ address, name }: Device): string {
+  return name ? `${name} (${address})` : address;
 }

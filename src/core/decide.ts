@@ -12,7 +12,7 @@ export interface ProfileRules {
 
 export const NO_RULES: ProfileRules = { types: THREAT_TYPES, minConfidence: 0, overlay: Overlay.NONE };
 
-interface Rated {
+export interface Rated {
   type: ThreatType;
   confidence: number;
 }

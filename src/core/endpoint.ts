@@ -13,3 +13,13 @@ export function hostAndPort(text: string): [host: string, port: string] {
 export function urlHostOf(host: string): string {
   return host.includes(':') ? `[${host}]` : host;
 }
+
+/** Where devices reach the server's resolver. */
+export interface ResolverEndpoints {
+  /** Plain DNS, as HOST:PORT. */
+  plain: string;
+  /** The name that a resolver id is put in front of, with a port if that isn't 853. */
+  tls: string | null;
+  /** The URL that a resolver id is put after. It is null if no address of the service has HTTPS. */
+  https: string | null;
+}

@@ -1,115 +1,147 @@
-const FIRST_CAPACITY = 1024;
-const FULLEST = 0.7;
+import { randomInt } from 'node:crypto';
+
+/** Each shard grows by itself, so that growing never stops a thread for long or needs twice the memory. */
+const SHARDS = 256;
+const FIRST_CAPACITY = 8;
+const FULLEST = 0.8;
+const GROWTH = 1.4;
+const DOT = 46;
+
+export type HashSeeds = readonly [first: number, second: number];
+
+/** A table as plain data, for a file or for another thread. */
+export interface NameTableData {
+  columns: number;
+  seeds: HashSeeds;
+  shards: Uint32Array[];
+  sizes: number[];
+}
+
+/** The seeds are random, so that nobody can have a name listed whose hash is that of an innocent name. */
+export function emptyTable(
+  columns: number,
+  seeds: HashSeeds = [randomInt(2 ** 32), randomInt(2 ** 32)],
+): NameTableData {
+  const shards = Array.from({ length: SHARDS }, () => new Uint32Array(FIRST_CAPACITY * (2 + columns)));
+  return { columns, seeds, shards, sizes: shards.map(() => 0) };
+}
 
 /**
- * A set of names kept as 64-bit hashes, each with the second of its listing, so that a million take 24 MB.
- * Open addressing: each slot is two words, and a first word of 0 marks it empty.
+ * Maps names to a few 32-bit numbers each. A name is kept as a 64-bit hash, so a million names with two numbers each
+ * take about 22 MB. A slot holds the two words of the hash and then the numbers. A first word of 0 marks it as empty.
  */
-export class NameSet {
-  size: number = 0;
+export class NameTable {
+  private readonly width: number;
   private first: number = 0;
   private second: number = 0;
 
-  constructor(
-    public slots: Uint32Array = new Uint32Array(2 * FIRST_CAPACITY),
-    public times: Uint32Array = new Uint32Array(slots.length / 2),
-  ) {
-    for (let slot = 0; slot < slots.length; slot += 2) if (slots[slot]) this.size++;
+  constructor(readonly data: NameTableData) {
+    this.width = 2 + data.columns;
   }
 
-  add(name: string, listedAt: number = 0): void {
-    this.hash(name);
-    this.insert(this.first, this.second, listedAt);
-    if (this.size > (this.slots.length / 2) * FULLEST) this.grow();
+  get size(): number {
+    return this.data.sizes.reduce((sum, size) => sum + size, 0);
   }
 
-  has(name: string): boolean {
+  get(name: string, column: number = 0): number | undefined {
     this.hash(name);
-    return this.slots[this.find(this.first, this.second)] !== 0;
+    const shard = this.shardOf(this.first);
+    const slot = this.find(shard, this.first, this.second);
+    return shard[slot] ? (column < this.data.columns ? shard[slot + 2 + column] : 0) : undefined;
   }
 
-  /** Of a member, in Unix seconds. 0 where that isn't known. */
-  listedAt(name: string): number {
+  /** Adds a name if it is new, and gives its numbers to write to. They are valid until the table next changes. */
+  rowFor(name: string): Uint32Array {
     this.hash(name);
-    return this.times[this.find(this.first, this.second) / 2] ?? 0;
+    return this.rowForHash(this.first, this.second);
+  }
+
+  rowForHash(first: number, second: number): Uint32Array {
+    const { sizes } = this.data;
+    const number = first >>> 24;
+    if ((sizes[number] as number) + 1 > (this.shardOf(first).length / this.width) * FULLEST) this.grow(number);
+    const shard = this.shardOf(first);
+    const slot = this.find(shard, first, second);
+    if (!shard[slot]) (sizes[number] as number)++;
+    shard[slot] = first;
+    shard[slot + 1] = second;
+    return shard.subarray(slot + 2, slot + this.width);
   }
 
   delete(name: string): void {
     this.hash(name);
-    const { slots } = this;
-    let slot = this.find(this.first, this.second);
-    if (!slots[slot]) return;
-    // Whatever had been pushed past the freed slot is put in again, so that no search stops short of it.
-    for (let isTarget = true; slots[slot]; slot = (slot + 2) % slots.length, isTarget = false) {
-      const [first = 0, second = 0] = slots.subarray(slot, slot + 2);
-      slots[slot] = 0;
-      this.size--;
-      if (!isTarget) this.insert(first, second, this.times[slot / 2] ?? 0);
+    const { width } = this;
+    const shard = this.shardOf(this.first);
+    let gap = this.find(shard, this.first, this.second);
+    if (!shard[gap]) return;
+    (this.data.sizes[this.first >>> 24] as number)--;
+    shard.fill(0, gap, gap + width);
+    // An entry that had been pushed past the freed slot moves back into it, so that no search stops short of the entry.
+    for (let slot = (gap + width) % shard.length; shard[slot]; slot = (slot + width) % shard.length) {
+      if (this.find(shard, shard[slot] as number, shard[slot + 1] as number) === slot) continue;
+      shard.copyWithin(gap, slot, slot + width).fill(0, slot, slot + width);
+      gap = slot;
     }
   }
 
-  /** The nearest member at or above a name. One pass from the right hashes every parent on the way. */
-  nearest(name: string): string | undefined {
-    let first = SEED_A;
-    let second = SEED_B;
-    let found = -1;
+  /** Whether the table has a name or one of its parents. One pass from the right hashes every parent on the way. */
+  covers(name: string): boolean {
+    let [first, second] = this.data.seeds;
     for (let index = name.length - 1; index >= 0; index--) {
       const code = name.charCodeAt(index);
-      first = stepA(first, code);
-      second = stepB(second, code);
-      const atLabel = index === 0 || name.charCodeAt(index - 1) === 46;
-      if (atLabel && this.slots[this.find(finish(first), finish(second))]) found = index;
+      first = stepFirst(first, code);
+      second = stepSecond(second, code);
+      if (index > 0 && name.charCodeAt(index - 1) !== DOT) continue;
+      const shard = this.shardOf(finish(first));
+      if (shard[this.find(shard, finish(first), finish(second))]) return true;
     }
-    return found < 0 ? undefined : name.slice(found);
+    return false;
   }
 
   private hash(name: string): void {
-    let first = SEED_A;
-    let second = SEED_B;
+    let [first, second] = this.data.seeds;
     for (let index = name.length - 1; index >= 0; index--) {
-      first = stepA(first, name.charCodeAt(index));
-      second = stepB(second, name.charCodeAt(index));
+      first = stepFirst(first, name.charCodeAt(index));
+      second = stepSecond(second, name.charCodeAt(index));
     }
     this.first = finish(first);
     this.second = finish(second);
   }
 
-  /** The slot that holds this hash, or the empty one where it would go. */
-  private find(first: number, second: number): number {
-    const { slots } = this;
-    const mask = slots.length - 1;
-    let slot = (second << 1) & mask;
-    while (slots[slot] && (slots[slot] !== first || slots[slot + 1] !== second)) slot = (slot + 2) & mask;
+  private shardOf(first: number): Uint32Array {
+    return this.data.shards[first >>> 24] as Uint32Array;
+  }
+
+  /** The slot that holds this hash, or the empty slot where it would go. */
+  private find(shard: Uint32Array, first: number, second: number): number {
+    const { width } = this;
+    let slot = Math.floor((second / 2 ** 32) * (shard.length / width)) * width;
+    while (shard[slot] && (shard[slot] !== first || shard[slot + 1] !== second)) {
+      slot += width;
+      if (slot === shard.length) slot = 0;
+    }
     return slot;
   }
 
-  private insert(first: number, second: number, listedAt: number): void {
-    const slot = this.find(first, second);
-    if (!this.slots[slot]) this.size++;
-    this.slots[slot] = first;
-    this.slots[slot + 1] = second;
-    this.times[slot / 2] = listedAt;
-  }
-
-  private grow(): void {
-    const { slots: old, times } = this;
-    this.times = new Uint32Array(old.length);
-    this.slots = new Uint32Array(2 * old.length);
-    this.size = 0;
-    for (let slot = 0; slot < old.length; slot += 2)
-      if (old[slot]) this.insert(old[slot] ?? 0, old[slot + 1] ?? 0, times[slot / 2] ?? 0);
+  private grow(number: number): void {
+    const { width } = this;
+    const old = this.data.shards[number] as Uint32Array;
+    const shard = new Uint32Array(Math.ceil((GROWTH * old.length) / width) * width);
+    for (let from = 0; from < old.length; from += width) {
+      if (!old[from]) continue;
+      const to = this.find(shard, old[from] as number, old[from + 1] as number);
+      for (let word = 0; word < width; word++) shard[to + word] = old[from + word] as number;
+    }
+    this.data.shards[number] = shard;
   }
 }
 
-// Saved copies of the list depend on these; to change them, rename the file in list-file.ts.
-const SEED_A = 0x811c9dc5;
-const SEED_B = 0x2545f491;
-
-function stepA(hash: number, code: number): number {
+// Sensors' saved lists depend on these three functions.
+function stepFirst(hash: number, code: number): number {
   return Math.imul(hash ^ code, 0x01000193);
 }
 
-function stepB(hash: number, code: number): number {
+function stepSecond(hash: number, code: number): number {
   const mixed = Math.imul(hash + code, 0x9e3779b1);
   return mixed ^ (mixed >>> 15);
 }

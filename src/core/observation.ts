@@ -23,7 +23,9 @@ export interface Hit {
   count: number;
   /** The site numbers the clients of each name, so that they can be counted without being named. */
   clientNumbers: readonly number[];
-  clients: readonly string[];
+  devices: readonly Device[];
+  /** The name isn't listed. It was blocked because it resolved to an address that is listed as `type`. */
+  isByAddress?: boolean;
   firstSeen: number;
   lastSeen: number;
 }
@@ -41,4 +43,10 @@ export interface Observations {
   answers: Answer[];
   hits: Hit[];
   withheld?: Withheld;
+}
+
+/** A client at a site. Its name is the one that DHCP gave it, or that it gave itself in a DoH or DoT address. */
+export interface Device {
+  address: string;
+  name: string | null;
 }

@@ -68,3 +68,21 @@ export class Prefixes {
     return subject.includes(':') ? this.ipv6 : this.ipv4;
   }
 }
+
+/** Maps ranges that don't overlap to values, and finds the value for an address. */
+export class RangeMap<Value> {
+  private readonly prefixes = new Prefixes();
+  private readonly values = new Map<string, Value>();
+
+  /** Each range must be canonical, with no host bits set. */
+  constructor(entries: readonly (readonly [range: string, value: Value])[]) {
+    for (const [range, value] of entries) {
+      this.prefixes.note(range);
+      this.values.set(range.replace(/\/128$/, ''), value);
+    }
+  }
+
+  get(address: string): Value | undefined {
+    return this.values.get(this.prefixes.subjectsFor(address).find((range) => this.values.has(range)) ?? '');
+  }
+}

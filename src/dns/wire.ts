@@ -4,12 +4,59 @@ export const MOST_LABEL_BYTES = 63;
 /** The two bits that make a compression pointer of an offset. */
 export const POINTER = 0xc000;
 
-export const FLAG = { response: 0x8000, opcode: 0x7800, authoritative: 0x0400, recursionDesired: 0x0100 } as const;
+export const FLAG = {
+  response: 0x8000,
+  opcode: 0x7800,
+  authoritative: 0x0400,
+  truncated: 0x0200,
+  recursionDesired: 0x0100,
+  recursionAvailable: 0x0080,
+  authenticData: 0x0020,
+  checkingDisabled: 0x0010,
+  rcode: 0x000f,
+} as const;
 /** Shifted to their place among the flags. */
 export const OPCODE = { query: 0, notify: 0x2000 } as const;
-export const RCODE = { noError: 0, formErr: 1, servFail: 2, notImp: 4, refused: 5, notAuth: 9 } as const;
-export const TYPE = { ns: 2, cname: 5, soa: 6, opt: 41, tsig: 250, ixfr: 251, axfr: 252 } as const;
+export const RCODE = {
+  noError: 0,
+  formErr: 1,
+  servFail: 2,
+  nxDomain: 3,
+  notImp: 4,
+  refused: 5,
+  notAuth: 9,
+  badVersion: 16,
+} as const;
+export const TYPE = {
+  a: 1,
+  ns: 2,
+  cname: 5,
+  soa: 6,
+  ptr: 12,
+  aaaa: 28,
+  opt: 41,
+  ds: 43,
+  svcb: 64,
+  https: 65,
+  tsig: 250,
+  ixfr: 251,
+  axfr: 252,
+  any: 255,
+} as const;
 export const CLASS = { in: 1, any: 255 } as const;
+
+/** The size of UDP message that passes through any network without being split. */
+export const UDP_BYTES = 1232;
+/** Among the flags of an OPT record. */
+export const DNSSEC_OK = 0x8000;
+export const MOST_QUERY_BYTES = 4096;
+export const MOST_MESSAGE_BYTES = 0xffff;
+export const DOH_TYPE = 'application/dns-message';
+
+/** Anything else gets no reply, or two servers could keep each other busy for ever. */
+export function isRequest(bytes: Buffer): boolean {
+  return bytes.length >= HEADER_BYTES && (bytes.readUInt16BE(2) & FLAG.response) === 0;
+}
 
 export function wireName(name: string): Buffer {
   const labels = name.split('.').map((label) => String.fromCharCode(label.length) + label);

@@ -1,10 +1,13 @@
 import { URGENT, urgencyOf } from '../core/alert.js';
 import type { Audience } from '../core/audience.js';
 import { distinct, groupBy } from '../core/collections.js';
-import type { Hit, Observations, Withheld } from '../core/observation.js';
+import type { Device, Hit, Observations, Withheld } from '../core/observation.js';
 import { DAY, floorTo, NEVER } from '../core/time.js';
+import type { NewBlockedLookup } from '../store/activity.js';
+import { addBlockedLookups } from '../store/activity.js';
 import { OPERATOR, sensorAlertsSince, sensorTotals } from '../store/alerts.js';
 import { doubtWidelyBlocked } from '../store/doubts.js';
+import { findProfile } from '../store/profiles.js';
 import type { Session } from '../store/store.js';
 import type { Alert, SensorDay } from '../store/tables/alerts.js';
 import type { Sensor } from '../store/tables/sensors.js';
@@ -48,7 +51,7 @@ export async function raiseAlerts(
   const site = { sensorId: sensor.id, owner: sensor.accountId ?? OPERATOR, audience };
   const newAlert = (about: Pick<Alert, 'domain' | 'type' | 'basis' | 'urgency' | 'outcome'>): Alert => ({
     ...{ id: ++transaction.state.lastAlertId, ...site, ...about, createdAt: now, firstSeen: NEVER, lastSeen: 0 },
-    ...{ count: 0, domainCount: 0, clientCount: 0, clientNumbers: '[]', clients: '[]', handled: 0 },
+    ...{ count: 0, domainCount: 0, clientCount: 0, clientNumbers: '[]', clients: '[]', devices: '[]', handled: 0 },
   });
 
   const days: SensorDay[] = [];
@@ -78,6 +81,7 @@ export async function raiseAlerts(
   }
   if (unnamed.length > 0) changed.push(unnamed.reduce(withWithheld, open.get(' withheld') ?? newAlert(WITHHELD)));
   await session.upsert('alerts', changed);
+  if (!sensor.isResolver) await noteActivity(session, sensor, found);
 
   for (const block of blocked) {
     const threat = list.listingFor(block);
@@ -88,13 +92,32 @@ export async function raiseAlerts(
   await doubtWidelyBlocked(session, distinct(newlyListed.map(({ domain }) => domain)), now - NEWLY_LISTED, now);
 }
 
+/** Shows a site's blocks on its profile's Activity page. The server's own resolver fills that page in more detail. */
+async function noteActivity(session: Session, { profileId }: Sensor, found: readonly Found[]): Promise<void> {
+  const blocked = found.filter(({ hit }) => hit.outcome === 'blocked');
+  const profile = profileId && blocked.length > 0 ? await findProfile(session, profileId) : undefined;
+  const lookups = blocked.map(({ domain, type, hit }): NewBlockedLookup => {
+    const device = hit.devices.length === 1 ? hit.devices[0] : undefined;
+    return {
+      ...{ domain, address: device?.address ?? '', deviceName: device?.name ?? '', type: type || null },
+      ...{
+        reason: hit.isByAddress ? 'address' : 'listed',
+        via: hit.isByAddress ? '' : domain,
+        count: hit.count,
+        lastAt: hit.lastSeen,
+      },
+    };
+  });
+  if (profile) await addBlockedLookups(session, profile, lookups);
+}
+
 function alertFor(hit: Hit, list: SiteList): Found | undefined {
-  const threat = list.listingFor(hit);
+  const threat = hit.isByAddress ? undefined : list.listingFor(hit);
   if (threat && hit.outcome === 'reached' && list.fellBetweenListings(hit, threat))
     return alertFor({ ...hit, outcome: 'earlier' }, list);
   // Once a detected name is listed, the sensor finds its lookups by looking back.
   const isDetected = hit.outcome === 'detected';
-  if (isDetected ? threat || list.hasEntry(hit.domain) : !threat) return undefined;
+  if (isDetected ? threat || list.hasEntry(hit.domain) : !threat && !hit.isByAddress) return undefined;
   const type = threat?.type ?? hit.type;
   const urgency = type && urgencyOf(type, hit.outcome);
   if (!type || !urgency) return undefined;
@@ -139,10 +162,21 @@ async function roomToday(session: Session, { id }: Sensor, now: number): Promise
 
 /** All at once, since an alert's clients are slow to unpack and a batch may have thousands of hits for it. */
 function withHits(alert: Alert, hits: readonly Hit[]): Alert {
-  const joined = (field: 'clientNumbers' | 'clients', most: number): unknown[] =>
-    distinct([...JSON.parse(alert[field]), ...hits.flatMap<unknown>((hit) => hit[field])]).slice(0, most);
-  const numbers = joined('clientNumbers', MOST_CLIENTS_COUNTED);
-  const clients = joined('clients', MOST_CLIENTS_NAMED);
+  const joined = (stored: string, more: unknown[], most: number): unknown[] =>
+    distinct([...JSON.parse(stored), ...more]).slice(0, most);
+  const shared = hits.flatMap((hit) => hit.devices);
+  const numbers = joined(
+    alert.clientNumbers,
+    hits.flatMap((hit) => hit.clientNumbers),
+    MOST_CLIENTS_COUNTED,
+  );
+  const clients = joined(
+    alert.clients,
+    shared.map(({ address }) => address),
+    MOST_CLIENTS_NAMED,
+  );
+  const named: Device[] = [...JSON.parse(alert.devices), ...shared.filter(({ name }) => name)];
+  const devices = [...new Map(named.map((device) => [`${device.address} ${device.name}`, device])).values()];
   const count = hits.reduce((sum, hit) => sum + hit.count, alert.count);
   return {
     ...alert,
@@ -150,6 +184,7 @@ function withHits(alert: Alert, hits: readonly Hit[]): Alert {
     clientCount: Math.max(numbers.length, clients.length),
     clientNumbers: JSON.stringify(numbers),
     clients: JSON.stringify(clients),
+    devices: JSON.stringify(devices.slice(0, MOST_CLIENTS_NAMED)),
     firstSeen: Math.min(alert.firstSeen, ...hits.map((hit) => hit.firstSeen)),
     lastSeen: Math.max(alert.lastSeen, ...hits.map((hit) => hit.lastSeen)),
     handled: 0,

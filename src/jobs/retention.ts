@@ -5,6 +5,7 @@ import type { Ingest } from '../ingest/ingest.js';
 import { RECEIPTS_KEPT } from '../ingest/intake.js';
 import { removeLinks } from '../ingest/links.js';
 import { JOB_BATCH_SIZE } from '../ingest/transaction.js';
+import { dropOldActivity } from '../store/activity.js';
 import { alertsBefore, deleteAlerts, dropSensorDaysBefore } from '../store/alerts.js';
 import { dropBlocksBefore } from '../store/blocks.js';
 import { dropBouncersBefore } from '../store/bouncers.js';
@@ -75,6 +76,7 @@ export async function dropHistory(
     await dropBlocksBefore(session, talliesEnd);
     await dropEditionsOutside(session, kept);
     await dropProfileHistory(session, state.floor, now - changesKept);
+    await dropOldActivity(session, now);
     await dropMarksBefore(session, state.floor);
     await dropBouncersBefore(session, now - changesKept);
     await dropReceiptsBefore(session, now - RECEIPTS_KEPT);

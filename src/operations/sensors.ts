@@ -7,6 +7,7 @@ import { DAY, floorTo, HOUR, isoTimeOrNull, MINUTE, SECOND } from '../core/time.
 import type { Ingest } from '../ingest/ingest.js';
 import { createSource, settleSource, type Withdrawn, withdrawSource } from '../ingest/sources.js';
 import type { Transaction } from '../ingest/transaction.js';
+import { addDeviceTests } from '../store/activity.js';
 import { allSensors, findSensor, updateSensor } from '../store/sensors.js';
 import { findSource, sourceById, unsettleSource } from '../store/sources.js';
 import { bumpVersion } from '../store/state.js';
@@ -19,7 +20,7 @@ const SILENT_AFTER: number = 3 * MINUTE;
 const QUIET_LOG: number = HOUR;
 
 export type NewSensor = Pick<Sensor, 'id' | 'name' | 'hash' | 'accountId' | 'hourlyListings'> &
-  Partial<Made> & {
+  Partial<Made & Pick<Sensor, 'profileId' | 'isResolver'>> & {
     status: 'approved' | 'pending';
   };
 export type Health = 'silent' | 'reads no lines' | 'understands no lines' | 'sees no queries' | 'fine';
@@ -38,6 +39,7 @@ export async function addSensor(transaction: Transaction, fields: NewSensor, aud
   });
   const unheard = {
     profileId: null,
+    isResolver: 0,
     heardAt: null,
     checkedInAt: null,
     readAt: null,
@@ -80,6 +82,10 @@ export async function changeSensor(
   const sensor = await existingSensor(transaction.session, idOrName);
   if (sensor.status === 'revoked')
     throw new Failure(`The sensor ${sensor.id} was revoked, which is final; add a new one.`);
+  if (sensor.isResolver && ('hash' in changes || 'profileId' in changes))
+    throw new Failure(
+      `The sensor ${sensor.id} stands for the server's own resolver, so it has no token and keeps its profile.`,
+    );
   await updateSensor(transaction.session, sensor.id, changes);
   await bumpVersion(transaction.session, 'accessVersion');
   return { ...sensor, ...changes };
@@ -110,6 +116,7 @@ export function recordHealth(
     idle_seconds?: number;
     puzzled_seconds?: number;
     lacks_queries?: boolean;
+    device_tests?: string[];
   },
 ): Promise<void> {
   const now = clock();
@@ -117,7 +124,10 @@ export function recordHealth(
   const before = (seconds: number | undefined): number | null =>
     seconds === undefined ? null : Math.max(0, now - seconds * SECOND);
   return store.write(async (session) => {
-    const amount = now - ((await findSensor(session, 'id', id))?.checkedInAt ?? 0);
+    const sensor = await findSensor(session, 'id', id);
+    if (sensor?.profileId && health.device_tests)
+      await addDeviceTests(session, sensor.profileId, health.device_tests, now);
+    const amount = now - (sensor?.checkedInAt ?? 0);
     if (amount > 0 && amount <= SILENT_AFTER)
       await session.upsert(
         'sensorDays',
@@ -142,10 +152,10 @@ export function recordHeartbeat({ store, clock }: Ingest, id: string): Promise<v
   return store.write((session) => updateSensor(session, id, { heardAt: clock() }));
 }
 
-function healthOf({ heardAt, linesRead, readAt, understoodAt, lacksQueries }: Sensor, now: number): Health {
+function healthOf({ heardAt, linesRead, readAt, understoodAt, lacksQueries, isResolver }: Sensor, now: number): Health {
   if (heardAt === null || now - heardAt > SILENT_AFTER) return 'silent';
-  // Someone's own program may send batches and no health.
-  if (linesRead === null) return 'fine';
+  // Someone's own program may send batches and no health. The server's resolver is fine with no lookups too.
+  if (linesRead === null || isResolver) return 'fine';
   if (readAt === null || now - readAt > QUIET_LOG) return 'reads no lines';
   if (understoodAt === null || readAt - understoodAt > QUIET_LOG) return 'understands no lines';
   return lacksQueries ? 'sees no queries' : 'fine';
@@ -158,6 +168,7 @@ export function sensorRecord(sensor: Sensor & { email: string | null }, now: num
     email: sensor.email,
     status: sensor.status,
     profile: sensor.profileId,
+    is_resolver: sensor.isResolver === 1,
     health: sensor.status === 'revoked' ? null : healthOf(sensor, now),
     last_heard_at: isoTimeOrNull(sensor.heardAt),
     lines_read: sensor.linesRead,

@@ -1,7 +1,9 @@
 import type { AlertRecord, AlertsPage } from '../contract/alerts.js';
 import { contextOf, readBasis } from '../core/basis.js';
+import { groupBy } from '../core/collections.js';
 import type { Context } from '../core/context.js';
 import type { Cursor } from '../core/cursor.js';
+import type { Device } from '../core/observation.js';
 import type { Principal } from '../core/principal.js';
 import { hasRole } from '../core/principal.js';
 import { isoTime } from '../core/time.js';
@@ -31,6 +33,11 @@ export async function withContext(session: Session, alerts: readonly NamedAlert[
   }));
 }
 
+export function devicesOf(alert: Pick<NamedAlert, 'clients' | 'devices'>): Device[] {
+  const named = groupBy<Device, string>(JSON.parse(alert.devices), ({ address }) => address);
+  return (JSON.parse(alert.clients) as string[]).flatMap((address) => named.get(address) ?? { address, name: null });
+}
+
 export function alertRecord(alert: ShownAlert): AlertRecord {
   return {
     // The time is part of it because a restored store hands out the same numbers again.
@@ -44,6 +51,7 @@ export function alertRecord(alert: ShownAlert): AlertRecord {
     ...(alert.outcome === 'withheld' && { domain_count: alert.domainCount }),
     client_count: alert.clientCount,
     clients: JSON.parse(alert.clients),
+    devices: devicesOf(alert),
     first_seen: isoTime(alert.firstSeen),
     last_seen: isoTime(alert.lastSeen),
   };

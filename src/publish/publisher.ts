@@ -13,6 +13,7 @@ import type { PieceCache } from './lists/piece-cache.js';
 import { Pieces } from './lists/pieces.js';
 import { Fetches } from './profiles/fetches.js';
 import { scopeOf } from './scope.js';
+import { SensorNewsDesk } from './sensor-news.js';
 import type { Stream } from './stream.js';
 import { Views } from './views.js';
 
@@ -22,6 +23,9 @@ export class Publisher {
   readonly streams: readonly Stream[];
   readonly pieces: Pieces;
   readonly fetches: Fetches;
+  readonly sensorNews: SensorNewsDesk;
+  /** Settles once this node's filtering resolver has all that the replica has. */
+  showToResolver: () => Promise<void> = async () => undefined;
   private readonly editions: LatestEditions;
 
   constructor(
@@ -31,6 +35,7 @@ export class Publisher {
   ) {
     this.pieces = new Pieces(cache);
     this.fetches = new Fetches(store, clock);
+    this.sensorNews = new SensorNewsDesk(replica);
     this.editions = new LatestEditions(replica, clock, makeEditions);
     this.parts = perAudience(
       (audience) => new AudienceParts(scopeOf(store, replica, audience), this.pieces, this.editions, clock, onError),
@@ -50,6 +55,7 @@ export class Publisher {
   async showWrites(): Promise<void> {
     await this.replica.catchUp().catch(() => undefined);
     this.editions.promise(this.replica.state.head);
+    await this.showToResolver().catch(() => undefined);
   }
 
   /** Why this node can't serve, if it can't. */

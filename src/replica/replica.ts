@@ -13,8 +13,9 @@ import { readNetworks } from '../store/networks.js';
 import { countActive } from '../store/state.js';
 import type { Store } from '../store/store.js';
 import type { State } from '../store/tables/state.js';
+import { ExemptionTables } from './exemption-tables.js';
 import type { Index } from './index/index.js';
-import type { Snapshot } from './index/keeper.js';
+import type { IndexObserver, Snapshot } from './index/keeper.js';
 import { IndexKeeper } from './index/keeper.js';
 import type { Known } from './known.js';
 import { readKnown } from './known.js';
@@ -43,6 +44,7 @@ export class Replica {
   readonly ranges: Rebuilt<KnownRanges>;
   readonly networks: Rebuilt<Networks>;
   readonly overlays: Overlays;
+  readonly exemptions: ExemptionTables;
   private readonly keeper: IndexKeeper;
   private readonly steps = new Mutex();
   private readonly runs = new Coalescer(() => this.steps.run(() => this.step()));
@@ -56,17 +58,19 @@ export class Replica {
     private readonly store: Store,
     known: Known,
     clock: Clock,
+    observers: IndexObserver[],
   ) {
     this.known = known;
     this.applied = known;
-    this.keeper = new IndexKeeper(store, clock);
+    this.keeper = new IndexKeeper(store, clock, observers);
+    this.exemptions = new ExemptionTables(store, () => this.state);
     this.ranges = new Rebuilt(KnownRanges.builtIn(), () => knownRanges(store));
     this.networks = new Rebuilt(Networks.NONE, () => readNetworks(store));
     this.overlays = new Overlays(store);
   }
 
-  static async load(store: Store, clock: Clock): Promise<Replica> {
-    const replica = new Replica(store, await readKnown(store, undefined), clock);
+  static async load(store: Store, clock: Clock, observers: IndexObserver[] = []): Promise<Replica> {
+    const replica = new Replica(store, await readKnown(store, undefined), clock, observers);
     await replica.catchUp();
     await replica.tablesBuilt();
     return replica;
@@ -106,6 +110,11 @@ export class Replica {
     listener: ReplicaListener,
   ): void {
     this.listeners[part].push(listener);
+  }
+
+  /** Tells the observer of each change that the index takes in from now on. */
+  observe(observer: IndexObserver): void {
+    this.keeper.observers.push(observer);
   }
 
   /** Settles once the replica holds everything that was committed before the call. */

@@ -7,7 +7,7 @@ import type { Input } from './chunks.js';
 import { BATCH_ITEMS, type Collector } from './collector.js';
 import type { Detectors } from './detectors/index.js';
 import type { History } from './history/history.js';
-import type { ListCopy } from './list-copy.js';
+import type { MatchedList } from './matched-list.js';
 import type { Matcher } from './matcher.js';
 import type { Outbox } from './outbox.js';
 import type { Reader } from './reader.js';
@@ -33,7 +33,9 @@ export interface AgentParts {
   history: History;
   collector: Collector;
   detectors: Detectors;
-  list: ListCopy;
+  list: MatchedList;
+  /** Nothing where something else keeps the list current, as beside a filtering resolver. */
+  following: ListFollowing | undefined;
   /** Nothing in a dry run with no server. */
   uplink: Uplink | undefined;
   outbox: Outbox;
@@ -42,7 +44,21 @@ export interface AgentParts {
   sendsHealth: boolean;
   onWatch(domains: string[]): void;
   onReading?(): void;
+  /** Called whenever all that was written has been read and searched. */
+  onCaughtUp?(): void;
+  /** The codes of the dashboard's device tests that the resolver has seen, and the server hasn't been told of. */
+  deviceTests: string[];
+  /** For one of a server's many sites, which should cost little while it is idle. */
+  pace?: { heartbeat: number; whileIdle(): Promise<unknown> };
   signal: AbortSignal;
+}
+
+/** How the agent keeps its own copy of the list. */
+export interface ListFollowing {
+  hasCopy: boolean;
+  /** Tells whether the copy is as current as it can be. */
+  refresh(): Promise<boolean>;
+  save(): void;
 }
 
 /** The loop: read what is new, match it, keep it, send it. */
@@ -56,7 +72,7 @@ export class Agent {
   private hasHits: boolean = true;
 
   constructor(private readonly parts: AgentParts) {
-    this.ready = !parts.uplink || (parts.list.cursor !== undefined && !parts.uplink.isStateInDoubt);
+    this.ready = !parts.uplink?.isStateInDoubt && (parts.following?.hasCopy ?? true);
     const { list, history } = parts;
     list.onListed = (name) => history.noteListed(list.checkedAt, name);
     if (history.note('searchedFor') !== list.version)
@@ -64,7 +80,7 @@ export class Agent {
   }
 
   async run(): Promise<void> {
-    const { input, once, signal, outbox, detectors, matcher, history, list } = this.parts;
+    const { input, once, signal, outbox, detectors, matcher, history, following, pace } = this.parts;
     try {
       while (!signal.aborted) {
         await this.keepInTouch();
@@ -73,19 +89,20 @@ export class Agent {
         this.isCaughtUp = finished;
         if (this.ready) this.lookBack();
         if (finished) for (const part of [detectors, matcher]) part.settle(once || input.ended);
-        if (finished && !history.isSearching) list.removed.dropReplacedList();
+        if (finished && !history.isSearching) this.parts.onCaughtUp?.();
         this.commit(false);
         await outbox.deliver(once || input.ended ? Number.POSITIVE_INFINITY : 50);
         if (input.ended || (once && (finished || this.parts.uplink?.fault))) break;
         if (!this.unsaved) history.tidy();
         await sleep(history.isSearching ? 0 : POLL, undefined, { signal }).catch(() => undefined);
+        if (!history.isSearching && !this.unsaved) await pace?.whileIdle();
       }
     } finally {
       this.commit(true);
       await input.close();
     }
     if (!signal.aborted) await this.finish();
-    outbox.saveList();
+    following?.save();
   }
 
   /** Tells whether it got to the end. With a full spool it stops, and the logs themselves hold the rest. */
@@ -114,6 +131,15 @@ export class Agent {
     return true;
   }
 
+  /** The server drops the hits of a sensor that waits for approval, so they stay in the history until then. */
+  private get isApproved(): boolean {
+    return this.parts.uplink?.orders?.approved !== false;
+  }
+
+  private get hasHitsToSend(): boolean {
+    return this.hasHits && this.isApproved;
+  }
+
   private lookBack(): void {
     const { history, matcher, site } = this.parts;
     if (!history.isSearching) return;
@@ -125,11 +151,11 @@ export class Agent {
 
   private commit(now: boolean): void {
     const { collector, matcher, history, list, outbox, uplink, site } = this.parts;
-    const hasNews = collector.size + history.hits.unsavedSize > 0 || (this.hasHits && this.isCaughtUp);
+    const hasNews = collector.size + history.hits.unsavedSize > 0 || (this.hasHitsToSend && this.isCaughtUp);
     const urgent = hasNews && !uplink?.fault;
     if (!now && !urgent && site.monotonic() - this.last.commit < (this.unsaved ? LAZY_SAVE : MINUTE)) return;
     outbox.commit(() => {
-      const hits = matcher.takeHits(this.isCaughtUp);
+      const hits = matcher.takeHits(this.isCaughtUp, this.isApproved);
       this.hasHits = !this.isCaughtUp || (!history.isSearching && history.hits.hasUnsent);
       history.setNote('searchedFor', history.isSearching ? null : list.version);
       history.setNote('blindFrom', history.isSearching ? history.blindFrom : null);
@@ -140,34 +166,33 @@ export class Agent {
   }
 
   private async keepInTouch(): Promise<void> {
-    const { site, outbox } = this.parts;
+    const { site, following } = this.parts;
     await this.checkIn(false);
     await this.refreshList(this.ready ? IDLE_REFRESH : 0);
     if (this.ready && site.monotonic() - this.last.listSave > 5 * MINUTE) {
-      outbox.saveList();
+      following?.save();
       this.last.listSave = site.monotonic();
     }
   }
 
   private async refreshList(age: number): Promise<void> {
-    const { uplink, list, site } = this.parts;
+    const { uplink, following, site } = this.parts;
     const began = site.monotonic();
-    if (
-      began - this.last.refresh < (uplink?.orders?.approved === false ? HEARTBEAT : age) ||
-      !(await uplink?.refresh(list))
-    )
-      return;
+    if (began - this.last.refresh < (this.isApproved ? age : HEARTBEAT)) return;
+    if (following ? !(await following.refresh()) : uplink?.isStateInDoubt) return;
     this.last.refresh = began;
     this.ready = true;
   }
 
   private async checkIn(now: boolean): Promise<void> {
-    const { uplink, reader, outbox, site, sendsHealth } = this.parts;
+    const { uplink, reader, outbox, site, sendsHealth, deviceTests, pace } = this.parts;
     const health = reader.health(outbox.waiting);
     // The first line read and the first understood are news at once.
     const condition = `${health.lines_read > 0} ${health.lines_understood > 0} ${health.lacks_queries}`;
-    const due = now || condition !== this.lastCondition || site.monotonic() - this.last.health >= HEARTBEAT;
-    if (!due || !(await uplink?.checkIn(sendsHealth ? health : undefined))) return;
+    const gap = deviceTests.length > 0 ? SECOND / 2 : (pace?.heartbeat ?? HEARTBEAT);
+    if (!now && condition === this.lastCondition && site.monotonic() - this.last.health < gap) return;
+    if (deviceTests.length > 0) health.device_tests = deviceTests.splice(0);
+    if (!(await uplink?.checkIn(sendsHealth ? health : undefined))) return;
     this.parts.onWatch(uplink?.orders?.watch ?? []);
     this.last.health = site.monotonic();
     this.lastCondition = condition;
@@ -178,7 +203,7 @@ export class Agent {
     await outbox.deliver(Number.POSITIVE_INFINITY);
     // Its own reports may have just listed a name.
     if (uplink?.delivered) await this.refreshList(0);
-    while (this.isCaughtUp && (history.isSearching || this.hasHits) && !signal.aborted) {
+    while (this.isCaughtUp && (history.isSearching || this.hasHitsToSend) && !signal.aborted) {
       this.lookBack();
       matcher.settle(true);
       if (!history.isSearching) this.commit(true);
@@ -187,7 +212,7 @@ export class Agent {
     }
     await this.checkIn(true);
     if (!uplink?.fault) return;
-    outbox.saveList();
+    this.parts.following?.save();
     const kept =
       outbox.waiting > 0
         ? `${plural(outbox.waiting, 'batch is', 'batches are')} kept for the next run`

@@ -25,6 +25,8 @@ export interface Chunk {
   /** What a reader that starts here needs: Zeek's list of fields, and the latest lines, marked as replayed. */
   header(): string[];
   bytes: Buffer;
+  /** For lines that have one known format. It gives that format's name. */
+  readLine?(line: string): string;
   pass(): void;
 }
 

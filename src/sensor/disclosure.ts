@@ -1,4 +1,5 @@
 import type { WireBlock, WireHit, WireWithheld } from '../contract/reports.js';
+import { LONGEST_CLIENT_NAME } from '../contract/reports.js';
 import type { Outcome } from '../core/alert.js';
 import { batchesOf, distinct, groupBy } from '../core/collections.js';
 import { Guard } from '../core/guard.js';
@@ -13,7 +14,7 @@ export const MOST_NAMED_A_DAY = 10;
 /** A name is one that much of the site uses when this many clients, and more than this share of them, asked for it. */
 const MANY_CLIENTS = 6;
 const LARGE_SHARE = 0.25;
-/** Keeps the largest possible batch under the server's 2 MB. */
+/** Keeps the largest possible batch under the server's 2 MB. A client that is named has an item of its own. */
 const CLIENTS_PER_ITEM = 20;
 const MOST_BLOCKS_PER_ITEM = 1_000_000;
 
@@ -24,11 +25,14 @@ const SENT_AS: Record<LocalOutcome, Outcome> = {
   passed: 'reached',
   earlier: 'earlier',
   detected: 'detected',
+  address: 'blocked',
 };
 
 export interface Sharing {
   shareClients?: boolean;
   shareHistory?: boolean;
+  /** The server resolved these lookups itself, so there is nothing to keep from it. */
+  isOnServer?: boolean;
 }
 
 export interface Disclosed {
@@ -57,11 +61,13 @@ export class Disclosure {
       const isPast = outcome === 'earlier' || outcome === 'passed';
       if (isPast && (!isCaughtUp || history.isSearching)) continue;
       for (const [domain, own] of groupBy(history.hits.takeUnsent(outcome), (hit) => hit.domain)) {
-        if (isPast && !this.mayNameFromPast(domain)) {
+        // A server could also read a site's browsing by listing addresses, so a name that is not listed itself stays here.
+        if (isPast ? !this.mayNameFromPast(domain) : outcome === 'address' && !this.sharing.shareHistory) {
           kept.push(...own);
           continue;
         }
-        const items = [...batchesOf(own, CLIENTS_PER_ITEM)].map((some) => this.itemOf(domain, SENT_AS[outcome], some));
+        const groups = batchesOf(own, this.sharing.shareClients ? 1 : CLIENTS_PER_ITEM);
+        const items = [...groups].map((some) => this.itemOf(domain, outcome, some));
         hits.push(...items);
         if (outcome === 'uncounted') blocks.push(...items.flatMap(blocksOf));
       }
@@ -77,6 +83,7 @@ export class Disclosure {
   /** Saying yes uses up one of the day's names. */
   mayNameFromPast(domain: string): boolean {
     const { history, site } = this;
+    if (this.sharing.isOnServer) return true;
     const askers = history.hits.clientsOf(domain);
     if (isPopular(domain) || (askers >= MANY_CLIENTS && askers > LARGE_SHARE * history.clients.count)) {
       site.warn(
@@ -100,14 +107,21 @@ export class Disclosure {
     return true;
   }
 
-  private itemOf(domain: string, outcome: Outcome, hits: readonly UnsentHit[]): WireHit {
+  private itemOf(domain: string, outcome: LocalOutcome, hits: readonly UnsentHit[]): WireHit {
     const known = hits.filter(({ client }) => client);
+    const devices = this.sharing.shareClients
+      ? known.map(({ client }) => this.history.clients.deviceOf(client))
+      : undefined;
     return {
       domain,
-      outcome,
+      outcome: SENT_AS[outcome],
+      ...(outcome === 'address' && { by_address: true }),
       ...(hits[0]?.type && { type: hits[0].type }),
       client_numbers: known.map(({ number }) => number),
-      ...(this.sharing.shareClients && { clients: known.map(({ client }) => client) }),
+      ...(devices && { clients: devices.map(({ address }) => address) }),
+      ...(devices?.some(({ name }) => name) && {
+        client_names: devices.map(({ name }) => name?.slice(0, LONGEST_CLIENT_NAME) ?? ''),
+      }),
       ...this.totalOf(hits),
     };
   }

@@ -1,163 +1,167 @@
 import { hash } from 'node:crypto';
-import { join } from 'node:path';
 import type { Client } from '../client/client.js';
 import { ApiError } from '../client/errors.js';
 import type { ChangesPage } from '../contract/changes.js';
+import type { ThreatOfKind } from '../contract/common.js';
 import type { SensorProfile } from '../contract/sensor.js';
+import { BIT_OF } from '../core/audience.js';
 import { passesFilter } from '../core/decide.js';
-import { lineageOf } from '../core/domain.js';
-import { NameSet } from '../core/name-table.js';
+import { KINDS } from '../core/kinds/index.js';
+import type { KindName } from '../core/kinds/names.js';
+import type { ListingChange } from '../core/listings.js';
+import { Listings } from '../core/listings.js';
 import type { EntryKind } from '../core/overlay.js';
-import { Overlay } from '../core/overlay.js';
-import { type Clock, SECOND } from '../core/time.js';
-import { replaceFile } from '../formats/writers/replace-file.js';
-import { LIST_FILE, listFileOf, readListFile } from './list-file.js';
-import { type ListedName, RemovedNames } from './removed-names.js';
+import type { Clock } from '../core/time.js';
+import { SECOND } from '../core/time.js';
+import { gradeOfType, readListFile, readListJournal, removeListJournal, writeListFile } from './list-file.js';
+import type { DatedEntry, ListedName } from './matched-list.js';
+import { MatchedList } from './matched-list.js';
+import { listingIn, RemovedNames, SITE_AUDIENCE } from './removed-names.js';
 
 const PAGE = 5000;
 /** Further behind than this many pages, the whole list is the shorter way. */
 const MOST_PAGES = 10;
-const LONGEST_NAME = 253;
+/** A resolver follows a large import page by page, because a download needs room for two lists on each of two threads. */
+const MOST_PAGES_FOR_RESOLVER = 1000;
 
-/**
- * The sensor's own copy of the list, so that matching needs no lookup to leave the site. It holds the names that pass
- * the profile's filter, and applies the profile's entries as `decide` does.
- */
-export class ListCopy {
-  names: NameSet = new NameSet();
-  /** Nothing until there is a copy. */
+/** One step of a list: from a cursor to the next, with the changes in between or a new profile. */
+export interface ListStep {
+  from: string | undefined;
   cursor: string | undefined;
-  /** When the copy was last known to be current, in Unix seconds. */
-  checkedAt: number = 0;
+  changes: ListingChange[];
+  profile?: { now: SensorProfile | undefined };
+}
+
+/** A resolver's share in following the list. */
+export interface ListWatcher {
+  onStep(step: ListStep): void;
+  onDownload(): void;
+}
+
+/** The sensor's own copy of the list, so that matching needs no lookup to leave the site. It holds what passes the profile's filter. */
+export class ListCopy extends MatchedList {
+  listings: Listings = Listings.empty(1);
+  /** Nothing until there is a copy. It is empty for a sensor that may not have the list yet. */
+  cursor: string | undefined;
+  profile: SensorProfile | undefined;
   readonly removed: RemovedNames = new RemovedNames();
-  /** Called when a name starts to count at this site. With no name, any may have. */
-  onListed: (name?: string) => void = () => undefined;
+  /** With a watcher, the copy also holds the addresses that block names. */
+  watcher: ListWatcher | undefined;
+  private checked: number = 0;
   private filter: string | undefined;
-  private profile: SensorProfile | undefined;
-  private overlay: Overlay = Overlay.NONE;
   private savedVersion: string | undefined;
 
-  constructor(private readonly clock: Clock) {}
+  constructor(private readonly clock: Clock) {
+    super();
+  }
 
   /** A saved copy lets the sensor start while the server is down. */
   static load(directory: string | undefined, clock: Clock): ListCopy {
     const copy = new ListCopy(clock);
     const saved = directory && readListFile(directory);
     if (!saved) return copy;
-    const { profile, ...rest } = saved;
-    Object.assign(copy, rest);
-    copy.applyEntries(profile);
+    const { cursor, checkedAt, filter, listings, profile } = saved;
+    Object.assign(copy, { cursor, checked: checkedAt, filter, listings });
+    copy.take({ from: cursor, cursor, changes: [], profile: { now: profile } });
     copy.savedVersion = copy.version;
+    for (const step of readListJournal(directory)) if (step.from === copy.cursor) copy.take(step);
     return copy;
   }
 
-  /** The same for the same names and entries. */
   get version(): string {
     return `${this.cursor} ${this.filter} ${this.overlay.key}`;
   }
 
-  /** Whether the site has itself allowed or blocked a name. */
-  hasEntry(name: string): boolean {
-    return this.overlay.entryFor(name) !== undefined;
+  get checkedAt(): number {
+    return this.checked;
   }
 
-  /** When the site began to allow a name, in Unix seconds. Nothing if it doesn't allow the name. */
-  allowedSince(name: string): number | undefined {
-    const entry = this.overlay.entryFor(name.slice(-LONGEST_NAME));
-    return entry?.kind === 'allow' ? (this.profile?.allowed_at?.[entry.name] ?? 0) : undefined;
-  }
-
-  /** A quick test, which is false for nearly all names that `listingFor` would find nothing for. */
   mayHaveListed(name: string): boolean {
-    return this.names.nearest(name) !== undefined || this.removed.covers(name);
-  }
-
-  /** The nearest name at or above this one that was listed at that second, or else one that was listed later. */
-  listingFor(name: string, second: number): ListedName | undefined {
-    const { names, removed } = this;
-    if (!names.nearest(name) && !(second < removed.latest && removed.covers(name))) return undefined;
-    const listings = lineageOf(name.slice(-LONGEST_NAME))
-      .flatMap((domain) => [
-        names.has(domain) ? { domain, listedAt: names.listedAt(domain) } : undefined,
-        removed.listingOf(domain, second),
-      ])
-      .filter((listing) => listing !== undefined);
-    const listing = listings.find(({ listedAt }) => listedAt <= second) ?? listings[0];
-    const allowedSince = listing && this.allowedSince(name);
-    if (!listing || allowedSince === undefined) return listing;
-    // An allow doesn't undo a lookup that ran into the listing before the allow was made.
-    return listing.listedAt <= second && second < allowedSince ? listing : undefined;
+    return this.listings.mayCover(name) || this.removed.covers(name);
   }
 
   save(directory: string): void {
-    const { cursor, checkedAt, filter, profile, names } = this;
-    if (!cursor || this.version === this.savedVersion) return;
-    replaceFile(join(directory, LIST_FILE), listFileOf({ cursor, checkedAt, filter, profile, names }));
+    const { cursor, checkedAt, filter, profile, listings } = this;
+    if (cursor === undefined) return;
+    if (this.version !== this.savedVersion) writeListFile(directory, { cursor, checkedAt, filter, profile, listings });
     this.savedVersion = this.version;
+    removeListJournal(directory);
   }
 
   async refresh(client: Client, profile: SensorProfile | undefined, signal: AbortSignal): Promise<void> {
     const began = this.now;
-    const filter = profile ? `${profile.type},${profile.min_confidence}` : 'none';
-    if (profile !== this.profile) this.applyEntries(profile);
+    const filter = `${profile ? `${profile.type},${profile.min_confidence}` : 'none'}${this.watcher ? ' and addresses' : ''}`;
+    if (profile !== this.profile)
+      this.take({ from: this.cursor, cursor: this.cursor, changes: [], profile: { now: profile } });
     if (filter !== this.filter || !(await this.follow(client, signal))) {
       await this.download(client, filter, signal);
       if (!(await this.follow(client, signal))) return;
     }
-    this.checkedAt = began;
+    this.checked = began;
+  }
+
+  /** For a resolver whose sensor may not have the list yet. The profile's own entries apply meanwhile. */
+  startEmpty(profile: SensorProfile | undefined): void {
+    this.take({ from: undefined, cursor: '', changes: [], profile: { now: profile } });
+    this.watcher?.onDownload();
+  }
+
+  protected listingsOf(domain: string, second: number): ListedName[] {
+    return [listingIn(this.listings, domain), this.removed.listingOf(domain, second)].filter(
+      (own) => own !== undefined,
+    );
   }
 
   private get now(): number {
     return Math.floor(this.clock() / SECOND);
   }
 
-  private applyEntries(profile: SensorProfile | undefined): void {
-    const entries = (kind: EntryKind) => (profile?.[`${kind}s`] ?? []).map((domain) => ({ domain, kind }));
-    const before = this.overlay;
-    this.profile = profile;
-    this.overlay = new Overlay(profile ? hash('sha1', JSON.stringify(profile)) : '', [
-      ...entries('allow'),
-      ...entries('block'),
-    ]);
-    for (const name of before.allows) if (!this.overlay.allows.has(name)) this.onListed(name);
+  private take(step: ListStep): void {
+    for (const change of step.changes) this.listings.apply(change);
+    this.finishStep(step);
+  }
+
+  private finishStep(step: ListStep): void {
+    this.cursor = step.cursor;
+    if (step.profile) {
+      this.profile = step.profile.now;
+      this.setEntries(this.profile ? hash('sha1', JSON.stringify(this.profile)) : '', entriesOf(this.profile));
+    }
+    this.watcher?.onStep(step);
   }
 
   private async download(client: Client, filter: string, signal: AbortSignal): Promise<void> {
-    const names = new NameSet();
+    const listings = Listings.empty(1);
     const isSameFilter = filter === this.filter;
-    let second = 0;
-    const take = (lines: string[]): void => {
+    let [second, grade] = [0, 0];
+    const takeLines = (lines: string[]): void => {
       const { now } = this;
       for (const line of lines) {
-        const space = line.indexOf(' ');
-        if (space >= 0) second = Number(line.slice(space + 1));
-        const name = space < 0 ? line : line.slice(0, space);
-        const known = this.names.has(name)
-          ? this.names.listedAt(name) || second
-          : this.listingTime(second, isSameFilter);
-        names.add(name, Math.min(known, now));
+        const [value = '', time, type] = line.includes(' ') ? line.split(' ') : [line];
+        if (time) [second, grade] = [Number(time), gradeOfType(type)];
+        const held = listingIn(this.listings, value);
+        const listedAt = held ? held.listedAt || second : this.listingTime(second, isSameFilter);
+        listings.apply({ value, audiences: BIT_OF[SITE_AUDIENCE], grade, listedAt: Math.min(listedAt, now) });
       }
     };
-    this.cursor = await client.sensorList(take, { times: true, signal });
-    if (isSameFilter) this.removed.addReplacedList(this.names, this.now);
-    this.names = names;
-    this.filter = filter;
+    const cursor = await client.sensorList(takeLines, { times: true, types: true, signal });
+    // The addresses are from a later moment than the cursor. Following the log from the cursor only repeats some changes.
+    if (this.watcher) await client.sensorList(takeLines, { kind: 'address', signal });
+    if (isSameFilter) this.removed.addReplacedList(this.listings, this.now);
+    [this.listings, this.cursor, this.filter] = [listings, cursor, filter];
+    this.watcher?.onDownload();
     this.onListed();
   }
 
   /** Tells whether it caught up. */
   private async follow(client: Client, signal: AbortSignal): Promise<boolean> {
-    const updates = Boolean(this.profile?.min_confidence);
+    const kind: KindName[] = this.watcher ? ['domain', 'address'] : ['domain'];
+    const wanted = { limit: PAGE, updates: Boolean(this.profile?.min_confidence), times: true, kind, signal };
     try {
-      for (let page = 0; page < MOST_PAGES; page++) {
-        const { data, next, more } = await client.changes(this.cursor ?? '', {
-          limit: PAGE,
-          updates,
-          times: true,
-          signal,
-        });
-        for (const change of data) this.apply(change);
-        this.cursor = next;
+      for (let page = 0; page < (this.watcher ? MOST_PAGES_FOR_RESOLVER : MOST_PAGES); page++) {
+        const { data, next, more } = await client.changes(this.cursor ?? '', wanted);
+        const changes = data.flatMap((change) => this.apply(change) ?? []);
+        if (next !== this.cursor) this.finishStep({ from: this.cursor, cursor: next, changes });
         if (!more) return true;
       }
     } catch (error) {
@@ -166,23 +170,32 @@ export class ListCopy {
     return false;
   }
 
-  private apply({ action, threat, at }: ChangesPage['data'][number]): void {
-    const { names, profile, now } = this;
-    const { domain, timestamp } = threat;
+  /** Gives what the change did to the copy, if anything. */
+  private apply({ action, threat, at }: ChangesPage<ThreatOfKind>['data'][number]): ListingChange | undefined {
+    const { listings, profile, now } = this;
+    const { kind, value, type, timestamp } = threat;
+    if (!KINDS[kind].blocksAnswersAs.includes(type)) return undefined;
     const secondOf = (time: string): number => Math.floor(Date.parse(time) / SECOND);
     const passes = !profile || passesFilter({ types: profile.type, minConfidence: profile.min_confidence }, threat);
-    if (action !== 'removed' && passes) {
-      if (names.has(domain)) return;
-      names.add(domain, Math.min(this.listingTime(secondOf(timestamp), action === 'added'), now));
-      this.onListed(domain);
-    } else if (names.has(domain)) {
-      if (at) this.removed.add({ domain, listedAt: names.listedAt(domain) }, Math.min(secondOf(at), now));
-      names.delete(domain);
-    }
+    const isListed = action !== 'removed' && passes;
+    const held = listingIn(listings, value);
+    if (kind === 'domain' && isListed === (held !== undefined)) return undefined;
+    const listedAt = Math.min(this.listingTime(secondOf(timestamp), action === 'added'), now);
+    const change = { value, audiences: BIT_OF[SITE_AUDIENCE], grade: isListed ? gradeOfType(type) : 0, listedAt };
+    listings.apply(change);
+    if (held && at) this.removed.add(held, Math.min(secondOf(at), now));
+    if (isListed && kind === 'domain') this.onListed(value);
+    return change;
   }
 
   /** A name that is new to the server's list was listed after the last check, whatever the server's clock says. */
   private listingTime(stated: number, isNewToList: boolean): number {
-    return isNewToList ? Math.max(stated, this.checkedAt) : stated;
+    return isNewToList ? Math.max(stated, this.checked) : stated;
   }
+}
+
+export function entriesOf(profile: SensorProfile | undefined): DatedEntry[] {
+  const entries = (kind: EntryKind): DatedEntry[] =>
+    (profile?.[`${kind}s`] ?? []).map((domain) => ({ domain, kind, since: profile?.allowed_at?.[domain] ?? 0 }));
+  return [...entries('allow'), ...entries('block')];
 }

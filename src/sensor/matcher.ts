@@ -1,4 +1,4 @@
-import type { Outcome } from '../core/alert.js';
+import type { BlockCause } from '../core/block-link.js';
 import { remember } from '../core/collections.js';
 import { normalise } from '../core/normalise.js';
 import type { ThreatType } from '../core/threat.js';
@@ -7,11 +7,11 @@ import type { Finding, Lookup, Query, Sink } from '../formats/logs/events.js';
 import type { Collector } from './collector.js';
 import type { Disclosed, Disclosure } from './disclosure.js';
 import type { History } from './history/history.js';
+import type { LocalOutcome } from './history/hits.js';
 import type { PastLookups } from './history/lookups.js';
-import type { ListCopy } from './list-copy.js';
 import { hitsAmong } from './look-back.js';
+import type { ListedName, MatchedList } from './matched-list.js';
 import { type Half, Pairing } from './pairing.js';
-import type { ListedName } from './removed-names.js';
 import type { LocalSite } from './site.js';
 import type { SensorState } from './state.js';
 
@@ -22,12 +22,14 @@ const BLOCKS_WITHOUT_QUERY = 100;
 const STILL_PAIRING: number = 10 * SECOND;
 
 export interface MatcherParts {
-  list: ListCopy;
+  list: MatchedList;
   history: History;
   collector: Collector;
   disclosure: Disclosure;
   state: SensorState;
   site: LocalSite;
+  /** Whether lookups come from the filtering resolver, which blocks by the very list that they are matched against. */
+  isFiltered?: boolean;
 }
 
 /** Sorts each lookup into a hit or the history, and finds hits in the history once their names are listed. */
@@ -49,6 +51,22 @@ export class Matcher implements Sink {
     const listing = list.listingFor(name, secondOf(time));
     if (listing) this.pairing.query(halfOf(name, listing, client, time));
     else history.lookups.add(name, client, time, list.allowedSince(name) === undefined ? 'asked' : 'allowed');
+  }
+
+  /** A query that the filtering resolver answered. It says itself what it blocked, so no lines have to be paired. */
+  filtered({ name, client: given, time }: Query, cause: BlockCause | undefined): void {
+    const { list, history, collector } = this.parts;
+    const client = history.clients.note(given);
+    if (cause?.reason === 'address') {
+      if (normalise(name).kind === 'domain') this.hit(name, client, 'address', time, cause.type);
+    } else if (cause?.type) {
+      this.hit(cause.via, client, 'blocked', time);
+      collector.lookup({ outcome: 'blocked', name, time }, cause.via);
+      if (cause.reason === 'listed') return;
+    }
+    history.lookups.add(name, client, time, list.allowedSince(name) === undefined ? 'asked' : 'allowed');
+    // The name was listed while this lookup was on its way here, so the search for it may be over already.
+    if (list.listingFor(name, secondOf(time))) history.noteListed(list.checkedAt, name);
   }
 
   hostName(client: string, name: string): void {
@@ -96,15 +114,17 @@ export class Matcher implements Sink {
 
   /** Searches some of the history for names that have joined the list. All that was read must have been committed. */
   lookBack(hasTime: () => boolean): void {
-    const { history, list, state } = this.parts;
+    const { history, list, state, isFiltered } = this.parts;
     const { blindFrom } = history;
     history.lookBack({
       hasTime,
       mayMatch: (name) => list.mayHaveListed(name),
       listingOf({ name, kind, first, last }): ListedName | undefined {
         // The list is checked just before each read, so a lookup that was marked by then was truly allowed.
-        if (kind === 'allowed' && last <= blindFrom + 1) return undefined;
+        if (kind === 'allowed' && (isFiltered || last <= blindFrom + 1)) return undefined;
         const listing = list.listingFor(name, first);
+        // The resolver would have blocked a lookup that came after the listing, so one in the same second came before it.
+        if (listing && isFiltered) listing.listedAt++;
         return listing && last >= listing.listedAt && last * SECOND <= state.blocksKeptFrom ? undefined : listing;
       },
       onFound: (found) => this.countPast(found, blindFrom),
@@ -115,8 +135,9 @@ export class Matcher implements Sink {
   }
 
   /** Call it within the history's commit. */
-  takeHits(isCaughtUp: boolean): Disclosed {
+  takeHits(isCaughtUp: boolean, maySend: boolean): Disclosed {
     this.saveUnpaired();
+    if (!maySend) return { hits: [], blocks: [], withheld: undefined };
     return this.parts.disclosure.takeUnsent(isCaughtUp);
   }
 
@@ -154,7 +175,7 @@ export class Matcher implements Sink {
     this.hit(domain, client, isEarlier ? 'earlier' : 'reached', time);
   }
 
-  private hit(domain: string, client: string, outcome: Outcome, time: number, type?: ThreatType): void {
+  private hit(domain: string, client: string, outcome: LocalOutcome, time: number, type?: ThreatType): void {
     const second = secondOf(time);
     this.parts.history.hits.add({ domain, client, outcome, type, first: second, last: second, count: 1 });
   }

@@ -2,14 +2,16 @@ import { copyFileSync, existsSync, mkdtempSync, readFileSync, rmSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { NameSet } from '../core/name-table.js';
-import { replaceFile } from '../formats/writers/replace-file.js';
-import { LIST_FILE, listFileOf } from './list-file.js';
+import { Listings } from '../core/listings.js';
+import type { HashSeeds } from '../core/name-table.js';
+import { emptyTable, NameTable } from '../core/name-table.js';
+import { gradeOfType, writeListFile } from './list-file.js';
 import { newState, readStateFile, STATE_FILE, saveState } from './state.js';
 
 /** Releases 0.1 and 0.2 both wrote version 1 of the state, with the list in this file. */
 const OLD_LIST_FILE = 'list-1.bin';
 const OLD_HEADER_SIZE = 128;
+const OLD_SEEDS: HashSeeds = [0x811c9dc5, 0x2545f491];
 
 /** Brings the state that an earlier release wrote up to date. It is safe to stop at any point and run again. */
 export function migrateState(directory: string): void {
@@ -48,9 +50,15 @@ function migrateList(directory: string): void {
     const words = new Uint32Array(tables.buffer, tables.byteOffset, tables.length / 4);
     // Release 0.1 wrote no profile in the header, and no listing times after the hashes.
     const hashes = madeFor ? (2 * words.length) / 3 : words.length;
-    const names = new NameSet(words.subarray(0, hashes), madeFor ? words.subarray(hashes) : undefined);
+    const table = new NameTable(emptyTable(2, OLD_SEEDS));
+    for (let slot = 0; slot < hashes; slot += 2) {
+      const [first, second = 0] = words.subarray(slot, slot + 2);
+      // The old list has no types. Its names count as malware until the list has been fetched again.
+      if (first) table.rowForHash(first, second).set([gradeOfType(undefined), words[hashes + slot / 2] ?? 0]);
+    }
+    const listings = new Listings({ table: table.data, prefixes: [[], []] });
     // With no filter named, the whole list is fetched once more, now with the names that the profile's entries cover.
-    replaceFile(join(directory, LIST_FILE), listFileOf({ cursor, checkedAt: Number(checkedAt), names }));
+    writeListFile(directory, { cursor, checkedAt: Number(checkedAt), listings });
   }
   rmSync(path);
 }

@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Batch } from '../contract/reports.js';
 import type { History } from './history/history.js';
-import type { ListCopy } from './list-copy.js';
 import { Spool } from './spool.js';
 import { type SensorState, STATE_FILE, saveState } from './state.js';
 import type { Uplink } from './uplink.js';
@@ -14,7 +13,6 @@ export interface Outbox {
   /** Keeps the history and some batches along with the checkpoints of the lines that they came from. */
   commit(takeBatches: () => Batch[]): void;
   deliver(most: number): Promise<void>;
-  saveList(): void;
 }
 
 interface Commit {
@@ -26,7 +24,7 @@ export interface OutboxParts {
   directory: string;
   state: SensorState;
   history: History;
-  list: ListCopy;
+
   uplink: Uplink;
   /** In bytes. */
   limit: number;
@@ -36,7 +34,7 @@ export interface OutboxParts {
  * A commit goes to the history first, then its batches to the spool, and last its checkpoints to the state. After a
  * crash, the history's copy finishes it. With no history on disk, its lines are read again.
  */
-export function spoolingOutbox({ directory, state, history, list, uplink, limit }: OutboxParts): Outbox {
+export function spoolingOutbox({ directory, state, history, uplink, limit }: OutboxParts): Outbox {
   const hasState = existsSync(join(directory, STATE_FILE));
   const spool = new Spool(directory, hasState ? state.lastBatch : undefined);
   state.lastBatch = Math.max(state.lastBatch, spool.newest);
@@ -74,7 +72,6 @@ export function spoolingOutbox({ directory, state, history, list, uplink, limit 
       broken = false;
     },
     deliver: (most) => uplink.deliver(spool, most),
-    saveList: () => list.save(directory),
   };
 }
 
@@ -84,6 +81,5 @@ export function dryOutbox(history: History, onBatch: ((batch: Batch) => void) | 
     isFull: false,
     commit: (takeBatches) => void history.commit(takeBatches).map((batch) => onBatch?.(batch)),
     deliver: async () => undefined,
-    saveList: () => undefined,
   };
 }

@@ -24,6 +24,9 @@ export interface OwnershipOptions {
   saves: boolean;
 }
 
+/** The state directory belongs to another sensor than the token does. */
+export class ForeignState extends Failure {}
+
 /** Whose a state directory is. Another sensor would skip the lines that it has passed, and deliver its batches. */
 export class Ownership {
   private readonly path: string;
@@ -49,7 +52,7 @@ export class Ownership {
     const { saved, path } = this;
     const { directory, saves } = this.options;
     if (saved && saved.id !== id) {
-      throw new Failure(
+      throw new ForeignState(
         `${directory} holds the state of sensor ${excerpt(saved.id)} of ${saved.server}, but the token is of ${excerpt(id)} of ${this.own.server}; give each sensor its own --state. If this one replaces the other, remove ${path} to carry on from its place in the logs.`,
       );
     }

@@ -20,8 +20,8 @@ export class Reader {
     private readonly state: SensorState,
   ) {}
 
-  read({ log, header, bytes }: Chunk): void {
-    let read = this.readers.get(log);
+  read({ log, header, bytes, readLine }: Chunk): void {
+    let read = readLine ?? this.readers.get(log);
     if (!read) {
       read = logReader(this.sink, this.site);
       this.readers.set(log, read);

@@ -7,22 +7,18 @@ import { Failure } from '../core/failure.js';
 import { excerpt } from '../core/text.js';
 import { type Clock, SECOND } from '../core/time.js';
 import type { Site } from '../formats/logs/events.js';
-import { Agent } from './agent.js';
-import { fileInput, joinInputs, streamInput } from './chunks.js';
-import { Collector } from './collector.js';
+import { fileInput, type Input, streamInput } from './chunks.js';
 import type { DetectorName } from './detectors/detector.js';
-import { Detectors } from './detectors/index.js';
 import type { Sharing } from './disclosure.js';
-import { Disclosure } from './disclosure.js';
-import { History, type HistoryLimits } from './history/history.js';
+import type { HistoryLimits } from './history/history.js';
 import { ListCopy } from './list-copy.js';
 import { pathsOf } from './log-files.js';
-import { Matcher } from './matcher.js';
 import { migrateState, withMigratedCopy } from './migrate.js';
-import { dryOutbox, spoolingOutbox } from './outbox.js';
 import { Ownership } from './ownership.js';
-import { Reader } from './reader.js';
+import { runAgent } from './run-agent.js';
+import type { LocalSite } from './site.js';
 import { localSite } from './site.js';
+import type { SensorState } from './state.js';
 import { loadState, lockState } from './state.js';
 import { Tailer } from './tailer.js';
 import { Uplink } from './uplink.js';
@@ -70,66 +66,41 @@ export async function runSensor(options: SensorOptions): Promise<SensorSummary> 
   if (Array.isArray(input)) checkFiles(input, once, site);
   const directory = onBatch ? undefined : options.state;
   const unlock = directory ? lockState(directory) : undefined;
-  let history: History | undefined;
   try {
     const load = (from?: string) => ({ state: loadState(from, clock()), list: ListCopy.load(from, clock) });
     if (directory) migrateState(directory);
     const { state, list } = options.state && !directory ? withMigratedCopy(options.state, load) : load(directory);
-    history = new History(directory, options.history ?? NO_HISTORY, clock);
-    const collector = new Collector(site);
-    const disclosure = new Disclosure(history, state, site, options);
-    const matcher = new Matcher({ list, history, collector, disclosure, state, site });
-    const detectors = new Detectors(options.detectors, matcher, {
-      site,
-      report: (finding) => matcher.detected(finding),
-      isListed: (name) => list.names.nearest(name) !== undefined,
-    });
-    const onWatch = (domains: string[]): void => {
-      state.watch = domains;
-      detectors.watch(domains);
-    };
-    onWatch(state.watch);
-    const reader = new Reader(detectors, site, state);
-
-    const onChange = (fault: string | undefined): void => {
-      if (!once)
-        say(
-          fault ? `${fault}; check --server. Trying again, and losing nothing meanwhile.` : 'The server answers again.',
-        );
-    };
+    const onChange = (fault: string | undefined): unknown => once || say(describeServerFault(fault));
     const client = server && token ? new Client({ server, key: token, timeout: 20 * SECOND }) : undefined;
     const uplink = client && new Uplink(client, ownershipOf(options), site.monotonic, signal, onChange, site.warn);
-    const outbox =
-      directory && uplink
-        ? spoolingOutbox({ directory, state, history, list, uplink, limit: options.spoolLimit })
-        : dryOutbox(history, onBatch);
-    // After the outbox, which may have moved the checkpoints on.
-    const logs =
-      'pipe' in input ? streamInput(input) : fileInput(new Tailer(input, state, site), site, once, once && !directory);
-    const tap = options.dnstap && (await (await import('./dnstap/index.js')).dnstapInput(options.dnstap, site));
-
-    await new Agent({
-      input: tap ? joinInputs([logs, tap]) : logs,
-      reader,
-      matcher,
-      history,
-      collector,
-      list,
-      uplink,
-      outbox,
-      site,
-      once,
-      detectors,
-      sendsHealth: !onBatch,
-      onWatch,
-      onReading: options.onReading,
-      signal,
-    }).run();
-    return { lines: Object.fromEntries(reader.lines), delivered: uplink?.delivered ?? 0 };
+    const lines = await runAgent({
+      ...{ ...options, directory, state, list, site, uplink },
+      history: options.history ?? NO_HISTORY,
+      following: uplink && {
+        hasCopy: Boolean(list.cursor),
+        refresh: () => uplink.refresh(list, client),
+        save: () => directory && list.save(directory),
+      },
+      openLogs: () => openLogs(options, state, site),
+      onCaughtUp: () => list.removed.dropReplacedList(),
+    });
+    return { lines, delivered: uplink?.delivered ?? 0 };
   } finally {
-    history?.close();
     unlock?.();
   }
+}
+
+export function describeServerFault(fault: string | undefined): string {
+  return fault ? `${fault}; check --server. Trying again, and losing nothing meanwhile.` : 'The server answers again.';
+}
+
+export async function openLogs(options: SensorOptions, state: SensorState, site: LocalSite): Promise<Input[]> {
+  const { input, dnstap, once, onBatch } = options;
+  const logs =
+    'pipe' in input
+      ? streamInput(input)
+      : fileInput(new Tailer(input, state, site), site, once, once && Boolean(onBatch));
+  return dnstap ? [logs, await (await import('./dnstap/index.js')).dnstapInput(dnstap, site)] : [logs];
 }
 
 function ownershipOf({ state: directory, server, token, onBatch }: SensorOptions): Ownership | undefined {
@@ -137,7 +108,7 @@ function ownershipOf({ state: directory, server, token, onBatch }: SensorOptions
   return new Ownership({ directory, server, token, saves: !onBatch });
 }
 
-function checkFiles(patterns: readonly string[], once: boolean, site: Site): void {
+export function checkFiles(patterns: readonly string[], once: boolean, site: Site): void {
   for (const pattern of patterns) {
     const paths = pathsOf(pattern).filter((path) => existsSync(path));
     const shown = excerpt(pattern, 300);

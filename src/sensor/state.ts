@@ -83,6 +83,8 @@ function damaged(path: string): Failure {
   return new Failure(`${path} is damaged; remove it to read the logs again from the top.`);
 }
 
+export class StateInUse extends Failure {}
+
 /** Two sensors on one state would each send the same lines. Gives the way to let go. */
 export function lockState(directory: string): () => void {
   const path = join(directory, 'lock');
@@ -91,12 +93,14 @@ export function lockState(directory: string): () => void {
     const holder = existsSync(path) ? readFileSync(path, 'utf8') : '';
     const pid = Number.parseInt(holder, 10);
     if (pid !== process.pid && holder === identityOf(pid)) {
-      throw new Failure(`Another sensor (process ${pid}) is using ${directory}; give each its own --state.`);
+      throw new StateInUse(`Another sensor (process ${pid}) is using ${directory}; give each its own --state.`);
     }
     rmSync(path, { force: true });
     writeFileSync(path, identityOf(process.pid) ?? '', { flag: 'wx' });
   } catch (error) {
     if (error instanceof Failure) throw error;
+    // Nothing can be saved on a full disk anyway, and a resolver must still be able to start with its saved list.
+    if (codeOf(error) === 'ENOSPC') return () => rmSync(path, { force: true });
     throw new Failure(
       `The state directory ${directory} can't be used (${causeOf(error)}); choose another with --state.`,
     );

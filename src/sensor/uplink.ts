@@ -13,6 +13,8 @@ import type { Spool } from './spool.js';
 /** The server will never take this batch, however often it is sent. */
 const REFUSED = [400, 413, 422];
 
+export type SensorServer = Pick<Client, 'sensorHealth' | 'sensorOrders' | 'report'>;
+
 /** The sensor's side of the talk with the server. While the server is away, every call returns at once. */
 export class Uplink {
   /** Why the server is away, if it is. */
@@ -25,7 +27,7 @@ export class Uplink {
   private awaitsApproval: boolean = false;
 
   constructor(
-    private readonly client: Client,
+    private readonly client: SensorServer,
     private readonly ownership: Ownership | undefined,
     private readonly monotonic: Monotonic,
     private readonly signal: AbortSignal,
@@ -48,10 +50,15 @@ export class Uplink {
   }
 
   /** Tells whether the copy is current, or can't be had because the sensor isn't approved. */
-  refresh(list: ListCopy): Promise<boolean> {
+  refresh(list: ListCopy, client: Client): Promise<boolean> {
+    return this.attemptWithList(() => this.follow(list, client));
+  }
+
+  /** Like `attempt`, for calls that a sensor is refused until it is approved. */
+  attemptWithList(call: () => Promise<void>): Promise<boolean> {
     return this.attempt(async () => {
       try {
-        await this.follow(list);
+        await call();
         if (this.awaitsApproval) this.warn('This sensor is approved now, and has the list.');
         this.awaitsApproval = false;
       } catch (error) {
@@ -68,8 +75,8 @@ export class Uplink {
     }
   }
 
-  private async follow(list: ListCopy): Promise<void> {
-    const { client, signal } = this;
+  private async follow(list: ListCopy, client: Client): Promise<void> {
+    const { signal } = this;
     this.orders ??= await client.sensorOrders({ signal });
     const [{ profile }, before] = [this.orders, list.cursor];
     await list.refresh(client, profile, signal);
@@ -96,7 +103,8 @@ export class Uplink {
     }
   }
 
-  private async attempt(call: () => Promise<void>): Promise<boolean> {
+  /** Tells whether the call was made and worked. After a failure, no call is made until a pause has passed. */
+  async attempt(call: () => Promise<void>): Promise<boolean> {
     if (this.monotonic() < this.retryAt || this.signal.aborted) return false;
     try {
       if (this.isStateInDoubt) this.ownership?.confirm(await this.client.sensorOrders({ signal: this.signal }));

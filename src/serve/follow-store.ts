@@ -6,6 +6,7 @@ import { publishPending } from '../ingest/editions.js';
 import type { Dependencies } from '../jobs/dependencies.js';
 import { PieceCache } from '../publish/lists/piece-cache.js';
 import { Publisher } from '../publish/publisher.js';
+import type { IndexObserver } from '../replica/index/keeper.js';
 import { Replica } from '../replica/replica.js';
 import { answerRollCall } from '../store/roll-call.js';
 import { renewAfterRollback } from '../store/rollback.js';
@@ -20,8 +21,9 @@ export async function followStore(
   store: Store,
   { clock, log, jobs }: Dependencies,
   cacheDirectory?: string,
+  observer?: IndexObserver,
 ): Promise<Publisher> {
-  const replica = await Replica.load(store, clock);
+  const replica = await Replica.load(store, clock, observer && [observer]);
   const cache = new PieceCache({ directory: cacheDirectory });
   jobs.onStop(() => void cache.close());
   const publisher = new Publisher(store, replica, {

@@ -1,6 +1,5 @@
-import { isWildcard } from '../core/address.js';
-import { endpoint, hostAndPort } from '../core/endpoint.js';
-import { reachableAddress } from '../dns/transport/machine-addresses.js';
+import { hostAndPort } from '../core/endpoint.js';
+import { reachableEndpoint } from '../dns/transport/machine-addresses.js';
 import type { Dependencies } from '../jobs/dependencies.js';
 import type { Publisher } from '../publish/publisher.js';
 import { Zones } from '../publish/zones/zones.js';
@@ -28,9 +27,4 @@ export async function serveZones(
     : undefined;
   if (dnsAt !== publisher.replica.state.dnsAt) await store.write((session) => updateState(session, { dnsAt }));
   return server && { stop: () => server.stop(), counts: () => server.counts(), secondaries: () => zones.secondaries() };
-}
-
-async function reachableEndpoint(dns: string, ownUrl: string): Promise<string> {
-  const [host, port] = hostAndPort(dns);
-  return isWildcard(host) ? endpoint(await reachableAddress(ownUrl, host === '::'), port) : dns;
 }

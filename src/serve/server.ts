@@ -8,6 +8,7 @@ import { hashOf } from '../access/secrets.js';
 import { Dispatcher } from '../consumers/webhooks/dispatcher.js';
 import { messageOf } from '../core/failure.js';
 import type { PolicyValues } from '../core/policy.js';
+import { resolverSettingsFrom } from '../dns/resolver/filter-settings.js';
 import { createIngest } from '../ingest/ingest.js';
 import { BackgroundTasks } from '../jobs/background.js';
 import type { Dependencies } from '../jobs/dependencies.js';
@@ -21,6 +22,9 @@ import { isLeased, SERVER_LEASE, takeLease } from '../store/leases.js';
 import { allowForRollback } from '../store/rollback.js';
 import { updateState } from '../store/state.js';
 import type { Session, Store } from '../store/store.js';
+import { NodeFilter } from './filter/node-filter.js';
+import type { FilterSettings } from './filter/serve-filter.js';
+import { serveFilter } from './filter/serve-filter.js';
 import { answerCommands, followStore } from './follow-store.js';
 import type { ConnectionLimits } from './http/app.js';
 import { Proxies } from './http/proxies.js';
@@ -32,7 +36,13 @@ import { serveZones, type ZoneSettings } from './serve-zones.js';
 import { startJobs } from './start-jobs.js';
 import { VERSION } from './version.js';
 
-export interface ServerSettings extends FeedSettings, MailSettings, BillingSettings, ConnectionLimits, ZoneSettings {
+export interface ServerSettings
+  extends FeedSettings,
+    MailSettings,
+    BillingSettings,
+    ConnectionLimits,
+    ZoneSettings,
+    FilterSettings {
   host: string;
   port: number;
   publicUrl?: string;
@@ -102,10 +112,14 @@ export async function startServer(
     await store.write((session) =>
       updateState(session, { servedAt: ownUrl, pinnedPolicy: JSON.stringify(settings.pinnedPolicy) }),
     );
+    const resolverSettings = resolverSettingsFrom(settings, 'serve');
+    const filter = resolverSettings && new NodeFilter(resolverSettings, settings.data, log);
+    started.push(() => filter?.stop());
     const live = await followStore(
       store,
       dependencies,
       settings.demo ? undefined : settings.databaseUrl ? tmpdir() : settings.data,
+      filter,
     );
     const credentials = new Credentials(store);
     live.replica.on('known', (state, before) => state.accessVersion !== before.accessVersion && credentials.forget());
@@ -125,10 +139,13 @@ export async function startServer(
       () => dns?.stop(),
     );
 
+    // A demo's store has other profiles than the data directory's, whose histories must be left alone.
+    if (!settings.demo) await serveFilter(filter, settings, { ingest, live, serviceUrl: ownUrl }, dependencies);
     let sandbox: Promise<Publisher> | undefined;
     const services: Services = {
       live,
       dns,
+      resolver: filter?.resolver,
       sandbox: () => (sandbox ??= startSandbox(dependencies)),
       ingest,
       background,
@@ -158,6 +175,7 @@ export async function startServer(
     startJobs(services, background, webhooks, dependencies);
     started.push(async () => {
       const closed = listener.close();
+      live.sensorNews.close();
       for (const stream of [...live.streams, ...((await sandbox)?.streams ?? [])]) stream.endAll();
       await closed;
       await Promise.all([jobs.stop(), background.stop()]);

@@ -10,7 +10,7 @@ import type { Dependencies } from '../jobs/dependencies.js';
 import { MAINTENANCE, type MaintenanceJob } from '../jobs/maintenance.js';
 import { expireEntries } from '../operations/admin/profile-entries.js';
 import { AlertMailer } from '../operations/mail/alert-mail.js';
-import { tellOfFaults } from '../operations/mail/fault-mail.js';
+import { outages, resolverNotices, tellOfFaults } from '../operations/mail/fault-mail.js';
 import { Postbox } from '../operations/mail/postbox.js';
 import { dropOldAppeals } from '../operations/review.js';
 import { allFeeds } from '../store/feeds.js';
@@ -75,7 +75,11 @@ export function startJobs(
     lead(
       10 * SECOND,
       'mailing faults',
-      (signal) => Math.abs(clock() - startedAt) > 10 * MINUTE && tellOfFaults(postbox, signal),
+      async (signal) =>
+        Math.abs(clock() - startedAt) > 10 * MINUTE && tellOfFaults(postbox, await outages(postbox), signal),
+    );
+    lead(5 * SECOND, "mailing the resolver's notices", async (signal) =>
+      tellOfFaults(postbox, await resolverNotices(postbox), signal),
     );
   }
   if (billing) lead(6 * HOUR, 'checking subscriptions', (signal) => billing.refreshAll(signal));

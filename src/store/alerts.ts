@@ -30,7 +30,17 @@ function named(session: Session, reader: AlertReader) {
     .leftJoin('sensors', 'sensors.id', 'sensorId')
     .leftJoin('accounts', 'accounts.id', 'alerts.owner')
     .select(['alerts.id', 'sensorId', 'owner', 'alerts.audience', 'domain', 'type', 'basis', 'outcome', 'urgency'])
-    .select(['count', 'domainCount', 'clientCount', 'clients', 'firstSeen', 'lastSeen', 'alerts.createdAt', 'handled'])
+    .select([
+      'count',
+      'domainCount',
+      'clientCount',
+      'clients',
+      'devices',
+      'firstSeen',
+      'lastSeen',
+      'alerts.createdAt',
+      'handled',
+    ])
     .select(['sensors.name as sensorName', 'email']);
 }
 

@@ -6,6 +6,7 @@ import { Guard, type GuardRule } from '../core/guard.js';
 import { kindOf } from '../core/kinds/index.js';
 import { knownRanges } from './known-ranges.js';
 import { prepared } from './prepared.js';
+import { bumpVersion } from './state.js';
 import type { Session } from './store.js';
 import type { StoredRule } from './tables/threats.js';
 
@@ -80,14 +81,19 @@ export function ruleKeyOf({ kind, value }: GuardRule): string {
   return kind === 'site' || kind === 'platform' || isName(value) ? treeKeyOf(value) : OTHER + value;
 }
 
-export function saveRules(
+export async function saveRules(
   session: Session,
   rules: readonly (GuardRule & Omit<StoredRule, 'key' | 'rank' | 'note'>)[],
 ): Promise<void> {
-  return session.upsert(
+  await noteAllowsAmong(session, rules);
+  await session.upsert(
     'guardRules',
     rules.map((rule) => ({ key: ruleKeyOf(rule), ...rule, rank: rule.rank ?? 0, note: rule.note ?? null })),
   );
+}
+
+async function noteAllowsAmong(session: Session, rules: readonly GuardRule[]): Promise<void> {
+  if (rules.some(({ kind }) => kind === 'allow')) await bumpVersion(session, 'allowsVersion');
 }
 
 export function rulesOfKind({ query }: Session, kind: 'allow' | 'release'): Promise<StoredRule[]> {
@@ -108,11 +114,9 @@ export function endedAllowRules({ query }: Session, now: number): Promise<Stored
 }
 
 /** Gives how many of them there were. */
-export async function deleteRules(
-  { query, among }: Session,
-  rules: readonly GuardRule[],
-  list: string = '',
-): Promise<number> {
+export async function deleteRules(session: Session, rules: readonly GuardRule[], list: string = ''): Promise<number> {
+  const { query, among } = session;
+  await noteAllowsAmong(session, rules);
   let deleted = 0;
   for (const [kind, own] of groupBy(rules, (rule) => rule.kind)) {
     const ofList = query.deleteFrom('guardRules').where((rule) => rule.and({ kind, list }));

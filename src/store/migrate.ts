@@ -15,6 +15,7 @@ import { principals } from './migrations/011-principals.js';
 import { history } from './migrations/012-history.js';
 import { peers } from './migrations/013-peers.js';
 import { kinds } from './migrations/014-kinds.js';
+import { resolver } from './migrations/015-resolver.js';
 import { createState } from './state.js';
 import type { SchemaWords, Session, Store } from './store.js';
 
@@ -38,6 +39,7 @@ export const MIGRATIONS: readonly Migration[] = [
   history,
   peers,
   kinds,
+  resolver,
 ];
 
 export interface MigrateOptions {

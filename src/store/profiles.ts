@@ -16,7 +16,7 @@ import type { Profile, ProfileEntry, ProfileFetch } from './tables/profiles.js';
 
 /** With what it takes from its account. The operator's own has none. */
 export type OwnedProfile = Profile & {
-  [Field in 'email' | 'plan' | 'audience' | 'operator' | 'suspended']: Account[Field] | null;
+  [Field in 'email' | 'plan' | 'audience' | 'operator' | 'suspended' | 'planEndedAt']: Account[Field] | null;
 };
 
 function profiles({ query }: Session) {
@@ -24,7 +24,7 @@ function profiles({ query }: Session) {
     .selectFrom('profiles')
     .leftJoin('accounts', 'accounts.id', 'accountId')
     .selectAll('profiles')
-    .select(['email', 'plan', 'audience', 'operator', 'suspended']);
+    .select(['email', 'plan', 'audience', 'operator', 'suspended', 'planEndedAt']);
 }
 
 export function allProfiles(session: Session): Promise<OwnedProfile[]> {
@@ -41,6 +41,18 @@ export function profilesOf(session: Session, accountId: string): Promise<OwnedPr
 
 export function findProfile(session: Session, id: string): Promise<OwnedProfile | undefined> {
   return profiles(session).where('profiles.id', '=', id).executeTakeFirst();
+}
+
+export function localProfile(session: Session): Promise<OwnedProfile | undefined> {
+  return profiles(session).where('isLocal', '=', 1).executeTakeFirst();
+}
+
+export function profileBySecret(
+  session: Session,
+  field: 'resolverId' | 'linkSecret',
+  value: string,
+): Promise<OwnedProfile | undefined> {
+  return profiles(session).where(field, '=', value).executeTakeFirst();
 }
 
 export function profileWithToken(session: Session, token: string): Promise<OwnedProfile | undefined> {
@@ -66,8 +78,20 @@ export async function takePlace(session: Session, profile: Profile, now: number)
 
 export async function deleteProfile(session: Session, id: string): Promise<void> {
   const { query } = session;
-  for (const table of ['profileEntries', 'profileFetches', 'profileRefusals'] as const)
+  for (const table of [
+    'profileEntries',
+    'profileFetches',
+    'profileRefusals',
+    'blockedLookups',
+    'allowRequests',
+    'deviceTests',
+  ] as const)
     await query.deleteFrom(table).where('profileId', '=', id).execute();
+  await query
+    .updateTable('sensors')
+    .set({ status: 'revoked' })
+    .where((row) => row.and({ profileId: id, isResolver: 1 }))
+    .execute();
   await query.updateTable('sensors').set({ profileId: null }).where('profileId', '=', id).execute();
   await query.deleteFrom('profiles').where('id', '=', id).execute();
   await noteRemovals(session, [id]);

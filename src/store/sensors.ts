@@ -56,3 +56,12 @@ export async function dropRevokedSensorsUnheardSince(session: Session, time: num
     (await ended.returning('id').execute()).map(({ id }) => id),
   );
 }
+
+/** The sensor that stands for the lookups that the server resolves for a profile. */
+export function resolverSensorOf({ query }: Session, profileId: string): Promise<Sensor | undefined> {
+  const own = query
+    .selectFrom('sensors')
+    .selectAll()
+    .where((row) => row.and({ profileId, isResolver: 1 }));
+  return own.where('status', '=', 'approved').executeTakeFirst();
+}

@@ -41,7 +41,7 @@ export async function updateState({ query }: Session, changes: Partial<State>): 
 
 export async function bumpVersion(
   { query }: Session,
-  version: 'accessVersion' | 'sourcesVersion' | 'profilesVersion' | 'networksVersion' | 'rollCall',
+  version: 'accessVersion' | 'sourcesVersion' | 'profilesVersion' | 'networksVersion' | 'allowsVersion' | 'rollCall',
 ): Promise<void> {
   await query
     .updateTable('state')

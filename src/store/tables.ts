@@ -4,7 +4,15 @@ import type { Alert, Doubt, Mailing, Notice, SensorDay } from './tables/alerts.j
 import type { Bouncer, LostListing } from './tables/bouncers.js';
 import type { ConsumerCursor, Enrichment } from './tables/consumers.js';
 import type { Feed, FeedStepPart, NetworksPart } from './tables/feeds.js';
-import type { Profile, ProfileEntry, ProfileFetch, ProfileRefusal } from './tables/profiles.js';
+import type {
+  AllowRequest,
+  BlockedLookup,
+  DeviceTest,
+  Profile,
+  ProfileEntry,
+  ProfileFetch,
+  ProfileRefusal,
+} from './tables/profiles.js';
 import type { MinuteBlocks, Sensor, StoredReceipt, ThreatBlocks } from './tables/sensors.js';
 import type { FeedObject, MispEvent } from './tables/sharing.js';
 import type { JournalRow, Lapsed, Lease, Mark, SerialRow, State } from './tables/state.js';
@@ -43,6 +51,9 @@ export interface Tables {
   profileEntries: ProfileEntry;
   profileFetches: ProfileFetch;
   profileRefusals: ProfileRefusal;
+  blockedLookups: BlockedLookup;
+  allowRequests: AllowRequest;
+  deviceTests: DeviceTest;
   migrations: { version: number };
   state: State;
   sources: Source;
@@ -107,6 +118,9 @@ export const PRIMARY_KEYS: { [Table in keyof Tables]: (keyof Tables[Table] & str
   profileEntries: ['profileId', 'domain', 'fromSeq'],
   profileFetches: ['profileId', 'address', 'way'],
   profileRefusals: ['profileId', 'address'],
+  blockedLookups: ['profileId', 'domain', 'address', 'deviceName'],
+  allowRequests: ['profileId', 'domain'],
+  deviceTests: ['profileId', 'code'],
   migrations: ['version'],
   state: ['id'],
   sources: ['id'],

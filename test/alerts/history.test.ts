@@ -104,7 +104,7 @@ test('a lookup that was just found in the history is not lost if the sensor is k
   const killed = start();
   killed.matcher.query({ name: 'bad.test', client: '10.0.0.1', time: START });
   killed.history.commit(() => undefined);
-  list.names.add('bad.test', START / 1000 - 1);
+  list.listings.apply({ value: 'bad.test', audiences: 1, grade: 1, listedAt: START / 1000 - 1 });
   killed.history.noteListed(0, 'bad.test');
   killed.matcher.lookBack(() => true);
   killed.history.close();

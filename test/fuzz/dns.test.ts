@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { admit, isRequest } from '../../src/dns/zones/request.js';
+import { isRequest } from '../../src/dns/wire.js';
+import { admit } from '../../src/dns/zones/request.js';
 import {
   blocks,
   exchange,

@@ -1,9 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { encode } from 'dns-packet';
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { prefixClock } from '../../src/core/dates.js';
-import { NameSet } from '../../src/core/name-table.js';
 import { wouldSend } from '../support/logs.js';
 import { corpus, lacksCorpus } from '../support/needs.js';
 import { sensorOf } from '../support/sensors.js';
@@ -161,21 +159,6 @@ test('a time with no year falls in the right one, across New Year', () => {
   expect(yearOf('Dec 31 23:59:59 ', new Date(2031, 0, 1, 0, 0, 5))).toBe(2030);
   expect(yearOf('Jan  1 00:00:01 ', new Date(2030, 11, 31, 23, 59, 58))).toBe(2031);
   expect(yearOf('Feb 29 12:00:00 ', new Date(2029, 5, 1))).toBe(2028);
-});
-
-test('the hashed set agrees with a Set', () => {
-  fc.assert(
-    fc.property(fc.array(fc.tuple(fc.boolean(), fc.nat(60)), { minLength: 100, maxLength: 300 }), (steps) => {
-      const [hashed, simple] = [new NameSet(new Uint32Array(8)), new Set()];
-      for (const [adds, number] of steps)
-        for (const set of [hashed, simple]) set[adds ? 'add' : 'delete'](`n${number}.test`);
-      expect(hashed.size).toBe(simple.size);
-      for (let number = 0; number <= 60; number++) {
-        expect(hashed.nearest(`x.n${number}.test`)).toBe(simple.has(`n${number}.test`) ? `n${number}.test` : undefined);
-      }
-    }),
-    { seed: 1 },
-  );
 });
 
 describe.skipIf(lacksCorpus())('real logs', () => {

@@ -61,3 +61,7 @@ export function optionsOf(values: readonly string[]): Record<string, string> {
 export function matches(text: string, part: string = ''): boolean {
   return text.toLowerCase().includes(part.trim().toLowerCase());
 }
+
+export function deviceText({ address, name }: { address: string; name: string | null }): string {
+  return name ? `${name} (${address})` : address;
+}

@@ -15,8 +15,8 @@ export function OwnProfiles(props: AccountPageProps): VNode {
   return (
     <>
       <Heading title="Profiles">
-        A profile is one network's own list. Its page gives the lines to paste into your resolver, and lets you allow or
-        block names for that network alone.
+        A profile is one network's own list. Its page shows how to protect the network, and lets you allow or block
+        names for that network alone.
       </Heading>
       {unverified && <Unverified email={props.account.email} />}
       <Card>

@@ -52,7 +52,7 @@ export function Layout({ site, path, children }: Parent & { site: Site | undefin
   }, [path, account?.email]);
   const inConsole = Boolean(account?.operator) && path.startsWith('/console');
   const inAlerts = Boolean(account) && path in ALERTS;
-  const section = inAlerts ? '/alerts' : path.replace(/^\/profile$/, '/profiles');
+  const section = inAlerts ? '/alerts' : path.replace(/^\/(?:profile|activity)$/, '/profiles');
   const links = {
     ...(account?.operator && { '/console': 'Console' }),
     '/check': 'Why blocked?',

@@ -16,7 +16,7 @@ export function filterOf({ type, min_confidence }: Profile): string {
 }
 
 export function settingsIn(values: ProfileValues): Omit<Input<'profiles set'>, 'id'> {
-  const { name = '', min_confidence, from = '', notify } = values;
+  const { name = '', min_confidence, from = '', notify, clients } = values;
   const type = TYPES.filter((each) => values[each]);
   // To the server, none means all.
   if (type.length === 0) throw new Error('Choose at least one type');
@@ -26,6 +26,7 @@ export function settingsIn(values: ProfileValues): Omit<Input<'profiles set'>, '
     min_confidence: Number(min_confidence),
     from: wordsIn(from),
     ...(notify !== undefined && { notify: wordsIn(notify) }),
+    ...(clients !== undefined && { clients: wordsIn(clients) }),
   };
 }
 
@@ -57,6 +58,14 @@ export function ProfileFields({ profile, operator }: { profile: Profile; operato
         defaultValue={profile.from.join(', ')}
         hint="For Unbound: addresses or ranges that may transfer the zone, separated by commas."
       />
+      {operator && (
+        <Optional
+          label="Clients of the server's resolver"
+          name="clients"
+          defaultValue={profile.clients.join(', ')}
+          hint="Addresses or ranges whose queries get this profile's list, separated by commas."
+        />
+      )}
       {operator && (
         <Optional
           label="Also send NOTIFY to"

@@ -59,7 +59,7 @@ export function SensorTable<Sensor extends SensorRecord>({
         Actions: (sensor) =>
           sensor.status !== 'revoked' && (
             <>
-              {actions(sensor)}
+              {!sensor.is_resolver && actions(sensor)}
               <Ask verb="Revoke" subject={sensor.name} danger onSubmit={() => onRevoke(sensor.id)}>
                 <p>Its token stops, and all that it has reported is taken back. This is final.</p>
               </Ask>

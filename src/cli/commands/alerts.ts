@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { OperationOutput } from '../../contract/admin/index.js';
+import { describeDevice } from '../../core/alert.js';
 import { plural } from '../../core/text.js';
 import { operationCommand } from '../operation.js';
 import { nextPage, tableOf } from '../output.js';
@@ -44,7 +45,8 @@ export function alertsCommand(program: Command): void {
         type: 'type',
         outcome: 'outcome',
         lookups: 'count',
-        clients: 'client_count',
+        clients: ({ client_count, devices }) =>
+          devices.length > 0 && devices.length <= 3 ? devices.map(describeDevice).join(', ') : client_count,
         'last seen': 'last_seen',
       },
       'There are no such alerts.',

@@ -1,7 +1,41 @@
 import type { Command } from 'commander';
 import type { OperationOutput } from '../../contract/admin/index.js';
+import { encryptedAddressesOf } from '../../contract/device-set-up.js';
+import { describeDevice } from '../../core/alert.js';
+import { printable } from '../../core/text.js';
+import { DAY, formatDuration } from '../../core/time.js';
 import { declare, operationCommand, run } from '../operation.js';
 import { print, tableOf } from '../output.js';
+
+function resolvingLines(profile: OperationOutput<'profiles show'>): string[] {
+  const { resolver, resolver_id, resolves, resolves_until, clients, linked, link_url, history_days } = profile;
+  if (!resolver) return [];
+  if (!resolves) return ["  The server's resolver doesn't answer for it, because that needs a paid plan."];
+  const { https, tls } = encryptedAddressesOf(resolver, resolver_id);
+  return [
+    `  Resolver id: ${resolver_id}`,
+    ...(https ? [`  DoH: ${https}`] : []),
+    ...(tls ? [`  DoT: ${tls}`] : []),
+    ...(clients.length > 0 ? [`  Clients: ${clients.join(', ')}`] : []),
+    `  Link: ${link_url}${linked ? ` (${linked.address} until ${linked.expires_at})` : ''}`,
+    `  History: ${history_days > 0 ? formatDuration(history_days * DAY) : 'none'}`,
+    ...(resolves_until ? [`  The plan has ended, so the server stops resolving for it at ${resolves_until}.`] : []),
+  ];
+}
+
+function activityLines({ blocked, requests }: OperationOutput<'profiles activity'>): string[] {
+  const device = ({ device }: (typeof blocked)[number]): string | null => device && describeDevice(device);
+  return [
+    ...tableOf(
+      blocked,
+      { device, domain: 'domain', 'blocked because': 'why', lookups: 'count', 'last seen': 'last_seen' },
+      'No lookup has been blocked lately.',
+    ),
+    ...requests.map(
+      ({ domain, message }) => `Someone asks you to allow ${domain}${message ? `: ${printable(message)}` : '.'}`,
+    ),
+  ];
+}
 
 function detailLines(profile: OperationOutput<'profiles show'>): string[] {
   const { id, name, audience, token, zone, tsig, dns, entries, resolvers, old_secrets_until: oldUntil } = profile;
@@ -10,6 +44,7 @@ function detailLines(profile: OperationOutput<'profiles show'>): string[] {
     `  List token:  ${token}`,
     `  Zone:        ${zone}, ${dns ? `at ${dns}` : 'once "reefbell serve" has --dns'}`,
     `  TSIG key:    ${tsig.algorithm}:${tsig.name}:${tsig.secret}`,
+    ...resolvingLines(profile),
     ...(oldUntil ? [`  The old token and key work until ${oldUntil}.`] : []),
     '',
     ...(entries.length > 0
@@ -53,9 +88,16 @@ export function profilesCommand(program: Command): void {
       'There are no profiles yet; "reefbell profiles add NAME" makes one.',
     ),
   );
-  for (const name of ['profiles show', 'profiles set', 'profiles rotate'] as const)
+  for (const name of ['profiles show', 'profiles set', 'profiles rotate', 'profiles unlink'] as const)
     operationCommand(profiles, name, { args: ['id'] }, detailLines);
   operationCommand(profiles, 'profiles remove', { args: ['id'] }, ({ id }) => [`Removed ${id}.`]);
+  operationCommand(profiles, 'profiles activity', { args: ['id'] }, activityLines);
+  operationCommand(profiles, 'profiles dismiss', { args: ['id', 'domain'] }, ({ domain }) => [
+    `Turned down the request for ${domain}.`,
+  ]);
+  operationCommand(profiles, 'profiles test', { args: ['id', 'code'] }, ({ seen }) => [
+    seen ? 'The lookup went through this profile.' : 'No resolver of this profile has seen that lookup.',
+  ]);
   entryCommand(profiles, 'allow');
   entryCommand(profiles, 'block');
   operationCommand(profiles, 'profiles explain', { args: ['id', 'domain'] }, ({ domain, blocked, why }) => [

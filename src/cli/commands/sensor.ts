@@ -5,19 +5,22 @@ import type { Batch } from '../../contract/reports.js';
 import { Failure } from '../../core/failure.js';
 import { plural, printable } from '../../core/text.js';
 import { formatDuration } from '../../core/time.js';
+import type { FilterFlags } from '../../dns/resolver/filter-settings.js';
+import { describeResolver, resolverSettingsFrom } from '../../dns/resolver/filter-settings.js';
 import type { DetectorName } from '../../sensor/detectors/detector.js';
+import type { SensorOptions } from '../../sensor/run.js';
 import { print } from '../output.js';
 import { addSettings, SENSOR_SETTINGS } from '../settings.js';
 import { stopSignal } from '../stopping.js';
 
-interface Options {
+interface Options extends FilterFlags {
   server?: string;
   token?: string;
   state?: string;
   once?: boolean;
   dryRun?: boolean;
   json?: boolean;
-  homeNet?: string[];
+
   spoolLimit: number;
   history: number;
   historyLimit: number;
@@ -29,7 +32,7 @@ interface Options {
 
 export function sensorCommand(program: Command): void {
   addSettings(program.command('sensor'), SENSOR_SETTINGS)
-    .description("follow this machine's logs and report to a Reefbell service")
+    .description("be a site's filtering resolver or follow its logs, and report to a Reefbell service")
     .argument('[file...]', 'logs or quoted globs; none, or -, for standard input')
     .option('--once', 'read to the end, deliver and exit')
     .option('--dry-run', 'print each batch that would be sent; send and save nothing')
@@ -42,7 +45,8 @@ function say(message: string): void {
 
 async function run(files: string[], _options: unknown, command: Command): Promise<void> {
   const options = command.optsWithGlobals<Options>();
-  const fromStdin = (files.length === 0 && !options.dnstap) || files.includes('-');
+  const resolver = resolverSettingsFrom(options, 'sensor');
+  const fromStdin = (files.length === 0 && !options.dnstap && !resolver) || files.includes('-');
   check(options, files);
   // Not at once, so that a wrong setting is still one line.
   let opening = options.dryRun ? undefined : whatIsKept(options);
@@ -59,8 +63,7 @@ async function run(files: string[], _options: unknown, command: Command): Promis
   const show = (batch: Batch): unknown =>
     options.json ? batches.push(batch) : console.log(printable(JSON.stringify(batch)));
   const signal = stopSignal();
-  const { runSensor } = await import('../../sensor/run.js');
-  const summary = await runSensor({
+  const settings: SensorOptions = {
     ...options,
     input: fromStdin ? process.stdin : files,
     once: Boolean(options.once) && !fromStdin,
@@ -76,7 +79,13 @@ async function run(files: string[], _options: unknown, command: Command): Promis
     clock: Date.now,
     monotonic: systemMonotonic,
     signal,
-  });
+  };
+  if (resolver) {
+    const onListening = (): void => settings.say(describeResolver(resolver));
+    const { runFilteringSensor } = await import('../../sensor/filter/run-filter.js');
+    return runFilteringSensor({ ...(settings as Required<SensorOptions>), resolver, onListening });
+  }
+  const summary = await (await import('../../sensor/run.js')).runSensor(settings);
 
   const lines = Object.entries(summary.lines).map(([format, count]) =>
     format === 'unknown' ? `${plural(count, 'line')} in no known format` : plural(count, `${format} line`),
@@ -97,11 +106,15 @@ function whatIsKept({ history, historyLimit, state, shareClients }: Options): st
   return `${kept} Only listed names and this sensor's own findings are sent, ${shareClients ? 'with' : 'never'} clients' addresses.`;
 }
 
-function check({ server, token, state, dryRun, dnstap, once }: Options, files: string[]): void {
+function check({ server, token, state, dryRun, dnstap, once, filter }: Options, files: string[]): void {
+  if (filter && (once || dryRun || files.includes('-')))
+    throw new Failure(
+      "A resolver runs until it is stopped, so --filter can't be used with --once, --dry-run or standard input.",
+    );
   if (files.includes('-') && files.length > 1)
     throw new Failure("Standard input and files can't be mixed; run a sensor for each.");
-  if (files.length === 0 && !dnstap && process.stdin.isTTY)
-    throw new Failure('No log was given; name some files, or pipe one in.');
+  if (files.length === 0 && !dnstap && !filter && process.stdin.isTTY)
+    throw new Failure('No log was given; name some files, pipe one in, or add --filter.');
   if (dnstap && once) throw new Failure('A socket has no end to read to; leave out --once or --dnstap.');
   if (token && !/^sn_\w+$/.test(token))
     throw new Failure('That is not a sensor token (sn_...); "reefbell sensors add" on the server makes one.');

@@ -5,7 +5,9 @@ import type { Logger } from 'pino';
 import { issueFirstSecrets } from '../../access/first-start.js';
 import { inviteLink } from '../../access/invites.js';
 import { Failure, Unreachable } from '../../core/failure.js';
+import { resolverEndpointsIn } from '../../core/resolving.js';
 import { SECOND } from '../../core/time.js';
+import { resolverSettingsFrom } from '../../dns/resolver/filter-settings.js';
 import { chooseFromCatalogue, subscribe, subscriptionTo } from '../../feeds/subscriptions.js';
 import { createIngest } from '../../ingest/ingest.js';
 import { TaskThreads } from '../../jobs/task-threads.js';
@@ -14,6 +16,7 @@ import { hasOperatorWithPassword } from '../../store/accounts.js';
 import { allFeeds } from '../../store/feeds.js';
 import { type Migrated, migrate } from '../../store/migrate.js';
 import { openMemory } from '../../store/sqlite/open.js';
+import { readState } from '../../store/state.js';
 import type { Store } from '../../store/store.js';
 import { canAsk, confirm } from '../ask.js';
 import { openMigrated } from '../context.js';
@@ -73,6 +76,9 @@ async function serve(_options: unknown, command: Command): Promise<void> {
   if (settings.demo && chosen.length > 0)
     throw new Failure('A demo has made-up threats only; leave out --feeds or --demo.');
 
+  const resolver = resolverSettingsFrom(settings, 'serve');
+  if (settings.demo && resolver)
+    throw new Failure('A demo has made-up threats only, and protects nothing; leave out --filter or --demo.');
   if (settings.smtpUrl && !settings.mailFrom) throw new Failure('Mail needs a sender; give --mail-from too.');
 
   const listener = await Listener.open(settings);
@@ -104,7 +110,17 @@ async function serve(_options: unknown, command: Command): Promise<void> {
     const stopping = stopSignal();
     stopping.addEventListener('abort', () => setTimeout(() => giveUp(log), LONGEST_STOP).unref());
     const keys = mayPrint ? await issueFirstSecrets(store, Date.now()) : undefined;
-    const lines = welcome({ ...settings, ...addresses, keys, hasOperator: await hasOperatorWithPassword(store) });
+    const filtering = resolver && {
+      settings: resolver,
+      address: resolverEndpointsIn(await readState(store))?.plain ?? resolver.plain,
+    };
+    const lines = welcome({
+      ...settings,
+      ...addresses,
+      keys,
+      filtering,
+      hasOperator: await hasOperatorWithPassword(store),
+    });
     const mustSave = keys && !settings.demo && !options.json && !process.stdout.isTTY;
     if (!mayPrint) log.info('The store answers, and this node is ready.');
     else
@@ -113,6 +129,7 @@ async function serve(_options: unknown, command: Command): Promise<void> {
         {
           ...addresses,
           ready: true,
+          filter: filtering?.address,
           key: keys?.live,
           test_key: keys?.test,
           operator_link: keys && inviteLink(url, keys.invite),

@@ -34,6 +34,7 @@ const Sensor = Type.Object({
   email: TEXT_OR_NULL,
   status: choice(['pending', 'approved', 'revoked']),
   profile: TEXT_OR_NULL,
+  is_resolver: flag('It stands for the lookups that the server resolves for that profile.'),
   health: TEXT_OR_NULL,
   last_heard_at: TIME_OR_NULL,
   lines_read: NUMBER_OR_NULL,

@@ -1,9 +1,12 @@
 import { Type } from '@sinclair/typebox';
+import { DEVICE_TEST_CODE, DEVICE_TEST_ZONE } from '../../core/test-names.js';
 import { THREAT_TYPES } from '../../core/threat.js';
+import { DeviceRecord } from '../alerts.js';
 import { AudienceName, choice, orNull, ThreatContext, ThreatRecord, ThreatTypeName } from '../common.js';
 import {
   duration,
   FLAG,
+  flag,
   listOf,
   NUMBER,
   NUMBER_OR_NULL,
@@ -30,6 +33,12 @@ const settings = optional({
     'addresses or ranges that may transfer the zone without its key, separated by commas',
     50,
   ),
+  clients: listOf(
+    text('an address or a range'),
+    "for an operator: the addresses or ranges that the server's resolver answers with this profile, separated by commas",
+    200,
+  ),
+  history: duration('how long lookups are kept, up to 90d; 14d by default, and 0 keeps none'),
   notify: listOf(
     text('ADDRESS:PORT'),
     'for an operator: where to send NOTIFY, as ADDRESS:PORT, separated by commas',
@@ -46,6 +55,10 @@ const Profile = Type.Object({
   min_confidence: NUMBER,
   from: TEXTS,
   notify: TEXTS,
+  resolver_id: Type.String({ description: 'Names the profile in DoH and DoT. It can only resolve names.' }),
+  clients: TEXTS,
+  history_days: NUMBER,
+  is_local: flag('Whether it is for the network that the server itself is on.'),
   zone: TEXT,
   serial: NUMBER,
   created_at: TIME,
@@ -65,6 +78,13 @@ const Detail = Type.Object({
   old_secrets_until: TIME_OR_NULL,
   /** Where resolvers reach the zone server, as HOST:PORT. Null while there is none. */
   dns: TEXT_OR_NULL,
+  /** Where devices reach the server's filtering resolver. Null while there is none. */
+  resolver: orNull(Type.Object({ plain: TEXT, tls: TEXT_OR_NULL, https: TEXT_OR_NULL })),
+  resolves: flag("Whether the account's plan lets the server resolve for this profile."),
+  /** Set once the account's plan has ended. */
+  resolves_until: TIME_OR_NULL,
+  link_url: Type.String({ description: "A POST to this secret address links the caller's public address." }),
+  linked: orNull(Type.Object({ address: TEXT, expires_at: TIME })),
   entries: Type.Array(Entry),
   refusals: Type.Array(Type.Object({ address: TEXT, reason: TEXT, why: TEXT, refused_at: TIME }), {
     description: 'The last 10 addresses that were refused a zone transfer, and have not had one since.',
@@ -79,6 +99,9 @@ const Detail = Type.Object({
     }),
   ),
 });
+
+/** The profile's own entry at or above a name. */
+const CoveringEntry = orNull(Type.Pick(Entry, ['domain', 'kind']));
 
 const Changed = Type.Object({
   id: TEXT,
@@ -108,10 +131,46 @@ export const PROFILE_OPERATIONS = {
   ),
   'profiles rotate': operation(
     'give a profile a new token and key',
-    { id, ...optional({ grace: duration('how long the old ones still work; 24h by default') }) },
+    {
+      id,
+      ...optional({
+        grace: duration('how long the old ones still work; 24h by default'),
+        resolver: flag('replace the resolver id and the link address instead, at once'),
+      }),
+    },
     Detail,
   ),
-  'profiles remove': operation('delete a profile, with its token and zone', { id }, Type.Object({ id: TEXT })),
+  'profiles unlink': operation("stop resolving for a profile's linked address", { id }, Detail),
+  'profiles activity': operation(
+    "show a profile's recent blocked lookups, and the names that its users have asked for",
+    { id },
+    Type.Object({
+      blocked: Type.Array(
+        Type.Object({
+          domain: TEXT,
+          device: orNull(DeviceRecord),
+          type: orNull(ThreatTypeName),
+          why: TEXT,
+          count: NUMBER,
+          last_seen: TIME,
+          entry: CoveringEntry,
+        }),
+        { description: 'The latest 1,000, newest first. `device` is null where a site does not share its clients.' },
+      ),
+      requests: Type.Array(Type.Object({ domain: TEXT, message: TEXT, asked_at: TIME, entry: CoveringEntry })),
+    }),
+  ),
+  'profiles dismiss': operation(
+    'turn down a request to allow a name',
+    { id, domain },
+    Type.Object({ id: TEXT, domain: TEXT }),
+  ),
+  'profiles test': operation(
+    `say whether one of a profile's resolvers has just been asked for CODE.${DEVICE_TEST_ZONE}`,
+    { id, code: Type.String({ pattern: `^${DEVICE_TEST_CODE}$`, description: '16 random small letters and digits' }) },
+    Type.Object({ seen: FLAG }),
+  ),
+  'profiles remove': operation('delete a profile, with its token, zone and history', { id }, Type.Object({ id: TEXT })),
   'profiles allow': operation('take a name and its subdomains off this list alone', entry, Changed),
   'profiles allow --remove': operation("end a profile's allow", { id, domain }, Changed),
   'profiles block': operation('put a name on this list alone', entry, Changed),

@@ -46,6 +46,8 @@ export const ENDPOINTS = {
   'POST /app/invite/accept': gives<{ operator: boolean }>()('anyone', { token, email: Optional(email), password }),
   'POST /app/appeals/status': gives<records.AppealStatus>()('anyone', { token }),
 
+  'GET /app/blocked': gives<records.BlockedName>()('anyone', { block: text(1000) }),
+  'POST /app/blocked/ask': gives()('anyone', { block: text(1000), message: Optional(text(500, 0)) }),
   'GET /app/front': gives<records.Front>()('public', StatsQuery.properties),
   'GET /app/check': gives<records.Checked>()('public', { name: domain }),
   'POST /app/appeals': gives<{ token: string }>()('public', {
@@ -68,7 +70,7 @@ export const ENDPOINTS = {
   'POST /app/keys/rotate': gives<records.Issued>()('account', { id, grace_hours: count(24 * 30) }),
   'POST /app/keys/revoke': gives()('account', { id }),
   'GET /app/sensors': gives<records.SensorRecord[]>()('account', {}),
-  'POST /app/sensors/offer': gives<records.Issued>()('account', { name }),
+  'POST /app/sensors/offer': gives<records.Issued>()('account', { name, profile: Optional(id) }),
   'POST /app/sensors/rotate': gives<records.Issued>()('account', { id }),
   'POST /app/sensors/revoke': gives()('account', { id }),
   'POST /app/billing/checkout': gives<{ url: string }>()('account', {}),

@@ -67,6 +67,7 @@ export interface SensorRecord {
   status: 'pending' | 'approved' | 'revoked';
   /** The id of the profile whose list it matches. */
   profile: string | null;
+  is_resolver: boolean;
   health: string | null;
   last_heard_at: string | null;
   lines_read: number | null;
@@ -101,4 +102,15 @@ export type Checked = Omit<UrlLookup, 'url' | 'match'> & {
 export interface Issued {
   id: string;
   secret: string;
+}
+
+/** What the link in a blocked answer shows. */
+export interface BlockedName {
+  domain: string;
+  /** Finishes the sentence "It was blocked because". Null where the reason is not for this caller. */
+  why: string | null;
+  /** The listed name or address that the check page can say more about. */
+  listed: string | null;
+  allowed: boolean;
+  requested: boolean;
 }

@@ -85,6 +85,7 @@ export const addressKind: Kind = {
   waitsForReview: (evidence) => evidence.some(({ confidence, reason }) => confidence <= DOUBTFUL && reason),
 
   isInZones: false,
+  blocksAnswersAs: ['malware', 'botnet'],
   hasIndexedEvidence: true,
   sharing: {
     number: 2,

@@ -1,5 +1,6 @@
 import { lineageOf } from '../domain.js';
 import { normaliseAddresses, spelledHost } from '../normalise.js';
+import { THREAT_TYPES } from '../threat.js';
 import { frontPageOf, URL_START } from '../url.js';
 import type { Kind, Ruling, ValuePattern } from './kind.js';
 import { PASSES } from './kind.js';
@@ -38,6 +39,7 @@ export const domainKind: Kind = {
   searchText: (typed) => (/^[\w.-]*$/.test(typed) ? undefined : spelledHost(typed)) ?? typed.trim().toLowerCase(),
 
   isInZones: true,
+  blocksAnswersAs: THREAT_TYPES,
   hasIndexedEvidence: false,
   sharing: {
     number: 0,

@@ -76,6 +76,8 @@ export interface Kind {
 
   /** Threats of this kind make up the DNS blocklists and zones. */
   isInZones: boolean;
+  /** The types of this kind's threats that the filtering resolver blocks by. */
+  blocksAnswersAs: readonly ThreatType[];
   /** Every node keeps this kind's evidence in memory, because its lookups also use evidence that is too weak to list. */
   hasIndexedEvidence: boolean;
   sharing: KindSharing;

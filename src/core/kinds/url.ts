@@ -102,6 +102,7 @@ export const urlKind: Kind = {
     ).toLowerCase(),
 
   isInZones: false,
+  blocksAnswersAs: [],
   hasIndexedEvidence: false,
   sharing: {
     number: 1,

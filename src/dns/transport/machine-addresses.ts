@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
 import { networkInterfaces } from 'node:os';
 import { canonicalAddress, isLoopback, isWildcard } from '../../core/address.js';
+import { endpoint, hostAndPort } from '../../core/endpoint.js';
 
 /** This machine's addresses, less the link-local ones of IPv6. */
 export function machineAddresses(): string[] {
@@ -38,4 +39,10 @@ export async function reachableAddress(url: string, hasIpv6: boolean): Promise<s
   const isUsable = (address: string): boolean =>
     !isLoopback(address) && !isWildcard(address) && (hasIpv6 || !isIPv6(address));
   return candidates.find(isUsable) ?? '127.0.0.1';
+}
+
+/** The same for a place that is given as HOST:PORT. */
+export async function reachableEndpoint(place: string, url: string): Promise<string> {
+  const [host, port] = hostAndPort(place);
+  return isWildcard(host) ? endpoint(await reachableAddress(url, host === '::'), port) : place;
 }

@@ -1,4 +1,4 @@
-import { createSocket, type RemoteInfo, type Socket } from 'node:dgram';
+import { createSocket, type RemoteInfo, type Socket, type SocketOptions } from 'node:dgram';
 import { once } from 'node:events';
 import { isIPv6 } from 'node:net';
 import { isWildcard } from '../../core/address.js';
@@ -8,6 +8,9 @@ import { machineAddresses } from './machine-addresses.js';
 /** Hundreds of secondaries answer a NOTIFY and ask for the SOA in the same moment. */
 const RECEIVE_BUFFER: number = 2 * 1024 * 1024;
 const PEERS_KEPT = 10_000;
+
+/** Every address here is a literal one. Node's own lookup would put each reply off until the next tick. */
+const asGiven: SocketOptions['lookup'] = (address, family, found) => found(null, address, Number(family));
 
 export interface UdpHandlers {
   /** An answer must be sent on `socket`. */
@@ -64,7 +67,11 @@ export class UdpListener {
   }
 
   private async bind(address: string): Promise<void> {
-    const socket = createSocket({ type: isIPv6(address) ? 'udp6' : 'udp4', reuseAddr: isWildcard(this.host) });
+    const socket = createSocket({
+      type: isIPv6(address) ? 'udp6' : 'udp4',
+      reuseAddr: isWildcard(this.host),
+      lookup: asGiven,
+    });
     this.sockets.set(address, socket);
     try {
       const listening = once(socket, 'listening');

@@ -1,13 +1,10 @@
-import { TYPE, unsigned } from '../wire.js';
+import { DNSSEC_OK, TYPE, UDP_BYTES, unsigned } from '../wire.js';
 
 export interface Edns {
   version: number;
   wantsDnssec: boolean;
 }
 
-/** The size of UDP message that passes through any network without being split. */
-const UDP_BYTES = 1232;
-const DNSSEC_OK = 0x8000;
 /** The upper bits of the response code BADVERS, which is 16. */
 const BAD_VERSION = 1;
 

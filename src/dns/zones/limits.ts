@@ -3,7 +3,6 @@ import { MINUTE, SECOND } from '../../core/time.js';
 export const MOST_CONNECTIONS = 2000;
 /** For an IPv4 address or an IPv6 /64. */
 export const MOST_CONNECTIONS_PER_ADDRESS = 500;
-export const MOST_QUERY_BYTES = 4096;
 
 /** For a whole query to arrive, so that a drip of bytes can't hold a connection. */
 export const IDLE_TIME: number = 10 * SECOND;

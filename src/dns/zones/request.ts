@@ -1,6 +1,6 @@
 import type { Clock } from '../../core/time.js';
 import type { Zone, ZoneSource } from '../../publish/zones/zone.js';
-import { CLASS, FLAG, HEADER_BYTES, OPCODE, RCODE, TYPE } from '../wire.js';
+import { CLASS, FLAG, OPCODE, RCODE, TYPE } from '../wire.js';
 import { withOpt } from './edns.js';
 import { type Heading, message } from './message.js';
 import type { Refusal } from './monitor.js';
@@ -28,11 +28,6 @@ export interface Refused {
   reply: Buffer;
   /** The zone that was asked for, if there is one. */
   zone: Zone | undefined;
-}
-
-/** Anything else gets no reply, or two servers could keep each other busy for ever. */
-export function isRequest(bytes: Buffer): boolean {
-  return bytes.length >= HEADER_BYTES && (bytes.readUInt16BE(2) & FLAG.response) === 0;
 }
 
 export function errorMessage(heading: Heading, rcode: number): Buffer {

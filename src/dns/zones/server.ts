@@ -1,9 +1,9 @@
 import type { Dependencies } from '../../jobs/dependencies.js';
 import type { ZoneSource } from '../../publish/zones/zone.js';
 import { openSockets, peerAddress } from '../transport/sockets.js';
+import { isRequest } from '../wire.js';
 import { type Counts, Monitor } from './monitor.js';
 import { Notifier } from './notifier.js';
-import { isRequest } from './request.js';
 import { Responder } from './responder.js';
 import { TcpService } from './tcp.js';
 import { UdpService } from './udp.js';
@@ -27,7 +27,7 @@ export async function startZoneServer(
   publicHost: string = '',
 ): Promise<ZoneServer> {
   const { clock, log } = dependencies;
-  const sockets = await openSockets(address);
+  const sockets = await openSockets(address, '--dns');
   const monitor = new Monitor(log);
   const responder = new Responder(source, monitor, clock);
   const tcp = new TcpService(responder, monitor, clock);

@@ -3,18 +3,12 @@ import { clientNetwork } from '../../core/address.js';
 import { addTo } from '../../core/collections.js';
 import { endOfTurn } from '../../core/event-loop.js';
 import type { Clock } from '../../core/time.js';
+import { MessageSplitter } from '../transport/frames.js';
 import { peerAddress } from '../transport/sockets.js';
-import { withLength } from '../wire.js';
-import {
-  IDLE_TIME,
-  MOST_CONNECTIONS,
-  MOST_CONNECTIONS_PER_ADDRESS,
-  MOST_QUERY_BYTES,
-  STALL_TIME,
-  TRANSFER_TIME,
-} from './limits.js';
+import { isRequest, MOST_QUERY_BYTES, withLength } from '../wire.js';
+import { IDLE_TIME, MOST_CONNECTIONS, MOST_CONNECTIONS_PER_ADDRESS, STALL_TIME, TRANSFER_TIME } from './limits.js';
 import type { Monitor } from './monitor.js';
-import { isRequest, type Peer } from './request.js';
+import type { Peer } from './request.js';
 import type { Responder } from './responder.js';
 
 interface Connection {
@@ -98,17 +92,16 @@ export class TcpService {
   }
 
   private async serve(connection: Connection): Promise<void> {
-    let unread: Buffer = Buffer.alloc(0);
+    const splitter = new MessageSplitter();
     for await (const chunk of connection.socket) {
-      unread = Buffer.concat([unread, chunk]);
-      while (unread.length >= 2) {
-        const size = unread.readUInt16BE(0);
-        if (size <= MOST_QUERY_BYTES && unread.length < 2 + size) break;
-        const bytes = unread.subarray(2, 2 + size);
-        if (size > MOST_QUERY_BYTES || !isRequest(bytes)) return this.monitor.refused('malformed');
-        unread = unread.subarray(2 + size);
+      splitter.add(chunk);
+      while (splitter.nextLength <= MOST_QUERY_BYTES) {
+        const bytes = splitter.next();
+        if (!bytes) break;
+        if (!isRequest(bytes)) return this.monitor.refused('malformed');
         if (!(await this.answer(connection, bytes))) return;
       }
+      if (splitter.nextLength > MOST_QUERY_BYTES) return this.monitor.refused('malformed');
     }
   }
 

@@ -2,12 +2,8 @@ import type { RemoteInfo, Socket } from 'node:dgram';
 import { rangeAround } from '../../core/address.js';
 import { RateLimit } from '../../core/rate-limit.js';
 import { type Clock, SECOND } from '../../core/time.js';
-import {
-  MOST_QUERY_BYTES,
-  MOST_UDP_ANSWERS_PER_SECOND,
-  MOST_UDP_ERRORS_PER_SECOND,
-  MOST_UDP_WAITING,
-} from './limits.js';
+import { MOST_QUERY_BYTES } from '../wire.js';
+import { MOST_UDP_ANSWERS_PER_SECOND, MOST_UDP_ERRORS_PER_SECOND, MOST_UDP_WAITING } from './limits.js';
 import type { Monitor } from './monitor.js';
 import type { Peer } from './request.js';
 import type { Responder } from './responder.js';

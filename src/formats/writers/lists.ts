@@ -3,10 +3,8 @@ import { lineageOf } from '../../core/domain.js';
 import type { ListFormat } from '../../core/list-formats.js';
 import type { Overlay } from '../../core/overlay.js';
 import { EXCEPTION } from '../../core/overlay.js';
+import { CHECK_NAME } from '../../core/test-names.js';
 import type { ThreatType } from '../../core/threat.js';
-
-/** Never a threat. It keeps a list from being empty, and lets users test their blocking. */
-export const CHECK_NAME = 'reefbell-check.invalid';
 
 /** A zone's owner is `*.`, the name and the origin, within 253. The consumer chooses the origin, so 32 are kept for it. */
 export const LONGEST_IN_RPZ = 218;

@@ -4,8 +4,8 @@ import type { ListedValue } from '../../core/kinds/kind.js';
 import type { KindName } from '../../core/kinds/names.js';
 import type { KnownRanges } from '../../core/known-ranges.js';
 import type { ValueListFormat } from '../../core/list-formats.js';
+import { CHECK_NAME } from '../../core/test-names.js';
 import { frontPageOf, partsOfUrl, URL_START } from '../../core/url.js';
-import { CHECK_NAME } from './lists.js';
 
 export interface ValueWriter {
   kind: KindName;
@@ -68,7 +68,9 @@ function urlWriter(line: (listed: ListedValue) => string | undefined, heading: s
   return { kind: 'url', followsProfile: true, opening: heading + line(CHECK), line };
 }
 
-export const VALUE_WRITERS: Record<ValueListFormat | 'firefox', ValueWriter> = {
+export const VALUE_WRITERS: Record<ValueListFormat | 'firefox' | 'sensor', ValueWriter> = {
+  // The same lines as a sensor's list of names has. An address needs no time, because nobody looks back for it.
+  sensor: { kind: 'address', followsProfile: true, opening: '', line: ({ value, type }) => `${value} 0 ${type}\n` },
   urls: { ...urlWriter(({ value }) => `${value}\n`), opening: '' },
   ublock: urlWriter(ublockLines, '! Title: Reefbell\n! Expires: 4 hours\n'),
   squid: urlWriter(squidLine),

@@ -28,6 +28,7 @@ const GROUPS: (() => Promise<Partial<Handlers>>)[] = [
   async () => (await import('./policy.js')).policyHandlers,
   async () => (await import('./profiles.js')).profileHandlers,
   async () => (await import('./profile-entries.js')).profileEntryHandlers,
+  async () => (await import('./profile-activity.js')).profileActivityHandlers,
   async () => (await import('./alerts.js')).alertHandlers,
   async () => (await import('./summary.js')).summaryHandlers,
   async () => (await import('./webhooks.js')).webhookHandlers,

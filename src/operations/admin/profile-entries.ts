@@ -9,10 +9,12 @@ import { describeHold } from '../../core/hold-words.js';
 import { LIST_FORMATS } from '../../core/list-formats.js';
 import { spelledHost, usableDomain } from '../../core/normalise.js';
 import { audienceOf } from '../../core/principal.js';
+import { CHECK_NAME } from '../../core/test-names.js';
 import { NEVER } from '../../core/time.js';
-import { CHECK_NAME, WRITERS } from '../../formats/writers/lists.js';
+import { WRITERS } from '../../formats/writers/lists.js';
 import { isShown } from '../../publish/scope.js';
 import { threatRecord } from '../../publish/threat-record.js';
+import { allowRequestsOf, deleteAllowRequests } from '../../store/activity.js';
 import { doubtWidelyAllowed } from '../../store/doubts.js';
 import { guardFor } from '../../store/guard-rules.js';
 import { setAsideIfUncertain } from '../../store/lapsed.js';
@@ -111,6 +113,12 @@ function setEntry(
     };
     await session.upsert('profileEntries', previous ? [{ ...previous, toSeq: seq, endedAt: now }, entry] : [entry]);
     await doubtWidelyAllowed(session, domain, now);
+    const requested = (await allowRequestsOf(session, profile.id)).map((request) => request.domain);
+    await deleteAllowRequests(
+      session,
+      profile.id,
+      requested.filter((name) => isWithin(name, domain)),
+    );
     context.note(`${domain} for ${profile.id}`);
     const warning = await (kind === 'block' ? warningFor(session, domain) : limitsOfAllow(session, profile, domain));
     return {

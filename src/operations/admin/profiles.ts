@@ -1,19 +1,30 @@
-import { newId, newProfileSecrets } from '../../access/secrets.js';
+import { newProfileSecrets, newResolverSecrets } from '../../access/secrets.js';
 import type { OperationInput } from '../../contract/admin/index.js';
-import { canonicalAddress, canonicalRange } from '../../core/address.js';
+import { canonicalAddress, canonicalRange, rangeAround } from '../../core/address.js';
 import type { Audience } from '../../core/audience.js';
 import { distinct } from '../../core/collections.js';
 import { endpoint } from '../../core/endpoint.js';
-import { Failure, Missing } from '../../core/failure.js';
+import { Failure, Forbidden, Missing } from '../../core/failure.js';
 import { PLAN_PROFILES } from '../../core/plans.js';
 import type { Principal } from '../../core/principal.js';
 import { audienceOf, hasRole, madeBy, manages } from '../../core/principal.js';
+import {
+  isTooWideToResolveFor,
+  LOCAL_PROFILE,
+  LONGEST_HISTORY,
+  linkedRangeOf,
+  resolverEndpointsIn,
+  resolvesUntil,
+  TOO_WIDE_TO_RESOLVE_FOR,
+  USUAL_HISTORY,
+} from '../../core/resolving.js';
 import { excerpt, plural, printable, words } from '../../core/text.js';
 import { THREAT_TYPES } from '../../core/threat.js';
-import { isoTime, isoTimeOrNull } from '../../core/time.js';
+import { DAY, formatDuration, isoTime, isoTimeOrNull } from '../../core/time.js';
 import { isTooWide, WIDEST_FROM } from '../../core/transfer-range.js';
 import { TRANSFER_REFUSALS } from '../../core/transfer-refusals.js';
 import { contentSerialOf, serialOfProfile, zoneNameOf } from '../../publish/profiles/view.js';
+import { dropOldActivity } from '../../store/activity.js';
 import { refusalsOf } from '../../store/profile-refusals.js';
 import {
   allProfiles,
@@ -21,23 +32,26 @@ import {
   entriesAt,
   fetchesOf,
   findProfile,
+  localProfile,
   type OwnedProfile,
   profilesOf,
   takePlace,
   typesOf,
   updateProfile,
 } from '../../store/profiles.js';
-import { takeSerial } from '../../store/serials.js';
 import { bumpVersion, readState } from '../../store/state.js';
 import type { Session } from '../../store/store.js';
 import type { ProfileEntry, ProfileRefusal } from '../../store/tables/profiles.js';
 import type { State } from '../../store/tables/state.js';
+import { addProfile, holderOfRanges } from '../profiles.js';
+import type { OperationContext } from './handler.js';
 import { durationOf, type Handlers } from './handler.js';
 import { listedAccount, ownerFor } from './owner.js';
 
 /** Another account's is answered like one that doesn't exist. */
 export async function existingProfile(session: Session, principal: Principal, id: string): Promise<OwnedProfile> {
-  const profile = /^\w+$/.test(id) ? await findProfile(session, id) : undefined;
+  const profile =
+    id === LOCAL_PROFILE ? await localProfile(session) : /^\w+$/.test(id) ? await findProfile(session, id) : undefined;
   if (profile && manages(principal, profile.accountId)) return profile;
   throw new Missing(
     `There is no profile ${id.startsWith('lt_') ? 'by that token' : excerpt(id)}; "reefbell profiles list" shows their ids.`,
@@ -58,14 +72,19 @@ function profileRecord(profile: OwnedProfile, state: State) {
     min_confidence: profile.minConfidence,
     from: words(profile.fromRanges),
     notify: words(profile.notify),
+    resolver_id: profile.resolverId,
+    clients: words(profile.clients),
+    history_days: (profile.history ?? USUAL_HISTORY) / DAY,
+    is_local: profile.isLocal === 1,
     zone: zoneNameOf(profile),
     serial: serialOfProfile(profile, state),
     created_at: isoTime(profile.createdAt),
   };
 }
 
-async function detailOf(session: Session, principal: Principal, id: string, now: number) {
-  const profile = await existingProfile(session, principal, id);
+async function detailOf(session: Session, { principal, url }: OperationContext, given: string, now: number) {
+  const profile = await existingProfile(session, principal, given);
+  const { id } = profile;
   const state = await readState(session);
   const record = profileRecord(profile, state);
   const fetches = await fetchesOf(session, id);
@@ -77,6 +96,13 @@ async function detailOf(session: Session, principal: Principal, id: string, now:
     tsig: { name: record.zone, algorithm: 'hmac-sha256', secret: profile.tsigSecret },
     old_secrets_until: profile.oldUntil > now ? isoTime(profile.oldUntil) : null,
     dns: state.dnsAt || null,
+    resolver: resolverEndpointsIn(state),
+    resolves: resolvesUntil(profile) > now,
+    resolves_until: isoTimeOrNull(resolvesUntil(profile) || null),
+    link_url: `${url ?? state.servedAt ?? ''}/resolver/link/${profile.linkSecret}`,
+    linked: linkedRangeOf(profile, now)
+      ? { address: profile.linked ?? '', expires_at: isoTime(profile.linkedUntil) }
+      : null,
     entries: (await entriesAt(session, id, profile.seq)).map(entryRecord),
     refusals: (await refusalsOf(session, id))
       .filter((refusal) => !hasTransferredSince(refusal))
@@ -91,10 +117,45 @@ async function detailOf(session: Session, principal: Principal, id: string, now:
   };
 }
 
-function rangeIn(text: string, audience: Audience): string {
+function anyRangeIn(text: string): string {
   const range = canonicalRange(text.trim());
-  if (!range)
-    throw new Failure(`"${excerpt(text)}" is not an address or a range; give one such as 192.0.2.53 or 192.0.2.0/24.`);
+  if (range) return range;
+  throw new Failure(`"${excerpt(text)}" is not an address or a range; give one such as 192.0.2.53 or 192.0.2.0/24.`);
+}
+
+async function clientsIn(
+  session: Session,
+  principal: Principal,
+  profile: OwnedProfile,
+  given: string[],
+  now: number,
+): Promise<string> {
+  const ranges = distinct(
+    given.map(anyRangeIn).map((range) => rangeAround(range.split('/')[0] ?? '', Number(range.split('/')[1]))),
+  );
+  if (ranges.join(' ') === profile.clients) return profile.clients;
+  if (!hasRole(principal, 'operator'))
+    throw new Forbidden(
+      "Only an operator sets a profile's clients. You can link the address that you call from instead.",
+    );
+  const tooWide = ranges.find(isTooWideToResolveFor);
+  if (tooWide) throw new Failure(`${tooWide} ${TOO_WIDE_TO_RESOLVE_FOR}`);
+  const holder = await holderOfRanges(session, ranges, profile.id, now);
+  if (holder)
+    throw new Failure(
+      `These addresses overlap those of the profile ${holder.name} (${holder.id}); take them from that profile first.`,
+    );
+  return ranges.join(' ');
+}
+
+function historyIn(text: string): number {
+  const history = durationOf(text, 'The history', 0);
+  if (history <= LONGEST_HISTORY) return history;
+  throw new Failure(`A profile's history may be ${formatDuration(LONGEST_HISTORY)} at most.`);
+}
+
+function rangeIn(text: string, audience: Audience): string {
+  const range = anyRangeIn(text);
   const { ipv4, ipv6 } = WIDEST_FROM[audience];
   if (isTooWide(range, audience))
     throw new Failure(
@@ -135,7 +196,10 @@ async function applySettings(
     name: input.name ? printable(input.name.trim()) : before.name,
     fromRanges: input.from ? distinct(input.from.map((text) => rangeIn(text, audience))).join(' ') : before.fromRanges,
     notify: notify ?? before.notify,
+    clients: input.clients ? await clientsIn(session, principal, before, input.clients, now) : before.clients,
+    history: input.history === undefined ? before.history : historyIn(input.history),
   });
+  if (input.history !== undefined) await dropOldActivity(session, now);
 }
 
 export const profileHandlers = {
@@ -155,65 +219,45 @@ export const profileHandlers = {
         (await profilesOf(session, owner.id)).length >= PLAN_PROFILES[owner.plan]
       )
         throw new Failure(`Your plan has ${plural(PLAN_PROFILES[owner.plan], 'profile')}; remove one, or upgrade.`);
-      const id = newId('prf');
-      const unset = {
-        name: '',
-        types: '',
-        minConfidence: 0,
-        fromRanges: '',
-        notify: '',
-        oldToken: null,
-        oldTsigSecret: null,
-        oldUntil: 0,
-        seq: 0,
-        // No difference reaches back to before the profile, where the log may have names that have become internal.
-        filterSeq: (await readState(session)).head,
-        revision: 0,
-        serial: await takeSerial(session, now),
-        editStamp: 0,
-      };
-      await session.upsert('profiles', [
-        {
-          id,
-          accountId: owner?.id ?? null,
-          ...unset,
-          ...newProfileSecrets(),
-          ...madeBy(context.principal),
-          createdAt: now,
-        },
-      ]);
+      const id = await addProfile(session, owner?.id ?? null, madeBy(context.principal), now);
       await applySettings(session, context.principal, { ...settings, id }, now);
       context.note(`${settings.name} (${id})${owner ? ` for ${owner.email}` : ''}`);
-      return detailOf(session, context.principal, id, now);
+      return detailOf(session, context, id, now);
     }),
 
-  'profiles show': ({ id }, context) => detailOf(context.ingest.store, context.principal, id, context.ingest.clock()),
+  'profiles show': ({ id }, context) => detailOf(context.ingest.store, context, id, context.ingest.clock()),
 
   'profiles set': (input, context) =>
     context.write(async (session, now) => {
       await applySettings(session, context.principal, input, now);
       const { id, ...settings } = input;
       context.note(`${id}: ${JSON.stringify(settings)}`);
-      return detailOf(session, context.principal, id, now);
+      return detailOf(session, context, id, now);
     }),
 
-  'profiles rotate': ({ id, grace = '24h' }, context) =>
+  'profiles rotate': ({ id: given, grace = '24h', resolver }, context) =>
     context.write(async (session, now) => {
-      const { token, tsigSecret } = await existingProfile(session, context.principal, id);
-      await updateProfile(session, id, {
-        ...newProfileSecrets(),
-        oldToken: token,
-        oldTsigSecret: tsigSecret,
-        oldUntil: now + durationOf(grace, 'The grace period', 0),
-      });
+      const { id, token, tsigSecret } = await existingProfile(session, context.principal, given);
+      const oldUntil = now + durationOf(grace, 'The grace period', 0);
+      const listSecrets = { ...newProfileSecrets(), oldToken: token, oldTsigSecret: tsigSecret, oldUntil };
+      await updateProfile(session, id, resolver ? newResolverSecrets() : listSecrets);
       await bumpVersion(session, 'accessVersion');
       context.note(id);
-      return detailOf(session, context.principal, id, now);
+      return detailOf(session, context, id, now);
     }),
 
-  'profiles remove': ({ id }, context) =>
+  'profiles unlink': ({ id: given }, context) =>
+    context.write(async (session, now) => {
+      const { id } = await existingProfile(session, context.principal, given);
+      await updateProfile(session, id, { linked: null, linkedUntil: 0 });
+      context.note(id);
+      return detailOf(session, context, id, now);
+    }),
+
+  'profiles remove': (input, context) =>
     context.write(async (session) => {
-      context.note(`${(await existingProfile(session, context.principal, id)).name} (${id})`);
+      const { id, name } = await existingProfile(session, context.principal, input.id);
+      context.note(`${name} (${id})`);
       await deleteProfile(session, id);
       return { id };
     }),

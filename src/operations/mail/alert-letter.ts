@@ -1,8 +1,9 @@
-import { adviceFor, describeOutcome, hitsCommand, subjectOf } from '../../core/alert.js';
+import { adviceFor, describeDevice, describeOutcome, hitsCommand, subjectOf } from '../../core/alert.js';
 import { defang } from '../../core/defang.js';
 import { plural } from '../../core/text.js';
 import { isoTime } from '../../core/time.js';
 import type { ShownAlert } from '../../publish/alerts.js';
+import { devicesOf } from '../../publish/alerts.js';
 import type { Letter } from './postbox.js';
 
 export const MOST_IN_A_MAIL: number = 20;
@@ -13,16 +14,18 @@ function siteOf({ sensorName, sensorId }: ShownAlert): string {
 
 function paragraphOf(alert: ShownAlert): string {
   const { domain, type, outcome, count, clientCount, firstSeen, lastSeen, context } = alert;
-  const clients: string[] = JSON.parse(alert.clients);
+  const devices = devicesOf(alert).map(describeDevice);
   const who = clientCount > 0 ? ` by ${plural(clientCount, 'client')}` : '';
   const when = count > 1 ? `from ${isoTime(firstSeen)} to ${isoTime(lastSeen)}` : `at ${isoTime(lastSeen)}`;
   return [
     `At ${siteOf(alert)}, ${defang(subjectOf(alert, context.families))} ${describeOutcome(outcome)}.`,
     `${plural(count, 'lookup')}${who}, ${when}.`,
-    ...(clients.length > 0 ? [`Clients: ${defang(clients.join(', '))}`] : []),
+
     ...context.references.slice(0, 1).map((reference) => `Reference: ${defang(reference)}`),
     adviceFor(type, outcome),
-    `To name the device, on the sensor's machine and with its own --state: ${hitsCommand(alert.sensorId, domain && `'${defang(domain)}'`)}`,
+    devices.length > 0
+      ? `Devices: ${defang(devices.join(', '))}`
+      : `To name the device, on the sensor's machine and with its own --state: ${hitsCommand(alert.sensorId, domain && `'${defang(domain)}'`)}`,
   ].join('\n  ');
 }
 

@@ -1,19 +1,23 @@
 import { groupBy } from '../../core/collections.js';
 import { defang } from '../../core/defang.js';
+import { resolverEndpointsIn, resolvesUntil } from '../../core/resolving.js';
 import { plural } from '../../core/text.js';
-import { DAY, HOUR, isoTime } from '../../core/time.js';
+import { DAY, HOUR, isoTime, NEVER } from '../../core/time.js';
 import { isStale } from '../../feeds/schedule.js';
 import { accountById, workingOperators } from '../../store/accounts.js';
+import { allowRequestsOf } from '../../store/activity.js';
 import { allFeeds } from '../../store/feeds.js';
 import { allNotices, mailingOf } from '../../store/mailings.js';
+import { allProfiles } from '../../store/profiles.js';
 import { allSensors } from '../../store/sensors.js';
+import { readState } from '../../store/state.js';
 import type { Postbox } from './postbox.js';
 
 /** Long enough for a reboot, or for a sensor that cron runs every hour. */
 const SILENT_FOR: number = 1.5 * HOUR;
 const MOST_NAMED = 50;
 
-interface Fault {
+export interface Fault {
   subject: string;
   /** Null for the operators. */
   accountId: string | null;
@@ -22,19 +26,20 @@ interface Fault {
   remedy: string;
 }
 
-async function currentFaults({ store, clock, url }: Postbox): Promise<Fault[]> {
+export async function outages({ store, clock, url }: Postbox): Promise<Fault[]> {
   const now = clock();
-  const silent = (await allSensors(store)).flatMap(({ id, name, accountId, status, checkedInAt, heardAt }) =>
-    // Someone's own program may send a batch now and then, and no health.
-    status === 'approved' && checkedInAt !== null && heardAt !== null && now - heardAt > SILENT_FOR
-      ? [
-          {
-            ...{ subject: id, accountId, since: heardAt },
-            headline: `The sensor ${defang(name)} is silent`,
-            remedy: `It was last heard at ${isoTime(heardAt)}, and its site gets no alerts meanwhile. Check that it runs, and can reach ${url}.`,
-          },
-        ]
-      : [],
+  const silent = (await allSensors(store)).flatMap(
+    ({ id, name, accountId, status, checkedInAt, heardAt, isResolver }) =>
+      // Someone's own program may send a batch now and then, and no health.
+      status === 'approved' && !isResolver && checkedInAt !== null && heardAt !== null && now - heardAt > SILENT_FOR
+        ? [
+            {
+              ...{ subject: id, accountId, since: heardAt },
+              headline: `The sensor ${defang(name)} is silent`,
+              remedy: `It was last heard at ${isoTime(heardAt)}, and its site gets no alerts meanwhile. Check that it runs, and can reach ${url}.`,
+            },
+          ]
+        : [],
   );
   const stale = (await allFeeds(store))
     .filter((feed) => isStale(feed, now))
@@ -46,13 +51,38 @@ async function currentFaults({ store, clock, url }: Postbox): Promise<Fault[]> {
   return [...silent, ...stale];
 }
 
-/** Tells of each silent sensor and stale feed once, and of one that comes and goes once a day at most. */
-export async function tellOfFaults(postbox: Postbox, signal: AbortSignal): Promise<void> {
+/** What an owner has to do about the filtering resolver: a plan that has ended, and users' requests to allow a name. */
+export async function resolverNotices({ store, clock, url }: Postbox): Promise<Fault[]> {
+  const profiles = await allProfiles(store);
+  const hasResolver = resolverEndpointsIn(await readState(store)) !== null;
+  const notices = new Map<string, Fault>();
+  for (const profile of profiles) {
+    const { accountId, planEndedAt } = profile;
+    const until = resolvesUntil(profile);
+    if (!hasResolver || !planEndedAt || until === NEVER || until <= clock()) continue;
+    notices.set(`plan ${accountId}`, {
+      ...{ subject: `plan ${accountId}`, accountId, since: planEndedAt },
+      headline: 'Your plan has ended, and your networks will stop resolving',
+      remedy: `This service answers DNS queries for your profiles until ${isoTime(until)}. Devices that still use it then will reach no site at all. Renew the plan at ${url}/account, or point them at another resolver before then.`,
+    });
+  }
+  const byId = new Map(profiles.map((profile) => [profile.id, profile]));
+  for (const [id, requests] of groupBy(await allowRequestsOf(store), ({ profileId }) => profileId)) {
+    const { accountId = null, name = '' } = byId.get(id) ?? {};
+    notices.set(id, {
+      ...{ subject: `requests ${id}`, accountId, since: requests[0]?.askedAt ?? 0 },
+      headline: `Someone at ${defang(name)} asks you to allow a blocked name`,
+      remedy: `Waiting: ${defang(requests.map(({ domain }) => domain).join(', '))}. Decide at ${url}/activity?id=${id}`,
+    });
+  }
+  return [...notices.values()];
+}
+
+/** Tells of each fault once, and of one that comes and goes once a day at most. */
+export async function tellOfFaults(postbox: Postbox, current: readonly Fault[], signal: AbortSignal): Promise<void> {
   const { store, clock } = postbox;
   const told = await allNotices(store);
-  const untold = (await currentFaults(postbox)).filter(
-    ({ subject, since }) => (told.get(subject) ?? 0) < Math.min(since, clock() - DAY),
-  );
+  const untold = current.filter(({ subject, since }) => (told.get(subject) ?? 0) < Math.min(since, clock() - DAY));
   for (const [accountId, faults] of groupBy(untold, (fault) => fault.accountId)) {
     if (signal.aborted) return;
     const others = faults.length > 1 ? `, and ${plural(faults.length - 1, 'more fault')}` : '';

@@ -2,8 +2,10 @@ import type { AccountChanges } from '../../access/accounts.js';
 import { saveAccount } from '../../access/accounts.js';
 import { revokeKey } from '../../access/keys.js';
 import { audienceOf } from '../../core/principal.js';
+import { USUAL_HISTORY } from '../../core/resolving.js';
 import { words } from '../../core/text.js';
 import { allAccounts, deleteAccount } from '../../store/accounts.js';
+import { dropOldActivity } from '../../store/activity.js';
 import { allKeys } from '../../store/keys.js';
 import { allProfiles, deleteProfile, updateProfile } from '../../store/profiles.js';
 import { allRestrictions } from '../../store/restrictions.js';
@@ -92,8 +94,10 @@ async function keepKeys({ session, now, kept }: Keeping, restored: AccessRows, l
   }
 }
 
-async function keepProfiles({ session, kept }: Keeping, restored: AccessRows, later: AccessRows): Promise<void> {
-  for (const [{ id, token, fromRanges }, since] of paired(restored.profiles, later.profiles)) {
+async function keepProfiles(keeping: Keeping, restored: AccessRows, later: AccessRows): Promise<void> {
+  const { session, kept } = keeping;
+  for (const [profile, since] of paired(restored.profiles, later.profiles)) {
+    const { id, token, fromRanges } = profile;
     if (later.removed.has(id)) {
       await deleteProfile(session, id);
       kept(`the profile ${id} stays removed`);
@@ -108,6 +112,25 @@ async function keepProfiles({ session, kept }: Keeping, restored: AccessRows, la
       await updateProfile(session, id, { fromRanges: since.fromRanges, notify: since.notify });
       kept(`the profile ${id} keeps its new addresses for transfers`);
     }
+    await keepResolving(keeping, profile, since);
+  }
+}
+
+async function keepResolving({ session, now, kept }: Keeping, profile: Profile, since: Profile): Promise<void> {
+  const { id } = profile;
+  const { resolverId, linkSecret, clients, linked, linkedUntil, history } = since;
+  if (resolverId !== profile.resolverId || linkSecret !== profile.linkSecret) {
+    await updateProfile(session, id, { resolverId, linkSecret });
+    kept(`the profile ${id} keeps its new resolver id and link address`);
+  }
+  if (words(profile.clients).some((range) => !words(clients).includes(range)) || linked !== profile.linked) {
+    await updateProfile(session, id, { clients, linked, linkedUntil });
+    kept(`the profile ${id} keeps its new client addresses`);
+  }
+  if ((history ?? USUAL_HISTORY) < (profile.history ?? USUAL_HISTORY)) {
+    await updateProfile(session, id, { history });
+    await dropOldActivity(session, now);
+    kept(`the profile ${id} keeps its shorter history`);
   }
 }
 

@@ -26,7 +26,7 @@ export interface ListOptions {
   /** Leaves out everything but the profile's exceptions. */
   onlyAllows?: boolean;
   /** For sensors, which must tell a lookup before a listing from one after it. */
-  withTimes?: boolean;
+  withTimes?: Selection['withTimes'];
   /** Its filter applies beside the request's own. */
   profile?: ProfileView;
 }

@@ -17,7 +17,7 @@ export interface Selection {
   /** The places of those that a profile leaves out, and a short name for that set. */
   except?: { places: ReadonlySet<number>; key: string };
   /** A name is followed by the second of its listing, where that differs from the line before. */
-  withTimes?: boolean;
+  withTimes?: boolean | 'and types';
 }
 
 export function selectionFor(format: ListFormat, types: readonly ThreatType[], minConfidence: number): Selection {
@@ -89,13 +89,14 @@ export function render(part: Part, selection: Selection): { bytes: Buffer; leftO
   if (isWhole(part, selection)) return { bytes: part.names, leftOut: 0 };
   const { line } = WRITERS[selection.format];
   const lines: string[] = [];
-  let lastSecond = 0;
+  const { withTimes } = selection;
+  let last = '';
   const leftOut = select(part, selection, (name, index) => {
-    const second = selection.withTimes ? Math.floor((part.listedAt[index] ?? 0) / SECOND) : 0;
-    lines.push(
-      line(second === lastSecond ? name : `${name} ${second}`, THREAT_TYPES[part.types[index] ?? 0] ?? 'check'),
-    );
-    lastSecond = second;
+    const type = THREAT_TYPES[part.types[index] ?? 0] ?? 'check';
+    const second = withTimes ? ` ${Math.floor((part.listedAt[index] ?? 0) / SECOND)}` : '';
+    const details = withTimes === 'and types' ? `${second} ${type}` : second;
+    lines.push(line(details === last ? name : name + details, type));
+    last = details;
   });
   return { bytes: Buffer.from(lines.join(''), 'latin1'), leftOut };
 }

@@ -4,7 +4,11 @@ import { batchesOf, distinct } from '../../core/collections.js';
 import type { Cursor } from '../../core/cursor.js';
 import { headOf } from '../../core/cursor.js';
 import { allTopicBits, type Edition } from '../../core/edition.js';
+import { KINDS } from '../../core/kinds/index.js';
+import type { ThreatType } from '../../core/threat.js';
+import { THREAT_TYPES } from '../../core/threat.js';
 import type { Clock } from '../../core/time.js';
+import type { IndexChange } from '../../store/index-rows.js';
 import { activeRows, endedValues, heldNames, indexChanges, liveLinks } from '../../store/index-rows.js';
 import { allIndexedEvidence, indexedEvidenceOf } from '../../store/indexed-evidence.js';
 import { type Notes, readJournal } from '../../store/journal.js';
@@ -38,6 +42,13 @@ export interface Snapshot extends Contents {
   cursor: Cursor;
 }
 
+/** Is told of all that the index takes in. A load gives every active threat between its two calls. */
+export interface IndexObserver {
+  beginLoad(): void;
+  takeChanges(changes: readonly IndexChange[]): void;
+  endLoad(): void;
+}
+
 /** Loads a node's index, and then has it follow the log and the journal, a few thousand rows at a time. */
 export class IndexKeeper {
   /** Nothing while it is being loaded. */
@@ -53,6 +64,7 @@ export class IndexKeeper {
     private readonly store: Store,
 
     private readonly clock: Clock,
+    readonly observers: IndexObserver[],
   ) {}
 
   /** Brings the index to a state. Gives false if the index had to be loaded afresh, and needs a newer state. */
@@ -62,6 +74,7 @@ export class IndexKeeper {
     if (index && floor <= this.position.seq) {
       await this.followLog(index, known);
       if (await this.followJournal(index, known)) {
+        if (!this.index) for (const observer of this.observers) observer.endLoad();
         this.index = index;
         return true;
       }
@@ -82,9 +95,10 @@ export class IndexKeeper {
     const each = async <Page>(pages: AsyncIterable<Page>, take: (page: Page) => void): Promise<void> => {
       for await (const page of pages) await nextTurn(take(page));
     };
+    for (const observer of this.observers) observer.beginLoad();
     this.position = await this.store.snapshot(async (session) => {
       const { head, journalEnd, certainUntil } = await readState(session);
-      await each(activeRows(session), (rows) => index.applyChanges(rows));
+      await each(activeRows(session), (rows) => this.applyChanges(index, rows));
       await each(liveLinks(session, Math.min(this.clock(), certainUntil)), (links) => index.applyLinks(links));
       await each(heldNames(session), (holds) => index.applyHolds(holds));
       await each(endedValues(session), (values) => index.withHistory.addAll(values));
@@ -116,10 +130,15 @@ export class IndexKeeper {
   private async advance(index: Index, seq: number): Promise<void> {
     while (this.position.seq < seq) {
       const { changes, upTo } = await indexChanges(this.store, this.position.seq, seq, LOG_PAGE);
-      index.applyChanges(changes);
+      this.applyChanges(index, changes);
       this.position.seq = upTo;
       if (upTo < seq) await nextTurn();
     }
+  }
+
+  private applyChanges(index: Index, changes: readonly IndexChange[]): void {
+    index.applyChanges(changes);
+    for (const observer of this.observers) observer.takeChanges(changes);
   }
 
   private async takeSnapshot(index: Index, edition: Edition): Promise<void> {
@@ -165,4 +184,9 @@ export class IndexKeeper {
       for (const threat of await threatsById(this.store, ids))
         if (threat.status === 'active') index.threats[threat.kind].refresh(threat);
   }
+}
+
+/** Whether a change can alter what a filtering resolver blocks. */
+export function bearsOnResolvers({ kind, type }: IndexChange): boolean {
+  return KINDS[kind].blocksAnswersAs.includes(THREAT_TYPES[type] as ThreatType);
 }

@@ -40,8 +40,13 @@ export class Detectors implements Sink {
   }
 
   lookup(lookup: Lookup): void {
-    for (const detector of this.all) detector.see(lookup);
+    this.see(lookup);
     this.next.lookup(lookup);
+  }
+
+  /** Shows a lookup to the detectors alone. */
+  see(lookup: Lookup): void {
+    for (const detector of this.all) detector.see(lookup);
   }
 
   finding(finding: Finding): void {

@@ -1,7 +1,9 @@
 import type { Database, Statement } from 'better-sqlite3';
 import { remember } from '../../core/collections.js';
+import type { Device } from '../../core/observation.js';
 import { excerpt } from '../../core/text.js';
 import { floorTo, HOUR } from '../../core/time.js';
+import { DEVICE_MARK } from '../../dns/resolver/lookup-lines.js';
 import { oneWord } from './pairs.js';
 
 const LONGEST_CLIENT = 64;
@@ -13,12 +15,13 @@ export class Clients {
   private readonly known = new Map<string, string>();
   private readonly unsaved = new Map<string, string | null>();
   private hour: number = 0;
-  private readonly sql: Record<'save' | 'count' | 'expire', Statement>;
+  private readonly sql: Record<'save' | 'host' | 'count' | 'expire', Statement>;
 
   constructor(database: Database) {
     this.sql = {
       save: database.prepare(`insert into clients values (?, ?, ?)
         on conflict do update set host = coalesce(excluded.host, host), seenAt = excluded.seenAt`),
+      host: database.prepare('select host from clients where client = ?').pluck(),
       count: database.prepare('select count(*) from clients').pluck(),
       expire: database.prepare(`delete from clients
         where seenAt < ? or client in (select client from clients order by seenAt desc limit -1 offset ${MOST_CLIENTS})`),
@@ -44,6 +47,11 @@ export class Clients {
   name(given: string, host: string): void {
     const client = this.note(given);
     if (client) this.unsaved.set(client, excerpt(host, 253));
+  }
+
+  deviceOf(client: string): Device {
+    const name = this.unsaved.get(client) ?? (this.sql.host.get(client) as string | null | undefined);
+    return { address: client.split(DEVICE_MARK, 1)[0] ?? '', name: name || null };
   }
 
   save(now: number): void {

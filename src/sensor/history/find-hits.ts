@@ -49,7 +49,7 @@ function hitsIn(database: Database, domain: string | undefined, withUnlisted: bo
     .sort(([, a], [, b]) => b.last - a.last)
     .map(([key, { first, last, count }]) => {
       const [name = '', client = ''] = key.split(' ');
-      const host = (hostOf.get(client) as string | undefined) ?? null;
+      const host = (hostOf.get(client) as string | undefined) || null;
       return {
         domain: name,
         client: client || null,

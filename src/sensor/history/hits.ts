@@ -8,8 +8,9 @@ const SENT_AT_ONCE = 20_000;
 /**
  * Looking back adds two outcomes that only the site tells apart. `uncounted` is `blocked`, with the blocks still to be
  * added to the server's counts. `passed` is `reached`, at a time when the site's filter left the name out.
+ * `address` is a block of an unlisted name that resolved to a listed address.
  */
-export type LocalOutcome = Outcome | 'uncounted' | 'passed';
+export type LocalOutcome = Outcome | 'uncounted' | 'passed' | 'address';
 
 export interface LocalHit extends Tally {
   domain: string;

@@ -1,7 +1,7 @@
 import type { Database, Statement } from 'better-sqlite3';
 import { groupBy } from '../../core/collections.js';
 import { DAY, SECOND } from '../../core/time.js';
-import type { ListedName } from '../removed-names.js';
+import type { ListedName } from '../matched-list.js';
 import type { LookupKind } from './pairs.js';
 import {
   addTally,

@@ -82,10 +82,24 @@ export function metricsOf(services: Services): Registry {
   metric('webhooks', 'Webhooks that are working, failing or off.', ['state'], async () =>
     Object.entries(await webhookStates(ingest.store)).map(([state, count]) => [{ state }, count]),
   );
-  const { dns } = services;
-  if (!dns) return registry;
+  const { dns, resolver } = services;
   const byLabel = (label: string, counts: Record<string, number>): Reading =>
     Object.entries(counts).map(([value, count]) => [{ [label]: value }, count]);
+  if (resolver) {
+    metric('filter_queries_total', "The filtering resolver's queries, by what became of them.", ['result'], async () =>
+      byLabel('result', (await resolver.counts()).results),
+    );
+    metric(
+      'filter_cached_answers',
+      "Answers in the resolver's cache.",
+      [],
+      async () => (await resolver.counts()).cachedAnswers,
+    );
+    metric('filter_upstream_up', 'Whether an upstream replied to its last query.', ['upstream'], async () =>
+      (await resolver.counts()).upstreams.map(({ label, isUp }) => [{ upstream: label }, Number(isUp)]),
+    );
+  }
+  if (!dns) return registry;
   metric('zone_transfers_total', 'Completed transfers.', ['kind'], () => byLabel('kind', dns.counts().transfers));
   metric('zone_refusals_total', 'DNS requests that were refused.', ['reason'], () =>
     byLabel('reason', dns.counts().refusals),

@@ -38,12 +38,18 @@ export class Proxies {
   }
 
   /** Behind a proxy that isn't named, all callers share one quota. The operator is told once. */
-  warnIfUnnamed({ headers, socket }: IncomingMessage): void {
-    if (this.warned || !(headers['x-forwarded-for'] || headers.forwarded || headers['x-real-ip'])) return;
-    if (this.trusts(peerOf(socket))) return;
+  warnIfUnnamed(request: IncomingMessage): void {
+    if (this.warned || !this.isBehindUnnamed(request)) return;
     this.warned = true;
     this.log.warn(
-      `Ignoring forwarded headers from ${socket.remoteAddress}; if that is your proxy, name it in --trust-proxy.`,
+      `Ignoring forwarded headers from ${request.socket.remoteAddress}; if that is your proxy, name it in --trust-proxy.`,
+    );
+  }
+
+  /** Whether the request seems to have come through a proxy that isn't named, so that its caller's address is unknown. */
+  isBehindUnnamed({ headers, socket }: IncomingMessage): boolean {
+    return (
+      Boolean(headers['x-forwarded-for'] || headers.forwarded || headers['x-real-ip']) && !this.trusts(peerOf(socket))
     );
   }
 

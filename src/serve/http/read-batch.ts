@@ -66,6 +66,8 @@ export function readBatch(
           domain,
           client_numbers = [],
           clients = [],
+          client_names = [],
+          by_address,
           first_seen,
           last_seen,
           ...hit
@@ -78,7 +80,11 @@ export function readBatch(
             ...hit,
             domain: domainIn(domain),
             clientNumbers: client_numbers,
-            clients: clients.map(printable),
+            devices: clients.map((address, at) => ({
+              address: printable(address),
+              name: printable(client_names[at] ?? '').toWellFormed() || null,
+            })),
+            isByAddress: by_address && hit.outcome === 'blocked',
             firstSeen,
             lastSeen,
           },
@@ -182,7 +188,7 @@ function publicAmong(texts: readonly string[]): string[] {
 /** In a batch without `hits`, blocks and answers raise the alerts, with no count of clients. */
 function impliedHits({ blocks, answers }: Pick<Observations, 'blocks' | 'answers'>): Hit[] {
   const hitOf = ({ domain, seenAt }: Block | Answer, outcome: Outcome, count: number): Hit => ({
-    ...{ domain, outcome, count, clientNumbers: [], clients: [] },
+    ...{ domain, outcome, count, clientNumbers: [], devices: [] },
     ...{ firstSeen: seenAt, lastSeen: seenAt },
   });
   return [

@@ -6,6 +6,7 @@ import type { PublishedList } from '../../publish/lists/assemble.js';
 import type { Requester } from '../../publish/lists/fair-queue.js';
 import type { Checked } from '../../publish/lists/gzip.js';
 import type { ListOptions } from '../../publish/lists/lists.js';
+import type { ValueListOptions } from '../../publish/lists/value-lists.js';
 import type { Views } from '../../publish/views.js';
 import { Refusal } from './refusal.js';
 import type { Request } from './request.js';
@@ -34,6 +35,16 @@ export async function listAnswer(call: Call<unknown>, options: ListOptions): Pro
   if (own && credential?.kind === 'list' && !options.onlyAllows)
     views.noteFetch(own.profile, list.cursor, node.proxies.addressOf(request));
   return answerWithList(request, list, gzip);
+}
+
+export async function valueListAnswer(call: Call<unknown>, options: ValueListOptions): Promise<Answer> {
+  const gzip = acceptsGzip(call.request.headers['accept-encoding']);
+  const profile = (await profileOfCaller(call))?.view;
+  return answerWithList(
+    call.request,
+    await call.views.valueList({ ...options, gzip, profile }, requesterOf(call)),
+    gzip,
+  );
 }
 
 /** A list with its validators: whole, gzipped only when asked, and 304 only to a conditional request. */

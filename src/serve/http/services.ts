@@ -3,7 +3,9 @@ import type { Billing } from '../../access/billing.js';
 import type { Credentials } from '../../access/credentials.js';
 import type { SendMail } from '../../access/mail.js';
 import type { Quotas } from '../../access/quotas.js';
+import type { Remote } from '../../core/thread-link.js';
 import type { Clock } from '../../core/time.js';
+import type { ResolverFunctions } from '../../dns/resolver/resolver-thread.js';
 import type { Ingest } from '../../ingest/ingest.js';
 import type { Background } from '../../operations/background.js';
 import type { Publisher } from '../../publish/publisher.js';
@@ -43,6 +45,8 @@ export interface Services extends NodeFacts {
     counts(): { transfers: Record<string, number>; refusals: Record<string, number> };
     secondaries(): Secondary[];
   };
+  /** Nothing unless this node has a filtering resolver. */
+  resolver?: Remote<Pick<ResolverFunctions, 'answerDoh' | 'networkAt' | 'counts'>>;
   sendMail: SendMail | undefined;
   billing: Billing | undefined;
 }

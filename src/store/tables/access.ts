@@ -23,6 +23,8 @@ export interface Account {
   verified: 0 | 1;
   /** 1 while what it holds may be a stranger's, because someone signed up with the address and never proved it. */
   unproven: 0 | 1;
+  /** When it last went from a paid plan to Free. */
+  planEndedAt: number | null;
   /** At Stripe. */
   customerId: string | null;
   subscription: 'active' | 'ending' | 'past_due' | 'lapsed' | null;

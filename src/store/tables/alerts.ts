@@ -20,9 +20,10 @@ export interface Alert {
   clientCount: number;
   /** For `withheld`: how many names it stands for. */
   domainCount: number;
-  /** These two as JSON. */
+  /** These three as JSON. `clients` has every shared address, and `devices` those that came with a name. */
   clientNumbers: string;
   clients: string;
+  devices: string;
   firstSeen: number;
   lastSeen: number;
   createdAt: number;

@@ -1,5 +1,8 @@
+import type { Audience } from '../../core/audience.js';
+import type { BlockReason } from '../../core/block-link.js';
 import type { EditDate } from '../../core/edition.js';
 import type { Made } from '../../core/principal.js';
+import type { ThreatType } from '../../core/threat.js';
 import type { TransferRefusal } from '../../core/transfer-refusals.js';
 
 /** One network's own list. Its secrets are kept as they are: a transfer is signed with one, and its page shows both. */
@@ -18,6 +21,18 @@ export interface Profile extends EditDate, Made {
   oldToken: string | null;
   oldTsigSecret: string | null;
   oldUntil: number;
+  /** Names the profile in DoH and DoT. It can only resolve names. */
+  resolverId: string;
+  /** The ranges that the server resolves for with this profile, with spaces between. */
+  clients: string;
+  /** A POST with this secret links the caller's address to the profile, as `linked`. */
+  linkSecret: string;
+  linked: string | null;
+  linkedUntil: number;
+  /** How long its lookups are kept. Null is the usual length. */
+  history: number | null;
+  /** 1 for the profile of the network that the server itself is on. */
+  isLocal: 0 | 1;
   /** The places in the log at which its list last changed by its own doing, and at which its filter did. */
   seq: number;
   filterSeq: number;
@@ -53,5 +68,35 @@ export interface ProfileRefusal {
   profileId: string;
   address: string;
   reason: TransferRefusal;
+  at: number;
+}
+
+/** One device's blocked lookups of one name. The address and the name are empty where the site doesn't share them. */
+export interface BlockedLookup {
+  profileId: string;
+  domain: string;
+  address: string;
+  deviceName: string;
+  /** The list that blocked it. */
+  audience: Audience;
+  reason: BlockReason;
+  via: string;
+  type: ThreatType | null;
+  count: number;
+  lastAt: number;
+}
+
+/** Someone on a profile's network asks for a blocked name to be allowed. */
+export interface AllowRequest {
+  profileId: string;
+  domain: string;
+  message: string;
+  askedAt: number;
+}
+
+/** A resolver of the profile has seen the lookup with which the dashboard tests a device. */
+export interface DeviceTest {
+  profileId: string;
+  code: string;
   at: number;
 }

@@ -17,6 +17,8 @@ export interface Sensor extends Made {
   heardAt: number | null;
   /** It matches that profile's list. */
   profileId: string | null;
+  /** 1 if it stands for the lookups that the server itself resolves for that profile. It then has no usable token. */
+  isResolver: 0 | 1;
   /** From its last report of health. */
   checkedInAt: number | null;
   readAt: number | null;

@@ -19,6 +19,8 @@ export interface State extends LogExtent, SerialClock {
   /** Of the protection lists, and of the address ranges among them. */
   guardVersion: number;
   rangesVersion: number;
+  /** Of the operator's allows. */
+  allowsVersion: number;
   /** Of the table of network owners. */
   networksVersion: number;
   profilesVersion: number;
@@ -34,6 +36,8 @@ export interface State extends LogExtent, SerialClock {
   servedFrom: string;
   /** Where resolvers reach the zone server, or empty. */
   dnsAt: string;
+  /** Where devices reach the filtering resolver, as JSON, or empty. */
+  resolverEndpoints: string;
   /** Where the journal ends. */
   journalEnd: number;
   sourcesVersion: number;

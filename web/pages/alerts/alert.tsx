@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { AccountRecord } from '../../../src/contract/dashboard/records.js';
 import { operationsOf, type RowOf } from '../../lib/admin.js';
-import { counted, exactTime } from '../../lib/format.js';
+import { counted, deviceText, exactTime } from '../../lib/format.js';
 import { OUTCOMES } from '../../lib/outcomes.js';
 import { EvidenceLink } from '../../parts/allow.js';
 import { Badge, Copyable, Kind, Name } from '../../parts/basics.js';
@@ -15,7 +15,7 @@ interface Props {
 
 export function AlertItem({ alert, account }: Props): VNode {
   const title = titleOf(alert);
-  const { domain, client_count, clients, first_seen, last_seen } = alert;
+  const { domain, client_count, devices, first_seen, last_seen } = alert;
   const [first, last] = [exactTime(first_seen), exactTime(last_seen)];
   const pressing = alert.urgent && !alert.handled;
   return (
@@ -45,8 +45,15 @@ export function AlertItem({ alert, account }: Props): VNode {
           <dd>
             {counted(alert.count, 'lookup')}
             {client_count > 0 && ` by ${counted(client_count, 'client')}`}
-            {clients.length > 0 && <Name>: {clients.join(', ')}</Name>}
           </dd>
+          {devices.length > 0 && (
+            <>
+              <dt>{devices.length > 1 ? 'Devices' : 'Device'}</dt>
+              <dd>
+                <Name>{devices.map(deviceText).join(', ')}</Name>
+              </dd>
+            </>
+          )}
           <dt>When</dt>
           <dd>
             <time dateTime={first_seen}>{first}</time>
@@ -63,8 +70,12 @@ export function AlertItem({ alert, account }: Props): VNode {
           <p>
             <strong>What to do.</strong> {alert.advice}
           </p>
-          <small>To name the device, run this on the sensor's machine, with its own --state:</small>
-          <Copyable label={`the command for ${title}`} text={alert.command} />
+          {devices.length === 0 && (
+            <>
+              <small>To name the device, run this on the sensor's machine, with its own --state:</small>
+              <Copyable label={`the command for ${title}`} text={alert.command} />
+            </>
+          )}
         </div>
       </div>
     </li>

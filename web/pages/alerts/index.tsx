@@ -65,7 +65,12 @@ function whyNone(all: SensorRecord[], { account, query }: AccountPageProps): VNo
   const link = (words: string): VNode => <a href={href(account.operator ? '/console/sensors' : '/sensors')}>{words}</a>;
   if (sensors.length === 0 && query.sensor) return 'That site has no sensor, and no open alert.';
   if (sensors.length === 0)
-    return <>Alerts come from a sensor that reads your resolver's log, and there is none yet. {link('Add a sensor')}</>;
+    return (
+      <>
+        Alerts come from a profile's filtering resolver, or from a sensor that reads your own resolver's log. There is
+        neither yet. {link('Add a sensor')}
+      </>
+    );
   if (sensors.every(({ status, health }) => status === 'approved' && health === 'fine'))
     return 'All quiet. No alert is open.';
   return <>No alert is open, but not every sensor is approved and reading its log. {link('See the sensors')}</>;

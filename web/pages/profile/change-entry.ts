@@ -24,7 +24,10 @@ export async function addEntry(props: ProfileProps, kind: Entry['kind'], domain:
   toast(`${done} ${changed.domain} for this network.${caveat}`, () => undo(props, changed));
 }
 
-export async function removeEntry(props: ProfileProps, { kind, domain }: Entry): Promise<void> {
+export async function removeEntry(
+  props: ProfileProps,
+  { kind, domain }: Pick<Entry, 'kind' | 'domain'>,
+): Promise<void> {
   const changed = await props.api.operate(OPERATIONS[kind].remove, { id: props.profile.id, domain });
   toast(`Removed the ${kind} of ${domain}.`, () => undo(props, changed));
 }

@@ -33,7 +33,7 @@ export function SetUp({ profile, api, url, place }: ProfileProps & { url: string
   const { by, steps } =
     chosen === 'Other' ? { by: 'token', steps: otherSteps(profile, url) } : setUpFor(chosen, profile, url);
   return (
-    <Card title="Set up your resolver">
+    <Card title="Or keep your own resolver">
       <Choices<Choice> label="Resolver" values={CHOICES} chosen={chosen} onChoose={choose} />
       {profile.old_secrets_until && (
         <p class="notice warn">
@@ -50,7 +50,7 @@ export function SetUp({ profile, api, url, place }: ProfileProps & { url: string
   );
 }
 
-function Steps({ steps }: { steps: Step[] }): VNode[] {
+export function Steps({ steps }: { steps: Step[] }): VNode[] {
   return steps.map((step) => (
     <div key={step.place} class="stack">
       <p>{step.words}</p>

@@ -28,9 +28,14 @@ export const credentialHandlers = {
 
   'GET /app/sensors': (_input, { perform }) => perform('sensors list', {}),
 
-  async 'POST /app/sensors/offer'({ name }, context) {
+  async 'POST /app/sensors/offer'({ name, profile }, context) {
     requireVerified(context);
-    const { id, token } = await context.perform('sensors add', { name, email: context.account.email, pending: true });
+    const { id, token } = await context.perform('sensors add', {
+      name,
+      profile,
+      email: context.account.email,
+      pending: true,
+    });
     return { id, secret: token };
   },
 

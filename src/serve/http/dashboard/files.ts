@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { NoQuery } from '../../../contract/common.js';
 import { PAGES } from '../../../contract/dashboard/pages.js';
+import { DEVICE_TEST_ZONE } from '../../../core/test-names.js';
 import { PACKAGE_ROOT } from '../../version.js';
 import type { Answer, Route } from '../route.js';
 import { acceptsGzip } from '../send-list.js';
@@ -13,8 +14,8 @@ const FILES = {
   'icon.svg': 'image/svg+xml',
 };
 const HTML = 'text/html; charset=utf-8';
-const POLICY =
-  "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'";
+// The test of a device has the browser look up a random name in DEVICE_TEST_ZONE.
+const POLICY = `default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self' https://*.${DEVICE_TEST_ZONE}; base-uri 'self'; form-action 'self'; frame-ancestors 'none'`;
 const HEADERS = [
   'Content-Security-Policy',
   POLICY,

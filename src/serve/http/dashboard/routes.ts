@@ -18,6 +18,7 @@ import { type Answer, type Call, JSON_TYPE, type Route } from '../route.js';
 import type { Services } from '../services.js';
 import { accountHandlers } from './account.js';
 import { authHandlers } from './auth.js';
+import { blockedHandlers } from './blocked.js';
 import { cookieOf } from './cookie.js';
 import { credentialHandlers } from './credentials.js';
 import { explaining } from './explaining.js';
@@ -31,6 +32,7 @@ const LARGEST_FORM = 2 ** 19;
 const HANDLERS: Handlers = {
   ...authHandlers,
   ...publicHandlers,
+  ...blockedHandlers,
   ...accountHandlers,
   ...credentialHandlers,
   'GET /app/console/progress': async (_input, { background }) => background.progress(),

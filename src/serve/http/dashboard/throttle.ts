@@ -22,6 +22,9 @@ const THROTTLES = {
   'password links': [2, null],
   'verification links': [2, 10],
   billing: [10, 200],
+  /** A router renews its link as often as it likes, so there is no daily limit. */
+  links: [20, null],
+  'allow requests': [10, 100],
 } satisfies Record<string, [Limits['perMinute'], Limits['perDay']]>;
 
 /** Counts one try against the caller's address, or against `who`. */

@@ -18,8 +18,9 @@ import { metrics } from './metrics.js';
 import { MISP_ROUTES } from './misp.js';
 import { recent } from './recent.js';
 import { reports } from './reports.js';
+import { appleProfile, DOH_ROUTES, linkAddress } from './resolver.js';
 import { search } from './search.js';
-import { sensorHealth, sensorList, sensorOrders } from './sensor.js';
+import { sensorExemptions, sensorHealth, sensorList, sensorNews, sensorOrders } from './sensor.js';
 import { sources } from './sources.js';
 import { stats } from './stats.js';
 import { stripeWebhook } from './stripe.js';
@@ -48,6 +49,11 @@ const API: ServiceRoute[] = [
   sensorHealth,
   sensorOrders,
   sensorList,
+  sensorNews,
+  sensorExemptions,
+  ...DOH_ROUTES,
+  linkAddress,
+  appleProfile,
   healthz,
   readyz,
   ...TAXII_ROUTES,

@@ -5,7 +5,7 @@ import { VALUE_LIST_FORMATS } from '../../../core/list-formats.js';
 import { THREAT_TYPES } from '../../../core/threat.js';
 import { readBody } from '../body.js';
 import type { Answer, Route } from '../route.js';
-import { acceptsGzip, answerWithList, profileOfCaller, requesterOf } from '../send-list.js';
+import { profileOfCaller, requesterOf, valueListAnswer } from '../send-list.js';
 import { inPieces } from '../send-pieces.js';
 
 const LARGEST_UPDATE_REQUEST = 2 ** 16;
@@ -25,17 +25,12 @@ export const VALUE_LIST_ROUTES: Route<typeof ValueListQuery>[] = VALUE_LIST_FORM
   summary: SUMMARIES[format],
   query: ValueListQuery,
   response: 'text/plain',
-  async handle(call): Promise<Answer> {
-    const { views, query, request } = call;
-    const gzip = acceptsGzip(request.headers['accept-encoding']);
-    const filter = { types: readChoices('type', query.type, THREAT_TYPES), minConfidence: query.min_confidence };
-    const profile = (await profileOfCaller(call))?.view;
-    return answerWithList(
-      request,
-      await views.valueList({ format, ...filter, gzip, profile }, requesterOf(call)),
-      gzip,
-    );
-  },
+  handle: (call) =>
+    valueListAnswer(call, {
+      format,
+      types: readChoices('type', call.query.type, THREAT_TYPES),
+      minConfidence: call.query.min_confidence,
+    }),
 }));
 
 export const firefox: Route<typeof BlocklistQuery> = {

@@ -1,0 +1,47 @@
+import type { BlockCause, BlockReason } from '../../core/block-link.js';
+import { BLOCK_REASONS } from '../../core/block-link.js';
+import { isThreatType } from '../../core/threat.js';
+import { RCODE } from '../wire.js';
+import type { UpstreamAnswer } from './upstream-answer.js';
+
+// The resolver tells the history of each lookup as one line: the time, the client, the name and the outcome.
+
+/** In a client's key, this comes between its address and the name that a DoH or DoT device gave itself. */
+export const DEVICE_MARK = '|';
+/** A hostile answer could otherwise make each of its lookups take 64 kB. */
+const MOST_TARGETS = 20;
+
+export type ResolverEvent = { time: number; client: string } & (
+  | { kind: 'asked' | 'missing'; name: string }
+  | { kind: 'resolved'; name: string; addresses: string[]; aliases: string[] }
+  | { kind: 'blocked'; name: string; cause: BlockCause }
+  | { kind: 'device'; deviceName: string }
+  | { kind: 'test'; code: string }
+);
+
+export function outcomeOfAnswer({ rcode, aliases, addresses }: UpstreamAnswer): string {
+  if (addresses.length > 0) return `resolved ${addresses.slice(0, MOST_TARGETS)} ${aliases.slice(0, MOST_TARGETS)}`;
+  // After a CNAME, it is the target that doesn't exist.
+  return rcode === RCODE.nxDomain && aliases.length === 0 ? 'missing' : 'asked';
+}
+
+export function outcomeOfBlock({ reason, via, type }: BlockCause): string {
+  return `blocked ${BLOCK_REASONS.indexOf(reason)} ${via} ${type ?? ''}`;
+}
+
+export function readLookupLine(line: string): ResolverEvent {
+  const [when, client = '', name = '', kind, first = '', second = '', third = ''] = line.split(' ');
+  const time = Number(when);
+  if (kind === 'resolved')
+    return { time, client, kind, name, addresses: first.split(','), aliases: second ? second.split(',') : [] };
+  if (kind === 'blocked') {
+    const reason = BLOCK_REASONS[Number(first)] as BlockReason;
+    return { time, client, kind, name, cause: { reason, via: second, type: isThreatType(third) ? third : undefined } };
+  }
+  if (kind === 'device') return { time, client, kind, deviceName: decodeURIComponent(name) };
+  if (kind === 'test') return { time, client, kind, code: name };
+  return { time, client, kind: kind === 'missing' ? kind : 'asked', name };
+}
+
+export const LOOKUPS_DROPPED =
+  'Lookups come faster than the history can take them, so some are left out of it. Every query is still answered.';

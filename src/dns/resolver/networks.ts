@@ -1,0 +1,148 @@
+import { hash } from 'node:crypto';
+import { networkInterfaces } from 'node:os';
+import {
+  AddressRanges,
+  canonicalRange,
+  clientNetwork,
+  isLoopback,
+  isPrivateRange,
+  isPublicAddress,
+  rangeAround,
+} from '../../core/address.js';
+import type { Audience } from '../../core/audience.js';
+import { remember } from '../../core/collections.js';
+import type { ProfileRules } from '../../core/decide.js';
+import type { EntryKind } from '../../core/overlay.js';
+import { Overlay } from '../../core/overlay.js';
+import { RangeMap } from '../../core/range.js';
+import { printable } from '../../core/text.js';
+import type { ThreatType } from '../../core/threat.js';
+import { peerAddress } from '../transport/sockets.js';
+import { DEVICE_MARK } from './lookup-lines.js';
+
+const CLIENTS_KEPT = 50_000;
+const LONGEST_DEVICE_NAME = 63;
+
+/** One network that the resolver answers: a profile, or a sensor's site. It crosses threads, so it is plain data. */
+export interface NetworkRules {
+  id: string;
+  /** It takes the queries from loopback and the home subnets. */
+  isHome: boolean;
+  /** Names it in a DoH path or a DoT server name. */
+  resolverId: string | undefined;
+  /** The ranges that the operator gave it, and the address that its owner linked. */
+  clients: readonly string[];
+  linked: string | undefined;
+  audience: Audience;
+  types: readonly ThreatType[];
+  minConfidence: number;
+  entries: readonly { domain: string; kind: EntryKind }[];
+  /** Where its users reach the service, for the link in a blocked answer. */
+  serviceUrl: string;
+  /** Nothing for a sensor that has no profile. */
+  signing: { profileId: string; key: string } | undefined;
+}
+
+export type ServedNetwork = NetworkRules & ProfileRules;
+
+export interface ResolverClient {
+  address: string;
+  /** Nothing for a stranger. */
+  network: ServedNetwork | undefined;
+  /** Whether it is in the resolver's own network, and so may look up local names. */
+  isAtHome: boolean;
+  /** Whether anyone on the internet could forge a packet from its address. */
+  isPublic: boolean;
+  isLoopback: boolean;
+  deviceName: string | undefined;
+  /** How the history knows it. */
+  key: string;
+  /** The same, made unique across networks. */
+  deviceKey: string;
+  /** The name under which its queries are counted. */
+  rateKey: string;
+}
+
+export type AdmittedClient = ResolverClient & { network: ServedNetwork };
+
+/** Who sent a DoH or DoT query, by the query's own word. */
+export interface ClientIdentity {
+  resolverId: string;
+  deviceName: string | undefined;
+}
+
+/** The private subnets that this machine is on. */
+export function ownPrivateSubnets(): string[] {
+  const subnets = Object.values(networkInterfaces()).flatMap((faces = []) =>
+    faces.flatMap(({ cidr }) => canonicalRange(cidr ?? '') ?? []),
+  );
+  return subnets.filter(isPrivateRange);
+}
+
+/** Finds the network that a query belongs to. */
+export class ServedNetworks {
+  private readonly byId = new Map<string, ServedNetwork>();
+  private byResolverId = new Map<string | undefined, ServedNetwork>();
+  private clients: RangeMap<ServedNetwork> = new RangeMap([]);
+  private links: RangeMap<ServedNetwork> = new RangeMap([]);
+  private home: ServedNetwork | undefined;
+  private homeRanges: AddressRanges = new AddressRanges([]);
+  private homeKey: string = '';
+  private readonly known = new Map<string, ResolverClient>();
+
+  change(changed: readonly NetworkRules[], removed: readonly string[]): void {
+    for (const id of removed) this.byId.delete(id);
+    for (const rules of changed) this.byId.set(rules.id, { ...rules, overlay: new Overlay('', rules.entries) });
+    const all = [...this.byId.values()];
+    this.byResolverId = new Map(all.map((network) => [network.resolverId, network]));
+    this.clients = new RangeMap(all.flatMap((network) => network.clients.map((range) => [range, network] as const)));
+    this.links = new RangeMap(all.flatMap((network) => (network.linked ? [[network.linked, network] as const] : [])));
+    this.home = all.find(({ isHome }) => isHome);
+    this.known.clear();
+  }
+
+  setHomeRanges(ranges: readonly string[]): void {
+    if (ranges.join() === this.homeKey) return;
+    [this.homeKey, this.homeRanges] = [ranges.join(), new AddressRanges(ranges)];
+    this.known.clear();
+  }
+
+  /** `given` is the address as a socket spells it. */
+  clientAt(given: string): ResolverClient {
+    const known = this.known.get(given);
+    if (known) return known;
+    const address = peerAddress(given) ?? '0.0.0.0';
+    const isHomeAddress = isLoopback(address) || this.homeRanges.has(address);
+    const network = this.clients.get(address) ?? (isHomeAddress ? this.home : this.links.get(address));
+    const client = clientOf(address, network, isHomeAddress, undefined);
+    remember(this.known, given, client, CLIENTS_KEPT);
+    return client;
+  }
+
+  clientWith({ resolverId, deviceName }: ClientIdentity, given: string): ResolverClient {
+    const name = deviceName && printable(deviceName.trim()).slice(0, LONGEST_DEVICE_NAME).toWellFormed();
+    const network = this.byResolverId.get(resolverId.toLowerCase());
+    // Behind a proxy that --trust-proxy doesn't name, every client comes from loopback. None of them is trusted for that.
+    return { ...clientOf(peerAddress(given) ?? '0.0.0.0', network, true, name || undefined), isLoopback: false };
+  }
+}
+
+function clientOf(
+  address: string,
+  network: ServedNetwork | undefined,
+  mayBeAtHome: boolean,
+  deviceName: string | undefined,
+): ResolverClient {
+  const isAtHome = mayBeAtHome && network?.isHome === true;
+  const key = deviceName ? `${address}${DEVICE_MARK}${hash('sha1', deviceName).slice(0, 10)}` : address;
+  // All of a home's devices share one IPv6 /64, but a stranger can use any address of their own /64.
+  const counted = isAtHome
+    ? address
+    : network
+      ? clientNetwork(address)
+      : rangeAround(address, address.includes(':') ? 56 : 24);
+  return {
+    ...{ address, network, isAtHome, isPublic: isPublicAddress(address), isLoopback: isLoopback(address), deviceName },
+    ...{ key, deviceKey: `${network?.id} ${key}`, rateKey: `${network?.id} ${counted}` },
+  };
+}

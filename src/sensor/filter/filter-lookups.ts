@@ -1,0 +1,114 @@
+import { EventEmitter, once } from 'node:events';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { isWildcard } from '../../core/address.js';
+import type { BlockCause } from '../../core/block-link.js';
+import { MOST_UNRECORDED_BYTES } from '../../dns/resolver/limits.js';
+import { LOOKUPS_DROPPED, readLookupLine } from '../../dns/resolver/lookup-lines.js';
+import type { Query } from '../../formats/logs/events.js';
+import type { Chunk, Input } from '../chunks.js';
+import type { Detectors } from '../detectors/index.js';
+import type { Matcher } from '../matcher.js';
+
+const CHUNK_SIZE: number = 2 ** 17;
+const MOST_DEVICE_TESTS = 20;
+
+/** Holds the filtering resolver's lookups until an agent reads them. It outlasts an agent that has to start again. */
+export class FilterLookups {
+  private readonly waiting: string[] = [];
+  private readonly events = new EventEmitter();
+
+  /** Sites that share a thread share one `room`, which counts the bytes that wait. */
+  constructor(
+    private readonly warn: (message: string) => void,
+    private readonly room: { used: number } = { used: 0 },
+  ) {}
+
+  add(lines: string): void {
+    // A site that has nothing waiting always gets in, so that a busy site can't keep the others' lookups out.
+    if (this.room.used > MOST_UNRECORDED_BYTES && this.waiting.length > 0) return void this.warn(LOOKUPS_DROPPED);
+    this.room.used += lines.length;
+    const last = this.waiting.at(-1);
+    if (last !== undefined && last.length < CHUNK_SIZE) this.waiting[this.waiting.length - 1] = last + lines;
+    else this.waiting.push(lines);
+    this.events.emit('lines');
+  }
+
+  /** Settles once there are lines to read, or after `longest` milliseconds. */
+  async arrival(longest: number): Promise<void> {
+    if (this.waiting.length === 0) await this.next('lines', longest);
+  }
+
+  /** Settles once all lines have been read, or after `longest` milliseconds. */
+  async emptied(longest: number): Promise<void> {
+    if (this.waiting.length > 0) await this.next('emptied', longest);
+  }
+
+  discard(): void {
+    for (const lines of this.waiting.splice(0)) this.room.used -= lines.length;
+    this.events.emit('lines');
+  }
+
+  inputFor(readLine: (line: string) => string): Input {
+    const { waiting, room, events } = this;
+    return {
+      ended: false,
+      close: async () => undefined,
+      async *chunks(): AsyncGenerator<Chunk> {
+        // Only what is there now, so that a busy resolver can't starve the logs.
+        for (let left = waiting.length; left > 0; left--) {
+          const lines = waiting.shift() ?? '';
+          room.used -= lines.length;
+          yield {
+            log: waiting,
+            header: () => [],
+            bytes: Buffer.from(lines, 'latin1'),
+            readLine,
+            pass: () => undefined,
+          };
+          // Following the list must not wait behind a long queue of lookups.
+          await nextTurn();
+        }
+        if (waiting.length === 0) events.emit('emptied');
+      },
+    };
+  }
+
+  private next(event: string, longest: number): Promise<unknown> {
+    return once(this.events, event, { signal: AbortSignal.timeout(longest) }).catch(() => undefined);
+  }
+}
+
+export interface LookupSinks {
+  matcher: Matcher;
+  detectors: Detectors;
+  deviceTests: string[];
+  onBlocked(query: Required<Query>, cause: BlockCause): void;
+}
+
+/** Gives each of the resolver's lines to the history and the detectors, as a log's reader does. */
+export function filterLineReader({
+  matcher,
+  detectors,
+  deviceTests,
+  onBlocked,
+}: LookupSinks): (line: string) => string {
+  return (line) => {
+    const event = readLookupLine(line);
+    if (event.kind === 'device') matcher.hostName(event.client, event.deviceName);
+    else if (event.kind === 'test') deviceTests.splice(0, deviceTests.push(event.code) - MOST_DEVICE_TESTS);
+    else {
+      const { name, client, time } = event;
+      matcher.filtered(event, event.kind === 'blocked' ? event.cause : undefined);
+      if (event.kind === 'blocked') {
+        detectors.see({ outcome: 'blocked', name, client, time });
+        onBlocked(event, event.cause);
+      } else if (event.kind === 'resolved') {
+        const { aliases, addresses } = event;
+        // An upstream that filters too answers with 0.0.0.0, which shows no live site.
+        if (!addresses.every(isWildcard))
+          detectors.lookup({ outcome: 'resolved', name, client, time, aliases, addresses });
+      } else if (event.kind === 'missing') detectors.see({ outcome: 'missing', name, client, time });
+    }
+    return 'resolver';
+  };
+}

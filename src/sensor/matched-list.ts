@@ -1,0 +1,71 @@
+import { lineageOf } from '../core/domain.js';
+import type { EntryKind } from '../core/overlay.js';
+import { Overlay } from '../core/overlay.js';
+
+const LONGEST_NAME = 253;
+
+/** A name on the site's list. The time is in Unix seconds, and 0 where it isn't known. */
+export interface ListedName {
+  domain: string;
+  listedAt: number;
+}
+
+/** One of a profile's own allows or blocks. `since` is in Unix seconds. */
+export interface DatedEntry {
+  domain: string;
+  kind: EntryKind;
+  since: number;
+}
+
+/** The list that a site's lookups are matched against. It applies the profile's entries as `decide` does. */
+export abstract class MatchedList {
+  /** Called when a name starts to count at this site. With no name, any may have. */
+  onListed: (name?: string) => void = () => undefined;
+  protected overlay: Overlay = Overlay.NONE;
+  private since: ReadonlyMap<string, number> = new Map();
+
+  /** The same for the same names and entries. */
+  abstract get version(): string;
+  /** When the list was last known to be current, in Unix seconds. */
+  abstract get checkedAt(): number;
+  /** A quick test, which is false for nearly all names that `listingFor` would find nothing for. */
+  abstract mayHaveListed(name: string): boolean;
+  /** The listings of exactly this name that pass the profile's filter, and had not ended at that second. */
+  protected abstract listingsOf(domain: string, second: number): ListedName[];
+
+  /** Whether a name or a parent is on the list now, whatever the site's own entries say. */
+  isListed(name: string): boolean {
+    const isOn = (domain: string): boolean => this.listingsOf(domain, Number.POSITIVE_INFINITY).length > 0;
+    return this.mayHaveListed(name) && lineageOf(name.slice(-LONGEST_NAME)).some(isOn);
+  }
+
+  /** Whether the site has itself allowed or blocked a name. */
+  hasEntry(name: string): boolean {
+    return this.overlay.entryFor(name) !== undefined;
+  }
+
+  /** When the site began to allow a name, in Unix seconds. Nothing if it doesn't allow the name. */
+  allowedSince(name: string): number | undefined {
+    const entry = this.overlay.entryFor(name.slice(-LONGEST_NAME));
+    return entry?.kind === 'allow' ? this.since.get(entry.name) : undefined;
+  }
+
+  /** The nearest name at or above this one that was listed at that second, or else one that was listed later. */
+  listingFor(name: string, second: number): ListedName | undefined {
+    if (!this.mayHaveListed(name)) return undefined;
+    const listings = lineageOf(name.slice(-LONGEST_NAME)).flatMap((domain) => this.listingsOf(domain, second));
+    const listing = listings.find(({ listedAt }) => listedAt <= second) ?? listings[0];
+    const allowedSince = listing && this.allowedSince(name);
+    if (!listing || allowedSince === undefined) return listing;
+    // An allow doesn't undo a lookup that ran into the listing before the allow was made.
+    return listing.listedAt <= second && second < allowedSince ? listing : undefined;
+  }
+
+  /** `key` is the same for the same entries. */
+  protected setEntries(key: string, entries: readonly DatedEntry[]): void {
+    const before = this.overlay;
+    this.overlay = new Overlay(key, entries);
+    this.since = new Map(entries.map(({ domain, since }) => [domain, since]));
+    for (const name of before.allows) if (!this.overlay.allows.has(name)) this.onListed(name);
+  }
+}

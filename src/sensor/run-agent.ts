@@ -1,0 +1,87 @@
+import type { Batch } from '../contract/reports.js';
+import type { BlockCause } from '../core/block-link.js';
+import type { Device } from '../core/observation.js';
+import type { Query } from '../formats/logs/events.js';
+import type { AgentParts } from './agent.js';
+import { Agent } from './agent.js';
+import type { Input } from './chunks.js';
+import { joinInputs } from './chunks.js';
+import { Collector } from './collector.js';
+import type { DetectorName } from './detectors/detector.js';
+import { Detectors } from './detectors/index.js';
+import type { Sharing } from './disclosure.js';
+import { Disclosure } from './disclosure.js';
+import { type FilterLookups, filterLineReader } from './filter/filter-lookups.js';
+import type { HistoryLimits } from './history/history.js';
+import { History } from './history/history.js';
+import { Matcher } from './matcher.js';
+import { dryOutbox, spoolingOutbox } from './outbox.js';
+import { Reader } from './reader.js';
+import type { SensorState } from './state.js';
+
+export interface AgentSetup
+  extends Sharing,
+    Pick<
+      AgentParts,
+      'list' | 'following' | 'uplink' | 'site' | 'once' | 'onReading' | 'onCaughtUp' | 'pace' | 'signal'
+    > {
+  /** Nothing in a dry run. */
+  directory: string | undefined;
+  state: SensorState;
+  history: HistoryLimits;
+  detectors: readonly DetectorName[];
+  /** In bytes. */
+  spoolLimit: number;
+  /** Makes it a dry run: batches go here, and nothing is sent or saved. */
+  onBatch?: (batch: Batch) => void;
+  openLogs?(state: SensorState): Promise<Input[]>;
+  lookups?: FilterLookups;
+  onBlocked?(query: Required<Query>, cause: BlockCause, device: Device): void;
+}
+
+/** Wires one site's history, matcher and detectors to its inputs, and runs them. Gives the lines read, by format. */
+export async function runAgent(setup: AgentSetup): Promise<Record<string, number>> {
+  const { directory, state, list, site, uplink, lookups, onBatch, onBlocked } = setup;
+  const history = new History(directory, setup.history, site.clock);
+  try {
+    const collector = new Collector(site);
+    const disclosure = new Disclosure(history, state, site, setup);
+    const matcher = new Matcher({
+      list,
+      history,
+      collector,
+      disclosure,
+      state,
+      site,
+      isFiltered: lookups !== undefined,
+    });
+    const detectors = new Detectors(setup.detectors, matcher, {
+      site,
+      report: (finding) => matcher.detected(finding),
+      isListed: (name) => list.isListed(name),
+    });
+    const onWatch = (domains: string[]): void => {
+      state.watch = domains;
+      detectors.watch(domains);
+    };
+    onWatch(state.watch);
+    const reader = new Reader(detectors, site, state);
+    const outbox =
+      directory && uplink
+        ? spoolingOutbox({ directory, state, history, uplink, limit: setup.spoolLimit })
+        : dryOutbox(history, onBatch);
+    const deviceTests: string[] = [];
+    const readLine = filterLineReader({
+      ...{ matcher, detectors, deviceTests },
+      onBlocked: (query, cause) => onBlocked?.(query, cause, history.clients.deviceOf(query.client)),
+    });
+    // The logs are opened after the outbox, which may have moved the checkpoints on.
+    const inputs = [...((await setup.openLogs?.(state)) ?? []), ...(lookups ? [lookups.inputFor(readLine)] : [])];
+    const parts = { input: joinInputs(inputs), reader, matcher, history, collector, detectors, outbox, deviceTests };
+    await new Agent({ ...setup, ...parts, sendsHealth: !onBatch, onWatch }).run();
+    return Object.fromEntries(reader.lines);
+  } finally {
+    list.onListed = () => undefined;
+    history.close();
+  }
+}

@@ -1,0 +1,96 @@
+// The thread that keeps the history of the lookups that a node resolves. The other end is in node-filter.ts.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { AUDIENCES } from '../../core/audience.js';
+import { messageOf } from '../../core/failure.js';
+import { MirroredListings, unpackChanges } from '../../core/listings.js';
+import type { Remote } from '../../core/thread-link.js';
+import { linkThreads } from '../../core/thread-link.js';
+import { SECOND } from '../../core/time.js';
+import type { ListingsFollower, LookupTaker } from '../../dns/resolver/resolver-thread.js';
+import { bucketOf } from '../../sensor/history/pairs.js';
+import { localSite } from '../../sensor/site.js';
+import type { NewBlockedLookup } from '../../store/activity.js';
+import type { SiteIntake } from './server-site.js';
+import { ServerSite } from './server-site.js';
+import type { SharedListings, SiteRules } from './server-site-list.js';
+
+export interface HistoryWorkerData {
+  directory: string;
+  homeNets: readonly string[];
+  lookupsPort: MessagePort;
+}
+
+export interface HistoryFunctions extends ListingsFollower {
+  changeSites(changed: SiteRules[], removed: string[], cursor: string): void;
+  close(): Promise<void>;
+}
+
+const ACTIVITY_INTERVAL = 500;
+
+const { directory, homeNets, lookupsPort } = workerData as HistoryWorkerData;
+const shared: SharedListings = { listings: new MirroredListings(AUDIENCES.length), cursor: '' };
+const site = localSite(homeNets, Date.now, (message) => void owner.say(message));
+const room = { used: 0 };
+const rulesById = new Map<string, SiteRules>();
+const sites = new Map<string, ServerSite>();
+
+/** A site is started when it first has lookups, so that profiles that never use the resolver cost nothing. */
+function siteFor(id: string): ServerSite | undefined {
+  const rules = rulesById.get(id);
+  if (rules && !sites.has(id))
+    sites.set(id, new ServerSite(rules, { directory: join(directory, id), shared, intake: owner, site, room }));
+  return sites.get(id);
+}
+
+async function saveActivity(): Promise<void> {
+  const blocked = [...sites].map(([id, own]): [string, NewBlockedLookup[]] => [id, own.takeBlocked()]);
+  const some = blocked.filter(([, lookups]) => lookups.length > 0);
+  // The page is a convenience. While the store can't be written, the alerts for these blocks wait in the spool.
+  if (some.length > 0) await owner.saveActivity(some).catch(() => undefined);
+}
+
+const functions: HistoryFunctions = {
+  beginListings: () => shared.listings.begin(),
+  changeListings(packed): void {
+    const changes = unpackChanges(packed);
+    shared.listings.apply(changes);
+    // One name stands for its whole bucket of the history, so a large import costs each site little.
+    const listed = new Map(changes.filter(({ grade }) => grade > 0).map(({ value }) => [bucketOf(value), value]));
+    for (const { list } of sites.values()) for (const name of listed.values()) list.onListed(name);
+  },
+  endListings(): void {
+    shared.listings.end();
+    for (const { list } of sites.values()) list.onListed();
+  },
+  changeSites(changed, removed, cursor): void {
+    shared.cursor = cursor;
+    for (const id of removed) {
+      sites
+        .get(id)
+        ?.remove()
+        .catch((error: unknown) => site.warn(messageOf(error)));
+      for (const known of [sites, rulesById]) known.delete(id);
+    }
+    for (const rules of changed) {
+      rulesById.set(rules.id, rules);
+      if (rules.isHome || existsSync(join(directory, rules.id))) siteFor(rules.id);
+      sites.get(rules.id)?.follow(rules);
+    }
+  },
+  async close(): Promise<void> {
+    await Promise.all([...sites.values()].map((own) => own.lookups.emptied(SECOND).then(() => own.stop())));
+    await saveActivity();
+  },
+};
+
+const owner: Remote<SiteIntake & { say(message: string): void }> = linkThreads(parentPort as MessagePort, functions);
+linkThreads(lookupsPort, {
+  takeLookups(lines): void {
+    for (const [id, text] of lines) siteFor(id)?.lookups.add(text);
+  },
+} satisfies LookupTaker);
+
+const saveActivitySoon = (): unknown => setTimeout(() => saveActivity().then(saveActivitySoon), ACTIVITY_INTERVAL);
+saveActivitySoon();

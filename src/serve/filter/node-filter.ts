@@ -1,0 +1,141 @@
+import { Worker } from 'node:worker_threads';
+import type { Logger } from 'pino';
+import type { ExemptionPart } from '../../core/exemptions.js';
+import { EXEMPTION_PARTS } from '../../core/exemptions.js';
+import { gradeOf, packChanges } from '../../core/listings.js';
+import { Coalescer } from '../../core/mutex.js';
+import type { Remote } from '../../core/thread-link.js';
+import { linkThreads } from '../../core/thread-link.js';
+import { SECOND } from '../../core/time.js';
+import { within } from '../../core/within.js';
+import type {
+  ListingsFollower,
+  ResolverFunctions,
+  ResolverThread,
+  ResolverThreadSettings,
+} from '../../dns/resolver/resolver-thread.js';
+import { startResolverThread } from '../../dns/resolver/resolver-thread.js';
+import type { Ingest } from '../../ingest/ingest.js';
+import type { Dependencies } from '../../jobs/dependencies.js';
+import { makeLocalProfile } from '../../operations/profiles.js';
+import type { Publisher } from '../../publish/publisher.js';
+import type { ExemptionTable } from '../../replica/exemption-tables.js';
+import type { IndexObserver } from '../../replica/index/keeper.js';
+import { bearsOnResolvers } from '../../replica/index/keeper.js';
+import type { IndexChange } from '../../store/index-rows.js';
+import { claimHistoryFolder } from './histories.js';
+import type { HistoryFunctions, HistoryWorkerData } from './history-worker.js';
+import { ProfileFeed } from './profile-feed.js';
+import type { SiteIntake } from './server-site.js';
+import { siteIntake } from './site-intake.js';
+
+const LONGEST_CLOSE: number = 3 * SECOND;
+
+export interface NodeFilterParts {
+  ingest: Ingest;
+  live: Publisher;
+  /** Where the users of the resolver reach the service. */
+  serviceUrl: string;
+}
+
+/** A node's filtering resolver and the thread that keeps its history. Both follow the node's replica. */
+export class NodeFilter implements IndexObserver {
+  readonly resolver: Remote<ResolverFunctions>;
+  private readonly thread: ResolverThread;
+  private readonly history: Remote<HistoryFunctions>;
+  private readonly historyWorker: Worker;
+  private readonly releaseFolder: () => void;
+  /** What the history's thread may call. The intake is added once the replica has been loaded. */
+  private readonly forHistory: { say(message: string): void } & Partial<SiteIntake>;
+  /** Settles once the resolver has taken in all that it was sent, because it takes calls in order. */
+  private lastSent: Promise<unknown> = Promise.resolve();
+  private readonly sentExemptions: Partial<Record<ExemptionPart, string>> = {};
+
+  constructor(
+    readonly settings: ResolverThreadSettings,
+    data: string,
+    log: Logger,
+  ) {
+    const { directory, release } = claimHistoryFolder(data);
+    const say = (message: string): void => log.warn(message);
+    this.releaseFolder = release;
+    this.thread = startResolverThread(settings, say);
+    this.resolver = this.thread.resolver;
+    const { lookupsPort } = this.thread;
+    this.historyWorker = new Worker(new URL('./history-worker.js', import.meta.url), {
+      workerData: { directory, homeNets: settings.homeNets, lookupsPort } satisfies HistoryWorkerData,
+      transferList: [lookupsPort],
+    });
+    this.historyWorker.on('error', (error) =>
+      log.error({ err: error }, 'The resolver goes on, but keeps no history and raises no alerts until a restart.'),
+    );
+    this.forHistory = { say };
+    this.history = linkThreads(this.historyWorker, this.forHistory);
+  }
+
+  beginLoad(): void {
+    this.tellBoth((thread) => thread.beginListings());
+  }
+
+  takeChanges(changes: readonly IndexChange[]): void {
+    const relevant = changes.filter(bearsOnResolvers).map(({ action, value, audiences, type, score, listedAt }) => ({
+      ...{ value, audiences, listedAt: Math.floor(listedAt / SECOND) },
+      grade: action === 'removed' ? 0 : gradeOf(type, score),
+    }));
+    const packed = packChanges(relevant);
+    if (relevant.length > 0) this.tellBoth((thread) => thread.changeListings(packed));
+  }
+
+  endLoad(): void {
+    this.tellBoth((thread) => thread.endListings());
+  }
+
+  /** Opens the ports, which happens only once the resolver has the whole list and every profile. */
+  async start({ ingest, live, serviceUrl }: NodeFilterParts, { jobs }: Dependencies): Promise<void> {
+    const { store, clock } = ingest;
+    const { replica } = live;
+    Object.assign(
+      this.forHistory,
+      siteIntake(ingest, () => live.showWrites()),
+    );
+    const profiles = new ProfileFeed(store, replica, clock, serviceUrl);
+    const sending = new Coalescer(async () => {
+      const { networks, sites } = await profiles.changes();
+      if (networks) this.lastSent = this.resolver.changeNetworks(networks.changed, networks.removed);
+      if (sites) void this.history.changeSites(sites.changed, sites.removed, sites.cursor);
+      for (const part of EXEMPTION_PARTS) this.sendExemptions(part, await replica.exemptions.prompt(part));
+      await this.lastSent;
+    });
+    live.showToResolver = () => sending.run();
+    replica.on('applied', () => void sending.run().catch(() => undefined));
+
+    // The operator may remove the profile `local`, and then gets a new one.
+    async function keepLocalProfile(): Promise<void> {
+      if ([...replica.known.profiles.values()].some(({ isLocal }) => isLocal)) return;
+      await store.write((session) => makeLocalProfile(session, clock()));
+      await replica.catchUp();
+    }
+    await keepLocalProfile();
+    await sending.run();
+    await this.resolver.listen();
+    jobs.every(SECOND / 4, 'giving the resolver its profiles', () => sending.run());
+    jobs.every(SECOND / 4, 'making the profile local', keepLocalProfile);
+  }
+
+  async stop(): Promise<void> {
+    await this.thread.stop();
+    await within(LONGEST_CLOSE, this.history.close()).catch(() => undefined);
+    await this.historyWorker.terminate();
+    this.releaseFolder();
+  }
+
+  private tellBoth(tell: (thread: Remote<ListingsFollower>) => Promise<void>): void {
+    this.lastSent = tell(this.resolver);
+    void tell(this.history);
+  }
+
+  private sendExemptions(part: ExemptionPart, { hashes, version }: ExemptionTable): void {
+    if (version !== this.sentExemptions[part]) this.lastSent = this.resolver.setExemptions(part, hashes);
+    this.sentExemptions[part] = version;
+  }
+}

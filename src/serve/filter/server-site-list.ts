@@ -1,0 +1,63 @@
+import { passesFilter } from '../../core/decide.js';
+import type { MirroredListings } from '../../core/listings.js';
+import type { Clock } from '../../core/time.js';
+import { SECOND } from '../../core/time.js';
+import type { NetworkRules } from '../../dns/resolver/networks.js';
+import type { DatedEntry, ListedName } from '../../sensor/matched-list.js';
+import { MatchedList } from '../../sensor/matched-list.js';
+
+/** What the history's thread needs to know of one profile. */
+export interface SiteRules extends Pick<NetworkRules, 'id' | 'isHome' | 'audience' | 'types' | 'minConfidence'> {
+  entries: DatedEntry[];
+  /** The same for the same entries and filter. */
+  key: string;
+  /** How long its lookups are kept. */
+  history: number;
+}
+
+/** The server's listings, which all its sites share. */
+export interface SharedListings {
+  listings: MirroredListings;
+  /** The place in the log that the listings have reached. */
+  cursor: string;
+}
+
+/** One profile's view of the server's listings. */
+export class ServerSiteList extends MatchedList {
+  constructor(
+    private readonly shared: SharedListings,
+    public rules: SiteRules,
+    private readonly clock: Clock,
+  ) {
+    super();
+    this.setEntries(rules.key, rules.entries);
+  }
+
+  get version(): string {
+    return `${this.shared.cursor} ${this.rules.key}`;
+  }
+
+  get checkedAt(): number {
+    return Math.floor(this.clock() / SECOND);
+  }
+
+  mayHaveListed(name: string): boolean {
+    return this.shared.listings.current?.mayCover(name) === true;
+  }
+
+  follow(rules: SiteRules): void {
+    const filterOf = ({ audience, types, minConfidence }: SiteRules): string => `${audience} ${types} ${minConfidence}`;
+    if (filterOf(rules) !== filterOf(this.rules)) this.onListed();
+    this.rules = rules;
+    this.setEntries(rules.key, rules.entries);
+  }
+
+  protected listingsOf(domain: string): ListedName[] {
+    const { current } = this.shared.listings;
+    const { audience } = this.rules;
+    const rated = current?.rated(domain, audience);
+    return current && rated && passesFilter(this.rules, rated)
+      ? [{ domain, listedAt: current.listedAt(domain, audience) }]
+      : [];
+  }
+}
