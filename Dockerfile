@@ -12,6 +12,8 @@ COPY --from=build /app/node_modules node_modules
 RUN ln -s /app/bin/reefbell.js /usr/local/bin/reefbell && install -d -o node -g node /data
 USER node
 ENV REEFBELL_DATA=/data REEFBELL_HOST=0.0.0.0 REEFBELL_PORT=8480
+# Docker's proxy makes every client look private, so the filtering resolver answers only loopback until --home-net is given.
+ENV REEFBELL_ONLY_HOME_NET=true
 VOLUME /data
 EXPOSE 8480
 HEALTHCHECK --interval=15s --start-period=1m \

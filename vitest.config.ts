@@ -45,6 +45,7 @@ const postgres = {
     'test/faults/{kill,restore}.test.ts',
     'test/feeds/{changes,schedule}.test.ts',
 
+    'test/resolver/{accounts,server}.test.ts',
     'test/release/{upgrade,profiles-and-alerts}.test.ts',
     'test/sharing/{misp,taxii}.test.ts',
     'test/webhooks/delivery.test.ts',
@@ -56,7 +57,9 @@ const postgres = {
 class SlowFirst extends BaseSequencer {
   async sort(files) {
     const isSlow = ({ moduleId }) =>
-      /pages|operator-day|examples|release\/store|feeds\/(?:commands|interrupted)|outage|resolvers/.test(moduleId);
+      /pages|operator-day|examples|release\/store|feeds\/(?:commands|interrupted)|outage|resolvers|set-ups/.test(
+        moduleId,
+      );
     const sorted = await super.sort(files);
     const rank = (file) => 2 * sorted.findIndex(({ project }) => project === file.project) + Number(!isSlow(file));
     return sorted.toSorted((a, b) => rank(a) - rank(b));

@@ -3,7 +3,7 @@ import type { Audience, Audiences } from './audience.js';
 import { membersOf } from './audience.js';
 import type { Rated } from './decide.js';
 import type { NameTableData } from './name-table.js';
-import { emptyTable, NameTable } from './name-table.js';
+import { emptyTable, firstColumnOf, NameTable } from './name-table.js';
 import { Prefixes } from './range.js';
 import type { ThreatType } from './threat.js';
 import { THREAT_TYPES } from './threat.js';
@@ -74,6 +74,11 @@ export class Listings {
   /** The time of each listing is kept for the first `timedAudiences` of AUDIENCES. */
   static empty(timedAudiences: number): Listings {
     return new Listings({ table: emptyTable(1 + timedAudiences), prefixes: [[], []] });
+  }
+
+  /** A resolver needs no listing times. */
+  withoutTimes(): ListingsData {
+    return { table: firstColumnOf(this.data.table), prefixes: this.data.prefixes };
   }
 
   apply({ value, audiences, grade, listedAt }: ListingChange): void {

@@ -26,6 +26,17 @@ export function emptyTable(
   return { columns, seeds, shards, sizes: shards.map(() => 0) };
 }
 
+/** A copy of a table that has only the first number of each name. */
+export function firstColumnOf({ columns, seeds, shards, sizes }: NameTableData): NameTableData {
+  function narrowed(shard: Uint32Array): Uint32Array {
+    const copy = new Uint32Array((3 * shard.length) / (2 + columns));
+    for (let to = 0, from = 0; to < copy.length; to += 3, from += 2 + columns)
+      for (let word = 0; word < 3; word++) copy[to + word] = shard[from + word] as number;
+    return copy;
+  }
+  return { columns: 1, seeds, shards: shards.map(narrowed), sizes };
+}
+
 /**
  * Maps names to a few 32-bit numbers each. A name is kept as a 64-bit hash, so a million names with two numbers each
  * take about 22 MB. A slot holds the two words of the hash and then the numbers. A first word of 0 marks it as empty.
@@ -56,7 +67,8 @@ export class NameTable {
     return this.rowForHash(this.first, this.second);
   }
 
-  rowForHash(first: number, second: number): Uint32Array {
+  rowForHash(firstWord: number, secondWord: number): Uint32Array {
+    const [first, second] = [firstWord | 0, secondWord | 0];
     const { sizes } = this.data;
     const number = first >>> 24;
     if ((sizes[number] as number) + 1 > (this.shardOf(first).length / this.width) * FULLEST) this.grow(number);
@@ -78,20 +90,22 @@ export class NameTable {
     shard.fill(0, gap, gap + width);
     // An entry that had been pushed past the freed slot moves back into it, so that no search stops short of the entry.
     for (let slot = (gap + width) % shard.length; shard[slot]; slot = (slot + width) % shard.length) {
-      if (this.find(shard, shard[slot] as number, shard[slot + 1] as number) === slot) continue;
+      if (this.find(shard, (shard[slot] as number) | 0, (shard[slot + 1] as number) | 0) === slot) continue;
       shard.copyWithin(gap, slot, slot + width).fill(0, slot, slot + width);
       gap = slot;
     }
   }
 
-  /** Whether the table has a name or one of its parents. One pass from the right hashes every parent on the way. */
+  /** Whether the table has a name or a parent short of the top-level name. One pass from the right hashes them all. */
   covers(name: string): boolean {
-    let [first, second] = this.data.seeds;
-    for (let index = name.length - 1; index >= 0; index--) {
+    let first = this.data.seeds[0] | 0;
+    let second = this.data.seeds[1] | 0;
+    for (let index = name.length - 1, hasDot = false; index >= 0; index--) {
       const code = name.charCodeAt(index);
       first = stepFirst(first, code);
       second = stepSecond(second, code);
-      if (index > 0 && name.charCodeAt(index - 1) !== DOT) continue;
+      hasDot ||= code === DOT;
+      if (!hasDot || (index > 0 && name.charCodeAt(index - 1) !== DOT)) continue;
       const shard = this.shardOf(finish(first));
       if (shard[this.find(shard, finish(first), finish(second))]) return true;
     }
@@ -99,7 +113,8 @@ export class NameTable {
   }
 
   private hash(name: string): void {
-    let [first, second] = this.data.seeds;
+    let first = this.data.seeds[0] | 0;
+    let second = this.data.seeds[1] | 0;
     for (let index = name.length - 1; index >= 0; index--) {
       first = stepFirst(first, name.charCodeAt(index));
       second = stepSecond(second, name.charCodeAt(index));
@@ -112,11 +127,11 @@ export class NameTable {
     return this.data.shards[first >>> 24] as Uint32Array;
   }
 
-  /** The slot that holds this hash, or the empty slot where it would go. */
+  /** The slot that holds this hash, or the empty slot where it would go. Words are signed, which V8 handles faster. */
   private find(shard: Uint32Array, first: number, second: number): number {
     const { width } = this;
-    let slot = Math.floor((second / 2 ** 32) * (shard.length / width)) * width;
-    while (shard[slot] && (shard[slot] !== first || shard[slot + 1] !== second)) {
+    let slot = Math.floor(((second >>> 1) / 2 ** 31) * (shard.length / width)) * width;
+    while (shard[slot] && (((shard[slot] as number) | 0) !== first || ((shard[slot + 1] as number) | 0) !== second)) {
       slot += width;
       if (slot === shard.length) slot = 0;
     }
@@ -129,10 +144,12 @@ export class NameTable {
     const shard = new Uint32Array(Math.ceil((GROWTH * old.length) / width) * width);
     for (let from = 0; from < old.length; from += width) {
       if (!old[from]) continue;
-      const to = this.find(shard, old[from] as number, old[from + 1] as number);
+      const to = this.find(shard, (old[from] as number) | 0, (old[from + 1] as number) | 0);
       for (let word = 0; word < width; word++) shard[to + word] = old[from + word] as number;
     }
     this.data.shards[number] = shard;
+    // Handing the old memory to a new object frees it at the next quick collection, and not at the next full one.
+    structuredClone(old.buffer, { transfer: [old.buffer as ArrayBuffer] });
   }
 }
 
@@ -148,5 +165,5 @@ function stepSecond(hash: number, code: number): number {
 
 function finish(hash: number): number {
   const mixed = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
-  return (mixed ^ (mixed >>> 13)) >>> 0 || 1;
+  return mixed ^ (mixed >>> 13) || 1;
 }

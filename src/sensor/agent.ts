@@ -23,6 +23,12 @@ const IDLE_REFRESH: number = 2 * SECOND;
 /** Looking back gives way to the log after this long. */
 const SEARCH_TURN = 100;
 const MOST_UNSAVED = 20_000;
+/**
+ * Beside a resolver, each item that was sent puts the next commit off by this many milliseconds. A flood of blocked lookups
+ * is then added up here, and doesn't cost the server a write for each.
+ */
+const PAUSE_PER_ITEM = 2;
+const LONGEST_PAUSE: number = 15 * SECOND;
 /** With nothing to send, or nobody to send to, the state is saved this often. */
 const LAZY_SAVE: number = 5 * SECOND;
 
@@ -48,6 +54,7 @@ export interface AgentParts {
   onCaughtUp?(): void;
   /** The codes of the dashboard's device tests that the resolver has seen, and the server hasn't been told of. */
   deviceTests: string[];
+  isFiltered: boolean;
   /** For one of a server's many sites, which should cost little while it is idle. */
   pace?: { heartbeat: number; whileIdle(): Promise<unknown> };
   signal: AbortSignal;
@@ -67,6 +74,7 @@ export class Agent {
   private readonly last = { refresh: LONG_AGO, health: LONG_AGO, commit: LONG_AGO, listSave: LONG_AGO };
   private lastCondition: string = '';
   private unsaved: boolean = false;
+  private pause: number = 0;
   private isCaughtUp: boolean = false;
   /** Whether the history may have hits that are not in a batch yet. */
   private hasHits: boolean = true;
@@ -122,7 +130,8 @@ export class Agent {
       this.unsaved = true;
       this.isCaughtUp = false;
       this.lookBack();
-      if (collector.size >= BATCH_ITEMS || history.lookups.unsavedSize + history.hits.unsavedSize >= MOST_UNSAVED) {
+      const isFull = collector.size >= (this.parts.isFiltered ? MOST_UNSAVED : BATCH_ITEMS);
+      if (isFull || history.lookups.unsavedSize + history.hits.unsavedSize >= MOST_UNSAVED) {
         this.commit(true);
         await outbox.deliver(5);
       }
@@ -153,12 +162,15 @@ export class Agent {
     const { collector, matcher, history, list, outbox, uplink, site } = this.parts;
     const hasNews = collector.size + history.hits.unsavedSize > 0 || (this.hasHitsToSend && this.isCaughtUp);
     const urgent = hasNews && !uplink?.fault;
-    if (!now && !urgent && site.monotonic() - this.last.commit < (this.unsaved ? LAZY_SAVE : MINUTE)) return;
+    const gap = Math.max(this.pause, urgent ? 0 : this.unsaved ? LAZY_SAVE : MINUTE);
+    if (!now && site.monotonic() - this.last.commit < gap) return;
     outbox.commit(() => {
       const hits = matcher.takeHits(this.isCaughtUp, this.isApproved);
       this.hasHits = !this.isCaughtUp || (!history.isSearching && history.hits.hasUnsent);
       history.setNote('searchedFor', history.isSearching ? null : list.version);
       history.setNote('blindFrom', history.isSearching ? history.blindFrom : null);
+      if (this.parts.isFiltered)
+        this.pause = Math.min(LONGEST_PAUSE, PAUSE_PER_ITEM * (collector.size + hits.hits.length));
       return collector.takeBatches(hits);
     });
     this.last.commit = site.monotonic();

@@ -18,11 +18,11 @@ import type { DatedEntry, ListedName } from './matched-list.js';
 import { MatchedList } from './matched-list.js';
 import { listingIn, RemovedNames, SITE_AUDIENCE } from './removed-names.js';
 
-const PAGE = 5000;
+const PAGE = 2000;
 /** Further behind than this many pages, the whole list is the shorter way. */
-const MOST_PAGES = 10;
+const MOST_PAGES = 25;
 /** A resolver follows a large import page by page, because a download needs room for two lists on each of two threads. */
-const MOST_PAGES_FOR_RESOLVER = 1000;
+const MOST_PAGES_FOR_RESOLVER = 2500;
 
 /** One step of a list: from a cursor to the next, with the changes in between or a new profile. */
 export interface ListStep {

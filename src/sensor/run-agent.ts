@@ -42,6 +42,7 @@ export interface AgentSetup
 /** Wires one site's history, matcher and detectors to its inputs, and runs them. Gives the lines read, by format. */
 export async function runAgent(setup: AgentSetup): Promise<Record<string, number>> {
   const { directory, state, list, site, uplink, lookups, onBatch, onBlocked } = setup;
+  const isFiltered = lookups !== undefined;
   const history = new History(directory, setup.history, site.clock);
   try {
     const collector = new Collector(site);
@@ -53,7 +54,7 @@ export async function runAgent(setup: AgentSetup): Promise<Record<string, number
       disclosure,
       state,
       site,
-      isFiltered: lookups !== undefined,
+      isFiltered,
     });
     const detectors = new Detectors(setup.detectors, matcher, {
       site,
@@ -78,7 +79,7 @@ export async function runAgent(setup: AgentSetup): Promise<Record<string, number
     // The logs are opened after the outbox, which may have moved the checkpoints on.
     const inputs = [...((await setup.openLogs?.(state)) ?? []), ...(lookups ? [lookups.inputFor(readLine)] : [])];
     const parts = { input: joinInputs(inputs), reader, matcher, history, collector, detectors, outbox, deviceTests };
-    await new Agent({ ...setup, ...parts, sendsHealth: !onBatch, onWatch }).run();
+    await new Agent({ ...setup, ...parts, isFiltered, sendsHealth: !onBatch, onWatch }).run();
     return Object.fromEntries(reader.lines);
   } finally {
     list.onListed = () => undefined;

@@ -51,7 +51,8 @@ test('any bytes get a well-formed reply or none, a stranger never gets more than
       pass(1000);
       expect((await answer(bytes, '192.0.2.1')).length).toBeLessThanOrEqual(bytes.length);
       const reply = await answer(bytes, '127.0.0.1');
-      if (reply.length === 0) return expect(bytes.length < 12 || bytes[2] >= 0x80).toBe(true);
+      expect(reply.length === 0).toBe(bytes.length < 12 || bytes[2] >= 0x80);
+      if (reply.length === 0) return;
       expect([reply.readUInt16BE(), reply[2] >> 7]).toEqual([bytes.readUInt16BE(), 1]);
       expect(reply.length).toBeLessThanOrEqual(1232);
       if (reply.length > 12) expect(readUpstreamAnswer(reply)).toBeDefined();

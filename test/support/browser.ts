@@ -3,14 +3,16 @@ import { expect, onTestFinished } from 'vitest';
 import { programPath } from '../../harness/programs.js';
 import { PASSWORD } from './dashboard.js';
 
-/** A real Chromium that can reach loopback alone. A script error or a breach of the content policy fails the test. */
-export async function browser() {
+/**
+ * A real Chromium that can reach loopback alone, or that `executablePath` starts in a network of its own. A script error
+ * or a breach of the content policy fails the test.
+ */
+export async function browser(executablePath = undefined) {
   const launched = await chromium.launch({
     // The shell is the same engine without a browser's windows, and starts in a fraction of the time.
-    executablePath: programPath('chromium-headless-shell') ?? programPath('chromium'),
-
+    executablePath: executablePath ?? programPath('chromium-headless-shell') ?? programPath('chromium'),
     args: [
-      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+      ...(executablePath ? [] : ['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1']),
       '--no-proxy-server',
       '--disable-quic',
       '--disable-gpu',

@@ -58,7 +58,8 @@ async function run(files: string[], _options: unknown, command: Command): Promis
   // V8 would let garbage grow to several times what is live, on a machine that may be a small router.
   setFlagsFromString('--heap-growing-percent=20');
   // The history's unsaved lookups would be copied at every collection of so small a space.
-  if (options.history === 0) setFlagsFromString('--semi-space-growth-factor=1');
+  // Beside a resolver, memory matters more, because the list is held twice.
+  if (options.history === 0 || resolver) setFlagsFromString('--semi-space-growth-factor=1');
   const batches: Batch[] = [];
   const show = (batch: Batch): unknown =>
     options.json ? batches.push(batch) : console.log(printable(JSON.stringify(batch)));

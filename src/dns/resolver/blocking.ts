@@ -1,14 +1,30 @@
 import type { BlockCause } from '../../core/block-link.js';
 import { blockLinkToken } from '../../core/block-link.js';
+import { remember } from '../../core/collections.js';
 import { decide, passesFilter } from '../../core/decide.js';
 import { Exemptions } from '../../core/exemptions.js';
 import { MirroredListings } from '../../core/listings.js';
 import { Overlay } from '../../core/overlay.js';
+import { endingForBlock } from './lookup-lines.js';
 import type { ServedNetwork } from './networks.js';
+import { ERROR_CODE, errorOption } from './replies.js';
 import type { UpstreamAnswer } from './upstream-answer.js';
 
 /** A name that can stand in a link as it is. */
 const PLAIN_NAME = /^[\w.-]+$/;
+
+/** An infected device asks for the same few names again and again, so what was worked out for each is kept. */
+const BLOCKS_KEPT = 10_000;
+
+/** All that is needed to answer and to record a blocked lookup. */
+export interface PreparedBlock {
+  network: ServedNetwork;
+  version: number;
+  /** The Extended DNS Error, as an EDNS option. */
+  explanation: string;
+  /** The end of the history's line. */
+  ending: string;
+}
 
 /** Decides which lookups are blocked. */
 export class Blocking {
@@ -16,6 +32,7 @@ export class Blocking {
   readonly exemptions: Exemptions = new Exemptions();
   /** Rises whenever any decision may have changed. */
   version: number = 1;
+  private readonly recent = new Map<string, PreparedBlock>();
 
   constructor() {
     // The built-in names take some milliseconds to load, which no query should have to wait for.
@@ -23,25 +40,47 @@ export class Blocking {
   }
 
   /** By the name that was asked for, before anything is sent upstream. */
-  ofName(network: ServedNetwork, name: string): BlockCause | undefined {
+  ofName(network: ServedNetwork, name: string): PreparedBlock | undefined {
+    if (!this.listings.current?.mayCover(name) && !network.overlay.entryFor(name)) return undefined;
+    const known = this.recent.get(name);
+    if (known?.network === network && known.version === this.version) return known;
+    const block = this.prepare(network, name, this.causeInName(network, name));
+    if (block) remember(this.recent, name, block, BLOCKS_KEPT);
+    return block;
+  }
+
+  ofAnswer(network: ServedNetwork, name: string, answer: UpstreamAnswer): PreparedBlock | undefined {
+    return this.prepare(network, name, this.causeInAnswer(network, name, answer));
+  }
+
+  private prepare(network: ServedNetwork, name: string, cause: BlockCause | undefined): PreparedBlock | undefined {
+    if (!cause) return undefined;
+    const explanation = errorOption([ERROR_CODE.blocked, explanationOf(network, name, cause)]);
+    return { network, version: this.version, explanation, ending: endingForBlock(cause) };
+  }
+
+  private causeInName(network: ServedNetwork, name: string): BlockCause | undefined {
     const listings = this.listings.current;
-    if (!listings?.mayCover(name) && !network.overlay.entryFor(name)) return undefined;
     const decision = decide(network, name, (own) => listings?.rated(own, network.audience));
     if (decision.outcome !== 'blocked') return undefined;
     // If the profile blocks a name that is listed too, the listing is the reason that matters: it raises an alert.
     const listed =
       decision.reason === 'own block' && decision.listing
-        ? this.ofName({ ...network, overlay: Overlay.NONE }, name)
+        ? this.causeInName({ ...network, overlay: Overlay.NONE }, name)
         : undefined;
     return listed ?? { reason: decision.reason, via: decision.name, type: decision.listing?.type };
   }
 
   /** By what the answer leads to. An allow of the name that was asked for wins over both rules. */
-  ofAnswer(network: ServedNetwork, name: string, { aliases, addresses }: UpstreamAnswer): BlockCause | undefined {
+  private causeInAnswer(
+    network: ServedNetwork,
+    name: string,
+    { aliases, addresses }: UpstreamAnswer,
+  ): BlockCause | undefined {
     const isAllowed = (own: string): boolean =>
       network.overlay.entryFor(own)?.kind === 'allow' || this.exemptions.isAllowed(own);
     for (const alias of aliases) {
-      const cause = this.ofName(network, alias);
+      const cause = this.causeInName(network, alias);
       if (cause) return isAllowed(name) ? undefined : { ...cause, reason: 'alias' };
     }
     for (const address of addresses) {
@@ -57,7 +96,7 @@ export class Blocking {
 }
 
 /** The text of a blocked answer's Extended DNS Error. */
-export function explanationOf({ serviceUrl, signing }: ServedNetwork, name: string, cause: BlockCause): string {
+function explanationOf({ serviceUrl, signing }: ServedNetwork, name: string, cause: BlockCause): string {
   const verdict = cause.type ? `Listed as ${cause.type}` : 'Blocked by this network';
   if (!signing) return `${verdict}: ${serviceUrl}/check?name=${cause.via}`;
   const domain = PLAIN_NAME.test(name) ? name : cause.via;

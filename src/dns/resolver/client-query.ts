@@ -60,9 +60,15 @@ export function ownQuery(name: string, type: number): ClientQuery {
 
 const PASSED_FLAGS = FLAG.recursionDesired | FLAG.checkingDisabled;
 
-/** Two queries have the same key only if an upstream must give them the same answer. */
-export function keyOfQuery({ name, type, flags, opt }: ClientQuery): string {
-  return `${name} ${type * 1024 + (flags & PASSED_FLAGS) + (opt?.wantsDnssec ? 1 : 0)} ${opt?.options ?? ''}`;
+/** Two queries have the same key only if they are one network's, and an upstream must give them the same answer. */
+export function keyOfQuery({ name, type, flags, opt }: ClientQuery, networkId: string): string {
+  const variant = (flags & PASSED_FLAGS) + (opt?.wantsDnssec ? 1 : 0);
+  return (
+    String.fromCharCode(type >> 8, type & 255, variant >> 4, variant & 15, networkId.length) +
+    networkId +
+    name +
+    (opt?.options ? ` ${opt.options}` : '')
+  );
 }
 
 /** The message to send upstream, with an id of 0. It always asks for the AD bit, so that one answer suits every client. */

@@ -3,7 +3,7 @@ import { SECOND } from '../../core/time.js';
 import { within } from '../../core/within.js';
 import type { ClientQuery } from './client-query.js';
 import { CACHE_BYTES, LONGEST_STALE, STALE_AFTER, STALE_AFTER_IN_OUTAGE } from './limits.js';
-import { outcomeOfAnswer } from './lookup-lines.js';
+import { endingForAnswer } from './lookup-lines.js';
 import type { UpstreamAnswer } from './upstream-answer.js';
 import { isBogus, isConclusive } from './upstream-answer.js';
 import type { Upstreams } from './upstreams.js';
@@ -14,8 +14,8 @@ const ENTRY_BYTES = 600;
 export interface CachedAnswer {
   answer: UpstreamAnswer;
   storedAt: number;
-  /** How the history is told of a lookup that got this answer. */
-  outcome: string;
+  /** The end of the history's line for a lookup that got this answer. */
+  ending: string;
   /** The version of the rules by which the answer's aliases and addresses were last found harmless. */
   clearedBy: number;
 }
@@ -68,7 +68,7 @@ export class Forwarder {
     const asking = this.upstreams.ask(query, isLocal).then((answer) => {
       this.asking.delete(key);
       if (!answer) return undefined;
-      const cached = { answer, storedAt: this.monotonic(), outcome: outcomeOfAnswer(answer), clearedBy: 0 };
+      const cached = { answer, storedAt: this.monotonic(), ending: endingForAnswer(answer), clearedBy: 0 };
       if (answer.lifetime > 0) this.cache.set(key, cached);
       else if (isConclusive(answer) || isBogus(answer)) this.cache.delete(key);
       return cached;

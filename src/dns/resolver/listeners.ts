@@ -18,6 +18,7 @@ import type { ClientIdentity, ResolverClient } from './networks.js';
 import type { DnsTransport } from './rationing.js';
 import { bareReply } from './replies.js';
 import type { DnsReply, Resolver } from './resolver.js';
+import { answerInRounds } from './udp-rounds.js';
 
 const HANDSHAKE_TIME: number = 10 * SECOND;
 const DOH_PATH = /^\/dns-query(?:\/([^/]+)(?:\/([^/]+))?)?\/?$/;
@@ -125,13 +126,7 @@ export class ResolverListeners {
     this.sockets.udp.handlers = {
       // A reply that can't be sent is like one that is lost on the way.
       error: () => undefined,
-      message: (query, { address, port }, socket) => {
-        if (port === 0) return;
-        const reply = this.answer(query, networks.clientAt(address), 'udp');
-        if (!(reply instanceof Promise)) return void (reply.length > 0 && socket.send(reply, port, address));
-        // The socket may have been closed by the time that the answer comes.
-        reply.then((late) => socket.send(late, port, address)).catch(() => undefined);
-      },
+      message: answerInRounds((query, address) => this.answer(query, networks.clientAt(address), 'udp')),
     };
   }
 

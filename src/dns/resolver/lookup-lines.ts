@@ -19,14 +19,18 @@ export type ResolverEvent = { time: number; client: string } & (
   | { kind: 'test'; code: string }
 );
 
-export function outcomeOfAnswer({ rcode, aliases, addresses }: UpstreamAnswer): string {
-  if (addresses.length > 0) return `resolved ${addresses.slice(0, MOST_TARGETS)} ${aliases.slice(0, MOST_TARGETS)}`;
+/** How a line ends after its name, for the outcomes that have no details. */
+export const ENDINGS = { asked: ' asked\n', missing: ' missing\n', device: ' device\n', test: ' test\n' } as const;
+
+export function endingForAnswer({ rcode, aliases, addresses }: UpstreamAnswer): string {
+  if (addresses.length > 0)
+    return ['', 'resolved', addresses.slice(0, MOST_TARGETS), `${aliases.slice(0, MOST_TARGETS)}\n`].join(' ');
   // After a CNAME, it is the target that doesn't exist.
-  return rcode === RCODE.nxDomain && aliases.length === 0 ? 'missing' : 'asked';
+  return rcode === RCODE.nxDomain && aliases.length === 0 ? ENDINGS.missing : ENDINGS.asked;
 }
 
-export function outcomeOfBlock({ reason, via, type }: BlockCause): string {
-  return `blocked ${BLOCK_REASONS.indexOf(reason)} ${via} ${type ?? ''}`;
+export function endingForBlock({ reason, via, type }: BlockCause): string {
+  return ['', 'blocked', BLOCK_REASONS.indexOf(reason), via, `${type ?? ''}\n`].join(' ');
 }
 
 export function readLookupLine(line: string): ResolverEvent {

@@ -6,6 +6,7 @@ import { TYPE } from '../wire.js';
 import { ownQuery } from './client-query.js';
 import { MOST_UNRECORDED_BYTES } from './limits.js';
 import { reverseNameOf } from './local-names.js';
+import { ENDINGS } from './lookup-lines.js';
 import type { AdmittedClient } from './networks.js';
 import { isConclusive } from './upstream-answer.js';
 import type { Upstreams } from './upstreams.js';
@@ -19,19 +20,21 @@ const LONGEST_NAMING: number = SECOND;
 /** The lines of each network, by its id. */
 export type LookupLines = [networkId: string, lines: string][];
 
-interface Device {
+/** How far the recorder has got with naming one device. */
+export interface DeviceNaming {
   namedAt: number;
-  /** Its lines, while it waits for its name. */
-  held: string | undefined;
+  /** The pieces of its lines, while it waits for its name. */
+  held: string[] | undefined;
 }
 
 /** Gathers lookups for the thread that keeps the history, and finds out what each device is called. */
 export class LookupRecorder {
   /** How many lookups were left out because the history could not keep up. */
   dropped: number = 0;
-  private gathered = new Map<string, string>();
+  /** Joining the pieces of many lines at once costs less than joining each line. */
+  private gathered = new Map<string, string[]>();
   private unrecordedBytes: number = 0;
-  private readonly devices = new LRUCache<string, Device>({ max: DEVICES_KEPT });
+  private readonly namings = new LRUCache<string, DeviceNaming>({ max: DEVICES_KEPT });
   private time: number = 0;
   private timeText: string = '';
 
@@ -42,55 +45,60 @@ export class LookupRecorder {
     private readonly deliver: (lines: LookupLines) => Promise<unknown>,
   ) {}
 
-  record(client: AdmittedClient, name: string, outcome: string): void {
+  /** `ending` is the rest of the line after the name. */
+  record(client: AdmittedClient, name: string, ending: string): void {
     if (this.unrecordedBytes > MOST_UNRECORDED_BYTES) return void this.dropped++;
-    const line = this.lineFor(client, name, outcome);
-    let device = this.devices.get(client.deviceKey);
-    if (!device || Math.abs(this.time - device.namedAt) > NAME_KEPT) device = this.name(client);
-    if (device.held === undefined) this.gather(client, line);
-    else device.held += line;
+    const now = this.clock();
+    if (now !== this.time) [this.time, this.timeText] = [now, `${now} `];
+    if (!this.isFresh(client.naming)) client.naming = this.namingOf(client);
+    this.addLine(client.naming?.held ?? this.piecesOf(client), client, name, ending);
   }
 
   async flush(): Promise<void> {
     if (this.gathered.size === 0) return;
-    const lines = [...this.gathered];
+    const lines: LookupLines = [...this.gathered].map(([id, pieces]) => [id, pieces.join('')]);
     this.gathered = new Map();
     await this.deliver(lines).catch(() => undefined);
     for (const [, text] of lines) this.unrecordedBytes -= text.length;
   }
 
-  private lineFor({ key }: AdmittedClient, name: string, outcome: string): string {
-    const now = this.clock();
-    if (now !== this.time) [this.time, this.timeText] = [now, `${now} `];
-    const line = `${this.timeText}${key} ${name} ${outcome}\n`;
-    this.unrecordedBytes += line.length;
-    return line;
+  private addLine(pieces: string[], { key }: AdmittedClient, name: string, ending: string): void {
+    pieces.push(this.timeText, key, ' ', name, ending);
+    this.unrecordedBytes += this.timeText.length + key.length + 1 + name.length + ending.length;
   }
 
-  private gather({ network }: AdmittedClient, lines: string): void {
-    this.gathered.set(network.id, (this.gathered.get(network.id) ?? '') + lines);
+  private piecesOf({ network: { id } }: AdmittedClient): string[] {
+    return this.gathered.get(id) ?? (this.gathered.set(id, []).get(id) as string[]);
+  }
+
+  private isFresh(naming: DeviceNaming | undefined): boolean {
+    return naming !== undefined && Math.abs(this.time - naming.namedAt) <= NAME_KEPT;
   }
 
   /** Only the home network's devices are looked up, because the local upstream knows no other network's. */
-  private name(client: AdmittedClient): Device {
-    const isLookedUp = !client.deviceName && client.isAtHome && this.upstreams.hasLocal;
-    const device: Device = { namedAt: this.time, held: isLookedUp ? '' : undefined };
-    this.devices.set(client.deviceKey, device);
-    const noteName = (name: string | undefined): void => {
-      if (name !== undefined) this.gather(client, this.lineFor(client, encodeURIComponent(name), 'device'));
-    };
-    if (!isLookedUp) noteName(client.deviceName);
-    else {
-      const asking = this.upstreams.ask(ownQuery(reverseNameOf(client.address), TYPE.ptr), true);
-      void within(
-        LONGEST_NAMING,
-        // An empty name replaces that of a device that had the address before.
-        asking.then((answer) => noteName(answer && isConclusive(answer) ? (answer.pointer ?? '') : undefined)),
-      ).then(() => {
-        this.gather(client, device.held ?? '');
-        device.held = undefined;
-      });
-    }
-    return device;
+  private namingOf(client: AdmittedClient): DeviceNaming | undefined {
+    const key = `${client.network.id} ${client.key}`;
+    if (this.isFresh(this.namings.get(key))) return this.namings.get(key);
+    const naming: DeviceNaming = { namedAt: this.time, held: undefined };
+    this.namings.set(key, naming);
+    if (client.deviceName) this.noteName(client, client.deviceName);
+    else if (client.isAtHome && this.upstreams.hasLocal) void this.lookNameUp(client, naming);
+    return naming;
+  }
+
+  private async lookNameUp(client: AdmittedClient, naming: DeviceNaming): Promise<void> {
+    naming.held = [];
+    const asking = this.upstreams.ask(ownQuery(reverseNameOf(client.address), TYPE.ptr), true);
+    // An empty name replaces that of a device that had the address before.
+    await within(
+      LONGEST_NAMING,
+      asking.then((answer) => answer && isConclusive(answer) && this.noteName(client, answer.pointer ?? '')),
+    );
+    this.piecesOf(client).push(naming.held.join(''));
+    naming.held = undefined;
+  }
+
+  private noteName(client: AdmittedClient, name: string): void {
+    this.addLine(this.piecesOf(client), client, encodeURIComponent(name), ENDINGS.device);
   }
 }

@@ -19,6 +19,7 @@ import { printable } from '../../core/text.js';
 import type { ThreatType } from '../../core/threat.js';
 import { peerAddress } from '../transport/sockets.js';
 import { DEVICE_MARK } from './lookup-lines.js';
+import type { DeviceNaming } from './lookup-recorder.js';
 
 const CLIENTS_KEPT = 50_000;
 const LONGEST_DEVICE_NAME = 63;
@@ -57,8 +58,8 @@ export interface ResolverClient {
   deviceName: string | undefined;
   /** How the history knows it. */
   key: string;
-  /** The same, made unique across networks. */
-  deviceKey: string;
+  /** The recorder keeps this here, to save looking it up for each query. */
+  naming: DeviceNaming | undefined;
   /** The name under which its queries are counted. */
   rateKey: string;
 }
@@ -123,7 +124,9 @@ export class ServedNetworks {
     const name = deviceName && printable(deviceName.trim()).slice(0, LONGEST_DEVICE_NAME).toWellFormed();
     const network = this.byResolverId.get(resolverId.toLowerCase());
     // Behind a proxy that --trust-proxy doesn't name, every client comes from loopback. None of them is trusted for that.
-    return { ...clientOf(peerAddress(given) ?? '0.0.0.0', network, true, name || undefined), isLoopback: false };
+    return Object.assign(clientOf(peerAddress(given) ?? '0.0.0.0', network, true, name || undefined), {
+      isLoopback: false,
+    });
   }
 }
 
@@ -142,7 +145,14 @@ function clientOf(
       ? clientNetwork(address)
       : rangeAround(address, address.includes(':') ? 56 : 24);
   return {
-    ...{ address, network, isAtHome, isPublic: isPublicAddress(address), isLoopback: isLoopback(address), deviceName },
-    ...{ key, deviceKey: `${network?.id} ${key}`, rateKey: `${network?.id} ${counted}` },
+    address,
+    network,
+    isAtHome,
+    isPublic: isPublicAddress(address),
+    isLoopback: isLoopback(address),
+    deviceName,
+    key,
+    rateKey: `${network?.id} ${counted}`,
+    naming: undefined,
   };
 }

@@ -46,7 +46,7 @@ const BLOCK_SOA: string = Buffer.concat([
   ),
 ]).toString('latin1');
 
-function errorOption([code, text]: ExtendedError): string {
+export function errorOption([code, text]: ExtendedError): string {
   return option(EXTENDED_ERROR, String.fromCharCode(0, code) + text);
 }
 
@@ -88,11 +88,10 @@ export function truncatedReply(query: ClientQuery): Buffer {
   return addressedTo(query, message, FLAG.truncated, RCODE.noError, '');
 }
 
-/** The explanation is left out if the reply would not fit in `room` with it. */
+/** `explanation` is an error option. Its text is left out if the reply would not fit in `room` with it. */
 export function blockedReply(query: ClientQuery, explanation: string, room: number): Buffer {
   const size = query.questionEnd + BLOCK_SOA.length;
-  const full = errorOption([ERROR_CODE.blocked, explanation]);
-  const error = size + optBytesFor(query, full) <= room ? full : errorOption([ERROR_CODE.blocked, '']);
+  const error = size + optBytesFor(query, explanation) <= room ? explanation : errorOption([ERROR_CODE.blocked, '']);
   const options = error + paddingFor(query, size + optBytesFor(query, error), room);
   const message = Buffer.allocUnsafe(size + optBytesFor(query, options)).fill(0, 0, HEADER_BYTES);
   message.writeUInt16BE(1, 8);

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { MessageChannel, type MessagePort, Worker } from 'node:worker_threads';
 import type { ExemptionPart } from '../../core/exemptions.js';
 import type { ListingChanges, ListingsData } from '../../core/listings.js';
@@ -24,7 +25,7 @@ export interface ResolverWorkerData {
 }
 
 export interface ResolverCounts {
-  results: Partial<Record<QueryResult, number>>;
+  results: Record<QueryResult, number>;
   cachedAnswers: number;
 
   upstreams: { label: string; isUp: boolean }[];
@@ -63,6 +64,8 @@ export interface ResolverThread {
 
 /** Starts the resolver on a thread of its own, so that no database, disk or download can keep a query waiting. */
 export function startResolverThread(settings: ResolverThreadSettings, say: (message: string) => void): ResolverThread {
+  // A collection that waits for helper threads stalls queries whenever the cores are busy.
+  setFlagsFromString('--no-parallel-scavenge');
   const { port1, port2 } = new MessageChannel();
   // With no listener for its errors, a thread that fails ends the process, which a service manager then starts again.
   const worker = new Worker(new URL('./resolver-worker.js', import.meta.url), {

@@ -4,6 +4,7 @@ import { messageOf } from '../../core/failure.js';
 import { Listings, unpackChanges } from '../../core/listings.js';
 import type { Remote } from '../../core/thread-link.js';
 import { linkThreads } from '../../core/thread-link.js';
+import { raiseThreadPriority } from '../../core/thread-priority.js';
 import { SECOND } from '../../core/time.js';
 import { ResolverListeners } from './listeners.js';
 import { LOOKUPS_DROPPED } from './lookup-lines.js';
@@ -13,6 +14,8 @@ import type { LookupTaker, ResolverFunctions, ResolverWorkerData } from './resol
 
 const FLUSH_INTERVAL = 50;
 const REFRESH_INTERVAL: number = 2 * SECOND;
+
+raiseThreadPriority();
 
 const { settings, lookupsPort } = workerData as ResolverWorkerData;
 const history = linkThreads<LookupTaker>(lookupsPort, {});
@@ -63,7 +66,7 @@ const functions: ResolverFunctions = {
     listeners.answerDoh(identity, address, { ...request, body: Buffer.from(request.body) }),
   networkAt: (address) => networks.clientAt(address).network?.id,
   counts: () => ({
-    results: Object.fromEntries(resolver.results),
+    results: resolver.results,
     cachedAnswers: resolver.forwarder.cachedAnswers,
 
     upstreams: resolver.upstreams.all.map(({ label, failures, isLooping }) => ({

@@ -1,17 +1,16 @@
-import type { BlockCause } from '../../core/block-link.js';
-import { addTo } from '../../core/collections.js';
 import { isWithin } from '../../core/domain.js';
 import { CHECK_NAME, DEVICE_TEST_CODE, DEVICE_TEST_ZONE } from '../../core/test-names.js';
 import type { Clock } from '../../core/time.js';
 import { CLASS, FLAG, isRequest, MOST_MESSAGE_BYTES, RCODE, TYPE, UDP_BYTES } from '../wire.js';
-import { Blocking, explanationOf } from './blocking.js';
+import type { PreparedBlock } from './blocking.js';
+import { Blocking } from './blocking.js';
 import type { ClientQuery } from './client-query.js';
 import { keyOfQuery, readClientQuery } from './client-query.js';
 import type { Forwarded } from './forwarder.js';
 import { Forwarder } from './forwarder.js';
 import { SMALL_ANSWER_BYTES } from './limits.js';
 import { isLocalQuestion } from './local-names.js';
-import { outcomeOfBlock } from './lookup-lines.js';
+import { ENDINGS } from './lookup-lines.js';
 import type { LookupLines } from './lookup-recorder.js';
 import { LookupRecorder } from './lookup-recorder.js';
 import type { AdmittedClient, ResolverClient } from './networks.js';
@@ -19,7 +18,15 @@ import { ServedNetworks } from './networks.js';
 import type { DnsTransport } from './rationing.js';
 import { Rationing } from './rationing.js';
 import type { ExtendedError } from './replies.js';
-import { bareReply, blockedReply, ERROR_CODE, emptyReply, forwardedReply, truncatedReply } from './replies.js';
+import {
+  bareReply,
+  blockedReply,
+  ERROR_CODE,
+  emptyReply,
+  errorOption,
+  forwardedReply,
+  truncatedReply,
+} from './replies.js';
 import type { ResolverSurroundings } from './upstream.js';
 import { LOOP_TEST_ZONE } from './upstream.js';
 import type { UpstreamSettings } from './upstreams.js';
@@ -30,6 +37,7 @@ const FIREFOX_CANARY = 'use-application-dns.net';
 /** Through this zone an upstream would offer devices its own encrypted resolver, past the filter (RFC 9462). */
 const DISCOVERY_ZONE = 'resolver.arpa';
 const DEVICE_TEST = new RegExp(`^(${DEVICE_TEST_CODE})\\.${DEVICE_TEST_ZONE.replaceAll('.', '\\.')}$`);
+const CHECK_EXPLANATION = errorOption([ERROR_CODE.blocked, "This is Reefbell's test name, so the filter works"]);
 const NO_REPLY: Buffer = Buffer.alloc(0);
 
 export interface ResolverSettings extends UpstreamSettings {
@@ -57,7 +65,16 @@ export class Resolver {
   readonly upstreams: Upstreams;
   readonly forwarder: Forwarder;
   readonly recorder: LookupRecorder;
-  readonly results = new Map<QueryResult, number>();
+  readonly results: Record<QueryResult, number> = {
+    cached: 0,
+    forwarded: 0,
+    stale: 0,
+    blocked: 0,
+    own: 0,
+    failed: 0,
+    refused: 0,
+    limited: 0,
+  };
   private readonly rationing: Rationing;
   private hasNamedStranger: boolean = false;
 
@@ -107,13 +124,13 @@ export class Resolver {
   }
 
   private refuse(client: ResolverClient, transport: DnsTransport, reply: Buffer): Buffer {
-    addTo(this.results, 'refused');
+    this.results.refused++;
     return transport === 'connection' || this.rationing.mayBeRefused(client) ? reply : NO_REPLY;
   }
 
   private limitRate({ query, client, transport }: Asking): Buffer | undefined {
     if (this.rationing.mayAsk(client, transport)) return undefined;
-    addTo(this.results, 'limited');
+    this.results.limited++;
     if (transport === 'connection')
       return emptyReply(query, RCODE.refused, [ERROR_CODE.prohibited, 'Too many queries']);
     // If the flood is forged, a truncated reply brings the real client over to TCP.
@@ -132,7 +149,7 @@ export class Resolver {
 
   private failWithoutList({ query }: Asking): Buffer | undefined {
     if (this.blocking.listings.current || query.name === this.settings.serverName) return undefined;
-    addTo(this.results, 'failed');
+    this.results.failed++;
     return emptyReply(query, RCODE.servFail, [ERROR_CODE.notReady, 'Reefbell has no list yet']);
   }
 
@@ -140,39 +157,39 @@ export class Resolver {
     const { query, client } = lookup;
     const { name } = query;
     const testCode = name.endsWith(DEVICE_TEST_ZONE) && DEVICE_TEST.exec(name)?.[1];
-    if (testCode) this.recorder.record(client, testCode, 'test');
+    if (testCode) this.recorder.record(client, testCode, ENDINGS.test);
     const isCanary = name === FIREFOX_CANARY && client.network.overlay.entryFor(name)?.kind !== 'allow';
     const isOwnLoopTest =
       name.endsWith(LOOP_TEST_ZONE) && this.upstreams.all.some(({ loopTestName }) => loopTestName === name);
     const isDiscovery = name.endsWith(DISCOVERY_ZONE) && isWithin(name, DISCOVERY_ZONE);
     const isCheck = name.endsWith(CHECK_NAME) && isWithin(name, CHECK_NAME);
     if (!(testCode || isCanary || isOwnLoopTest || isDiscovery || isCheck)) return undefined;
-    addTo(this.results, 'own');
-    if (isCheck) return blockedReply(query, "This is Reefbell's test name, so the filter works", roomFor(lookup));
+    this.results.own++;
+    if (isCheck) return blockedReply(query, CHECK_EXPLANATION, roomFor(lookup));
     return emptyReply(query, isDiscovery ? RCODE.noError : RCODE.nxDomain);
   }
 
   private blockName(lookup: Asking): Buffer | undefined {
-    const cause = this.blocking.ofName(lookup.client.network, lookup.query.name);
-    return cause && this.block(lookup, cause);
+    const block = this.blocking.ofName(lookup.client.network, lookup.query.name);
+    return block && this.block(lookup, block);
   }
 
-  private block(lookup: Asking, cause: BlockCause): Buffer {
+  private block(lookup: Asking, { explanation, ending }: PreparedBlock): Buffer {
     const { query, client } = lookup;
-    addTo(this.results, 'blocked');
-    this.recorder.record(client, query.name, outcomeOfBlock(cause));
-    return blockedReply(query, query.opt ? explanationOf(client.network, query.name, cause) : '', roomFor(lookup));
+    this.results.blocked++;
+    this.recorder.record(client, query.name, ending);
+    return blockedReply(query, explanation, roomFor(lookup));
   }
 
   private forward(lookup: Asking): DnsReply {
     const { query, client } = lookup;
     // Each network has its own cached answers, or their ages would tell one network what another has looked up.
-    const key = `${client.network.id} ${keyOfQuery(query)}`;
+    const key = keyOfQuery(query, client.network.id);
     const cached = this.forwarder.fromCache(key);
     if (cached) return this.passOn(lookup, cached, 'cached');
     const isLocal = isLocalQuestion(query);
     if (isLocal && !(client.isAtHome && this.upstreams.hasLocal)) {
-      addTo(this.results, 'own');
+      this.results.own++;
       return emptyReply(query, RCODE.nxDomain);
     }
     const forwarding = this.rationing.whileWaiting(client, () => this.forwarder.fromUpstream(key, query, isLocal));
@@ -189,21 +206,21 @@ export class Resolver {
   private passOn(lookup: Asking, { cached, age }: Forwarded, result: QueryResult): Buffer {
     const { query, client, transport } = lookup;
     if (cached.clearedBy !== this.blocking.version) {
-      const cause = this.blocking.ofAnswer(client.network, query.name, cached.answer);
-      if (cause) return this.block(lookup, cause);
+      const block = this.blocking.ofAnswer(client.network, query.name, cached.answer);
+      if (block) return this.block(lookup, block);
       cached.clearedBy = this.blocking.version;
     }
-    addTo(this.results, result);
+    this.results[result]++;
     const reply = forwardedReply(query, cached.answer, age, roomFor(lookup));
     // The client will ask again over TCP, and the lookup is recorded then.
     if (!reply || (transport === 'udp' && !this.rationing.maySend(client, reply.length))) return truncatedReply(query);
-    this.recorder.record(client, query.name, cached.outcome);
+    this.recorder.record(client, query.name, cached.ending);
     return reply;
   }
 
   private fail({ query, client }: Asking, error: ExtendedError): Buffer {
-    addTo(this.results, 'failed');
-    this.recorder.record(client, query.name, 'asked');
+    this.results.failed++;
+    this.recorder.record(client, query.name, ENDINGS.asked);
     return emptyReply(query, RCODE.servFail, error);
   }
 

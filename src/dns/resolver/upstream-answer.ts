@@ -62,8 +62,15 @@ function read(bytes: Buffer): UpstreamAnswer {
   const firstAdditional = answers + bytes.readUInt16BE(8);
   const records = firstAdditional + bytes.readUInt16BE(10);
   const answer: UpstreamAnswer = {
-    ...{ message: '', rcode: bytes.readUInt16BE(2) & FLAG.rcode, opt: undefined, ttlOffsets: [] },
-    ...{ additionalAt: reader.at, lifetime: LONGEST_CACHED, aliases: [], addresses: [], pointer: undefined },
+    message: '',
+    rcode: bytes.readUInt16BE(2) & FLAG.rcode,
+    opt: undefined,
+    ttlOffsets: [],
+    additionalAt: reader.at,
+    lifetime: LONGEST_CACHED,
+    aliases: [],
+    addresses: [],
+    pointer: undefined,
   };
   let [hasData, hasSoa, kept, keptEnd] = [false, false, 0, reader.at];
   // Cutting the OPT record out would spoil the pointers in any records after it. Those are optional, and are left out.

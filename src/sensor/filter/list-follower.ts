@@ -59,7 +59,7 @@ export class ListFollower implements ListWatcher {
       if (existsSync(this.pathOf(part))) await this.useExemptions(part, readFileSync(this.pathOf(part)));
     }
     await this.sendNetwork();
-    if (list.cursor !== undefined) await resolver.setListings(list.listings.data);
+    if (list.cursor !== undefined) await resolver.setListings(list.listings.withoutTimes());
     else await this.round();
     if (list.cursor === undefined) site.warn('There is no saved list, so queries fail until the server has sent one.');
   }
@@ -92,7 +92,7 @@ export class ListFollower implements ListWatcher {
 
   onDownload(): void {
     const { resolver, list } = this.parts;
-    void resolver.setListings(list.listings.data);
+    void resolver.setListings(list.listings.withoutTimes());
     this.journalBytes = Number.POSITIVE_INFINITY;
     this.saveIfDue();
   }

@@ -1,5 +1,6 @@
 import { Client } from '../../client/client.js';
 import { linkThreads } from '../../core/thread-link.js';
+import { lowerThreadPriority } from '../../core/thread-priority.js';
 import { SECOND } from '../../core/time.js';
 import type { LookupTaker, ResolverThreadSettings } from '../../dns/resolver/resolver-thread.js';
 import { startResolverThread } from '../../dns/resolver/resolver-thread.js';
@@ -57,6 +58,7 @@ export async function runFilteringSensor(options: FilterOptions): Promise<void> 
     await follower.start();
     await thread.resolver.listen();
     options.onListening();
+    lowerThreadPriority();
 
     agent = new KeptAgent((signal) => {
       age = wantedAge();

@@ -7,6 +7,7 @@ import { messageOf } from '../../core/failure.js';
 import { MirroredListings, unpackChanges } from '../../core/listings.js';
 import type { Remote } from '../../core/thread-link.js';
 import { linkThreads } from '../../core/thread-link.js';
+import { lowerThreadPriority } from '../../core/thread-priority.js';
 import { SECOND } from '../../core/time.js';
 import type { ListingsFollower, LookupTaker } from '../../dns/resolver/resolver-thread.js';
 import { bucketOf } from '../../sensor/history/pairs.js';
@@ -28,6 +29,8 @@ export interface HistoryFunctions extends ListingsFollower {
 }
 
 const ACTIVITY_INTERVAL = 500;
+
+lowerThreadPriority();
 
 const { directory, homeNets, lookupsPort } = workerData as HistoryWorkerData;
 const shared: SharedListings = { listings: new MirroredListings(AUDIENCES.length), cursor: '' };

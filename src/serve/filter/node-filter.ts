@@ -79,7 +79,9 @@ export class NodeFilter implements IndexObserver {
 
   takeChanges(changes: readonly IndexChange[]): void {
     const relevant = changes.filter(bearsOnResolvers).map(({ action, value, audiences, type, score, listedAt }) => ({
-      ...{ value, audiences, listedAt: Math.floor(listedAt / SECOND) },
+      value,
+      audiences,
+      listedAt: Math.floor(listedAt / SECOND),
       grade: action === 'removed' ? 0 : gradeOf(type, score),
     }));
     const packed = packChanges(relevant);

@@ -10,11 +10,11 @@ import { Choices, Name, Time } from '../../parts/basics.js';
 import { Optional } from '../../parts/form.js';
 import { setFilter } from '../../parts/search.js';
 import { Action } from '../../parts/toasts.js';
-import type { ProfileProps } from './props.js';
+import type { Profile, ProfileProps } from './props.js';
 import { Steps } from './set-up.js';
 
 /** How a router or a single device uses the server's own resolver. */
-export function Hosted({ profile, api, place }: ProfileProps & { place: Place }): VNode {
+export function Hosted({ profile, api, place, url }: ProfileProps & { place: Place; url: string }): VNode {
   const [device, setDevice] = useState('');
   const { resolver, resolves, resolver_id, history_days } = profile;
   if (!resolver)
@@ -28,7 +28,12 @@ export function Hosted({ profile, api, place }: ProfileProps & { place: Place })
       </p>
     );
   const chosen = DEVICES.find((kind) => kind === place.query.device) ?? DEVICES[0];
-  const { steps, lacking } = setUpForDevice(chosen, resolver, profile, device);
+  const { steps, lacking } = setUpForDevice(
+    chosen,
+    resolver,
+    { resolver_id, link_url: url + linkPathOf(profile) },
+    device,
+  );
   return (
     <>
       <p class="notice warn">
@@ -74,9 +79,14 @@ export function Hosted({ profile, api, place }: ProfileProps & { place: Place })
   );
 }
 
-function LinkedAddress({ profile: { id, linked, clients, link_url }, api }: ProfileProps): VNode {
-  const link = (): Promise<unknown> =>
-    changing(() => send(link_url.slice(link_url.indexOf('/resolver/link/')), { method: 'POST' }));
+/** Without --public-url, the server doesn't know the address at which this browser reaches it. */
+function linkPathOf({ link_url }: Profile): string {
+  return link_url.slice(link_url.indexOf('/resolver/link/'));
+}
+
+function LinkedAddress({ profile, api }: ProfileProps): VNode {
+  const { id, linked, clients } = profile;
+  const link = (): Promise<unknown> => changing(() => send(linkPathOf(profile), { method: 'POST' }));
   return (
     <>
       <p>

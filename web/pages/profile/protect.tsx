@@ -40,7 +40,7 @@ export function Protect(props: Props): VNode {
       ) : chosen === WAYS.site ? (
         <OwnMachine {...props} />
       ) : (
-        <Hosted {...props} />
+        <Hosted {...props} url={serviceUrl(props.site)} />
       )}
       <DeviceTest {...props} />
     </Card>
