@@ -12,6 +12,7 @@ import type { Matcher } from './matcher.js';
 import type { Outbox } from './outbox.js';
 import type { Reader } from './reader.js';
 import type { LocalSite } from './site.js';
+import type { SensorState } from './state.js';
 import type { Uplink } from './uplink.js';
 
 const POLL = 100;
@@ -46,6 +47,7 @@ export interface AgentParts {
   uplink: Uplink | undefined;
   outbox: Outbox;
   site: LocalSite;
+  state: SensorState;
   once: boolean;
   sendsHealth: boolean;
   onWatch(domains: string[]): void;
@@ -62,7 +64,7 @@ export interface AgentParts {
 
 /** How the agent keeps its own copy of the list. */
 export interface ListFollowing {
-  hasCopy: boolean;
+  hasCopy(): boolean;
   /** Tells whether the copy is as current as it can be. */
   refresh(): Promise<boolean>;
   save(): void;
@@ -80,7 +82,7 @@ export class Agent {
   private hasHits: boolean = true;
 
   constructor(private readonly parts: AgentParts) {
-    this.ready = !parts.uplink?.isStateInDoubt && (parts.following?.hasCopy ?? true);
+    this.ready = !parts.uplink?.isStateInDoubt && (parts.following?.hasCopy() ?? true);
     const { list, history } = parts;
     list.onListed = (name) => history.noteListed(list.checkedAt, name);
     if (history.note('searchedFor') !== list.version)
@@ -140,9 +142,8 @@ export class Agent {
     return true;
   }
 
-  /** The server drops the hits of a sensor that waits for approval, so they stay in the history until then. */
   private get isApproved(): boolean {
-    return this.parts.uplink?.orders?.approved !== false;
+    return !this.parts.state.awaitsApproval;
   }
 
   private get hasHitsToSend(): boolean {
@@ -165,7 +166,7 @@ export class Agent {
     const gap = Math.max(this.pause, urgent ? 0 : this.unsaved ? LAZY_SAVE : MINUTE);
     if (!now && site.monotonic() - this.last.commit < gap) return;
     outbox.commit(() => {
-      const hits = matcher.takeHits(this.isCaughtUp, this.isApproved);
+      const hits = matcher.takeHits(this.isCaughtUp);
       this.hasHits = !this.isCaughtUp || (!history.isSearching && history.hits.hasUnsent);
       history.setNote('searchedFor', history.isSearching ? null : list.version);
       history.setNote('blindFrom', history.isSearching ? history.blindFrom : null);
@@ -190,7 +191,7 @@ export class Agent {
   private async refreshList(age: number): Promise<void> {
     const { uplink, following, site } = this.parts;
     const began = site.monotonic();
-    if (began - this.last.refresh < (this.isApproved ? age : HEARTBEAT)) return;
+    if (began - this.last.refresh < (this.isApproved || following?.hasCopy() ? age : HEARTBEAT)) return;
     if (following ? !(await following.refresh()) : uplink?.isStateInDoubt) return;
     this.last.refresh = began;
     this.ready = true;
@@ -206,6 +207,7 @@ export class Agent {
     if (deviceTests.length > 0) health.device_tests = deviceTests.splice(0);
     if (!(await uplink?.checkIn(sendsHealth ? health : undefined))) return;
     this.parts.onWatch(uplink?.orders?.watch ?? []);
+    this.parts.state.awaitsApproval = uplink?.orders?.approved === false;
     this.last.health = site.monotonic();
     this.lastCondition = condition;
   }

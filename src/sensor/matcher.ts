@@ -60,8 +60,7 @@ export class Matcher implements Sink {
     if (cause?.reason === 'address') {
       if (normalise(name).kind === 'domain') this.hit(name, client, 'address', time, cause.type);
     } else if (cause?.type) {
-      this.hit(cause.via, client, 'blocked', time);
-      collector.lookup({ outcome: 'blocked', name, time }, cause.via);
+      if (this.block(cause.via, client, time)) collector.lookup({ outcome: 'blocked', name, time }, cause.via);
       if (cause.reason === 'listed') return;
     }
     history.lookups.add(name, client, time, list.allowedSince(name) === undefined ? 'asked' : 'allowed');
@@ -135,9 +134,9 @@ export class Matcher implements Sink {
   }
 
   /** Call it within the history's commit. */
-  takeHits(isCaughtUp: boolean, maySend: boolean): Disclosed {
+  takeHits(isCaughtUp: boolean): Disclosed {
     this.saveUnpaired();
-    if (!maySend) return { hits: [], blocks: [], withheld: undefined };
+    if (this.parts.state.awaitsApproval) return { hits: [], blocks: [], withheld: undefined };
     return this.parts.disclosure.takeUnsent(isCaughtUp);
   }
 
@@ -160,10 +159,17 @@ export class Matcher implements Sink {
     const { outcome, name, time } = lookup;
     const { history, disclosure } = this.parts;
     const half = halfOf(name, listing, history.clients.note(lookup.client), time);
-    if (outcome === 'blocked') this.hit(listing.domain, own ? this.pairing.block(half) : half.client, 'blocked', time);
+    if (outcome === 'blocked') return this.block(listing.domain, own ? this.pairing.block(half) : half.client, time);
     // An innocent name that led to a listed one. Each of its addresses may have a line.
-    else if (!own && this.isNew(`${name} ${half.client}`, time, SECOND)) this.unblocked(half);
-    return outcome === 'blocked' || !half.isEarlier || disclosure.mayNameFromPast(listing.domain);
+    if (!own && this.isNew(`${name} ${half.client}`, time, SECOND)) this.unblocked(half);
+    return !half.isEarlier || disclosure.mayNameFromPast(listing.domain);
+  }
+
+  /** Tells whether the server may have the block now. Otherwise it is counted when the hit is sent. */
+  private block(domain: string, client: string, time: number): boolean {
+    const { awaitsApproval } = this.parts.state;
+    this.hit(domain, client, awaitsApproval ? 'uncounted' : 'blocked', time);
+    return !awaitsApproval;
   }
 
   private noteBlock(): void {

@@ -77,7 +77,7 @@ export async function runSensor(options: SensorOptions): Promise<SensorSummary> 
       ...{ ...options, directory, state, list, site, uplink },
       history: options.history ?? NO_HISTORY,
       following: uplink && {
-        hasCopy: Boolean(list.cursor),
+        hasCopy: () => Boolean(list.cursor),
         refresh: () => uplink.refresh(list, client),
         save: () => directory && list.save(directory),
       },

@@ -20,6 +20,8 @@ export interface SensorState {
   commits: number;
   /** The server's last word on which domains to watch, for when it is away. */
   watch: string[];
+  /** The server's last word on that too. It drops the hits and blocks of such a sensor, so they wait in the history. */
+  awaitsApproval: boolean;
   /** The domains from its history that it has named to the server lately, and when. */
   named: { domain: string; at: number }[];
   /** What the resolver's log has shown. With only `blocks`, looking back can find nothing. */
@@ -40,6 +42,7 @@ export function newState(now: number): SensorState {
     lastBatch: 0,
     commits: 0,
     watch: [],
+    awaitsApproval: false,
     named: [],
     logged: 'nothing',
     blocksKeptFrom: 0,

@@ -21,6 +21,8 @@ export class Uplink {
   fault: string | undefined;
   orders: SensorOrders | undefined;
   delivered: number = 0;
+  /** Takes a refusal as it takes an outage, so that a resolver's lookups are still kept and spooled. */
+  isPatient: boolean = false;
   private failures: number = 0;
   private retryAt: number = LONG_AGO;
   private hasAnswered: boolean = false;
@@ -124,10 +126,10 @@ export class Uplink {
   private noteFault(error: unknown): void {
     if (!isCallError(error)) throw error;
     const message = excerpt(error.message, 300);
-    if (error instanceof ApiError && error.status === 401)
+    if (error instanceof ApiError && error.status === 401 && !this.isPatient)
       throw new Failure(`The server refused the token (${message}); check --token.`);
     // Later on, an odd answer is more likely a proxy in the middle of an upgrade than a wrong address.
-    if (!isTransient(error) && !this.hasAnswered)
+    if (!isTransient(error) && !this.hasAnswered && !this.isPatient)
       throw new Failure(`No Reefbell answers at that address (${message}); check --server.`);
 
     this.retryAt = this.monotonic() + backOff(this.failures++, error);

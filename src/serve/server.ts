@@ -22,6 +22,7 @@ import { isLeased, SERVER_LEASE, takeLease } from '../store/leases.js';
 import { allowForRollback } from '../store/rollback.js';
 import { updateState } from '../store/state.js';
 import type { Session, Store } from '../store/store.js';
+import { BlockPagePort } from './filter/block-page.js';
 import { NodeFilter } from './filter/node-filter.js';
 import type { FilterSettings } from './filter/serve-filter.js';
 import { serveFilter } from './filter/serve-filter.js';
@@ -139,8 +140,11 @@ export async function startServer(
       () => dns?.stop(),
     );
 
+    const blockPage = new BlockPagePort();
+    started.push(() => blockPage.close());
     // A demo's store has other profiles than the data directory's, whose histories must be left alone.
-    if (!settings.demo) await serveFilter(filter, settings, { ingest, live, serviceUrl: ownUrl }, dependencies);
+    if (!settings.demo)
+      await serveFilter(filter, settings, { ingest, live, serviceUrl: ownUrl, blockPage }, dependencies);
     let sandbox: Promise<Publisher> | undefined;
     const services: Services = {
       live,
@@ -168,6 +172,7 @@ export async function startServer(
       billing: await Billing.open(settings, store, clock),
     };
     listener.attach(services);
+    blockPage.services = services;
     answerCommands(store, live, leaseId, dependencies);
     const scheduler = runFeeds(ingest, leadership, background, settings, dependencies);
     const webhooks = new Dispatcher(services);

@@ -93,3 +93,21 @@ test("a newer backup replaces a standby's older secrets, and a marking that beca
   await main.json('restore', wednesday);
   expect((await main.json('explain', 'secret.test')).evidence).toEqual([]);
 });
+
+test("a restore keeps a profile's new resolver id, fewer clients and shorter history", async () => {
+  const at = await service();
+  const [cli, file] = [reefbell(at.dir), join(tempDir(), 'backup')];
+  const { id } = await operate(at, 'profiles add', { name: 'site', clients: ['198.51.100.0/24'] });
+  await cli.json('backup', file);
+  await operate(at, 'profiles set', { id, clients: [], history: '0' });
+  const { resolver_id, link_url } = await operate(at, 'profiles rotate', { id, resolver: true });
+  await at.stop();
+  await cli.json('restore', file);
+  await at.restart();
+  expect(await operate(at, 'profiles show', { id })).toMatchObject({
+    resolver_id,
+    link_url,
+    clients: [],
+    history_days: 0,
+  });
+});

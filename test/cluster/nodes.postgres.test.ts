@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
+import { filteringServer } from '../resolver/support.js';
 import { reefbell } from '../support/command.js';
 import { recount, storeAt } from '../support/recount.js';
 import { report, sensorToken } from '../support/reports.js';
 import { call, subscribe } from '../support/service.js';
-import { names } from '../support/temp.js';
+import { names, tempFile } from '../support/temp.js';
 import { web } from '../support/web.js';
 import { eventually } from '../support/world.js';
 
@@ -75,4 +76,25 @@ test('one node leads, and another takes over its feeds and expiry when it dies',
   await cli.json('allow', 'pulled.test', '--for', '1s');
   await eventually(async () => (await call(`${other.url}/v1/threats/domain/pulled.test`, key)).body.listed).toBe(true);
   expect(feed.requests).toHaveLength(1);
+});
+
+test('each node resolves and looks back by itself, and one alert and one Activity page show them both', async () => {
+  const first = await filteringServer();
+  const { cli } = first;
+  const second = await filteringServer({}, [], cli);
+  const devices = async (rows) =>
+    (await rows)
+      .flatMap((row) => row.devices ?? row.device)
+      .map(({ address }) => address)
+      .sort();
+  const askBoth = () => Promise.all([first.outcome('c2.test', '127.0.0.7'), second.outcome('c2.test', '127.0.0.8')]);
+  await askBoth();
+  await cli.json('import', tempFile('c2.test'), '--type', 'botnet');
+  await eventually(() => devices(first.alerts())).toEqual(['127.0.0.7', '127.0.0.8']);
+  expect(await askBoth()).toEqual(['blocked', 'blocked']);
+  await eventually(async () => devices((await cli.json('profiles', 'activity', 'local')).blocked)).toEqual([
+    '127.0.0.7',
+    '127.0.0.8',
+  ]);
+  expect(await cli.json('sensors', 'list')).toHaveLength(1);
 });

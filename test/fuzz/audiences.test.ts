@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ENDPOINTS } from '../../src/contract/dashboard/endpoints.js';
 import { PAGES } from '../../src/contract/dashboard/pages.js';
+import { blockLinkKey, blockLinkToken } from '../../src/core/block-link.js';
 import { LIST_FORMATS } from '../../src/core/list-formats.js';
 import { DEFAULT_POLICY } from '../../src/core/policy.js';
 import { THREAT_TYPES } from '../../src/core/threat.js';
@@ -15,7 +16,9 @@ import { reportAsVisitor } from '../../src/operations/visitor-report.js';
 import { storedReputation } from '../../src/publish/stored-address.js';
 import { ROUTES } from '../../src/serve/http/routes/index.js';
 import { findSource } from '../../src/store/sources.js';
+import { readState } from '../../src/store/state.js';
 import { fuzz, PATIENT } from '../support/fuzz.js';
+import { operate } from '../support/operate.js';
 import { dropHistory } from '../support/retention.js';
 import { sensorOf } from '../support/sensors.js';
 import { service, subscribe } from '../support/service.js';
@@ -102,7 +105,17 @@ const PROBES = {
   'GET /v1/alerts': () => [['/v1/alerts', 'ann']],
   'GET /v1/alerts/by-urgency': () => [['/v1/alerts/by-urgency', 'ann']],
   'GET /v1/alerts/summary': () => [['/v1/alerts/summary', 'ann']],
-  'GET /v1/sensor/list': () => ['', '?times=true'].map((query) => [`/v1/sensor/list${query}`, 'member']),
+  'GET /v1/sensor/list': () =>
+    ['', '?times=true', '?times=true&types=true', '?kind=address'].map((query) => [
+      `/v1/sensor/list${query}`,
+      'member',
+    ]),
+  'GET /v1/sensor/news': () => [['/v1/sensor/news', 'member']],
+  'GET /v1/sensor/exemptions/:part': () =>
+    ['allows', 'protections'].map((part) => [`/v1/sensor/exemptions/${part}`, 'member']),
+  'GET /v1/profiles/:id/activity': ({ bobsProfile }) => [[`/v1/profiles/${bobsProfile.id}/activity`, 'bob']],
+  // Links that an internal profile's resolver gave out, and that were passed on to a stranger.
+  'GET /app/blocked': ({ linkFor }) => NAMES.map((name) => [`/app/blocked?block=${linkFor(name)}`]),
   'GET /v1/sensor/orders': () => [['/v1/sensor/orders', 'member']],
   'POST /v1/sensor/health': () => [
     ['/v1/sensor/health', 'member', json({ lines_read: 1, lines_understood: 1, spooled_batches: 0 })],
@@ -118,6 +131,8 @@ const PROBES = {
 };
 /** These are compared as the history is played. */
 const PLAYED = ['GET /v1/threats/feed', 'POST /v1/reports', 'POST /v1/webhooks'];
+/** These raise alerts at a pace of their own, so test/resolver/accounts.test.ts holds them to their audience. */
+const RESOLVED = ['GET /dns-query/:id', 'POST /dns-query/:id'];
 /** These read no threats and no evidence. */
 const UNRELATED = [
   /^GET \/(?:healthz|readyz|docs|openapi\.json|assets\/.*)$/,
@@ -128,6 +143,7 @@ const UNRELATED = [
   /^\w+ \/crowdsec\/v1\/(?:usage-metrics|watchers\/login|alerts|heartbeat|allowlists)$/,
   /^PUT \/v1\/sensors\/:id\/profile$|^POST \/v1\/alerts\/mail$/,
   /^GET \/v1\/webhooks$|^\w+ \/v1\/webhooks\/:id(?:\/rotate|\/test)?$/,
+  /^\w+ \/resolver\/|^POST \/app\/blocked\/ask$|^\w+ \/v1\/profiles\/:id\/(?:link$|requests|device-tests)/,
   // These find an alert as the list does.
   /^POST \/v1\/alerts\/:id\/(?:close|reopen)$/,
   /^\w+ \/v1\/profiles(?:\/:id(?:\/rotate|\/(?:allows|blocks)\/:domain)?)?$/,
@@ -140,7 +156,7 @@ test('every route is probed for internal data, is for operators alone, or reads 
   );
   const unaccounted = names.filter(
     (name) =>
-      !(name in PROBES || PLAYED.includes(name) || ENDPOINTS[name]?.who === 'operator') &&
+      !(name in PROBES || [...PLAYED, ...RESOLVED].includes(name) || ENDPOINTS[name]?.who === 'operator') &&
       !PAGES.some((page) => name === `GET ${page}`) &&
       !UNRELATED.some((pattern) => pattern.test(name)),
   );
@@ -188,7 +204,12 @@ async function site() {
   };
   const profile = (await running.call('/v1/profiles', running.operator, json({ name: 'site' }))).body;
   await running.call(`/v1/profiles/${profile.id}/allows/x.b.test`, running.operator, { method: 'PUT' });
+  const bobsProfile = await operate(running, 'profiles add', { name: 'bob', email: 'bob@example.org' });
+  await operate(running, 'sensors tie', { id: sensors.other.sensor.id, profile: bobsProfile.id });
+  const { id: profileId } = await operate(running, 'profiles add', { name: 'inside' });
+  const linkKey = blockLinkKey((await readState(running.store)).cookieKey, profileId);
   const secrets = {
+    bob: (await running.key('free', 'live', 'bob@example.org')).secret,
     profile: profile.token,
     key: running.operator,
     list: (await running.key('free', 'list')).secret,
@@ -205,6 +226,8 @@ async function site() {
     sensors,
     secrets,
     profile,
+    bobsProfile,
+    linkFor: (domain) => blockLinkToken(linkKey, { profileId, domain, via: domain, reason: 'listed', type: 'botnet' }),
     cursor,
     stream,
     allowed: new Set(),
@@ -267,6 +290,7 @@ function masked(text) {
     .replace(/[-\d]{10}T[:\d]{8}\.\d{6}Z/g, 'CURSOR')
     .replace(/\b[0-9a-f]{8}-\d+\b|(?<=")[sa]\d+(?:-[0-9a-f]*)?(?=")/g, 'CURSOR')
     .replace(/"id":\d+/g, 'ID')
+    .replace(/~[0-9a-f]{20}$|"(?:version|orders)":"[0-9a-f]{16}"/g, 'ID')
     .replace(/"token":"[^"]+"/, 'TOKEN');
 }
 

@@ -81,6 +81,7 @@ describe.skipIf(lacksCommit(RELEASE))('what release 0.2 stored', () => {
     expect(await restored.json('profiles', 'show', profile.id)).toMatchObject({
       token: profile.token,
       tsig: profile.tsig,
+      resolver_id: expect.stringMatching(/^[0-9a-f]{24}$/),
       entries: { length: 2 },
     });
     expect(await restored.json('webhooks', 'list')).toMatchObject([{ enabled: true }]);

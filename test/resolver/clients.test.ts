@@ -148,3 +148,13 @@ test('a device is named before its first lookup is recorded, and loses the name 
   await askFrom('192.168.1.7', 'x.test');
   await expect.poll(recorded, { timeout: 30_000 }).toContain('192.168.1.7  device');
 });
+
+test("one profile's queries for a silent zone leave room for another's", async () => {
+  const { askFrom, source } = await provider();
+  const { respond } = source;
+  source.respond = (query) => (query.name.endsWith('silent.test') ? undefined : respond(query));
+  const flood = Array.from({ length: 2100 }, (_, at) => askFrom(`198.51.100.${at % 100}`, `n${at}.silent.test`));
+  expect((await flood.at(-1)).error.text).toBe('Too many queries wait for an answer');
+  await expect.poll(async () => outcomeOf(await askFrom('198.51.100.200', 'x.test')), { timeout: 60_000 }).toBe(OPEN);
+  await Promise.all(flood);
+});

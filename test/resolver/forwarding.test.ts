@@ -149,6 +149,11 @@ test('an upstream that knows no EDNS is asked without it', async () => {
   const { source, ask } = await forwarding();
   source.respond = ({ name, additionals }) => (additionals.length > 0 ? { flags: 1 } : { answers: [a(name)] });
   expect(outcomeOf(await ask('x.test'))).toBe(OPEN);
+  source.respond = (query) =>
+    query.additionals.length > 0
+      ? void query.send(replyTo({ id: query.id }, { flags: 1 }))
+      : { answers: [a(query.name)] };
+  expect(outcomeOf(await ask('y.test'))).toBe(OPEN);
 });
 
 test('one connection carries many queries, and a slow one holds up no other', async () => {
@@ -264,4 +269,17 @@ test('what is not an ordinary query is refused, and never forwarded', async () =
     { extendedRcode: 1, ednsVersion: 0 },
   ]);
   expect(source.queries).toEqual([]);
+});
+
+test('a client that asks for large answers and reads none makes the resolver hold few of them', async () => {
+  const { source, ask, port, resolver } = await forwarding();
+  source.respond = ({ name, tcp }) => (tcp ? { answers: texts(name, 500) } : { flags: packet.TRUNCATED_RESPONSE });
+  await ask('large.test', { type: 'TXT', tcp: true });
+  const socket = connect(port, '127.0.0.1').pause();
+  socket.write(Buffer.concat(Array.from({ length: 1000 }, () => withLength(queryFor('large.test', { type: 'TXT' })))));
+  await eventually(() => resolver.results.cached).toBeGreaterThan(0);
+  for (let round = 0; round < 20; round++) await ask('large.test');
+  // The system's own buffers take some megabytes.
+  expect(resolver.results.cached).toBeLessThan(500);
+  socket.destroy();
 });

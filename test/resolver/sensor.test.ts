@@ -151,6 +151,10 @@ test('with the server away, a killed sensor comes back with every block that it 
   await at.cli.json('sensors', 'revoke', at.sensor.id);
   await eventually(() => running.stderr).toContain('The resolver goes on with the list that it has');
   expect(await outcomes()).toEqual(['blocked', 'blocked', 'blocked', OPEN]);
+  await at.outcome('bad.test', '127.0.0.99');
+  await eventually(async () => (await at.cli.json('hits', '--state', at.state)).map(({ client }) => client)).toContain(
+    '127.0.0.99',
+  );
 });
 
 test('a locked history stops neither answers nor new blocks, and alerts go on afterwards', async () => {

@@ -92,7 +92,7 @@ const programs = ['dnsmasq', 'dig', 'kdig', 'curl', 'nft', 'chromium', 'chromium
 
 describe.skipIf(programs.some(lacksProgram) || lacksNamespaces())('protecting a network', () => {
   test('an office runs one command, and sees which device asked', async () => {
-    const { box, laptop, provider, router, cli, list, browserScript } = await office();
+    const { box, laptop, provider, cli, list, browserScript } = await office();
     const { operator_link, filter } = await box.serve(
       cli.data,
       '--host',
@@ -117,7 +117,7 @@ describe.skipIf(programs.some(lacksProgram) || lacksNamespaces())('protecting a 
     await list('supplier.test', 'phishing');
     await list('c2.test');
     provider.ip(`route add default via ${OFFICE}`);
-    await router.run('nft', ['flush', 'ruleset']);
+
     expect(await provider.dig(`@${BOX}`, 'x.test')).toContain('REFUSED');
 
     const [link] = /http:[^\s)]+/.exec(await laptop.dig(`@${BOX}`, 'www.supplier.test'));
@@ -139,6 +139,25 @@ describe.skipIf(programs.some(lacksProgram) || lacksNamespaces())('protecting a 
     await page.goto(`http://${BOX}:8480/alerts`);
     await page.locator('li', { hasText: 'c2.test' }).getByText(`laptop.lan (${LAPTOP})`).waitFor();
     await picture(page, 'alerts-devices');
+  });
+
+  test('with the dashboard on loopback, devices can open the reason for a block and nothing else', async () => {
+    const { box, laptop, provider, cli, list, browserScript } = await office();
+    await list('bad.test');
+    await box.serve(cli.data, '--filter', '0.0.0.0:53', '--upstream', ROUTER);
+    const [link] = /http:[^\s)]+/.exec(await laptop.dig(`@${BOX}`, 'bad.test'));
+    const user = await (await browser(browserScript(BOX)))();
+    await user.goto(link);
+    await press(user, 'Ask to allow it');
+    await seen(user, 'has been asked');
+    await picture(user, 'blocked-asked');
+    const status = (from, url) =>
+      from.run('curl', ['-s', '-o', '/dev/null', '-w', '%{http_code}', '--path-as-is', url]);
+    for (const path of ['/sign-in', '/blocklist.txt', '/v1/threats/recent', '/app/own/profiles', '/assets/../sign-in'])
+      expect(await status(laptop, new URL(link).origin + path), path).toBe('404');
+    expect(await status(laptop, `http://${BOX}:8480/`)).toBe('000');
+    provider.ip(`route add default via ${OFFICE}`);
+    expect(await status(provider, link)).toBe('404');
   });
 
   test("a customer's site runs the line from its profile's page", async () => {
@@ -185,7 +204,7 @@ describe.skipIf(programs.some(lacksProgram) || lacksNamespaces())('protecting a 
     const server = await shown(page, "the lines for the router's DNS server");
     expect(await router.dig(`@${server}`, 'x.test')).toContain('REFUSED');
     await press(page, 'Link the address I am calling from');
-    await seen(page, `${OFFICE}/32 is linked`);
+    await seen(page, `${OFFICE} is linked`);
     expect(await router.dig(`@${server}`, 'bad.test')).toContain('Listed as botnet');
     await testDevice(page, 'protected');
     await picture(page, 'protect-router');

@@ -118,7 +118,7 @@ test('a refused batch is set aside and blocks nothing, and a full spool pauses r
   const received = [];
   const server = await web({
     '/v1/sensor/health': '{"approved":true}',
-    '/v1/sensor/list?times=true': (response) => response.writeHead(403).end(),
+    '/v1/sensor/list?times=true&types=true': (response) => response.writeHead(403).end(),
     '/v1/reports': async (response, request) => {
       const batch = JSON.parse(Buffer.concat(await request.toArray()));
       const status = statuses.shift() ?? 200;

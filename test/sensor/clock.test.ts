@@ -67,8 +67,9 @@ describe.each([
     let isDown = true;
     const { url, requests } = await web({
       '/v1/sensor/health': '{"approved":true}',
-      '/v1/sensor/list?times=true': (response) => response.writeHead(200, { 'x-reefbell-cursor': '1' }).end(),
-      '/v1/changes?after=1&limit=5000&times=true': '{"data":[],"next":"1","more":false}',
+      '/v1/sensor/list?times=true&types=true': (response) =>
+        response.writeHead(200, { 'x-reefbell-cursor': '1' }).end(),
+      '/v1/changes?after=1&limit=2000&times=true&kind=domain': '{"data":[],"next":"1","more":false}',
       '/v1/reports': async (response, request) => {
         const { reports } = JSON.parse(Buffer.concat(await request.toArray()));
         if (isDown) return response.writeHead(503).end();

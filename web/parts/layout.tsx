@@ -52,6 +52,8 @@ export function Layout({ site, path, children }: Parent & { site: Site | undefin
   }, [path, account?.email]);
   const inConsole = Boolean(account?.operator) && path.startsWith('/console');
   const inAlerts = Boolean(account) && path in ALERTS;
+  // A blocked user has no account, and may be on a port that serves no other page.
+  const isBare = path === '/blocked' && !account;
   const section = inAlerts ? '/alerts' : path.replace(/^\/(?:profile|activity)$/, '/profiles');
   const links = {
     ...(account?.operator && { '/console': 'Console' }),
@@ -82,11 +84,13 @@ export function Layout({ site, path, children }: Parent & { site: Site | undefin
           <a class="brand" href={href('/')}>
             <img src="assets/icon.svg" alt="" width={28} height={28} /> Reefbell
           </a>
-          <nav aria-label="Main">
-            <Links links={links} current={inConsole ? '/console' : section} />
-          </nav>
+          {!isBare && (
+            <nav aria-label="Main">
+              <Links links={links} current={inConsole ? '/console' : section} />
+            </nav>
+          )}
           {account && <Action onClick={signOut}>Sign out</Action>}
-          {site && !account && !site.private && (
+          {site && !account && !site.private && !isBare && (
             <a class="button primary" href={href('/sign-up')}>
               Sign up
             </a>
@@ -106,11 +110,15 @@ export function Layout({ site, path, children }: Parent & { site: Site | undefin
       </header>
       <main tabIndex={-1}>{children}</main>
       <footer>
-        <a href="docs">API reference</a>
-        <a href="openapi.json">OpenAPI</a>
-        {!site?.private && <a href="blocklist.txt">Blocklist</a>}
-        {!site?.private && <a href="v1/sources">Sources and credit</a>}
-        {(!site?.private || account) && <a href={href('/report')}>Report a site</a>}
+        {!isBare && (
+          <>
+            <a href="docs">API reference</a>
+            <a href="openapi.json">OpenAPI</a>
+            {!site?.private && <a href="blocklist.txt">Blocklist</a>}
+            {!site?.private && <a href="v1/sources">Sources and credit</a>}
+            {(!site?.private || account) && <a href={href('/report')}>Report a site</a>}
+          </>
+        )}
         <Toasts />
       </footer>
       <Dialogs />

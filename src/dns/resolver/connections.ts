@@ -15,6 +15,9 @@ export const IDLE_CONNECTION_TIME: number = 30 * SECOND;
 /** Past this many unanswered queries, a connection is not read until some are answered. */
 export const MOST_OPEN_QUERIES = 100;
 
+/** A client that asks for large answers and doesn't read them is cut off past this. */
+const MOST_UNREAD_BYTES: number = 2 ** 18;
+
 /** Bounds the resolver's connections of every kind. */
 export class ConnectionGate {
   /** Maps each connection to its sender's network. The oldest comes first. */
@@ -61,7 +64,7 @@ export function serveConnection(socket: Socket, answer: (query: Buffer) => DnsRe
 
   function send(reply: Buffer): void {
     unanswered--;
-    if (reply.length === 0) socket.destroy();
+    if (reply.length === 0 || socket.writableLength > MOST_UNREAD_BYTES) socket.destroy();
     else socket.write(withLength(reply));
     scheduleWork();
   }
@@ -74,13 +77,16 @@ export function serveConnection(socket: Socket, answer: (query: Buffer) => DnsRe
 
   function work(): void {
     isWaitingForTurn = false;
-    while (!socket.destroyed && !socket.writableNeedDrain && unanswered < MOST_OPEN_QUERIES) {
+    for (let taken = 0; taken < MOST_OPEN_QUERIES && unanswered < MOST_OPEN_QUERIES; taken++) {
+      if (socket.destroyed || socket.writableNeedDrain) return;
       if (splitter.nextLength > MOST_QUERY_BYTES) return void socket.destroy();
       const query = splitter.next();
       if (!query) return void (socket.readableEnded && unanswered === 0 ? socket.end() : socket.resume());
       idle.refresh();
       unanswered++;
-      void Promise.resolve(answer(query)).then(send);
+      const reply = answer(query);
+      if (reply instanceof Promise) void reply.then(send);
+      else send(reply);
     }
   }
 

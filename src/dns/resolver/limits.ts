@@ -9,9 +9,9 @@ export const MOST_LARGE_ANSWERS = 50;
 export const SMALL_ANSWER_BYTES = 512;
 
 /** Queries that wait for an upstream: in all, of one profile, and of one client. */
-export const MOST_WAITING = { all: 20_000, profile: 5000, client: 1000 } as const;
-/** Each query to an upstream has a socket of its own. */
-export const MOST_UPSTREAM_QUERIES = 4000;
+export const MOST_WAITING = { all: 20_000, profile: 2000, client: 500 } as const;
+/** Each has a socket of its own. It is far above a profile's share, so that one profile can't use an upstream up. */
+export const MOST_UPSTREAM_QUERIES = 10_000;
 
 export const CACHE_BYTES: number = 24 * 2 ** 20;
 /** These three are in seconds. */

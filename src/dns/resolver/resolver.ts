@@ -175,10 +175,13 @@ export class Resolver {
   }
 
   private block(lookup: Asking, { explanation, ending }: PreparedBlock): Buffer {
-    const { query, client } = lookup;
+    const { query, client, transport } = lookup;
     this.results.blocked++;
     this.recorder.record(client, query.name, ending);
-    return blockedReply(query, explanation, roomFor(lookup));
+    const reply = blockedReply(query, explanation, roomFor(lookup));
+    return transport === 'connection' || this.rationing.maySend(client, reply.length)
+      ? reply
+      : blockedReply(query, explanation, SMALL_ANSWER_BYTES);
   }
 
   private forward(lookup: Asking): DnsReply {

@@ -2,14 +2,14 @@ import { randomBytes } from 'node:crypto';
 import { isIP } from 'node:net';
 import { codeOf, messageOf } from '../../core/failure.js';
 import { excerpt } from '../../core/text.js';
-import { SECOND } from '../../core/time.js';
+import { MINUTE, SECOND } from '../../core/time.js';
 import type { UpstreamAddress } from '../upstream/address.js';
 import { labelOfUpstream } from '../upstream/address.js';
 import { HttpsExchanger, tlsExchanger } from '../upstream/encrypted.js';
 import type { Exchanger } from '../upstream/exchange.js';
-import { Silence } from '../upstream/exchange.js';
+import { rejectsEdns, Silence } from '../upstream/exchange.js';
 import { PlainExchanger } from '../upstream/plain.js';
-import { RCODE, TYPE } from '../wire.js';
+import { TYPE } from '../wire.js';
 import type { ClientQuery } from './client-query.js';
 import { ownQuery, upstreamMessage } from './client-query.js';
 import { UPSTREAM_REST } from './limits.js';
@@ -21,6 +21,8 @@ export const LOOP_TEST_ZONE = 'reefbell-loop.example.com';
 const LOOP_TEST_GAP: number = 5 * SECOND;
 /** One name's own servers can be slow, so an upstream is reported as silent only after this many time-outs in a row. */
 const SILENCES_TO_REPORT = 3;
+/** An upstream that comes and goes is reported no more often than this. */
+const REPORT_GAP: number = MINUTE;
 
 export interface ResolverSurroundings {
   /** Milliseconds that setting the machine's clock doesn't move. */
@@ -45,6 +47,7 @@ export class Upstream {
   private loopsUntil: number = Number.NEGATIVE_INFINITY;
   private loopTestedAt: number = Number.NEGATIVE_INFINITY;
   private reported: string | undefined;
+  private reportedAt: number = Number.NEGATIVE_INFINITY;
 
   constructor(
     private readonly address: UpstreamAddress,
@@ -69,17 +72,18 @@ export class Upstream {
   /** Nothing if no usable reply comes. */
   async ask(query: ClientQuery): Promise<UpstreamAnswer | undefined> {
     try {
-      let answer = await this.exchange(query, true);
-      // RFC 6891, section 7: this is how a server says that it doesn't know EDNS.
-      if (answer.rcode === RCODE.formErr && !answer.opt) answer = await this.exchange(query, false);
+      const first = await this.exchange(query, true);
+      // A malformed reply can be one zone's fault, so it doesn't count against the upstream.
+      const answer = readUpstreamAnswer(rejectsEdns(first) ? await this.exchange(query, false) : first);
       this.failures = 0;
-      if (!isConclusive(answer)) this.testForLoop();
+      if (!answer || !isConclusive(answer)) this.testForLoop();
       else if (this.reported) this.report(undefined);
       return answer;
     } catch (error) {
       this.failures++;
       this.rest();
-      if (!this.isLooping && (!(error instanceof Silence) || this.failures >= SILENCES_TO_REPORT))
+      const isNews = this.surroundings.monotonic() - this.reportedAt >= REPORT_GAP;
+      if (isNews && !this.isLooping && (!(error instanceof Silence) || this.failures >= SILENCES_TO_REPORT))
         this.report(`The upstream ${this.label} can't be used: ${this.causeOf(error)}.`);
       return undefined;
     }
@@ -111,16 +115,13 @@ export class Upstream {
     this.exchanger.close();
   }
 
-  private async exchange(query: ClientQuery, withEdns: boolean): Promise<UpstreamAnswer> {
+  private exchange(query: ClientQuery, withEdns: boolean): Promise<Buffer> {
     let abandon: (error: unknown) => void = () => undefined;
-    const reply = await new Promise<Buffer>((resolve, reject) => {
+    return new Promise<Buffer>((resolve, reject) => {
       abandon = reject;
       this.waiting.add(abandon);
       this.exchanger.exchange(upstreamMessage(query, withEdns), query.questionEnd).then(resolve, reject);
     }).finally(() => this.waiting.delete(abandon));
-    const answer = readUpstreamAnswer(reply);
-    if (!answer) throw new Error('its reply is malformed');
-    return answer;
   }
 
   private causeOf(error: unknown): string {
@@ -134,5 +135,6 @@ export class Upstream {
   private report(fault: string | undefined): void {
     if (fault !== this.reported) this.surroundings.say(fault ?? `The upstream ${this.label} answers again.`);
     this.reported = fault;
+    this.reportedAt = this.surroundings.monotonic();
   }
 }

@@ -3,6 +3,7 @@ import { isIP, type LookupFunction } from 'node:net';
 import { type ConnectionOptions, checkServerIdentity, connect } from 'node:tls';
 import type { Pool } from 'undici';
 import { endpoint, urlHostOf } from '../../core/endpoint.js';
+import { within } from '../../core/within.js';
 import { DOH_TYPE, MOST_MESSAGE_BYTES } from '../wire.js';
 import type { UpstreamAddress } from './address.js';
 import type { Exchanger } from './exchange.js';
@@ -55,7 +56,14 @@ export class HttpsExchanger implements Exchanger {
     );
   }
 
+  /** A request that waits for a connection doesn't heed its signal, so the time is also kept here. */
   async exchange(query: Buffer, questionEnd: number): Promise<Buffer> {
+    const reply = await within(UPSTREAM_TIMEOUT, this.request(query, questionEnd));
+    if (reply) return reply;
+    throw new Silence();
+  }
+
+  private async request(query: Buffer, questionEnd: number): Promise<Buffer> {
     const { name, port, path } = this.address;
     const signal = AbortSignal.timeout(UPSTREAM_TIMEOUT);
     const host = port === 443 ? urlHostOf(name) : endpoint(name, port);

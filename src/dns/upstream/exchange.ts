@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { SECOND } from '../../core/time.js';
-import { FLAG, HEADER_BYTES } from '../wire.js';
+import { FLAG, HEADER_BYTES, RCODE } from '../wire.js';
 
 export const UPSTREAM_TIMEOUT: number = 4 * SECOND;
 
@@ -28,9 +28,20 @@ function lowerCase(byte: number | undefined): number | undefined {
   return byte !== undefined && byte >= 65 && byte <= 90 ? byte + 32 : byte;
 }
 
+/**
+ * A server that doesn't know EDNS says so with FORMERR and no OPT record (RFC 6891, section 7), often without the question.
+ * Such a reply is never passed on. It only has the query sent again without EDNS.
+ */
+export function rejectsEdns(reply: Buffer): boolean {
+  const flags = reply.readUInt16BE(2) & (FLAG.response | FLAG.rcode);
+  return flags === (FLAG.response | RCODE.formErr) && reply.readUInt16BE(10) === 0;
+}
+
 /** RFC 5452, section 9.1. The socket has already checked the sender's address and port. */
 export function isReplyTo(query: Buffer, questionEnd: number, reply: Buffer): boolean {
-  if (reply.length < questionEnd || reply.readUInt16BE(0) !== query.readUInt16BE(0)) return false;
+  if (reply.length < HEADER_BYTES || reply.readUInt16BE(0) !== query.readUInt16BE(0)) return false;
+  if (query.length > questionEnd && rejectsEdns(reply)) return true;
+  if (reply.length < questionEnd) return false;
   if ((reply.readUInt16BE(2) & (FLAG.response | FLAG.opcode)) !== FLAG.response || reply.readUInt16BE(4) !== 1)
     return false;
   const nameEnd = questionEnd - 4;

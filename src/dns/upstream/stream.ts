@@ -32,13 +32,14 @@ export class StreamExchanger implements Exchanger {
 
   async exchange(query: Buffer, questionEnd: number): Promise<Buffer> {
     const deadline = performance.now() + UPSTREAM_TIMEOUT;
-    for (;;) {
+    for (let left = UPSTREAM_TIMEOUT; left > 0; left = deadline - performance.now()) {
       try {
-        return await this.send(query, questionEnd, deadline - performance.now());
+        return await this.send(query, questionEnd, left);
       } catch (error) {
         if (!(error instanceof Dropped)) throw error;
       }
     }
+    throw new Silence();
   }
 
   close(): void {
@@ -57,7 +58,7 @@ export class StreamExchanger implements Exchanger {
       timer = setTimeout(() => {
         reject(new Silence());
         // A router can forget a connection without closing it. One that has gone quiet altogether is replaced.
-        if (connection.replies === repliesBefore) socket.destroy();
+        if (connection.replies === repliesBefore && timeout === UPSTREAM_TIMEOUT) socket.destroy();
       }, timeout);
       socket.write(withLength(query));
     }).finally(() => {

@@ -101,7 +101,7 @@ async function detailOf(session: Session, { principal, url }: OperationContext, 
     resolves_until: isoTimeOrNull(resolvesUntil(profile) || null),
     link_url: `${url ?? state.servedAt ?? ''}/resolver/link/${profile.linkSecret}`,
     linked: linkedRangeOf(profile, now)
-      ? { address: profile.linked ?? '', expires_at: isoTime(profile.linkedUntil) }
+      ? { address: profile.linked?.replace(/\/32$/, '') ?? '', expires_at: isoTime(profile.linkedUntil) }
       : null,
     entries: (await entriesAt(session, id, profile.seq)).map(entryRecord),
     refusals: (await refusalsOf(session, id))

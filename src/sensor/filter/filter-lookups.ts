@@ -24,8 +24,8 @@ export class FilterLookups {
   ) {}
 
   add(lines: string): void {
-    // A site that has nothing waiting always gets in, so that a busy site can't keep the others' lookups out.
-    if (this.room.used > MOST_UNRECORDED_BYTES && this.waiting.length > 0) return void this.warn(LOOKUPS_DROPPED);
+    // A site that has little waiting always gets in, so that a busy or stuck site can't keep the others' lookups out.
+    if (this.room.used > MOST_UNRECORDED_BYTES && this.waiting.length > 1) return void this.warn(LOOKUPS_DROPPED);
     this.room.used += lines.length;
     const last = this.waiting.at(-1);
     if (last !== undefined && last.length < CHUNK_SIZE) this.waiting[this.waiting.length - 1] = last + lines;

@@ -46,6 +46,7 @@ export class ListFollower implements ListWatcher {
   private readonly exemptionVersions: Partial<Record<ExemptionPart, string>> = {};
   /** Infinite while the journal lacks a step, so that the whole list has to be saved. */
   private journalBytes: number = Number.POSITIVE_INFINITY;
+  private readonly unsavedExemptions = new Map<ExemptionPart, Uint8Array>();
   private saveFailedAt: number = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly parts: ListFollowerParts) {
@@ -125,7 +126,8 @@ export class ListFollower implements ListWatcher {
       if (this.exemptionVersions[part] === versions[part]) continue;
       const bytes = await client.sensorExemptions(part, { signal });
       await this.useExemptions(part, bytes);
-      this.save(() => replaceFile(this.pathOf(part), [bytes]));
+      this.unsavedExemptions.set(part, bytes);
+      this.saveIfDue();
     }
   }
 
@@ -148,23 +150,21 @@ export class ListFollower implements ListWatcher {
     return resolver.changeNetworks([network], []);
   }
 
+  /** The resolver follows the list whether or not the list can be saved. */
   private saveIfDue(): void {
     const { list, directory, site } = this.parts;
-    if (this.journalBytes < LARGEST_JOURNAL || list.cursor === undefined) return;
-    if (site.monotonic() - this.saveFailedAt > RETRY_SAVE && this.save(() => list.save(directory)))
-      this.journalBytes = 0;
-  }
-
-  /** The resolver follows the list whether or not the list can be saved. */
-  private save(write: () => void): boolean {
-    const { site } = this.parts;
+    if (site.monotonic() - this.saveFailedAt < RETRY_SAVE) return;
     try {
-      write();
-      return true;
+      for (const [part, bytes] of this.unsavedExemptions) {
+        replaceFile(this.pathOf(part), [bytes]);
+        this.unsavedExemptions.delete(part);
+      }
+      if (this.journalBytes < LARGEST_JOURNAL || list.cursor === undefined) return;
+      list.save(directory);
+      this.journalBytes = 0;
     } catch (error) {
       this.saveFailedAt = site.monotonic();
       site.warn(`${messageOf(error)} The resolver goes on, but a restart would begin with an older list.`);
-      return false;
     }
   }
 

@@ -66,7 +66,10 @@ export async function runFilteringSensor(options: FilterOptions): Promise<void> 
         ...{ ...options, directory, list, site, lookups, signal, following: undefined },
         state: loadState(directory, clock()),
         history: { ...options.history, age },
-        uplink: uplinkUntil(signal, () => undefined),
+        uplink: Object.assign(
+          uplinkUntil(signal, () => undefined),
+          { isPatient: true },
+        ),
         openLogs: (state) => openLogs(options, state, site),
         onCaughtUp: () => list.removed.dropReplacedList(),
       });

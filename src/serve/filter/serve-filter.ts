@@ -1,10 +1,12 @@
-import { isWildcard } from '../../core/address.js';
-import { urlHostOf } from '../../core/endpoint.js';
+import { canonicalAddress, isLoopback } from '../../core/address.js';
+import { endpoint, hostAndPort } from '../../core/endpoint.js';
 import { MINUTE, SECOND } from '../../core/time.js';
 import type { FilterFlags } from '../../dns/resolver/filter-settings.js';
-import { reachableAddress } from '../../dns/transport/machine-addresses.js';
+import type { ResolverThreadSettings } from '../../dns/resolver/resolver-thread.js';
+import { reachableEndpoint } from '../../dns/transport/machine-addresses.js';
 import type { Dependencies } from '../../jobs/dependencies.js';
 import { updateState } from '../../store/state.js';
+import type { BlockPagePort } from './block-page.js';
 import type { EndpointSettings } from './endpoints.js';
 import { endpointsOf } from './endpoints.js';
 import { dropUnusedHistories } from './histories.js';
@@ -15,11 +17,29 @@ export interface FilterSettings extends FilterFlags, EndpointSettings {
   data: string;
 }
 
+/** The link in a blocked answer is opened on other machines, where the service's loopback address means nothing. */
+async function urlForLinks(
+  { plain }: ResolverThreadSettings,
+  { publicUrl, host }: FilterSettings,
+  serviceUrl: string,
+  blockPage: BlockPagePort,
+): Promise<string> {
+  if (publicUrl) return publicUrl;
+  const isLocalOnly = (address: string): boolean =>
+    address === 'localhost' || isLoopback(canonicalAddress(address) ?? '0.0.0.0');
+  const [filterHost] = hostAndPort(plain);
+  const port = Number(new URL(serviceUrl).port || 80);
+  if (!isLocalOnly(host) || isLocalOnly(filterHost))
+    return `http://${await reachableEndpoint(endpoint(host, port), serviceUrl)}`;
+  await blockPage.open(filterHost, port);
+  return `http://${await reachableEndpoint(endpoint(filterHost, blockPage.port), serviceUrl)}`;
+}
+
 /** Starts the node's resolver if it has one, and notes where it is for the profiles' set-up steps. */
 export async function serveFilter(
   filter: NodeFilter | undefined,
   settings: FilterSettings,
-  { ingest, live, serviceUrl }: NodeFilterParts,
+  { ingest, live, serviceUrl, blockPage }: NodeFilterParts & { blockPage: BlockPagePort },
   dependencies: Dependencies,
 ): Promise<void> {
   const { clock, jobs, log } = dependencies;
@@ -28,11 +48,8 @@ export async function serveFilter(
     log.warn(
       'DoT needs the resolver id in the server name, so the certificate must have a wildcard name, such as *.dns.example.org.',
     );
-  const link = new URL(serviceUrl);
-  // The link in a blocked answer is opened on other machines, where the service's loopback address means nothing.
-  if (filter && !settings.publicUrl && isWildcard(settings.host))
-    link.hostname = urlHostOf(await reachableAddress(serviceUrl, settings.host === '::'));
-  await filter?.start({ ingest, live, serviceUrl: link.href.replace(/\/$/, '') }, dependencies);
+  const linkUrl = filter && (await urlForLinks(filter.settings, settings, serviceUrl, blockPage));
+  await filter?.start({ ingest, live, serviceUrl: linkUrl ?? serviceUrl }, dependencies);
   const resolverEndpoints = endpoints ? JSON.stringify(endpoints) : '';
   if (resolverEndpoints !== live.replica.state.resolverEndpoints)
     await ingest.store.write((session) => updateState(session, { resolverEndpoints }));

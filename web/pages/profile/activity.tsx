@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Operations, Output } from '../../lib/admin.js';
 import { operationsOf } from '../../lib/admin.js';
-import { capital, count, counted, deviceText } from '../../lib/format.js';
+import { count, counted, deviceText } from '../../lib/format.js';
 import type { AccountPageProps } from '../../lib/page.js';
 import { href } from '../../lib/router.js';
 import { useSteady } from '../../lib/steady.js';
@@ -125,7 +125,7 @@ function BlockedByDevice({ blocked, ...props }: ProfileProps & Pick<Activity, 'b
             empty=""
             columns={{
               Domain: ({ domain }) => <Name>{domain}</Name>,
-              'Blocked because': ({ why }) => capital(why),
+              'Blocked because': ({ why }) => why,
               Lookups: (row) => count(row.count),
               Last: ({ last_seen }) => <Time at={last_seen} />,
               Actions: (row) => <Unblock row={row} {...props} />,
