@@ -33,16 +33,19 @@ export class Collector {
   }
 
   /** The listed name is sent and not the one asked for, whose first labels can identify a person. */
-  lookup({ outcome, name, aliases, addresses, time }: Lookup, listed: string | undefined): void {
+  lookup({ outcome, name, aliases, addresses, time }: Lookup, listed: string | undefined, count: number = 1): void {
     const domain = listed ?? (this.reported.has(name) ? name : aliases?.find((alias) => this.reported.has(alias)));
     if (!domain) return;
 
     if (outcome === 'blocked') {
       const key = `${domain} ${floorTo(time, MINUTE)}`;
-      const block = this.blocks.get(key) ?? { domain, count: 0, seen_at: this.timeOf(time) };
-      this.blocks.set(key, block);
-      // A full one moves aside, under a key that nothing else has.
-      if (++block.count === MOST_BLOCKS) this.blocks.set(randomUUID(), block).delete(key);
+      const earlier = this.blocks.get(key);
+      if (earlier && earlier.count + count <= MOST_BLOCKS) earlier.count += count;
+      else {
+        // A full one moves aside, under a key that nothing else has.
+        if (earlier) this.blocks.set(randomUUID(), earlier);
+        this.blocks.set(key, { domain, count, seen_at: this.timeOf(time) });
+      }
       return;
     }
     const ips = this.outside(addresses ?? []).filter((address) => this.isNews(`${domain} ${address}`));

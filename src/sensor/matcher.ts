@@ -54,16 +54,17 @@ export class Matcher implements Sink {
   }
 
   /** A query that the filtering resolver answered. It says itself what it blocked, so no lines have to be paired. */
-  filtered({ name, client: given, time }: Query, cause: BlockCause | undefined): void {
+  filtered({ name, client: given, time, count }: Query & { count: number }, cause: BlockCause | undefined): void {
     const { list, history, collector } = this.parts;
     const client = history.clients.note(given);
     if (cause?.reason === 'address') {
-      if (normalise(name).kind === 'domain') this.hit(name, client, 'address', time, cause.type);
+      if (normalise(name).kind === 'domain') this.hit(name, client, 'address', time, cause.type, count);
     } else if (cause?.type) {
-      if (this.block(cause.via, client, time)) collector.lookup({ outcome: 'blocked', name, time }, cause.via);
+      if (this.block(cause.via, client, time, count))
+        collector.lookup({ outcome: 'blocked', name, time }, cause.via, count);
       if (cause.reason === 'listed') return;
     }
-    history.lookups.add(name, client, time, list.allowedSince(name) === undefined ? 'asked' : 'allowed');
+    history.lookups.add(name, client, time, list.allowedSince(name) === undefined ? 'asked' : 'allowed', count);
     // The name was listed while this lookup was on its way here, so the search for it may be over already.
     if (list.listingFor(name, secondOf(time))) history.noteListed(list.checkedAt, name);
   }
@@ -166,9 +167,9 @@ export class Matcher implements Sink {
   }
 
   /** Tells whether the server may have the block now. Otherwise it is counted when the hit is sent. */
-  private block(domain: string, client: string, time: number): boolean {
+  private block(domain: string, client: string, time: number, count: number = 1): boolean {
     const { awaitsApproval } = this.parts.state;
-    this.hit(domain, client, awaitsApproval ? 'uncounted' : 'blocked', time);
+    this.hit(domain, client, awaitsApproval ? 'uncounted' : 'blocked', time, undefined, count);
     return !awaitsApproval;
   }
 
@@ -181,9 +182,16 @@ export class Matcher implements Sink {
     this.hit(domain, client, isEarlier ? 'earlier' : 'reached', time);
   }
 
-  private hit(domain: string, client: string, outcome: LocalOutcome, time: number, type?: ThreatType): void {
+  private hit(
+    domain: string,
+    client: string,
+    outcome: LocalOutcome,
+    time: number,
+    type?: ThreatType,
+    count: number = 1,
+  ): void {
     const second = secondOf(time);
-    this.parts.history.hits.add({ domain, client, outcome, type, first: second, last: second, count: 1 });
+    this.parts.history.hits.add({ domain, client, outcome, type, first: second, last: second, count });
   }
 
   private isNew(key: string, time: number, within: number): boolean {

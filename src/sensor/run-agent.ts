@@ -1,7 +1,6 @@
 import type { Batch } from '../contract/reports.js';
 import type { BlockCause } from '../core/block-link.js';
 import type { Device } from '../core/observation.js';
-import type { Query } from '../formats/logs/events.js';
 import type { AgentParts } from './agent.js';
 import { Agent } from './agent.js';
 import type { Input } from './chunks.js';
@@ -11,6 +10,7 @@ import type { DetectorName } from './detectors/detector.js';
 import { Detectors } from './detectors/index.js';
 import type { Sharing } from './disclosure.js';
 import { Disclosure } from './disclosure.js';
+import type { CountedQuery } from './filter/filter-lookups.js';
 import { type FilterLookups, filterLineReader } from './filter/filter-lookups.js';
 import type { HistoryLimits } from './history/history.js';
 import { History } from './history/history.js';
@@ -36,7 +36,7 @@ export interface AgentSetup
   onBatch?: (batch: Batch) => void;
   openLogs?(state: SensorState): Promise<Input[]>;
   lookups?: FilterLookups;
-  onBlocked?(query: Required<Query>, cause: BlockCause, device: Device): void;
+  onBlocked?(query: CountedQuery, cause: BlockCause, device: Device): void;
 }
 
 /** Wires one site's history, matcher and detectors to its inputs, and runs them. Gives the lines read, by format. */

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { SECOND } from '../../src/core/time.js';
+import { readLookupLine } from '../../src/dns/resolver/lookup-lines.js';
 import { parseUpstream } from '../../src/dns/upstream/address.js';
 import { a, NXDOMAIN, network, OPEN, outcomeOf, queryFor, resolverHere, upstream } from './support.js';
 
@@ -132,11 +133,11 @@ test('a device is named before its first lookup is recorded, and loses the name 
   const { askFrom, source, resolver, lines, pass } = await provider();
   const { respond } = source;
   const recorded = async () => {
-    await resolver.recorder.flush();
+    await resolver.recorder.flush(true);
     return lines
       .map(([, text]) => text)
       .join('')
-      .replace(/^\d+ /gm, '');
+      .replace(/^\S+ /gm, '');
   };
   source.respond = (query) =>
     query.type === 'PTR' ? { answers: [{ type: 'PTR', name: query.name, data: 'laptop.lan' }] } : respond(query);
@@ -157,4 +158,18 @@ test("one profile's queries for a silent zone leave room for another's", async (
   expect((await flood.at(-1)).error.text).toBe('Too many queries wait for an answer');
   await expect.poll(async () => outcomeOf(await askFrom('198.51.100.200', 'x.test')), { timeout: 60_000 }).toBe(OPEN);
   await Promise.all(flood);
+});
+
+test('every lookup is recorded once, however its repeats are added up', async () => {
+  const { askFrom, resolver, lines, pass } = await provider();
+  for (let number = 0; number < 300; number++) {
+    await askFrom(`198.51.100.${number % 50 < 45 ? 1 : 2}`, 'x.test');
+    pass(number % 7 === 0 ? 400 : 10);
+    if (number % 11 === 0) await resolver.recorder.flush();
+  }
+  await resolver.recorder.flush(true);
+  const events = lines.flatMap(([, text]) => text.split('\n').slice(0, -1)).map(readLookupLine);
+  const total = (client) => events.reduce((sum, event) => sum + (event.client === client ? event.count : 0), 0);
+  expect([total('198.51.100.1'), total('198.51.100.2')]).toEqual([270, 30]);
+  expect(events.length).toBeLessThan(100);
 });

@@ -273,8 +273,8 @@ test('what is not an ordinary query is refused, and never forwarded', async () =
 
 test('a client that asks for large answers and reads none makes the resolver hold few of them', async () => {
   const { source, ask, port, resolver } = await forwarding();
-  source.respond = ({ name, tcp }) => (tcp ? { answers: texts(name, 500) } : { flags: packet.TRUNCATED_RESPONSE });
-  await ask('large.test', { type: 'TXT', tcp: true });
+  source.respond = ({ name, tcp }) => (tcp ? { answers: texts(name, 450) } : { flags: packet.TRUNCATED_RESPONSE });
+  expect((await ask('large.test', { type: 'TXT', tcp: true })).answers).toHaveLength(450);
   const socket = connect(port, '127.0.0.1').pause();
   socket.write(Buffer.concat(Array.from({ length: 1000 }, () => withLength(queryFor('large.test', { type: 'TXT' })))));
   await eventually(() => resolver.results.cached).toBeGreaterThan(0);

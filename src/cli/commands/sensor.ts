@@ -58,8 +58,9 @@ async function run(files: string[], _options: unknown, command: Command): Promis
   // V8 would let garbage grow to several times what is live, on a machine that may be a small router.
   setFlagsFromString('--heap-growing-percent=20');
   // The history's unsaved lookups would be copied at every collection of so small a space.
-  // Beside a resolver, memory matters more, because the list is held twice.
-  if (options.history === 0 || resolver) setFlagsFromString('--semi-space-growth-factor=1');
+  if (options.history === 0) keepYoungSpaceSmall();
+  // Optimising the WebAssembly of Node's HTTP client takes 30 MB, which the allocator then keeps.
+  setFlagsFromString('--liftoff-only');
   const batches: Batch[] = [];
   const show = (batch: Batch): unknown =>
     options.json ? batches.push(batch) : console.log(printable(JSON.stringify(batch)));
@@ -82,7 +83,11 @@ async function run(files: string[], _options: unknown, command: Command): Promis
     signal,
   };
   if (resolver) {
-    const onListening = (): void => settings.say(describeResolver(resolver));
+    const onListening = (): void => {
+      // A resolver holds the list twice, so memory matters more. Starting its thread has reset this flag.
+      keepYoungSpaceSmall();
+      settings.say(describeResolver(resolver));
+    };
     const { runFilteringSensor } = await import('../../sensor/filter/run-filter.js');
     return runFilteringSensor({ ...(settings as Required<SensorOptions>), resolver, onListening });
   }
@@ -97,6 +102,10 @@ async function run(files: string[], _options: unknown, command: Command): Promis
     print(command, { ...summary, ...(options.dryRun && { batches }) }, [
       `${read}, and delivered ${plural(summary.delivered, 'item')}.`,
     ]);
+}
+
+function keepYoungSpaceSmall(): void {
+  setFlagsFromString('--semi-space-growth-factor=1');
 }
 
 function whatIsKept({ history, historyLimit, state, shareClients }: Options): string {

@@ -6,6 +6,7 @@ import { Exemptions } from '../../core/exemptions.js';
 import { MirroredListings } from '../../core/listings.js';
 import { Overlay } from '../../core/overlay.js';
 import { endingForBlock } from './lookup-lines.js';
+import { LastLookup } from './lookup-recorder.js';
 import type { ServedNetwork } from './networks.js';
 import { ERROR_CODE, errorOption } from './replies.js';
 import type { UpstreamAnswer } from './upstream-answer.js';
@@ -24,6 +25,7 @@ export interface PreparedBlock {
   explanation: string;
   /** The end of the history's line. */
   ending: string;
+  last: LastLookup;
 }
 
 /** Decides which lookups are blocked. */
@@ -56,7 +58,7 @@ export class Blocking {
   private prepare(network: ServedNetwork, name: string, cause: BlockCause | undefined): PreparedBlock | undefined {
     if (!cause) return undefined;
     const explanation = errorOption([ERROR_CODE.blocked, explanationOf(network, name, cause)]);
-    return { network, version: this.version, explanation, ending: endingForBlock(cause) };
+    return { network, version: this.version, explanation, ending: endingForBlock(cause), last: new LastLookup() };
   }
 
   private causeInName(network: ServedNetwork, name: string): BlockCause | undefined {

@@ -4,6 +4,7 @@ import { within } from '../../core/within.js';
 import type { ClientQuery } from './client-query.js';
 import { CACHE_BYTES, LONGEST_STALE, STALE_AFTER, STALE_AFTER_IN_OUTAGE } from './limits.js';
 import { endingForAnswer } from './lookup-lines.js';
+import { LastLookup } from './lookup-recorder.js';
 import type { UpstreamAnswer } from './upstream-answer.js';
 import { isBogus, isConclusive } from './upstream-answer.js';
 import type { Upstreams } from './upstreams.js';
@@ -18,6 +19,7 @@ export interface CachedAnswer {
   ending: string;
   /** The version of the rules by which the answer's aliases and addresses were last found harmless. */
   clearedBy: number;
+  last: LastLookup;
 }
 
 export interface Forwarded {
@@ -68,7 +70,13 @@ export class Forwarder {
     const asking = this.upstreams.ask(query, isLocal).then((answer) => {
       this.asking.delete(key);
       if (!answer) return undefined;
-      const cached = { answer, storedAt: this.monotonic(), ending: endingForAnswer(answer), clearedBy: 0 };
+      const cached = {
+        answer,
+        storedAt: this.monotonic(),
+        ending: endingForAnswer(answer),
+        clearedBy: 0,
+        last: new LastLookup(),
+      };
       if (answer.lifetime > 0) this.cache.set(key, cached);
       else if (isConclusive(answer) || isBogus(answer)) this.cache.delete(key);
       return cached;

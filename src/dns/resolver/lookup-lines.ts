@@ -5,13 +5,14 @@ import { RCODE } from '../wire.js';
 import type { UpstreamAnswer } from './upstream-answer.js';
 
 // The resolver tells the history of each lookup as one line: the time, the client, the name and the outcome.
+// A line for several equal lookups has `*` and their count after the time.
 
 /** In a client's key, this comes between its address and the name that a DoH or DoT device gave itself. */
 export const DEVICE_MARK = '|';
 /** A hostile answer could otherwise make each of its lookups take 64 kB. */
 const MOST_TARGETS = 20;
 
-export type ResolverEvent = { time: number; client: string } & (
+export type ResolverEvent = { time: number; count: number; client: string } & (
   | { kind: 'asked' | 'missing'; name: string }
   | { kind: 'resolved'; name: string; addresses: string[]; aliases: string[] }
   | { kind: 'blocked'; name: string; cause: BlockCause }
@@ -34,17 +35,25 @@ export function endingForBlock({ reason, via, type }: BlockCause): string {
 }
 
 export function readLookupLine(line: string): ResolverEvent {
-  const [when, client = '', name = '', kind, first = '', second = '', third = ''] = line.split(' ');
-  const time = Number(when);
+  const [when = '', client = '', name = '', kind, first = '', second = '', third = ''] = line.split(' ');
+  const star = when.indexOf('*');
+  const [time, count] = star < 0 ? [Number(when), 1] : [Number(when.slice(0, star)), Number(when.slice(star + 1))];
   if (kind === 'resolved')
-    return { time, client, kind, name, addresses: first.split(','), aliases: second ? second.split(',') : [] };
+    return { time, count, client, kind, name, addresses: first.split(','), aliases: second ? second.split(',') : [] };
   if (kind === 'blocked') {
     const reason = BLOCK_REASONS[Number(first)] as BlockReason;
-    return { time, client, kind, name, cause: { reason, via: second, type: isThreatType(third) ? third : undefined } };
+    return {
+      time,
+      count,
+      client,
+      kind,
+      name,
+      cause: { reason, via: second, type: isThreatType(third) ? third : undefined },
+    };
   }
-  if (kind === 'device') return { time, client, kind, deviceName: decodeURIComponent(name) };
-  if (kind === 'test') return { time, client, kind, code: name };
-  return { time, client, kind: kind === 'missing' ? kind : 'asked', name };
+  if (kind === 'device') return { time, count, client, kind, deviceName: decodeURIComponent(name) };
+  if (kind === 'test') return { time, count, client, kind, code: name };
+  return { time, count, client, kind: kind === 'missing' ? kind : 'asked', name };
 }
 
 export const LOOKUPS_DROPPED =

@@ -17,6 +17,9 @@ const NAME_KEPT: number = 10 * MINUTE;
 /** A new device's lookups wait this long at most for its name, so that its first alert can already name it. */
 const LONGEST_NAMING: number = SECOND;
 
+/** Repeats of a lookup within this time are recorded as one line, which spares the history most of a flood. */
+const REPEATS_WITHIN: number = SECOND;
+
 /** The lines of each network, by its id. */
 export type LookupLines = [networkId: string, lines: string][];
 
@@ -27,6 +30,14 @@ export interface DeviceNaming {
   held: string[] | undefined;
 }
 
+/** The last lookup that got one cached answer or one block. When its client asks again at once, that is only counted. */
+export class LastLookup {
+  client: AdmittedClient | undefined = undefined;
+  time: number = Number.NaN;
+  repeats: { client: AdmittedClient; name: string; ending: string; time: number; count: number } | undefined =
+    undefined;
+}
+
 /** Gathers lookups for the thread that keeps the history, and finds out what each device is called. */
 export class LookupRecorder {
   /** How many lookups were left out because the history could not keep up. */
@@ -35,6 +46,7 @@ export class LookupRecorder {
   private gathered = new Map<string, string[]>();
   private unrecordedBytes: number = 0;
   private readonly namings = new LRUCache<string, DeviceNaming>({ max: DEVICES_KEPT });
+  private repeating: NonNullable<LastLookup['repeats']>[] = [];
   private time: number = 0;
   private timeText: string = '';
 
@@ -46,15 +58,29 @@ export class LookupRecorder {
   ) {}
 
   /** `ending` is the rest of the line after the name. */
-  record(client: AdmittedClient, name: string, ending: string): void {
-    if (this.unrecordedBytes > MOST_UNRECORDED_BYTES) return void this.dropped++;
+  record(client: AdmittedClient, name: string, ending: string, last?: LastLookup): void {
     const now = this.clock();
+    if (last?.client === client && Math.abs(now - last.time) < REPEATS_WITHIN && !client.naming?.held) {
+      if (!last.repeats?.count) {
+        last.repeats = { client, name, ending, time: now, count: 0 };
+        this.repeating.push(last.repeats);
+      }
+      last.repeats.count++;
+      return;
+    }
+    if (last) {
+      last.client = client;
+      last.time = now;
+      last.repeats = undefined;
+    }
+    if (this.unrecordedBytes > MOST_UNRECORDED_BYTES) return void this.dropped++;
     if (now !== this.time) [this.time, this.timeText] = [now, `${now} `];
     if (!this.isFresh(client.naming)) client.naming = this.namingOf(client);
     this.addLine(client.naming?.held ?? this.piecesOf(client), client, name, ending);
   }
 
-  async flush(): Promise<void> {
+  async flush(isLast: boolean = false): Promise<void> {
+    this.gatherRepeats(isLast);
     if (this.gathered.size === 0) return;
     const lines: LookupLines = [...this.gathered].map(([id, pieces]) => [id, pieces.join('')]);
     this.gathered = new Map();
@@ -62,9 +88,26 @@ export class LookupRecorder {
     for (const [, text] of lines) this.unrecordedBytes -= text.length;
   }
 
-  private addLine(pieces: string[], { key }: AdmittedClient, name: string, ending: string): void {
-    pieces.push(this.timeText, key, ' ', name, ending);
-    this.unrecordedBytes += this.timeText.length + key.length + 1 + name.length + ending.length;
+  private gatherRepeats(all: boolean): void {
+    const now = this.clock();
+    const firstOpen = all ? -1 : this.repeating.findIndex(({ time }) => Math.abs(now - time) < REPEATS_WITHIN);
+    for (const repeats of this.repeating.splice(0, firstOpen < 0 ? Infinity : firstOpen)) {
+      const { client, name, ending, time, count } = repeats;
+      if (this.unrecordedBytes > MOST_UNRECORDED_BYTES) this.dropped += count;
+      else this.addLine(this.piecesOf(client), client, name, ending, `${time}*${count} `);
+      repeats.count = 0;
+    }
+  }
+
+  private addLine(
+    pieces: string[],
+    { key }: AdmittedClient,
+    name: string,
+    ending: string,
+    start: string = this.timeText,
+  ): void {
+    pieces.push(start, key, ' ', name, ending);
+    this.unrecordedBytes += start.length + key.length + 1 + name.length + ending.length;
   }
 
   private piecesOf({ network: { id } }: AdmittedClient): string[] {

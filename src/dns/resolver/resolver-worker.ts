@@ -77,7 +77,7 @@ const functions: ResolverFunctions = {
   async close(): Promise<void> {
     await listeners.close();
     resolver.upstreams.close();
-    await recorder.flush();
+    await recorder.flush(true);
   },
 };
 

@@ -174,10 +174,10 @@ export class Resolver {
     return block && this.block(lookup, block);
   }
 
-  private block(lookup: Asking, { explanation, ending }: PreparedBlock): Buffer {
+  private block(lookup: Asking, { explanation, ending, last }: PreparedBlock): Buffer {
     const { query, client, transport } = lookup;
     this.results.blocked++;
-    this.recorder.record(client, query.name, ending);
+    this.recorder.record(client, query.name, ending, last);
     const reply = blockedReply(query, explanation, roomFor(lookup));
     return transport === 'connection' || this.rationing.maySend(client, reply.length)
       ? reply
@@ -217,7 +217,7 @@ export class Resolver {
     const reply = forwardedReply(query, cached.answer, age, roomFor(lookup));
     // The client will ask again over TCP, and the lookup is recorded then.
     if (!reply || (transport === 'udp' && !this.rationing.maySend(client, reply.length))) return truncatedReply(query);
-    this.recorder.record(client, query.name, cached.ending);
+    this.recorder.record(client, query.name, cached.ending, cached.last);
     return reply;
   }
 

@@ -78,11 +78,13 @@ export class FilterLookups {
   }
 }
 
+export type CountedQuery = Required<Query> & { count: number };
+
 export interface LookupSinks {
   matcher: Matcher;
   detectors: Detectors;
   deviceTests: string[];
-  onBlocked(query: Required<Query>, cause: BlockCause): void;
+  onBlocked(query: CountedQuery, cause: BlockCause): void;
 }
 
 /** Gives each of the resolver's lines to the history and the detectors, as a log's reader does. */

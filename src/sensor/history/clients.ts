@@ -14,6 +14,7 @@ export class Clients {
   /** As the log spells each, and as it is kept. It is emptied every hour, so each is written that often. */
   private readonly known = new Map<string, string>();
   private readonly unsaved = new Map<string, string | null>();
+  private readonly devices = new Map<string, Device>();
   private hour: number = 0;
   private readonly sql: Record<'save' | 'host' | 'count' | 'expire', Statement>;
 
@@ -47,11 +48,16 @@ export class Clients {
   name(given: string, host: string): void {
     const client = this.note(given);
     if (client) this.unsaved.set(client, excerpt(host, 253));
+    this.devices.delete(client);
   }
 
   deviceOf(client: string): Device {
+    const known = this.devices.get(client);
+    if (known) return known;
     const name = this.unsaved.get(client) ?? (this.sql.host.get(client) as string | null | undefined);
-    return { address: client.split(DEVICE_MARK, 1)[0] ?? '', name: name || null };
+    const device = { address: client.split(DEVICE_MARK, 1)[0] ?? '', name: name || null };
+    remember(this.devices, client, device, MOST_CLIENTS / 20);
+    return device;
   }
 
   save(now: number): void {

@@ -74,10 +74,10 @@ export class Lookups {
     return this.unsaved.size;
   }
 
-  add(name: string, client: string, time: number, kind: LookupKind): void {
+  add(name: string, client: string, time: number, kind: LookupKind, count: number = 1): void {
     if (this.kept === 0 || name.length > LONGEST_NAME || !name.includes('.') || NEVER_LISTED.test(name)) return;
     const second = Math.floor(time / SECOND);
-    addTally(this.unsaved, keyOf(client, oneWord(name), kind), second, second, 1);
+    addTally(this.unsaved, keyOf(client, oneWord(name), kind), second, second, count);
   }
 
   save(now: number): void {

@@ -9,6 +9,7 @@ import type { Device } from '../../core/observation.js';
 import type { Remote } from '../../core/thread-link.js';
 import { MINUTE, SECOND } from '../../core/time.js';
 import { DETECTORS } from '../../sensor/detectors/detector.js';
+import type { CountedQuery } from '../../sensor/filter/filter-lookups.js';
 import { FilterLookups } from '../../sensor/filter/filter-lookups.js';
 import { KeptAgent } from '../../sensor/filter/kept-agent.js';
 import { runAgent } from '../../sensor/run-agent.js';
@@ -110,14 +111,10 @@ export class ServerSite {
     };
   }
 
-  private noteBlocked(
-    { name, time }: { name: string; time: number },
-    { reason, via, type }: BlockCause,
-    device: Device,
-  ): void {
+  private noteBlocked({ name, time, count }: CountedQuery, { reason, via, type }: BlockCause, device: Device): void {
     const lookup = { domain: name, address: device.address, deviceName: device.name ?? '' };
     const known = this.blocked.get(keyOfBlockedLookup(lookup));
-    if (known) Object.assign(known, { count: known.count + 1, lastAt: time });
+    if (known) Object.assign(known, { count: known.count + count, lastAt: Math.max(known.lastAt, time) });
     else if (this.blocked.size < MOST_UNSAVED_BLOCKS) {
       // The page offers to allow the name, so it must be one that an allow can be for.
       const domain = normalise(name).kind === 'domain' ? name : via;
@@ -127,7 +124,7 @@ export class ServerSite {
         reason,
         via,
         type: type ?? null,
-        count: 1,
+        count,
         lastAt: time,
       });
     }
