@@ -1,12 +1,14 @@
 import { URGENT, urgencyOf } from '../core/alert.js';
 import type { Audience } from '../core/audience.js';
 import { distinct, groupBy } from '../core/collections.js';
+import { isSoft } from '../core/hold.js';
 import type { Device, Hit, Observations, Withheld } from '../core/observation.js';
 import { DAY, floorTo, NEVER } from '../core/time.js';
 import type { NewBlockedLookup } from '../store/activity.js';
 import { addBlockedLookups } from '../store/activity.js';
 import { OPERATOR, sensorAlertsSince, sensorTotals } from '../store/alerts.js';
 import { doubtWidelyBlocked } from '../store/doubts.js';
+import { guardFor } from '../store/guard-rules.js';
 import { findProfile } from '../store/profiles.js';
 import type { Session } from '../store/store.js';
 import type { Alert, SensorDay } from '../store/tables/alerts.js';
@@ -41,7 +43,16 @@ export async function raiseAlerts(
     lastSeen: seenAt,
   }));
   const list = await siteListOf(session, sensor, audience, [...hits, ...blocked]);
-  const found = hits.flatMap((hit) => alertFor(hit, list) ?? []);
+  // A detector knows only the built-in popular sites. The guard here also has the operator's lists and allows.
+  const guard = await guardFor(
+    session,
+    distinct(hits.flatMap(({ outcome, domain }) => (outcome === 'detected' ? domain : []))),
+  );
+  const isFalseAlarm = ({ outcome, domain }: Hit): boolean => {
+    const hold = outcome === 'detected' ? guard.check(domain) : undefined;
+    return hold !== undefined && !isSoft(hold);
+  };
+  const found = hits.flatMap((hit) => (isFalseAlarm(hit) ? undefined : alertFor(hit, list)) ?? []);
   const domains = distinct(['', ...found.map(({ domain }) => domain)]);
   const open = new Map(
     (await sensorAlertsSince(session, sensor.id, domains, now - DAY))

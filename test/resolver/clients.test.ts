@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { gradeOf } from '../../src/core/listings.js';
+import { THREAT_TYPES } from '../../src/core/threat.js';
 import { SECOND } from '../../src/core/time.js';
 import { readLookupLine } from '../../src/dns/resolver/lookup-lines.js';
 import { parseUpstream } from '../../src/dns/upstream/address.js';
@@ -172,4 +174,15 @@ test('every lookup is recorded once, however its repeats are added up', async ()
   const total = (client) => events.reduce((sum, event) => sum + (event.client === client ? event.count : 0), 0);
   expect([total('198.51.100.1'), total('198.51.100.2')]).toEqual([270, 30]);
   expect(events.length).toBeLessThan(100);
+});
+
+test('until the protections have been read, only a name with a listed address fails', async () => {
+  const { ask, resolver, source } = await provider();
+  source.respond = ({ name }) => ({ answers: [a(name, name === 'c2.test' ? '198.51.100.66' : OPEN)] });
+  resolver.blocking.listings.apply([
+    { value: '198.51.100.66', audiences: 3, grade: gradeOf(THREAT_TYPES.indexOf('botnet'), 90), listedAt: 0 },
+  ]);
+  expect([outcomeOf(await ask('x.test')), outcomeOf(await ask('c2.test'))]).toEqual([OPEN, 'SERVFAIL']);
+  resolver.blocking.hasProtections = true;
+  expect(outcomeOf(await ask('c2.test'))).toBe('blocked');
 });

@@ -135,6 +135,8 @@ test("each profile has its own clients, list, alerts and activity, and a custome
     Promise.all(['127.0.0.1', '127.0.1.5', '127.0.2.9'].map((from) => outcome(name, from)));
   expect(await outcomes('secret.test')).toEqual(['blocked', OPEN, OPEN]);
   expect(await outcomes('bad.test')).toEqual(['blocked', 'blocked', OPEN]);
+  await cli.json('protect', tempFile('paypal-partner-signin-verify.test'));
+  await outcome('paypal-partner-signin-verify.test', '127.0.1.5');
   await outcome('paypal-account-verify-login.test', '127.0.1.5');
 
   const read = async (key, path) => (await call(`${server.url}/v1/${path}`, key)).body;

@@ -34,6 +34,8 @@ export class Blocking {
   readonly exemptions: Exemptions = new Exemptions();
   /** Rises whenever any decision may have changed. */
   version: number = 1;
+  /** Until the operator's protections have come, a name with a listed address can't be judged. */
+  hasProtections: boolean = false;
   private readonly recent = new Map<string, PreparedBlock>();
 
   constructor() {
@@ -51,8 +53,9 @@ export class Blocking {
     return block;
   }
 
-  ofAnswer(network: ServedNetwork, name: string, answer: UpstreamAnswer): PreparedBlock | undefined {
-    return this.prepare(network, name, this.causeInAnswer(network, name, answer));
+  ofAnswer(network: ServedNetwork, name: string, answer: UpstreamAnswer): PreparedBlock | 'unknown' | undefined {
+    const cause = this.causeInAnswer(network, name, answer);
+    return cause?.reason === 'address' && !this.hasProtections ? 'unknown' : this.prepare(network, name, cause);
   }
 
   private prepare(network: ServedNetwork, name: string, cause: BlockCause | undefined): PreparedBlock | undefined {

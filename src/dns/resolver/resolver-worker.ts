@@ -60,7 +60,10 @@ const functions: ResolverFunctions = {
   changeListings: changing((changes) => blocking.listings.apply(unpackChanges(changes))),
   endListings: changing(() => blocking.listings.end()),
   setListings: changing((data) => Object.assign(blocking.listings, { current: new Listings(data) })),
-  setExemptions: changing((part, hashes) => Object.assign(blocking.exemptions.hashes, { [part]: hashes })),
+  setExemptions: changing((part, hashes) => {
+    blocking.exemptions.hashes[part] = hashes;
+    blocking.hasProtections ||= part === 'protections';
+  }),
   changeNetworks: changing((changed, removed) => networks.change(changed, removed)),
   answerDoh: (identity, address, request) =>
     listeners.answerDoh(identity, address, { ...request, body: Buffer.from(request.body) }),

@@ -210,6 +210,7 @@ export class Resolver {
     const { query, client, transport } = lookup;
     if (cached.clearedBy !== this.blocking.version) {
       const block = this.blocking.ofAnswer(client.network, query.name, cached.answer);
+      if (block === 'unknown') return this.fail(lookup, [ERROR_CODE.notReady, 'Reefbell is still starting']);
       if (block) return this.block(lookup, block);
       cached.clearedBy = this.blocking.version;
     }

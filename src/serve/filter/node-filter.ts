@@ -1,7 +1,6 @@
 import { Worker } from 'node:worker_threads';
 import type { Logger } from 'pino';
 import type { ExemptionPart } from '../../core/exemptions.js';
-import { EXEMPTION_PARTS } from '../../core/exemptions.js';
 import { gradeOf, packChanges } from '../../core/listings.js';
 import { Coalescer } from '../../core/mutex.js';
 import type { Remote } from '../../core/thread-link.js';
@@ -29,6 +28,8 @@ import { ProfileFeed } from './profile-feed.js';
 import type { SiteIntake } from './server-site.js';
 import { siteIntake } from './site-intake.js';
 
+/** After this long a start goes on without the protections, and only the queries that need them fail meanwhile. */
+const PATIENCE_FOR_PROTECTIONS: number = SECOND;
 const LONGEST_CLOSE: number = 3 * SECOND;
 
 export interface NodeFilterParts {
@@ -105,7 +106,12 @@ export class NodeFilter implements IndexObserver {
       const { networks, sites } = await profiles.changes();
       if (networks) this.lastSent = this.resolver.changeNetworks(networks.changed, networks.removed);
       if (sites) void this.history.changeSites(sites.changed, sites.removed, sites.cursor);
-      for (const part of EXEMPTION_PARTS) this.sendExemptions(part, await replica.exemptions.prompt(part));
+      // Nothing waits for the protections, because a million of them take seconds to read.
+      replica.exemptions.prompt('protections').then(
+        (table) => this.sendExemptions('protections', table),
+        () => undefined,
+      );
+      this.sendExemptions('allows', await replica.exemptions.latest('allows'));
       await this.lastSent;
     });
     live.showToResolver = () => sending.run();
@@ -118,6 +124,7 @@ export class NodeFilter implements IndexObserver {
       await replica.catchUp();
     }
     await keepLocalProfile();
+    await within(PATIENCE_FOR_PROTECTIONS, replica.exemptions.latest('protections'));
     await sending.run();
     await this.resolver.listen();
     jobs.every(SECOND / 4, 'giving the resolver its profiles', () => sending.run());
