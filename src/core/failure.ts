@@ -49,3 +49,12 @@ const SYSTEM_CAUSES: Record<string, string> = {
 export function causeOf(error: unknown): string {
   return SYSTEM_CAUSES[codeOf(error)] ?? messageOf(error);
 }
+
+/** What `attempt` returns, or `otherwise` if `attempt` throws. */
+export function orElse<Value>(attempt: () => Value, otherwise: Value): Value {
+  try {
+    return attempt();
+  } catch {
+    return otherwise;
+  }
+}

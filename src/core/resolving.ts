@@ -9,7 +9,7 @@ import { DAY, NEVER } from './time.js';
 
 /** The name of the operator's profile for the network that the server itself is on. */
 export const LOCAL_PROFILE = 'local';
-export const PLAN_GRACE: number = 14 * DAY;
+const PLAN_GRACE: number = 14 * DAY;
 export const LINK_LIFETIME: number = 7 * DAY;
 export const USUAL_HISTORY: number = 14 * DAY;
 export const LONGEST_HISTORY: number = 90 * DAY;
@@ -28,7 +28,7 @@ export interface ResolvingAccount extends Holder {
   planEndedAt: number | null;
 }
 
-/** The time until which the server resolves for an account's profiles. It is 0 if it never has. */
+/** The time until which the server resolves for an account's profiles, or 0 if the server never has. */
 export function resolvesUntil(account: ResolvingAccount): number {
   if (account.suspended) return 0;
   if (roleOf(account) === 'operator' || account.plan !== 'free') return NEVER;

@@ -9,7 +9,7 @@ import { isoTime } from '../core/time.js';
 import type { Ingest } from '../ingest/ingest.js';
 import { addAuditEntry } from '../store/audit.js';
 import type { OwnedProfile } from '../store/profiles.js';
-import { allProfiles, localProfile, profileBySecret, updateProfile } from '../store/profiles.js';
+import { allProfiles, localProfile, profileWithLinkSecret, updateProfile } from '../store/profiles.js';
 import { takeSerial } from '../store/serials.js';
 import { readState } from '../store/state.js';
 import type { Session } from '../store/store.js';
@@ -63,7 +63,7 @@ export async function linkCaller(
   const isSix = address.includes(':');
   const linked = rangeAround(address, isSix ? 64 : 32);
   const profileIn = async (session: Session): Promise<OwnedProfile> => {
-    const profile = /^\w+$/.test(secret) ? await profileBySecret(session, 'linkSecret', secret) : undefined;
+    const profile = /^\w+$/.test(secret) ? await profileWithLinkSecret(session, secret) : undefined;
     if (profile) return profile;
     throw new Missing('There is no such link; check that the address was copied whole.');
   };

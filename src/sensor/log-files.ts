@@ -1,6 +1,7 @@
 import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { globSync, isDynamicPattern } from 'tinyglobby';
+import { orElse } from '../core/failure.js';
 
 export interface LogFile {
   path: string;
@@ -64,12 +65,4 @@ export function findLogFiles(patterns: readonly string[]): LogFile[] {
     if (stats && !files.has(id)) files.set(id, { path, id, stats, named: named.has(path), rotated: rotated.has(path) });
   }
   return [...files.values()].sort((a, b) => Number(b.rotated) - Number(a.rotated) || a.stats.mtimeMs - b.stats.mtimeMs);
-}
-
-function orElse<Value>(attempt: () => Value, otherwise: Value): Value {
-  try {
-    return attempt();
-  } catch {
-    return otherwise;
-  }
 }

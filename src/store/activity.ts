@@ -8,7 +8,7 @@ import type { Session } from './store.js';
 import type { AllowRequest, BlockedLookup } from './tables/profiles.js';
 
 /** For each profile. The oldest give way. */
-export const MOST_BLOCKED_LOOKUPS = 1000;
+const MOST_BLOCKED_LOOKUPS = 1000;
 export const MOST_ALLOW_REQUESTS = 100;
 const DEVICE_TEST_KEPT: number = 10 * MINUTE;
 

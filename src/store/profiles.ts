@@ -47,12 +47,8 @@ export function localProfile(session: Session): Promise<OwnedProfile | undefined
   return profiles(session).where('isLocal', '=', 1).executeTakeFirst();
 }
 
-export function profileBySecret(
-  session: Session,
-  field: 'resolverId' | 'linkSecret',
-  value: string,
-): Promise<OwnedProfile | undefined> {
-  return profiles(session).where(field, '=', value).executeTakeFirst();
+export function profileWithLinkSecret(session: Session, secret: string): Promise<OwnedProfile | undefined> {
+  return profiles(session).where('linkSecret', '=', secret).executeTakeFirst();
 }
 
 export function profileWithToken(session: Session, token: string): Promise<OwnedProfile | undefined> {

@@ -6,7 +6,7 @@ import { CACHE_BYTES, LONGEST_STALE, STALE_AFTER, STALE_AFTER_IN_OUTAGE } from '
 import { endingForAnswer } from './lookup-lines.js';
 import { LastLookup } from './lookup-recorder.js';
 import type { UpstreamAnswer } from './upstream-answer.js';
-import { isBogus, isConclusive } from './upstream-answer.js';
+import { isFinal } from './upstream-answer.js';
 import type { Upstreams } from './upstreams.js';
 
 /** What an entry takes in memory beside its message and its key. */
@@ -62,7 +62,7 @@ export class Forwarder {
     }
     const patience = this.upstreams.areAllDown ? STALE_AFTER_IN_OUTAGE : STALE_AFTER;
     const fresh = await within(patience, asking);
-    const isUsable = fresh && (isConclusive(fresh.answer) || isBogus(fresh.answer));
+    const isUsable = fresh && isFinal(fresh.answer);
     return isUsable ? { cached: fresh, age: 0 } : { cached: old, age: 'stale' };
   }
 
@@ -78,7 +78,7 @@ export class Forwarder {
         last: new LastLookup(),
       };
       if (answer.lifetime > 0) this.cache.set(key, cached);
-      else if (isConclusive(answer) || isBogus(answer)) this.cache.delete(key);
+      else if (isFinal(answer)) this.cache.delete(key);
       return cached;
     });
     this.asking.set(key, asking);

@@ -109,7 +109,7 @@ function read(bytes: Buffer): UpstreamAnswer {
   return answer;
 }
 
-/** Nothing if the message is malformed. Its question must have been checked. */
+/** Returns undefined if the message is malformed. The caller must have checked the message's question. */
 export function readUpstreamAnswer(bytes: Buffer): UpstreamAnswer | undefined {
   return unlessMalformed(read, bytes);
 }
@@ -120,11 +120,16 @@ export function isConclusive({ rcode }: UpstreamAnswer): boolean {
 }
 
 /** Whether the upstream failed the answer because its signatures are wrong (RFC 8914, codes 6 to 12). */
-export function isBogus({ opt }: UpstreamAnswer): boolean {
+function isBogus({ opt }: UpstreamAnswer): boolean {
   const options = Buffer.from(opt?.options ?? '', 'latin1');
   for (let at = 0; at + 6 <= options.length; at += 4 + options.readUInt16BE(at + 2)) {
     const code = options.readUInt16BE(at + 4);
     if (options.readUInt16BE(at) === EXTENDED_ERROR && code >= 6 && code <= 12) return true;
   }
   return false;
+}
+
+/** Whether the answer stands, so that neither another upstream nor an expired answer may take its place. */
+export function isFinal(answer: UpstreamAnswer): boolean {
+  return isConclusive(answer) || isBogus(answer);
 }

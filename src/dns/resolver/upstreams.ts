@@ -6,11 +6,11 @@ import { MOST_UPSTREAM_QUERIES, UPSTREAM_PATIENCE } from './limits.js';
 import type { ResolverSurroundings } from './upstream.js';
 import { Upstream } from './upstream.js';
 import type { UpstreamAnswer } from './upstream-answer.js';
-import { isBogus, isConclusive } from './upstream-answer.js';
+import { isFinal } from './upstream-answer.js';
 
 export interface UpstreamSettings {
   upstreams: readonly UpstreamAddress[];
-  /** Asked for local names alone. Without any, the plain upstreams inside the network are. */
+  /** The upstreams for local names. If none is given, local names go to the plain DNS upstreams inside the network. */
   localUpstreams: readonly UpstreamAddress[];
   homeNets: readonly string[];
 }
@@ -70,7 +70,7 @@ export class Upstreams {
           const slower = [...unanswered].slice(0, [...unanswered].indexOf(upstream));
           unanswered.delete(upstream);
           // Asking on after a validation failure could fetch the forged answer from an upstream that doesn't validate.
-          if (answer && (isConclusive(answer) || isBogus(answer))) {
+          if (answer && isFinal(answer)) {
             for (const other of slower) other.rest();
             return finish(answer);
           }

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import { causeOf, codeOf, Failure } from '../../core/failure.js';
+import { causeOf, codeOf, Failure, orElse } from '../../core/failure.js';
 import { printable, words } from '../../core/text.js';
 
 /** Where something listens, and the flag that said so. */
@@ -9,29 +9,21 @@ export interface ListeningPlace {
   flag: string;
 }
 
-function attempt<Value>(read: () => Value): Value | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
 /** On Linux, the program that listens on a port. Only root sees other users' programs, so it may be just a user. */
 function holderOf(port: number): string | undefined {
   const ending = `:${port.toString(16).toUpperCase().padStart(4, '0')}`;
   const sockets = ['tcp', 'tcp6', 'udp', 'udp6']
-    .flatMap((table) => attempt(() => readFileSync(`/proc/net/${table}`, 'latin1').split('\n').map(words)) ?? [])
+    .flatMap((table) => orElse(() => readFileSync(`/proc/net/${table}`, 'latin1').split('\n').map(words), []))
     // These two states are TCP's LISTEN and UDP's unconnected.
     .filter(([, local, , state]) => local?.endsWith(ending) && (state === '0A' || state === '07'));
   const links = sockets.map((fields) => `socket:[${fields[9]}]`);
-  const holds = (pid: string): boolean | undefined =>
-    attempt(() => readdirSync(`/proc/${pid}/fd`))?.some((fd) =>
-      links.includes(attempt(() => readlinkSync(`/proc/${pid}/fd/${fd}`)) ?? ''),
+  const holds = (pid: string): boolean =>
+    orElse(() => readdirSync(`/proc/${pid}/fd`), []).some((fd) =>
+      links.includes(orElse(() => readlinkSync(`/proc/${pid}/fd/${fd}`), '')),
     );
-  const pid = attempt(() => readdirSync('/proc'))?.find((name) => /^\d+$/.test(name) && holds(name));
-  if (pid) return `${attempt(() => readFileSync(`/proc/${pid}/comm`, 'utf8').trim())} (process ${pid})`;
-  const users = attempt(() => readFileSync('/etc/passwd', 'utf8').split('\n')) ?? [];
+  const pid = orElse(() => readdirSync('/proc'), []).find((name) => /^\d+$/.test(name) && holds(name));
+  if (pid) return `${orElse(() => readFileSync(`/proc/${pid}/comm`, 'utf8').trim(), undefined)} (process ${pid})`;
+  const users = orElse(() => readFileSync('/etc/passwd', 'utf8').split('\n'), []);
   const user = users.map((line) => line.split(':')).find(([, , uid]) => uid !== undefined && uid === sockets[0]?.[7]);
   return user && `a program of the user ${user[0]}`;
 }
