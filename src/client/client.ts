@@ -272,7 +272,7 @@ export class Client {
     return this.transport.json('/v1/sensor/orders', options);
   }
 
-  /** For a sensor that filters. It waits up to 20 seconds for a change. */
+  /** A sensor that filters makes this call, which waits up to 20 seconds for the list to change. */
   sensorNews(query: SensorNewsQuery, { signal }: CallOptions = {}): Promise<SensorNews> {
     return this.transport.json('/v1/sensor/news', { query, signal });
   }

@@ -20,6 +20,6 @@ export interface ResolverEndpoints {
   plain: string;
   /** The name that a resolver id is put in front of, with a port if that isn't 853. */
   tls: string | null;
-  /** The URL that a resolver id is put after. It is null if no address of the service has HTTPS. */
+  /** The start of a DoH URL, to which a resolver id is appended. Null means that the service has no HTTPS address. */
   https: string | null;
 }

@@ -37,7 +37,7 @@ export function hashesOfRule({ kind, value }: GuardRule): number[] {
   ];
 }
 
-/** The same on every node and on a sensor, for the same rules. */
+/** Equal rules give an equal result on every node and on a sensor. */
 export function versionOfExemptions(hashes: Float64Array): string {
   return hash('sha1', bytesOf(hashes)).slice(0, 16);
 }

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 
-/** The same for the same seed, so that installing the file again replaces the earlier one. */
+/** A seed always gives the same UUID, so that installing the file again replaces the earlier one. */
 function uuidFrom(seed: string): string {
   return hash('sha1', seed)
     .replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-5$3-8$4-$5')

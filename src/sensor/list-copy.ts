@@ -41,7 +41,7 @@ export interface ListWatcher {
 /** The sensor's own copy of the list, so that matching needs no lookup to leave the site. It holds what passes the profile's filter. */
 export class ListCopy extends MatchedList {
   listings: Listings = Listings.empty(1);
-  /** Nothing until there is a copy. It is empty for a sensor that may not have the list yet. */
+  /** The cursor is undefined until there is a copy of the list, and empty while the sensor isn't allowed the list. */
   cursor: string | undefined;
   profile: SensorProfile | undefined;
   readonly removed: RemovedNames = new RemovedNames();

@@ -24,7 +24,7 @@ export abstract class MatchedList {
   protected overlay: Overlay = Overlay.NONE;
   private since: ReadonlyMap<string, number> = new Map();
 
-  /** The same for the same names and entries. */
+  /** A text that changes whenever the listed names or the profile's entries change. */
   abstract get version(): string;
   /** When the list was last known to be current, in Unix seconds. */
   abstract get checkedAt(): number;
@@ -50,7 +50,10 @@ export abstract class MatchedList {
     return entry?.kind === 'allow' ? this.since.get(entry.name) : undefined;
   }
 
-  /** The nearest name at or above this one that was listed at that second, or else one that was listed later. */
+  /**
+   * Finds the listing that covers `name`, which is the name's own or a parent domain's. The nearest listing that
+   * already existed at the Unix time `second` is preferred to a listing that was made later.
+   */
   listingFor(name: string, second: number): ListedName | undefined {
     if (!this.mayHaveListed(name)) return undefined;
     const listings = lineageOf(name.slice(-LONGEST_NAME)).flatMap((domain) => this.listingsOf(domain, second));

@@ -20,7 +20,10 @@ export interface SensorState {
   commits: number;
   /** The server's last word on which domains to watch, for when it is away. */
   watch: string[];
-  /** The server's last word on that too. It drops the hits and blocks of such a sensor, so they wait in the history. */
+  /**
+   * Whether the server last said that this sensor awaits approval. The server drops the hits and blocks of such a
+   * sensor, so the sensor holds them back in its history.
+   */
   awaitsApproval: boolean;
   /** The domains from its history that it has named to the server lately, and when. */
   named: { domain: string; at: number }[];

@@ -142,7 +142,7 @@ export async function startServer(
 
     const blockPage = new BlockPagePort();
     started.push(() => blockPage.close());
-    // A demo's store has other profiles than the data directory's, whose histories must be left alone.
+    // A demo's store doesn't know the real profiles, so their histories in the data directory would be deleted as unused.
     if (!settings.demo)
       await serveFilter(filter, settings, { ingest, live, serviceUrl: ownUrl, blockPage }, dependencies);
     let sandbox: Promise<Publisher> | undefined;

@@ -55,7 +55,10 @@ const Profile = Type.Object({
   min_confidence: NUMBER,
   from: TEXTS,
   notify: TEXTS,
-  resolver_id: Type.String({ description: 'Names the profile in DoH and DoT. It can only resolve names.' }),
+  resolver_id: Type.String({
+    description:
+      'Identifies the profile in DoH and DoT. Whoever has this id can resolve names, and can do nothing else.',
+  }),
   clients: TEXTS,
   history_days: NUMBER,
   is_local: flag('Whether it is for the network that the server itself is on.'),

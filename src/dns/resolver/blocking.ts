@@ -34,7 +34,10 @@ export class Blocking {
   readonly exemptions: Exemptions = new Exemptions();
   /** Rises whenever any decision may have changed. */
   version: number = 1;
-  /** Until the operator's protections have come, a name with a listed address can't be judged. */
+  /**
+   * Whether the names that the operator protects from blocking have been loaded. Until then, the resolver can't tell
+   * whether to block a name that resolves to a listed address.
+   */
   hasProtections: boolean = false;
   private readonly recent = new Map<string, PreparedBlock>();
 

@@ -14,7 +14,7 @@ export interface ClientQuery {
   /** Where the question ends in `bytes`. */
   questionEnd: number;
   opt: Opt | undefined;
-  /** It has a record besides OPT, such as a TSIG signature, which is meant for one server and can't be passed on. */
+  /** Whether the query has a record besides OPT, such as a TSIG signature, which is meant for one server and can't be passed on. */
   hasRecords: boolean;
 }
 

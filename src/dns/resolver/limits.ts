@@ -2,15 +2,18 @@ import { DAY, SECOND } from '../../core/time.js';
 
 /** A profile may ask this many times as often as one client. */
 export const CLIENTS_A_PROFILE = 10;
-/** A second, for each network of strangers. Past this, their UDP queries get no reply at all. */
+/** Refusals a second to each network that the resolver doesn't serve. Further UDP queries get no reply at all. */
 export const MOST_REFUSALS = 100;
-/** A second, for a public address, which can be forged. Past this, a large answer must be asked for over TCP. */
+/** Large UDP answers a second to a public address, which can be forged. Further ones must be asked for over TCP. */
 export const MOST_LARGE_ANSWERS = 50;
 export const SMALL_ANSWER_BYTES = 512;
 
 /** Queries that wait for an upstream: in all, of one profile, and of one client. */
 export const MOST_WAITING = { all: 20_000, profile: 2000, client: 500 } as const;
-/** Each has a socket of its own. It is far above a profile's share, so that one profile can't use an upstream up. */
+/**
+ * How many queries may wait for an upstream at once, each on a socket of its own. The limit is far above a profile's
+ * share, so that one profile can't crowd out the others.
+ */
 export const MOST_UPSTREAM_QUERIES = 10_000;
 
 export const CACHE_BYTES: number = 24 * 2 ** 20;

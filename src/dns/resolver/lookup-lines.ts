@@ -9,7 +9,7 @@ import type { UpstreamAnswer } from './upstream-answer.js';
 
 /** In a client's key, this comes between its address and the name that a DoH or DoT device gave itself. */
 export const DEVICE_MARK = '|';
-/** A hostile answer could otherwise make each of its lookups take 64 kB. */
+/** How many of an answer's targets are recorded. Without a limit, one lookup could take 64 kB of the history. */
 const MOST_TARGETS = 20;
 
 export type ResolverEvent = { time: number; count: number; client: string } & (

@@ -27,7 +27,7 @@ const LONGEST_DEVICE_NAME = 63;
 /** One network that the resolver answers: a profile, or a sensor's site. It crosses threads, so it is plain data. */
 export interface NetworkRules {
   id: string;
-  /** It takes the queries from loopback and the home subnets. */
+  /** Whether this network takes the queries from loopback and the home subnets. */
   isHome: boolean;
   /** Names it in a DoH path or a DoT server name. */
   resolverId: string | undefined;

@@ -68,7 +68,7 @@ function addressedTo(query: ClientQuery, message: Buffer, flags: number, rcode: 
   return message;
 }
 
-/** For a query that can't be read. It is never longer than the query. */
+/** The reply to a query that can't be read. The reply is never longer than the query. */
 export function bareReply(bytes: Buffer, rcode: number): Buffer {
   const message = Buffer.alloc(HEADER_BYTES);
   bytes.copy(message, 0, 0, 2);
@@ -82,7 +82,7 @@ export function emptyReply(query: ClientQuery, rcode: number, error?: ExtendedEr
   return addressedTo(query, Buffer.alloc(query.questionEnd + optBytesFor(query, options)), 0, rcode, options);
 }
 
-/** Has the client ask again over TCP. It is never longer than the query. */
+/** A reply that makes the client ask again over TCP. The reply is never longer than the query. */
 export function truncatedReply(query: ClientQuery): Buffer {
   const message = Buffer.alloc(query.questionEnd + optBytesFor(query, ''));
   return addressedTo(query, message, FLAG.truncated, RCODE.noError, '');

@@ -9,7 +9,7 @@ export interface DohRequest {
   /** The `dns` parameter of a GET. */
   encoded: string | undefined;
   contentType: string | undefined;
-  /** It may stop reading once the body is longer than MOST_QUERY_BYTES. */
+  /** The reader may stop once the body is longer than MOST_QUERY_BYTES. */
   body: Buffer;
 }
 

@@ -10,7 +10,7 @@ export interface UpstreamAddress {
   port: number;
   /** The name that the server's certificate must have. */
   name: string;
-  /** For DoH. It can hold an account's id at the upstream, so messages leave it out. */
+  /** Only DoH has this part of the address. Messages omit it, because it can hold an account's id at the upstream. */
   path: string;
 }
 

@@ -8,7 +8,7 @@ import type { Services } from '../http/services.js';
 import { targetOf } from '../http/target.js';
 import { listen, stopListening } from '../listen.js';
 
-/** The page that gives the reason for a block, the public evidence that it links to, and the files of both. */
+/** This port serves only the page that explains a block, the public check page, and the files and data of both. */
 const PATHS = /^\/(?:blocked|check|assets\/[\w.]+|app\/(?:site|check|blocked|blocked\/ask))$/;
 const MOST_CONNECTIONS = 200;
 

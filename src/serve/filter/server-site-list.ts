@@ -9,7 +9,7 @@ import { MatchedList } from '../../sensor/matched-list.js';
 /** What the history's thread needs to know of one profile. */
 export interface SiteRules extends Pick<NetworkRules, 'id' | 'isHome' | 'audience' | 'types' | 'minConfidence'> {
   entries: DatedEntry[];
-  /** The same for the same entries and filter. */
+  /** A text that changes whenever the profile's entries or filter change. */
   key: string;
   /** How long its lookups are kept. */
   history: number;

@@ -21,9 +21,9 @@ export interface Profile extends EditDate, Made {
   oldToken: string | null;
   oldTsigSecret: string | null;
   oldUntil: number;
-  /** Names the profile in DoH and DoT. It can only resolve names. */
+  /** Identifies the profile in DoH and DoT. Whoever has this id can resolve names, and can do nothing else. */
   resolverId: string;
-  /** The ranges that the server resolves for with this profile, with spaces between. */
+  /** The address ranges whose DNS queries are filtered by this profile, separated by spaces. */
   clients: string;
   /** A POST with this secret links the caller's address to the profile, as `linked`. */
   linkSecret: string;

@@ -17,7 +17,7 @@ export interface Sensor extends Made {
   heardAt: number | null;
   /** It matches that profile's list. */
   profileId: string | null;
-  /** 1 if it stands for the lookups that the server itself resolves for that profile. It then has no usable token. */
+  /** 1 if the row stands for the server's own resolver for that profile. Such a sensor has no usable token. */
   isResolver: 0 | 1;
   /** From its last report of health. */
   checkedInAt: number | null;
