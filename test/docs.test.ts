@@ -23,7 +23,7 @@ test('the settings page has every setting, with its default', () => {
 
 test("the API and sharing pages have every endpoint but the operations', which /docs describes", () => {
   const described = ROUTES.filter(
-    (route) => !['open', 'admin', 'account'].includes(route.access) && !TAXII_REFUSALS.includes(route),
+    (route) => !['open', 'admin', 'account', 'manage'].includes(route.access) && !TAXII_REFUSALS.includes(route),
   );
   for (const route of described)
     expect(page('api') + page('sharing')).toContain(`${route.method} ${templateOf(route)}`);

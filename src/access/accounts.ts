@@ -1,14 +1,17 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Failure, Missing } from '../core/failure.js';
 import { type Limits, PLAN_LIMITS, UNLIMITED } from '../core/plans.js';
 import { audienceOf } from '../core/principal.js';
 import { excerpt } from '../core/text.js';
 import { isoTime } from '../core/time.js';
-import { findAccount } from '../store/accounts.js';
-import { profilesOf, takePlace, updateProfile } from '../store/profiles.js';
+import { accountById, findAccount } from '../store/accounts.js';
+import { customersOf, findMember, saveMember } from '../store/members.js';
+import { profilesOf, takePlace } from '../store/profiles.js';
 import { deleteSignIns } from '../store/sign-ins.js';
 import { bumpVersion, readState, renewEditions } from '../store/state.js';
 import type { Session } from '../store/store.js';
 import type { Account } from '../store/tables/access.js';
+import { detachStrayProfiles } from './inheritance.js';
 import { newId } from './secrets.js';
 
 export type { Account };
@@ -28,6 +31,10 @@ export function isPaid({ plan, operator }: Account): boolean {
   return plan !== 'free' || operator === 1;
 }
 
+export function isPaying({ subscription }: Account): boolean {
+  return subscription !== null && subscription !== 'lapsed';
+}
+
 /** The plan's limits, with any that were set for this account in their place. */
 export function limitsOf(account: Account): Limits {
   const plan = PLAN_LIMITS[account.plan];
@@ -38,21 +45,59 @@ export function limitsOf(account: Account): Limits {
   };
 }
 
-/** Changes an account, and makes it on Free first if it is new. A new plan drops the limits set for the old one. */
+const FREE = { plan: 'free', perMinute: null, perDay: null, streams: null } as const;
+
+type PlanFields = Pick<Account, keyof typeof FREE>;
+
+/** The plan that a provider passes to its customers. While a provider is suspended, its customers' plan has ended. */
+export function planPassedOn({ plan, perMinute, perDay, streams, operator, suspended }: Account): PlanFields {
+  return suspended ? FREE : { plan: operator && plan === 'free' ? 'pro' : plan, perMinute, perDay, streams };
+}
+
+async function followProvider(session: Session, account: Account, given: AccountChanges): Promise<void> {
+  const provider = await accountById(session, account.providerId ?? '');
+  if (!provider) return;
+  if (audienceOf(account) === 'internal' && (account.operator || audienceOf(provider) === 'public'))
+    throw new Failure(
+      account.operator
+        ? `An operator's account can't have a provider, because the people of ${provider.email} would become operators.`
+        : `An internal account can't have a public provider. Make ${provider.email} internal, or ${account.email} public.`,
+    );
+  const plan = planPassedOn(provider);
+  if ((Object.keys(FREE) as (keyof PlanFields)[]).some((field) => (given[field] ?? plan[field]) !== plan[field]))
+    throw new Failure(
+      `${account.email} uses the plan and the limits of its provider; change those of ${provider.email}.`,
+    );
+  Object.assign(account, plan);
+}
+
+async function updateCustomers(session: Session, before: Account, provider: Account, now: number): Promise<void> {
+  const narrowed = audienceOf(before) === 'internal' && audienceOf(provider) === 'public';
+  if (!narrowed && isDeepStrictEqual(planPassedOn(before), planPassedOn(provider))) return;
+  for (const { email } of await customersOf(session, provider.id))
+    await saveAccount(session, email, narrowed ? { audience: 'public' } : {}, now);
+}
+
+/**
+ * Changes an account, and makes it on Free first if it is new. A new plan drops the limits set for the old one.
+ * The person at a new account's address becomes its owner, unless the account starts as a provider's customer.
+ */
 export async function saveAccount(
   session: Session,
   email: string,
   changes: AccountChanges,
   now: number,
 ): Promise<Account> {
-  const planLimits = { perMinute: null, perDay: null, streams: null };
   const stored = await findAccount(session, normaliseEmail(email));
   const { head, lastDateAdded } = await readState(session);
   const before: Account = stored ?? {
     id: newId('acc'),
     email: normaliseEmail(email),
-    plan: 'free',
-    ...planLimits,
+    ...FREE,
+    name: '',
+    personOnly: 0,
+    providerId: null,
+    requiresFactor: 0,
     suspended: 0,
     operator: 0,
     audience: 'public',
@@ -68,11 +113,15 @@ export async function saveAccount(
     createdAt: now,
   };
   const given = Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined));
+  const losesProvider = before.providerId !== null && changes.providerId === null;
+  const opensAccount = before.personOnly === 1 && changes.personOnly === 0;
   const account: Account = {
     ...before,
-    ...((changes.plan ?? before.plan) === before.plan ? {} : planLimits),
+    ...((losesProvider || (changes.plan ?? before.plan) !== before.plan) && FREE),
+    ...(opensAccount && { joinedSeq: head, joinedDate: lastDateAdded }),
     ...given,
   };
+  await followProvider(session, account, changes);
   if (account.operator && changes.audience === 'public')
     throw new Failure(`${account.email} is an operator, and operators are always internal.`);
   // An operator can set any audience, their own too, so that setting must not outlast the role.
@@ -80,27 +129,53 @@ export async function saveAccount(
   if (isPaid(before) && !isPaid(account)) account.planEndedAt = now;
   if (stored && audienceOf(stored) !== audienceOf(account)) {
     account.cursorsFrom = await renewEditions(session, now);
-    for (const profile of await profilesOf(session, account.id))
-      await updateProfile(session, profile.id, { filterSeq: await takePlace(session, profile, now) });
+    for (const profile of await profilesOf(session, account.id)) await takePlace(session, profile, now, profile);
   }
   await session.upsert('accounts', [account]);
+  if (opensAccount || (!stored && !account.personOnly && !account.providerId))
+    await makeOwnOwner(session, account.id, now);
+  if (stored) await updateCustomers(session, stored, account, now);
+  if (stored && (stored.providerId !== account.providerId || stored.operator !== account.operator))
+    await detachStrayProfiles(session, now);
   if (account.suspended) await deleteSignIns(session, 'accountId', account.id);
   await bumpVersion(session, 'accessVersion');
   return account;
 }
 
+/** Makes the person at an account's address an owner of that account. */
+export function makeOwnOwner(session: Session, id: string, now: number): Promise<void> {
+  return saveMember(session, { accountId: id, personId: id, role: 'owner', onlyIn: null, createdAt: now });
+}
+
+/** Trust in a person must not pass to an account at the person's address that other people control. */
+export async function refuseUnlessOwnOwner(session: Session, { id, email, personOnly }: Account): Promise<void> {
+  if (!personOnly && (await findMember(session, id, id))?.role !== 'owner')
+    throw new Failure(
+      `The account ${email} belongs to other people, and not to the person at that address. Use another address.`,
+    );
+}
+
 export async function existingAccount(session: Session, email: string): Promise<Account> {
   const account = await findAccount(session, normaliseEmail(email));
   if (account) return account;
-  throw new Missing(`There is no account ${excerpt(email)}; "reefbell keys create --email" makes one.`);
+  throw missingAccount(email);
 }
 
-export function accountRecord(account: Account) {
+export function missingAccount(email: string): Missing {
+  return new Missing(`There is no account ${excerpt(email)}; "reefbell keys create --email" makes one.`);
+}
+
+export function accountRecord(account: Account, provider: Account | undefined) {
   const { perMinute, perDay, streams } = limitsOf(account);
   const { email, plan, suspended, operator, subscription, createdAt } = account;
   const limits = { per_minute: perMinute, per_day: perDay, streams };
   return {
+    id: account.id,
     email,
+    name: account.name,
+    has_account: !account.personOnly,
+    provider: provider?.email ?? null,
+    requires_second_factor: account.requiresFactor === 1,
     plan,
     ...limits,
     has_own_limits: (account.perMinute ?? account.perDay ?? account.streams) !== null,
@@ -113,9 +188,14 @@ export function accountRecord(account: Account) {
   };
 }
 
+export async function readAccountRecord(session: Session, account: Account): Promise<ReturnType<typeof accountRecord>> {
+  return accountRecord(account, account.providerId ? await accountById(session, account.providerId) : undefined);
+}
+
 export function describeChanges(
   email: string,
-  { plan, perMinute, perDay, streams, audience, operator, suspended }: AccountChanges,
+  { plan, perMinute, perDay, streams, audience, operator, suspended, requiresFactor }: AccountChanges,
+  others: readonly (string | false | undefined)[] = [],
 ): string {
   const amount = (limit: number): string => (limit >= UNLIMITED ? 'unlimited' : limit.toLocaleString('en-US'));
   const changes = [
@@ -127,6 +207,7 @@ export function describeChanges(
     operator !== undefined && (operator ? 'an operator' : 'no longer an operator'),
     audience && `audience ${audience}`,
     suspended !== undefined && (suspended ? 'suspended' : 'resumed'),
+    requiresFactor !== undefined && `${requiresFactor ? 'requires' : 'no longer requires'} a second factor`,
   ];
-  return `${email}: ${changes.filter(Boolean).join(', ')}`;
+  return `${email}: ${[...changes, ...others].filter(Boolean).join(', ')}`;
 }

@@ -1,5 +1,5 @@
 import { excerpt } from '../core/text.js';
-import { DAY } from '../core/time.js';
+import { DAY, isoTime } from '../core/time.js';
 import { addAuditEntry, dropAuditBefore } from '../store/audit.js';
 import type { Session, Store } from '../store/store.js';
 import type { AuditEntry } from '../store/tables/access.js';
@@ -13,4 +13,14 @@ export function audit(store: Store, entry: Omit<AuditEntry, 'id'>): Promise<void
 
 export function dropOldAudit(session: Session, now: number): Promise<void> {
   return dropAuditBefore(session, now - AUDIT_KEPT);
+}
+
+export function auditRecord({
+  id,
+  at,
+  actor,
+  action,
+  subject,
+}: AuditEntry): Omit<AuditEntry, 'at' | 'accountId'> & { at: string } {
+  return { id, at: isoTime(at), actor, action, subject };
 }

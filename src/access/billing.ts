@@ -6,7 +6,8 @@ import { addAuditEntry } from '../store/audit.js';
 import { withLease } from '../store/leases.js';
 import type { Store } from '../store/store.js';
 import type { Account } from '../store/tables/access.js';
-import { saveAccount } from './accounts.js';
+import { isPaying, saveAccount } from './accounts.js';
+import { peopleWithRole } from './grants.js';
 import { type MailSettings, mailerFor, type SendMail } from './mail.js';
 
 export interface BillingSettings extends MailSettings {
@@ -60,8 +61,8 @@ export class Billing {
   checkout({ id }: Account, returnUrl: string): Promise<string> {
     return this.inTurn(id, async (account) => {
       if (!account) throw new Failure('This account has been deleted.');
-      if (!account.verified)
-        throw new Failure('Confirm your e-mail address first, by the link that was mailed to you.');
+      if (account.providerId)
+        throw new Failure("This account uses its provider's plan; ask the provider to change that plan.");
       if (account.plan !== 'free') throw new Failure('This account is on a paid plan already.');
       const customer = (await this.customerOf(account)) ?? (await this.addCustomer(account));
       // In this order, a page that is paid meanwhile shows as a subscription.
@@ -149,23 +150,31 @@ export class Billing {
       const account = await accountById(session, id);
       if (!account || (subscription === 'lapsed' && !isPaying(account))) return;
       // Enterprise is the operator's to give and to take.
-      const plan = account.plan === 'enterprise' ? account.plan : subscription === 'lapsed' ? 'free' : 'pro';
+      const plan =
+        account.plan === 'enterprise' || account.providerId ? account.plan : subscription === 'lapsed' ? 'free' : 'pro';
       await saveAccount(session, account.email, { plan, subscription }, this.clock());
       const subject = `${account.email}: plan ${plan}`;
       if (plan !== account.plan)
-        await addAuditEntry(session, { at: this.clock(), actor: 'Stripe', action: 'accounts set', subject });
+        await addAuditEntry(session, {
+          at: this.clock(),
+          accountId: id,
+          actor: 'Stripe',
+          action: 'accounts set',
+          subject,
+        });
     });
   }
 
-  private async tellOverdue({ id, email }: Account): Promise<void> {
+  private async tellOverdue({ id }: Account): Promise<void> {
     const { publicUrl } = this.settings;
     const text = [
       'The latest payment for your Reefbell subscription failed. You keep your plan while it is tried again.',
       `To keep it after that, update your card on your account page${publicUrl ? `:\n${publicUrl}/account` : '.'}`,
     ].join('\n\n');
-    await this.sendMail?.(email, 'Your Reefbell payment failed', text).catch((error: unknown) => {
-      throw new BillingFault(`The mail to ${id} about a failed payment was not sent: ${messageOf(error)}`);
-    });
+    for (const { email } of await peopleWithRole(this.store, id, 'owner'))
+      await this.sendMail?.(email, 'Your Reefbell payment failed', text).catch((error: unknown) => {
+        throw new BillingFault(`The mail to ${id} about a failed payment was not sent: ${messageOf(error)}`);
+      });
   }
 
   /** Nothing if it was deleted at Stripe, or was made with other keys, such as test keys. */
@@ -206,10 +215,6 @@ function standingOf(subscriptions: readonly Stripe.Subscription[]): Standing {
   const paid = subscriptions.filter(({ status }) => PAID.includes(status));
   if (paid.length > 0) return paid.some((each) => !each.cancel_at && !each.cancel_at_period_end) ? 'active' : 'ending';
   return subscriptions.some(({ status }) => status === 'past_due') ? 'past_due' : 'lapsed';
-}
-
-function isPaying({ subscription }: Account): boolean {
-  return subscription !== null && subscription !== 'lapsed';
 }
 
 function unlessMissing<Answer>(request: Promise<Answer>): Promise<Answer | undefined> {

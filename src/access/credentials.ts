@@ -11,15 +11,17 @@ import {
   SENSOR_LIMITS,
 } from '../core/plans.js';
 import type { Principal } from '../core/principal.js';
-import { asAdmin, audienceOf, principalOf, VISITOR } from '../core/principal.js';
+import { audienceOf, principalOf, VISITOR } from '../core/principal.js';
 import { NEVER } from '../core/time.js';
 import { accountById } from '../store/accounts.js';
+import { payerIdOf } from '../store/holdings.js';
 import { findKey } from '../store/keys.js';
 import { profileWithToken } from '../store/profiles.js';
 import { findSensor } from '../store/sensors.js';
 import type { Session } from '../store/store.js';
 import type { Account, Key } from '../store/tables/access.js';
 import { isPaid, limitsOf } from './accounts.js';
+import { allGrantsOf, principalFor, topGrants } from './grants.js';
 import { hashOf } from './secrets.js';
 
 const CREDENTIALS_KEPT = 20_000;
@@ -138,18 +140,41 @@ async function profileWith(session: Session, token: string): Promise<Credential 
 async function keyWith(session: Session, hash: string): Promise<Credential | undefined> {
   const key = await findKey(session, 'hash', hash);
   const account = key && (await accountById(session, key.accountId));
-  return key && account && keyCredential(key, account);
+  return key && account && keyCredential(key, account, await principalOfKey(session, key, account));
 }
 
-function keyCredential({ id, kind, expiresAt, revokedAt }: Key, account: Account): Credential {
-  const person = principalOf(account);
+async function principalOfKey(session: Session, { kind, makerId }: Key, account: Account): Promise<Principal> {
+  if (kind === 'test') return VISITOR;
+  if (kind === 'list') return readerFor(account);
+  if (kind === 'manage') {
+    // A person who could mean several accounts, none of them at their own address, must name one in each request.
+    const grants = await allGrantsOf(session, account);
+    const [first, second] = topGrants(grants);
+    return principalFor(account, (grants.get(account.id) ?? (second ? undefined : first))?.account, 'manage key');
+  }
+  // What a key makes counts as made by the key's own maker, so that it ends when that person leaves the account.
+  const maker = makerId && makerId !== account.id ? await accountById(session, makerId) : undefined;
+  const isMember = maker && (await allGrantsOf(session, maker)).has(account.id);
+  return principalOf(account, `${kind} key`, isMember ? maker : account);
+}
+
+function keyCredential({ id, kind, expiresAt, revokedAt }: Key, account: Account, principal: Principal): Credential {
   return {
     kind,
     id,
-    quota: kind === 'list' || kind === 'admin' ? `${kind}:${id}` : accountQuota(account.id, kind),
-    limits: { live: limitsOf(account), test: PLAN_LIMITS.pro, list: LIST_LIMITS, admin: ADMIN_LIMITS }[kind],
+    quota:
+      kind === 'live' || kind === 'test'
+        ? accountQuota(payerIdOf(account), kind)
+        : `${kind}:${kind === 'manage' ? account.id : id}`,
+    limits: {
+      live: limitsOf(account),
+      test: PLAN_LIMITS.pro,
+      list: LIST_LIMITS,
+      admin: ADMIN_LIMITS,
+      manage: ADMIN_LIMITS,
+    }[kind],
     paid: kind === 'test' || isPaid(account),
-    principal: { live: person, admin: asAdmin(person), list: readerFor(account), test: VISITOR }[kind],
+    principal,
     horizon: horizonOf(kind === 'test' ? undefined : account),
     expiresAt,
     stopped: revokedAt !== null ? 'revoked' : account.suspended ? 'suspended' : undefined,
@@ -158,5 +183,11 @@ function keyCredential({ id, kind, expiresAt, revokedAt }: Key, account: Account
 
 /** A token reads its account's list. With no account it is the service's own. */
 function readerFor(account: Account | undefined): Principal {
-  return { person: undefined, accountId: account?.id ?? null, role: 'reader', audience: audienceOf(account) };
+  return {
+    person: undefined,
+    accountId: account?.id ?? null,
+    isOperator: false,
+    via: 'token',
+    audience: audienceOf(account),
+  };
 }

@@ -1,22 +1,23 @@
+import { isAtLeast } from '../core/principal.js';
+import { deleteInvitesWith } from '../store/sign-ins.js';
+import { allWebhooks } from '../store/webhooks.js';
+import type { Grants } from './grants.js';
+import { allGrantsOf, roleIn } from './grants.js';
 import { newResolverSecrets } from './secrets.js';
 
 // What happens to credentials when the person behind them is no longer trusted.
 
-import { Failure } from '../core/failure.js';
 import type { Made } from '../core/principal.js';
 import { audienceOf } from '../core/principal.js';
-import { accountById, deleteAccount, workingOperators } from '../store/accounts.js';
-import { allKeys, keysOf } from '../store/keys.js';
-import { allProfiles, deleteProfile, profilesOf, updateProfile } from '../store/profiles.js';
-import { allSensors, sensorsOf, updateSensor } from '../store/sensors.js';
-import { deleteInvite, inviteIdOf, invitesConcerning } from '../store/sign-ins.js';
-import { unsettleSource } from '../store/sources.js';
+import { accountById } from '../store/accounts.js';
+import { allKeys } from '../store/keys.js';
+import { allProfiles, updateProfile } from '../store/profiles.js';
+import { allSensors, updateSensor } from '../store/sensors.js';
+import { inviteIdOf, invitesConcerning } from '../store/sign-ins.js';
 import { bumpVersion } from '../store/state.js';
-import type { Session, Store } from '../store/store.js';
+import type { Session } from '../store/store.js';
 import type { Account } from '../store/tables/access.js';
-import type { Sensor } from '../store/tables/sensors.js';
-import { deleteWebhooksOf, updateWebhook, webhooksOf } from '../store/webhooks.js';
-import { OPERATOR_EMAIL } from './accounts.js';
+import { updateWebhook } from '../store/webhooks.js';
 import { keyStatus, revokeKey } from './keys.js';
 import { newProfileSecrets, newSensorToken } from './secrets.js';
 
@@ -29,18 +30,54 @@ export interface MadeItem {
 }
 
 export interface Departure {
-  person: Account;
-  /** A suspension ends what the person made in any role. Losing the operator's role ends what they made in it. */
-  isSuspension: boolean;
   /** Only list the items, and end none. */
   keep: boolean;
+  /** A person who was suspended or has left the service. Everything that they made ends, whatever their role was. */
+  goneId?: string;
+  /** A person who was taken out of an account. Their manage keys end too. */
+  removedId?: string;
+  /** An account that is not an operator's. What its person made as an operator ends, even if they lost the role earlier. */
+  demotedId?: string;
 }
 
-/** Call it after the account has been saved, so that each profile and sensor is judged by the audience it now has. */
-export async function endWhatWasMade(session: Session, departure: Departure, now: number): Promise<MadeItem[]> {
-  const { person, isSuspension, keep } = departure;
-  const isTheirs = (made: Made): boolean =>
-    made.makerId === person.id && (isSuspension || made.makerRole === 'operator');
+/**
+ * Notes the roles that some people have before a change. Call the result after the change has been saved, and it ends
+ * what each person made in a role that they have lost.
+ */
+export async function watchRoles(
+  session: Session,
+  people: readonly Account[],
+): Promise<(departure: Departure, now: number) => Promise<MadeItem[]>> {
+  const watched = new Map<string, [Account, Grants]>();
+  for (const person of people) watched.set(person.id, [person, await allGrantsOf(session, person)]);
+  return async (departure, now) => {
+    const items: MadeItem[] = [];
+    for (const [person, before] of watched.values()) {
+      const after = await allGrantsOf(session, person);
+      const wasOperator = roleIn(before, null) === 'owner' || person.id === departure.demotedId;
+      const lostOperator = wasOperator && roleIn(after, null) !== 'owner';
+      const isLost: IsLost = ({ makerId, makerRole, accountId }) => {
+        if (makerId !== person.id) return false;
+        if (person.id === departure.goneId) return true;
+        if (makerRole === 'operator' || makerRole === null) return makerRole !== null && lostOperator;
+        const [had, has] = [roleIn(before, accountId), roleIn(after, accountId)];
+        return had !== undefined && !isAtLeast(has, had) && !isAtLeast(has, makerRole);
+      };
+      items.push(...(await endWhatWasMade(session, person, isLost, departure, now)));
+    }
+    return items;
+  };
+}
+
+type IsLost = (made: Made & { accountId: string | null }) => boolean;
+
+async function endWhatWasMade(
+  session: Session,
+  person: Account,
+  isTheirs: IsLost,
+  { keep, goneId, removedId, demotedId }: Departure,
+  now: number,
+): Promise<MadeItem[]> {
   const items: MadeItem[] = [];
   async function settle(item: Omit<MadeItem, 'ended'>, mustEnd: boolean, end: () => Promise<unknown>): Promise<void> {
     items.push({ ...item, ended: mustEnd && !keep });
@@ -49,9 +86,10 @@ export async function endWhatWasMade(session: Session, departure: Departure, now
 
   for (const key of await allKeys(session)) {
     // An admin key of a former operator can never work, whoever made it.
-    const isVoid = key.kind === 'admin' && key.accountId === person.id && !person.operator;
+    const isVoid = key.kind === 'admin' && key.accountId === demotedId;
+    const actsAsThem = key.kind === 'manage' && key.accountId === person.id && [goneId, removedId].includes(person.id);
     const { email, ...stored } = key;
-    if (keyStatus(key, now) === 'active' && (isTheirs(key) || isVoid))
+    if (keyStatus(key, now) === 'active' && (isTheirs(key) || actsAsThem || (isVoid && person.id === demotedId)))
       await settle({ kind: 'key', id: key.id, name: `${key.kind} key of ${email}` }, true, () =>
         revokeKey(session, stored, now),
       );
@@ -78,56 +116,27 @@ export async function endWhatWasMade(session: Session, departure: Departure, now
       updateSensor(session, sensor.id, { hash: newSensorToken().hash }),
     );
   }
-  for (const { id, url } of (await webhooksOf(session, undefined)).filter(isTheirs)) {
-    const disabledReason = `${person.email}, who made it, ${isSuspension ? 'was suspended or has left' : 'is no longer an operator'}.`;
+  for (const { id, url } of (await allWebhooks(session)).filter(isTheirs)) {
+    const disabledReason = `${person.email}, who made it, ${person.id === goneId ? 'was suspended or has left' : person.id === demotedId ? 'is no longer an operator' : 'has lost their role'}.`;
     await settle({ kind: 'webhook', id, name: new URL(url).origin }, true, () =>
       updateWebhook(session, id, { disabledReason }),
     );
   }
   for (const invite of await invitesConcerning(session, person, now)) {
     // An invitation that is still open would give the person the role back.
-    if (isTheirs(invite) || (invite.operator && invite.email === person.email))
+    if (
+      isTheirs(invite) ||
+      (invite.operator && invite.email === person.email && [goneId, demotedId].includes(person.id))
+    )
       await settle({ kind: 'invitation', id: inviteIdOf(invite), name: invite.email ?? '' }, true, () =>
-        deleteInvite(session, invite.hash),
+        deleteInvitesWith(session, { hash: invite.hash }),
       );
   }
   await bumpVersion(session, 'accessVersion');
   return items;
 }
 
-/** For when an address's true owner takes over an account that a stranger may have signed up for. */
-export async function endAllHeldBy(session: Session, { id }: Account, now: number): Promise<void> {
-  for (const key of await keysOf(session, id)) await revokeKey(session, key, now);
-  for (const profile of await profilesOf(session, id)) await deleteProfile(session, profile.id);
-  for (const sensor of await sensorsOf(session, id))
-    if (sensor.status !== 'revoked') await beginRevoking(session, sensor);
-  await deleteWebhooksOf(session, id);
-}
-
-export async function holdsAnything(session: Session, { id }: Account): Promise<boolean> {
-  for (const list of [keysOf, profilesOf, sensorsOf, webhooksOf]) if ((await list(session, id)).length > 0) return true;
-  return false;
-}
-
-/** The step that makes a revocation certain. The server then takes the sensor's evidence back. */
-async function beginRevoking(session: Session, sensor: Sensor): Promise<void> {
-  await updateSensor(session, sensor.id, { status: 'revoked' });
-  await unsettleSource(session, sensor.sourceId, { standing: 'withdrawn' });
-  await bumpVersion(session, 'accessVersion');
-}
-
-/** The account that holds the first keys can't sign in, so it doesn't count beside a person's. */
-export async function refuseLastOperator(session: Session, account: Account): Promise<void> {
-  const others = (await workingOperators(session)).filter(({ id }) => id !== account.id);
-  if (account.operator && others.every(({ email }) => email === OPERATOR_EMAIL))
-    throw new Failure(`${account.email} is the last operator; make another one first.`);
-}
-
-/** Revoke the account's sensors first, which takes back their evidence. Gives what the person had made for others. */
-export function closeAccount(store: Store, account: Account, now: number): Promise<MadeItem[]> {
-  return store.write(async (session) => {
-    await refuseLastOperator(session, account);
-    await deleteAccount(session, account);
-    return endWhatWasMade(session, { person: account, isSuspension: true, keep: false }, now);
-  });
+/** For the log: one line for each item that has ended. */
+export function describeEnded(made: readonly MadeItem[]): string[] {
+  return made.filter(({ ended }) => ended).map(({ kind, id }) => `ended the ${kind} ${id}`);
 }

@@ -3,13 +3,15 @@ import type { Made } from '../core/principal.js';
 import { DAY, NEVER } from '../core/time.js';
 import { findAccount } from '../store/accounts.js';
 import { deleteInvites, findInvite } from '../store/sign-ins.js';
+import { readState } from '../store/state.js';
 import type { Session, Store } from '../store/store.js';
-import type { Invite } from '../store/tables/access.js';
-import { normaliseEmail, OPERATOR_EMAIL, saveAccount } from './accounts.js';
-import { endAllHeldBy, holdsAnything } from './departures.js';
+import type { Account, Invite, Member } from '../store/tables/access.js';
+import { normaliseEmail, OPERATOR_EMAIL, refuseUnlessOwnOwner, saveAccount } from './accounts.js';
+import { endAllHeldBy, holdsAnything } from './closing.js';
 import { hashPassword } from './passwords.js';
+import { requireCode } from './second-factor.js';
 import { hashOf, newSecret } from './secrets.js';
-import { RESET_LASTS, replacePassword, type SignedIn } from './sign-ins.js';
+import { RESET_LASTS, replacePassword, type SignedIn, startSignIn } from './sign-ins.js';
 
 const INVITE_LASTS: number = 7 * DAY;
 
@@ -17,6 +19,8 @@ interface NewInvite extends Partial<Made> {
   email: string | null;
   operator: boolean;
   newOwner?: boolean;
+  /** The role that the link gives. Such a link sets no existing person's password. */
+  team?: Pick<Member, 'accountId' | 'role' | 'onlyIn'>;
 }
 
 /** The token is in the fragment, which no server or proxy sees or logs. */
@@ -24,10 +28,15 @@ export function inviteLink(url: string, token: string): string {
   return `${url}/invite#${token}`;
 }
 
-/** A one-time token that sets an account's password. With no address, whoever opens it gives one. */
+/** A command doesn't know the service's address unless it is given one, and then uses that of the last server to start. */
+export async function linkFor(session: Session, url: string | undefined, token: string): Promise<string> {
+  return inviteLink(url ?? ((await readState(session)).servedAt || 'http://127.0.0.1:8480'), token);
+}
+
+/** A one-time token that sets a password or gives a role. With no address, whoever opens it gives one. */
 export async function invite(
   session: Session,
-  { email, operator, newOwner = false, makerId = null, makerRole = null }: NewInvite,
+  { email, operator, newOwner = false, team, makerId = null, makerRole = null }: NewInvite,
   now: number,
   lasts: number = INVITE_LASTS,
 ): Promise<string> {
@@ -38,6 +47,7 @@ export async function invite(
       email: email === null ? null : normaliseEmail(email),
       operator: operator ? 1 : 0,
       newOwner: newOwner ? 1 : 0,
+      ...(team ?? { accountId: null, role: null, onlyIn: null }),
       makerId,
       makerRole,
       expiresAt: now + lasts,
@@ -61,22 +71,33 @@ export async function readInvite(session: Session, token: string, now: number): 
 
 export async function acceptInvite(
   store: Store,
-  { token, email, password }: { token: string; email?: string; password: string },
+  { token, email, password, code }: { token: string; email?: string; password: string; code?: string },
   now: number,
 ): Promise<SignedIn> {
-  await readInvite(store, token, now);
+  const addressIn = (found: Invite): string => found.email ?? normaliseEmail(email ?? '');
+  const opened = await readInvite(store, token, now);
+  if (opened.accountId) throw new Failure("An invitation to an account can't set this password.");
   const passwordHash = await hashPassword(password);
+  const holder = await findAccount(store, addressIn(opened));
+  if (holder) await requireCode(store, holder.id, code, now);
   return store.write(async (session) => {
     const found = await readInvite(session, token, now);
-    const address = found.email ?? normaliseEmail(email ?? '');
+    const address = addressIn(found);
     await deleteInvites(session, address, NEVER, found.hash);
     const before = await findAccount(session, address);
     const isNewOwner = Boolean(found.newOwner || found.operator);
-    if (before?.unproven && isNewOwner) await endAllHeldBy(session, before, now);
+    if (before && isNewOwner) await handOver(session, before, now);
     // A plain link proves the address, but not that the account's earlier credentials are its owner's.
     const unproven = before?.unproven && !isNewOwner && (await holdsAnything(session, before)) ? 1 : 0;
     const role = found.operator ? ({ operator: 1, plan: 'enterprise' } as const) : {};
     await saveAccount(session, address, { ...role, verified: 1, unproven }, now);
-    return replacePassword(session, address, passwordHash, now);
+    return startSignIn(session, await replacePassword(session, address, passwordHash, now), now);
   });
+}
+
+/** Gives an address's account to the true owner of the address. */
+async function handOver(session: Session, account: Account, now: number): Promise<void> {
+  if (account.unproven) await endAllHeldBy(session, account, now);
+  else await refuseUnlessOwnOwner(session, account);
+  await saveAccount(session, account.email, { personOnly: 0 }, now);
 }

@@ -1,7 +1,6 @@
 import { Failure, Missing } from '../core/failure.js';
-import type { Made, Principal } from '../core/principal.js';
-import { manages } from '../core/principal.js';
-import { excerpt } from '../core/text.js';
+import type { Made } from '../core/principal.js';
+import { excerpt, printable } from '../core/text.js';
 import { isoTime, isoTimeOrNull, NEVER } from '../core/time.js';
 import { findKey } from '../store/keys.js';
 import { bumpVersion } from '../store/state.js';
@@ -9,7 +8,13 @@ import type { Session } from '../store/store.js';
 import type { Key } from '../store/tables/access.js';
 import { hashOf, newId, newSecret } from './secrets.js';
 
-const KEY_PREFIXES: Record<Key['kind'], string> = { live: 'sk_live_', test: 'sk_test_', list: 'lt_', admin: 'ak_' };
+const KEY_PREFIXES: Record<Key['kind'], string> = {
+  live: 'sk_live_',
+  test: 'sk_test_',
+  list: 'lt_',
+  admin: 'ak_',
+  manage: 'mk_',
+};
 
 /** The secret exists only here: the store has its hash. */
 export interface IssuedKey {
@@ -84,9 +89,13 @@ async function change(session: Session, key: Key): Promise<Key> {
 }
 
 /** Takes the secret as well as the id, since a leaked secret may be all that the operator has. */
-export async function existingKey(session: Session, principal: Principal, id: string): Promise<Key> {
-  const key = (await findKey(session, 'id', id)) ?? (await findKey(session, 'hash', hashOf(id)));
-  if (key && manages(principal, key.accountId)) return key;
-  const shown = /^(?:sk|lt|sn|ak)_/.test(id) ? 'with that secret' : excerpt(id);
-  throw new Missing(`There is no key ${shown}; "reefbell keys list" shows their ids.`);
+export async function existingKey(session: Session, id: string): Promise<Key> {
+  const key = (await findKey(session, 'id', printable(id))) ?? (await findKey(session, 'hash', hashOf(id)));
+  if (key) return key;
+  throw missingKey(id);
+}
+
+export function missingKey(id: string): Missing {
+  const shown = /^(?:sk|lt|sn|ak|mk)_/.test(id) ? 'with that secret' : excerpt(id);
+  return new Missing(`There is no key ${shown}; "reefbell keys list" shows their ids.`);
 }

@@ -1,11 +1,14 @@
 import { Failure } from '../core/failure.js';
 import { DAY, HOUR } from '../core/time.js';
-import { findAccount } from '../store/accounts.js';
+import { accountById, findAccount } from '../store/accounts.js';
 import { deleteInvites, deleteSignIns, signedInAccount } from '../store/sign-ins.js';
 import type { Session, Store } from '../store/store.js';
 import type { Account } from '../store/tables/access.js';
-import { existingAccount, normaliseEmail, saveAccount } from './accounts.js';
+import { normaliseEmail, saveAccount } from './accounts.js';
+import type { Grants } from './grants.js';
+import { usableGrantsOf } from './grants.js';
 import { hashPassword, isPassword } from './passwords.js';
+import { requireCode } from './second-factor.js';
 import { hashOf, newSecret } from './secrets.js';
 
 export const SIGN_IN_LASTS: number = 30 * DAY;
@@ -17,7 +20,7 @@ export interface SignedIn {
   token: string;
 }
 
-async function startSignIn(session: Session, account: Account, now: number): Promise<SignedIn> {
+export async function startSignIn(session: Session, account: Account, now: number): Promise<SignedIn> {
   if (account.suspended) throw new Failure('This account is suspended; ask the operator.');
   const token = newSecret('');
   await session.upsert('signIns', [{ hash: hashOf(token), accountId: account.id, expiresAt: now + SIGN_IN_LASTS }]);
@@ -49,12 +52,12 @@ export async function signUp(
 /** Nothing when the address or the password is wrong. */
 export async function signIn(
   store: Store,
-  email: string,
-  password: string,
+  { email, password, code }: { email: string; password: string; code?: string },
   now: number,
 ): Promise<SignedIn | undefined> {
   const account = await findAccount(store, normaliseEmail(email));
   if (!(await isPassword(password, account?.passwordHash)) || !account) return undefined;
+  await requireCode(store, account.id, code, now);
   return store.write(async (session) => {
     // The password may have been changed while it was being checked.
     const current = await findAccount(session, account.email);
@@ -66,12 +69,35 @@ export function signOut(store: Store, token: string): Promise<void> {
   return store.write((session) => deleteSignIns(session, 'hash', hashOf(token)));
 }
 
-export function accountOf(session: Session, token: string, now: number): Promise<Account | undefined> {
-  return signedInAccount(session, hashOf(token), now);
+/** Who is signed in, and the account that they are working in. */
+export interface Caller {
+  person: Account;
+  grants: Grants;
+  /** Nothing if the person has no role that they can use. */
+  account: Account | undefined;
+}
+
+/** `wantedId` is the account that the browser has chosen. Without a role there, the person gets their first account. */
+export async function callerWith(
+  session: Session,
+  token: string,
+  wantedId: string,
+  now: number,
+): Promise<Caller | undefined> {
+  const person = await signedInAccount(session, hashOf(token), now);
+  if (!person) return undefined;
+  const grants = await usableGrantsOf(session, person);
+  const id = [wantedId, person.id, ...grants.keys()].find((own) => grants.has(own));
+  return { person, grants, account: id === person.id ? person : id ? await accountById(session, id) : undefined };
+}
+
+/** Signs a browser in again after an operation has ended all the person's sign-ins. */
+export function signInAgain(store: Store, person: Account, now: number): Promise<SignedIn> {
+  return store.write((session) => startSignIn(session, person, now));
 }
 
 /**
- * Signs other browsers out, and ends mailed links. Links that may be the true owner's stand: an operator's invitation,
+ * Signs every browser out, and ends mailed links. Links that may be the true owner's stand: an operator's invitation,
  * and any to an address that is not verified.
  */
 export async function replacePassword(
@@ -79,17 +105,9 @@ export async function replacePassword(
   email: string,
   passwordHash: string,
   now: number,
-): Promise<SignedIn> {
+): Promise<Account> {
   const account = await saveAccount(session, email, { passwordHash }, now);
   await deleteSignIns(session, 'accountId', account.id);
   if (account.verified) await deleteInvites(session, account.email, now + RESET_LASTS);
-  return startSignIn(session, account, now);
-}
-
-export async function changePassword(store: Store, email: string, password: string, now: number): Promise<SignedIn> {
-  const passwordHash = await hashPassword(password);
-  return store.write(async (session) => {
-    await existingAccount(session, email);
-    return replacePassword(session, email, passwordHash, now);
-  });
+  return account;
 }

@@ -71,7 +71,9 @@ export function declare<Name extends OperationName>(
   for (const field of args) {
     const schema = input.properties[field] as TSchema;
     const text = schema.type === 'array' ? `${field}...` : field;
-    command.argument(isRequired(field) ? `<${text}>` : `[${text}]`, schema.description);
+    // Arguments go by their order, so one that comes before a required one is required too.
+    const isNeeded = args.slice(args.indexOf(field)).some(isRequired);
+    command.argument(isNeeded ? `<${text}>` : `[${text}]`, schema.description);
   }
   const flags = Object.entries(input.properties).filter(
     ([field]) => !([...args, ...without] as string[]).includes(field),

@@ -35,6 +35,8 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   profiles: async () => (await import('./commands/profiles.js')).profilesCommand,
   keys: async () => (await import('./commands/keys.js')).keysCommand,
   accounts: async () => (await import('./commands/accounts.js')).accountsCommand,
+  members: async () => (await import('./commands/members.js')).membersCommand,
+  customers: async () => (await import('./commands/customers.js')).customersCommand,
   invitations: async () => (await import('./commands/accounts.js')).invitationsCommand,
   log: async () => (await import('./commands/views.js')).logCommand,
   backup: async () => (await import('./commands/backup.js')).backupCommand,

@@ -1,4 +1,5 @@
-import type { OperationInput, OperationName, OperationOutput } from '../contract/admin/index.js';
+import type { OperationInput, OperationOutput } from '../contract/admin/index.js';
+import type { AccountOperationName, AdminOperationName } from '../contract/admin/routes.js';
 import { requestFor } from '../contract/admin/routes.js';
 import type { AlertsPage, AlertsQuery } from '../contract/alerts.js';
 import type { ChangesPage } from '../contract/changes.js';
@@ -68,13 +69,23 @@ export class Client {
   }
 
   /** Runs one of the operator's operations, with an admin key. `import` and `protect` take a file. */
-  admin<Name extends OperationName>(
+  admin<Name extends AdminOperationName>(
     name: Name,
     input: OperationInput<Name>,
     { file, signal }: CallOptions & { file?: Blob } = {},
   ): Promise<OperationOutput<Name>> {
     const { path, body = file, ...request } = requestFor(name, input);
     return this.transport.json(`/v1/admin${path}`, { ...request, body, signal }, LONGEST_OPERATION);
+  }
+
+  /** Runs one of the operations of an account's people, with a manage key. */
+  account<Name extends AccountOperationName>(
+    name: Name,
+    input: OperationInput<Name>,
+    { signal }: CallOptions = {},
+  ): Promise<OperationOutput<Name>> {
+    const { path, ...request } = requestFor(name, input);
+    return this.transport.json(`/v1/account${path}`, { ...request, signal }, LONGEST_OPERATION);
   }
 
   /** One page of the active threats of the last 24 hours, newest first. */

@@ -1,4 +1,5 @@
 import { lineageOf } from './domain.js';
+import type { EntryFinder } from './overlay.js';
 import { Overlay } from './overlay.js';
 import type { ThreatType } from './threat.js';
 import { THREAT_TYPES } from './threat.js';
@@ -9,6 +10,9 @@ export interface ProfileRules {
   minConfidence: number;
   overlay: Overlay;
 }
+
+/** The part of a profile's rules that deciding about one name needs. */
+export type DecidingRules = Omit<ProfileRules, 'overlay'> & { overlay: EntryFinder };
 
 export const NO_RULES: ProfileRules = { types: THREAT_TYPES, minConfidence: 0, overlay: Overlay.NONE };
 
@@ -38,7 +42,7 @@ export function passesFilter(
  * the name is blocked if it or a parent is listed and passes the filter. An allow therefore never opens a parent.
  */
 export function decide<Listing extends Rated>(
-  rules: ProfileRules,
+  rules: DecidingRules,
   domain: string,
   listingOf: (name: string) => Listing | undefined,
 ): Decision<Listing> {

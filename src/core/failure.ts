@@ -7,6 +7,16 @@ export class Missing extends Failure {}
 /** The caller's role doesn't permit this. */
 export class Forbidden extends Failure {}
 
+/** The caller has tried too often, and may try again after `wait` milliseconds. */
+export class Throttled extends Failure {
+  constructor(
+    message: string,
+    readonly wait: number,
+  ) {
+    super(message);
+  }
+}
+
 /** The store can't take this now, but may later. */
 export class Unavailable extends Failure {}
 

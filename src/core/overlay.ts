@@ -5,7 +5,40 @@ export type EntryKind = 'allow' | 'block';
 /** In a zone's names, this comes before one that is an exception and not a block. */
 export const EXCEPTION = '!';
 
-/** A profile's own allowed and blocked names. Each entry covers its subdomains. */
+export interface NamedEntry {
+  domain: string;
+  kind: EntryKind;
+}
+
+/**
+ * The entries that apply to a profile, given its own first and then each ancestor's. A profile's own entries win, so an
+ * inherited entry is dropped if a nearer profile has an entry for the same name or for a parent of that name.
+ */
+export function mergeInherited<Entry extends NamedEntry>(layers: readonly (readonly Entry[])[]): Entry[] {
+  const taken = new Set<string>();
+  return layers.flatMap((layer) => {
+    const kept = layer.filter(({ domain }) => taken.size === 0 || !lineageOf(domain).some((name) => taken.has(name)));
+    for (const { domain } of kept) taken.add(domain);
+    return kept;
+  });
+}
+
+export type EntryFinder = Pick<Overlay, 'entryFor'>;
+
+/** Answers as an overlay of `mergeInherited` would, while many profiles share one copy of their parent's entries. */
+export function layered(layers: readonly Overlay[]): EntryFinder {
+  return {
+    entryFor(domain) {
+      for (const layer of layers) {
+        const entry = layer.entryFor(domain);
+        if (entry) return entry;
+      }
+      return undefined;
+    },
+  };
+}
+
+/** The names that a profile allows and blocks. Each entry covers its subdomains. */
 export class Overlay {
   static readonly NONE: Overlay = new Overlay('', []);
 
@@ -18,7 +51,7 @@ export class Overlay {
   /** `key` is the same for the same entries. */
   constructor(
     readonly key: string,
-    entries: readonly { domain: string; kind: EntryKind }[],
+    readonly entries: readonly NamedEntry[],
   ) {
     for (const { domain, kind } of entries) {
       const lineage = lineageOf(domain);
@@ -55,7 +88,7 @@ export class Overlay {
 
   /**
    * What a zone needs for these entries, given which listed names it has: each block that no wildcard covers, each
-   * exception, and a block for each name between an exception and its listed parent (see holes.ts).
+   * exception, and a block for each name between an exception and its listed or blocked parent (see holes.ts).
    */
   zoneNames(isInZone: (name: string) => boolean): string[] {
     const parentsOf = (name: string): string[] => lineageOf(name).slice(1);
@@ -64,14 +97,17 @@ export class Overlay {
       return above ? above.kind === 'block' : parentsOf(name).some(isInZone);
     };
     const { exceptions } = this;
+    const blocks = new Set([...this.blocks].filter((name) => !isCovered(name)));
     const between = exceptions.flatMap((name) => {
       const parents = parentsOf(name);
-      return parents.slice(0, Math.max(0, parents.findIndex(isInZone)));
+      return parents.slice(
+        0,
+        Math.max(
+          0,
+          parents.findIndex((parent) => blocks.has(parent) || isInZone(parent)),
+        ),
+      );
     });
-    return [
-      ...[...this.blocks].filter((name) => !isCovered(name)),
-      ...between,
-      ...exceptions.map((name) => EXCEPTION + name),
-    ];
+    return [...blocks, ...between, ...exceptions.map((name) => EXCEPTION + name)];
   }
 }

@@ -1,29 +1,48 @@
 import type { Audience } from './audience.js';
 
-/**
- * Each role may do all that the ones before it may.
- * - `visitor` has no credential.
- * - `reader` is a token that reads an account's lists or sends a sensor's reports, and changes nothing else.
- * - `owner` manages one account's keys, sensors, profiles, alerts and webhooks.
- * - `operator` also manages the service's own, and reads every account's alerts.
- * - `admin` is an operator in the console, on the command line or with an admin key, and manages everything.
- */
-export const ROLES = ['visitor', 'reader', 'owner', 'operator', 'admin'] as const;
+/** A person's role in one account. Each role may do everything that the roles before it may. */
+export const ROLES = ['viewer', 'technician', 'owner'] as const;
+
 export type Role = (typeof ROLES)[number];
 
-/** Who is calling. It crosses threads, so it is plain data. */
+/**
+ * How a caller came in.
+ * - The command line, an admin key and the console can run the service's own operations.
+ * - An admin key and a live key act as their account's owner, in that account alone.
+ * - The console, the dashboard and a manage key act as a person, with the roles that the person has.
+ * - A token reads lists or sends a sensor's reports. A token and a visitor can run no operation.
+ */
+export type Entrance =
+  'command line' | 'admin key' | 'console' | 'live key' | 'dashboard' | 'manage key' | 'token' | 'nothing';
+
+/** Who is calling. It crosses threads, so it is plain data. Roles are read from the store for each operation. */
 export interface Principal {
-  /** The person who is calling. A token, a visitor and the command line are no person. */
+  /** The person who is calling, or who answers for the key. A token, a visitor and the command line are no person. */
   person: { id: string; email: string } | undefined;
-  /** The account that the caller acts for. It is null for the service itself, and for a visitor. */
+  /** The account that the caller acts for unless it names another. Null for the service itself, and for a visitor. */
   accountId: string | null;
-  role: Role;
+  /** Whether that account is an operator's. */
+  isOperator: boolean;
+  via: Entrance;
   /** Which list the caller reads. */
   audience: Audience;
 }
 
-export const VISITOR: Principal = { person: undefined, accountId: null, role: 'visitor', audience: 'public' };
-export const COMMAND_LINE: Principal = { person: undefined, accountId: null, role: 'admin', audience: 'internal' };
+export const VISITOR: Principal = {
+  person: undefined,
+  accountId: null,
+  isOperator: false,
+  via: 'nothing',
+  audience: 'public',
+};
+
+export const COMMAND_LINE: Principal = {
+  person: undefined,
+  accountId: null,
+  isOperator: true,
+  via: 'command line',
+  audience: 'internal',
+};
 
 /** An account, or a row that was joined to its account. The fields are null where the service itself is the owner. */
 export interface Holder {
@@ -31,46 +50,44 @@ export interface Holder {
   audience: Audience | null;
 }
 
-export function hasRole({ role }: Pick<Principal, 'role'>, least: Role): boolean {
-  return ROLES.indexOf(role) >= ROLES.indexOf(least);
+export function isAtLeast(role: Role | undefined, least: Role): boolean {
+  return role !== undefined && ROLES.indexOf(role) >= ROLES.indexOf(least);
 }
 
-/** The role in which an account, or the service itself, holds its keys, profiles, sensors and webhooks. */
-export function roleOf(holder: Holder | undefined): 'owner' | 'operator' {
-  return holder?.operator === 0 ? 'owner' : 'operator';
+export function highestRole(roles: readonly (Role | undefined)[]): Role | undefined {
+  return ROLES.findLast((role) => roles.includes(role));
+}
+
+/** Whether something belongs to an operator's account or to the service itself. */
+export function isOperators(holder: Holder | undefined): boolean {
+  return holder?.operator !== 0;
 }
 
 /** The only place where an audience is worked out. */
 export function audienceOf(holder: Holder | undefined): Audience {
-  return roleOf(holder) === 'operator' ? 'internal' : (holder?.audience ?? 'public');
+  return isOperators(holder) ? 'internal' : (holder?.audience ?? 'public');
 }
 
-/** A person who acts for their own account. */
-export function principalOf(account: Holder & { id: string; email: string }): Principal {
-  const { id, email } = account;
-  return { person: { id, email }, accountId: id, role: roleOf(account), audience: audienceOf(account) };
+/** A caller who acts for an account. Unless `person` says otherwise, the person is the one at the account's address. */
+export function principalOf(
+  account: Holder & { id: string; email: string },
+  via: Entrance,
+  { id, email }: { id: string; email: string } = account,
+): Principal {
+  return {
+    person: { id, email },
+    accountId: account.id,
+    isOperator: isOperators(account),
+    via,
+    audience: audienceOf(account),
+  };
 }
 
-/** The same person with an operator's full powers, if they are an operator. */
-export function asAdmin(principal: Principal): Principal {
-  return principal.role === 'operator' ? { ...principal, role: 'admin' } : principal;
-}
-
-/** Whether a thing is the caller's to manage. An owner of null is the service itself. */
-export function manages(principal: Principal, ownerId: string | null): boolean {
-  if (hasRole(principal, 'admin')) return true;
-  return ownerId === null
-    ? hasRole(principal, 'operator')
-    : hasRole(principal, 'owner') && ownerId === principal.accountId;
-}
-
-/** Who made a key, a profile, a sensor, a webhook or an invitation. Both are null if no person is known to have. */
+/** Who made a key, a profile, a sensor, a webhook or an invitation, and in which role. */
 export interface Made {
   makerId: string | null;
-  makerRole: 'owner' | 'operator' | null;
+  /** `operator` is an owner of an operator's account. */
+  makerRole: Role | 'operator' | null;
 }
 
-export function madeBy(principal: Principal): Made {
-  if (!principal.person) return { makerId: null, makerRole: null };
-  return { makerId: principal.person.id, makerRole: hasRole(principal, 'operator') ? 'operator' : 'owner' };
-}
+export const NO_MAKER: Made = { makerId: null, makerRole: null };

@@ -2,7 +2,7 @@ import { isPrivateRange } from './address.js';
 import type { ResolverEndpoints } from './endpoint.js';
 import type { Plan } from './plans.js';
 import type { Holder } from './principal.js';
-import { roleOf } from './principal.js';
+import { isOperators } from './principal.js';
 import { DAY, NEVER } from './time.js';
 
 // Whom the server's filtering resolver answers, and for how long.
@@ -31,7 +31,7 @@ export interface ResolvingAccount extends Holder {
 /** The time until which the server resolves for an account's profiles, or 0 if the server never has. */
 export function resolvesUntil(account: ResolvingAccount): number {
   if (account.suspended) return 0;
-  if (roleOf(account) === 'operator' || account.plan !== 'free') return NEVER;
+  if (isOperators(account) || account.plan !== 'free') return NEVER;
   return account.planEndedAt === null ? 0 : account.planEndedAt + PLAN_GRACE;
 }
 

@@ -1,3 +1,5 @@
+import { ownEntriesAt } from '../store/profiles.js';
+
 // A clock that is set a year ahead looks just like a year in which the service was stopped. Names must expire at once
 // in either case, but nothing may be lost in the first. So the store keeps a time that it is certain has come, which
 // only moves while a server runs. What ends later than that is set aside, and comes back if the clock does.
@@ -14,7 +16,7 @@ import { allow } from '../operations/allow.js';
 import { updateFeed } from '../store/feeds.js';
 import { allowRuleFor } from '../store/guard-rules.js';
 import { deleteLapsed, lapsedEndingAfter } from '../store/lapsed.js';
-import { entriesAt, findProfile, takePlace } from '../store/profiles.js';
+import { findProfile, takePlace } from '../store/profiles.js';
 import { sourceById } from '../store/sources.js';
 import { readState, updateState } from '../store/state.js';
 import type { Session } from '../store/store.js';
@@ -81,7 +83,7 @@ async function reviveEvidence(transaction: Transaction, evidence: readonly Evide
 
 async function reviveEntry(session: Session, entry: ProfileEntry, now: number): Promise<void> {
   const profile = await findProfile(session, entry.profileId);
-  if (!profile || (await entriesAt(session, profile.id, profile.seq)).some(({ domain }) => domain === entry.domain))
+  if (!profile || (await ownEntriesAt(session, profile.id, profile.seq)).some(({ domain }) => domain === entry.domain))
     return;
   await session.upsert('profileEntries', [{ ...entry, fromSeq: await takePlace(session, profile, now) }]);
 }

@@ -2,7 +2,7 @@ import { newId, newProfileSecrets, newResolverSecrets } from '../access/secrets.
 import { AddressRanges, isPublicAddress, rangeAround } from '../core/address.js';
 import { Failure, Forbidden, Missing } from '../core/failure.js';
 import type { Made } from '../core/principal.js';
-import { COMMAND_LINE, madeBy } from '../core/principal.js';
+import { NO_MAKER } from '../core/principal.js';
 import { LINK_LIFETIME, LOCAL_PROFILE, linkedRangeOf, resolvesUntil } from '../core/resolving.js';
 import { words } from '../core/text.js';
 import { isoTime } from '../core/time.js';
@@ -20,7 +20,15 @@ export async function addProfile(session: Session, accountId: string | null, mad
   const profile: Profile = {
     ...{ id: newId('prf'), accountId, name: '', types: '', minConfidence: 0, fromRanges: '', notify: '' },
     ...{ ...newProfileSecrets(), oldToken: null, oldTsigSecret: null, oldUntil: 0 },
-    ...{ ...newResolverSecrets(), clients: '', linked: null, linkedUntil: 0, history: null, isLocal: 0 },
+    ...{
+      ...newResolverSecrets(),
+      clients: '',
+      linked: null,
+      linkedUntil: 0,
+      history: null,
+      isLocal: 0,
+      parentId: null,
+    },
     ...{ seq: 0, revision: 0, serial: await takeSerial(session, now), editStamp: 0, ...made, createdAt: now },
     // No difference reaches back to before the profile, where the log may have names that have become internal.
     filterSeq: (await readState(session)).head,
@@ -35,7 +43,7 @@ export async function makeLocalProfile(session: Session, now: number): Promise<v
   const named = (await allProfiles(session)).find(
     ({ accountId, name }) => accountId === null && name === LOCAL_PROFILE,
   );
-  const id = named?.id ?? (await addProfile(session, null, madeBy(COMMAND_LINE), now));
+  const id = named?.id ?? (await addProfile(session, null, NO_MAKER, now));
   await updateProfile(session, id, { name: LOCAL_PROFILE, isLocal: 1 });
 }
 
@@ -80,6 +88,7 @@ export async function linkCaller(
     if (linked !== profile.linked)
       await addAuditEntry(session, {
         at: now,
+        accountId: profile.accountId,
         actor: "the profile's link",
         action: 'profiles link',
         subject: `${linked} for ${profile.id}`,

@@ -7,7 +7,9 @@ import { DAY, floorTo, HOUR, isoTimeOrNull, MINUTE, SECOND } from '../core/time.
 import type { Ingest } from '../ingest/ingest.js';
 import { createSource, settleSource, type Withdrawn, withdrawSource } from '../ingest/sources.js';
 import type { Transaction } from '../ingest/transaction.js';
+import { accountById } from '../store/accounts.js';
 import { addDeviceTests } from '../store/activity.js';
+import { payerIdOf } from '../store/holdings.js';
 import { allSensors, findSensor, updateSensor } from '../store/sensors.js';
 import { findSource, sourceById, unsettleSource } from '../store/sources.js';
 import { bumpVersion } from '../store/state.js';
@@ -25,16 +27,17 @@ export type NewSensor = Pick<Sensor, 'id' | 'name' | 'hash' | 'accountId' | 'hou
   };
 export type Health = 'silent' | 'reads no lines' | 'understands no lines' | 'sees no queries' | 'fine';
 
-/** All of one account's sensors are one owner, and so are the operator's. */
+/** In scoring, all the sensors of an account, its provider and that provider's customers are one owner. So are the operator's. */
 export async function addSensor(transaction: Transaction, fields: NewSensor, audience?: Audience): Promise<Sensor> {
   const { id, name, accountId, status } = fields;
+  const account = accountId ? await accountById(transaction.session, accountId) : undefined;
   const source = await createSource(transaction, {
     // A member must not be able to take a name that the operator wants for a feed.
     name: accountId || (await findSource(transaction.session, name)) ? `${name} (${id})` : name,
     kind: 'sensor',
     publicName: 'sensor',
     audience,
-    owner: accountId ?? 'operator',
+    owner: account ? payerIdOf(account) : 'operator',
     standing: status === 'pending' ? 'unapproved' : accountId ? 'member' : 'operator',
   });
   const unheard = {
@@ -152,7 +155,10 @@ export function recordHeartbeat({ store, clock }: Ingest, id: string): Promise<v
   return store.write((session) => updateSensor(session, id, { heardAt: clock() }));
 }
 
-function healthOf({ heardAt, linesRead, readAt, understoodAt, lacksQueries, isResolver }: Sensor, now: number): Health {
+export function healthOf(
+  { heardAt, linesRead, readAt, understoodAt, lacksQueries, isResolver }: Sensor,
+  now: number,
+): Health {
   if (heardAt === null || now - heardAt > SILENT_AFTER) return 'silent';
   // Someone's own program may send batches and no health. The server's resolver is fine with no lookups too.
   if (linesRead === null || isResolver) return 'fine';

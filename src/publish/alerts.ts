@@ -3,11 +3,12 @@ import { contextOf, readBasis } from '../core/basis.js';
 import { groupBy } from '../core/collections.js';
 import type { Context } from '../core/context.js';
 import type { Cursor } from '../core/cursor.js';
+import { Missing } from '../core/failure.js';
 import type { Device } from '../core/observation.js';
 import type { Principal } from '../core/principal.js';
-import { hasRole } from '../core/principal.js';
+import { excerpt } from '../core/text.js';
 import { isoTime } from '../core/time.js';
-import { type AlertReader, alertsAfter, EVERY_ALERT, type NamedAlert } from '../store/alerts.js';
+import { type AlertReader, alertsAfter, alertsOfAccounts, EVERY_ALERT, type NamedAlert } from '../store/alerts.js';
 import { cursorAt, isInHistory } from '../store/marks.js';
 import { allSources } from '../store/sources.js';
 import type { Session } from '../store/store.js';
@@ -18,10 +19,12 @@ export type ShownAlert = NamedAlert & { context: Context };
 const TIME_DIGITS = 9;
 
 /** An operator reads everyone's alerts, and any other account its own sensors'. */
-export function alertReaderFor(principal: Omit<Principal, 'person'>): AlertReader {
-  return hasRole(principal, 'operator')
-    ? EVERY_ALERT
-    : { owners: [principal.accountId ?? ''], audience: principal.audience };
+export function alertReaderFor({
+  accountId,
+  isOperator,
+  audience,
+}: Pick<Principal, 'accountId' | 'isOperator' | 'audience'>): AlertReader {
+  return isOperator ? EVERY_ALERT : alertsOfAccounts([{ id: accountId ?? '', operator: 0, audience }]);
 }
 
 /** With what their sources say, less those that have since been withdrawn or narrowed. */
@@ -75,4 +78,8 @@ export async function alertsPage(
   const last = page.at(-1);
   const { seq, tag } = last ? await cursorAt(session, last.id, 'alerts') : after;
   return { data: page.map(alertRecord), next: `a${seq}${tag && `-${tag}`}`, more: rows.length > limit };
+}
+
+export function missingAlert(id: string): Missing {
+  return new Missing(`There is no alert ${excerpt(id)}; "reefbell alerts list" shows their ids.`);
 }

@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
-import { Overlay } from '../core/overlay.js';
-import { entriesAt } from '../store/profiles.js';
+import { mergeInherited, Overlay } from '../core/overlay.js';
+import { ownEntriesAt, parentIdOf } from '../store/profiles.js';
 import type { Store } from '../store/store.js';
 
 const MOST_ENTRIES_KEPT = 200_000;
 
-/** The profiles' own allows and blocks. Each profile's are read from the store when they are first needed. */
+/** The profiles' allows and blocks. Each profile's are read from the store when they are first needed. */
 export class Overlays {
   private readonly kept = new LRUCache<string, Overlay>({
     maxSize: MOST_ENTRIES_KEPT,
@@ -18,13 +18,19 @@ export class Overlays {
     this.kept.clear();
   }
 
-  /** A profile's entries as they were at one place in the log. */
+  /**
+   * A profile's entries as they were at one place in the log, with those that it inherits. The ancestors are today's,
+   * which is right because no difference reaches back past a change of parent.
+   */
   async at(profileId: string, seq: number): Promise<Overlay> {
     const key = `${profileId} ${seq}`;
     const known = this.kept.get(key);
     if (known) return known;
-    const entries = await entriesAt(this.store, profileId, seq);
-    const overlay = entries.length > 0 ? new Overlay(key, entries) : Overlay.NONE;
+    const own = await ownEntriesAt(this.store, profileId, seq);
+    const parentId = await parentIdOf(this.store, profileId);
+    const inherited = parentId ? await this.at(parentId, seq) : Overlay.NONE;
+    // A profile with no entries of its own shares its parent's overlay, and so the lists that were built for that overlay.
+    const overlay = own.length > 0 ? new Overlay(key, mergeInherited([own, inherited.entries])) : inherited;
     this.kept.set(key, overlay);
     return overlay;
   }

@@ -1,6 +1,10 @@
+import type { Owners } from './holdings.js';
 import { containing } from './like.js';
+import { deleteMembers } from './members.js';
 import { deleteProfile, profilesOf } from './profiles.js';
 import { noteRemovals } from './restrictions.js';
+import { deleteSecondFactor } from './second-factors.js';
+import { deleteInvitesWith } from './sign-ins.js';
 import type { Session } from './store.js';
 import type { Account } from './tables/access.js';
 import { deleteWebhooksOf } from './webhooks.js';
@@ -15,6 +19,10 @@ export function accountById({ query }: Session, id: string): Promise<Account | u
 
 export function allAccounts({ query }: Session): Promise<Account[]> {
   return query.selectFrom('accounts').selectAll().orderBy('email').execute();
+}
+
+export function accountsById({ query, among }: Session, ids: readonly string[]): Promise<Account[]> {
+  return query.selectFrom('accounts').selectAll().where('id', 'in', among(ids)).orderBy('email').execute();
 }
 
 export function newestAccounts({ query }: Session, text: string, limit: number): Promise<Account[]> {
@@ -40,23 +48,51 @@ export function workingOperators({ query }: Session): Promise<Account[]> {
 }
 
 export async function hasOperatorWithPassword({ query }: Session): Promise<boolean> {
-  const operators = query
+  const people = query
     .selectFrom('accounts')
-    .select('id')
-    .where('operator', '=', 1)
-    .where('passwordHash', 'is not', null);
-  return (await operators.executeTakeFirst()) !== undefined;
+    .innerJoin('members', 'members.accountId', 'accounts.id')
+    .innerJoin('accounts as person', 'person.id', 'personId')
+    .select('person.id')
+    .where('accounts.operator', '=', 1)
+    .where('person.passwordHash', 'is not', null);
+  return (await people.executeTakeFirst()) !== undefined;
 }
 
-export async function deleteAccount(session: Session, { id, email, verified }: Account): Promise<void> {
+/** Deletes everything that an account holds, and every role in the account. The person at its address stays. */
+export async function emptyAccount(session: Session, id: string, now: number): Promise<void> {
   const { query } = session;
-  for (const profile of await profilesOf(session, id)) await deleteProfile(session, profile.id);
+  for (const profile of await profilesOf(session, id)) await deleteProfile(session, profile.id, now);
   await deleteWebhooksOf(session, id);
   await query.deleteFrom('alerts').where('owner', '=', id).execute();
-  for (const table of ['keys', 'sensors', 'signIns', 'mailings'] as const)
+  await query.updateTable('audit').set({ accountId: null }).where('accountId', '=', id).execute();
+  const keys = query.deleteFrom('keys').where('accountId', '=', id).where('kind', '!=', 'manage');
+  const sensors = query.deleteFrom('sensors').where('accountId', '=', id);
+  const gone = [...(await keys.returning('id').execute()), ...(await sensors.returning('id').execute())];
+  await noteRemovals(
+    session,
+    gone.map((row) => row.id),
+  );
+  await deleteInvitesWith(session, { accountId: id });
+  await deleteMembers(session, { accountId: id });
+}
+
+/** Deletes an address: its account and its person. */
+export async function deleteAccount(session: Session, { id, email, verified }: Account, now: number): Promise<void> {
+  const { query } = session;
+  await emptyAccount(session, id, now);
+  for (const table of ['keys', 'signIns', 'mailings'] as const)
     await query.deleteFrom(table).where('accountId', '=', id).execute();
+  await deleteMembers(session, { personId: id });
+  await deleteSecondFactor(session, id);
   // An address that was never verified may be someone else's, whose link must go on working.
-  if (verified) await query.deleteFrom('invites').where('email', '=', email).execute();
+  if (verified) await deleteInvitesWith(session, { email });
   await query.deleteFrom('accounts').where('id', '=', id).execute();
   await noteRemovals(session, [id]);
+}
+
+/** The customers among some accounts, and the customers of the providers among them. */
+export function customersAmong({ query, among }: Session, owners: Owners): Promise<Account[]> {
+  const all = query.selectFrom('accounts').selectAll().where('providerId', 'is not', null).orderBy('email');
+  const ids = owners && among(owners.filter((id) => id !== null));
+  return (ids ? all.where((row) => row('id', 'in', ids).or('providerId', 'in', ids)) : all).execute();
 }

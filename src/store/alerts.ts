@@ -1,4 +1,7 @@
 import type { Audience } from '../core/audience.js';
+import { perAudience } from '../core/audience.js';
+import type { Holder } from '../core/principal.js';
+import { audienceOf } from '../core/principal.js';
 import type { Span } from '../core/time.js';
 import type { Session } from './store.js';
 import type { Alert, SensorDay } from './tables/alerts.js';
@@ -6,23 +9,35 @@ import type { Alert, SensorDay } from './tables/alerts.js';
 /** The owner of the operator's own sensors' alerts. */
 export const OPERATOR = 'operator';
 
-/** Whose alerts someone may read, and as which audience. No owners means everyone's. */
+/** Whose alerts someone may read. */
 export interface AlertReader {
-  owners: readonly string[] | undefined;
-  audience: Audience;
+  /** The owners, by their audience. Only an internal owner's alerts from the internal list show. Nothing means all alerts. */
+  owners: Record<Audience, readonly string[]> | undefined;
   /** Leaves out the `withheld` alerts, or all the others. */
   only?: 'named' | 'withheld';
 }
 
-export const EVERY_ALERT: AlertReader = { owners: undefined, audience: 'internal' };
+export const EVERY_ALERT: AlertReader = { owners: undefined };
+
+/** Reads the alerts of some accounts. An operator's account also owns the alerts of the service's own sensors. */
+export function alertsOfAccounts(accounts: readonly (Holder & { id: string })[]): AlertReader {
+  const owners = perAudience((audience) =>
+    accounts
+      .filter((own) => audienceOf(own) === audience)
+      .flatMap(({ id, operator }) => (operator ? [id, OPERATOR] : id)),
+  );
+  return { owners };
+}
 
 export type NamedAlert = Omit<Alert, 'clientNumbers'> & { sensorName: string | null; email: string | null };
 
-function alertsOf({ query }: Session, { owners, audience, only }: AlertReader) {
+function alertsOf({ query, among }: Session, { owners, only }: AlertReader) {
   const every = query.selectFrom('alerts');
   const all = only ? every.where('outcome', only === 'named' ? '!=' : '=', 'withheld') : every;
-  const own = owners ? all.where('alerts.owner', 'in', owners) : all;
-  return audience === 'public' ? own.where('alerts.audience', '=', audience) : own;
+  if (!owners) return all;
+  return all
+    .where('alerts.owner', 'in', among([...owners.public, ...owners.internal]))
+    .where((row) => row('alerts.audience', '=', 'public').or('alerts.owner', 'in', among(owners.internal)));
 }
 
 function named(session: Session, reader: AlertReader) {
@@ -75,6 +90,23 @@ export function alertsByUrgency(
   if (after)
     rows = rows.where((row) => row(row.refTuple('urgency', 'alerts.id'), '<', row.tuple(after.urgency, after.id)));
   return rows.orderBy('urgency', 'desc').orderBy('alerts.id', 'desc').limit(limit).execute();
+}
+
+/** How many open alerts each owner has, and how many of those reach the urgency `urgent`. */
+export function countOpenAlerts(
+  session: Session,
+  reader: AlertReader,
+  urgent: number,
+): Promise<{ owner: string; open: number; urgent: number }[]> {
+  return alertsOf(session, reader)
+    .select((row) => [
+      'owner',
+      row.fn.countAll<number>().as('open'),
+      row.fn.countAll<number>().filterWhere('urgency', '>=', urgent).as('urgent'),
+    ])
+    .where('handled', '=', 0)
+    .groupBy('owner')
+    .execute();
 }
 
 export function sensorAlertsSince(

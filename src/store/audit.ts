@@ -15,6 +15,17 @@ export function auditBetween(
   return matching.orderBy('id', 'desc').limit(limit).execute();
 }
 
+/** One account's entries before an id, the newest first. */
+export function auditOfAccount(
+  { query }: Session,
+  accountId: string,
+  before: number,
+  limit: number,
+): Promise<AuditEntry[]> {
+  const own = query.selectFrom('audit').selectAll().where('accountId', '=', accountId);
+  return own.where('id', '<', before).orderBy('id', 'desc').limit(limit).execute();
+}
+
 export async function auditExtent({ query }: Session): Promise<{ first: number; last: number }> {
   const end = async (order: 'asc' | 'desc'): Promise<number> =>
     (await query.selectFrom('audit').select('id').orderBy('id', order).limit(1).executeTakeFirst())?.id ?? 0;

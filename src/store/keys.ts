@@ -1,3 +1,5 @@
+import type { Owners } from './holdings.js';
+import { heldBy } from './holdings.js';
 import { noteRemovals } from './restrictions.js';
 import type { Session } from './store.js';
 import type { Key } from './tables/access.js';
@@ -6,13 +8,13 @@ export function findKey({ query }: Session, by: 'id' | 'hash', value: string): P
   return query.selectFrom('keys').selectAll().where(by, '=', value).executeTakeFirst();
 }
 
-export function allKeys({ query }: Session, email?: string): Promise<(Key & { email: string })[]> {
-  return query
+export function allKeys(session: Session, owners?: Owners): Promise<(Key & { email: string })[]> {
+  return session.query
     .selectFrom('keys')
     .innerJoin('accounts', 'accounts.id', 'accountId')
     .selectAll('keys')
     .select('email')
-    .$if(email !== undefined, (keys) => keys.where('email', '=', email ?? ''))
+    .where(heldBy(session, owners))
     .orderBy('keys.createdAt')
     .orderBy('keys.id')
     .execute();

@@ -1,3 +1,4 @@
+import { type RawBuilder, sql } from 'kysely';
 import { OPERATOR } from './alerts.js';
 import type { Session } from './store.js';
 import type { Account } from './tables/access.js';
@@ -13,26 +14,20 @@ export async function saveMailProgress(session: Session, accountId: string, prog
   await session.upsert('mailings', [{ ...(await mailingOf(session, accountId)), ...progress }]);
 }
 
-/** Those that own a sensor with an alert past some place. An operator owns the operator's own sensors. */
-export function accountsWithAlertsAfter({ query }: Session, place: 'sentUpTo' | 'digestUpTo'): Promise<Account[]> {
+/** The people who belong to an account, or to its provider, that has an alert past the person's place. */
+export function peopleWithAlertsAfter({ query }: Session, place: 'sentUpTo' | 'digestUpTo'): Promise<Account[]> {
+  const latest = (owner: RawBuilder<unknown>): RawBuilder<number> =>
+    sql`(select max(id) from alerts where owner = ${owner})`;
+  const seen = sql`coalesce(${sql.ref(place)}, 0)`;
   return query
     .selectFrom('accounts')
     .leftJoin('mailings', 'mailings.accountId', 'accounts.id')
     .selectAll('accounts')
-    .where((row) =>
-      row('accounts.id', 'in', query.selectFrom('sensors').select('sensors.accountId')).or('operator', '=', 1),
-    )
     .where((row) => row('choice', 'is', null).or('choice', '!=', 'none'))
-    .where((row) => {
-      const unsent = row
-        .selectFrom('alerts')
-        .select('alerts.id')
-        .where('alerts.id', '>', row.fn.coalesce(place, row.lit(0)));
-      return row.or([
-        row.exists(unsent.whereRef('owner', '=', 'accounts.id')),
-        row('operator', '=', 1).and(row.exists(unsent.where('owner', '=', OPERATOR))),
-      ]);
-    })
+    .where(sql<boolean>`exists (
+      select 1 from members join accounts held on held.id = members."accountId" or held."providerId" = members."accountId"
+      where members."personId" = accounts.id
+        and (${latest(sql`held.id`)} > ${seen} or (held.operator = 1 and ${latest(sql`${OPERATOR}`)} > ${seen})))`)
     .execute();
 }
 

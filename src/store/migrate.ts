@@ -16,6 +16,7 @@ import { history } from './migrations/012-history.js';
 import { peers } from './migrations/013-peers.js';
 import { kinds } from './migrations/014-kinds.js';
 import { resolver } from './migrations/015-resolver.js';
+import { teams } from './migrations/016-teams.js';
 import { createState } from './state.js';
 import type { SchemaWords, Session, Store } from './store.js';
 
@@ -40,6 +41,7 @@ export const MIGRATIONS: readonly Migration[] = [
   peers,
   kinds,
   resolver,
+  teams,
 ];
 
 export interface MigrateOptions {

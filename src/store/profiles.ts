@@ -1,12 +1,15 @@
 import type { ProfileRules } from '../core/decide.js';
 import { afterEdit } from '../core/edition.js';
-import { Overlay } from '../core/overlay.js';
+import { mergeInherited, Overlay } from '../core/overlay.js';
 import { words } from '../core/text.js';
 import type { ThreatType } from '../core/threat.js';
 import { THREAT_TYPES } from '../core/threat.js';
 import { SECOND } from '../core/time.js';
 import { latestStamp } from './editions.js';
+import type { Owners } from './holdings.js';
+import { heldBy } from './holdings.js';
 import { takeEmptyPlace } from './marks.js';
+import { prepared } from './prepared.js';
 import { noteRemovals } from './restrictions.js';
 import { takeSerial } from './serials.js';
 import { bumpVersion, readState, updateState } from './state.js';
@@ -16,7 +19,9 @@ import type { Profile, ProfileEntry, ProfileFetch } from './tables/profiles.js';
 
 /** With what it takes from its account. The operator's own has none. */
 export type OwnedProfile = Profile & {
-  [Field in 'email' | 'plan' | 'audience' | 'operator' | 'suspended' | 'planEndedAt']: Account[Field] | null;
+  [Field in 'email' | 'plan' | 'audience' | 'operator' | 'suspended' | 'planEndedAt' | 'providerId']:
+    | Account[Field]
+    | null;
 };
 
 function profiles({ query }: Session) {
@@ -24,19 +29,19 @@ function profiles({ query }: Session) {
     .selectFrom('profiles')
     .leftJoin('accounts', 'accounts.id', 'accountId')
     .selectAll('profiles')
-    .select(['email', 'plan', 'audience', 'operator', 'suspended', 'planEndedAt']);
+    .select(['email', 'plan', 'audience', 'operator', 'suspended', 'planEndedAt', 'providerId']);
 }
 
-export function allProfiles(session: Session): Promise<OwnedProfile[]> {
-  return profiles(session).orderBy('profiles.createdAt').orderBy('profiles.id').execute();
-}
-
-export function profilesOf(session: Session, accountId: string): Promise<OwnedProfile[]> {
+export function allProfiles(session: Session, owners?: Owners): Promise<OwnedProfile[]> {
   return profiles(session)
-    .where('accountId', '=', accountId)
+    .where(heldBy(session, owners))
     .orderBy('profiles.createdAt')
     .orderBy('profiles.id')
     .execute();
+}
+
+export function profilesOf(session: Session, accountId: string): Promise<OwnedProfile[]> {
+  return allProfiles(session, [accountId]);
 }
 
 export function findProfile(session: Session, id: string): Promise<OwnedProfile | undefined> {
@@ -62,18 +67,66 @@ export async function updateProfile(session: Session, id: string, changes: Parti
   await bumpVersion(session, 'profilesVersion');
 }
 
-/** Takes a place in the log for a change of a profile's list. No row goes there, so nobody else hears of it. */
-export async function takePlace(session: Session, profile: Profile, now: number): Promise<number> {
-  const { lastEditStamp } = await readState(session);
-  const date = afterEdit(profile, await latestStamp(session), now);
-  await updateState(session, { lastEditStamp: Math.max(lastEditStamp, date.editStamp) });
+/** The profiles that inherit from a profile: its children, then their children, and so on. */
+export async function descendantsOf({ query, among }: Session, id: string): Promise<Profile[][]> {
+  const generations: Profile[][] = [];
+  for (let parents = [id]; ; ) {
+    const children = await query.selectFrom('profiles').selectAll().where('parentId', 'in', among(parents)).execute();
+    if (children.length === 0) return generations;
+    generations.push(children);
+    parents = children.map((child) => child.id);
+  }
+}
+
+/** A profile, then its parent, and so on. */
+export async function ancestryOf(session: Session, id: string): Promise<OwnedProfile[]> {
+  const profile = await findProfile(session, id);
+  return profile ? [profile, ...(profile.parentId ? await ancestryOf(session, profile.parentId) : [])] : [];
+}
+
+/**
+ * Takes a place in the log for a change of a profile's list. No row goes there, so nobody else hears of the change.
+ * The lists of the profile's descendants change at the same place. Give `filter` when the filter or the parent changes.
+ */
+export async function takePlace(
+  session: Session,
+  profile: Profile,
+  now: number,
+  filter?: Pick<Profile, 'types' | 'minConfidence'>,
+): Promise<number> {
+  const stamp = await latestStamp(session);
   const seq = await takeEmptyPlace(session);
-  await updateProfile(session, profile.id, { seq, serial: await takeSerial(session, now), ...date });
+  const refiltered = filter && { types: filter.types, minConfidence: filter.minConfidence, filterSeq: seq };
+  const changes = { seq, serial: await takeSerial(session, now), ...refiltered };
+  const date = afterEdit(profile, stamp, now);
+  await updateProfile(session, profile.id, { ...changes, ...date });
+  const descendants = (await descendantsOf(session, profile.id)).flat();
+  const changed = descendants.map((own) => ({ ...own, ...changes, ...afterEdit(own, stamp, now) }));
+  await session.upsert('profiles', changed);
+  const { lastEditStamp } = await readState(session);
+  await updateState(session, {
+    lastEditStamp: changed.reduce(
+      (latest, own) => Math.max(latest, own.editStamp),
+      Math.max(lastEditStamp, date.editStamp),
+    ),
+  });
   return seq;
 }
 
-export async function deleteProfile(session: Session, id: string): Promise<void> {
+/** Gives a profile a parent and that parent's filter. A profile that loses its parent keeps the filter. */
+export async function setParent(
+  session: Session,
+  profile: Profile,
+  parent: Profile | undefined,
+  now: number,
+): Promise<void> {
+  await updateProfile(session, profile.id, { parentId: parent?.id ?? null });
+  await takePlace(session, profile, now, parent ?? profile);
+}
+
+export async function deleteProfile(session: Session, id: string, now: number): Promise<void> {
   const { query } = session;
+  for (const child of (await descendantsOf(session, id))[0] ?? []) await setParent(session, child, undefined, now);
   for (const table of [
     'profileEntries',
     'profileFetches',
@@ -95,16 +148,26 @@ export async function deleteProfile(session: Session, id: string): Promise<void>
   await bumpVersion(session, 'accessVersion');
 }
 
-/** As they were at a place in the log. */
-export function entriesAt({ query }: Session, profileId: string, seq: number): Promise<ProfileEntry[]> {
-  return query
+const entriesOfProfile = prepared((query, profileId: string, seq: number) =>
+  query
     .selectFrom('profileEntries')
     .selectAll()
     .where('profileId', '=', profileId)
     .where('fromSeq', '<=', seq)
     .where((row) => row('toSeq', 'is', null).or('toSeq', '>', seq))
-    .orderBy('domain')
-    .execute();
+    .orderBy('domain'),
+);
+
+/** A profile's own entries, as they were at a place in the log. */
+export function ownEntriesAt(session: Session, profileId: string, seq: number): Promise<ProfileEntry[]> {
+  return entriesOfProfile(session, profileId, seq);
+}
+
+/** The entries that apply to a profile now: its own, and those that it inherits. */
+export async function effectiveEntries(session: Session, profileId: string): Promise<ProfileEntry[]> {
+  const layers: ProfileEntry[][] = [];
+  for (const { id, seq } of await ancestryOf(session, profileId)) layers.push(await ownEntriesAt(session, id, seq));
+  return mergeInherited(layers);
 }
 
 export function expiredEntries({ query }: Session, now: number, limit: number): Promise<ProfileEntry[]> {
@@ -125,6 +188,10 @@ export function fetchesOf({ query }: Session, profileId: string): Promise<Profil
     .orderBy('at', 'desc')
     .limit(100)
     .execute();
+}
+
+export function fetchesOfProfiles({ query, among }: Session, profileIds: readonly string[]): Promise<ProfileFetch[]> {
+  return query.selectFrom('profileFetches').selectAll().where('profileId', 'in', among(profileIds)).execute();
 }
 
 export function transfersSince({ query }: Session, time: number): Promise<ProfileFetch[]> {
@@ -148,31 +215,37 @@ export function typesOf({ types }: Profile): readonly ThreatType[] {
 }
 
 export async function rulesOf(session: Session, profile: Profile): Promise<ProfileRules> {
-  const overlay = new Overlay('', await entriesAt(session, profile.id, profile.seq));
+  const overlay = new Overlay('', await effectiveEntries(session, profile.id));
   return { types: typesOf(profile), minConfidence: profile.minConfidence, overlay };
 }
 
 /** When each of a profile's present allows was made, in Unix seconds. */
-export async function allowTimes({ query }: Session, profileId: string): Promise<Record<string, number>> {
-  const allows = query
-    .selectFrom('profileEntries')
-    .select(['domain', 'createdAt'])
-    .where('profileId', '=', profileId)
-    .where('kind', '=', 'allow');
-  const rows = await allows.where('toSeq', 'is', null).orderBy('domain').execute();
+export async function allowTimes(session: Session, profileId: string): Promise<Record<string, number>> {
+  const rows = (await effectiveEntries(session, profileId)).filter(({ kind }) => kind === 'allow');
   return Object.fromEntries(rows.map(({ domain, createdAt }) => [domain, Math.floor(createdAt / SECOND)]));
 }
 
-/** Its allows of now and of the past, as far as those are kept. */
-export function allowsOverTime(
-  { query, among }: Session,
+/** A profile's present allows of some names, and the ended allows of the profile and its ancestors that are still kept. */
+export async function allowsOverTime(
+  session: Session,
   profileId: string,
   domains: readonly string[],
 ): Promise<ProfileEntry[]> {
-  const allows = query
+  const { query, among } = session;
+  const ended = await query
     .selectFrom('profileEntries')
     .selectAll()
-    .where('profileId', '=', profileId)
-    .where('kind', '=', 'allow');
-  return allows.where('domain', 'in', among(domains)).execute();
+    .where('profileId', 'in', among((await ancestryOf(session, profileId)).map(({ id }) => id)))
+    .where('domain', 'in', among(domains))
+    .where('toSeq', 'is not', null)
+    .execute();
+  return [...ended, ...(await effectiveEntries(session, profileId))].filter(({ kind }) => kind === 'allow');
+}
+
+const parentOfProfile = prepared((query, id: string) =>
+  query.selectFrom('profiles').select('parentId').where('id', '=', id),
+);
+
+export async function parentIdOf(session: Session, id: string): Promise<string | null> {
+  return (await parentOfProfile(session, id))[0]?.parentId ?? null;
 }

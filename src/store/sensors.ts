@@ -1,3 +1,5 @@
+import type { Owners } from './holdings.js';
+import { heldBy } from './holdings.js';
 import { prepared } from './prepared.js';
 import { noteRemovals } from './restrictions.js';
 import type { Session } from './store.js';
@@ -15,12 +17,13 @@ export async function findSensor(
   return (await SENSORS_BY[by](session, value))[0];
 }
 
-export function allSensors({ query }: Session): Promise<(Sensor & { email: string | null })[]> {
-  return query
+export function allSensors(session: Session, owners?: Owners): Promise<(Sensor & { email: string | null })[]> {
+  return session.query
     .selectFrom('sensors')
     .leftJoin('accounts', 'accounts.id', 'accountId')
     .selectAll('sensors')
     .select('email')
+    .where(heldBy(session, owners))
     .orderBy('sourceId')
     .execute();
 }

@@ -1,3 +1,5 @@
+import type { Owners } from './holdings.js';
+import { heldBy } from './holdings.js';
 import type { Session } from './store.js';
 import type { Account, Invite } from './tables/access.js';
 
@@ -24,7 +26,7 @@ export function findInvite({ query }: Session, hash: string, now: number): Promi
     .executeTakeFirst();
 }
 
-/** An address's invitations that end by a time, and one more by its hash. */
+/** An address's password links that end by a time, and one more by its hash. */
 export async function deleteInvites(
   { query }: Session,
   email: string,
@@ -33,7 +35,12 @@ export async function deleteInvites(
 ): Promise<void> {
   await query
     .deleteFrom('invites')
-    .where((row) => row.or([row('email', '=', email).and('expiresAt', '<=', endingBy), row('hash', '=', hash)]))
+    .where((row) =>
+      row.or([
+        row('email', '=', email).and('expiresAt', '<=', endingBy).and('accountId', 'is', null),
+        row('hash', '=', hash),
+      ]),
+    )
     .execute();
 }
 
@@ -42,24 +49,35 @@ export async function dropEndedSignIns({ query }: Session, now: number): Promise
   await query.deleteFrom('invites').where('expiresAt', '<=', now).execute();
 }
 
-export function openInvites({ query }: Session, now: number): Promise<Invite[]> {
-  return query
+export function openInvites(session: Session, now: number, owners?: Owners): Promise<Invite[]> {
+  return session.query
     .selectFrom('invites')
     .selectAll()
+    .where(heldBy(session, owners))
     .where('expiresAt', '>', now)
     .orderBy('expiresAt', 'desc')
     .limit(1000)
     .execute();
 }
 
-/** By the start of its hash. */
-export function deleteInvite({ query }: Session, start: string): Promise<Invite | undefined> {
+export async function inviteWithId({ query }: Session, id: string): Promise<Invite | undefined> {
+  if (id.length !== INVITE_ID_LENGTH || !/^\w+$/.test(id)) return undefined;
   return query
-    .deleteFrom('invites')
-    .where('hash', '>=', start)
-    .where('hash', '<', `${start}~`)
-    .returningAll()
+    .selectFrom('invites')
+    .selectAll()
+    .where('hash', '>=', id)
+    .where('hash', '<', `${id}~`)
     .executeTakeFirst();
+}
+
+export async function deleteInvitesWith(
+  { query }: Session,
+  which: Partial<Pick<Invite, 'hash' | 'accountId' | 'email'>>,
+): Promise<void> {
+  await query
+    .deleteFrom('invites')
+    .where((row) => row.and(which))
+    .execute();
 }
 
 /** The open invitations that a person made or was sent. */

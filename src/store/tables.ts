@@ -1,5 +1,16 @@
 import type { Edition } from '../core/edition.js';
-import type { Account, Appeal, AuditEntry, Invite, Key, Restriction, SignIn, Usage } from './tables/access.js';
+import type {
+  Account,
+  Appeal,
+  AuditEntry,
+  Invite,
+  Key,
+  Member,
+  Restriction,
+  SecondFactor,
+  SignIn,
+  Usage,
+} from './tables/access.js';
 import type { Alert, Doubt, Mailing, Notice, SensorDay } from './tables/alerts.js';
 import type { Bouncer, LostListing } from './tables/bouncers.js';
 import type { ConsumerCursor, Enrichment } from './tables/consumers.js';
@@ -81,6 +92,8 @@ export interface Tables {
   unsweptAllows: { value: string };
   journal: JournalRow;
   accounts: Account;
+  members: Member;
+  secondFactors: SecondFactor;
   signIns: SignIn;
   invites: Invite;
   appeals: Appeal;
@@ -144,6 +157,8 @@ export const PRIMARY_KEYS: { [Table in keyof Tables]: (keyof Tables[Table] & str
   unsweptAllows: ['value'],
   journal: ['start'],
   accounts: ['id'],
+  members: ['accountId', 'personId'],
+  secondFactors: ['personId'],
   signIns: ['hash'],
   invites: ['hash'],
   appeals: ['id'],

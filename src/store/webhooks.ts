@@ -1,5 +1,7 @@
 import { sql } from 'kysely';
 import { LONGEST_WAIT } from '../core/webhook.js';
+import type { Owners } from './holdings.js';
+import { heldBy } from './holdings.js';
 import { noteRemovals } from './restrictions.js';
 import type { Session } from './store.js';
 import type { Account } from './tables/access.js';
@@ -10,7 +12,9 @@ const ATTEMPTS_KEPT = 50;
 
 /** With what it takes from its account. The operator's own has none. */
 export type OwnedWebhook = Webhook & {
-  [Field in 'email' | 'plan' | 'audience' | 'operator' | 'suspended' | 'cursorsFrom']: Account[Field] | null;
+  [Field in 'email' | 'plan' | 'audience' | 'operator' | 'suspended' | 'cursorsFrom' | 'providerId']:
+    | Account[Field]
+    | null;
 };
 
 function joined({ query }: Session) {
@@ -20,13 +24,11 @@ function joined({ query }: Session) {
 function owned(session: Session) {
   return joined(session)
     .selectAll('webhooks')
-    .select(['email', 'plan', 'audience', 'operator', 'suspended', 'cursorsFrom']);
+    .select(['email', 'plan', 'audience', 'operator', 'suspended', 'cursorsFrom', 'providerId']);
 }
 
-/** One account's, or everyone's. */
-export function webhooksOf(session: Session, accountId: string | undefined): Promise<OwnedWebhook[]> {
-  const all = owned(session).orderBy('webhooks.createdAt').orderBy('webhooks.id');
-  return (accountId === undefined ? all : all.where('accountId', '=', accountId)).execute();
+export function allWebhooks(session: Session, owners?: Owners): Promise<OwnedWebhook[]> {
+  return owned(session).where(heldBy(session, owners)).orderBy('webhooks.createdAt').orderBy('webhooks.id').execute();
 }
 
 export function findWebhook(session: Session, id: string): Promise<OwnedWebhook | undefined> {
@@ -74,7 +76,7 @@ export async function deleteWebhook(session: Session, id: string): Promise<void>
 }
 
 export async function deleteWebhooksOf(session: Session, accountId: string): Promise<void> {
-  for (const { id } of await webhooksOf(session, accountId)) await deleteWebhook(session, id);
+  for (const { id } of await allWebhooks(session, [accountId])) await deleteWebhook(session, id);
   await session.query.deleteFrom('webhookTests').where('owner', '=', accountId).execute();
 }
 

@@ -26,14 +26,14 @@ test.each([{ operator: true }, { new_owner: true }])(
     await outsideWorld();
     const at = await withSecret();
     const stranger = await member(at, CISO);
-    const key = await stranger.ok('POST /app/keys/create', { kind: 'live', name: '' });
+    const key = await stranger.does('keys create', {});
     const profile = await stranger.ok('POST /app/own/profiles', { name: 'mine' });
-    const sensor = await stranger.ok('POST /app/sensors/offer', { name: 'mine' });
+    const sensor = await stranger.does('sensors add', { name: 'mine' });
     await stranger.ok('POST /app/own/webhooks', { url: (await endpoint(OUTSIDE)).url, events: ['alert'] });
     expect(await at.list(profile.token)).toEqual(['open.test']);
 
     expect((await at.accept(await operate(at, 'accounts invite', { email: CISO, ...flag }))).status).toBe(200);
-    for (const secret of [key.secret, profile.token, sensor.secret]) expect(await at.list(secret)).toBe(401);
+    for (const secret of [key.key, profile.token, sensor.token]) expect(await at.list(secret)).toBe(401);
     expect([await operate(at, 'profiles list'), await operate(at, 'webhooks list')]).toEqual([[], []]);
     expect((await stranger.ok('GET /app/site')).account).toBeNull();
   },
@@ -41,9 +41,9 @@ test.each([{ operator: true }, { new_owner: true }])(
 
 test('an ordinary invitation, which resets a password, ends no key', async () => {
   const at = await withSecret();
-  const key = await (await member(at, CISO)).ok('POST /app/keys/create', { kind: 'live', name: '' });
+  const key = await (await member(at, CISO)).does('keys create', {});
   await at.accept(await operate(at, 'accounts invite', { email: CISO }));
-  expect(await at.list(key.secret)).toEqual(['open.test']);
+  expect(await at.list(key.key)).toEqual(['open.test']);
 });
 
 async function secondOperator() {
@@ -94,12 +94,12 @@ test('with keep, a departure lists what was made and ends nothing', async () => 
 
 test('an operator who deletes their own account ends what they made, and the last operator may not', async () => {
   const { at, op, profile, sensor, invitation } = await secondOperator();
-  await op.ok('POST /app/account/delete', { password: PASSWORD });
+  await op.does('me delete', { password: PASSWORD });
   expect([await at.list(profile.token), await at.list(sensor.token), (await at.accept(invitation)).status]).toEqual([
     401, 401, 400,
   ]);
   expect(await operate(at, 'webhooks list')).toMatchObject([{ enabled: false }]);
 
   const alone = await operator(await service());
-  expect((await alone.ask('POST /app/account/delete', { password: PASSWORD })).body.message).toMatch(/last operator/);
+  expect((await alone.tries('me delete', { password: PASSWORD })).body.message).toMatch(/last operator/);
 });

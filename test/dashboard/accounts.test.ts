@@ -44,7 +44,7 @@ test('a mailed link resets the password once, within an hour', async () => {
   running.pass(HOUR);
   const token = await mailed();
   expect([await accept(late), await accept(token), await accept(token)]).toEqual([400, 200, 400]);
-  expect((await ann.ask('GET /app/keys')).status).toBe(401);
+  expect((await ann.tries('keys list')).status).toBe(401);
   await ann.ok('POST /app/sign-in', { email: 'ann@example.org', password: 'another password' });
   expect(running.logged.join()).not.toContain(token);
 });
@@ -58,18 +58,18 @@ test("an operator's invitation gives nothing to whoever signed up with the addre
   expect(link).toMatch(`${url}/invite#`);
   expect((await squatter.ask('GET /app/console/progress')).status).toBe(403);
 
-  const planted = await squatter.ok('POST /app/keys/create', { kind: 'live', name: '' });
-  await squatter.ok('POST /app/account/password', { current: PASSWORD, password: PASSWORD });
+  const planted = await squatter.does('keys create', {});
+  await squatter.does('me password', { current: PASSWORD, password: PASSWORD });
 
   const boss = visitor(running);
   await boss.ok('POST /app/invite/accept', { token: link.split('#')[1], password: 'another password' });
   expect((await squatter.ask('GET /app/console/progress')).status).toBe(401);
-  await eventually(async () => (await call(`${url}/metrics`, planted.secret)).status).toBe(401);
+  await eventually(async () => (await call(`${url}/metrics`, planted.key)).status).toBe(401);
   const { key } = await cli.json('keys', 'create', '--email', 'x@example.org');
   await cli.json('keys', 'revoke', key);
   await cli.json('allow', 'shop.test');
   await boss.ok('GET /app/console/progress');
-  await boss.ok('POST /app/sensors/offer', { name: 'home' });
+  await boss.does('sensors add', { name: 'home' });
   const store = await openStore({ data: cli.data, databaseUrl: databaseFor(cli.data) });
   onTestFinished(() => store.close());
   const log = await auditBetween(store, [0, Number.MAX_SAFE_INTEGER], '', 100);
@@ -86,22 +86,22 @@ test('rotating keeps the old key for the chosen time, and deleting the account e
   const ann = await member(running);
   const status = async (key) => {
     running.pass(MINUTE);
-    return (await running.call('/v1/threats/stats', key.secret)).status;
+    return (await running.call('/v1/threats/stats', key.key)).status;
   };
-  const old = await ann.ok('POST /app/keys/create', { kind: 'live', name: 'app' });
-  const fresh = await ann.ok('POST /app/keys/rotate', { id: old.id, grace_hours: 1 });
+  const old = await ann.does('keys create', { name: 'app' });
+  const fresh = await ann.does('keys rotate', { id: old.id, grace: '1h' });
   expect([await status(old), await status(fresh)]).toEqual([200, 200]);
   running.pass(HOUR);
   await eventually(() => status(old)).toBe(401);
 
-  const sensor = await ann.ok('POST /app/sensors/offer', { name: 'home' });
+  const sensor = await ann.does('sensors add', { name: 'home' });
   await approveSensor(running.ingest, sensor.id);
   const body = JSON.stringify({ batch_id: '1', reports: [{ domain: 'weak.test', type: 'malware' }] });
-  await running.call('/v1/reports', sensor.secret, { method: 'POST', body });
+  await running.call('/v1/reports', sensor.token, { method: 'POST', body });
   const hints = () => unlistedAmong(running.store, ['weak.test']);
   expect(await hints()).toHaveLength(1);
 
-  await ann.ok('POST /app/account/delete', { password: PASSWORD });
+  await ann.does('me delete', { password: PASSWORD });
   await eventually(() => status(fresh)).toBe(401);
   expect(await hints()).toEqual([]);
   expect(await allSensors(running.store)).toEqual([]);

@@ -41,7 +41,7 @@ async function shop(settings = {}) {
   }
   const ann = await member(running);
   await running.account('ann@example.org', { verified: 1 });
-  const checkout = await ann.ok('POST /app/billing/checkout');
+  const checkout = await ann.does('billing checkout');
   return { running, stripe, send, ann, checkout };
 }
 
@@ -54,7 +54,7 @@ test('paying makes Pro and a lapse Free, whatever the order and repeats of the e
     'line_items[0][price]': 'price_1',
     'allowed_payment_method_types[0]': 'card',
   });
-  await ann.ok('POST /app/billing/refresh');
+  await ann.does('billing refresh');
   expect(await ann.plan()).toBe('free');
 
   stripe.subscriptions = [{ id: 'sub_1', status: 'active' }];
@@ -74,7 +74,7 @@ test('paying makes Pro and a lapse Free, whatever the order and repeats of the e
   await send('customer.subscription.updated', { status: 'unpaid' });
   await send('checkout.session.completed');
   expect(await ann.plan()).toBe('free');
-  expect((await ann.ok('POST /app/billing/checkout')).url).toBe('https://portal.example/1');
+  expect((await ann.does('billing checkout')).url).toBe('https://portal.example/1');
 });
 
 test('a forged or old event changes nothing, and one that meets a fault is asked for again', async () => {
@@ -103,21 +103,22 @@ test('a lapse with no event is noticed, and a plan that the operator gave is lef
 test('deleting an account cancels its subscription and its open page', async () => {
   const { stripe, ann } = await shop();
   stripe.subscriptions = [{ id: 'sub_1', status: 'active' }];
-  await ann.ok('POST /app/account/delete', { password: PASSWORD });
+  await ann.does('me delete', { password: PASSWORD });
   expect(stripe.subscriptions).toEqual([]);
   expect(stripe.pages[0].status).toBe('expired');
 });
 
 test('only the newest Checkout page can be paid, even of several opened together', async () => {
   const { stripe, ann } = await shop();
-  await Promise.all([ann.ok('POST /app/billing/checkout'), ann.ok('POST /app/billing/checkout')]);
+  await Promise.all([ann.does('billing checkout'), ann.does('billing checkout')]);
   expect(stripe.pages.map(({ status }) => status)).toEqual(['expired', 'expired', 'open']);
 });
 
 test('an address that is not confirmed gets no Checkout page', async () => {
   const { running, stripe, ann } = await shop();
+  await running.restart((await mailServer()).settings);
   await running.account('ann@example.org', { verified: 0 });
-  expect((await ann.ask('POST /app/billing/checkout')).body.message).toMatch(/Confirm your e-mail address/);
+  expect((await ann.tries('billing checkout')).body.message).toMatch(/Verify your address/);
   expect(stripe.pages).toHaveLength(1);
 });
 
@@ -130,12 +131,12 @@ test.each([
   await send('invoice.paid');
   stripe.subscriptions = [];
   stripe.customers.cus_1 = lost;
-  expect((await ann.ask('POST /app/billing/portal')).body.message).toMatch(/no longer has/);
+  expect((await ann.tries('billing portal')).body.message).toMatch(/no longer has/);
   expect(await ann.plan()).toBe('free');
-  await ann.ok('POST /app/billing/checkout');
+  await ann.does('billing checkout');
   expect(stripe.pages.at(-1).customer).toBe('cus_2');
   stripe.customers.cus_2 = lost;
-  await ann.ok('POST /app/account/delete', { password: PASSWORD });
+  await ann.does('me delete', { password: PASSWORD });
 });
 
 test('a subscriber is Pro again after a spell with the wrong key', async () => {

@@ -17,7 +17,8 @@ const LOOKS = [
   ['dark', 1280],
   ['light', 375],
 ];
-const SIGNED_IN = /^\/(?:console|alerts|summary|webhooks|profile|developers|sensors|account)/;
+const SIGNED_IN =
+  /^\/(?:console|alerts|summary|webhooks|profile|developers|sensors|account|team|audit-log|customers|security)/;
 const UNFILLED = {
   ends: { '/check': '?name=x.test', '/console/threat': '?domain=x.test', '/profile': '?id=none' },
   more: ['/webhooks?id=none'],
@@ -37,12 +38,9 @@ async function fill(cli, url) {
   await op.run('held release', { domain: 'n1.bad.test' });
   await op.run('policy set', { values: { 'lifetime-crawler': '20d' } });
   await op.run('watch add', { domain: 'bank.example' });
-  await op.ok('POST /app/sensors/offer', { name: 'Home lab' });
+  await op.does('sensors add', { name: 'Home lab' });
   for (const kind of ['live', 'test', 'list'])
-    await call(
-      `${url}/v1/threats/stats`,
-      (await op.ok('POST /app/keys/create', { kind, name: `A ${kind} one` })).secret,
-    );
+    await call(`${url}/v1/threats/stats`, (await op.does('keys create', { [kind]: true, name: `A ${kind} one` })).key);
   const profiles = [];
   for (const name of ['Head office', 'Clinic', 'School']) {
     const { id } = await op.run('profiles add', { name });

@@ -9,9 +9,9 @@ describe.skipIf(lacksProgram('chromium'))('in the browser', () => {
   test('an operator suspends someone, sees what they had made, and rotates their sensor', async () => {
     const at = await service();
     const ann = await member(at);
-    await ann.ok('POST /app/keys/create', { kind: 'live', name: '' });
+    await ann.does('keys create', {});
     await ann.ok('POST /app/own/profiles', { name: 'Clinic' });
-    await ann.ok('POST /app/sensors/offer', { name: 'Front desk' });
+    await ann.does('sensors add', { name: 'Front desk' });
     const page = await signedIn(await browser(), await operator(at), `${at.url()}/console/accounts`);
     await press(page, 'Suspend ann@example.org');
     await picture(page, 'suspend');

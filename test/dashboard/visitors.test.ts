@@ -14,7 +14,7 @@ import { service } from '../support/service.js';
 import { names } from '../support/temp.js';
 import { eventually } from '../support/world.js';
 
-const KEY = { kind: 'live', name: '' };
+const KEY = {};
 const from = (address) => ({ 'x-forwarded-for': address });
 const rows = ({ store }, table) => store.query.selectFrom(table).selectAll().execute();
 
@@ -37,8 +37,8 @@ test('an account makes no keys or sensors until it opens its own link, within a 
   const bob = await member(running, 'bob@example.org');
   const bobs = await token('verify');
   const verify = async (who, token) => (await who.ask('POST /app/account/verify', { token })).status;
-  expect((await ann.ask('POST /app/keys/create', KEY)).body.message).toMatch(/Verify your address/);
-  expect((await ann.ask('POST /app/sensors/offer', { name: 'home' })).status).toBe(403);
+  expect((await ann.tries('keys create', KEY)).body.message).toMatch(/Verify your address/);
+  expect((await ann.tries('sensors add', { name: 'home' })).status).toBe(403);
   expect([await verify(ann, bobs), await verify(ann, '-'), await verify(visitor(running), late)]).toEqual([
     400, 400, 401,
   ]);
@@ -48,11 +48,11 @@ test('an account makes no keys or sensors until it opens its own link, within a 
   const fresh = await token('verify');
   const prolonged = late.replace(/^\d+/, running.clock() + HOUR);
   expect([await verify(ann, late), await verify(ann, prolonged), await verify(ann, fresh)]).toEqual([400, 400, 200]);
-  await ann.ok('POST /app/keys/create', KEY);
+  await ann.does('keys create', KEY);
   expect(running.logged.join()).not.toContain(fresh);
 
   await running.restart({ smtpUrl: undefined });
-  await bob.ok('POST /app/keys/create', KEY);
+  await bob.does('keys create', KEY);
 });
 
 test("a squatter can neither use up nor cancel the true owner's password links", async () => {
@@ -69,35 +69,35 @@ test("a squatter can neither use up nor cancel the true owner's password links",
 
   expect((await forgot('10.0.0.2')).status).toBe(200);
   const link = await token('invite');
-  await squatter.ok('POST /app/account/password', { current: PASSWORD, password: PASSWORD });
+  await squatter.does('me password', { current: PASSWORD, password: PASSWORD });
   const owner = visitor(running);
   await owner.ok('POST /app/invite/accept', { token: link, password: 'another password' });
-  await owner.ok('POST /app/keys/create', KEY);
-  expect((await squatter.ask('GET /app/keys')).status).toBe(401);
+  await owner.does('keys create', KEY);
+  expect((await squatter.tries('keys list')).status).toBe(401);
 });
 
 test('a change to a key or a sensor is not made unless its entry in the log is', async () => {
   const running = await service();
   const ann = await member(running);
-  const key = await ann.ok('POST /app/keys/create', KEY);
-  const sensor = await ann.ok('POST /app/sensors/offer', { name: 'home' });
+  const key = await ann.does('keys create', KEY);
+  const sensor = await ann.does('sensors add', { name: 'home' });
   const changes = [
-    ['keys/create', KEY],
-    ['keys/rename', { id: key.id, name: 'new' }],
-    ['keys/rotate', { id: key.id, grace_hours: 1 }],
-    ['keys/revoke', { id: key.id }],
-    ['sensors/offer', { name: 'other' }],
-    ['sensors/rotate', { id: sensor.id }],
-    ['sensors/revoke', { id: sensor.id }],
+    ['keys create', KEY],
+    ['keys rename', { id: key.id, name: 'new' }],
+    ['keys rotate', { id: key.id, grace: '1h' }],
+    ['keys revoke', { id: key.id }],
+    ['sensors add', { name: 'other' }],
+    ['sensors rotate', { id: sensor.id }],
+    ['sensors revoke', { id: sensor.id }],
   ];
   const stored = () => Promise.all(['keys', 'sensors', 'sources'].map((table) => rows(running, table)));
   const rename = (old, name) => running.write(({ query }) => query.schema.alterTable(old).renameTo(name).execute());
   const [before, logged] = [await stored(), (await rows(running, 'audit')).length];
   await rename('audit', 'gone');
-  for (const [path, input] of changes) expect((await ann.ask(`POST /app/${path}`, input)).status, path).toBe(500);
+  for (const [path, input] of changes) expect((await ann.tries(path, input)).status, path).toBe(500);
   expect(await stored()).toEqual(before);
   await rename('gone', 'audit');
-  for (const [path, input] of changes) await ann.ok(`POST /app/${path}`, input);
+  for (const [path, input] of changes) await ann.does(path, input);
   expect(await rows(running, 'audit')).toHaveLength(logged + changes.length);
 });
 

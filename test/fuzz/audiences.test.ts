@@ -133,10 +133,14 @@ const PROBES = {
 const PLAYED = ['GET /v1/threats/feed', 'POST /v1/reports', 'POST /v1/webhooks'];
 /** These raise alerts at a pace of their own, so test/resolver/accounts.test.ts holds them to their audience. */
 const RESOLVED = ['GET /dns-query/:id', 'POST /dns-query/:id'];
+/** This counts alerts, and test/access/providers.test.ts holds the counts to each customer's audience. */
+const COUNTED = ['GET /v1/customers'];
 /** These read no threats and no evidence. */
 const UNRELATED = [
   /^GET \/(?:healthz|readyz|docs|openapi\.json|assets\/.*)$/,
-  /^(?:GET|POST) \/app\/(?:sign-|forgot|invite\/|account\/|keys|sensors|billing\/)/,
+  /^(?:GET|POST) \/app\/(?:sign-|forgot|invite\/|account\/)/,
+  /^\w+ \/v1\/(?:me|keys|sensors|members|member-invitations|invitations|settings|audit-log|usage|deletion|billing)\b/,
+  /^(?:POST|DELETE) \/v1\/customers/,
   /^GET \/taxii2\/(?:root\/(?:collections\/(?::collection\/)?)?)?$|^(?:POST|DELETE) \/taxii2\//,
   /^POST \/stripe\/webhook$/,
   // An agent is told only how many alerts it sent.
@@ -150,13 +154,13 @@ const UNRELATED = [
 ];
 
 test('every route is probed for internal data, is for operators alone, or reads no threats', () => {
-  // The dashboard's /app/own runs the same operations as /v1.
+  // /v1/account and the dashboard's /app/own run the same operations as /v1.
   const names = ROUTES.filter(({ access, path }) => access !== 'admin' && !path.startsWith('/app/admin/')).map(
-    ({ method, path }) => `${method} ${path.replace('/app/own/', '/v1/')}`,
+    ({ method, path }) => `${method} ${path.replace(/^\/(?:app\/own|v1\/account)\//, '/v1/')}`,
   );
   const unaccounted = names.filter(
     (name) =>
-      !(name in PROBES || [...PLAYED, ...RESOLVED].includes(name) || ENDPOINTS[name]?.who === 'operator') &&
+      !(name in PROBES || [...PLAYED, ...RESOLVED, ...COUNTED].includes(name) || ENDPOINTS[name]?.who === 'operator') &&
       !PAGES.some((page) => name === `GET ${page}`) &&
       !UNRELATED.some((pattern) => pattern.test(name)),
   );

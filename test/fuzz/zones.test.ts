@@ -40,8 +40,12 @@ const step = fc.oneof(
   },
   { weight: 1, arbitrary: fc.record({ withdraw: source }) },
   {
-    weight: 3,
-    arbitrary: fc.record({ operation: fc.constantFrom('allow', 'block', 'allow --remove', 'block --remove'), name }),
+    weight: 6,
+    arbitrary: fc.record({
+      operation: fc.constantFrom('allow', 'block', 'allow --remove', 'block --remove'),
+      name,
+      ofParent: fc.boolean(),
+    }),
   },
 );
 
@@ -55,7 +59,10 @@ function blocks(zone, asked) {
 const READERS = {
   adblock(text, asked) {
     const has = (before, after) => lineageOf(asked).some((name) => text.includes(`\n${before}${name}^${after}\n`));
-    return has('||', '$important') || (has('||', '') && !has('@@||', ''));
+    const isImportant = [...text.matchAll(/^\|\|(\S+)\^\$important(?:,denyallow=(\S+))?$/gm)].some(
+      ([, own, except = '']) => isWithin(asked, own) && !except.split('|').some((allowed) => isWithin(asked, allowed)),
+    );
+    return isImportant || (has('||', '') && !has('@@||', ''));
   },
   dnsmasq: (text, asked) => nearestLine(text, asked, (name) => `server=/${name}/`) === '',
   unbound: (text, asked) => nearestLine(text, asked, (name) => `local-zone: "${name}." `) === 'always_nxdomain',
@@ -71,11 +78,8 @@ function nearestLine(text, asked, startOf) {
 async function play(steps) {
   const at = await service();
   const run = (operation, input) => operate(at, `profiles ${operation}`, input);
-  const {
-    id,
-    zone: zoneName,
-    token,
-  } = await run('add', { name: 'p', email: 'ann@example.org', type: ['malware'], min_confidence: 0.7 });
+  const parent = await run('add', { name: 'parent', email: 'ann@example.org', type: ['malware'], min_confidence: 0.7 });
+  const { id, zone: zoneName, token } = await run('add', { name: 'p', email: 'ann@example.org', parent: parent.id });
   const node = async () => {
     const publisher = await publisherOn(at.store, at.clock);
     at.nodes.add(publisher);
@@ -95,10 +99,11 @@ async function play(steps) {
   });
   const sensor = await operate(at, 'sensors add', { name: 'site', email: 'ann@example.org', profile: id });
   const [client, copy] = [new Client({ server: at.url(), key: sensor.token }), new ListCopy(at.clock)];
-  const entries = new Map();
+  const [ownEntries, parentsEntries] = [new Map(), new Map()];
   const editions = [await whole(zones)];
 
-  for (const { source, name, type, confidence, withdraw, operation } of steps) {
+  for (const { source, name, type, confidence, withdraw, operation, ofParent } of steps) {
+    const entries = ofParent ? parentsEntries : ownEntries;
     if (source)
       await at.add(`domain,confidence\n${name},${confidence}`, {
         source,
@@ -106,7 +111,7 @@ async function play(steps) {
         audience: source === 'secret' ? 'internal' : undefined,
       });
     else if (operation)
-      await run(operation, { id, domain: name }).then(
+      await run(operation, { id: ofParent ? parent.id : id, domain: name }).then(
         ({ entry }) => (entry ? entries.set(name, entry.kind) : entries.delete(name)),
         (error) => expect(error.message).toMatch(/This profile/),
       );
@@ -132,9 +137,10 @@ async function play(steps) {
     expect(inFile.sort()).toEqual(now.names);
 
     const threats = (await at.threats('public')).filter(({ status }) => status === 'active');
+    const inherited = [...parentsEntries].filter(([domain]) => !lineageOf(domain).some((own) => ownEntries.has(own)));
     const overlay = new Overlay(
       '',
-      [...entries].map(([domain, kind]) => ({ domain, kind })),
+      [...ownEntries, ...inherited].map(([domain, kind]) => ({ domain, kind })),
     );
     const decided = (asked) =>
       decide({ types: ['malware'], minConfidence: 0.7, overlay }, asked, (own) =>
@@ -162,7 +168,10 @@ async function play(steps) {
     }
     const asked = name ?? 'a.test';
     const { profiles } = await owner.ok('GET /app/check', { name: asked });
-    const pages = [(await run('explain', { id, domain: asked })).blocked, profiles[0]?.blocked ?? false];
+    const pages = [
+      (await run('explain', { id, domain: asked })).blocked,
+      profiles.find((own) => own.id === id)?.blocked ?? false,
+    ];
     expect(pages).toEqual(Array(2).fill(decided(asked).outcome === 'blocked'));
     // The check page answers only so many questions a minute.
     at.pass(MINUTE);
@@ -172,7 +181,7 @@ async function play(steps) {
 }
 
 test(
-  'lists, zones and their differences, a sensor and both pages that explain a block all agree with decide, on every node',
+  'lists, zones and their differences, a sensor and both pages that explain a block all agree with decide, for a profile with a parent, on every node',
   PATIENT,
   () => fuzz(4, fc.asyncProperty(fc.array(step, { minLength: 30, maxLength: 30 }), play), { endOnFailure: true }),
 );

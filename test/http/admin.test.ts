@@ -3,13 +3,13 @@ import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
 import { Client } from '../../src/client/index.js';
 import { OPERATION_SCHEMAS } from '../../src/contract/admin/index.js';
-import { OPERATION_ROUTES, requestFor } from '../../src/contract/admin/routes.js';
+import { ADMIN_ROUTES, requestFor } from '../../src/contract/admin/routes.js';
 import { handlerOf } from '../../src/operations/admin/perform.js';
 import { reefbell } from '../support/command.js';
 import { service } from '../support/service.js';
 import { web } from '../support/web.js';
 
-const NAMES = Object.keys(OPERATION_ROUTES);
+const NAMES = Object.keys(ADMIN_ROUTES);
 const ajv = new Ajv({ strict: false, validateFormats: false });
 
 async function operated() {
@@ -39,7 +39,7 @@ test('every operation has a handler, a documented route, a command and a place i
   const helps = new Map();
   for (const name of NAMES) {
     expect(await handlerOf(name)).toBeTypeOf('function');
-    const [method, path] = OPERATION_ROUTES[name].split(' ');
+    const [method, path] = ADMIN_ROUTES[name].split(' ');
     expect(paths[`/v1/admin${path.replace(/:(\w+)/g, '{$1}')}`]?.[method.toLowerCase()], name).toBeDefined();
     const [group, word = `Usage: reefbell ${group}`] = (asFlags[name] ?? name).split(' ');
     if (!helps.has(group)) helps.set(group, (await cli.run([group, '--help'])).stdout);

@@ -8,6 +8,7 @@ export const PASSWORD = 'correct horse battery';
 export function visitor(service) {
   const self = {
     cookie: '',
+    accountId: '',
     async ask(name, input = {}, headers = {}) {
       const [method, path] = name.split(' ');
       const query = method === 'POST' ? '' : `?${new URLSearchParams(input)}`;
@@ -26,12 +27,12 @@ export function visitor(service) {
       return body;
     },
     /** Asks for one of the operator's operations, as the console does. */
-    async attempt(name, input = {}, file = undefined) {
+    async attempt(name, input = {}, file = undefined, base = '/app/admin') {
       const { method, path, query = {}, body } = requestFor(name, input);
       const fields = Object.entries(query).flatMap(([field, values]) =>
         [values ?? []].flat().map((one) => [field, one]),
       );
-      return call(`${service.url()}/app/admin${path}?${new URLSearchParams(fields)}`, undefined, {
+      const answer = await call(`${service.url()}${base}${path}?${new URLSearchParams(fields)}`, undefined, {
         method,
         body: file ?? JSON.stringify(body),
         headers: {
@@ -39,8 +40,18 @@ export function visitor(service) {
           'x-reefbell-dashboard': '1',
           cookie: self.cookie,
           ...(body && { 'content-type': 'application/json' }),
+          'x-reefbell-account': self.accountId,
         },
       });
+      self.cookie = answer.headers['set-cookie']?.split(';')[0] ?? self.cookie;
+      return answer;
+    },
+    /** Asks for one of the operations of an account's people, as the dashboard does. */
+    tries: (name, input = {}) => self.attempt(name, input, undefined, '/app/own'),
+    async does(name, input = {}) {
+      const { status, body } = await self.tries(name, input);
+      if (status !== 200) throw new Error(`${name}: ${status} ${body.message}`);
+      return body;
     },
     /** The output of an operation that must work. */
     async run(name, input = {}, file = undefined) {

@@ -1,6 +1,6 @@
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
-import { closeAccount } from '../../src/access/departures.js';
+import { closeAccount } from '../../src/access/closing.js';
 import { OPERATION_SCHEMAS } from '../../src/contract/admin/index.js';
 import { COMMAND_LINE } from '../../src/core/principal.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../../src/core/time.js';
@@ -399,6 +399,7 @@ test('an account reaches only its own, within its limits, and they go when it do
   const attempts = () => at.store.query.selectFrom('webhookAttempts').selectAll().execute();
   expect(await attempts()).toHaveLength(50 + 5);
 
-  await closeAccount(at.store, await at.account(ANN, {}));
+  const ann = await at.account(ANN, {});
+  await at.write((session) => closeAccount(session, ann, at.clock()));
   expect([await at.run('webhooks list'), await attempts()]).toMatchObject([[{ id: operators.id }], []]);
 });

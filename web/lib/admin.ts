@@ -35,13 +35,18 @@ function operationsAt(base: string): Operations {
 }
 
 export const ADMIN: Operations = operationsAt('/app/admin');
-/** The few that any account may run, on what is its own. */
+/** The operations of an account's people, within their roles. */
 export const OWN: Operations = operationsAt('/app/own');
 export const { operate, useOperation } = ADMIN;
 
 /** For a page that shows an account its own things, and an operator everyone's. */
-export function operationsOf({ operator }: AccountRecord): Operations {
-  return operator ? ADMIN : OWN;
+export function operationsOf(account: AccountRecord): Operations {
+  return isAdmin(account) ? ADMIN : OWN;
+}
+
+/** An owner of an operator's account, who manages everything. */
+export function isAdmin({ operator, role }: AccountRecord): boolean {
+  return operator && role === 'owner';
 }
 
 /** The fields that were filled in, or that differ from what was there. The server checks their values. */

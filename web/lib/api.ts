@@ -1,7 +1,8 @@
 import { ApiError, ConnectionError } from '../../src/client/errors.js';
 import { type Request, Transport } from '../../src/client/transport.js';
 import type { EndpointName, InputOf, OutputOf } from '../../src/contract/dashboard/endpoints.js';
-import { DASHBOARD_HEADER } from '../../src/contract/dashboard/pages.js';
+import { ACCOUNT_HEADER, DASHBOARD_HEADER } from '../../src/contract/dashboard/pages.js';
+import { openAccountId } from './open-account.js';
 import { BASE } from './router.js';
 import { forPage } from './wording.js';
 
@@ -15,7 +16,7 @@ export const CHANGED = 'reefbell-changed';
 export const CHANGING = 'reefbell-changing';
 
 export function send<Answer>(path: string, request: Request): Promise<Answer> {
-  return transport.json(path, { ...request, headers: { [DASHBOARD_HEADER]: '1' } });
+  return transport.json(path, { ...request, headers: { [DASHBOARD_HEADER]: '1', [ACCOUNT_HEADER]: openAccountId() } });
 }
 
 export function ask<Name extends EndpointName>(name: Name, input: InputOf<Name>): Promise<OutputOf<Name>> {

@@ -1,4 +1,4 @@
-import type { AccountRecord, Site } from '../../src/contract/dashboard/records.js';
+import type { AccountRecord, PersonRecord, Site } from '../../src/contract/dashboard/records.js';
 import { BASE, type Place } from './router.js';
 
 export interface PageProps extends Place {
@@ -6,7 +6,12 @@ export interface PageProps extends Place {
 }
 
 /** For the pages that need a sign-in. */
-export interface AccountPageProps extends PageProps {
+export interface PersonPageProps extends PageProps {
+  person: PersonRecord;
+}
+
+/** For the pages that also need a role in an account. */
+export interface AccountPageProps extends PersonPageProps {
   account: AccountRecord;
 }
 

@@ -1,15 +1,10 @@
 import type { AccountRecord, SensorRecord } from '../../src/contract/dashboard/records.js';
-import { ADMIN } from './admin.js';
-import { ask } from './api.js';
-import { type Loaded, usePolled } from './load.js';
+import { operationsOf } from './admin.js';
+import type { Loaded } from './load.js';
 
-/** The sensors whose alerts an account may read: its own, or for an operator everyone's. */
-export function useSites({ operator }: AccountRecord): Loaded<SensorRecord[]> {
-  return usePolled<SensorRecord[]>(
-    `sites ${operator}`,
-    () => (operator ? ADMIN.read('sensors list', {}) : ask('GET /app/sensors', {})),
-    30_000,
-  );
+/** The sensors whose alerts an account may read: its own and its customers', or for an operator everyone's. */
+export function useSites(account: AccountRecord): Loaded<SensorRecord[]> {
+  return operationsOf(account).useOperation('sensors list', {}, 30_000);
 }
 
 /** For a select. Two accounts may give their sites one name. */

@@ -1,16 +1,16 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { ask, change, describeError } from '../lib/api.js';
-import { useLoad } from '../lib/load.js';
-import type { AccountPageProps, PageProps } from '../lib/page.js';
+import type { PageProps, PersonPageProps } from '../lib/page.js';
 import { href } from '../lib/router.js';
-import { Card, Heading, type Parent, Problem, When } from '../parts/basics.js';
+import { Card, Heading, type Parent, Problem } from '../parts/basics.js';
+import { CodeField } from '../parts/confirm-fields.js';
 import { Field, Form, NewPassword } from '../parts/form.js';
 import { Unverified } from '../parts/unverified.js';
 
-type Credentials = Record<'email' | 'password', string>;
+export type Credentials = Record<'email' | 'password', string>;
 
-function AuthCard({ title, words, children }: Parent & { title: string; words?: string }): VNode {
+export function AuthCard({ title, words, children }: Parent & { title: string; words?: string }): VNode {
   return (
     <div class="narrow auth">
       <Heading title={title}>{words}</Heading>
@@ -19,7 +19,7 @@ function AuthCard({ title, words, children }: Parent & { title: string; words?: 
   );
 }
 
-function Email({ value }: { value?: string }): VNode {
+export function Email({ value }: { value?: string }): VNode {
   return (
     <Field
       label="E-mail address"
@@ -33,16 +33,19 @@ function Email({ value }: { value?: string }): VNode {
 }
 
 /** A new document, which also takes a one-time link out of the history. */
-function enter({ operator }: { operator?: boolean }): void {
+export function enter({ operator }: { operator?: boolean }): void {
   const wantsProfile = new URLSearchParams(location.search).get('for') === 'profile';
   location.replace(href(wantsProfile ? '/profiles' : operator ? '/console' : '/developers'));
 }
 
 /** It stands in for any page that needs a sign-in, which then appears in its place. */
 export function SignIn({ site, path }: PageProps): VNode {
+  const [needsCode, setNeedsCode] = useState(false);
+
   async function submit(values: Credentials): Promise<void> {
-    if (path === '/sign-in') enter(await ask('POST /app/sign-in', values));
-    else await change('POST /app/sign-in', values);
+    const entered = await (path === '/sign-in' ? ask : change)('POST /app/sign-in', values);
+    if (entered.needs_code) setNeedsCode(true);
+    else if (path === '/sign-in') enter(entered);
   }
   return (
     <AuthCard
@@ -50,14 +53,17 @@ export function SignIn({ site, path }: PageProps): VNode {
       words={
         path === '/verify'
           ? 'Sign in to finish verifying your address.'
-          : site.private
-            ? 'This service is private.'
-            : undefined
+          : path === '/invite'
+            ? 'Sign in to accept the invitation.'
+            : site.private
+              ? 'This service is private.'
+              : undefined
       }
     >
       <Form submit="Sign in" onSubmit={submit} beside={<a href={href('/forgot')}>Forgot your password?</a>}>
         <Email />
         <Field label="Password" name="password" type="password" autocomplete="current-password" />
+        {needsCode && <CodeField />}
       </Form>
     </AuthCard>
   );
@@ -105,37 +111,17 @@ export function Forgot({ site }: PageProps): VNode {
   );
 }
 
-export function Invite({ hash }: PageProps): VNode {
-  const token = hash || '-';
-  const loaded = useLoad('POST /app/invite/read', { token });
-  return (
-    <AuthCard title={loaded.data?.operator ? "Make the operator's account" : 'Set your password'}>
-      <When loaded={loaded}>
-        {({ email }) => (
-          <Form
-            submit="Save and sign in"
-            onSubmit={async (values: Credentials) => enter(await ask('POST /app/invite/accept', { token, ...values }))}
-          >
-            <Email value={email ?? undefined} />
-            <NewPassword />
-          </Form>
-        )}
-      </When>
-    </AuthCard>
-  );
-}
-
-export function Verify({ hash, account }: AccountPageProps): VNode {
+export function Verify({ hash, site, person }: PersonPageProps): VNode {
   const [error, setError] = useState<string>();
   useEffect(() => {
-    if (account.verified) return;
+    if (person.verified) return;
     change('POST /app/account/verify', { token: hash || '-' }).catch((failure) => setError(describeError(failure)));
-  }, [hash, account.verified]);
-  if (account.verified)
+  }, [hash, person.verified]);
+  if (person.verified)
     return (
       <AuthCard title="Your address is verified">
         <p>
-          {account.email} can now <a href={href('/developers')}>make a key</a>.
+          {person.email} can now <a href={href('/developers')}>make a key</a>.
         </p>
       </AuthCard>
     );
@@ -143,7 +129,7 @@ export function Verify({ hash, account }: AccountPageProps): VNode {
     <div class="narrow">
       <Heading title="Your mailed link" />
       {error ? <Problem>{error}</Problem> : <p class="empty loading">Checking…</p>}
-      {error && <Unverified email={account.email} />}
+      {error && <Unverified site={site} />}
     </div>
   );
 }

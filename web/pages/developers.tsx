@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { AccountRecord, DayUsage, Issued, KeyRecord } from '../../src/contract/dashboard/records.js';
-import { change } from '../lib/api.js';
+import type { AccountRecord } from '../../src/contract/dashboard/records.js';
+import type { RowOf } from '../lib/admin.js';
+import { OWN } from '../lib/admin.js';
 import { capital, count, isLimit } from '../lib/format.js';
-import { useLoad } from '../lib/load.js';
 import { type AccountPageProps, serviceUrl } from '../lib/page.js';
 import { href } from '../lib/router.js';
 import { Badge, Card, Heading, Time, When } from '../parts/basics.js';
@@ -15,40 +15,55 @@ import { Table } from '../parts/table.js';
 import { TryIt } from '../parts/try-it.js';
 import { mustVerify, Unverified } from '../parts/unverified.js';
 
+type KeyRecord = RowOf<'keys list'>;
+
 type Kind = KeyRecord['kind'];
 
-const NOUNS: Record<Kind, string> = { live: 'live key', test: 'test key', list: 'list token', admin: 'admin key' };
+const NOUNS: Record<Kind, string> = {
+  live: 'live key',
+  test: 'test key',
+  list: 'list token',
+  admin: 'admin key',
+  manage: 'manage key',
+};
 const KINDS = {
   live: 'Live key: real threats',
   test: 'Test key: made-up threats',
   list: 'List token: one sinkhole',
+  manage: 'Manage key: acts as you',
 };
 
 export function Developers({ site, account }: AccountPageProps): VNode {
-  const loaded = useLoad('GET /app/keys', {}, 5000);
+  const loaded = OWN.useOperation('keys list', { email: account.email }, 5000);
+  const isOwner = account.role === 'owner';
   const [secret, setSecret] = useState('');
   const url = serviceUrl(site);
-  const unverified = mustVerify({ site, account });
+  const unverified = mustVerify(site);
 
-  function reveal(kind: Kind, issued: Issued): unknown {
-    setSecret(issued.secret);
+  function reveal(kind: Kind, key: string): unknown {
+    if (kind !== 'manage') setSecret(key);
     const line =
       kind === 'list'
-        ? `curl "${url}/blocklist.txt?token=${issued.secret}"`
-        : `curl -H "Authorization: Bearer ${issued.secret}" ${url}/v1/threats/recent`;
-    return showSecret(`Your new ${NOUNS[kind]}`, issued.secret, { words: 'Try it:', line });
+        ? `curl "${url}/blocklist.txt?token=${key}"`
+        : `curl -H "Authorization: Bearer ${key}" ${url}/v1/${kind === 'manage' ? 'account/profiles' : 'threats/recent'}`;
+    return showSecret(`Your new ${NOUNS[kind]}`, key, { words: 'Try it:', line });
   }
-  async function create(values: Record<'kind' | 'name', string>): Promise<void> {
-    const kind = values.kind as keyof typeof KINDS;
-    reveal(kind, await change('POST /app/keys/create', { kind, name: values.name }));
+
+  async function create({ kind, name }: Record<'kind' | 'name', string>): Promise<void> {
+    const made = await OWN.operate('keys create', {
+      name: name.trim() || undefined,
+      ...(kind !== 'live' && { [kind]: true }),
+    });
+    reveal(made.kind, made.key);
   }
 
   return (
     <>
       <Heading title="Developers" aside={<a href="docs">API reference</a>}>
-        Live keys read real threats on your plan. Test keys open every endpoint, on made-up threats.
+        Live keys read real threats on your plan. Test keys open every endpoint, on made-up threats. A manage key does
+        all that you can do in this dashboard.
       </Heading>
-      {unverified && <Unverified email={account.email} />}
+      {unverified && <Unverified site={site} />}
       <p>
         To block threats on your network you need no key. <a href={href('/profiles')}>Set up your resolver</a>
       </p>
@@ -56,39 +71,37 @@ export function Developers({ site, account }: AccountPageProps): VNode {
         {!unverified && (
           <Form inline submit="Create key" onSubmit={create}>
             <Field label="Name" name="name" required={false} placeholder="What it is for" maxLength={200} />
-            <Select label="Kind" name="kind" options={KINDS} />
+            <Select label="Kind" name="kind" options={isOwner ? KINDS : { manage: KINDS.manage }} />
           </Form>
         )}
-        <When loaded={loaded}>{({ keys }) => <Keys keys={keys} reveal={reveal} />}</When>
+        <When loaded={loaded}>{(keys) => <Keys keys={keys.toReversed()} reveal={reveal} />}</When>
       </Card>
       <TryIt url={url} secret={secret} onSecret={setSecret} />
       <Follow url={url} />
-      {loaded.data && <Usage usage={loaded.data.usage} account={account} />}
+      {isOwner && <Usage account={account} />}
     </>
   );
 }
 
-function Keys({ keys, reveal }: { keys: KeyRecord[]; reveal(kind: Kind, issued: Issued): unknown }): VNode {
+function Keys({ keys, reveal }: { keys: KeyRecord[]; reveal(kind: Kind, key: string): unknown }): VNode {
   const actions = ({ id, name, hint, kind }: KeyRecord): VNode => (
     <>
       <Ask<'name'>
         verb="Rename"
         subject={name || hint}
-        onSubmit={(values) => change('POST /app/keys/rename', { id, ...values })}
+        onSubmit={(values) => OWN.operate('keys rename', { id, ...values })}
       >
         <Field label="Name" name="name" defaultValue={name} required={false} maxLength={200} />
       </Ask>
       <Ask<'grace'>
         verb="Rotate"
         subject={name || hint}
-        onSubmit={async ({ grace }) =>
-          reveal(kind, await change('POST /app/keys/rotate', { id, grace_hours: Number.parseInt(grace, 10) }))
-        }
+        onSubmit={async ({ grace }) => reveal(kind, (await OWN.operate('keys rotate', { id, grace })).key)}
       >
         <p>You get a new secret in its place.</p>
         <GraceSelect label="The old one stops" />
       </Ask>
-      <Ask verb="Revoke" subject={name || hint} danger onSubmit={() => change('POST /app/keys/revoke', { id })}>
+      <Ask verb="Revoke" subject={name || hint} danger onSubmit={() => OWN.operate('keys revoke', { id })}>
         <p>It stops within 2 seconds, and so do its streams. This is final.</p>
       </Ask>
     </>
@@ -125,7 +138,9 @@ function limitsOf({ per_day, per_minute }: AccountRecord): string {
   return limits.length > 0 ? `You may make ${limits.join(' and ')}.` : 'You have no limits.';
 }
 
-function Usage({ usage, account }: { usage: DayUsage[]; account: AccountRecord }): VNode {
+function Usage({ account }: { account: AccountRecord }): VNode | null {
+  const { data: usage } = OWN.useOperation('accounts usage', {}, 5000);
+  if (!usage) return null;
   const day = new Intl.DateTimeFormat('en', { month: 'short', day: 'numeric', timeZone: 'UTC' });
   const bars = usage.map(({ start, ...values }) => ({ label: day.format(new Date(start)), values }));
   return (

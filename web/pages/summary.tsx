@@ -33,9 +33,10 @@ function total(counts: Record<string, number>): number {
 export function Summary(props: AccountPageProps): VNode {
   const { account, query } = props;
   const { month, sensor } = query;
-  const email = account.operator ? query.email : account.email;
   const all = useSites(account).data ?? [];
   const owners = all.flatMap((site) => site.email ?? []).sort();
+  const hasSeveral = account.operator || owners.some((owner) => owner !== account.email);
+  const email = hasSeveral ? query.email : account.email;
   const sites = all.filter((site) => !email || site.email === email);
   const loaded = operationsOf(account).useOperation(
     'alerts summary',
@@ -59,7 +60,7 @@ export function Summary(props: AccountPageProps): VNode {
       </Heading>
       <search class="inline even unprinted">
         <Filter label="Month" name="month" options={monthOptions()} place={props} />
-        {account.operator && (
+        {hasSeveral && (
           <Filter
             label="Account"
             name="email"

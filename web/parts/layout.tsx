@@ -3,7 +3,9 @@ import { useEffect } from 'preact/hooks';
 import type { Site } from '../../src/contract/dashboard/records.js';
 import { ask } from '../lib/api.js';
 import { ignoreRepeatedPresses } from '../lib/presses.js';
+import { mayHaveCustomers, mayOpen } from '../lib/roles.js';
 import { href } from '../lib/router.js';
+import { AccountSwitch } from './account-switch.js';
 import type { Parent } from './basics.js';
 import { Dialogs } from './dialog.js';
 import { Progress } from './progress.js';
@@ -29,12 +31,24 @@ const CONSOLE = {
 
 const ALERTS = { '/alerts': 'Alerts', '/summary': 'Monthly summary', '/webhooks': 'Webhooks' };
 
-function Links({ links, current }: { links: Record<string, ComponentChildren>; current: string }): VNode[] {
-  return Object.entries(links).map(([path, words]) => (
-    <a key={path} href={href(path)} aria-current={path === current ? 'page' : undefined}>
-      {words}
-    </a>
-  ));
+const ACCOUNT = { '/account': 'Plan', '/team': 'People', '/audit-log': 'Audit log', '/security': 'Your sign-in' };
+
+function Links({
+  links,
+  current,
+  account,
+}: {
+  links: Record<string, ComponentChildren>;
+  current: string;
+  account: Site['account'] | undefined;
+}): VNode[] {
+  return Object.entries(links)
+    .filter(([path]) => !account || mayOpen(account, path))
+    .map(([path, words]) => (
+      <a key={path} href={href(path)} aria-current={path === current ? 'page' : undefined}>
+        {words}
+      </a>
+    ));
 }
 
 /** A new document, so that no secret stays in memory. */
@@ -52,9 +66,11 @@ export function Layout({ site, path, children }: Parent & { site: Site | undefin
   }, [path, account?.email]);
   const inConsole = Boolean(account?.operator) && path.startsWith('/console');
   const inAlerts = Boolean(account) && path in ALERTS;
+  const inAccount = Boolean(account) && path in ACCOUNT;
+  const person = site?.person;
   // A blocked user has no account, and may be on a port that serves no other page.
   const isBare = path === '/blocked' && !account;
-  const section = inAlerts ? '/alerts' : path.replace(/^\/(?:profile|activity)$/, '/profiles');
+  const section = inAlerts ? '/alerts' : inAccount ? '/account' : path.replace(/^\/(?:profile|activity)$/, '/profiles');
   const links = {
     ...(account?.operator && { '/console': 'Console' }),
     '/check': 'Why blocked?',
@@ -66,12 +82,13 @@ export function Layout({ site, path, children }: Parent & { site: Site | undefin
               <UrgentCount key={account.email} />
             </>
           ),
+          ...(mayHaveCustomers(account) && { '/customers': 'Customers' }),
           '/profiles': 'Profiles',
           '/developers': 'Developers',
           '/sensors': 'My sensors',
           '/account': 'Account',
         }
-      : { '/docs': 'API', '/sign-in': 'Sign in' }),
+      : { '/docs': 'API', ...(person ? { '/security': 'Your sign-in' } : { '/sign-in': 'Sign in' }) }),
   };
   return (
     <>
@@ -86,24 +103,30 @@ export function Layout({ site, path, children }: Parent & { site: Site | undefin
           </a>
           {!isBare && (
             <nav aria-label="Main">
-              <Links links={links} current={inConsole ? '/console' : section} />
+              <Links account={account} links={links} current={inConsole ? '/console' : section} />
             </nav>
           )}
-          {account && <Action onClick={signOut}>Sign out</Action>}
-          {site && !account && !site.private && !isBare && (
+          {person && <Action onClick={signOut}>Sign out</Action>}
+          {site && !person && !site.private && !isBare && (
             <a class="button primary" href={href('/sign-up')}>
               Sign up
             </a>
           )}
         </div>
+        {account && person && <AccountSwitch account={account} person={person} />}
         {inConsole && (
           <nav class="tabs" aria-label="Console">
-            <Links links={CONSOLE} current={/threat$|add$/.test(path) ? '/console/threats' : path} />
+            <Links account={account} links={CONSOLE} current={/threat$|add$/.test(path) ? '/console/threats' : path} />
           </nav>
         )}
         {inAlerts && (
           <nav class="tabs" aria-label="Alerts">
-            <Links links={ALERTS} current={path} />
+            <Links account={account} links={ALERTS} current={path} />
+          </nav>
+        )}
+        {inAccount && (
+          <nav class="tabs" aria-label="Account">
+            <Links account={account} links={ACCOUNT} current={path} />
           </nav>
         )}
         {inConsole && <Progress />}

@@ -1,26 +1,28 @@
 import type { VNode } from 'preact';
 import type { Site } from '../../src/contract/dashboard/records.js';
-import { change } from '../lib/api.js';
+import { OWN } from '../lib/admin.js';
 import { count } from '../lib/format.js';
 import { href } from '../lib/router.js';
 import { Badge } from './basics.js';
 import { Action } from './toasts.js';
 
 export async function goToStripe(page: 'checkout' | 'portal'): Promise<void> {
-  location.assign((await change(`POST /app/billing/${page}`, {})).url);
+  location.assign((await OWN.operate(page === 'checkout' ? 'billing checkout' : 'billing portal', {})).url);
 }
 
-export function Plans({ site: { plans, account, billing } }: { site: Site }): VNode {
+export function Plans({ site: { plans, account, person, billing } }: { site: Site }): VNode {
   const rate = (plan: 'free' | 'pro'): string =>
     `${count(plans[plan].perMinute)} requests a minute, ${count(plans[plan].perDay)} a day`;
-  const signUp = !account && (
+  const signUp = !person && (
     <a class="button primary" href={href('/sign-up')}>
       Sign up, with no card
     </a>
   );
   const upgrade = !billing ? (
     <p class="muted">Ask this service's operator to upgrade you.</p>
-  ) : account && !account.verified ? (
+  ) : account && account.role !== 'owner' ? (
+    <p class="muted">Ask one of this account's owners to upgrade.</p>
+  ) : person && !person.verified ? (
     <p class="muted">Confirm your e-mail address first, then upgrade.</p>
   ) : account ? (
     <Action primary onClick={() => goToStripe('checkout')}>
@@ -48,6 +50,7 @@ export function Plans({ site: { plans, account, billing } }: { site: Site }): VN
       has: [
         rate('pro'),
         '100 network profiles and 20 webhooks',
+        'Customers of your own, within those numbers',
         `The live stream, ${plans.pro.streams} at once`,
         'IP reputation and bulk lookups',
         'TAXII, a MISP feed and exports',

@@ -24,7 +24,8 @@ interface SensorTableProps<Sensor> {
   profiles: Profile[];
   owners?: boolean;
   actions(sensor: Sensor): ComponentChildren;
-  onRevoke(id: string): Promise<unknown>;
+  /** Nothing for a role that may change no sensor. */
+  onRevoke: ((id: string) => Promise<unknown>) | undefined;
 }
 
 export function SensorTable<Sensor extends SensorRecord>({
@@ -57,6 +58,7 @@ export function SensorTable<Sensor extends SensorRecord>({
         'Last heard': ({ last_heard_at }) => <Time at={last_heard_at} />,
         'Lines read': ({ lines_read }) => count(lines_read ?? 0),
         Actions: (sensor) =>
+          onRevoke &&
           sensor.status !== 'revoked' && (
             <>
               {!sensor.is_resolver && actions(sensor)}

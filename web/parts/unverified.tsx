@@ -1,15 +1,15 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Site } from '../../src/contract/dashboard/records.js';
 import { ask } from '../lib/api.js';
-import type { AccountPageProps } from '../lib/page.js';
 import { Card } from './basics.js';
 import { Form } from './form.js';
 
-export function mustVerify({ site, account }: Pick<AccountPageProps, 'site' | 'account'>): boolean {
-  return site.mail && !account.verified;
+export function mustVerify({ mail, person }: Site): boolean {
+  return mail && !person?.verified;
 }
 
-export function Unverified({ email }: { email: string }): VNode {
+export function Unverified({ site }: { site: Site }): VNode {
   const [sent, setSent] = useState(false);
   async function resend(): Promise<void> {
     setSent(false);
@@ -19,7 +19,8 @@ export function Unverified({ email }: { email: string }): VNode {
   return (
     <Card title="Verify your address">
       <p>
-        Open the link that we mailed to <strong>{email}</strong>. Until then you can't make keys or sensors, or pay.
+        Open the link that we mailed to <strong>{site.person?.email}</strong>. Until then you can look around, but can't
+        make keys, change anything or pay.
       </p>
       <Form
         submit="Send the mail again"

@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
 import type { OperationOutput } from '../../contract/admin/index.js';
 import { UNLIMITED } from '../../core/plans.js';
+import { madeLines } from '../made-lines.js';
 import { operationCommand } from '../operation.js';
 import { tableOf } from '../output.js';
 import { addSettings, LINK_SETTINGS } from '../settings.js';
+import { logLines } from './views.js';
 
 function lines(accounts: OperationOutput<'accounts list'>): string[] {
   const limit = (most: number | null): string | number | null => (most === UNLIMITED ? 'unlimited' : most);
@@ -16,32 +18,12 @@ function lines(accounts: OperationOutput<'accounts list'>): string[] {
       'a minute': (account) => limit(account.per_minute),
       'a day': (account) => limit(account.per_day),
       streams: (account) => limit(account.streams),
-      status: ({ suspended, operator }) => (suspended ? 'suspended' : operator ? 'operator' : 'active'),
+      provider: 'provider',
+      status: ({ suspended, operator, has_account }) =>
+        suspended ? 'suspended' : operator ? 'operator' : has_account ? 'active' : 'sign-in only',
     },
     'There are no accounts yet.',
   );
-}
-
-type MadeItem = OperationOutput<'accounts set'>['made'][number];
-
-/** What to do about each kind of item, once it has ended and while it still works. */
-function nextStep({ kind, id, ended }: MadeItem): string {
-  if (kind === 'profile' && ended) return `"reefbell profiles show ${id}" has its new token and key; set --from again`;
-  if (kind === 'profile') return `reefbell profiles rotate ${id}`;
-  if (kind === 'sensor') return `reefbell sensors rotate ${id}`;
-  if (kind === 'webhook') return `reefbell webhooks ${ended ? `set ${id} --enabled` : `remove ${id}`}`;
-  if (kind === 'key') return ended ? '"reefbell keys create" makes another' : `reefbell keys rotate ${id}`;
-  return ended ? '"reefbell accounts invite" makes another' : `reefbell invitations withdraw ${id}`;
-}
-
-function madeLines(made: MadeItem[]): string[] {
-  if (made.length === 0) return [];
-  const state = ({ ended }: MadeItem): string => (ended ? 'ended' : 'still works');
-  return [
-    '',
-    'This person made these:',
-    ...tableOf(made, { kind: 'kind', id: 'id', name: 'name', state, 'next step': nextStep }, ''),
-  ];
 }
 
 export function accountsCommand(program: Command): void {
@@ -59,6 +41,18 @@ export function accountsCommand(program: Command): void {
     LINK_SETTINGS,
   );
   operationCommand(accounts, 'accounts list', {}, lines);
+  operationCommand(
+    accounts,
+    'accounts settings',
+    { args: ['email'], negatable: ['require_second_factor'] },
+    (account) => [
+      `${account.email} ${account.requires_second_factor ? 'requires' : "doesn't require"} a second factor of its people.`,
+    ],
+  );
+  operationCommand(accounts, 'accounts log', { args: ['email'] }, logLines);
+  operationCommand(accounts, 'accounts usage', { args: ['email'] }, (days) =>
+    tableOf(days, { day: ({ start }) => start.slice(0, 10), 'live requests': 'live', 'test requests': 'test' }, ''),
+  );
 }
 
 export function invitationsCommand(program: Command): void {
@@ -66,7 +60,12 @@ export function invitationsCommand(program: Command): void {
   operationCommand(invitations, 'invitations list', {}, (open) =>
     tableOf(
       open,
-      { id: 'id', for: 'email', as: ({ operator }) => (operator ? 'operator' : 'member'), until: 'expires_at' },
+      {
+        id: 'id',
+        for: 'email',
+        gives: ({ operator, role, account }) => (role ? `${role} of ${account}` : operator ? 'operator' : 'a password'),
+        until: 'expires_at',
+      },
       'No invitation is open.',
     ),
   );

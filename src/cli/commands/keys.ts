@@ -8,7 +8,7 @@ function shown({ key, kind }: Record<'key' | 'kind', string>): string[] {
 }
 
 export function keysCommand(program: Command): void {
-  const keys = program.command('keys').description('manage API keys, admin keys and list tokens');
+  const keys = program.command('keys').description('manage API keys, admin keys, manage keys and list tokens');
   operationCommand(keys, 'keys create', {}, (made) => [
     `Made the ${made.kind === 'list' ? 'list token' : `${made.kind} key`} ${made.id} for ${made.email} (${made.plan}${made.suspended ? ', suspended' : ''}):`,
     ...shown(made),

@@ -2,12 +2,12 @@ import type { Command } from 'commander';
 import type { OperationOutput } from '../../contract/admin/index.js';
 import { encryptedAddressesOf } from '../../contract/device-set-up.js';
 import { describeDevice } from '../../core/alert.js';
-import { printable } from '../../core/text.js';
+import { plural, printable } from '../../core/text.js';
 import { DAY, formatDuration } from '../../core/time.js';
 import { declare, operationCommand, run } from '../operation.js';
 import { print, tableOf } from '../output.js';
 
-function resolvingLines(profile: OperationOutput<'profiles show'>): string[] {
+function resolvingLines(profile: OperationOutput<'profiles add'>): string[] {
   const { resolver, resolver_id, resolves, resolves_until, clients, linked, link_url, history_days } = profile;
   if (!resolver) return [];
   if (!resolves) return ["  The server's resolver doesn't answer for it, because that needs a paid plan."];
@@ -37,13 +37,19 @@ function activityLines({ blocked, requests }: OperationOutput<'profiles activity
   ];
 }
 
-function detailLines(profile: OperationOutput<'profiles show'>): string[] {
+export function detailLines(profile: OperationOutput<'profiles add'>): string[] {
   const { id, name, audience, token, zone, tsig, dns, entries, resolvers, old_secrets_until: oldUntil } = profile;
   return [
     `${name} (${id}), on the ${audience} list`,
     `  List token:  ${token}`,
     `  Zone:        ${zone}, ${dns ? `at ${dns}` : 'once "reefbell serve" has --dns'}`,
     `  TSIG key:    ${tsig.algorithm}:${tsig.name}:${tsig.secret}`,
+    ...profile.ancestors
+      .slice(0, 1)
+      .map(
+        (parent) =>
+          `  Parent:     ${parent.name} (${parent.id}), which gives ${plural(profile.inherited.length, 'entry', 'entries')}`,
+      ),
     ...resolvingLines(profile),
     ...(oldUntil ? [`  The old token and key work until ${oldUntil}.`] : []),
     '',
@@ -88,7 +94,11 @@ export function profilesCommand(program: Command): void {
       'There are no profiles yet; "reefbell profiles add NAME" makes one.',
     ),
   );
-  for (const name of ['profiles show', 'profiles set', 'profiles rotate', 'profiles unlink'] as const)
+  // The command line may read every secret, so none of the fields is missing.
+  operationCommand(profiles, 'profiles show', { args: ['id'] }, (shown) =>
+    detailLines(shown as Required<typeof shown>),
+  );
+  for (const name of ['profiles set', 'profiles rotate', 'profiles unlink'] as const)
     operationCommand(profiles, name, { args: ['id'] }, detailLines);
   operationCommand(profiles, 'profiles remove', { args: ['id'] }, ({ id }) => [`Removed ${id}.`]);
   operationCommand(profiles, 'profiles activity', { args: ['id'] }, activityLines);

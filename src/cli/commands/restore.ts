@@ -41,6 +41,7 @@ async function run(file: string, { exact }: { exact?: boolean }, command: Comman
   const { total_rows: rows, created_at } = backup;
   await withIngest(command, ({ store, clock }) =>
     audit(store, {
+      accountId: null,
       at: clock(),
       actor: commandActor(command),
       action: 'restore',

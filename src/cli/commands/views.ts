@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import type { OperationOutput } from '../../contract/admin/index.js';
 import { plural } from '../../core/text.js';
 import { operationCommand } from '../operation.js';
 import { nextPage, tableOf } from '../output.js';
@@ -30,9 +31,13 @@ export function threatsCommand(program: Command): void {
   ]);
 }
 
-export function logCommand(program: Command): void {
-  operationCommand(program, 'log', { args: ['q'] }, (page) => [
+export function logLines(page: OperationOutput<'log'>): string[] {
+  return [
     ...tableOf(page.data, { when: 'at', who: 'actor', action: 'action', on: 'subject' }, 'Nothing matches.'),
     ...nextPage(page),
-  ]);
+  ];
+}
+
+export function logCommand(program: Command): void {
+  operationCommand(program, 'log', { args: ['q'] }, logLines);
 }

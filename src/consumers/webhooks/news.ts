@@ -1,4 +1,5 @@
 import { USUAL_KINDS } from '../../core/kinds/names.js';
+import { isOperators } from '../../core/principal.js';
 import { kindsOf } from '../../operations/webhooks/records.js';
 import { recordFor } from '../../publish/threat-record.js';
 
@@ -6,7 +7,6 @@ import { recordFor } from '../../publish/threat-record.js';
 
 import { readBasis } from '../../core/basis.js';
 import { distinct } from '../../core/collections.js';
-import { roleOf } from '../../core/principal.js';
 import { isThreatEvent, type WebhookEvent } from '../../core/webhook.js';
 import { alertMessage, type Message, threatsMessage } from '../../operations/webhooks/message.js';
 import { eventsOf, mayHaveThreats } from '../../operations/webhooks/records.js';
@@ -46,7 +46,7 @@ export class News {
         ? undefined
         : 'withheld';
     this.reader = {
-      ...alertReaderFor({ accountId: webhook.accountId, role: roleOf(webhook), audience: scope.audience }),
+      ...alertReaderFor({ accountId: webhook.accountId, isOperator: isOperators(webhook), audience: scope.audience }),
       only,
     };
   }

@@ -1,7 +1,8 @@
 import { Type } from '@sinclair/typebox';
 import { AUDIENCES } from '../../core/audience.js';
 import { PLANS } from '../../core/plans.js';
-import { AudienceName, choice } from '../common.js';
+import { ROLES } from '../../core/principal.js';
+import { AudienceName, choice, orNull } from '../common.js';
 import {
   duration,
   FLAG,
@@ -20,6 +21,8 @@ import {
   whole,
 } from './fields.js';
 import { sourceAudience, Withdrawn } from './sources.js';
+
+export const NO_PROVIDER = 'none';
 
 const id = text('its id');
 const email = text("the account's address", 254);
@@ -44,7 +47,7 @@ const Sensor = Type.Object({
 });
 const SensorWithToken = Type.Object({ ...Sensor.properties, token: TEXT });
 
-const KeyKind = choice(['live', 'test', 'list', 'admin']);
+const KeyKind = choice(['live', 'test', 'list', 'admin', 'manage']);
 const Key = Type.Object({
   id: TEXT,
   email: TEXT,
@@ -57,8 +60,14 @@ const Key = Type.Object({
   last_used_at: TIME_OR_NULL,
 });
 
-const Account = Type.Object({
+export const Account = Type.Object({
+  id: TEXT,
   email: TEXT,
+  name: Type.String({ description: 'What its provider calls the account, or empty.' }),
+  has_account: flag('False for a person who only belongs to other accounts.'),
+  provider: TEXT_OR_NULL,
+  requires_second_factor: FLAG,
+  verified: FLAG,
   plan,
   per_minute: NUMBER,
   per_day: NUMBER_OR_NULL,
@@ -67,19 +76,21 @@ const Account = Type.Object({
   suspended: FLAG,
   operator: FLAG,
   audience: AudienceName,
-  subscription: TEXT_OR_NULL,
+  subscription: orNull(choice(['active', 'ending', 'past_due', 'lapsed'])),
   created_at: TIME,
 });
 
-const MadeItem = Type.Object({
+export const MadeItem = Type.Object({
   kind: choice(['key', 'profile', 'sensor', 'webhook', 'invitation']),
   id: TEXT,
   name: TEXT,
   ended: FLAG,
 });
 
+export const LogPage = pageOf(Type.Object({ id: NUMBER, at: TIME, actor: TEXT, action: TEXT, subject: TEXT }));
+
 export const ACCESS_OPERATIONS = {
-  'sensors list': operation('show every sensor and its health', {}, Type.Array(Sensor)),
+  'sensors list': operation('show the sensors and their health', optional({ email }), Type.Array(Sensor)),
   'sensors add': operation(
     "make a sensor and its token; with no address it is the operator's own",
     {
@@ -108,16 +119,17 @@ export const ACCESS_OPERATIONS = {
     Type.Object({ id: TEXT, name: TEXT, status: TEXT, ...Withdrawn }),
   ),
 
-  'keys list': operation('show every key, without its secret', optional({ email }), Type.Array(Key)),
+  'keys list': operation('show the keys, without their secrets', optional({ email }), Type.Array(Key)),
   'keys create': operation(
-    'make a key, and its account if that is new',
+    'make a key; an operator also makes its account, if that is new',
     {
-      email,
       ...optional({
+        email,
         plan: choice(PLANS, { description: `also put the account on this plan: ${PLANS.join(', ')}` }),
         test: flag('a test key, for the sandbox'),
         list: flag('a list token, for one sinkhole'),
         admin: flag("an admin key, for the operator's API; the account must be an operator's"),
+        manage: flag('a manage key, which acts as the person with this address under /v1/account'),
         name: text('what it is for'),
       }),
     },
@@ -156,7 +168,12 @@ export const ACCESS_OPERATIONS = {
         operator: flag('make it an operator'),
         suspend: flag('stop all its credentials'),
         resume: flag('end a suspension'),
-        keep: flag('on a suspension or with --no-operator, end nothing that the person made'),
+        provider: text(
+          `the address of the account whose people and plan this account shares, or "${NO_PROVIDER}"`,
+          254,
+        ),
+        reset_second_factor: flag("remove the person's second factor, for someone who is locked out"),
+        keep: flag('when people are suspended or lose a role, end nothing that they made'),
       }),
     },
     Type.Object({
@@ -177,13 +194,23 @@ export const ACCESS_OPERATIONS = {
   ),
   'invitations list': operation(
     'show the one-time links that still work',
-    {},
-    Type.Array(Type.Object({ id: TEXT, email: TEXT_OR_NULL, operator: FLAG, expires_at: TIME })),
+    optional({ email }),
+    Type.Array(
+      Type.Object({
+        id: TEXT,
+        email: TEXT_OR_NULL,
+        operator: FLAG,
+        /** These two are null for a link that sets a password. */
+        account: TEXT_OR_NULL,
+        role: orNull(choice(ROLES)),
+        expires_at: TIME,
+      }),
+    ),
   ),
   'invitations withdraw': operation('stop a one-time link', { id }, Type.Object({ id: TEXT })),
   log: operation(
     'show who changed what, newest first',
     { ...optional({ q: text('part of a subject, an action or an actor', 500) }), ...PAGING },
-    pageOf(Type.Object({ id: NUMBER, at: TIME, actor: TEXT, action: TEXT, subject: TEXT })),
+    LogPage,
   ),
 };

@@ -25,6 +25,7 @@ const Alert = Type.Object({
   references: TEXTS,
   urgent: FLAG,
   handled: FLAG,
+  may_handle: flag("Whether the caller's role may close and reopen the alert."),
   advice: TEXT,
   command: Type.String({ description: "Names the device, on the sensor's machine." }),
 });
@@ -34,7 +35,7 @@ function countsBy<Key extends string>(keys: readonly Key[]) {
 }
 
 const Totals = { blocks: countsBy(THREAT_TYPES), alerts: countsBy(OUTCOMES) };
-const email = text("for an operator: the account's address", 254);
+const email = text("the account's address", 254);
 const sensor = text("only this sensor's, by its id");
 const id = text("the alert's id");
 const send = choice(MAIL_CHOICES, {
@@ -47,6 +48,7 @@ export const ALERT_OPERATIONS = {
     {
       ...optional({
         sensor,
+        email,
         handled: flag('those that were handled instead'),
         withheld: flag('also those for lookups that a site counted and did not name'),
       }),
@@ -57,8 +59,8 @@ export const ALERT_OPERATIONS = {
   'alerts close': operation('mark an alert as handled, until there is new activity', { id }, Alert),
   'alerts reopen': operation('mark an alert as open again', { id }, Alert),
   'alerts mail': operation(
-    'show or choose when an account is mailed its alerts',
-    optional({ email, send }),
+    'show or choose when a person is mailed their alerts',
+    optional({ email: text("for an operator: the person's address", 254), send }),
     Type.Object({ email: TEXT, send }),
   ),
   'alerts summary': operation(

@@ -1,9 +1,11 @@
 import type { Static, TObject, TSchema } from '@sinclair/typebox';
 import { ACCESS_OPERATIONS } from './access.js';
 import { ALERT_OPERATIONS } from './alerts.js';
+import { PERSON_OPERATIONS } from './person.js';
 import { PROFILE_OPERATIONS } from './profiles.js';
 import type { OperationName } from './routes.js';
 import { SOURCE_OPERATIONS } from './sources.js';
+import { TEAM_OPERATIONS } from './teams.js';
 import { THREAT_OPERATIONS } from './threats.js';
 import { WEBHOOK_OPERATIONS } from './webhooks.js';
 
@@ -15,6 +17,8 @@ export const OPERATION_SCHEMAS = {
   ...PROFILE_OPERATIONS,
   ...ALERT_OPERATIONS,
   ...WEBHOOK_OPERATIONS,
+  ...TEAM_OPERATIONS,
+  ...PERSON_OPERATIONS,
 } satisfies Record<OperationName, { summary: string; input: TObject; output: TSchema }>;
 
 export type { OperationName };

@@ -1,4 +1,5 @@
 import { Type } from '@sinclair/typebox';
+import { ROLES } from '../../core/principal.js';
 import { DEVICE_TEST_CODE, DEVICE_TEST_ZONE } from '../../core/test-names.js';
 import { THREAT_TYPES } from '../../core/threat.js';
 import { DeviceRecord } from '../alerts.js';
@@ -23,11 +24,13 @@ import {
 
 const id = text("the profile's id");
 const domain = text('a domain name', 8192);
-export const owner = text("for an operator: the account that it is for; without it, the operator's own", 254);
+export const owner = text('the address of the account that it is for; without it, your own', 254);
 
+export const NO_PARENT = 'none';
 const settings = optional({
   type: listOf(choice(THREAT_TYPES), 'only these types, separated by commas'),
   min_confidence: share('only threats with this confidence or more'),
+  parent: text(`the id of a profile whose filter, allows and blocks this profile takes, or "${NO_PARENT}"`),
   from: listOf(
     text('an address or a range'),
     'addresses or ranges that may transfer the zone without its key, separated by commas',
@@ -53,6 +56,7 @@ const Profile = Type.Object({
   audience: AudienceName,
   type: Type.Array(ThreatTypeName),
   min_confidence: NUMBER,
+  parent: orNull(Type.String({ description: 'The id of the profile that this profile inherits from.' })),
   from: TEXTS,
   notify: TEXTS,
   resolver_id: Type.String({
@@ -74,7 +78,9 @@ const Entry = Type.Object({
   expires_at: TIME_OR_NULL,
 });
 
-const Detail = Type.Object({
+const ProfileName = Type.Object({ id: TEXT, name: TEXT });
+
+export const Detail = Type.Object({
   ...Profile.properties,
   token: Type.String({ description: 'A list token.' }),
   tsig: Type.Object({ name: TEXT, algorithm: TEXT, secret: TEXT }),
@@ -89,6 +95,11 @@ const Detail = Type.Object({
   link_url: Type.String({ description: "A POST to this secret address links the caller's public address." }),
   linked: orNull(Type.Object({ address: TEXT, expires_at: TIME })),
   entries: Type.Array(Entry),
+  provider: orNull(Type.String({ description: "The address of its account's provider." })),
+  ancestors: Type.Array(ProfileName, { description: 'Its parent, then the parent of that profile, and so on.' }),
+  inherited: Type.Array(Type.Object({ ...Entry.properties, from: ProfileName }), {
+    description: "The ancestors' entries that apply, because no nearer entry overrules them.",
+  }),
   refusals: Type.Array(Type.Object({ address: TEXT, reason: TEXT, why: TEXT, refused_at: TIME }), {
     description: 'The last 10 addresses that were refused a zone transfer, and have not had one since.',
   }),
@@ -103,8 +114,20 @@ const Detail = Type.Object({
   ),
 });
 
-/** The profile's own entry at or above a name. */
-const CoveringEntry = orNull(Type.Pick(Entry, ['domain', 'kind']));
+/** A viewer sees no secret, so these fields are left out for a viewer. */
+const SECRETS = ['token', 'tsig', 'resolver_id', 'link_url'] as const;
+const DetailForRole = Type.Object({
+  ...Type.Omit(Detail, SECRETS).properties,
+  ...optional(Type.Pick(Detail, SECRETS).properties),
+  role: choice(ROLES, { description: "The caller's role for this profile." }),
+});
+const ProfileForRole = Type.Object({
+  ...Type.Omit(Profile, SECRETS).properties,
+  ...optional(Type.Pick(Profile, ['resolver_id']).properties),
+});
+
+/** The profile's entry at or above a name. */
+const CoveringEntry = orNull(Type.Object({ ...Type.Pick(Entry, ['domain', 'kind']).properties, inherited: FLAG }));
 
 const Changed = Type.Object({
   id: TEXT,
@@ -116,7 +139,7 @@ const Changed = Type.Object({
 const entry = { id, domain, ...optional({ for: duration('for this long only, such as 12h or 7d') }) };
 
 export const PROFILE_OPERATIONS = {
-  'profiles list': operation('show the profiles', optional({ email: owner }), Type.Array(Profile)),
+  'profiles list': operation('show the profiles', optional({ email: owner }), Type.Array(ProfileForRole)),
   'profiles add': operation(
     "make a network's own list, with its token, zone and key",
     { name: text('what to call it'), ...optional({ email: owner }), ...settings },
@@ -125,7 +148,7 @@ export const PROFILE_OPERATIONS = {
   'profiles show': operation(
     "show a profile's secrets, its own names, and when its resolvers last fetched",
     { id },
-    Detail,
+    DetailForRole,
   ),
   'profiles set': operation(
     'change a profile',
@@ -187,6 +210,8 @@ export const PROFILE_OPERATIONS = {
       /** The name with `www.` before it, if only that is blocked. */
       blocked_www: TEXT_OR_NULL,
       why: TEXT,
+      /** The profile whose entry or filter decided. Null if the list alone did. */
+      decided_by: orNull(ProfileName),
       threat: orNull(ThreatRecord),
       context: ThreatContext,
       entry: orNull(Entry),

@@ -1,5 +1,5 @@
-/** Any account may run these on what is its own: under /v1 with a live key, and under /app/own in the dashboard. */
-export const OWN_ROUTES = {
+/** A live key may run these under /v1, on what its own account holds. */
+export const LIVE_KEY_ROUTES = {
   'profiles list': 'GET /profiles',
   'profiles add': 'POST /profiles',
   'profiles show': 'GET /profiles/:id',
@@ -30,8 +30,55 @@ export const OWN_ROUTES = {
   'webhooks remove': 'DELETE /webhooks/:id',
 } as const;
 
-/** Where each operation is, under /v1/admin for a key and under /app/admin for the console. A GET changes nothing. */
-export const OPERATION_ROUTES = {
+/** These act on what an account holds. An account's people run them by their roles, and an operator on any account. */
+const HOLDING_ROUTES = {
+  ...LIVE_KEY_ROUTES,
+  'sensors list': 'GET /sensors',
+  'sensors add': 'POST /sensors',
+  'sensors rotate': 'POST /sensors/:id/rotate',
+  'sensors revoke': 'DELETE /sensors/:id',
+  'keys list': 'GET /keys',
+  'keys create': 'POST /keys',
+  'keys rename': 'PATCH /keys/:id',
+  'keys rotate': 'POST /keys/:id/rotate',
+  'keys revoke': 'DELETE /keys/:id',
+  'members list': 'GET /members',
+  'members invite': 'POST /member-invitations',
+  'members set': 'PATCH /members/:person',
+  'members remove': 'DELETE /members/:person',
+  'invitations list': 'GET /invitations',
+  'invitations withdraw': 'DELETE /invitations/:id',
+  'customers list': 'GET /customers',
+  'customers add': 'POST /customers',
+  'customers remove': 'DELETE /customers/:customer',
+  'accounts settings': 'PATCH /settings',
+  'accounts log': 'GET /audit-log',
+  'accounts usage': 'GET /usage',
+} as const;
+
+/** Only a person runs these, so they have no command and no route under /v1/admin. */
+const PERSON_ROUTES = {
+  me: 'GET /me',
+  'me password': 'PUT /me/password',
+  'me join': 'POST /me/memberships',
+  'me leave': 'DELETE /me/memberships/:email',
+  'me open account': 'POST /me/account',
+  'me delete': 'POST /me/deletion',
+  'second factor begin': 'POST /me/second-factor',
+  'second factor confirm': 'POST /me/second-factor/confirmation',
+  'second factor codes': 'POST /me/second-factor/recovery-codes',
+  'second factor remove': 'POST /me/second-factor/removal',
+  'account delete': 'POST /deletion',
+  'billing checkout': 'POST /billing/checkout',
+  'billing portal': 'POST /billing/portal',
+  'billing refresh': 'POST /billing/refresh',
+} as const;
+
+/** Under /v1/account for a manage key, and under /app/own for the dashboard. */
+export const ACCOUNT_ROUTES = { ...HOLDING_ROUTES, ...PERSON_ROUTES } as const;
+
+/** Under /v1/admin for an admin key, and under /app/admin for the console. */
+export const ADMIN_ROUTES = {
   overview: 'GET /overview',
   threats: 'GET /threats',
   explain: 'GET /explanations/:subject',
@@ -70,25 +117,21 @@ export const OPERATION_ROUTES = {
   'feeds set': 'PATCH /feeds/:name',
   'feeds pull': 'POST /feeds/:name/pull',
   'feeds remove': 'DELETE /feeds/:name',
-  'sensors list': 'GET /sensors',
-  'sensors add': 'POST /sensors',
   'sensors set': 'PATCH /sensors/:id',
   'sensors approve': 'POST /sensors/:id/approve',
-  'sensors rotate': 'POST /sensors/:id/rotate',
-  'sensors revoke': 'DELETE /sensors/:id',
-  'keys list': 'GET /keys',
-  'keys create': 'POST /keys',
-  'keys rename': 'PATCH /keys/:id',
-  'keys rotate': 'POST /keys/:id/rotate',
-  'keys revoke': 'DELETE /keys/:id',
   'accounts list': 'GET /accounts',
   'accounts set': 'PATCH /accounts/:email',
   'accounts invite': 'POST /invitations',
-  'invitations list': 'GET /invitations',
-  'invitations withdraw': 'DELETE /invitations/:id',
+  'members add': 'POST /members',
   log: 'GET /log',
-  ...OWN_ROUTES,
+  ...HOLDING_ROUTES,
 } as const;
+
+/** Where each operation is. A GET changes nothing. */
+export const OPERATION_ROUTES = { ...ADMIN_ROUTES, ...ACCOUNT_ROUTES } as const;
+
+export type AdminOperationName = keyof typeof ADMIN_ROUTES;
+export type AccountOperationName = keyof typeof ACCOUNT_ROUTES;
 
 /** An operation is named as its command is. */
 export type OperationName = keyof typeof OPERATION_ROUTES;

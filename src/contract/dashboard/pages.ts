@@ -21,9 +21,16 @@ export const PAGES = [
   '/developers',
   '/sensors',
   '/account',
+  '/team',
+  '/audit-log',
+  '/security',
+  '/customers',
   ...CONSOLE_PAGES,
 ] as const;
 export type PagePath = (typeof PAGES)[number];
 
 /** Another site's page can't send this along with our cookie, since we grant it no such preflight. */
 export const DASHBOARD_HEADER = 'x-reefbell-dashboard';
+
+/** Holds the id of the account that a browser tab is working in. */
+export const ACCOUNT_HEADER = 'x-reefbell-account';

@@ -1,25 +1,28 @@
-import type { Audience } from '../../core/audience.js';
 import type { KindName } from '../../core/kinds/names.js';
 import type { Plan } from '../../core/plans.js';
+import type { Role } from '../../core/principal.js';
 import type { ThreatType } from '../../core/threat.js';
+import type { OperationOutput } from '../admin/index.js';
 import type { ThreatRecord } from '../common.js';
 import type { UrlLookup } from '../lookups.js';
 import type { Stats } from '../stats.js';
 
-export interface AccountRecord {
-  email: string;
-  plan: Plan;
-  per_minute: number;
-  per_day: number | null;
-  streams: number;
-  suspended: boolean;
-  /** False until the link in its sign-up mail is opened. */
-  verified: boolean;
+/** The account that the signed-in person is working in, and their role there. */
+export type AccountRecord = OperationOutput<'accounts settings'> & { role: Role };
+
+export type PersonRecord = OperationOutput<'me'>;
+
+/** With `needs_code`, nobody is signed in yet: the browser must send the same fields again with a second factor's code. */
+export interface Entered {
+  needs_code?: boolean;
+  operator?: boolean;
+}
+
+export interface Invitation {
+  email: string | null;
   operator: boolean;
-  audience: Audience;
-  /** Its Stripe subscription: `ending` once it is cancelled and still paid for. */
-  subscription: 'active' | 'ending' | 'past_due' | 'lapsed' | null;
-  created_at: string;
+  /** For an invitation to an account. A person who is not new signs in to accept the invitation. */
+  team: { account: string; role: Role; is_new_person: boolean } | null;
 }
 
 export interface Site {
@@ -32,6 +35,8 @@ export interface Site {
   contact: string | null;
   billing: boolean;
   plans: Record<Plan, { perMinute: number; perDay: number | null; streams: number }>;
+  person: PersonRecord | null;
+  /** Null for a visitor, and for a person who has no role that they can use. */
   account: AccountRecord | null;
 }
 
@@ -43,35 +48,7 @@ export interface Front {
   latest: ThreatRecord[];
 }
 
-export interface KeyRecord {
-  id: string;
-  kind: 'live' | 'test' | 'list' | 'admin';
-  name: string;
-  hint: string;
-  status: 'active' | 'revoked' | 'expired';
-  created_at: string;
-  expires_at: string | null;
-  last_used_at: string | null;
-}
-
-export interface DayUsage {
-  start: string;
-  live: number;
-  test: number;
-}
-
-export interface SensorRecord {
-  id: string;
-  name: string;
-  email: string | null;
-  status: 'pending' | 'approved' | 'revoked';
-  /** The id of the profile whose list it matches. */
-  profile: string | null;
-  is_resolver: boolean;
-  health: string | null;
-  last_heard_at: string | null;
-  lines_read: number | null;
-}
+export type SensorRecord = OperationOutput<'sensors list'>[number];
 
 export interface AppealRecord {
   id: string;

@@ -11,9 +11,9 @@ import {
 } from '../../core/address.js';
 import type { Audience } from '../../core/audience.js';
 import { remember } from '../../core/collections.js';
-import type { ProfileRules } from '../../core/decide.js';
-import type { EntryKind } from '../../core/overlay.js';
-import { Overlay } from '../../core/overlay.js';
+import type { DecidingRules } from '../../core/decide.js';
+import type { NamedEntry } from '../../core/overlay.js';
+import { layered, Overlay } from '../../core/overlay.js';
 import { RangeMap } from '../../core/range.js';
 import { printable } from '../../core/text.js';
 import type { ThreatType } from '../../core/threat.js';
@@ -37,14 +37,15 @@ export interface NetworkRules {
   audience: Audience;
   types: readonly ThreatType[];
   minConfidence: number;
-  entries: readonly { domain: string; kind: EntryKind }[];
+  /** The network's own entries, and then each ancestor's. Networks with the same parent share one array. */
+  entryLayers: readonly (readonly NamedEntry[])[];
   /** Where its users reach the service, for the link in a blocked answer. */
   serviceUrl: string;
   /** Nothing for a sensor that has no profile. */
   signing: { profileId: string; key: string } | undefined;
 }
 
-export type ServedNetwork = NetworkRules & ProfileRules;
+export type ServedNetwork = NetworkRules & DecidingRules;
 
 export interface ResolverClient {
   address: string;
@@ -93,7 +94,12 @@ export class ServedNetworks {
 
   change(changed: readonly NetworkRules[], removed: readonly string[]): void {
     for (const id of removed) this.byId.delete(id);
-    for (const rules of changed) this.byId.set(rules.id, { ...rules, overlay: new Overlay('', rules.entries) });
+    const built = new Map<readonly NamedEntry[], Overlay>();
+    for (const rules of changed) {
+      for (const entries of rules.entryLayers) if (!built.has(entries)) built.set(entries, new Overlay('', entries));
+      const layers = rules.entryLayers.map((entries) => built.get(entries) as Overlay);
+      this.byId.set(rules.id, { ...rules, overlay: layered(layers) });
+    }
     const all = [...this.byId.values()];
     this.byResolverId = new Map(all.map((network) => [network.resolverId, network]));
     this.clients = new RangeMap(all.flatMap((network) => network.clients.map((range) => [range, network] as const)));

@@ -1,5 +1,5 @@
 import { domainToUnicode } from 'node:url';
-import { lineageOf } from '../../core/domain.js';
+import { isWithin, lineageOf } from '../../core/domain.js';
 import type { ListFormat } from '../../core/list-formats.js';
 import type { Overlay } from '../../core/overlay.js';
 import { EXCEPTION } from '../../core/overlay.js';
@@ -16,7 +16,7 @@ export interface Writer {
   /** Opens a name and its subdomains, although a parent is blocked. Most formats have no way to say that. */
   exception?(name: string): string;
   /** Blocks a name below an exception, where `line` alone would not. */
-  override?(name: string): string;
+  override?(name: string, allowedBelow: readonly string[]): string;
   /** `serial` is in Unix seconds, and rises with every edition. */
   head?(serial: number): string;
   /** Whether a name would spoil the list for its consumer. */
@@ -29,7 +29,9 @@ export const WRITERS: Record<ListFormat, Writer> = {
   adblock: {
     line: (name) => `||${name}^\n`,
     exception: (name) => `@@||${name}^\n`,
-    override: (name) => `||${name}^$important\n`,
+    // `important` would also beat an exception below the name, so `denyallow` keeps the rule from matching there.
+    override: (name, allowedBelow) =>
+      `||${name}^$important${allowedBelow.length > 0 ? `,denyallow=${allowedBelow.join('|')}` : ''}\n`,
   },
   wildcard: {
     line: (name) => `*.${name}\n`,
@@ -77,7 +79,10 @@ export function ownLines(format: ListFormat, names: readonly string[], overlay: 
     if (breaksOn?.(name)) return '';
     if (name !== marked) return exception?.(name) ?? '';
     const isBelowAllow = lineageOf(name).some((parent) => overlay.allows.has(parent));
-    return line(name, 'local') + ((isBelowAllow && override?.(name)) || '');
+    const allowedBelow = (): string[] => [...overlay.allows].filter((allow) => isWithin(allow, name));
+    return (
+      line(name, 'local') + ((isBelowAllow && override?.(name, overlay.isAboveEntry(name) ? allowedBelow() : [])) || '')
+    );
   };
   return names.map(linesFor).join('');
 }

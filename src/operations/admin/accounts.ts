@@ -1,14 +1,108 @@
-import { accountRecord, describeChanges, existingAccount, normaliseEmail, saveAccount } from '../../access/accounts.js';
-import { endWhatWasMade, refuseLastOperator } from '../../access/departures.js';
-import { invite, inviteLink } from '../../access/invites.js';
-import { Failure, Missing } from '../../core/failure.js';
-import { madeBy } from '../../core/principal.js';
-import { excerpt } from '../../core/text.js';
+import type { AccountChanges } from '../../access/accounts.js';
+import {
+  accountRecord,
+  describeChanges,
+  existingAccount,
+  normaliseEmail,
+  readAccountRecord,
+  refuseUnlessOwnOwner,
+  saveAccount,
+} from '../../access/accounts.js';
+import { refuseLastOperator } from '../../access/closing.js';
+import { describeEnded, watchRoles } from '../../access/departures.js';
+import { peopleAround } from '../../access/grants.js';
+import { invite, linkFor } from '../../access/invites.js';
+import { linkToProvider, unlinkFromProvider } from '../../access/providers.js';
+import { resetSecondFactor } from '../../access/second-factor.js';
+import { NO_PROVIDER } from '../../contract/admin/access.js';
+import type { OperationInput, OperationOutput } from '../../contract/admin/index.js';
+import { distinct } from '../../core/collections.js';
+import { Failure } from '../../core/failure.js';
+import type { Principal } from '../../core/principal.js';
+import { audienceOf } from '../../core/principal.js';
 import { isoTime } from '../../core/time.js';
-import { allAccounts, newestAccounts } from '../../store/accounts.js';
-import { deleteInvite, INVITE_ID_LENGTH, inviteIdOf, openInvites } from '../../store/sign-ins.js';
-import { readState } from '../../store/state.js';
-import type { Handlers } from './handler.js';
+import { settleSource } from '../../ingest/sources.js';
+import { accountsById, allAccounts, findAccount, newestAccounts } from '../../store/accounts.js';
+import { customersOf } from '../../store/members.js';
+import { deleteInvitesWith, inviteIdOf, inviteWithId, openInvites } from '../../store/sign-ins.js';
+import type { Session } from '../../store/store.js';
+import type { Account, Invite } from '../../store/tables/access.js';
+import type { Handlers, OperationContext } from './handler.js';
+
+type AccountSettings = OperationInput<'accounts set'>;
+
+async function refuseUnsafeChange(
+  session: Session,
+  before: Account,
+  input: AccountSettings,
+  principal: Principal,
+): Promise<void> {
+  const { operator, suspend, audience } = input;
+  if (suspend && [principal.person?.id, principal.accountId].includes(before.id))
+    throw new Failure("You can't suspend your own account.");
+  if (operator === false) await refuseLastOperator(session, before);
+  if (operator && !before.verified)
+    throw new Failure(`${before.email} has not verified its address; invite it as an operator instead.`);
+  if (operator && !before.operator) await refuseUnlessOwnOwner(session, before);
+  const internal = (await customersOf(session, before.id)).find((own) => audienceOf(own) === 'internal');
+  if (audience === 'public' && internal)
+    throw new Failure(
+      `An internal account can't have a public provider. Make the customer ${internal.email} public first.`,
+    );
+}
+
+function changesIn({ plan, audience, operator, suspend, resume, ...limits }: AccountSettings): AccountChanges {
+  const reset = limits.plan_limits ? null : undefined;
+  return {
+    plan,
+    audience,
+    perMinute: limits.per_minute ?? reset,
+    perDay: limits.per_day ?? reset,
+    streams: limits.streams ?? reset,
+    operator: operator === undefined ? undefined : operator ? 1 : 0,
+    suspended: suspend ? 1 : resume ? 0 : undefined,
+    personOnly: plan || operator ? 0 : undefined,
+  };
+}
+
+/** `unsettled` are the sources whose evidence must be judged again once this has committed. */
+async function setAccount(
+  session: Session,
+  input: AccountSettings,
+  { note, logIn, principal }: OperationContext,
+  now: number,
+): Promise<OperationOutput<'accounts set'> & { unsettled: number[] }> {
+  const { email, plan, operator, suspend, resume, keep = false } = input;
+  if (suspend && resume) throw new Failure('An account can be suspended or resumed, not both.');
+  // A mistyped address must not pass for a suspension that worked.
+  if (!plan || operator !== undefined || suspend) await existingAccount(session, email);
+  const before = await findAccount(session, normaliseEmail(email));
+  if (before) await refuseUnsafeChange(session, before, input, principal);
+  const mayLoseRoles = before && (suspend || operator === false || input.provider);
+  const settle = await watchRoles(session, mayLoseRoles ? [before, ...(await peopleAround(session, before))] : []);
+
+  const provider =
+    input.provider && input.provider !== NO_PROVIDER ? await existingAccount(session, input.provider) : undefined;
+  const changesProvider = input.provider !== undefined && (provider?.id ?? null) !== (before?.providerId ?? null);
+  if (before?.providerId && changesProvider) await unlinkFromProvider(session, before, now);
+  const changes = changesIn(input);
+  const saved = await saveAccount(session, email, changes, now);
+  const unsettled = provider && changesProvider ? await linkToProvider(session, saved, provider, now) : [];
+  if (input.reset_second_factor) await resetSecondFactor(session, saved.id);
+
+  const { id } = saved;
+  const made = await settle(
+    { keep, goneId: suspend ? id : undefined, demotedId: operator === false ? id : undefined },
+    now,
+  );
+  const others = [
+    changesProvider && `provider ${provider?.email ?? NO_PROVIDER}`,
+    input.reset_second_factor && 'second factor reset',
+  ];
+  logIn(id);
+  note(describeChanges(saved.email, changes, others), ...describeEnded(made).map((line) => `${saved.email}: ${line}`));
+  return { ...(await readAccountRecord(session, await existingAccount(session, email))), made, unsettled };
+}
 
 export const accountHandlers = {
   async 'accounts list'({ q = '', limit }, { ingest: { store } }) {
@@ -16,64 +110,48 @@ export const accountHandlers = {
     const accounts = limit
       ? await newestAccounts(store, text, limit)
       : (await allAccounts(store)).filter(({ email }) => email.includes(text));
-    return accounts.map(accountRecord);
+    const providers = await accountsById(store, distinct(accounts.flatMap(({ providerId }) => providerId ?? [])));
+    const byId = new Map(providers.map((provider) => [provider.id, provider]));
+    return accounts.map((account) => accountRecord(account, byId.get(account.providerId ?? '')));
   },
 
-  'accounts set': (
-    { email, plan, audience, operator, suspend, resume, keep = false, ...limits },
-    { write, note, principal },
-  ) =>
-    write(async (session, now) => {
-      if (suspend && resume) throw new Failure('An account can be suspended or resumed, not both.');
-      // A mistyped address must not pass for a suspension that worked.
-      const before = plan && operator === undefined && !suspend ? undefined : await existingAccount(session, email);
-      if (before && suspend && before.id === principal.person?.id)
-        throw new Failure("You can't suspend your own account.");
-      if (before && operator === false) await refuseLastOperator(session, before);
-      if (operator && !before?.verified)
-        throw new Failure(`${excerpt(email)} has not verified its address; invite it as an operator instead.`);
-      const reset = limits.plan_limits ? null : undefined;
-      const changes = {
-        plan,
-        audience,
-        perMinute: limits.per_minute ?? reset,
-        perDay: limits.per_day ?? reset,
-        streams: limits.streams ?? reset,
-        operator: operator === undefined ? undefined : operator ? 1 : 0,
-        suspended: suspend ? 1 : resume ? 0 : undefined,
-      } as const;
-      const account = await saveAccount(session, email, changes, now);
-      note(describeChanges(account.email, changes));
-      const isSuspension = Boolean(suspend);
-      const hasDeparted = isSuspension || operator === false;
-      const made = hasDeparted ? await endWhatWasMade(session, { person: account, isSuspension, keep }, now) : [];
-      note(...made.filter(({ ended }) => ended).map(({ kind, id }) => `${account.email}: ended the ${kind} ${id}`));
-      return { ...accountRecord(account), made };
-    }),
+  async 'accounts set'(input, context) {
+    const { unsettled, ...changed } = await context.write((session, now) => setAccount(session, input, context, now));
+    for (const sourceId of unsettled) await settleSource(context.ingest, sourceId, context.oversight);
+    return changed;
+  },
 
-  'accounts invite': ({ email: given, operator = false, new_owner: newOwner }, { write, note, url, principal }) =>
+  'accounts invite': ({ email: given, operator = false, new_owner: newOwner }, { write, note, url, permit }) =>
     write(async (session, now) => {
       const email = normaliseEmail(given);
-      const site = url ?? ((await readState(session)).servedAt || 'http://127.0.0.1:8480');
+
       note(`${email}${operator ? ', as an operator' : newOwner ? ', as its new owner' : ''}`);
-      const token = await invite(session, { email, operator, newOwner, ...madeBy(principal) }, now);
-      return { email, operator, link: inviteLink(site, token) };
+      const token = await invite(session, { email, operator, newOwner, ...permit.made }, now);
+      return { email, operator, link: await linkFor(session, url, token) };
     }),
 
-  'invitations list': async (_input, { ingest: { store, clock } }) =>
-    (await openInvites(store, clock())).map((open) => ({
-      id: inviteIdOf(open),
-      email: open.email,
-      operator: open.operator === 1,
-      expires_at: isoTime(open.expiresAt),
-    })),
+  async 'invitations list'(_input, { ingest: { store, clock }, permit }) {
+    const open = await openInvites(
+      store,
+      clock(),
+      permit.listed?.filter((id) => id !== null),
+    );
+    const accounts = await accountsById(store, distinct(open.flatMap(({ accountId }) => accountId ?? [])));
+    return open.map((link) => ({
+      id: inviteIdOf(link),
+      email: link.email,
+      operator: link.operator === 1,
+      account: accounts.find(({ id }) => id === link.accountId)?.email ?? null,
+      role: link.role,
+      expires_at: isoTime(link.expiresAt),
+    }));
+  },
 
   'invitations withdraw': ({ id }, { write, note }) =>
     write(async (session) => {
-      const found = id.length === INVITE_ID_LENGTH && /^\w+$/.test(id) ? await deleteInvite(session, id) : undefined;
-      if (!found)
-        throw new Missing(`There is no invitation ${excerpt(id)}; "reefbell invitations list" shows their ids.`);
-      note(found.email ?? "the first start's link");
+      const { hash, email } = (await inviteWithId(session, id)) as Invite;
+      await deleteInvitesWith(session, { hash });
+      note(email ?? "the first start's link");
       return { id };
     }),
 } satisfies Partial<Handlers>;

@@ -1,14 +1,25 @@
-import { existingAccount } from '../../access/accounts.js';
+import { existingAccount, normaliseEmail } from '../../access/accounts.js';
 import { adviceFor, hitsCommand, URGENT } from '../../core/alert.js';
-import { Failure, Missing } from '../../core/failure.js';
-import { hasRole } from '../../core/principal.js';
-import { excerpt, printable } from '../../core/text.js';
-import { alertNumberIn, alertReaderFor, alertRecord, type ShownAlert, withContext } from '../../publish/alerts.js';
-import { accountById } from '../../store/accounts.js';
-import { type AlertFilter, alertsByUrgency, findAlert, setHandled } from '../../store/alerts.js';
+import { Failure, Forbidden } from '../../core/failure.js';
+import { isAtLeast } from '../../core/principal.js';
+import { printable } from '../../core/text.js';
+import { alertNumberIn, alertRecord, missingAlert, type ShownAlert, withContext } from '../../publish/alerts.js';
+import type { AlertReader } from '../../store/alerts.js';
+import {
+  type AlertFilter,
+  alertsByUrgency,
+  alertsOfAccounts,
+  EVERY_ALERT,
+  findAlert,
+  OPERATOR,
+  setHandled,
+} from '../../store/alerts.js';
 import { mailingOf } from '../../store/mailings.js';
 import { readState } from '../../store/state.js';
 import { type Handlers, type OperationContext, PAGE_SIZE, pageFrom } from './handler.js';
+import { callingPerson } from './owner.js';
+import type { Permit } from './permission.js';
+import { roleForAlert } from './targets.js';
 
 function placeIn(after: string | undefined): AlertFilter['after'] {
   const [, urgency, id] = /^(\d{1,2})_(\d{1,15})$/.exec(after ?? '') ?? [];
@@ -16,7 +27,7 @@ function placeIn(after: string | undefined): AlertFilter['after'] {
   return id ? { urgency: Number(urgency), id: Number(id) } : undefined;
 }
 
-function detailOf(alert: ShownAlert) {
+function detailOf(alert: ShownAlert, permit: Permit) {
   return {
     ...alertRecord(alert),
     sensor_name: alert.sensorName,
@@ -24,25 +35,34 @@ function detailOf(alert: ShownAlert) {
     references: [...alert.context.references],
     urgent: alert.urgency >= URGENT,
     handled: alert.handled === 1,
+    may_handle: isAtLeast(roleForAlert(permit, alert.owner === OPERATOR ? null : alert.owner), 'technician'),
     advice: adviceFor(alert.type, alert.outcome),
     command: hitsCommand(alert.sensorId, alert.domain),
   };
 }
 
+/** The people of an operator's account read every account's alerts, unless they name one account. */
+function readerOf({ listed, grants, isAdmin }: Permit, email: string | undefined): AlertReader {
+  if (!listed || (email === undefined && listed.includes(null))) return EVERY_ALERT;
+  const ids = listed.filter((id) => id !== null);
+  return isAdmin
+    ? { owners: { public: [], internal: ids } }
+    : alertsOfAccounts(ids.flatMap((id) => grants.get(id)?.account ?? []));
+}
+
 function mark(id: string, handled: 0 | 1, context: OperationContext) {
   return context.write(async (session) => {
-    const found = await findAlert(session, alertReaderFor(context.principal), alertNumberIn(id));
+    const found = await findAlert(session, EVERY_ALERT, alertNumberIn(id));
     const [alert] = await withContext(session, found ? [{ ...found, handled }] : []);
-    if (!alert || alertRecord(alert).id !== id)
-      throw new Missing(`There is no alert ${excerpt(id)}; "reefbell alerts list" shows their ids.`);
+    if (!alert || alertRecord(alert).id !== id) throw missingAlert(id);
     await setHandled(session, alert.id, handled);
     context.note(`${alert.domain || 'withheld names'} (${id})`);
-    return detailOf(alert);
+    return detailOf(alert, context.permit);
   });
 }
 
 export const alertHandlers = {
-  async 'alerts list'({ sensor, handled, withheld, after, limit = PAGE_SIZE }, context) {
+  async 'alerts list'({ sensor, email, handled, withheld, after, limit = PAGE_SIZE }, context) {
     const { store } = context.ingest;
     const filter: AlertFilter = {
       handled: handled ? 1 : 0,
@@ -50,12 +70,12 @@ export const alertHandlers = {
       after: placeIn(after),
     };
     const only = withheld || context.isCommand ? undefined : 'named';
-    const rows = await alertsByUrgency(store, { ...alertReaderFor(context.principal), only }, filter, limit + 1);
+    const rows = await alertsByUrgency(store, { ...readerOf(context.permit, email), only }, filter, limit + 1);
     return pageFrom(
       rows,
       limit,
       ({ urgency, id }) => `${urgency}_${id}`,
-      (await withContext(store, rows)).map(detailOf),
+      (await withContext(store, rows)).map((alert) => detailOf(alert, context.permit)),
     );
   },
 
@@ -64,11 +84,9 @@ export const alertHandlers = {
 
   async 'alerts mail'({ email, send }, context) {
     const { store } = context.ingest;
-    const account =
-      email && hasRole(context.principal, 'admin')
-        ? await existingAccount(store, email)
-        : await accountById(store, context.principal.accountId ?? '');
-    if (!account) throw new Failure("Give the account's address with --email.");
+    const isAnothers = email !== undefined && normaliseEmail(email) !== context.principal.person?.email;
+    if (isAnothers && !context.permit.isAdmin) throw new Forbidden('Each person chooses their own mail.');
+    const account = await (isAnothers ? existingAccount(store, email) : callingPerson(store, context));
     if (!send) return { email: account.email, send: (await mailingOf(store, account.id)).choice };
     await context.write(async (session) => {
       const mailing = await mailingOf(session, account.id);

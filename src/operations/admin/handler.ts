@@ -1,3 +1,4 @@
+import type { Billing } from '../../access/billing.js';
 import type { OperationInput, OperationName, OperationOutput } from '../../contract/admin/index.js';
 import { readKinds } from '../../contract/query.js';
 import { Failure } from '../../core/failure.js';
@@ -8,12 +9,14 @@ import type { Oversight } from '../../core/progress.js';
 import { parseDuration } from '../../core/time.js';
 import type { Ingest } from '../../ingest/ingest.js';
 import type { Session } from '../../store/store.js';
+import type { Permit } from './permission.js';
 
 /** The circumstances in which an operation runs. They cross threads, so they are plain data. */
 export interface Circumstances {
   /** A command has its process to itself, so it gets exact counts and whole lists. */
   isCommand?: boolean;
   isDemo?: boolean;
+  isPrivate?: boolean;
   /** Where users reach the service, if that is known. */
   url?: string;
   catalogueMirror?: string;
@@ -22,12 +25,23 @@ export interface Circumstances {
   file?: string;
 }
 
+/** What an operation has when it runs on a server's own thread. */
+export interface OperationHost {
+  billing: Billing | undefined;
+  /** Runs a long operation for the same caller, on another thread. */
+  performApart<Name extends OperationName>(name: Name, input: OperationInput<Name>): Promise<unknown>;
+}
+
 export interface OperationContext extends Circumstances {
   principal: Principal;
+  permit: Permit;
+  host: OperationHost | undefined;
   ingest: Ingest;
   oversight: Oversight;
   /** Gives the log a row for each subject. They commit with the transaction that is open, or else with the next. */
   note(...subjects: string[]): void;
+  /** Shows the rows in this account's own log. By default they go to the account for which the operation was permitted. */
+  logIn(accountId: string | null): void;
   /** A transaction that touches no evidence. */
   write<Result>(work: (session: Session, now: number) => Promise<Result>): Promise<Result>;
 }

@@ -1,32 +1,34 @@
-import { existingAccount, normaliseEmail, saveAccount } from '../../access/accounts.js';
-import { Failure, Forbidden } from '../../core/failure.js';
-import type { Principal } from '../../core/principal.js';
-import { hasRole } from '../../core/principal.js';
+import { saveAccount } from '../../access/accounts.js';
+import { Failure, Missing } from '../../core/failure.js';
 import { accountById } from '../../store/accounts.js';
 import type { Session } from '../../store/store.js';
 import type { Account } from '../../store/tables/access.js';
+import type { OperationContext } from './handler.js';
 
-/** Whose a new thing is: the named account's, which is made if it is new, or else the caller's. None is the service. */
+/** The account that an operation acts on. An admin's operation makes the account if it is new. Nothing is the service. */
 export async function ownerFor(
   session: Session,
-  principal: Principal,
+  context: OperationContext,
   email: string | undefined,
   now: number,
 ): Promise<Account | undefined> {
-  if (hasRole(principal, 'admin')) return email === undefined ? undefined : saveAccount(session, email, {}, now);
-  const own = await accountById(session, principal.accountId ?? '');
-  if (!own) throw new Forbidden('This account was deleted.');
-  if (email === undefined) return hasRole(principal, 'operator') ? undefined : own;
-  if (normaliseEmail(email) === own.email) return own;
-  throw new Failure("Naming an account needs the operator's API.");
+  const { isAdmin, ownerId } = context.permit;
+  if (!isAdmin || email === undefined) return ownerId === null ? undefined : targetAccount(session, context);
+  const account = await saveAccount(session, email, { personOnly: 0 }, now);
+  context.logIn(account.id);
+  return account;
 }
 
-/** The one account that a list is narrowed to: a customer's own, or the one that an admin names. */
-export async function listedAccount(
-  session: Session,
-  principal: Principal,
-  email: string | undefined,
-): Promise<string | undefined> {
-  if (!hasRole(principal, 'operator')) return principal.accountId ?? '';
-  return email !== undefined && hasRole(principal, 'admin') ? (await existingAccount(session, email)).id : undefined;
+/** The existing account for which an operation was permitted. */
+export async function targetAccount(session: Session, { permit }: OperationContext): Promise<Account> {
+  const account = await accountById(session, permit.ownerId ?? '');
+  if (account && !account.personOnly) return account;
+  throw new Missing('There is no such account; "reefbell accounts list" shows their addresses.');
+}
+
+/** The person who is calling. */
+export async function callingPerson(session: Session, { principal }: OperationContext): Promise<Account> {
+  const person = await accountById(session, principal.person?.id ?? '');
+  if (person) return person;
+  throw new Failure("Give the person's address with --email.");
 }

@@ -11,8 +11,10 @@ import { excerpt } from '../../core/text.js';
 import type { Ingest } from '../../ingest/ingest.js';
 import { addAuditEntry } from '../../store/audit.js';
 import type { Session } from '../../store/store.js';
-import type { Circumstances, Handlers, OperationContext } from './handler.js';
+import type { Circumstances, Handlers, OperationContext, OperationHost } from './handler.js';
+import type { Permit } from './permission.js';
 import { requirePermission } from './permission.js';
+import type { TargetInput } from './targets.js';
 
 /** Loaded in turn until one has the operation, so that an import starts quickly. */
 const GROUPS: (() => Promise<Partial<Handlers>>)[] = [
@@ -32,6 +34,11 @@ const GROUPS: (() => Promise<Partial<Handlers>>)[] = [
   async () => (await import('./alerts.js')).alertHandlers,
   async () => (await import('./summary.js')).summaryHandlers,
   async () => (await import('./webhooks.js')).webhookHandlers,
+  async () => (await import('./members.js')).memberHandlers,
+  async () => (await import('./customers.js')).customerHandlers,
+  async () => (await import('./own-account.js')).ownAccountHandlers,
+  async () => (await import('./person.js')).personHandlers,
+  async () => (await import('./second-factor.js')).secondFactorHandlers,
 ];
 
 export async function handlerOf<Name extends OperationName>(name: Name): Promise<Handlers[Name]> {
@@ -51,29 +58,44 @@ export interface OperationOrder<Name extends OperationName = OperationName> {
   circumstances?: Circumstances;
 }
 
-/** The one way into an operation: it checks permission and input, does the work, and commits the log's rows with it. */
+/** The one way into an operation: it checks input and permission, does the work, and commits the log's rows with it. */
 export async function perform<Name extends OperationName>(
   base: Ingest,
   { name, input, principal, actor, circumstances }: OperationOrder<Name>,
   oversight: Oversight = {},
+  host?: OperationHost,
 ): Promise<OperationOutput<Name>> {
-  await requirePermission(base.store, principal, name);
   const checked = checkObject(OPERATION_SCHEMAS[name].input, input, 'The body') as OperationInput<Name>;
   const { store, clock } = base;
+  const check = (session: Session): Promise<Permit> =>
+    requirePermission(session, principal, name, checked as TargetInput);
+  const permit = await check(store);
+  let accountId = permit.ownerId ?? null;
+  let hasWritten = false;
   const noted: string[] = [];
   const flush = (session: Session): Promise<void> =>
     addAuditEntry(
       session,
-      ...noted.splice(0).map((subject) => ({ at: clock(), actor, action: name, subject: excerpt(subject, 1000) })),
+      ...noted
+        .splice(0)
+        .map((subject) => ({ at: clock(), accountId, actor, action: name, subject: excerpt(subject, 1000) })),
     );
   const context: OperationContext = {
     ...circumstances,
     principal,
+    permit,
+    host,
+    logIn: (id) => {
+      accountId = id;
+    },
     ingest: { ...base, transactions: base.transactions.followedBy(flush) },
     oversight,
     note: (...subjects) => void noted.push(...subjects),
     write: (work) =>
       store.write(async (session) => {
+        // A role can end while this waits for the write lock. A key that was made after that would outlive its maker's role.
+        if (!hasWritten) await check(session);
+        hasWritten = true;
         const result = await work(session, clock());
         await flush(session);
         return result;

@@ -1,25 +1,92 @@
+import { existingAccount, missingAccount } from '../../access/accounts.js';
+import { PERMISSIONS } from '../../contract/admin/permissions.js';
 import type { OperationName } from '../../contract/admin/routes.js';
-import { OWN_ROUTES } from '../../contract/admin/routes.js';
-import { Forbidden } from '../../core/failure.js';
-import type { Principal } from '../../core/principal.js';
-import { hasRole } from '../../core/principal.js';
-import { accountById } from '../../store/accounts.js';
+import { routeOf } from '../../contract/admin/routes.js';
+import { Forbidden, Missing } from '../../core/failure.js';
+import type { Made, Principal, Role } from '../../core/principal.js';
+import { isAtLeast, NO_MAKER } from '../../core/principal.js';
+import type { Owners } from '../../store/holdings.js';
+import type { TeamAccount } from '../../store/members.js';
 import type { Session } from '../../store/store.js';
+import type { CallerRoles } from './caller-roles.js';
+import { rolesOfCaller } from './caller-roles.js';
+import type { TargetInput } from './targets.js';
+import { TARGET_FINDERS } from './targets.js';
 
-/** An owner may run these on what is their own. Keys and sensors have no route under /v1, so a key can't make more. */
-const FOR_OWNERS: readonly OperationName[] = [
-  ...(Object.keys(OWN_ROUTES) as OperationName[]),
-  ...(['keys list', 'keys create', 'keys rename', 'keys rotate', 'keys revoke'] as const),
-  ...(['sensors list', 'sensors add', 'sensors rotate', 'sensors revoke'] as const),
-];
+/** What `requirePermission` found out, for the operation's handler. */
+export interface Permit extends CallerRoles {
+  /** Whose thing the operation acts on: an account's id, or null for the service itself. */
+  ownerId: string | null | undefined;
+  /** For a list: the owners whose things it shows. */
+  listed: Owners;
+  /** The maker to record for anything that the operation makes. */
+  made: Made;
+}
 
-/** The person is read again, because an upload or a queue can put minutes between signing in and running. */
-export async function requirePermission(session: Session, principal: Principal, name: OperationName): Promise<void> {
-  const least = FOR_OWNERS.includes(name) ? 'owner' : 'admin';
-  if (!hasRole(principal, least))
-    throw new Forbidden(least === 'admin' ? 'Only an operator may do this.' : "Only an account's owner may do this.");
-  if (!principal.person) return;
-  const person = await accountById(session, principal.person.id);
-  if (!person || person.suspended || (hasRole(principal, 'operator') && !person.operator))
-    throw new Forbidden('Your account has just been suspended, removed or given another role.');
+const NEEDS: Record<Role, string> = {
+  viewer: 'a role',
+  technician: "a technician's or an owner's role",
+  owner: "an owner's role",
+};
+
+/** The one check of every operation. What a caller may not read is missing, and what they may only read is forbidden. */
+export async function requirePermission(
+  session: Session,
+  principal: Principal,
+  name: OperationName,
+  input: TargetInput,
+): Promise<Permit> {
+  const [least, target] = PERMISSIONS[name];
+  const roles = await rolesOfCaller(session, principal);
+  const permit = (ownerId: Permit['ownerId'], listed: Owners = []): Permit => ({
+    ...{ ...roles, ownerId, listed },
+    made: makerOf(principal, roles, ownerId),
+  });
+
+  if (target === 'person')
+    return permit(roles.grants.has(principal.person?.id ?? '') ? principal.person?.id : undefined);
+  if (target === 'each account')
+    return { ...permit(undefined), listed: await listedOwners(session, principal, roles, least, input) };
+  if (target === 'service') {
+    const role = roles.reachesService ? roles.roleIn(null) : undefined;
+    if (isAtLeast(role, least)) return permit(null);
+    throw new Forbidden(
+      role ? `This needs ${NEEDS[least]} in the operator's account.` : 'Only an operator may do this.',
+    );
+  }
+
+  const { ownerId, role, missing } = await TARGET_FINDERS[target](session, input, principal, roles);
+  if (!role) throw missing;
+  if (isAtLeast(role, least)) return permit(ownerId);
+  const refusal = `This needs ${NEEDS[least]}, and you are a ${role}. Ask one of the account's owners.`;
+  throw routeOf(name).method === 'GET' ? new Missing(refusal) : new Forbidden(refusal);
+}
+
+/** A list shows the account that the input names. Otherwise, the dashboard shows its open account with any customers. */
+async function listedOwners(
+  session: Session,
+  principal: Principal,
+  roles: CallerRoles,
+  least: Role,
+  { email }: TargetInput,
+): Promise<Owners> {
+  const named = email === undefined ? undefined : await existingAccount(session, email);
+  if (roles.isAdmin) return named && [named.id];
+  if (named && !roles.roleIn(named.id)) throw missingAccount(email ?? '');
+  const isShown = ({ id, providerId }: TeamAccount): boolean =>
+    named
+      ? id === named.id
+      : principal.via === 'manage key' || [id, providerId ?? id].includes(principal.accountId ?? '');
+  const shown = [...roles.grants.values()].filter(({ account, role }) => isShown(account) && isAtLeast(role, least));
+  return shown.flatMap(({ account }) => (account.operator ? [account.id, null] : account.id));
+}
+
+function makerOf({ person }: Principal, roles: CallerRoles, ownerId: Permit['ownerId']): Made {
+  if (!person) return NO_MAKER;
+  const role = ownerId === undefined ? undefined : roles.roleIn(ownerId);
+  const isOperators = ownerId === null || roles.grants.get(ownerId ?? '')?.account.operator === 1;
+  return {
+    makerId: person.id,
+    makerRole: roles.isAdmin || (isOperators && role === 'owner') ? 'operator' : (role ?? null),
+  };
 }

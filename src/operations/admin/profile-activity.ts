@@ -5,22 +5,23 @@ import { USUAL_HISTORY } from '../../core/resolving.js';
 import { excerpt } from '../../core/text.js';
 import { isoTime } from '../../core/time.js';
 import { allowRequestsOf, blockedLookupsOf, deleteAllowRequests, hasDeviceTest } from '../../store/activity.js';
-import { rulesOf } from '../../store/profiles.js';
+import { ownEntriesAt, rulesOf } from '../../store/profiles.js';
 import type { BlockedLookup } from '../../store/tables/profiles.js';
+import { existingProfile } from './find-profile.js';
 import type { Handlers } from './handler.js';
-import { existingProfile } from './profiles.js';
 
 export const profileActivityHandlers = {
-  async 'profiles activity'({ id }, { ingest: { store, clock }, principal }) {
-    const profile = await existingProfile(store, principal, id);
+  async 'profiles activity'({ id }, { ingest: { store, clock } }) {
+    const profile = await existingProfile(store, id);
     const { overlay } = await rulesOf(store, profile);
+    const own = new Set((await ownEntriesAt(store, profile.id, profile.seq)).map(({ domain }) => domain));
     const since = clock() - (profile.history ?? USUAL_HISTORY);
     // An account that has lost the internal list no longer sees what that list blocked.
     const isShownNow = ({ audience, lastAt }: BlockedLookup): boolean =>
       lastAt >= since && (audience === 'public' || audienceOf(profile) === 'internal');
     const entryOf = (domain: string) => {
       const entry = overlay.entryFor(domain);
-      return entry ? { domain: entry.name, kind: entry.kind } : null;
+      return entry ? { domain: entry.name, kind: entry.kind, inherited: !own.has(entry.name) } : null;
     };
     return {
       blocked: (await blockedLookupsOf(store, profile.id)).filter(isShownNow).map((row) => ({
@@ -40,7 +41,7 @@ export const profileActivityHandlers = {
 
   'profiles dismiss': ({ id, domain }, context) =>
     context.write(async (session) => {
-      const profile = await existingProfile(session, context.principal, id);
+      const profile = await existingProfile(session, id);
       const request = (await allowRequestsOf(session, profile.id)).find((own) => own.domain === domain);
       if (!request) throw new Missing(`Nobody has asked this profile to allow ${excerpt(domain)}.`);
       await deleteAllowRequests(session, profile.id, [domain]);
@@ -48,8 +49,8 @@ export const profileActivityHandlers = {
       return { id: profile.id, domain };
     }),
 
-  async 'profiles test'({ id, code }, { ingest: { store }, principal }) {
-    const profile = await existingProfile(store, principal, id);
+  async 'profiles test'({ id, code }, { ingest: { store } }) {
+    const profile = await existingProfile(store, id);
     return { seen: await hasDeviceTest(store, profile.id, code) };
   },
 } satisfies Partial<Handlers>;

@@ -19,14 +19,23 @@ import { doubtWidelyAllowed } from '../../store/doubts.js';
 import { guardFor } from '../../store/guard-rules.js';
 import { setAsideIfUncertain } from '../../store/lapsed.js';
 import type { OwnedProfile } from '../../store/profiles.js';
-import { entriesAt, expiredEntries, findProfile, rulesOf, takePlace } from '../../store/profiles.js';
+import {
+  ancestryOf,
+  effectiveEntries,
+  expiredEntries,
+  findProfile,
+  ownEntriesAt,
+  rulesOf,
+  takePlace,
+} from '../../store/profiles.js';
 import { sourcesById } from '../../store/sources.js';
 import type { Session, Store } from '../../store/store.js';
 import type { ProfileEntry } from '../../store/tables/profiles.js';
 import type { Threat } from '../../store/tables/threats.js';
 import { activeThreats } from '../../store/threats.js';
+import { existingProfile } from './find-profile.js';
 import { durationOf, type Handlers, type OperationContext } from './handler.js';
-import { entryRecord, existingProfile } from './profiles.js';
+import { entryRecord } from './profile-records.js';
 
 const MOST_ENTRIES = 1000;
 const EXPIRED_AT_ONCE = 200;
@@ -38,6 +47,7 @@ const CHECK_NAME_EXPLAINED: OperationOutput<'profiles explain'> = {
   blocked: true,
   blocked_www: null,
   why: 'This is the test name. Every profile blocks it, so that you can see whether a resolver follows the profile.',
+  decided_by: null,
   threat: null,
   context: { families: [], tags: [], references: [] },
   entry: null,
@@ -57,12 +67,17 @@ async function decideStored(session: Session, profile: OwnedProfile, domain: str
   return decide(await rulesOf(session, profile), domain, (name) => threats.find((threat) => threat.value === name));
 }
 
-function reasonFor(decision: Decision<Threat>): string {
+/** `ancestor` is the name of the profile that decided, unless the profile that was asked about decided itself. */
+function reasonFor(decision: Decision<Threat>, ancestor: string | undefined): string {
   const listed = decision.listing && `${decision.listing.value} is listed as ${decision.listing.type}`;
-  if (decision.reason === 'own block') return `This network blocks ${decision.name} itself.`;
+  const who = ancestor === undefined ? 'this network' : `the parent profile "${ancestor}"`;
+  const subject = who.replace(/^t/, 'T');
+  if (decision.reason === 'own block')
+    return `${subject} blocks ${decision.name}${ancestor === undefined ? ' itself' : ''}.`;
   if (decision.reason === 'own allow')
-    return listed ? `${listed}, but this network allows ${decision.name}.` : `This network allows ${decision.name}.`;
-  if (decision.reason === 'filtered') return `${listed}, but this network's filter leaves it out.`;
+    return listed ? `${listed}, but ${who} allows ${decision.name}.` : `${subject} allows ${decision.name}.`;
+  if (decision.reason === 'filtered')
+    return `${listed}, but ${ancestor === undefined ? "this network's filter" : `the filter of ${who}`} leaves it out.`;
   return listed ? `${listed}.` : 'It is not listed.';
 }
 
@@ -81,8 +96,8 @@ function setEntry(
 ): Promise<Changed> {
   return context.write(async (session, now) => {
     const domain = usableDomain(input.domain);
-    const profile = await existingProfile(session, context.principal, input.id);
-    const entries = await entriesAt(session, profile.id, profile.seq);
+    const profile = await existingProfile(session, input.id);
+    const entries = await ownEntriesAt(session, profile.id, profile.seq);
     const previous = entries.find((entry) => entry.domain === domain);
     if (!previous && entries.length >= MOST_ENTRIES)
       throw new Failure(
@@ -138,12 +153,20 @@ function endEntry(
 ): Promise<Changed> {
   return context.write(async (session, now) => {
     const domain = usableDomain(input.domain);
-    const profile = await existingProfile(session, context.principal, input.id);
-    const previous = (await entriesAt(session, profile.id, profile.seq)).find(
+    const profile = await existingProfile(session, input.id);
+    const previous = (await ownEntriesAt(session, profile.id, profile.seq)).find(
       (entry) => entry.domain === domain && entry.kind === kind,
     );
-    if (!previous)
-      throw new Missing(`This profile doesn't ${kind} ${domain}; "reefbell profiles show" gives its entries.`);
+    if (!previous) {
+      const isInherited = (await effectiveEntries(session, profile.id)).some(
+        (own) => own.domain === domain && own.kind === kind,
+      );
+      throw new Missing(
+        isInherited
+          ? `This profile inherits the ${kind} of ${domain}. Remove it from the parent, or overrule it with an entry of this profile's own.`
+          : `This profile doesn't ${kind} ${domain}; "reefbell profiles show" gives its entries.`,
+      );
+    }
     await session.upsert('profileEntries', [
       { ...previous, toSeq: await takePlace(session, profile, now), endedAt: now },
     ]);
@@ -176,15 +199,19 @@ export const profileEntryHandlers = {
 
   async 'profiles explain'(input, context) {
     const { store } = context.ingest;
-    const profile = await existingProfile(store, context.principal, input.id);
+    const profile = await existingProfile(store, input.id);
     if (spelledHost(input.domain)?.toLowerCase() === CHECK_NAME) return CHECK_NAME_EXPLAINED;
     const domain = usableDomain(input.domain);
     const decision = await decideStored(store, profile, domain);
     const www = decision.outcome === 'unlisted' ? await decideStored(store, profile, `www.${domain}`) : undefined;
     const { listing: threat } = decision;
-    const entry = (await entriesAt(store, profile.id, profile.seq)).find(
-      (own) => 'name' in decision && own.domain === decision.name,
+    const entry = (await effectiveEntries(store, profile.id)).find(
+      (own) => decision.reason !== 'listed' && 'name' in decision && own.domain === decision.name,
     );
+    const ancestry = await ancestryOf(store, profile.id);
+    // The filter of a whole family is that of its highest profile.
+    const decider =
+      decision.reason === 'filtered' ? ancestry.at(-1) : ancestry.find(({ id }) => id === entry?.profileId);
     const audience = audienceOf(profile);
     const sources = await sourcesById(store);
     return {
@@ -192,12 +219,13 @@ export const profileEntryHandlers = {
       blocked: decision.outcome === 'blocked',
       blocked_www: www?.outcome === 'blocked' ? `www.${domain}` : null,
       why: [
-        reasonFor(decision),
+        reasonFor(decision, decider?.id === profile.id ? undefined : decider?.name),
         www?.outcome === 'blocked' && `But www.${domain} is blocked, and browsers often go there.`,
         entry?.kind === 'allow' && (await limitsOfAllow(store, profile, entry.domain)),
       ]
         .filter(Boolean)
         .join(' '),
+      decided_by: decider ? { id: decider.id, name: decider.name } : null,
       threat: threat ? threatRecord(threat) : null,
       context: contextOf(
         readBasis(threat?.basis ?? '[]').filter(({ source }) => isShown(sources.get(source), audience)),

@@ -1,11 +1,14 @@
+import { existingAccount } from '../../access/accounts.js';
 import { newId, newSensorToken } from '../../access/secrets.js';
 import type { OperationInput } from '../../contract/admin/index.js';
-import { Failure, Forbidden, Missing } from '../../core/failure.js';
-import { hasRole, madeBy, manages } from '../../core/principal.js';
-import { excerpt, printable } from '../../core/text.js';
+import { Failure, Forbidden } from '../../core/failure.js';
+import { isAtLeast } from '../../core/principal.js';
+import { printable } from '../../core/text.js';
 import { accountById } from '../../store/accounts.js';
-import { allSensors, findSensor, sensorsOf } from '../../store/sensors.js';
+import { planUseOf } from '../../store/holdings.js';
+import { allSensors } from '../../store/sensors.js';
 import type { Session } from '../../store/store.js';
+import type { Account } from '../../store/tables/access.js';
 import type { Sensor } from '../../store/tables/sensors.js';
 import {
   addSensor,
@@ -16,10 +19,11 @@ import {
   revokeSensor,
   sensorRecord,
 } from '../sensors.js';
+import { readableProfile } from './find-profile.js';
 import type { Handlers, OperationContext } from './handler.js';
 import { ownerFor } from './owner.js';
-import { existingProfile } from './profiles.js';
 
+/** For an account together with its customers, and one more for each customer. */
 const MOST_OFFERED = 20;
 
 async function recordOf({ ingest: { store, clock } }: OperationContext, sensor: Sensor) {
@@ -27,30 +31,39 @@ async function recordOf({ ingest: { store, clock } }: OperationContext, sensor: 
   return sensorRecord({ ...sensor, email: account?.email ?? null }, clock());
 }
 
-/** Another account's sensor is answered like one that doesn't exist. Only an admin may give a name for the id. */
-async function managedSensor({ ingest: { store }, principal }: OperationContext, id: string): Promise<Sensor> {
-  if (hasRole(principal, 'admin')) return existingSensor(store, id);
-  const sensor = await findSensor(store, 'id', printable(id));
-  if (sensor && manages(principal, sensor.accountId)) return sensor;
-  throw new Missing(`You have no sensor ${id.startsWith('sn_') ? 'by that token' : excerpt(id)}.`);
-}
-
 async function noted(context: OperationContext, idOrName: string): Promise<Sensor> {
-  const sensor = await managedSensor(context, idOrName);
+  const sensor = await existingSensor(context.ingest.store, idOrName);
   context.note(`${sensor.name} (${sensor.id})`);
+  if (sensor.accountId) context.logIn(sensor.accountId);
   return sensor;
 }
 
 /** Anyone can offer a sensor, so an offered one waits for approval, and has no settings but its name. */
 async function requireOffer(
   session: Session,
-  accountId: string | null,
+  account: Account,
   input: OperationInput<'sensors add'>,
+  now: number,
 ): Promise<void> {
-  if (!input.pending || input.audience || input.hourly_listings !== undefined)
+  if (input.pending === false || input.audience || input.hourly_listings !== undefined)
     throw new Forbidden('Only an operator may add a sensor that is approved or has settings.');
-  const offered = (await sensorsOf(session, accountId ?? '')).filter(({ status }) => status === 'pending');
-  if (offered.length >= MOST_OFFERED) throw new Failure(`${MOST_OFFERED} of your sensors wait for approval already.`);
+  const { pendingSensors, customers } = await planUseOf(session, account, now);
+  if (pendingSensors >= MOST_OFFERED + customers)
+    throw new Failure(`${pendingSensors} of your sensors wait for approval already.`);
+}
+
+/** Only an admin adds a sensor of the service's own, which lists names by its word alone. Others offer one from their account. */
+async function holderFor(
+  session: Session,
+  context: OperationContext,
+  email: string | undefined,
+  now: number,
+): Promise<Account | undefined> {
+  const { isAdmin, grants } = context.permit;
+  const owner = await ownerFor(session, context, email, now);
+  if (owner || isAdmin) return owner;
+  const operators = [...grants.values()].find(({ account, role }) => account.operator && isAtLeast(role, 'technician'));
+  return existingAccount(session, operators?.account.email ?? '');
 }
 
 async function change(context: OperationContext, idOrName: string, changes: Partial<Sensor>) {
@@ -67,7 +80,7 @@ async function profileFor(
   { accountId }: Sensor,
   id: string,
 ): Promise<string> {
-  const profile = await existingProfile(session, context.principal, id);
+  const profile = await readableProfile(session, context.permit, id);
   const isOperators = accountId === null || (await accountById(session, accountId))?.operator;
   if (profile.accountId === accountId || (isOperators && (profile.accountId === null || profile.operator)))
     return profile.id;
@@ -77,33 +90,29 @@ async function profileFor(
 }
 
 export const sensorHandlers = {
-  async 'sensors list'(_input, { ingest: { store, clock }, principal }) {
-    const sensors = hasRole(principal, 'admin')
-      ? await allSensors(store)
-      : (await sensorsOf(store, principal.accountId ?? '')).map((own) => ({
-          ...own,
-          email: principal.person?.email ?? null,
-        }));
-    return sensors.map((sensor) => sensorRecord(sensor, clock()));
+  async 'sensors list'(_input, { ingest: { store, clock }, permit }) {
+    return (await allSensors(store, permit.listed)).map((sensor) => sensorRecord(sensor, clock()));
   },
 
   async 'sensors add'(input, context) {
     const { name, email, hourly_listings: hourlyListings = HOURLY_LISTINGS, pending, audience, profile } = input;
-    const { principal } = context;
-    if (pending && !email) throw new Failure("Only a member's sensor waits for approval; give its e-mail address too.");
+    const { isAdmin, made } = context.permit;
+    if (isAdmin && pending && !email)
+      throw new Failure("Only a member's sensor waits for approval; give its e-mail address too.");
     const { token, hash } = newSensorToken();
     const fields = {
       id: newId('sen'),
       name: printable(name.trim()),
       hash,
       hourlyListings,
-      ...madeBy(principal),
-      status: pending ? 'pending' : 'approved',
+      ...made,
+      status: pending || !isAdmin ? 'pending' : 'approved',
     } as const;
     context.note(`${fields.name} (${fields.id})`);
     const sensor = await context.ingest.transactions.run(async (transaction) => {
-      const accountId = (await ownerFor(transaction.session, principal, email, transaction.now))?.id ?? null;
-      if (!hasRole(principal, 'admin')) await requireOffer(transaction.session, accountId, input);
+      const holder = await holderFor(transaction.session, context, email, transaction.now);
+      const accountId = holder?.id ?? null;
+      if (holder && !isAdmin) await requireOffer(transaction.session, holder, input, transaction.now);
       const added = await addSensor(transaction, { ...fields, accountId }, audience);
       if (!profile) return added;
       return changeSensor(transaction, added.id, {
@@ -117,7 +126,7 @@ export const sensorHandlers = {
 
   async 'sensors tie'({ id, profile }, context) {
     const { store } = context.ingest;
-    const sensor = await managedSensor(context, id);
+    const sensor = await existingSensor(store, id);
     return change(context, sensor.id, {
       profileId: profile ? await profileFor(store, context, sensor, profile) : null,
     });
@@ -128,7 +137,7 @@ export const sensorHandlers = {
 
   async 'sensors rotate'({ id }, context) {
     const { token, hash } = newSensorToken();
-    return { ...(await change(context, id, { hash, ...madeBy(context.principal) })), token };
+    return { ...(await change(context, id, { hash, ...context.permit.made })), token };
   },
 
   async 'sensors revoke'({ id }, context) {

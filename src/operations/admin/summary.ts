@@ -1,7 +1,6 @@
 import { OUTCOMES } from '../../core/alert.js';
 import { groupBy } from '../../core/collections.js';
 import { Failure, Missing } from '../../core/failure.js';
-import { manages } from '../../core/principal.js';
 import { excerpt } from '../../core/text.js';
 import { THREAT_TYPES } from '../../core/threat.js';
 import { isoTime, type Span } from '../../core/time.js';
@@ -10,7 +9,6 @@ import { sensorTotals } from '../../store/alerts.js';
 import { allSensors } from '../../store/sensors.js';
 import type { SensorDay } from '../../store/tables/alerts.js';
 import type { Handlers } from './handler.js';
-import { listedAccount } from './owner.js';
 
 type Total = Omit<SensorDay, 'day'>;
 
@@ -31,14 +29,11 @@ function countsOf(totals: readonly Total[]) {
 }
 
 export const summaryHandlers = {
-  async 'alerts summary'({ month: given, sensor: id, email }, context) {
+  async 'alerts summary'({ month: given, sensor: id }, context) {
     const { store, clock } = context.ingest;
     const month = given ?? isoTime(clock()).slice(0, 7);
     const [from, to] = spanOf(month);
-    const only = await listedAccount(store, context.principal, email);
-    const covers = (ownerId: string | null): boolean =>
-      manages(context.principal, ownerId) && (only ?? ownerId) === ownerId;
-    const own = (await allSensors(store)).filter((sensor) => covers(sensor.accountId) && (!id || sensor.id === id));
+    const own = (await allSensors(store, context.permit.listed)).filter((sensor) => !id || sensor.id === id);
     if (id && own.length === 0)
       throw new Missing(`There is no sensor ${id.startsWith('sn_') ? 'by that token' : excerpt(id)}.`);
     const totals = await sensorTotals(

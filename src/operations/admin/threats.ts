@@ -1,3 +1,4 @@
+import { auditRecord } from '../../access/audit.js';
 import type { OperationInput, OperationOutput } from '../../contract/admin/index.js';
 import { canonicalAddress } from '../../core/address.js';
 import { isFor } from '../../core/audience.js';
@@ -10,7 +11,6 @@ import type { KindName } from '../../core/kinds/names.js';
 import { areUsualKinds, perKind } from '../../core/kinds/names.js';
 import { normalise, spelledHost } from '../../core/normalise.js';
 import { giveWay } from '../../core/pages.js';
-import { isoTime } from '../../core/time.js';
 import { feedRecords } from '../../feeds/status.js';
 import type { Ingest } from '../../ingest/ingest.js';
 import { fits, searchText } from '../../publish/search.js';
@@ -211,11 +211,6 @@ export const threatHandlers = {
       rows.push(...(await auditBetween(store, [end - STRIDE, end], q.trim().toLowerCase(), limit + 1 - rows.length)));
       await giveWay(oversight.signal);
     }
-    return pageFrom(
-      rows,
-      limit,
-      ({ id }) => `${id}`,
-      rows.map((entry) => ({ ...entry, at: isoTime(entry.at) })),
-    );
+    return pageFrom(rows, limit, ({ id }) => `${id}`, rows.map(auditRecord));
   },
 } satisfies Partial<Handlers>;

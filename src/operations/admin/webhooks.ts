@@ -1,35 +1,35 @@
 import { randomBytes } from 'node:crypto';
 import { urlToHttpOptions } from 'node:url';
-import { isPaid, normaliseEmail } from '../../access/accounts.js';
+import { isPaid } from '../../access/accounts.js';
 import { newId } from '../../access/secrets.js';
 import { distinct } from '../../core/collections.js';
-import { Failure, Missing } from '../../core/failure.js';
-import type { Principal } from '../../core/principal.js';
-import { hasRole, madeBy, manages } from '../../core/principal.js';
-import { excerpt, plural, printable } from '../../core/text.js';
+import { Failure } from '../../core/failure.js';
+import { plural, printable } from '../../core/text.js';
 import { floorTo, isoTime, MINUTE, SECOND } from '../../core/time.js';
 import { isThreatEvent, PLAN_WEBHOOKS, usualStyle, WEBHOOK_EVENTS, type WebhookEvent } from '../../core/webhook.js';
-import { findAccount } from '../../store/accounts.js';
+import { accountById } from '../../store/accounts.js';
 import { OPERATOR } from '../../store/alerts.js';
+import { planUseOf } from '../../store/holdings.js';
 import { readState } from '../../store/state.js';
 import type { Session } from '../../store/store.js';
 import type { Webhook } from '../../store/tables/webhooks.js';
 import {
   addAttempt,
+  allWebhooks,
   attemptsOf,
   countTest,
   deleteWebhook,
   findWebhook,
   type OwnedWebhook,
   updateWebhook,
-  webhooksOf,
 } from '../../store/webhooks.js';
 import { publicAddressesOf } from '../webhooks/destination.js';
 import { testMessage } from '../webhooks/message.js';
 import { deliveryRecord, eventsOf, mayHaveThreats, webhookRecord } from '../webhooks/records.js';
 import { send } from '../webhooks/send.js';
+import { existingWebhook } from './find-webhook.js';
 import { durationOf, type Handlers } from './handler.js';
-import { listedAccount, ownerFor } from './owner.js';
+import { ownerFor } from './owner.js';
 
 const TESTS_A_MINUTE = 10;
 /** `alert.withheld` has no domain, so a program gets it only by asking. */
@@ -37,19 +37,8 @@ const USUAL_EVENTS: readonly WebhookEvent[] = ['threat.added', 'threat.removed',
 /** A name that takes longer is accepted, since each delivery checks it again. */
 const LONGEST_LOOKUP: number = 2 * SECOND;
 
-/** Another account's is answered like one that doesn't exist. */
-async function existingWebhook(session: Session, principal: Principal, id: string): Promise<OwnedWebhook> {
-  const isId = /^whk_\w+$/.test(id);
-  const webhook = isId ? await findWebhook(session, id) : undefined;
-  if (webhook && manages(principal, webhook.accountId)) return webhook;
-  // Anything else may be its URL or its secret.
-  throw new Missing(
-    `There is no webhook ${isId ? excerpt(id) : 'by that id'}; "reefbell webhooks list" shows their ids.`,
-  );
-}
-
-async function detailOf(session: Session, principal: Principal, id: string, now: number) {
-  const webhook = await existingWebhook(session, principal, id);
+async function detailOf(session: Session, id: string, now: number) {
+  const webhook = await existingWebhook(session, id);
   return {
     ...(await webhookRecord(session, webhook, now)),
     secret: webhook.secret,
@@ -93,29 +82,26 @@ async function withEvents(session: Session, before: OwnedWebhook, events: Webhoo
 }
 
 export const webhookHandlers = {
-  async 'webhooks list'({ email }, context) {
-    const { store, clock } = context.ingest;
-    const webhooks = await webhooksOf(store, await listedAccount(store, context.principal, email));
-    const managed = webhooks.filter((own) => manages(context.principal, own.accountId));
-    return Promise.all(managed.map((own) => webhookRecord(store, own, clock())));
+  async 'webhooks list'(_input, { ingest: { store, clock }, permit }) {
+    const webhooks = await allWebhooks(store, permit.listed);
+    return Promise.all(webhooks.map((own) => webhookRecord(store, own, clock())));
   },
 
   async 'webhooks add'({ url: text, email, events, kind, style, name = '' }, context) {
     if (context.isDemo) throw new Failure('A demo sends no webhooks.');
     const { store } = context.ingest;
     const url = urlIn(text);
-    const isCustomers =
-      !hasRole(context.principal, 'operator') ||
-      (email !== undefined && !(await findAccount(store, normaliseEmail(email)))?.operator);
+    const { ownerId } = context.permit;
+    const isCustomers = ownerId !== null && !(await accountById(store, ownerId ?? ''))?.operator;
     // Outside the transaction, which must not wait for a name server.
     if (isCustomers) await publicAddressesOf(url, AbortSignal.timeout(LONGEST_LOOKUP));
 
     return context.write(async (session, now) => {
-      const owner = await ownerFor(session, context.principal, email, now);
+      const owner = await ownerFor(session, context, email, now);
       if (
-        !hasRole(context.principal, 'admin') &&
+        !context.permit.isAdmin &&
         owner &&
-        (await webhooksOf(session, owner.id)).length >= PLAN_WEBHOOKS[owner.plan]
+        (await planUseOf(session, owner, now)).webhooks >= PLAN_WEBHOOKS[owner.plan]
       )
         throw new Failure(`Your plan has ${plural(PLAN_WEBHOOKS[owner.plan], 'webhook')}; remove one, or upgrade.`);
       const allowsThreats = !owner || isPaid(owner);
@@ -127,7 +113,7 @@ export const webhookHandlers = {
           accountId: owner?.id ?? null,
           url: url.href,
           name: printable(name.trim()),
-          ...madeBy(context.principal),
+          ...context.permit.made,
           events: eventsIn(events ?? (allowsThreats ? USUAL_EVENTS : ['alert']), allowsThreats),
           kinds: distinct(kind ?? []).join(' ') || null,
           style: style ?? usualStyle(url),
@@ -148,15 +134,15 @@ export const webhookHandlers = {
         },
       ]);
       context.note(`${url.origin} (${id})${owner ? ` for ${owner.email}` : ''}`);
-      return detailOf(session, context.principal, id, now);
+      return detailOf(session, id, now);
     });
   },
 
-  'webhooks show': ({ id }, context) => detailOf(context.ingest.store, context.principal, id, context.ingest.clock()),
+  'webhooks show': ({ id }, context) => detailOf(context.ingest.store, id, context.ingest.clock()),
 
   'webhooks set': ({ id, events, kind, style, enabled, name }, context) =>
     context.write(async (session, now) => {
-      const before = await existingWebhook(session, context.principal, id);
+      const before = await existingWebhook(session, id);
       const kinds = kind ? distinct(kind).join(' ') || null : before.kinds;
       const isRestyled = (style !== undefined && style !== before.style) || kinds !== before.kinds;
       const changes: Partial<Webhook> = events ? await withEvents(session, before, events) : {};
@@ -172,14 +158,17 @@ export const webhookHandlers = {
         name: printable(name?.trim() ?? before.name),
       });
       context.note(`${id}: ${JSON.stringify({ events, kind, style, enabled })}`);
-      return detailOf(session, context.principal, id, now);
+      return detailOf(session, id, now);
     }),
 
   async 'webhooks test'({ id }, context) {
     const webhook = await context.write(async (session, now) => {
-      const found = await existingWebhook(session, context.principal, id);
+      const found = await existingWebhook(session, id);
       if (found.suspended) throw new Failure(`${found.email} is suspended, and is sent nothing.`);
-      if ((await countTest(session, found.accountId ?? OPERATOR, floorTo(now, MINUTE))) > TESTS_A_MINUTE)
+      if (
+        (await countTest(session, found.providerId ?? found.accountId ?? OPERATOR, floorTo(now, MINUTE))) >
+        TESTS_A_MINUTE
+      )
         throw new Failure(`An account may send ${TESTS_A_MINUTE} tests a minute; try again shortly.`);
       context.note(id);
       return found;
@@ -194,16 +183,16 @@ export const webhookHandlers = {
     context.write(async (session, now) => {
       await updateWebhook(session, id, {
         secret: newSigningSecret(),
-        oldSecret: (await existingWebhook(session, context.principal, id)).secret,
+        oldSecret: (await existingWebhook(session, id)).secret,
         oldUntil: now + durationOf(grace, 'The grace period', 0),
       });
       context.note(id);
-      return detailOf(session, context.principal, id, now);
+      return detailOf(session, id, now);
     }),
 
   'webhooks remove': ({ id }, context) =>
     context.write(async (session) => {
-      context.note(`${new URL((await existingWebhook(session, context.principal, id)).url).origin} (${id})`);
+      context.note(`${new URL((await existingWebhook(session, id)).url).origin} (${id})`);
       await deleteWebhook(session, id);
       return { id };
     }),

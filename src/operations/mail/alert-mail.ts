@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { usableGrantsOf } from '../../access/grants.js';
 import { type MailChoice, URGENT } from '../../core/alert.js';
-import { audienceOf } from '../../core/principal.js';
 import { DAY, floorTo, HOUR, SECOND } from '../../core/time.js';
 import { withContext } from '../../publish/alerts.js';
-import { alertsAfter, type NamedAlert, OPERATOR } from '../../store/alerts.js';
-import { accountsWithAlertsAfter, mailingOf, saveMailProgress } from '../../store/mailings.js';
+import { alertsAfter, alertsOfAccounts, type NamedAlert } from '../../store/alerts.js';
+import { mailingOf, peopleWithAlertsAfter, saveMailProgress } from '../../store/mailings.js';
 import { readState } from '../../store/state.js';
 import type { Account } from '../../store/tables/access.js';
 import type { Mailing } from '../../store/tables/alerts.js';
@@ -28,7 +28,7 @@ function gapAfter(streak: number): number {
   return streak === 0 ? 0 : Math.min(FIRST_GAP * 4 ** (streak - 1), LONGEST_GAP);
 }
 
-/** Mails each account its sites' alerts: some at once, and the rest in a daily digest. */
+/** Mails each person the alerts of their accounts: some at once, and the rest in a daily digest. */
 export class AlertMailer {
   /** Nothing need be looked at while these stay the same. */
   private settled = { lastAlertId: -1, digestDue: 0 };
@@ -44,7 +44,7 @@ export class AlertMailer {
       tell: (account: Account) => Promise<boolean>,
     ): Promise<boolean> => {
       let isDone = true;
-      for (const account of await accountsWithAlertsAfter(store, place))
+      for (const account of await peopleWithAlertsAfter(store, place))
         if (signal.aborted || (this.postbox.reaches(account) && !(await tell(account)))) isDone = false;
       return isDone;
     };
@@ -82,10 +82,7 @@ export class AlertMailer {
     isWanted: (alert: NamedAlert) => boolean,
   ): Promise<News> {
     const { store, clock } = this.postbox;
-    const reader = {
-      owners: account.operator ? [account.id, OPERATOR] : [account.id],
-      audience: audienceOf(account),
-    };
+    const reader = alertsOfAccounts([...(await usableGrantsOf(store, account)).values()].map((grant) => grant.account));
     const news: News = { first: [], total: 0, upTo: after };
     for (let isFull = true; isFull; await nextTurn()) {
       const page = (await alertsAfter(store, reader, news.upTo, READ_AT_ONCE)).filter(

@@ -1,10 +1,10 @@
+import { peopleWithRole } from '../../access/grants.js';
 import { groupBy } from '../../core/collections.js';
 import { defang } from '../../core/defang.js';
 import { resolverEndpointsIn, resolvesUntil } from '../../core/resolving.js';
 import { plural } from '../../core/text.js';
 import { DAY, HOUR, isoTime, NEVER } from '../../core/time.js';
 import { isStale } from '../../feeds/schedule.js';
-import { accountById, workingOperators } from '../../store/accounts.js';
 import { allowRequestsOf } from '../../store/activity.js';
 import { allFeeds } from '../../store/feeds.js';
 import { allNotices, mailingOf } from '../../store/mailings.js';
@@ -91,8 +91,8 @@ export async function tellOfFaults(postbox: Postbox, current: readonly Fault[], 
       paragraphs: faults.slice(0, MOST_NAMED).map(({ headline, remedy }) => `${headline}. ${remedy}`),
     };
     const outcomes: boolean[] = [];
-    for (const account of accountId ? [await accountById(store, accountId)] : await workingOperators(store))
-      if (account && postbox.reaches(account) && (await mailingOf(store, account.id)).choice !== 'none')
+    for (const account of await peopleWithRole(store, accountId, 'technician'))
+      if (postbox.reaches(account) && (await mailingOf(store, account.id)).choice !== 'none')
         outcomes.push(await postbox.send(account, letter));
     if (outcomes.includes(true))
       await store.write((session) =>

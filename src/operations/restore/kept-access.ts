@@ -1,21 +1,26 @@
 import type { AccountChanges } from '../../access/accounts.js';
 import { saveAccount } from '../../access/accounts.js';
+import { NO_ACCOUNT, releaseCustomers } from '../../access/closing.js';
 import { revokeKey } from '../../access/keys.js';
 import { audienceOf } from '../../core/principal.js';
 import { USUAL_HISTORY } from '../../core/resolving.js';
 import { words } from '../../core/text.js';
-import { allAccounts, deleteAccount } from '../../store/accounts.js';
+import { allAccounts, deleteAccount, emptyAccount } from '../../store/accounts.js';
 import { dropOldActivity } from '../../store/activity.js';
 import { allKeys } from '../../store/keys.js';
+import type { NamedMember } from '../../store/members.js';
+import { membersOfAccounts } from '../../store/members.js';
 import { allProfiles, deleteProfile, updateProfile } from '../../store/profiles.js';
 import { allRestrictions } from '../../store/restrictions.js';
+import { confirmedSecondFactors } from '../../store/second-factors.js';
 import { allSensors, updateSensor } from '../../store/sensors.js';
 import type { Session } from '../../store/store.js';
-import type { Account, Key } from '../../store/tables/access.js';
+import type { Account, Key, SecondFactor } from '../../store/tables/access.js';
 import type { Profile } from '../../store/tables/profiles.js';
 import type { Sensor } from '../../store/tables/sensors.js';
 import type { Webhook } from '../../store/tables/webhooks.js';
-import { deleteWebhook, updateWebhook, webhooksOf } from '../../store/webhooks.js';
+import { allWebhooks, deleteWebhook, updateWebhook } from '../../store/webhooks.js';
+import { keepSecondFactors, keepTeams } from './kept-teams.js';
 
 /** The rows that say who may do what, as the store had them before a restore. */
 export interface AccessRows {
@@ -24,6 +29,8 @@ export interface AccessRows {
   profiles: Profile[];
   sensors: Sensor[];
   webhooks: Webhook[];
+  members: NamedMember[];
+  secondFactors: SecondFactor[];
   removed: Set<string>;
 }
 
@@ -41,14 +48,16 @@ export async function readAccessRows(session: Session): Promise<AccessRows> {
     keys: (await allKeys(session)).map(({ email: _email, ...key }) => key),
     profiles: await allProfiles(session),
     sensors: await allSensors(session),
-    webhooks: await webhooksOf(session, undefined),
+    webhooks: await allWebhooks(session),
+    members: await membersOfAccounts(session, undefined),
+    secondFactors: await confirmedSecondFactors(session),
     removed: new Set(removals.map(({ subject }) => subject)),
   };
 }
 
 /** Wherever the replaced store gave less access than the restored one does, the replaced store's word stands. */
 export async function keepAccess(keeping: Keeping, later: AccessRows): Promise<void> {
-  for (const keep of [keepAccounts, keepKeys, keepProfiles, keepSensors, keepWebhooks])
+  for (const keep of [keepAccounts, keepTeams, keepSecondFactors, keepKeys, keepProfiles, keepSensors, keepWebhooks])
     await keep(keeping, await readAccessRows(keeping.session), later);
 }
 
@@ -64,10 +73,20 @@ async function keepAccounts({ session, now, kept }: Keeping, restored: AccessRow
       kept(`${account.email} ${what}`);
     };
     if (later.removed.has(account.id)) {
-      await deleteAccount(session, account);
+      await releaseCustomers(session, account.id, now);
+      await deleteAccount(session, account, now);
       kept(`${account.email} stays deleted`);
     }
     if (!since) continue;
+    if (since.personOnly && !account.personOnly) {
+      await releaseCustomers(session, account.id, now);
+      await emptyAccount(session, account.id, now);
+      await keep('stays without an account of its own', NO_ACCOUNT);
+    }
+    if (account.providerId && since.providerId !== account.providerId)
+      await keep('stays apart from its former provider', { providerId: null });
+    if (since.requiresFactor && !account.requiresFactor)
+      await keep('still requires a second factor', { requiresFactor: 1 });
     if (since.suspended && !account.suspended) await keep('stays suspended', { suspended: 1 });
     if (!since.operator && account.operator)
       await keep('is no longer an operator', { operator: 0, audience: since.audience });
@@ -95,11 +114,11 @@ async function keepKeys({ session, now, kept }: Keeping, restored: AccessRows, l
 }
 
 async function keepProfiles(keeping: Keeping, restored: AccessRows, later: AccessRows): Promise<void> {
-  const { session, kept } = keeping;
+  const { session, now, kept } = keeping;
   for (const [profile, since] of paired(restored.profiles, later.profiles)) {
     const { id, token, fromRanges } = profile;
     if (later.removed.has(id)) {
-      await deleteProfile(session, id);
+      await deleteProfile(session, id, now);
       kept(`the profile ${id} stays removed`);
     }
     if (!since) continue;

@@ -74,6 +74,8 @@ function changedBy(log: readonly Pick<AuditEntry, 'subject'>[], rows: AccessRows
     profiles: rows.profiles.filter(isNamed),
     sensors: rows.sensors.filter(isNamed),
     webhooks: rows.webhooks.filter(isNamed),
+    members: rows.members,
+    secondFactors: rows.secondFactors,
     removed: rows.removed,
   };
 }

@@ -1,5 +1,5 @@
 import type { KindName } from '../../core/kinds/names.js';
-import { roleOf } from '../../core/principal.js';
+import { isOperators } from '../../core/principal.js';
 import { words } from '../../core/text.js';
 import { DAY, isoTime, isoTimeOrNull } from '../../core/time.js';
 import { isThreatEvent, type WebhookEvent } from '../../core/webhook.js';
@@ -15,7 +15,7 @@ const GAPS: Record<NonNullable<Webhook['gap']>, string> = {
 };
 
 export function mayHaveThreats(webhook: OwnedWebhook): boolean {
-  return roleOf(webhook) === 'operator' || (webhook.plan ?? 'free') !== 'free';
+  return isOperators(webhook) || (webhook.plan ?? 'free') !== 'free';
 }
 
 export function eventsOf({ events }: Webhook): WebhookEvent[] {

@@ -2,7 +2,7 @@ import { request as plainRequest, type RequestOptions, STATUS_CODES } from 'node
 import { request as secureRequest } from 'node:https';
 import { isIP, type LookupFunction } from 'node:net';
 import { Failure } from '../../core/failure.js';
-import { roleOf } from '../../core/principal.js';
+import { isOperators } from '../../core/principal.js';
 import { formatDuration, SECOND } from '../../core/time.js';
 import { explainFetch } from '../../feeds/fetch-fault.js';
 import type { WebhookAttempt } from '../../store/tables/webhooks.js';
@@ -101,7 +101,7 @@ export async function send(webhook: OwnedWebhook, message: Message, now: number,
     };
   };
   try {
-    const lookup = roleOf(webhook) === 'operator' ? undefined : await checkedLookup(url, signal);
+    const lookup = isOperators(webhook) ? undefined : await checkedLookup(url, signal);
     const headers = await headersFor(webhook, message, now);
     const { status, retryAfter } = await post(url, { headers, lookup, signal }, message.body);
     return sent(status, errorFor(status), retryAfter);

@@ -4,6 +4,7 @@ import { audienceOf } from '../../core/principal.js';
 import { lastChangeOf, SERIALS } from '../../core/serial.js';
 import type { OwnedProfile } from '../../store/profiles.js';
 import { typesOf } from '../../store/profiles.js';
+import type { ProfileFetch } from '../../store/tables/profiles.js';
 import type { State } from '../../store/tables/state.js';
 
 export type ProfileView = ProfileRules & EditDate;
@@ -29,6 +30,15 @@ export function contentSerialOf(profile: OwnedProfile, state: State): number {
 /** Its zone's serial. See core/serial.ts. */
 export function serialOfProfile(profile: OwnedProfile, state: State): number {
   return Math.max(lastChangeFor(profile, state.topicSerials), profile.serial, state.leastSerial) % SERIALS;
+}
+
+/** Whether a resolver got the profile's present list at its last fetch. */
+export function isUpToDate(
+  { way, serial }: Pick<ProfileFetch, 'way' | 'serial'>,
+  profile: OwnedProfile,
+  state: State,
+): boolean {
+  return serial === (way === 'transfer' ? serialOfProfile : contentSerialOf)(profile, state);
 }
 
 export function profileIdOf(zoneName: string): string | undefined {

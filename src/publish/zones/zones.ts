@@ -4,7 +4,7 @@ import { remember } from '../../core/collections.js';
 import { Missing } from '../../core/failure.js';
 import { Mutex } from '../../core/mutex.js';
 import { PLAN_TRANSFERS } from '../../core/plans.js';
-import { audienceOf, roleOf } from '../../core/principal.js';
+import { audienceOf, isOperators } from '../../core/principal.js';
 import { fullSerial } from '../../core/serial.js';
 import { CHECK_NAME } from '../../core/test-names.js';
 import { words } from '../../core/text.js';
@@ -212,7 +212,7 @@ export class Zones implements ZoneSource {
       profileId: profile.id,
       name,
       audience,
-      transfers: PLAN_TRANSFERS[roleOf(profile) === 'operator' ? 'enterprise' : (profile.plan ?? 'free')],
+      transfers: PLAN_TRANSFERS[isOperators(profile) ? 'enterprise' : (profile.plan ?? 'free')],
       from: isOpen ? from : new AddressRanges([]),
       keys: secrets.map((secret) => ({ name, secret: Buffer.from(secret, 'base64') })),
     };

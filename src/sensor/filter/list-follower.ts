@@ -144,7 +144,7 @@ export class ListFollower implements ListWatcher {
     const network: NetworkRules = {
       ...{ id: 'site', isHome: true, resolverId: undefined, clients: [], linked: undefined, serviceUrl: server },
       // The copy holds only what has passed the profile's filter.
-      ...{ audience: SITE_AUDIENCE, types: THREAT_TYPES, minConfidence: 0, entries: entriesOf(profile) },
+      ...{ audience: SITE_AUDIENCE, types: THREAT_TYPES, minConfidence: 0, entryLayers: [entriesOf(profile)] },
       signing: profile ? { profileId: profile.id, key: profile.link_key } : undefined,
     };
     return resolver.changeNetworks([network], []);

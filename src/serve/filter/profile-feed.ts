@@ -7,8 +7,9 @@ import type { Clock } from '../../core/time.js';
 import { SECOND } from '../../core/time.js';
 import type { NetworkRules } from '../../dns/resolver/networks.js';
 import type { Replica } from '../../replica/replica.js';
+import type { DatedEntry } from '../../sensor/matched-list.js';
 import type { OwnedProfile } from '../../store/profiles.js';
-import { entriesAt, typesOf } from '../../store/profiles.js';
+import { ownEntriesAt, typesOf } from '../../store/profiles.js';
 import type { Store } from '../../store/store.js';
 import type { SiteRules } from './server-site-list.js';
 
@@ -50,6 +51,11 @@ export class ProfileFeed {
     return hasMoved ? { sites: { changed: [], removed: [], cursor } } : {};
   }
 
+  private async entriesOf({ id, seq }: OwnedProfile): Promise<DatedEntry[]> {
+    const stored = await ownEntriesAt(this.store, id, seq);
+    return stored.map(({ domain, kind, createdAt }) => ({ domain, kind, since: Math.floor(createdAt / SECOND) }));
+  }
+
   private async compare(
     profiles: ReadonlyMap<string, OwnedProfile>,
     now: number,
@@ -59,6 +65,7 @@ export class ProfileFeed {
     const networks: Difference<NetworkRules> = { changed: [], removed: [...removed] };
     const sites: Difference<SiteRules> = { changed: [], removed };
     const sent = new Map<string, string>();
+    const read = new Map<string, DatedEntry[]>();
     for (const profile of profiles.values()) {
       const { id, seq, resolverId, minConfidence } = profile;
       const [audience, isHome, history] = [
@@ -70,13 +77,13 @@ export class ProfileFeed {
       const key = `${epoch} ${seq} ${audience}`;
       sent.set(id, [key, isHome, history, resolves, linked, resolverId, profile.clients].join());
       if (sent.get(id) === this.sent.get(id)) continue;
-      const stored = await entriesAt(this.store, id, seq);
-      const entries = stored.map(({ domain, kind, createdAt }) => ({
-        domain,
-        kind,
-        since: Math.floor(createdAt / SECOND),
-      }));
-      const rules = { id, isHome, audience, types: typesOf(profile), minConfidence, entries };
+      const entryLayers: DatedEntry[][] = [];
+      for (let layer: OwnedProfile | undefined = profile; layer; layer = profiles.get(layer.parentId ?? '')) {
+        const entries = read.get(layer.id) ?? (await this.entriesOf(layer));
+        read.set(layer.id, entries);
+        entryLayers.push(entries);
+      }
+      const rules = { id, isHome, audience, types: typesOf(profile), minConfidence, entryLayers };
       const signing = { profileId: id, key: blockLinkKey(cookieKey, id) };
       sites.changed.push({ ...rules, key, history });
       if (!resolves) networks.removed.push(id);

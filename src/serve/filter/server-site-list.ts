@@ -1,5 +1,6 @@
 import { passesFilter } from '../../core/decide.js';
 import type { MirroredListings } from '../../core/listings.js';
+import { mergeInherited } from '../../core/overlay.js';
 import type { Clock } from '../../core/time.js';
 import { SECOND } from '../../core/time.js';
 import type { NetworkRules } from '../../dns/resolver/networks.js';
@@ -8,7 +9,7 @@ import { MatchedList } from '../../sensor/matched-list.js';
 
 /** What the history's thread needs to know of one profile. */
 export interface SiteRules extends Pick<NetworkRules, 'id' | 'isHome' | 'audience' | 'types' | 'minConfidence'> {
-  entries: DatedEntry[];
+  entryLayers: DatedEntry[][];
   /** A text that changes whenever the profile's entries or filter change. */
   key: string;
   /** How long its lookups are kept. */
@@ -30,7 +31,7 @@ export class ServerSiteList extends MatchedList {
     private readonly clock: Clock,
   ) {
     super();
-    this.setEntries(rules.key, rules.entries);
+    this.setEntries(rules.key, mergeInherited(rules.entryLayers));
   }
 
   get version(): string {
@@ -49,7 +50,7 @@ export class ServerSiteList extends MatchedList {
     const filterOf = ({ audience, types, minConfidence }: SiteRules): string => `${audience} ${types} ${minConfidence}`;
     if (filterOf(rules) !== filterOf(this.rules)) this.onListed();
     this.rules = rules;
-    this.setEntries(rules.key, rules.entries);
+    this.setEntries(rules.key, mergeInherited(rules.entryLayers));
   }
 
   protected listingsOf(domain: string): ListedName[] {

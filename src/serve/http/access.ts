@@ -17,6 +17,8 @@ export interface AccessRule {
 const ANY_KEY = 'This endpoint needs a key; send "Authorization: Bearer <key>"';
 export const SHARING_KEY = 'Send a key as "Authorization: Bearer <key>", or as the password with any user name';
 export const ADMINS_ONLY = "This endpoint needs an admin key (ak_...) of an operator's account";
+export const MANAGERS_ONLY =
+  "This endpoint needs a manage key (mk_...), which you can make on the dashboard's Developers page";
 export const SENSORS_ONLY = 'This endpoint needs a sensor\'s token; send "Authorization: Bearer sn_..."';
 
 const RULES = {
@@ -40,6 +42,7 @@ const RULES = {
   /** As `key`, but no test key. */
   account: { needsKey: ANY_KEY },
   admin: { needsKey: ADMINS_ONLY },
+  manage: { needsKey: MANAGERS_ONLY },
   sharing: { needsKey: SHARING_KEY, isPaid: true, takesBasic: true, quota: 'sharing' },
 } satisfies Record<string, AccessRule>;
 

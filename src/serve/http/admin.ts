@@ -1,4 +1,9 @@
-// The operations over HTTP: the same for an admin key and for the console.
+import { PERMISSIONS } from '../../contract/admin/permissions.js';
+import { ACCOUNT_ROUTES, ADMIN_ROUTES, LIVE_KEY_ROUTES } from '../../contract/admin/routes.js';
+import type { OperationHost } from '../../operations/admin/handler.js';
+import { throttle } from './dashboard/throttle.js';
+
+// The operations over HTTP, which are the same for keys, the dashboard and the console.
 
 import { createWriteStream } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
@@ -8,10 +13,9 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { type TObject, Type } from '@sinclair/typebox';
 import { OPERATION_SCHEMAS, type OperationName } from '../../contract/admin/index.js';
-import { OPERATION_ROUTES, OWN_ROUTES, routeOf, UPLOADS } from '../../contract/admin/routes.js';
+import { routeOf, UPLOADS } from '../../contract/admin/routes.js';
 import { NoQuery } from '../../contract/common.js';
 import { Abandoned } from '../../core/failure.js';
-import { hasRole } from '../../core/principal.js';
 import type { OperationOrder } from '../../operations/admin/perform.js';
 import { perform } from '../../operations/admin/perform.js';
 import { LARGEST_FILE } from '../../operations/admin/upload.js';
@@ -31,24 +35,32 @@ const LIGHT: readonly OperationName[] = [
   'appeals list',
   'feeds list',
   'feeds catalogue',
-  'sensors list',
   'watch list',
   'policy show',
-  'invitations list',
-  'keys create',
-  'keys rename',
-  'keys rotate',
-  'keys revoke',
-  'sensors add',
-  'sensors rotate',
-  ...(Object.keys(OWN_ROUTES) as OperationName[]),
+  ...(Object.keys(ACCOUNT_ROUTES) as OperationName[]).filter(
+    (name) => name !== 'sensors revoke' && name !== 'customers remove',
+  ),
 ];
+
+/** These check a password or a code, or call Stripe, so a person may run them only so often. */
+const THROTTLED: Partial<Record<OperationName, 'passwords' | 'billing'>> = {
+  'me password': 'passwords',
+  'me delete': 'passwords',
+  'account delete': 'passwords',
+  'second factor begin': 'passwords',
+  'second factor confirm': 'passwords',
+  'second factor codes': 'passwords',
+  'second factor remove': 'passwords',
+  'billing checkout': 'billing',
+  'billing portal': 'billing',
+  'billing refresh': 'billing',
+};
 
 export function operationRoutes(
   prefix: string,
   access: Access,
   answer: (name: OperationName, call: Call<object>, services: Services) => Promise<Reply>,
-  operations: object = OPERATION_ROUTES,
+  operations: object,
 ): ServiceRoute[] {
   return (Object.keys(operations) as OperationName[]).map((name) => {
     const { method, path, hasJsonBody } = routeOf(name);
@@ -60,7 +72,7 @@ export function operationRoutes(
       path: prefix + path,
       access,
       summary: summary.charAt(0).toUpperCase() + summary.slice(1),
-      description: `The operation \`${name}\`.`,
+      description: `The operation \`${name}\`.${PERMISSIONS[name][1] === 'person' ? '' : ` It needs the role ${PERMISSIONS[name][0]}, or a higher one.`}`,
       params: Object.fromEntries(inPath.map((field) => [field, input.properties[field]?.description ?? ''])),
       query: hasJsonBody ? NoQuery : rest,
       body: hasJsonBody ? rest : UPLOADS.includes(name) ? 'application/octet-stream' : undefined,
@@ -70,7 +82,7 @@ export function operationRoutes(
   });
 }
 
-export type Caller = Pick<OperationOrder, 'principal' | 'actor'>;
+type OperationCaller = Pick<OperationOrder, 'principal' | 'actor'>;
 
 /** Runs an operation for a caller, on this thread if it is light. It stops early if the response is closed. */
 export function performFor(
@@ -79,10 +91,13 @@ export function performFor(
   order: OperationOrder,
   file?: string,
 ): Promise<unknown> {
-  const { ingest, background, isDemo, catalogueMirror, feedTimeout } = services;
-  const whole = { ...order, circumstances: { isDemo, url: services.ownUrl(), catalogueMirror, feedTimeout, file } };
-  const isOneAccountsKeys = order.name === 'keys list' && !hasRole(order.principal, 'admin');
-  if (!LIGHT.includes(order.name) && !isOneAccountsKeys) {
+  const { ingest, background, billing, isDemo, isPrivate, catalogueMirror, feedTimeout } = services;
+  const whole = {
+    ...order,
+    circumstances: { isDemo, isPrivate, url: services.ownUrl(), catalogueMirror, feedTimeout, file },
+  };
+  const isEveryKey = order.name === 'keys list' && ['admin key', 'console'].includes(order.principal.via);
+  if (!LIGHT.includes(order.name) || isEveryKey) {
     // The answer comes when the work is done, however long the connection is silent until then.
     response.setTimeout(0);
     return background.run('perform', whole).finally(() => showProtection(services));
@@ -90,7 +105,9 @@ export function performFor(
   const gone = new AbortController();
   const abort = (): void => gone.abort();
   response.once('close', abort);
-  return perform(ingest, whole, { signal: gone.signal })
+  const performApart: OperationHost['performApart'] = (name, input) =>
+    performFor(services, response, { ...order, name, input });
+  return perform(ingest, whole, { signal: gone.signal }, { billing, performApart })
     .catch((error: unknown) => Promise.reject(gone.signal.aborted ? new Abandoned() : error))
     .finally(() => response.off('close', abort));
 }
@@ -99,8 +116,10 @@ export async function runOperation(
   name: OperationName,
   { request, response, query, params }: Call<object>,
   services: Services,
-  caller: Caller,
+  caller: OperationCaller,
 ): Promise<string> {
+  const purpose = THROTTLED[name];
+  if (purpose) await throttle({ ...services, request }, purpose, caller.principal.person?.id);
   const body = routeOf(name).hasJsonBody ? await readJson(request, undefined, {}) : query;
   if (typeof body !== 'object' || body === null || Array.isArray(body))
     throw new Refusal(400, 'The body must be a JSON object');
@@ -143,5 +162,8 @@ function runWithKey(name: OperationName, call: Call<object>, services: Services)
   return runOperation(name, call, services, { principal, actor: `${principal.person?.email} (${credential?.id})` });
 }
 
-export const ADMIN_ROUTES: ServiceRoute[] = operationRoutes('/v1/admin', 'admin', runWithKey);
-export const ACCOUNT_ROUTES: ServiceRoute[] = operationRoutes('/v1', 'account', runWithKey, OWN_ROUTES);
+export const KEYED_OPERATION_ROUTES: ServiceRoute[] = [
+  ...operationRoutes('/v1', 'account', runWithKey, LIVE_KEY_ROUTES),
+  ...operationRoutes('/v1/account', 'manage', runWithKey, ACCOUNT_ROUTES),
+  ...operationRoutes('/v1/admin', 'admin', runWithKey, ADMIN_ROUTES),
+];

@@ -26,6 +26,7 @@ th, td { text-align: left; vertical-align: top; padding: .35rem .75rem .35rem 0;
 /** A route is in the first that fits. */
 const GROUPS: [title: string, paths: RegExp][] = [
   ['For the operator', /^\/v1\/admin\//],
+  ['For the people of an account', /^\/v1\/account\//],
   ['Profiles, alerts and webhooks', /^\/v1\/(profiles|alerts|webhooks|sensors)\b/],
   ['For sensors', /^\/v1\/(reports|sensor)\b/],
   ['TAXII and MISP', /^\/(taxii2|misp)\//],

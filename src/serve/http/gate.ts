@@ -5,7 +5,7 @@ import { BOUNCER_LIMITS, LIST_LIMITS, type Limits, PLAN_LIMITS, SHARING_LIMITS }
 import type { Principal } from '../../core/principal.js';
 import { plural } from '../../core/text.js';
 import { SECOND } from '../../core/time.js';
-import { ACCESS_RULES, type Access, ADMINS_ONLY, isList, SENSORS_ONLY, SHARING_KEY } from './access.js';
+import { ACCESS_RULES, type Access, ADMINS_ONLY, isList, MANAGERS_ONLY, SENSORS_ONLY, SHARING_KEY } from './access.js';
 import type { Proxies } from './proxies.js';
 import { Refusal } from './refusal.js';
 import type { Request } from './request.js';
@@ -102,7 +102,8 @@ function refusalOf(fault: string | undefined, access: Access, credential: Creden
   const { takesBasic, isPaid } = ACCESS_RULES[access];
   if (fault)
     return new Refusal(401, fault, ['WWW-Authenticate', takesBasic ? 'Basic realm="Reefbell", Bearer' : 'Bearer']);
-  if (access === 'admin' && credential?.principal.role !== 'admin') return new Refusal(403, ADMINS_ONLY);
+  if (access === 'admin' && credential?.kind !== 'admin') return new Refusal(403, ADMINS_ONLY);
+  if (access === 'manage' && credential?.kind !== 'manage') return new Refusal(403, MANAGERS_ONLY);
   if (access === 'account' && credential?.kind === 'test')
     return new Refusal(403, 'The sandbox has none of these; use a live key');
   if (!isPaid || credential?.paid || credential?.approved) return undefined;
@@ -125,8 +126,9 @@ function keyFault(secret: string, found: Credential | undefined, access: Access,
   if (secret === '') return 'Send a key as "Authorization: Bearer <key>"; only a list token (lt_...) goes in ?token=';
   if (found && sensors === 'only' && found.kind !== 'sensor') return SENSORS_ONLY;
   if (found?.kind === 'sensor' && !sensors) return "A sensor's token is not an API key; use an API key";
-  if (found?.kind === 'admin' && found.principal.role !== 'admin')
+  if (found?.kind === 'admin' && !found.principal.isOperator)
     return "This admin key's account is no longer an operator's";
+  if (found?.kind === 'manage' && access !== 'manage') return 'A manage key opens only /v1/account/; use an API key';
   if (found?.kind === 'list' && !isList(access) && access !== 'bouncer')
     return 'A list token opens only the lists; use an API key';
   return faultOf(found, now);

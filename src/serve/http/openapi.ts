@@ -18,6 +18,7 @@ export const WHO_MAY_CALL: Record<Access, string> = {
   sensor: 'Sensors',
   account: 'A live key, on any plan',
   admin: "An operator's admin key",
+  manage: "A person's manage key, within that person's roles",
 };
 
 const LIMIT_HEADERS = Object.fromEntries(

@@ -38,7 +38,7 @@ export interface SensorDay {
   amount: number;
 }
 
-/** An account's choice of mail, and how far through its alerts that has got. */
+/** A person's choice of mail, and how far through their alerts the mail has got. `accountId` is the person's id. */
 export interface Mailing {
   accountId: string;
   choice: MailChoice;

@@ -16,6 +16,8 @@ export interface Profile extends EditDate, Made {
   fromRanges: string;
   notify: string;
   minConfidence: number;
+  /** The profile whose entries this one inherits. `types` and `minConfidence` are then copies of the parent's. */
+  parentId: string | null;
   token: string;
   tsigSecret: string;
   oldToken: string | null;

@@ -29,7 +29,7 @@ export function AlertItem({ alert, account }: Props): VNode {
         </div>
         <div class="buttons actions">
           {account.operator && domain && <EvidenceLink domain={domain} />}
-          <Mark alert={alert} account={account} />
+          {alert.may_handle && <Mark alert={alert} account={account} />}
         </div>
       </div>
       <div class="halves">
@@ -39,7 +39,9 @@ export function AlertItem({ alert, account }: Props): VNode {
           <dt>Site</dt>
           <dd>
             {alert.sensor_name ?? alert.sensor}
-            {account.operator && <span class="muted"> · {alert.email ?? 'the operator'}</span>}
+            {(account.operator || alert.email !== account.email) && (
+              <span class="muted"> · {alert.email ?? 'the operator'}</span>
+            )}
           </dd>
           <dt>Activity</dt>
           <dd>

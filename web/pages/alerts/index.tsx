@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { SensorRecord } from '../../../src/contract/dashboard/records.js';
-import { changedIn, type Input, operationsOf } from '../../lib/admin.js';
+import { changedIn, type Input, isAdmin, operationsOf } from '../../lib/admin.js';
 import type { AccountPageProps } from '../../lib/page.js';
 import { href } from '../../lib/router.js';
 import { siteOptions, useSites } from '../../lib/sites.js';
@@ -62,7 +62,7 @@ function whyNone(all: SensorRecord[], { account, query }: AccountPageProps): VNo
   if (query.after) return 'There are no more alerts.';
   if (query.show === 'handled') return 'No alert is marked as handled.';
   const sensors = all.filter(({ id, status }) => status !== 'revoked' && (!query.sensor || id === query.sensor));
-  const link = (words: string): VNode => <a href={href(account.operator ? '/console/sensors' : '/sensors')}>{words}</a>;
+  const link = (words: string): VNode => <a href={href(isAdmin(account) ? '/console/sensors' : '/sensors')}>{words}</a>;
   if (sensors.length === 0 && query.sensor) return 'That site has no sensor, and no open alert.';
   if (sensors.length === 0)
     return (

@@ -19,7 +19,10 @@ export function MailChoice({ hasMail, operator }: { hasMail: boolean; operator: 
     <Card
       title="Mail"
       aside={
-        hasMail && operator && <span class="muted">For your own sensors. Each account chooses for its sites.</span>
+        hasMail &&
+        operator && (
+          <span class="muted">For your own and your customers' sensors. Each person chooses for themselves.</span>
+        )
       }
     >
       {hasMail ? (

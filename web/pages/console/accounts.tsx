@@ -1,18 +1,21 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Role } from '../../../src/contract/admin/permissions.js';
 import type { Output } from '../../lib/admin.js';
-import { changedIn, type Input, operate, type RowOf, useOperation } from '../../lib/admin.js';
+import { ADMIN, changedIn, type Input, operate, type RowOf, useOperation } from '../../lib/admin.js';
 import { capital, count, isLimit, UNLIMITED } from '../../lib/format.js';
 import type { AccountPageProps } from '../../lib/page.js';
+import { ROLE_CHOICES } from '../../lib/roles.js';
 import { href } from '../../lib/router.js';
 import { AudienceBadge, AudienceSelect } from '../../parts/audience.js';
 import { Badge, Card, Heading, Time, When } from '../../parts/basics.js';
 import { Ask } from '../../parts/dialog.js';
-import { Check, Optional, Select } from '../../parts/form.js';
+import { Check, Field, Optional, Select } from '../../parts/form.js';
+import { Invitations } from '../../parts/invitations.js';
 import { Search } from '../../parts/search.js';
 import { Table } from '../../parts/table.js';
 import { Action, toast } from '../../parts/toasts.js';
-import { Invitations, Invite } from './invitations.js';
+import { Invite } from './invitations.js';
 import { MadeItems } from './made-items.js';
 
 type Account = RowOf<'accounts list'>;
@@ -33,7 +36,7 @@ export function Accounts(props: AccountPageProps): VNode {
       </Heading>
       {changed && changed.made.length > 0 && (
         <Card title={`What ${changed.email} had made`}>
-          <MadeItems items={changed.made} site={props.site} />
+          <MadeItems items={changed.made} site={props.site} api={ADMIN} />
         </Card>
       )}
       <Card>
@@ -47,7 +50,13 @@ export function Accounts(props: AccountPageProps): VNode {
               keyOf={({ email }) => email}
               empty="No account matches."
               columns={{
-                Account: ({ email }) => <strong>{email}</strong>,
+                Account: ({ email, provider, has_account }) => (
+                  <>
+                    <strong>{email}</strong>
+                    {provider && <small>customer of {provider}</small>}
+                    {!has_account && <small>signs in to other accounts only</small>}
+                  </>
+                ),
                 Plan: ({ plan, subscription, has_own_limits }) => (
                   <>
                     {capital(plan)}
@@ -74,6 +83,7 @@ export function Accounts(props: AccountPageProps): VNode {
                       Keys
                     </a>
                     <Change {...account} onChanged={setChanged} />
+                    {account.has_account && <AddPerson email={account.email} />}
                     {account.email !== props.account.email && <Suspend {...account} onChanged={setChanged} />}
                   </>
                 ),
@@ -82,15 +92,18 @@ export function Accounts(props: AccountPageProps): VNode {
           )}
         </When>
       </Card>
-      <Invitations />
+      <Invitations api={ADMIN} />
     </>
   );
 }
 
 function Change({ onChanged, ...account }: RowProps): VNode {
-  const { email, plan, audience, operator, has_own_limits } = account;
+  const { email, plan, audience, operator, has_own_limits, provider } = account;
   function save(
-    values: Record<'plan' | 'audience' | 'operator' | 'plan_limits' | 'keep' | Limit, string>,
+    values: Record<
+      'plan' | 'audience' | 'operator' | 'plan_limits' | 'keep' | 'provider' | 'reset_second_factor' | Limit,
+      string
+    >,
   ): Promise<unknown> {
     const input: Input<'accounts set'> = {
       email,
@@ -101,6 +114,8 @@ function Change({ onChanged, ...account }: RowProps): VNode {
     };
     for (const name of Object.keys(LIMITS) as Limit[])
       if (values[name]) input[name] = values[name] === 'unlimited' ? UNLIMITED : Number(values[name]);
+    if (!operator && values.provider.trim() !== (provider ?? '')) input.provider = values.provider.trim() || 'none';
+    if (values.reset_second_factor) input.reset_second_factor = true;
     if (values.plan_limits) input.plan_limits = true;
     if (Boolean(values.operator) !== operator) input.operator = !operator;
     if (values.keep && input.operator === false) input.keep = true;
@@ -127,11 +142,36 @@ function Change({ onChanged, ...account }: RowProps): VNode {
         ))}
       </div>
       <small>A limit is a number, or "unlimited". Empty ones stay as they are, or become a new plan's.</small>
+      {!operator && (
+        <Optional
+          label="Provider"
+          name="provider"
+          type="email"
+          defaultValue={provider ?? ''}
+          hint="The provider's people get their roles in this account, and this account uses the provider's plan."
+        />
+      )}
+      <Check name="reset_second_factor">Remove this person's second factor, because they are locked out</Check>
       {has_own_limits && <Check name="plan_limits">Go back to the plan's own limits</Check>}
       <Check name="operator" defaultChecked={operator}>
         Operator: may see and change everything
       </Check>
       {operator && <Check name="keep">If they stop being an operator, keep all that they made working</Check>}
+    </Ask>
+  );
+}
+
+function AddPerson({ email }: { email: string }): VNode {
+  async function add({ person, role }: Record<'person' | 'role', string>): Promise<void> {
+    const added = await operate('members add', { email, person, role: role as Role });
+    toast(
+      `${added.person} is now ${role} of ${email}.${added.has_password ? '' : ' Invite them, so that they can set a password.'}`,
+    );
+  }
+  return (
+    <Ask verb="Add" subject={`a person to ${email}`} words="Add a person" onSubmit={add}>
+      <Field label="E-mail address" name="person" type="email" />
+      <Select label="Role" name="role" options={ROLE_CHOICES} />
     </Ask>
   );
 }

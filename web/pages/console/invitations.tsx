@@ -1,9 +1,7 @@
 import type { VNode } from 'preact';
-import { operate, useOperation } from '../../lib/admin.js';
-import { Card, Time, When } from '../../parts/basics.js';
+import { operate } from '../../lib/admin.js';
 import { Ask, showSecret } from '../../parts/dialog.js';
 import { Check, Field } from '../../parts/form.js';
-import { Table } from '../../parts/table.js';
 
 async function invite({
   email,
@@ -30,36 +28,5 @@ export function Invite(): VNode {
         was never verified.
       </small>
     </Ask>
-  );
-}
-
-export function Invitations(): VNode {
-  return (
-    <Card title="Open invitations">
-      <When loaded={useOperation('invitations list', {})}>
-        {(invitations) => (
-          <Table
-            rows={invitations}
-            keyOf={({ id }) => id}
-            empty="No link is waiting to be used."
-            columns={{
-              For: ({ email }) => <strong>{email ?? 'Whoever has the link'}</strong>,
-              Makes: ({ operator }) => (operator ? 'an operator' : 'a password'),
-              Ends: ({ expires_at }) => <Time at={expires_at} />,
-              Actions: ({ id, email }) => (
-                <Ask
-                  verb="Withdraw"
-                  subject={`the link for ${email ?? 'a first operator'}`}
-                  danger
-                  onSubmit={() => operate('invitations withdraw', { id })}
-                >
-                  <p>The link stops working.</p>
-                </Ask>
-              ),
-            }}
-          />
-        )}
-      </When>
-    </Card>
   );
 }

@@ -13,6 +13,7 @@ const KINDS = {
   test: 'Test key, for the sandbox',
   list: 'List token, for one sinkhole',
   admin: "Admin key, for an operator's scripts",
+  manage: 'Manage key, which acts as that person',
 };
 const GRACES = { '24h': 'A day', '0': 'No time at all', '1h': 'An hour', '7d': 'A week' };
 

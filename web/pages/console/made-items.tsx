@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Site } from '../../../src/contract/dashboard/records.js';
-import type { Output } from '../../lib/admin.js';
-import { operate } from '../../lib/admin.js';
+import type { Operations, Output } from '../../lib/admin.js';
+import { ADMIN } from '../../lib/admin.js';
 import { href } from '../../lib/router.js';
 import { Ask } from '../../parts/dialog.js';
 import { profileHref } from '../../parts/profile-table.js';
@@ -19,7 +19,7 @@ const ENDED: Record<Item['kind'], string> = {
 };
 
 /** Lists what a person had made before they were suspended or lost a role, and offers to rotate each item. */
-export function MadeItems({ items, site }: { items: Item[]; site: Site }): VNode {
+export function MadeItems({ items, site, api }: { items: Item[]; site: Site; api: Operations }): VNode {
   return (
     <Table
       rows={items}
@@ -33,16 +33,16 @@ export function MadeItems({ items, site }: { items: Item[]; site: Site }): VNode
           </>
         ),
         Now: ({ kind, ended }) => (ended ? ENDED[kind] : 'The secret is unchanged, and this person may still know it.'),
-        Actions: (item) => <Remedy {...item} site={site} />,
+        Actions: (item) => <Remedy {...item} site={site} api={api} />,
       }}
     />
   );
 }
 
-function Remedy({ kind, id, name, ended, site }: Item & { site: Site }): VNode | null {
+function Remedy({ kind, id, name, ended, site, api }: Item & { site: Site; api: Operations }): VNode | null {
   if (kind === 'sensor') {
     const rotate = async (): Promise<unknown> =>
-      showToken(site, { id, secret: (await operate('sensors rotate', { id })).token });
+      showToken(site, { id, secret: (await api.operate('sensors rotate', { id })).token });
     return (
       <Ask verb="Rotate" subject={name} onSubmit={rotate}>
         <p>The sensor gets a new token, and stops until you give it that token.</p>
@@ -50,7 +50,11 @@ function Remedy({ kind, id, name, ended, site }: Item & { site: Site }): VNode |
     );
   }
   if (kind === 'invitation' || (ended && kind !== 'profile')) return null;
-  const pages = { profile: profileHref({ id }), key: href('/console/keys', { q: id }), webhook: href('/webhooks') };
+  const pages = {
+    profile: profileHref({ id }),
+    key: api === ADMIN ? href('/console/keys', { q: id }) : href('/developers'),
+    webhook: href('/webhooks'),
+  };
   const words = ended ? 'See the new lines' : 'Open it to rotate';
   return (
     <a class="button" href={pages[kind]} aria-label={`${words}: ${name}`}>

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Period } from '../../../src/client/index.js';
 import { KIND_NAMES, KIND_TITLES } from '../../../src/contract/kinds.js';
-import { type Output, operate, useOperation } from '../../lib/admin.js';
+import { isAdmin, type Output, operate, useOperation } from '../../lib/admin.js';
 import { count, counted, PERIODS, TYPES } from '../../lib/format.js';
 import { EVERY_KIND } from '../../lib/kinds.js';
 import { useLoad } from '../../lib/load.js';
@@ -16,7 +16,7 @@ import { Action, toast } from '../../parts/toasts.js';
 
 type OverviewRecord = Output<'overview'>;
 
-export function Overview({ site }: AccountPageProps): VNode {
+export function Overview({ site, account }: AccountPageProps): VNode {
   const [period, setPeriod] = useState<Period>('24h');
   const front = useLoad('GET /app/front', { period }, 2000);
   const { data: overview, error } = useOperation('overview', { kind: EVERY_KIND }, 5000);
@@ -67,7 +67,9 @@ export function Overview({ site }: AccountPageProps): VNode {
                 ))}
               </p>
             )}
-            {!site.demo && <NextSteps site={site} overview={overview} isEmpty={overview.active === 0} />}
+            {!site.demo && isAdmin(account) && (
+              <NextSteps site={site} overview={overview} isEmpty={overview.active === 0} />
+            )}
             {site.demo ? <Sinkholes site={site} /> : <OwnNetworks {...overview} />}
           </>
         )}

@@ -13,6 +13,7 @@ import { Action, toast } from '../../parts/toasts.js';
 import { OwnProfiles } from '../profiles.js';
 import { addEntry, removeEntry } from './change-entry.js';
 import type { ProfileProps } from './props.js';
+import { mayChange } from './props.js';
 
 type Activity = Output<'profiles activity'>;
 type BlockedRow = Activity['blocked'][number];
@@ -50,7 +51,7 @@ function Shown({ id, api }: { id: string; api: Operations }): VNode {
                 )}
               </When>
             </div>
-            <HistoryLength profile={profile} api={api} />
+            {mayChange(profile) && <HistoryLength profile={profile} api={api} />}
           </>
         )}
       </When>
@@ -61,9 +62,10 @@ function Shown({ id, api }: { id: string; api: Operations }): VNode {
 function Unblock({
   row: { domain, entry },
   ...props
-}: ProfileProps & { row: Pick<BlockedRow, 'domain' | 'entry'> }): VNode {
+}: ProfileProps & { row: Pick<BlockedRow, 'domain' | 'entry'> }): VNode | null {
   if (entry?.kind === 'allow') return <Badge tone="good">allowed now</Badge>;
-  return entry ? (
+  if (!mayChange(props.profile)) return null;
+  return entry && !entry.inherited ? (
     <Action label={`Remove the block of ${entry.domain}`} onClick={() => removeEntry(props, entry)}>
       Remove the block
     </Action>
@@ -94,9 +96,11 @@ function Requests({ requests, ...props }: ProfileProps & Pick<Activity, 'request
           Actions: (row) => (
             <>
               <Unblock row={row} {...props} />
-              <Action label={`Dismiss ${row.domain}`} onClick={() => dismiss(row.domain)}>
-                Dismiss
-              </Action>
+              {mayChange(props.profile) && (
+                <Action label={`Dismiss ${row.domain}`} onClick={() => dismiss(row.domain)}>
+                  Dismiss
+                </Action>
+              )}
             </>
           ),
         }}

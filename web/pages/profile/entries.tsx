@@ -8,9 +8,11 @@ import { Table } from '../../parts/table.js';
 import { Action } from '../../parts/toasts.js';
 import { addEntry, type Entry, removeEntry } from './change-entry.js';
 import type { ProfileProps } from './props.js';
+import { mayChange } from './props.js';
 
 export function Entries(props: ProfileProps): VNode {
-  const { id, entries } = props.profile;
+  const { id, entries, inherited } = props.profile;
+  const isEditable = mayChange(props.profile);
   const [doubt, setDoubt] = useState<{ domain: string; span: string; warning: string }>();
 
   async function add({ kind, domain: typed, span }: Record<'kind' | 'domain' | 'span', string>): Promise<void> {
@@ -29,14 +31,16 @@ export function Entries(props: ProfileProps): VNode {
   return (
     <Card title="This network's own names" aside={<span class="muted">{counted(entries.length, 'name')}</span>}>
       <p class="muted">
-        Each covers its subdomains. When you allow a name, its listed parent stays blocked. No other network is
-        affected.
+        Each covers its subdomains. When you allow a name, its listed parent stays blocked. Only this network, and any
+        profile that inherits from it, is affected.
       </p>
-      <Form inline submit="Add" onSubmit={(values, form) => add(values).then(() => emptyDomain(form))}>
-        <Select label="Rule" name="kind" options={{ allow: 'Allow', block: 'Block' }} />
-        <Field label="Domain" name="domain" placeholder="example.org" />
-        <Select label="How long" name="span" options={SPANS} />
-      </Form>
+      {isEditable && (
+        <Form inline submit="Add" onSubmit={(values, form) => add(values).then(() => emptyDomain(form))}>
+          <Select label="Rule" name="kind" options={{ allow: 'Allow', block: 'Block' }} />
+          <Field label="Domain" name="domain" placeholder="example.org" />
+          <Select label="How long" name="span" options={SPANS} />
+        </Form>
+      )}
       {doubt && (
         <div class="notice warn stack" role="alert">
           <p>{doubt.warning}</p>
@@ -55,13 +59,31 @@ export function Entries(props: ProfileProps): VNode {
           Rule: ({ kind }) => <Badge tone={kind === 'allow' ? 'good' : 'bad'}>{kind}</Badge>,
           Since: ({ created_at }) => <Time at={created_at} />,
           Ends: ({ expires_at }) => <Time at={expires_at} />,
-          Actions: (entry) => (
-            <Action label={`Remove ${entry.domain}`} onClick={() => removeEntry(props, entry)}>
-              Remove
-            </Action>
-          ),
+          Actions: (entry) =>
+            isEditable && (
+              <Action label={`Remove ${entry.domain}`} onClick={() => removeEntry(props, entry)}>
+                Remove
+              </Action>
+            ),
         }}
       />
+      {inherited.length > 0 && (
+        <>
+          <h3>Inherited names</h3>
+          <p class="muted">These apply too. To overrule one, add a rule of this network's own for the same name.</p>
+          <Table
+            rows={inherited}
+            keyOf={({ domain }) => domain}
+            empty=""
+            columns={{
+              Domain: ({ domain }) => <Name>{domain}</Name>,
+              Rule: ({ kind }) => <Badge tone={kind === 'allow' ? 'good' : 'bad'}>{kind}</Badge>,
+              From: ({ from }) => from.name,
+              Ends: ({ expires_at }) => <Time at={expires_at} />,
+            }}
+          />
+        </>
+      )}
     </Card>
   );
 }

@@ -10,11 +10,16 @@ import { Choices, Name, Time } from '../../parts/basics.js';
 import { Optional } from '../../parts/form.js';
 import { setFilter } from '../../parts/search.js';
 import { Action } from '../../parts/toasts.js';
-import type { Profile, ProfileProps } from './props.js';
+import type { ProfileProps, ProfileWithSecrets } from './props.js';
 import { Steps } from './set-up.js';
 
 /** How a router or a single device uses the server's own resolver. */
-export function Hosted({ profile, api, place, url }: ProfileProps & { place: Place; url: string }): VNode {
+export function Hosted({
+  profile,
+  api,
+  place,
+  url,
+}: ProfileProps<ProfileWithSecrets> & { place: Place; url: string }): VNode {
   const [device, setDevice] = useState('');
   const { resolver, resolves, resolver_id, history_days } = profile;
   if (!resolver)
@@ -80,11 +85,11 @@ export function Hosted({ profile, api, place, url }: ProfileProps & { place: Pla
 }
 
 /** Without --public-url, the server doesn't know the address at which this browser reaches it. */
-function linkPathOf({ link_url }: Profile): string {
+function linkPathOf({ link_url }: ProfileWithSecrets): string {
   return link_url.slice(link_url.indexOf('/resolver/link/'));
 }
 
-function LinkedAddress({ profile, api }: ProfileProps): VNode {
+function LinkedAddress({ profile, api }: ProfileProps<ProfileWithSecrets>): VNode {
   const { id, linked, clients } = profile;
   const link = (): Promise<unknown> => changing(() => send(linkPathOf(profile), { method: 'POST' }));
   return (

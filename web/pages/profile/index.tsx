@@ -1,5 +1,7 @@
 import type { VNode } from 'preact';
-import { operationsOf } from '../../lib/admin.js';
+import { roleMayRun } from '../../../src/contract/admin/permissions.js';
+import type { RowOf } from '../../lib/admin.js';
+import { isAdmin, operationsOf } from '../../lib/admin.js';
 import { type AccountPageProps, serviceUrl } from '../../lib/page.js';
 import { go, href } from '../../lib/router.js';
 import { Heading, Time, When } from '../../parts/basics.js';
@@ -9,7 +11,8 @@ import { filterOf, ProfileFields, type ProfileValues, settingsIn } from '../../p
 import { toast } from '../../parts/toasts.js';
 import { OwnProfiles } from '../profiles.js';
 import { Entries } from './entries.js';
-import type { ProfileProps } from './props.js';
+import type { Profile, ProfileProps } from './props.js';
+import { hasSecrets, mayChange } from './props.js';
 import { Protect } from './protect.js';
 import { Resolvers } from './resolvers.js';
 import { ClientSetUp, SetUp } from './set-up.js';
@@ -29,12 +32,15 @@ function Shown({ id, site, account, ...place }: AccountPageProps & { id: string 
       <When loaded={loaded}>
         {(profile) => {
           const owner = profile.email === account.email ? null : profile.email;
-          const list = href(owner ? '/console/profiles' : '/profiles');
-          const changes = <Changes profile={profile} api={api} operator={account.operator} list={list} />;
+          const list = href(owner && isAdmin(account) ? '/console/profiles' : '/profiles');
+          const changes = mayChange(profile) && (
+            <Changes profile={profile} api={api} operator={isAdmin(account)} list={list} />
+          );
           return (
             <>
               <Heading title={profile.name} aside={changes}>
                 {filterOf(profile)}, from the {profile.audience} list.{owner && ` It belongs to ${owner}.`}
+                {profile.ancestors[0] && ` It inherits from ${profile.ancestors[0].name}.`}
               </Heading>
               {profile.resolver && profile.resolves_until && (
                 <p class="notice bad">
@@ -42,12 +48,21 @@ function Shown({ id, site, account, ...place }: AccountPageProps & { id: string 
                   profile <Time at={profile.resolves_until} />.
                 </p>
               )}
-              <Protect profile={profile} api={api} site={site} place={place} operator={account.operator} />
-              <SetUp profile={profile} api={api} url={serviceUrl(site)} place={place} />
+              {hasSecrets(profile) ? (
+                <>
+                  <Protect profile={profile} api={api} site={site} place={place} operator={isAdmin(account)} />
+                  <SetUp profile={profile} api={api} url={serviceUrl(site)} place={place} />
+                </>
+              ) : (
+                <p class="notice">
+                  As a viewer you can read this profile and <a href={href('/activity', { id })}>its activity</a>. Its
+                  set-up lines hold secrets, so only technicians and owners see them.
+                </p>
+              )}
               <Resolvers profile={profile} api={api} />
               <Why profile={profile} api={api} />
               <Entries profile={profile} api={api} />
-              <ClientSetUp profile={profile} url={serviceUrl(site)} place={place} />
+              {hasSecrets(profile) && <ClientSetUp profile={profile} url={serviceUrl(site)} place={place} />}
             </>
           );
         }}
@@ -56,8 +71,18 @@ function Shown({ id, site, account, ...place }: AccountPageProps & { id: string 
   );
 }
 
+/** The profiles that this one could inherit from, by id. The server has the last word. */
+function parentsFor(
+  { id, email, provider, ancestors }: Profile,
+  all: RowOf<'profiles list'>[],
+): Record<string, string> {
+  const near = all.filter((other) => other.id !== id && [email, provider, null].includes(other.email));
+  return Object.fromEntries([...ancestors.slice(0, 1), ...near].map((other) => [other.id, other.name]));
+}
+
 function Changes({ profile, api, operator, list }: ProfileProps & { operator: boolean; list: string }): VNode {
   const { id, name } = profile;
+  const parents = parentsFor(profile, api.useOperation('profiles list', {}).data ?? []);
   const save = (values: ProfileValues): Promise<unknown> => api.operate('profiles set', { id, ...settingsIn(values) });
   async function rotate({ grace, resolver }: Record<'grace' | 'resolver', string>): Promise<void> {
     await api.operate('profiles rotate', { id, grace });
@@ -72,7 +97,7 @@ function Changes({ profile, api, operator, list }: ProfileProps & { operator: bo
   return (
     <div class="buttons">
       <Ask verb="Change" subject={name} onSubmit={save}>
-        <ProfileFields profile={profile} operator={operator} />
+        <ProfileFields profile={profile} operator={operator} parents={parents} />
       </Ask>
       <Ask verb="Rotate" subject={name} onSubmit={rotate}>
         <p>It gets a new token and key. Paste the new lines into its resolvers before the old ones stop.</p>
@@ -83,12 +108,14 @@ function Changes({ profile, api, operator, list }: ProfileProps & { operator: bo
           </Check>
         )}
       </Ask>
-      <Ask verb="Remove" subject={name} danger onSubmit={remove}>
-        <p>
-          Its token, its zone, its own names and its history go for good. Devices that use this service as their
-          resolver get no more answers. Other resolvers keep their last copy until you take its lines out.
-        </p>
-      </Ask>
+      {roleMayRun(profile.role, 'profiles remove') && (
+        <Ask verb="Remove" subject={name} danger onSubmit={remove}>
+          <p>
+            Its token, its zone, its own names and its history go for good. Devices that use this service as their
+            resolver get no more answers. Other resolvers keep their last copy until you take its lines out.
+          </p>
+        </Ask>
+      )}
     </div>
   );
 }

@@ -1,7 +1,5 @@
 import type { VNode } from 'preact';
 import type { Site } from '../../../src/contract/dashboard/records.js';
-import { operate } from '../../lib/admin.js';
-import { change } from '../../lib/api.js';
 import { serviceUrl } from '../../lib/page.js';
 import type { Place } from '../../lib/router.js';
 import { href } from '../../lib/router.js';
@@ -11,12 +9,12 @@ import { Field, Form } from '../../parts/form.js';
 import { setFilter } from '../../parts/search.js';
 import { DeviceTest } from './device-test.js';
 import { Hosted } from './hosted.js';
-import type { ProfileProps } from './props.js';
+import type { ProfileProps, ProfileWithSecrets } from './props.js';
 
 const WAYS = { home: "This server's network", site: 'A machine on your site', hosted: 'A router or a device' } as const;
 type Way = (typeof WAYS)[keyof typeof WAYS];
 
-interface Props extends ProfileProps {
+interface Props extends ProfileProps<ProfileWithSecrets> {
   site: Site;
   place: Place;
   operator: boolean;
@@ -65,15 +63,13 @@ function HomeNetwork({ profile: { resolver } }: Props): VNode {
   );
 }
 
-function OwnMachine({ profile, site, operator }: Props): VNode {
+function OwnMachine({ profile, site, operator, api }: Props): VNode {
   async function add({ upstream }: Record<'upstream', string>): Promise<void> {
-    const wanted = { name: profile.name, profile: profile.id };
-    const { id, secret } = operator
-      ? await operate('sensors add', { ...wanted, email: profile.email ?? undefined }).then(({ id, token }) => ({
-          id,
-          secret: token,
-        }))
-      : await change('POST /app/sensors/offer', wanted);
+    const { id, token: secret } = await api.operate('sensors add', {
+      name: profile.name,
+      profile: profile.id,
+      email: profile.email ?? undefined,
+    });
     showSecret("Your sensor's token", secret, {
       words: "Run this on the machine. Then, in your router's DHCP settings, make that machine the only DNS server.",
       line: `reefbell sensor --server ${serviceUrl(site)} --token ${secret} --state ./sensor-${id} --filter 0.0.0.0:53 --upstream ${upstream}`,

@@ -7,12 +7,12 @@ import { Card, Choices, Copyable, Time } from '../../parts/basics.js';
 import { Field, Form } from '../../parts/form.js';
 import { wordsIn } from '../../parts/profile-fields.js';
 import { setFilter } from '../../parts/search.js';
-import type { Profile, ProfileProps } from './props.js';
+import type { ProfileProps, ProfileWithSecrets } from './props.js';
 
 const CHOICES = [...RESOLVERS, 'Other'] as const;
 type Choice = (typeof CHOICES)[number];
 
-function otherSteps({ token, dns, zone, tsig }: Profile, url: string): Step[] {
+function otherSteps({ token, dns, zone, tsig }: ProfileWithSecrets, url: string): Step[] {
   const list: Step = {
     place: 'a list',
     words: 'In place of "domains", put hosts, adblock, wildcard, dnsmasq, unbound, rpz, rbldnsd, suricata or zeek.',
@@ -26,7 +26,12 @@ function otherSteps({ token, dns, zone, tsig }: Profile, url: string): Step[] {
   return dns ? [list, transfer] : [list];
 }
 
-export function SetUp({ profile, api, url, place }: ProfileProps & { url: string; place: Place }): VNode {
+export function SetUp({
+  profile,
+  api,
+  url,
+  place,
+}: ProfileProps<ProfileWithSecrets> & { url: string; place: Place }): VNode {
   // In the URL, so that a reload or a link keeps it.
   const chosen = CHOICES.find((name) => name === place.query.resolver) ?? 'BIND';
   const choose = (name: Choice): void => setFilter(place, 'resolver', name);
@@ -63,7 +68,7 @@ export function ClientSetUp({
   profile,
   url,
   place,
-}: Pick<ProfileProps, 'profile'> & { url: string; place: Place }): VNode {
+}: Pick<ProfileProps<ProfileWithSecrets>, 'profile'> & { url: string; place: Place }): VNode {
   const chosen = CLIENTS.find((name) => name === place.query.client) ?? CLIENTS[0];
   return (
     <Card title="Block links and addresses too">
@@ -83,7 +88,7 @@ export function ClientSetUp({
   );
 }
 
-function Admit({ profile: { id, from }, api }: ProfileProps): VNode {
+function Admit({ profile: { id, from }, api }: ProfileProps<ProfileWithSecrets>): VNode {
   const add = ({ address }: Record<'address', string>): Promise<unknown> =>
     api.operate('profiles set', { id, from: [...new Set([...from, ...wordsIn(address)])] });
   return (

@@ -6,6 +6,7 @@ import { Field, Form } from '../../parts/form.js';
 import { Action } from '../../parts/toasts.js';
 import { addEntry, removeEntry } from './change-entry.js';
 import type { ProfileProps } from './props.js';
+import { mayChange } from './props.js';
 
 export function Why(props: ProfileProps): VNode {
   const [name, setName] = useState('');
@@ -26,7 +27,7 @@ export function Why(props: ProfileProps): VNode {
 function Answer({ name, onName, ...props }: ProfileProps & { name: string; onName(name: string): void }): VNode {
   return (
     <When loaded={props.api.useOperation('profiles explain', { id: props.profile.id, domain: name }, 2000)}>
-      {({ domain, blocked, blocked_www, why, threat, context, entry }) => (
+      {({ domain, blocked, blocked_www, why, threat, context, entry, decided_by }) => (
         <>
           <p>
             <Name>{domain}</Name> <Badge tone={blocked ? 'bad' : 'good'}>{blocked ? 'blocked' : 'not blocked'}</Badge>
@@ -62,9 +63,9 @@ function Answer({ name, onName, ...props }: ProfileProps & { name: string; onNam
               <Action onClick={() => onName(blocked_www)}>Check {blocked_www}</Action>
             </div>
           )}
-          {blocked && (threat || entry) && (
+          {blocked && (threat || entry) && mayChange(props.profile) && (
             <div class="buttons">
-              {entry?.kind === 'block' ? (
+              {entry?.kind === 'block' && decided_by?.id === props.profile.id ? (
                 <Action primary onClick={() => removeEntry(props, entry)}>
                   Remove this network's block
                 </Action>

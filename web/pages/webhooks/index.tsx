@@ -18,7 +18,7 @@ export function Webhooks(props: AccountPageProps): VNode {
 
 function List({ site, account }: AccountPageProps): VNode {
   const api = operationsOf(account);
-  const unverified = mustVerify({ site, account });
+  const unverified = mustVerify(site);
   async function add(values: Record<string, string>): Promise<unknown> {
     const { url, email } = values;
     const { id, secret } = await api.operate('webhooks add', {
@@ -55,7 +55,7 @@ function List({ site, account }: AccountPageProps): VNode {
         Send alerts and changes of the list to your chat or your own program. Deliveries come in order, are retried, and
         are signed as Standard Webhooks describes.
       </Heading>
-      {unverified && <Unverified email={account.email} />}
+      {unverified && <Unverified site={site} />}
       <Card>
         <When loaded={api.useOperation('webhooks list', {}, 5000)}>
           {(webhooks) => (
@@ -70,7 +70,9 @@ function List({ site, account }: AccountPageProps): VNode {
                     <small>{webhook.id}</small>
                   </>
                 ),
-                ...(account.operator && { Owner: ({ email }: Webhook) => email ?? 'operator' }),
+                ...(webhooks.some(({ email }) => email !== account.email) && {
+                  Owner: ({ email }: Webhook) => email ?? 'operator',
+                }),
                 Sends: (webhook) => capital(describeSettings(webhook)),
                 Status: (webhook) => (
                   <>

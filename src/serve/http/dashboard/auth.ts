@@ -1,7 +1,11 @@
-import { type Account, accountRecord, normaliseEmail } from '../../../access/accounts.js';
+import { type Account, normaliseEmail, readAccountRecord } from '../../../access/accounts.js';
 import { acceptInvite, inviteLink, inviteToReset, readInvite } from '../../../access/invites.js';
-import { signIn, signOut, signUp } from '../../../access/sign-ins.js';
+import { CodeNeeded } from '../../../access/second-factor.js';
+import type { SignedIn } from '../../../access/sign-ins.js';
+import { callerWith, signIn, signOut, signUp } from '../../../access/sign-ins.js';
+import { describeInvite, joinAsNewPerson } from '../../../access/teams.js';
 import { verificationMail, verifyAddress } from '../../../access/verification.js';
+import type { Entered } from '../../../contract/dashboard/records.js';
 import { messageOf } from '../../../core/failure.js';
 import { PLAN_LIMITS } from '../../../core/plans.js';
 import { Refusal } from '../refusal.js';
@@ -21,18 +25,38 @@ async function mailVerification(context: RequestContext<unknown>, account: Accou
   }
 }
 
+/** Signs the browser in, unless the person has yet to give the code of their second factor. */
+async function enter(
+  { cookie, ingest, clock }: RequestContext<unknown>,
+  attempt: () => Promise<SignedIn>,
+): Promise<Entered> {
+  try {
+    const { token } = await attempt();
+    await cookie.set(token);
+    return { operator: (await callerWith(ingest.store, token, '', clock()))?.account?.operator === 1 };
+  } catch (error) {
+    if (error instanceof CodeNeeded) return { needs_code: true };
+    throw error;
+  }
+}
+
 /** The ways in and out. */
 export const authHandlers = {
-  'GET /app/site': async (_input, { account, publicUrl, isDemo, isPrivate, sendMail, billing, contact }) => ({
-    contact: contact ?? null,
-    url: publicUrl ?? null,
-    demo: isDemo,
-    private: isPrivate,
-    mail: Boolean(sendMail),
-    billing: Boolean(billing),
-    plans: PLAN_LIMITS,
-    account: account ? accountRecord(account) : null,
-  }),
+  async 'GET /app/site'(_input, { caller, perform, ingest, publicUrl, isDemo, isPrivate, sendMail, billing, contact }) {
+    const { account, grants } = caller ?? {};
+    const role = account && grants?.get(account.id)?.role;
+    return {
+      contact: contact ?? null,
+      url: publicUrl ?? null,
+      demo: isDemo,
+      private: isPrivate,
+      mail: Boolean(sendMail),
+      billing: Boolean(billing),
+      plans: PLAN_LIMITS,
+      person: caller ? await perform('me', {}) : null,
+      account: account && role ? { ...(await readAccountRecord(ingest.store, account)), role } : null,
+    };
+  },
 
   async 'POST /app/sign-up'({ email, password }, context) {
     if (context.isPrivate) throw new Refusal(403, 'This service is private; ask its operator for an invitation');
@@ -40,13 +64,16 @@ export const authHandlers = {
     const given = { email, password, mustVerify: Boolean(context.sendMail) };
     const { account, token } = await signUp(context.ingest.store, given, context.clock());
     await context.cookie.set(token);
-    await context.note('sign up', account.email, account.email);
+    await context.note(account, 'sign up', account.email);
     // Not awaited: the account exists by now, and can ask again.
     if (!account.verified) void mailVerification(context, account);
   },
 
   async 'POST /app/account/verify/send'(_input, context) {
-    const { account, sendMail } = context;
+    const {
+      caller: { person: account },
+      sendMail,
+    } = context;
     if (account.verified) throw new Refusal(400, 'Your address is verified already');
     if (!sendMail) throw new Refusal(400, 'This service sends no mail');
     await throttle(context, 'verification links', account.email);
@@ -55,18 +82,24 @@ export const authHandlers = {
   },
 
   async 'POST /app/account/verify'({ token }, context) {
-    const { account, ingest, linkKey, clock } = context;
+    const {
+      caller: { person: account },
+      ingest,
+      linkKey,
+      clock,
+    } = context;
     await ingest.store.write((session) => verifyAddress(session, account, { token, key: linkKey }, clock()));
-    if (!account.verified) await context.note('verify address', account.email);
+    if (!account.verified) await context.note(account, 'verify address', account.email);
   },
 
-  async 'POST /app/sign-in'({ email, password }, context) {
+  async 'POST /app/sign-in'(input, context) {
     await throttle(context, 'passwords');
-    await throttle(context, 'guesses', normaliseEmail(email));
-    const signedIn = await signIn(context.ingest.store, email, password, context.clock());
-    if (!signedIn) throw new Refusal(400, 'The address or the password is wrong');
-    await context.cookie.set(signedIn.token);
-    return { operator: signedIn.account.operator === 1 };
+    await throttle(context, 'guesses', normaliseEmail(input.email));
+    return enter(context, async () => {
+      const signedIn = await signIn(context.ingest.store, input, context.clock());
+      if (signedIn) return signedIn;
+      throw new Refusal(400, 'The address or the password is wrong');
+    });
   },
 
   async 'POST /app/sign-out'(_input, { cookie, ingest }) {
@@ -91,20 +124,28 @@ export const authHandlers = {
       .catch((error: unknown) => log.error(`A password link could not be mailed: ${messageOf(error)}`));
   },
 
-  async 'POST /app/invite/read'({ token }, { ingest, clock }) {
-    const { email, operator } = await readInvite(ingest.store, token, clock());
-    return { email, operator: operator === 1 };
-  },
+  'POST /app/invite/read': ({ token }, { ingest, clock }) => describeInvite(ingest.store, token, clock()),
 
   async 'POST /app/invite/accept'(input, context) {
+    const { ingest, clock, sendMail, note } = context;
     await throttle(context, 'passwords');
-    const { account, token } = await acceptInvite(context.ingest.store, input, context.clock());
-    await context.cookie.set(token);
-    await context.note(
-      'set password by link',
-      `${account.email}${account.operator ? ', an operator' : ''}`,
-      account.email,
-    );
-    return { operator: account.operator === 1 };
+    const { role } = await readInvite(ingest.store, input.token, clock());
+    return enter(context, async () => {
+      if (!role) {
+        const signedIn = await acceptInvite(ingest.store, input, clock());
+        const { account } = signedIn;
+        await note(account, 'set password by link', `${account.email}${account.operator ? ', an operator' : ''}`);
+        return signedIn;
+      }
+      const { joined, ...signedIn } = await joinAsNewPerson(
+        ingest.store,
+        { ...input, mustVerify: Boolean(sendMail) },
+        clock(),
+      );
+      const { account: person } = signedIn;
+      await note(person, 'me join', `${person.email} as ${role} of ${joined.email}`, joined.id);
+      if (!person.verified) void mailVerification(context, person);
+      return signedIn;
+    });
   },
 } satisfies Partial<Handlers>;

@@ -1,17 +1,17 @@
+import { roleIn } from '../../../access/grants.js';
 import { describeCause } from '../../../core/block-link.js';
-import { manages } from '../../../core/principal.js';
 import { openBlockLink, requestAllow, standingOfBlock } from '../../../operations/block-links.js';
 import type { Handlers } from './handler.js';
 import { throttle } from './throttle.js';
 
 /** The page that the link in a blocked answer opens. */
 export const blockedHandlers = {
-  async 'GET /app/blocked'({ block }, { ingest, linkKey, views, principal, resolver, proxies, request }) {
+  async 'GET /app/blocked'({ block }, { ingest, linkKey, views, caller, resolver, proxies, request }) {
     const { link, profile } = await openBlockLink(ingest.store, linkKey, block);
     const { domain, via, type } = link;
     const found = type && (await views.check(via, via));
     const isInside =
-      manages(principal, profile.accountId) ||
+      (caller && roleIn(caller.grants, profile.accountId)) ||
       (!proxies.isBehindUnnamed(request) && (await resolver?.networkAt(proxies.addressOf(request))) === profile.id);
     // A link can be passed on, so it gives a reason from the internal list only inside its own network.
     const mayExplain = !type || found?.threat?.type === type || isInside;

@@ -1,4 +1,5 @@
 import type { Account } from '../../../access/accounts.js';
+import type { Caller } from '../../../access/sign-ins.js';
 import type { OperationInput, OperationOutput } from '../../../contract/admin/index.js';
 import type { OperationName } from '../../../contract/admin/routes.js';
 import type { EndpointName, Endpoints, InputOf, OutputOf } from '../../../contract/dashboard/endpoints.js';
@@ -8,8 +9,8 @@ import type { Request } from '../request.js';
 import type { Services } from '../services.js';
 import type { Cookie } from './cookie.js';
 
-export interface RequestContext<Caller = Account> extends Omit<Services, 'live' | 'sandbox'> {
-  account: Caller;
+export interface RequestContext<Signed = Caller> extends Omit<Services, 'live' | 'sandbox'> {
+  caller: Signed;
   principal: Principal;
   /** Signs the links that verify an address. */
   linkKey: string;
@@ -18,14 +19,14 @@ export interface RequestContext<Caller = Account> extends Omit<Services, 'live' 
   views: Views;
   request: Request;
   cookie: Cookie;
-  /** Adds to the log of who changed what. */
-  note(action: string, subject: string, actor?: string): Promise<void>;
+  /** Adds what a person did to the log of who changed what. The entry also shows in their own account, or in the one given. */
+  note(person: Account, action: string, subject: string, accountId?: string): Promise<void>;
 }
 
 /** A buffer is the output, already as JSON. */
 type Handler<Name extends EndpointName> = (
   input: InputOf<Name>,
-  context: RequestContext<Endpoints[Name]['who'] extends 'account' | 'operator' ? Account : Account | undefined>,
+  context: RequestContext<Endpoints[Name]['who'] extends 'person' | 'operator' ? Caller : Caller | undefined>,
 ) => Promise<(OutputOf<Name> extends Record<string, never> ? unknown : OutputOf<Name>) | Buffer>;
 
 export type Handlers = { [Name in EndpointName]: Handler<Name> };

@@ -1,4 +1,5 @@
 import { appealRecord, appealWith, fileAppeal } from '../../../access/appeals.js';
+import type { Caller } from '../../../access/sign-ins.js';
 import type { Checked } from '../../../contract/dashboard/records.js';
 import { canonicalAddress, canonicalRange } from '../../../core/address.js';
 import { distinct } from '../../../core/collections.js';
@@ -20,7 +21,7 @@ export const publicHandlers = {
   'GET /app/front': async ({ period }, { views }) => views.front(period),
 
   async 'GET /app/check'({ name }, context) {
-    if (!context.account?.operator) await throttle(context, 'checks');
+    if (!context.principal.isOperator) await throttle(context, 'checks');
     return checked(name, context);
   },
 
@@ -34,10 +35,10 @@ export const publicHandlers = {
     return { token: await fileAppeal(context.ingest.store, appeal, context.principal.audience, context.clock()) };
   },
 
-  async 'POST /app/appeals/status'({ token }, { ingest, views, account, isPrivate }) {
+  async 'POST /app/appeals/status'({ token }, { ingest, views, caller, isPrivate }) {
     const appeal = await appealWith(ingest.store, token);
     if (!appeal) throw new Refusal(404, 'There is no such appeal; check that the link was copied whole');
-    const listed = isPrivate && !account ? null : (await views.check(appeal.domain, appeal.domain)).listed;
+    const listed = isPrivate && !caller?.account ? null : (await views.check(appeal.domain, appeal.domain)).listed;
     return { ...appealRecord(appeal), listed };
   },
 
@@ -61,7 +62,7 @@ function readValue(text: string): string {
   return canonicalAddress(host ?? '') ?? readDomain(text, 'That, unless it is a URL or an address,');
 }
 
-async function checked(text: string, context: RequestContext<RequestContext['account'] | undefined>): Promise<Checked> {
+async function checked(text: string, context: RequestContext<Caller | undefined>): Promise<Checked> {
   const value = readValue(text);
   const { name: kind, nameOf } = kindOf(value);
   const domain = nameOf(value) ?? null;
@@ -74,14 +75,17 @@ async function checked(text: string, context: RequestContext<RequestContext['acc
   };
 }
 
-/** What a signed-in owner's own profiles do with the name, where that differs from the list or blocks it. */
+/** What the open account's own profiles do with the name, where that differs from the list or blocks it. */
 async function ownDecisions(
-  { account, perform }: RequestContext<RequestContext['account'] | undefined>,
+  { caller, perform }: RequestContext<Caller | undefined>,
   domain: string,
 ): Promise<Checked['profiles']> {
-  if (!account || normalise(domain).kind !== 'domain') return [];
+  if (!caller?.account || normalise(domain).kind !== 'domain') return [];
   const decisions: Checked['profiles'] = [];
-  for (const { id, name } of (await perform('profiles list', {})).slice(0, MOST_PROFILES_CHECKED)) {
+  for (const { id, name } of (await perform('profiles list', { email: caller.account.email })).slice(
+    0,
+    MOST_PROFILES_CHECKED,
+  )) {
     const { blocked, why, threat, entry } = await perform('profiles explain', { id, domain });
     if (threat || entry) decisions.push({ id, name, blocked, why });
     await endOfTurn();

@@ -1,14 +1,16 @@
 import type { TObject } from '@sinclair/typebox';
-import type { Account } from '../../../access/accounts.js';
 import { audit } from '../../../access/audit.js';
-import { accountOf } from '../../../access/sign-ins.js';
-import { type OperationName, OWN_ROUTES, routeOf } from '../../../contract/admin/routes.js';
+import { principalFor, roleIn } from '../../../access/grants.js';
+import type { Caller } from '../../../access/sign-ins.js';
+import { callerWith, signInAgain } from '../../../access/sign-ins.js';
+import { PERMISSIONS } from '../../../contract/admin/permissions.js';
+import { ACCOUNT_ROUTES, ADMIN_ROUTES, type OperationName, routeOf } from '../../../contract/admin/routes.js';
 import { checkObject } from '../../../contract/check.js';
 import { NoQuery } from '../../../contract/common.js';
 import { ENDPOINTS, type EndpointName, type Who } from '../../../contract/dashboard/endpoints.js';
-import { DASHBOARD_HEADER } from '../../../contract/dashboard/pages.js';
+import { ACCOUNT_HEADER, DASHBOARD_HEADER } from '../../../contract/dashboard/pages.js';
 import { horizonOf } from '../../../core/horizon.js';
-import { asAdmin, principalOf, VISITOR } from '../../../core/principal.js';
+import { VISITOR } from '../../../core/principal.js';
 import { operationRoutes, performFor, runOperation } from '../admin.js';
 import { readJson } from '../body.js';
 import { Refusal } from '../refusal.js';
@@ -16,16 +18,14 @@ import type { Request } from '../request.js';
 import type { ServiceRoute } from '../route.js';
 import { type Answer, type Call, JSON_TYPE, type Route } from '../route.js';
 import type { Services } from '../services.js';
-import { accountHandlers } from './account.js';
 import { authHandlers } from './auth.js';
 import { blockedHandlers } from './blocked.js';
+import type { Cookie } from './cookie.js';
 import { cookieOf } from './cookie.js';
-import { credentialHandlers } from './credentials.js';
 import { explaining } from './explaining.js';
 import type { Handlers, RequestContext } from './handler.js';
 import { publicHandlers } from './public.js';
 import { throttle } from './throttle.js';
-import { requireVerified } from './verified.js';
 
 const LARGEST_FORM = 2 ** 19;
 
@@ -33,8 +33,7 @@ const HANDLERS: Handlers = {
   ...authHandlers,
   ...publicHandlers,
   ...blockedHandlers,
-  ...accountHandlers,
-  ...credentialHandlers,
+
   'GET /app/console/progress': async (_input, { background }) => background.progress(),
 };
 
@@ -52,27 +51,68 @@ export const DASHBOARD_ROUTES: ServiceRoute[] = Object.entries(ENDPOINTS).map(([
 });
 
 export const CONSOLE_ROUTES: ServiceRoute[] = [
-  ...operationRoutes('/app/admin', 'open', (name, call, services) => answerOperation(name, call, services, 'operator')),
+  ...operationRoutes(
+    '/app/admin',
+    'open',
+    (name, call, services) => answerOperation(name, call, services, 'console'),
+    ADMIN_ROUTES,
+  ),
   ...operationRoutes(
     '/app/own',
     'open',
-    (name, call, services) => answerOperation(name, call, services, 'account'),
-    OWN_ROUTES,
+    (name, call, services) => answerOperation(name, call, services, 'dashboard'),
+    ACCOUNT_ROUTES,
   ),
 ];
 
-async function answerOperation(name: OperationName, call: Call<object>, services: Services, who: Who): Promise<Answer> {
+/** A person may do these before they have verified their address. */
+const FOR_UNVERIFIED: readonly OperationName[] = [
+  'me password',
+  'me delete',
+  'me leave',
+  'keys revoke',
+  'sensors revoke',
+  'billing refresh',
+];
+
+/** These end every sign-in of the person. The browser that asked is then signed in again. */
+const SIGNING_OUT: readonly OperationName[] = ['me password', 'second factor confirm'];
+
+function wantedAccount({ headers }: Request): string {
+  return `${headers[ACCOUNT_HEADER] ?? ''}`;
+}
+
+async function callerOf(request: Request, { token }: Cookie, { ingest, clock }: Services): Promise<Caller | undefined> {
+  return token ? callerWith(ingest.store, token, wantedAccount(request), clock()) : undefined;
+}
+
+async function answerOperation(
+  name: OperationName,
+  call: Call<object>,
+  services: Services,
+  via: 'console' | 'dashboard',
+): Promise<Answer> {
   const { request, response } = call;
   const isChange = routeOf(name).method !== 'GET';
   if (isChange) refuseOtherSites(request, services.publicUrl);
-  const { token } = await cookieOf(request, response, services);
-  const account = token ? await accountOf(services.ingest.store, token, services.clock()) : undefined;
-  if (!account?.operator) await throttle({ ...services, request }, isChange ? 'changes' : 'browsing', account?.id);
-  requireCaller(who, account);
-  if (account && isChange) requireVerified({ ...services, account });
-  const person = account ? principalOf(account) : VISITOR;
-  const principal = who === 'operator' ? asAdmin(person) : person;
-  const body = await runOperation(name, call, services, { principal, actor: account?.email ?? '' });
+  const cookie = await cookieOf(request, response, services);
+  const caller = await callerOf(request, cookie, services);
+  if (!caller?.account?.operator)
+    await throttle({ ...services, request }, isChange ? 'changes' : 'browsing', caller?.person.id);
+  requireCaller(via === 'console' ? 'operator' : 'person', caller);
+  const { person, account } = caller as Caller;
+  // A service that has stopped sending mail can verify nobody, and so asks that of nobody.
+  if (isChange && services.sendMail && !person.verified && !FOR_UNVERIFIED.includes(name))
+    throw new Refusal(403, `Verify your address first, with the link that was mailed to ${person.email}`);
+  // What was meant for one account must never be done to another.
+  if (isChange && PERMISSIONS[name][1] !== 'person' && wantedAccount(request) && wantedAccount(request) !== account?.id)
+    throw new Refusal(403, 'You no longer have a role in the account that this page shows; reload the page');
+  const body = await runOperation(name, call, services, {
+    principal: principalFor(person, account, via),
+    actor: person.email,
+  });
+  if (SIGNING_OUT.includes(name))
+    await cookie.set((await signInAgain(services.ingest.store, person, services.clock())).token);
   return { type: JSON_TYPE, ownCaching: 'no-store', body };
 }
 
@@ -89,16 +129,17 @@ async function answer(
   proxies.warnIfUnnamed(request);
   if (method !== 'GET') refuseOtherSites(request, publicUrl);
   const cookie = await cookieOf(request, response, services);
-  const account = cookie.token ? await accountOf(ingest.store, cookie.token, clock()) : undefined;
-  const note: RequestContext['note'] = (action, subject, actor = account?.email ?? 'a visitor') =>
-    audit(ingest.store, { at: clock(), actor, action, subject });
-  const principal = account ? principalOf(account) : VISITOR;
+  const caller = await callerOf(request, cookie, services);
+  const account = caller?.account;
+  const note: RequestContext['note'] = (person, action, subject, accountId = person.id) =>
+    audit(ingest.store, { at: clock(), accountId, actor: person.email, action, subject });
+  const principal = caller ? principalFor(caller.person, account, 'dashboard') : VISITOR;
   const perform = ((operation, input) =>
     performFor(services, response, {
       name: operation,
       input,
       principal,
-      actor: account?.email ?? '',
+      actor: caller?.person.email ?? '',
     })) as RequestContext['perform'];
   const { live, sandbox: _sandbox, ...rest } = services;
   const views = live.viewsFor(principal, horizonOf(account));
@@ -107,18 +148,19 @@ async function answer(
     views,
     request,
     cookie,
-    account,
+    caller,
     principal,
     perform,
     note,
     linkKey: live.replica.state.cookieKey,
   };
-  if (!account?.operator) await throttle(context, method === 'GET' ? 'browsing' : 'changes', account?.id);
-  requireCaller(who === 'public' && isPrivate ? 'account' : who, account);
+  if (!account?.operator) await throttle(context, method === 'GET' ? 'browsing' : 'changes', caller?.person.id);
+  requireCaller(who, caller);
+  if (who === 'public' && isPrivate && !account) throw new Refusal(401, 'Sign in first');
 
   const input =
     method === 'POST' ? checkObject(schema as TObject, await readJson(request, LARGEST_FORM), 'The body') : call.query;
-  const handler = HANDLERS[name] as (input: unknown, context: RequestContext<Account | undefined>) => Promise<unknown>;
+  const handler = HANDLERS[name] as (input: unknown, context: RequestContext<Caller | undefined>) => Promise<unknown>;
   const output = await explaining(handler(input, context), services.log);
   return {
     type: JSON_TYPE,
@@ -127,9 +169,10 @@ async function answer(
   };
 }
 
-function requireCaller(who: Who, account: Account | undefined): void {
-  if ((who === 'account' || who === 'operator') && !account) throw new Refusal(401, 'Sign in first');
-  if (who === 'operator' && !account?.operator) throw new Refusal(403, 'Only an operator may do this');
+function requireCaller(who: Who, caller: Caller | undefined): void {
+  if (who !== 'person' && who !== 'operator') return;
+  if (!caller) throw new Refusal(401, 'Sign in first');
+  if (who === 'operator' && !roleIn(caller.grants, null)) throw new Refusal(403, 'Only an operator may do this');
 }
 
 /** Against cross-site request forgery, beside the cookie's SameSite. */

@@ -1,4 +1,4 @@
-import { ACCOUNT_ROUTES, ADMIN_ROUTES } from '../admin.js';
+import { KEYED_OPERATION_ROUTES } from '../admin.js';
 import { FILE_ROUTES } from '../dashboard/files.js';
 import { CONSOLE_ROUTES, DASHBOARD_ROUTES } from '../dashboard/routes.js';
 import type { ServiceRoute } from '../route.js';
@@ -65,8 +65,7 @@ const API: ServiceRoute[] = [
   agentAlerts,
   agentHeartbeat,
   agentAllowlists,
-  ...ACCOUNT_ROUTES,
-  ...ADMIN_ROUTES,
+  ...KEYED_OPERATION_ROUTES,
 ];
 
 export const ROUTES: readonly ServiceRoute[] = [

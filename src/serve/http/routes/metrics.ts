@@ -1,7 +1,6 @@
 import type { Registry } from 'prom-client';
 import { faultOf } from '../../../access/credentials.js';
 import { NoQuery } from '../../../contract/common.js';
-import { hasRole } from '../../../core/principal.js';
 import { bearerIn } from '../gate.js';
 import { Refusal } from '../refusal.js';
 import type { Answer, ServiceRoute } from '../route.js';
@@ -22,7 +21,8 @@ export const metrics: ServiceRoute<typeof NoQuery> = {
     const credential = secret ? await services.credentials.find(secret) : undefined;
     const needed = "Metrics need a live key of an operator's account";
     if (faultOf(credential, services.clock())) throw new Refusal(401, needed, ['WWW-Authenticate', 'Bearer']);
-    if (!credential || !hasRole(credential.principal, 'operator')) throw new Refusal(403, needed);
+    if (!credential?.principal.isOperator || (credential.kind !== 'live' && credential.kind !== 'admin'))
+      throw new Refusal(403, needed);
 
     const loading = registries.get(services) ?? import('../metrics.js').then(({ metricsOf }) => metricsOf(services));
     registries.set(services, loading);

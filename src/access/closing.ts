@@ -1,0 +1,97 @@
+import { Failure } from '../core/failure.js';
+import { plural } from '../core/text.js';
+import { deleteAccount, emptyAccount, workingOperators } from '../store/accounts.js';
+import { allKeys, keysOf } from '../store/keys.js';
+import { customersOf, deleteMembers, membershipsOf, membersOfAccount } from '../store/members.js';
+import { allProfiles, deleteProfile, profilesOf } from '../store/profiles.js';
+import { allSensors, sensorsOf, updateSensor } from '../store/sensors.js';
+import { deleteInvitesWith, openInvites } from '../store/sign-ins.js';
+import { unsettleSource } from '../store/sources.js';
+import { bumpVersion } from '../store/state.js';
+import type { Session } from '../store/store.js';
+import type { Account } from '../store/tables/access.js';
+import type { Sensor } from '../store/tables/sensors.js';
+import { allWebhooks, deleteWebhooksOf } from '../store/webhooks.js';
+import type { AccountChanges } from './accounts.js';
+import { existingAccount, makeOwnOwner, OPERATOR_EMAIL, saveAccount } from './accounts.js';
+import type { MadeItem } from './departures.js';
+import { watchRoles } from './departures.js';
+import { peopleAround } from './grants.js';
+import { revokeKey } from './keys.js';
+import { unlinkFromProvider } from './providers.js';
+
+// Ending an account, or taking it from a stranger who signed up with its address.
+
+/** For when an address's true owner takes over an account that a stranger may have made. */
+export async function endAllHeldBy(session: Session, account: Account, now: number): Promise<void> {
+  const { id } = account;
+  const settle = await watchRoles(session, [account]);
+  await settle({ keep: false, goneId: id }, now);
+  for (const key of await keysOf(session, id)) await revokeKey(session, key, now);
+  for (const profile of await profilesOf(session, id)) await deleteProfile(session, profile.id, now);
+  for (const sensor of await sensorsOf(session, id))
+    if (sensor.status !== 'revoked') await beginRevoking(session, sensor);
+  await deleteWebhooksOf(session, id);
+  await deleteInvitesWith(session, { accountId: id });
+  await deleteMembers(session, { accountId: id });
+  await releaseCustomers(session, id, now);
+  await saveAccount(session, account.email, { providerId: null, requiresFactor: 0, name: '' }, now);
+  await makeOwnOwner(session, id, now);
+}
+
+export async function releaseCustomers(session: Session, providerId: string, now: number): Promise<void> {
+  for (const { email } of await customersOf(session, providerId))
+    await unlinkFromProvider(session, await existingAccount(session, email), now);
+}
+
+/** Whether a stranger could still reach the account after its password has changed. */
+export async function holdsAnything(session: Session, { id, providerId }: Account): Promise<boolean> {
+  for (const list of [allKeys, allProfiles, allSensors, allWebhooks])
+    if ((await list(session, [id])).length > 0) return true;
+  const others = (await membersOfAccount(session, id)).filter(({ personId }) => personId !== id);
+  return providerId !== null || others.length > 0 || (await openInvites(session, 0, [id])).length > 0;
+}
+
+/** The step that makes a revocation certain. The server then takes the sensor's evidence back. */
+async function beginRevoking(session: Session, sensor: Sensor): Promise<void> {
+  await updateSensor(session, sensor.id, { status: 'revoked' });
+  await unsettleSource(session, sensor.sourceId, { standing: 'withdrawn' });
+  await bumpVersion(session, 'accessVersion');
+}
+
+/** Nobody can sign in at the address that holds the first keys, so that address doesn't count as another operator. */
+export async function refuseLastOperator(session: Session, account: Account): Promise<void> {
+  if (!account.operator) return;
+  for (const other of (await workingOperators(session)).filter(({ id }) => id !== account.id))
+    for (const { email, role } of await membersOfAccount(session, other.id))
+      if (role === 'owner' && email !== OPERATOR_EMAIL) return;
+  throw new Failure(`${account.email} is the last operator; make another one first.`);
+}
+
+export async function refuseToClose(session: Session, account: Account): Promise<void> {
+  await refuseLastOperator(session, account);
+  const customers = await customersOf(session, account.id);
+  if (customers.length > 0)
+    throw new Failure(
+      `${account.email} still has ${plural(customers.length, 'customer')}; remove its customers first.`,
+    );
+}
+
+/** Deletes an account. The person at its address stays if they belong to other accounts. Gives what had to end elsewhere. */
+export async function closeAccount(session: Session, account: Account, now: number): Promise<MadeItem[]> {
+  await refuseToClose(session, account);
+  const settle = await watchRoles(session, await peopleAround(session, account));
+  for (const sensor of await sensorsOf(session, account.id))
+    if (sensor.status !== 'revoked') await beginRevoking(session, sensor);
+  await emptyAccount(session, account.id, now);
+  const stays = (await membershipsOf(session, account.id)).length > 0;
+  if (stays) await saveAccount(session, account.email, NO_ACCOUNT, now);
+  else await deleteAccount(session, account, now);
+  return settle({ keep: false, goneId: stays ? undefined : account.id }, now);
+}
+
+/** The fields of an address whose account was deleted, and whose person stays. */
+export const NO_ACCOUNT: AccountChanges = {
+  ...{ personOnly: 1, name: '', plan: 'free', providerId: null, requiresFactor: 0 },
+  ...{ operator: 0, audience: 'public', customerId: null, subscription: null },
+};

@@ -1,0 +1,52 @@
+import { Failure } from '../core/failure.js';
+import { customersOf, membersOfAccount } from '../store/members.js';
+import { sensorsOf } from '../store/sensors.js';
+import { unsettleSource } from '../store/sources.js';
+import type { Session } from '../store/store.js';
+import type { Account } from '../store/tables/access.js';
+import { isPaying, makeOwnOwner, saveAccount } from './accounts.js';
+
+// Links between a provider and its customers.
+
+export function refuseAsProvider(provider: Account): void {
+  if (provider.providerId) throw new Failure(`${provider.email} is a customer itself, so it can't have customers.`);
+  if (provider.personOnly)
+    throw new Failure(`${provider.email} has no account of its own, so it can't have customers.`);
+}
+
+/** Gives the ids of the sources whose evidence must be judged again. */
+export async function linkToProvider(
+  session: Session,
+  customer: Account,
+  provider: Account,
+  now: number,
+): Promise<number[]> {
+  refuseAsProvider(provider);
+  if (customer.id === provider.id) throw new Failure("An account can't be its own provider.");
+  if ((await customersOf(session, customer.id)).length > 0)
+    throw new Failure(`${customer.email} has customers of its own, so it can't have a provider.`);
+  if (isPaying(customer))
+    throw new Failure(
+      `${customer.email} pays for a plan of its own. Its subscription must end before it gets a provider.`,
+    );
+  await saveAccount(session, customer.email, { providerId: provider.id, personOnly: 0 }, now);
+  // A provider controls all its customers' sensors, so those sensors can't confirm each other's reports.
+  const sensors = (await sensorsOf(session, customer.id)).filter(({ status }) => status !== 'revoked');
+  for (const { sourceId } of sensors) await unsettleSource(session, sourceId, { owner: provider.id });
+  return sensors.map(({ sourceId }) => sourceId);
+}
+
+/**
+ * Puts a customer on Free, with its own address as its owner if it has no other. Its present sensors go on counting
+ * as the provider's in scoring, because the provider may still have their tokens.
+ */
+export async function unlinkFromProvider(session: Session, customer: Account, now: number): Promise<void> {
+  await saveAccount(session, customer.email, { providerId: null }, now);
+  if (!(await hasOwnOwner(session, customer.id))) await makeOwnOwner(session, customer.id, now);
+}
+
+/** Whether one of the account's own people is an owner of all of the account. */
+export async function hasOwnOwner(session: Session, accountId: string, besidesId?: string): Promise<boolean> {
+  const members = await membersOfAccount(session, accountId);
+  return members.some(({ personId, role, onlyIn }) => personId !== besidesId && role === 'owner' && onlyIn === null);
+}

@@ -1,0 +1,76 @@
+import {
+  existingAccount,
+  isPaid,
+  normaliseEmail,
+  OPERATOR_EMAIL,
+  planPassedOn,
+  saveAccount,
+} from '../../access/accounts.js';
+import { closeAccount } from '../../access/closing.js';
+import { describeEnded, watchRoles } from '../../access/departures.js';
+import { peopleAround } from '../../access/grants.js';
+import { hasOwnOwner, refuseAsProvider, unlinkFromProvider } from '../../access/providers.js';
+import { Failure, Forbidden } from '../../core/failure.js';
+import { PLAN_PROFILES } from '../../core/plans.js';
+import { plural, printable } from '../../core/text.js';
+import { settleSource } from '../../ingest/sources.js';
+import { customersAmong, findAccount } from '../../store/accounts.js';
+import { planUseOf } from '../../store/holdings.js';
+import { sensorsOf } from '../../store/sensors.js';
+import { overviewOf } from './customer-overview.js';
+import type { Handlers } from './handler.js';
+import { targetAccount } from './owner.js';
+import { profileDetail } from './profile-records.js';
+import { createProfile } from './profile-settings.js';
+
+export const customerHandlers = {
+  async 'customers list'(_input, { ingest: { store, clock }, permit }) {
+    const readable = (await customersAmong(store, permit.listed)).filter(({ id }) => permit.roleIn(id));
+    return overviewOf(store, readable, clock());
+  },
+
+  'customers add': ({ customer: address, name: given, parent }, context) =>
+    context.write(async (session, now) => {
+      const provider = await targetAccount(session, context);
+      const [email, name] = [normaliseEmail(address), printable(given.trim())];
+      refuseAsProvider(provider);
+      if (!isPaid(provider)) throw new Forbidden('Customers need the Pro or Enterprise plan; upgrade first.');
+      const most = PLAN_PROFILES[planPassedOn(provider).plan];
+      if ((await planUseOf(session, provider, now)).customers >= most)
+        throw new Failure(`Your plan has room for ${plural(most, 'customer')}; remove one, or upgrade.`);
+      if (email === OPERATOR_EMAIL || (await findAccount(session, email)))
+        throw new Failure(
+          `${email} is known to this service already. Use another address, or ask the operator to make that account your customer.`,
+        );
+      // The provider has only typed the address, so its true owner may be someone else.
+      const customer = await saveAccount(
+        session,
+        email,
+        { name, providerId: provider.id, verified: 0, unproven: 1 },
+        now,
+      );
+      const id = await createProfile(session, context.permit, customer, { name, parent }, now);
+      context.note(`${name} (${email}), with the profile ${id}`);
+      return { id: customer.id, email, name, profile: await profileDetail(session, context, id, now) };
+    }),
+
+  async 'customers remove'({ customer: address }, context) {
+    const removed = await context.write(async (session, now) => {
+      const customer = await existingAccount(session, address);
+      const { id, email } = customer;
+      const sourceIds = (await sensorsOf(session, id)).map(({ sourceId }) => sourceId);
+      if (!(await hasOwnOwner(session, id))) {
+        context.note(`${email} was deleted`);
+        return { email, deleted: true, made: await closeAccount(session, customer, now), sourceIds };
+      }
+      const settle = await watchRoles(session, await peopleAround(session, customer));
+      await unlinkFromProvider(session, customer, now);
+      const made = await settle({ keep: false }, now);
+      context.note(`${email} goes on with its own owner`, ...describeEnded(made));
+      return { email, deleted: false, made, sourceIds };
+    });
+    const { sourceIds, ...output } = removed;
+    for (const sourceId of sourceIds) await settleSource(context.ingest, sourceId, context.oversight);
+    return output;
+  },
+} satisfies Partial<Handlers>;

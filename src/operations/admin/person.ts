@@ -1,0 +1,139 @@
+import { normaliseEmail, saveAccount } from '../../access/accounts.js';
+import { closeAccount } from '../../access/closing.js';
+import { describeEnded, watchRoles } from '../../access/departures.js';
+import { allGrantsOf, topGrants } from '../../access/grants.js';
+import { readInvite } from '../../access/invites.js';
+import { hashPassword } from '../../access/passwords.js';
+import { resetSecondFactor } from '../../access/second-factor.js';
+import { replacePassword } from '../../access/sign-ins.js';
+import { joinTeam, removeMember, requireOwnerLeft } from '../../access/teams.js';
+import { Failure, Forbidden, Missing } from '../../core/failure.js';
+import { excerpt, words } from '../../core/text.js';
+import { accountsById, findAccount } from '../../store/accounts.js';
+import { addAuditEntry } from '../../store/audit.js';
+import { deleteMembers, findMember, membershipsOf, membersOfAccount } from '../../store/members.js';
+import { secondFactorOf } from '../../store/second-factors.js';
+import type { Session } from '../../store/store.js';
+import type { Account } from '../../store/tables/access.js';
+import { confirmPassword, confirmPerson } from './confirm-person.js';
+import type { Handlers } from './handler.js';
+import { prepareToClose } from './own-account.js';
+import { callingPerson } from './owner.js';
+
+// What a person does for themselves.
+
+/** Whether the account at a person's address is theirs alone, and so goes when they do. */
+async function isSoleOwner(session: Session, { id }: Account): Promise<boolean> {
+  const members = await membersOfAccount(session, id);
+  return members.length === 1 && members[0]?.personId === id && members[0].role === 'owner';
+}
+
+/** The accounts that a person must leave before their sign-in is deleted. Fails if one would be left with no owner. */
+async function teamsToLeave(session: Session, person: Account, closesOwn: boolean): Promise<Account[]> {
+  const ids = (await membershipsOf(session, person.id)).map(({ id }) => id);
+  const teams = await accountsById(
+    session,
+    ids.filter((id) => !closesOwn || id !== person.id),
+  );
+  for (const team of teams) await requireOwnerLeft(session, team, person.id);
+  return teams;
+}
+
+export const personHandlers = {
+  async me(_input, context) {
+    const { store } = context.ingest;
+    const person = await callingPerson(store, context);
+    const factor = await secondFactorOf(store, person.id);
+    const [all, usable] = [await allGrantsOf(store, person), context.permit.grants];
+    // A locked provider doesn't hide a customer in which the person has a usable role of their own.
+    const shown = new Map([...topGrants(all), ...topGrants(usable)].map((grant) => [grant.account.id, grant]));
+    return {
+      email: person.email,
+      verified: person.verified === 1,
+      has_account: !person.personOnly,
+      has_second_factor: factor?.confirmed === 1,
+      recovery_codes_left: words(factor?.recoveryHashes ?? '').length,
+      accounts: [...shown.values()].map(({ account: { id, email, name }, role, team }) => ({
+        id,
+        email,
+        name,
+        role,
+        through: team.email,
+        locked: !usable.has(id),
+      })),
+    };
+  },
+
+  async 'me password'({ current, password }, context) {
+    const { email } = await confirmPassword(context, current);
+    const passwordHash = await hashPassword(password);
+    return context.write(async (session, now) => {
+      await replacePassword(session, email, passwordHash, now);
+      context.note(email);
+      return {};
+    });
+  },
+
+  'me join': ({ token }, context) =>
+    context.write(async (session, now) => {
+      const [found, person] = [await readInvite(session, token, now), await callingPerson(session, context)];
+      const { id, email } = await joinTeam(session, found, person, now);
+      context.logIn(id);
+      context.note(`${person.email} as ${found.role} of ${email}`);
+      return { id, email };
+    }),
+
+  'me leave': ({ email }, context) =>
+    context.write(async (session, now) => {
+      const [account, person] = [
+        await findAccount(session, normaliseEmail(email)),
+        await callingPerson(session, context),
+      ];
+      if (!account || !(await findMember(session, account.id, person.id)))
+        throw new Missing(`You don't belong to ${excerpt(email)}.`);
+      const made = await removeMember(session, account, person, false, now);
+      context.logIn(account.id);
+      context.note(`${person.email} from ${account.email}`, ...describeEnded(made));
+      return {};
+    }),
+
+  'me open account': (_input, context) =>
+    context.write(async (session, now) => {
+      const { id, email, personOnly } = await callingPerson(session, context);
+      if (context.isPrivate) throw new Forbidden('This service is private; ask its operator for an account.');
+      if (!personOnly) throw new Failure('There is an account at your address already.');
+      await saveAccount(session, email, { personOnly: 0 }, now);
+      context.logIn(id);
+      context.note(email);
+      return { id };
+    }),
+
+  async 'me delete'(input, context) {
+    const { store } = context.ingest;
+    const caller = await confirmPerson(context, input);
+    const closesOwn = await isSoleOwner(store, caller);
+    await teamsToLeave(store, caller, closesOwn);
+    if (closesOwn) await prepareToClose(context, caller);
+    return context.write(async (session, now) => {
+      const person = await callingPerson(session, context);
+      const settle = await watchRoles(session, [person]);
+      for (const team of await teamsToLeave(session, person, closesOwn)) {
+        await deleteMembers(session, { accountId: team.id, personId: person.id });
+        const subject = `${person.email} from ${team.email}`;
+        await addAuditEntry(session, { at: now, accountId: team.id, actor: person.email, action: 'me leave', subject });
+      }
+      const made = await settle({ keep: false, goneId: person.id }, now);
+      if (closesOwn || person.personOnly) await closeAccount(session, person, now);
+      else await forgetLogin(session, person, now);
+      context.logIn(null);
+      context.note([person.email, ...describeEnded(made)].join(', '));
+      return {};
+    });
+  },
+} satisfies Partial<Handlers>;
+
+/** Other people still use the account at the person's address, so only the means of signing in go. */
+async function forgetLogin(session: Session, { id, email }: Account, now: number): Promise<void> {
+  await saveAccount(session, email, { passwordHash: null }, now);
+  await resetSecondFactor(session, id);
+}
