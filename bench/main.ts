@@ -6,6 +6,7 @@ import { feeds } from './feeds.js';
 import { growth } from './growth.js';
 import { jobs } from './jobs.js';
 import { kinds, lookups } from './lookups.js';
+import { providers } from './providers.js';
 import { reads } from './reads.js';
 import { stopPostgres } from './reefbell.js';
 import { resolver } from './resolver.js';
@@ -33,6 +34,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   sensor,
   alerts,
   resolver,
+  providers,
   sharing,
 };
 

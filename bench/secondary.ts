@@ -59,6 +59,16 @@ export async function axfr(port: number, profile: ProfileSecrets, records: numbe
   }
 }
 
+/** The records of the first message that answers a signed IXFR. */
+export async function firstMessage(
+  port: number,
+  profile: ProfileSecrets,
+  serial: number | undefined,
+): Promise<Answer[]> {
+  for await (const message of replies(port, signedRequest(profile, serial))) return decode(message).answers ?? [];
+  return [];
+}
+
 /** Answers NOTIFY and makes a signed IXFR, as a resolver does, but keeps no zone: 200 real ones wouldn't fit. */
 export class Secondary {
   /** Owners in the last difference. */

@@ -25,8 +25,7 @@ import { unlinkFromProvider } from './providers.js';
 /** For when an address's true owner takes over an account that a stranger may have made. */
 export async function endAllHeldBy(session: Session, account: Account, now: number): Promise<void> {
   const { id } = account;
-  const settle = await watchRoles(session, [account]);
-  await settle({ keep: false, goneId: id }, now);
+  const settle = await watchRoles(session, [account, ...(await peopleAround(session, account))]);
   for (const key of await keysOf(session, id)) await revokeKey(session, key, now);
   for (const profile of await profilesOf(session, id)) await deleteProfile(session, profile.id, now);
   for (const sensor of await sensorsOf(session, id))
@@ -37,6 +36,7 @@ export async function endAllHeldBy(session: Session, account: Account, now: numb
   await releaseCustomers(session, id, now);
   await saveAccount(session, account.email, { providerId: null, requiresFactor: 0, name: '' }, now);
   await makeOwnOwner(session, id, now);
+  await settle({ keep: false, goneId: id }, now);
 }
 
 export async function releaseCustomers(session: Session, providerId: string, now: number): Promise<void> {
@@ -49,7 +49,8 @@ export async function holdsAnything(session: Session, { id, providerId }: Accoun
   for (const list of [allKeys, allProfiles, allSensors, allWebhooks])
     if ((await list(session, [id])).length > 0) return true;
   const others = (await membersOfAccount(session, id)).filter(({ personId }) => personId !== id);
-  return providerId !== null || others.length > 0 || (await openInvites(session, 0, [id])).length > 0;
+  const isLinked = providerId !== null || (await customersOf(session, id)).length > 0;
+  return isLinked || others.length > 0 || (await openInvites(session, 0, [id])).length > 0;
 }
 
 /** The step that makes a revocation certain. The server then takes the sensor's evidence back. */

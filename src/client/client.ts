@@ -1,4 +1,4 @@
-import type { OperationInput, OperationOutput } from '../contract/admin/index.js';
+import type { AccountOutput, OperationInput, OperationOutput } from '../contract/admin/index.js';
 import type { AccountOperationName, AdminOperationName } from '../contract/admin/routes.js';
 import { requestFor } from '../contract/admin/routes.js';
 import type { AlertsPage, AlertsQuery } from '../contract/alerts.js';
@@ -83,7 +83,7 @@ export class Client {
     name: Name,
     input: OperationInput<Name>,
     { signal }: CallOptions = {},
-  ): Promise<OperationOutput<Name>> {
+  ): Promise<AccountOutput<Name>> {
     const { path, ...request } = requestFor(name, input);
     return this.transport.json(`/v1/account${path}`, { ...request, signal }, LONGEST_OPERATION);
   }

@@ -7,7 +7,7 @@ import { MINUTE } from '../../src/core/time.js';
 import { createIngest } from '../../src/ingest/ingest.js';
 import { importList } from '../../src/operations/import.js';
 import { restoreKeeping } from '../../src/operations/restore/restore-keeping.js';
-import { findAccount } from '../../src/store/accounts.js';
+import { allAccounts, findAccount } from '../../src/store/accounts.js';
 import { backUp } from '../../src/store/backup/backup.js';
 import { checkBackup } from '../../src/store/backup/restore.js';
 import { migrate } from '../../src/store/migrate.js';
@@ -88,9 +88,16 @@ export class AccessWorld {
     return this.run('accounts set', { email, ...changes[field] });
   }
 
-  async make(kind, email, name) {
-    const run = async (operation, input) =>
-      this.run(operation, { email, ...input }, principalOf(await findAccount(this.store, email)));
+  /** An account that loses its provider goes to Free, where most of what `read` asks for is closed. */
+  async keepPlansPaid() {
+    for (const { email, plan } of await allAccounts(this.store))
+      if (plan === 'free') await this.run('accounts set', { email, plan: 'enterprise' });
+  }
+
+  async make(kind, email, name, by) {
+    const person = await findAccount(this.store, by);
+    const run = (operation, input) => this.run(operation, { email, ...input }, principalOf(person, 'dashboard'));
+    if (kind === 'manage') return this.run('keys create', { email, name, manage: true });
     if (kind === 'key') return run('keys create', { name });
     if (kind === 'profile') return run('profiles add', { name });
     if (kind === 'webhook') {
@@ -138,6 +145,21 @@ export class AccessWorld {
     rmSync(to, { recursive: true, force: true });
     cpSync(from, to, { recursive: true });
     await this.open();
+  }
+
+  /** What a manage key shows: each profile with the names that it blocks, and the alerts. Nothing if the key is refused. */
+  async readAsPerson({ key }, allNames) {
+    const headers = { 'x-forwarded-for': `10.0.${++this.calls >> 8}.${this.calls & 255}` };
+    const get = (path) => call(`${this.url()}/v1/account${path}`, key, { headers });
+    const { status, body } = await get('/profiles');
+    if (status === 401) return undefined;
+    const profiles = [];
+    for (const { id, resolver_id } of body.data) {
+      const answers = await Promise.all(allNames.map((name) => get(`/profiles/${id}/explanations/${name}`)));
+      const blocked = allNames.filter((_, index) => answers[index].body.blocked).sort();
+      profiles.push({ id, blocked, showsSecrets: resolver_id !== undefined });
+    }
+    return { profiles, alerts: (await get('/alerts/by-urgency?limit=1000')).body.data };
   }
 
   /** `lists` must each be the caller's whole list, or nothing if the caller is refused. `others` may hold less. */

@@ -15,6 +15,19 @@ const step = fc.oneof(
   { weight: 1, arbitrary: as('signUp', { email }) },
   { weight: 2, arbitrary: as('invite', { email, operator: fc.boolean() }) },
   { weight: 4, arbitrary: as('make', { email, kind: fc.constantFrom('key', 'key', 'profile', 'sensor', 'webhook') }) },
+  {
+    weight: 3,
+    arbitrary: as('make', { email, by: email, kind: fc.constantFrom('key', 'profile', 'sensor', 'manage') }),
+  },
+  {
+    weight: 4,
+    arbitrary: as('enlist', {
+      email,
+      person: email,
+      role: fc.constantFrom('viewer', 'technician', 'owner', undefined),
+    }),
+  },
+  { weight: 3, arbitrary: as('provide', { email, provider: email }) },
   { weight: 3, arbitrary: as('toggle', { email, field: fc.constantFrom('operator', 'internal') }) },
   { weight: 1, arbitrary: as('toggle', { email, field: fc.constant('suspended') }) },
   { weight: 2, arbitrary: as('rotate', { index: fc.nat(20) }) },
@@ -29,19 +42,41 @@ const step = fc.oneof(
 const OPENING = [
   { action: 'signUp', email: 'ann@example.org' },
   { action: 'invite', email: 'bob@example.org', operator: true },
-  ...['key', 'profile', 'sensor', 'webhook'].flatMap((kind) =>
+  { action: 'invite', email: 'cy@example.org', operator: false },
+  { action: 'make', email: 'cy@example.org', kind: 'manage' },
+  ...['key', 'profile', 'sensor', 'webhook', 'manage'].flatMap((kind) =>
     ['ann', 'bob'].map((name) => ({ action: 'make', email: `${name}@example.org`, kind })),
   ),
 ];
 
 const namesIn = (output) => [...new Set(JSON.stringify(output).match(/n\d+\.test/g))].sort();
 
+/** A manage key shows the profiles of the accounts where its person has a role, each with that account's own list. */
+async function checkPerson(world, model, credential, about) {
+  const { holder: person } = credential;
+  const seen = await world.readAsPerson(credential, model.allNames);
+  expect(seen !== undefined, about).toBe(model.works(credential));
+  if (!seen) return;
+  const expected = Object.values(model.items)
+    .filter(({ kind, hasEnded, holder }) => kind === 'profile' && !hasEnded && model.roleOf(person, holder))
+    .map(({ id, holder }) => ({
+      id,
+      blocked: model.listOf(holder),
+      showsSecrets: model.roleOf(person, holder) !== 'viewer',
+    }));
+  const byId = (a, b) => a.id.localeCompare(b.id);
+  expect(seen.profiles.sort(byId), about).toEqual(expected.sort(byId));
+  const isLeak = ({ email, domain }) => !model.roleOf(person, email) || !model.mayKnow(email, domain);
+  if (!model.operatorRoleOf(person)) expect(seen.alerts.filter(isLeak), about).toEqual([]);
+}
+
 async function check(world, model) {
   for (const credential of model.credentials) {
     const { kind, holder } = credential;
     const about = `${kind} ${credential.number} of ${holder}`;
     const works = model.works(credential);
-    if (kind !== 'webhook') {
+    if (kind === 'manage') await checkPerson(world, model, credential, about);
+    else if (kind !== 'webhook') {
       const { lists, others, alertOwners } = await world.read(credential, model.allNames);
       for (const [output, list] of Object.entries(lists))
         expect(list === undefined ? undefined : namesIn(list), `${about}: ${output}`).toEqual(
@@ -71,6 +106,7 @@ async function play(steps) {
   const [world, model] = [await AccessWorld.start(), new AccessModel()];
   for (const { action, ...details } of [...OPENING, ...steps]) {
     await model[action](world, details);
+    await world.keepPlansPaid();
     model.noteWhatIsPublic();
     await check(world, model);
   }

@@ -10,7 +10,8 @@ export async function manager(service, email) {
   return {
     key,
     keyId: id,
-    does: (name, input = {}) => client.account(name, input),
+    does: (name, input = {}) =>
+      client.account(name, input).then((output) => (`${Object.keys(output)}` === 'data' ? output.data : output)),
     status: (name, input = {}) =>
       client.account(name, input).then(
         () => 200,

@@ -399,7 +399,7 @@ test('an account reaches only its own, within its limits, and they go when it do
   const attempts = () => at.store.query.selectFrom('webhookAttempts').selectAll().execute();
   expect(await attempts()).toHaveLength(50 + 5);
 
-  const ann = await at.account(ANN, {});
-  await at.write((session) => closeAccount(session, ann, at.clock()));
+  const closing = await at.account(ANN, {});
+  await at.write((session) => closeAccount(session, closing, at.clock()));
   expect([await at.run('webhooks list'), await attempts()]).toMatchObject([[{ id: operators.id }], []]);
 });

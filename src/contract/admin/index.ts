@@ -24,3 +24,7 @@ export const OPERATION_SCHEMAS = {
 export type { OperationName };
 export type OperationInput<Name extends OperationName> = Static<(typeof OPERATION_SCHEMAS)[Name]['input']>;
 export type OperationOutput<Name extends OperationName> = Static<(typeof OPERATION_SCHEMAS)[Name]['output']>;
+
+/** Under /v1/account, a list comes as the `data` of an object. */
+export type AccountOutput<Name extends OperationName> =
+  OperationOutput<Name> extends unknown[] ? { data: OperationOutput<Name> } : OperationOutput<Name>;

@@ -162,8 +162,19 @@ function runWithKey(name: OperationName, call: Call<object>, services: Services)
   return runOperation(name, call, services, { principal, actor: `${principal.person?.email} (${credential?.id})` });
 }
 
+/** Under /v1/account every answer is an object, and a list is that object's `data`. */
+function withListInData(route: ServiceRoute): ServiceRoute {
+  const { response, handle } = route;
+  if (typeof response === 'string' || response.type !== 'array') return route;
+  return {
+    ...route,
+    response: Type.Object({ data: response }),
+    handle: async (...call) => `{"data":${await handle(...call)}}`,
+  };
+}
+
 export const KEYED_OPERATION_ROUTES: ServiceRoute[] = [
   ...operationRoutes('/v1', 'account', runWithKey, LIVE_KEY_ROUTES),
-  ...operationRoutes('/v1/account', 'manage', runWithKey, ACCOUNT_ROUTES),
+  ...operationRoutes('/v1/account', 'manage', runWithKey, ACCOUNT_ROUTES).map(withListInData),
   ...operationRoutes('/v1/admin', 'admin', runWithKey, ADMIN_ROUTES),
 ];
