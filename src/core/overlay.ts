@@ -52,6 +52,8 @@ export class Overlay {
   constructor(
     readonly key: string,
     readonly entries: readonly NamedEntry[],
+    /** The parent's overlay, for a profile that inherits. Work that was done for the parent needn't be done for each child. */
+    readonly base?: Overlay,
   ) {
     for (const { domain, kind } of entries) {
       const lineage = lineageOf(domain);

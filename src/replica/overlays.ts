@@ -30,7 +30,7 @@ export class Overlays {
     const parentId = await parentIdOf(this.store, profileId);
     const inherited = parentId ? await this.at(parentId, seq) : Overlay.NONE;
     // A profile with no entries of its own shares its parent's overlay, and so the lists that were built for that overlay.
-    const overlay = own.length > 0 ? new Overlay(key, mergeInherited([own, inherited.entries])) : inherited;
+    const overlay = own.length > 0 ? new Overlay(key, mergeInherited([own, inherited.entries]), inherited) : inherited;
     this.kept.set(key, overlay);
     return overlay;
   }

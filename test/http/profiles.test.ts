@@ -51,7 +51,7 @@ test('a customer keeps to its own profiles, its plan and narrow ranges', async (
   expect((await free('GET', '')).body).toMatchObject([{ name: 'one' }]);
   expect((await pro('PATCH', `/${id}`, { from: ['0.0.0.0/0'] })).body.message).toMatch(/so wide/);
   expect((await pro('PATCH', `/${id}`, { notify: ['127.0.0.1:53'] })).body.message).toMatch(/Only an operator/);
-  expect((await pro('POST', '', { name: 'x', email: 'free@example.org' })).status).toBe(400);
+  expect((await pro('POST', '', { name: 'x', email: 'free@example.org' })).status).toBe(404);
 });
 
 test("a profile's token follows its rotation, its account's audience and its suspension", async () => {

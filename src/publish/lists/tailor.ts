@@ -17,6 +17,8 @@ const FEW_ENDINGS = 30;
 
 /** What one overlay has to do with one part. */
 interface Touch {
+  /** The part's names that end as one of the overlay's entries does, by their places. No other name can be affected. */
+  near?: ReadonlyMap<number, string>;
   except?: Selection['except'];
   /** The part's names that are parents of the overlay's entries. */
   aboveEntries?: [name: string, graded: Graded][];
@@ -35,7 +37,7 @@ export interface Wish {
 export class Tailor {
   private readonly touches = new LRUCache<string, Touch>({
     maxSize: 1_000_000,
-    sizeCalculation: ({ except }) => 4 + (except?.places.size ?? 0),
+    sizeCalculation: ({ near }) => 4 + 2 * (near?.size ?? 0),
   });
   private readonly fillers = new WeakMap<Nested, LRUCache<string, string[]>>();
 
@@ -94,28 +96,46 @@ export class Tailor {
     return kept;
   }
 
-  private async touchOf(part: Part, { overlay, isZone }: Wish, requester: Requester): Promise<Touch> {
+  private async touchOf(part: Part, wish: Wish, requester: Requester): Promise<Touch> {
+    const { overlay, isZone } = wish;
     if (overlay.endings.size === 0) return UNTOUCHED;
     const key = `${part.id} ${overlay.key} ${isZone}`;
-    const touch = this.touches.get(key) ?? (await this.queue.run(requester, () => touchOf(part, overlay, isZone)));
-    this.touches.set(key, touch);
-    return touch;
+    const known = this.touches.get(key);
+    if (known) return known;
+    const { near } = overlay.base ? await this.touchOf(part, { ...wish, overlay: overlay.base }, requester) : UNTOUCHED;
+    // Many profiles can share one overlay, so another request may have done the work while this one waited.
+    return this.queue.run(requester, () => {
+      const touch = this.touches.get(key) ?? touchOf(part, overlay, isZone, near);
+      this.touches.set(key, touch);
+      return touch;
+    });
   }
 }
 
-function touchOf(part: Part, overlay: Overlay, isZone: boolean): Touch {
-  const { endings } = overlay;
-  if (endings.size <= FEW_ENDINGS && ![...endings].some((ending) => part.names.includes(`${ending}\n`)))
-    return UNTOUCHED;
+/** Each name is copied, because a slice would keep the text of the whole part in memory. */
+function namesEndingIn(part: Part, endings: readonly string[]): [place: number, name: string][] {
+  if (endings.length <= FEW_ENDINGS && !endings.some((ending) => part.names.includes(`${ending}\n`))) return [];
+  const wanted = new Set(endings);
+  const found: [number, string][] = [];
+  for (const [place, name] of part.names.toString('latin1').split('\n').entries())
+    if (wanted.has(name.slice(name.lastIndexOf('.', name.lastIndexOf('.') - 1) + 1)))
+      found.push([place, Buffer.from(name, 'latin1').toString('latin1')]);
+  return found;
+}
+
+function touchOf(part: Part, overlay: Overlay, isZone: boolean, nearBase: Touch['near']): Touch {
+  const unsearched = [...overlay.endings].filter((ending) => !overlay.base?.endings.has(ending));
+  const near = new Map([...(nearBase ?? []), ...namesEndingIn(part, unsearched)].sort(([a], [b]) => a - b));
+  if (near.size === 0) return UNTOUCHED;
   const places = new Set<number>();
   const aboveEntries: Touch['aboveEntries'] = [];
-  for (const [place, name] of part.names.toString('latin1').split('\n').entries()) {
-    if (!endings.has(name.slice(name.lastIndexOf('.', name.lastIndexOf('.') - 1) + 1))) continue;
+  for (const [place, name] of near) {
     if (overlay.replaces(name, isZone)) places.add(place);
     else if (overlay.isAboveEntry(name))
       aboveEntries.push([name, { type: part.types[place] as number, score: part.scores[place] as number }]);
   }
   return {
+    near,
     except: places.size > 0 ? { places, key: hash('sha1', [...places].join(), 'base64') } : undefined,
     aboveEntries,
   };

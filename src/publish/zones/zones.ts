@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
 import { AddressRanges } from '../../core/address.js';
 import { remember } from '../../core/collections.js';
 import { Missing } from '../../core/failure.js';
@@ -43,6 +44,11 @@ interface Line {
 /** Each profile's zone, from the index and the log. */
 export class Zones implements ZoneSource {
   private readonly ranges = new WeakMap<OwnedProfile, AddressRanges>();
+  /** Profiles with the same filter and entries have the same difference, as most children of one parent do. */
+  private readonly alike = new LRUCache<string, Pick<ZoneDifference, 'removed' | 'added'>>({
+    maxSize: 100_000,
+    sizeCalculation: ({ removed, added }) => 10 + removed.length + added.length,
+  });
   /** The parts that are known to have no name too long for a zone. */
   private readonly fitting = new WeakSet<Part>();
 
@@ -162,13 +168,20 @@ export class Zones implements ZoneSource {
       return view;
     });
     try {
-      const past = new Past(this.store, zone.audience, from);
-      if (!reachesBack(profile, state, from) || !(await past.readTo(state.head))) return undefined;
+      if (!reachesBack(profile, state, from)) return undefined;
       const overlays = [
         await replica.overlays.at(profile.id, Math.min(from, profile.seq)),
         await replica.overlays.at(profile.id, profile.seq),
       ] as const;
-      const difference = await differenceOver({ pin, selection: selectionOf(profile), past, overlays });
+      const filter = [zone.audience, profile.types, profile.minConfidence];
+      const key = [...filter, from, state.head, state.headTag, ...overlays.map((overlay) => overlay.key)].join();
+      let difference = this.alike.get(key);
+      if (!difference) {
+        const past = new Past(this.store, zone.audience, from);
+        if (!(await past.readTo(state.head))) return undefined;
+        difference = await differenceOver({ pin, selection: selectionOf(profile), past, overlays });
+        this.alike.set(key, difference);
+      }
       return { serial: serialOfProfile(profile, state), ...difference };
     } finally {
       pin.index.pins.delete(pin);
