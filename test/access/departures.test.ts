@@ -94,12 +94,12 @@ test('with keep, a departure lists what was made and ends nothing', async () => 
 
 test('an operator who deletes their own account ends what they made, and the last operator may not', async () => {
   const { at, op, profile, sensor, invitation } = await secondOperator();
-  await op.does('me delete', { password: PASSWORD });
+  await op.does('sign-in delete', { password: PASSWORD });
   expect([await at.list(profile.token), await at.list(sensor.token), (await at.accept(invitation)).status]).toEqual([
     401, 401, 400,
   ]);
   expect(await operate(at, 'webhooks list')).toMatchObject([{ enabled: false }]);
 
   const alone = await operator(await service());
-  expect((await alone.tries('me delete', { password: PASSWORD })).body.message).toMatch(/last operator/);
+  expect((await alone.tries('sign-in delete', { password: PASSWORD })).body.message).toMatch(/last operator/);
 });

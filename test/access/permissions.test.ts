@@ -93,15 +93,15 @@ const ON_AN_ACCOUNT = {
 const ON_ONESELF = {
   me: [{}],
   'alerts mail': [{}],
-  'me password': [{ current: WRONG.password, ...WRONG }, /password is wrong/],
-  'me delete': [WRONG, /password is wrong/],
-  'me join': [{ token: 'x' }, /has expired/],
+  'password change': [{ current: WRONG.password, ...WRONG }, /password is wrong/],
+  'sign-in delete': [WRONG, /password is wrong/],
+  'invitation accept': [{ token: 'x' }, /has expired/],
   'second factor begin': [WRONG, /password is wrong/],
   'second factor confirm': [{ code: '1' }, /No second factor/],
   'second factor codes': [{ ...WRONG, code: '1' }, /password is wrong/],
   'second factor remove': [{ ...WRONG, code: '1' }, /password is wrong/],
-  'me open account': [{}],
-  'me leave': [{ email: 'own@example.org' }],
+  'account open': [{}],
+  'account leave': [{ email: 'own@example.org' }],
 };
 
 /** The lowest role in an operator's account. */

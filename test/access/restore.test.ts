@@ -23,7 +23,7 @@ async function restored(...flags) {
   await operate(at, 'accounts set', { email: 'pro@example.org', suspend: true });
   await operate(at, 'keys revoke', { id: revoked.key.id });
   const rotated = await operate(at, 'profiles rotate', { id: profile.id, grace: '0' });
-  await ann.does('me password', { current: PASSWORD, password: `new ${PASSWORD}` });
+  await ann.does('password change', { current: PASSWORD, password: `new ${PASSWORD}` });
   await at.stop();
   const output = await cli.json('restore', file, ...flags);
   await at.restart();

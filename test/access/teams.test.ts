@@ -20,12 +20,12 @@ test('an invited person gets a role and no account of their own, and the account
   for (const [name, input] of [
     ['members remove', {}],
     ['members set', { role: 'viewer' }],
-    ['me leave', { email: ANN }],
+    ['account leave', { email: ANN }],
   ])
     expect(await refusal(ann.tries(name, { person: ANN, ...input })), name).toMatch(/must always have an owner/);
   await ann.does('members set', { person: BOB, role: 'owner' });
   await bob.does('members remove', { person: ANN });
-  expect(await refusal(bob.tries('me delete', { password: PASSWORD }))).toMatch(/must always have an owner/);
+  expect(await refusal(bob.tries('sign-in delete', { password: PASSWORD }))).toMatch(/must always have an owner/);
 
   // The account keeps its address, but the person at that address has nothing to do with the account any more.
   expect((await ann.tries('me')).status).toBe(401);
@@ -33,11 +33,11 @@ test('an invited person gets a role and no account of their own, and the account
   expect((await ann.ok('GET /app/site')).account).toBeNull();
   expect((await ann.tries('profiles list', { email: ANN })).status).toBe(404);
   await expect(operate(at, 'accounts set', { email: ANN, operator: true })).rejects.toThrow(/belongs to other people/);
-  await ann.does('me delete', { password: PASSWORD });
+  await ann.does('sign-in delete', { password: PASSWORD });
   expect((await bob.does('accounts log')).data.map(({ actor, action }) => `${actor} ${action}`)).toEqual([
     `${BOB} members remove`,
     `${ANN} members set`,
-    `${BOB} me join`,
+    `${BOB} invitation accept`,
     `${ANN} members invite`,
     `${ANN} sign up`,
   ]);
@@ -53,9 +53,9 @@ test("a team's invitation never sets the password of an address that the service
     const taken = visitor(at).ask('POST /app/invite/accept', { token: tokens[person], password: 'chosen by ann' });
     expect(await refusal(taken)).toMatch(/Sign in with that address/);
   }
-  expect(await refusal(bob.tries('me join', { token: tokens[CY] }))).toMatch(/is for cy@/);
-  const { id } = await bob.does('me join', { token: tokens[BOB] });
-  expect(await refusal(bob.tries('me join', { token: tokens[BOB] }))).toMatch(/has been used/);
+  expect(await refusal(bob.tries('invitation accept', { token: tokens[CY] }))).toMatch(/is for cy@/);
+  const { id } = await bob.does('invitation accept', { token: tokens[BOB] });
+  expect(await refusal(bob.tries('invitation accept', { token: tokens[BOB] }))).toMatch(/has been used/);
 
   await bob.does('profiles add', { name: "Bob's" });
   bob.accountId = id;
@@ -162,7 +162,7 @@ test('a private service shows nothing to a person who has lost their last role',
   const bob = await invited(at, op, BOB, 'viewer');
   await op.does('members remove', { person: BOB });
   await bob.ok('POST /app/sign-in', { email: BOB, password: PASSWORD });
-  expect([(await bob.ask('GET /app/front')).status, (await bob.tries('me open account')).status]).toEqual([401, 403]);
+  expect([(await bob.ask('GET /app/front')).status, (await bob.tries('account open')).status]).toEqual([401, 403]);
 });
 
 test('alerts are mailed to the people who have a role now, and not to the address of the account', async () => {

@@ -59,7 +59,7 @@ test("an operator's invitation gives nothing to whoever signed up with the addre
   expect((await squatter.ask('GET /app/console/progress')).status).toBe(403);
 
   const planted = await squatter.does('keys create', {});
-  await squatter.does('me password', { current: PASSWORD, password: PASSWORD });
+  await squatter.does('password change', { current: PASSWORD, password: PASSWORD });
 
   const boss = visitor(running);
   await boss.ok('POST /app/invite/accept', { token: link.split('#')[1], password: 'another password' });
@@ -101,7 +101,7 @@ test('rotating keeps the old key for the chosen time, and deleting the account e
   const hints = () => unlistedAmong(running.store, ['weak.test']);
   expect(await hints()).toHaveLength(1);
 
-  await ann.does('me delete', { password: PASSWORD });
+  await ann.does('sign-in delete', { password: PASSWORD });
   await eventually(() => status(fresh)).toBe(401);
   expect(await hints()).toEqual([]);
   expect(await allSensors(running.store)).toEqual([]);

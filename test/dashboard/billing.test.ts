@@ -103,7 +103,7 @@ test('a lapse with no event is noticed, and a plan that the operator gave is lef
 test('deleting an account cancels its subscription and its open page', async () => {
   const { stripe, ann } = await shop();
   stripe.subscriptions = [{ id: 'sub_1', status: 'active' }];
-  await ann.does('me delete', { password: PASSWORD });
+  await ann.does('sign-in delete', { password: PASSWORD });
   expect(stripe.subscriptions).toEqual([]);
   expect(stripe.pages[0].status).toBe('expired');
 });
@@ -136,7 +136,7 @@ test.each([
   await ann.does('billing checkout');
   expect(stripe.pages.at(-1).customer).toBe('cus_2');
   stripe.customers.cus_2 = lost;
-  await ann.does('me delete', { password: PASSWORD });
+  await ann.does('sign-in delete', { password: PASSWORD });
 });
 
 test('a subscriber is Pro again after a spell with the wrong key', async () => {

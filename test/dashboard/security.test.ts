@@ -106,8 +106,8 @@ test('a sign-in ends with signing out, a new password, a suspension or a month',
   expect(await works(stolen)).toBe(false);
 
   const elsewhere = await signedIn();
-  expect((await ann.tries('me password', { current: 'wrong', password: PASSWORD })).status).toBe(400);
-  await ann.does('me password', { current: PASSWORD, password: PASSWORD });
+  expect((await ann.tries('password change', { current: 'wrong', password: PASSWORD })).status).toBe(400);
+  await ann.does('password change', { current: PASSWORD, password: PASSWORD });
   expect([await works(elsewhere.cookie), await works(ann.cookie)]).toEqual([false, true]);
 
   await running.account('ann@example.org', { suspended: 1 });

@@ -69,7 +69,7 @@ test("a squatter can neither use up nor cancel the true owner's password links",
 
   expect((await forgot('10.0.0.2')).status).toBe(200);
   const link = await token('invite');
-  await squatter.does('me password', { current: PASSWORD, password: PASSWORD });
+  await squatter.does('password change', { current: PASSWORD, password: PASSWORD });
   const owner = visitor(running);
   await owner.ok('POST /app/invite/accept', { token: link, password: 'another password' });
   await owner.does('keys create', KEY);

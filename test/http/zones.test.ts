@@ -128,5 +128,6 @@ test('long differences are worked out one at a time, and once for all who ask th
     at.zones.difference(others, serial),
   ]);
   expect(differences.map(({ added }) => added.length)).toEqual([...Array(5).fill(10_100), 10_090, 10_100]);
-  expect(readers.length).toBe(3);
+  // The other profile has the same filter and no entries, so it shares the first profile's difference.
+  expect(readers.length).toBe(2);
 });

@@ -84,7 +84,7 @@ function NewCustomer({ email }: { email: string }): VNode {
   async function add({ name, customer, parent }: Record<'name' | 'customer' | 'parent', string>): Promise<void> {
     const { profile } = await OWN.operate('customers add', { email, name, customer, parent: parent || undefined });
     go(profileHref(profile));
-    toast(`Made ${profile.name}. This page shows how to protect its network.`);
+    toast(`Added the customer ${profile.name}.`);
   }
 
   return (

@@ -20,7 +20,7 @@ export function Invite(props: PageProps): VNode {
   const mustSignIn = team && !team.is_new_person;
   if (mustSignIn && !site.person) return <SignIn {...props} />;
 
-  const join = async (): Promise<void> => openAccount((await OWN.read('me join', { token })).id, '/alerts');
+  const join = async (): Promise<void> => openAccount((await OWN.read('invitation accept', { token })).id, '/alerts');
   return (
     <AuthCard
       title={team ? `Join ${team.account}` : operator ? "Make the operator's account" : 'Set your password'}

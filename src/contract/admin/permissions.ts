@@ -134,11 +134,11 @@ export const PERMISSIONS: Record<OperationName, readonly [Role, Target]> = {
 
   // What each person does for themselves, with or without a role anywhere.
   me: ['viewer', 'person'],
-  'me password': ['viewer', 'person'],
-  'me join': ['viewer', 'person'],
-  'me leave': ['viewer', 'person'],
-  'me open account': ['viewer', 'person'],
-  'me delete': ['viewer', 'person'],
+  'password change': ['viewer', 'person'],
+  'invitation accept': ['viewer', 'person'],
+  'account leave': ['viewer', 'person'],
+  'account open': ['viewer', 'person'],
+  'sign-in delete': ['viewer', 'person'],
   'second factor begin': ['viewer', 'person'],
   'second factor confirm': ['viewer', 'person'],
   'second factor codes': ['viewer', 'person'],

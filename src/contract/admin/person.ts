@@ -39,23 +39,19 @@ export const PERSON_OPERATIONS = {
       }),
     }),
   ),
-  'me password': operation(
+  'password change': operation(
     'change your password, and sign your other browsers out',
     { current: password, password: text('the new password') },
     Done,
   ),
-  'me join': operation(
+  'invitation accept': operation(
     'accept an invitation to an account',
     { token: text("what follows the # in the invitation's link", 100) },
     Type.Object({ id: TEXT, email: TEXT }),
   ),
-  'me leave': operation('leave an account', { email }, Done),
-  'me open account': operation(
-    'make a Free account at your own address, if you have none',
-    {},
-    Type.Object({ id: TEXT }),
-  ),
-  'me delete': operation(
+  'account leave': operation('leave an account', { email }, Done),
+  'account open': operation('make a Free account at your own address, if you have none', {}, Type.Object({ id: TEXT })),
+  'sign-in delete': operation(
     'leave every account, and delete your sign-in and the account at your own address',
     { password, ...optional({ code }) },
     Done,

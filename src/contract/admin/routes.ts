@@ -59,11 +59,11 @@ const HOLDING_ROUTES = {
 /** Only a person runs these, so they have no command and no route under /v1/admin. */
 const PERSON_ROUTES = {
   me: 'GET /me',
-  'me password': 'PUT /me/password',
-  'me join': 'POST /me/memberships',
-  'me leave': 'DELETE /me/memberships/:email',
-  'me open account': 'POST /me/account',
-  'me delete': 'POST /me/deletion',
+  'password change': 'PUT /me/password',
+  'invitation accept': 'POST /me/memberships',
+  'account leave': 'DELETE /me/memberships/:email',
+  'account open': 'POST /me/account',
+  'sign-in delete': 'POST /me/deletion',
   'second factor begin': 'POST /me/second-factor',
   'second factor confirm': 'POST /me/second-factor/confirmation',
   'second factor codes': 'POST /me/second-factor/recovery-codes',

@@ -64,7 +64,7 @@ export const personHandlers = {
     };
   },
 
-  async 'me password'({ current, password }, context) {
+  async 'password change'({ current, password }, context) {
     const { email } = await confirmPassword(context, current);
     const passwordHash = await hashPassword(password);
     return context.write(async (session, now) => {
@@ -74,7 +74,7 @@ export const personHandlers = {
     });
   },
 
-  'me join': ({ token }, context) =>
+  'invitation accept': ({ token }, context) =>
     context.write(async (session, now) => {
       const [found, person] = [await readInvite(session, token, now), await callingPerson(session, context)];
       const { id, email } = await joinTeam(session, found, person, now);
@@ -83,7 +83,7 @@ export const personHandlers = {
       return { id, email };
     }),
 
-  'me leave': ({ email }, context) =>
+  'account leave': ({ email }, context) =>
     context.write(async (session, now) => {
       const [account, person] = [
         await findAccount(session, normaliseEmail(email)),
@@ -97,7 +97,7 @@ export const personHandlers = {
       return {};
     }),
 
-  'me open account': (_input, context) =>
+  'account open': (_input, context) =>
     context.write(async (session, now) => {
       const { id, email, personOnly } = await callingPerson(session, context);
       if (context.isPrivate) throw new Forbidden('This service is private; ask its operator for an account.');
@@ -108,7 +108,7 @@ export const personHandlers = {
       return { id };
     }),
 
-  async 'me delete'(input, context) {
+  async 'sign-in delete'(input, context) {
     const { store } = context.ingest;
     const caller = await confirmPerson(context, input);
     const closesOwn = await isSoleOwner(store, caller);
@@ -120,7 +120,13 @@ export const personHandlers = {
       for (const team of await teamsToLeave(session, person, closesOwn)) {
         await deleteMembers(session, { accountId: team.id, personId: person.id });
         const subject = `${person.email} from ${team.email}`;
-        await addAuditEntry(session, { at: now, accountId: team.id, actor: person.email, action: 'me leave', subject });
+        await addAuditEntry(session, {
+          at: now,
+          accountId: team.id,
+          actor: person.email,
+          action: 'account leave',
+          subject,
+        });
       }
       const made = await settle({ keep: false, goneId: person.id }, now);
       if (closesOwn || person.personOnly) await closeAccount(session, person, now);

@@ -44,8 +44,8 @@ const LIGHT: readonly OperationName[] = [
 
 /** These check a password or a code, or call Stripe, so a person may run them only so often. */
 const THROTTLED: Partial<Record<OperationName, 'passwords' | 'billing'>> = {
-  'me password': 'passwords',
-  'me delete': 'passwords',
+  'password change': 'passwords',
+  'sign-in delete': 'passwords',
   'account delete': 'passwords',
   'second factor begin': 'passwords',
   'second factor confirm': 'passwords',

@@ -15,12 +15,12 @@ import { mustVerify, Unverified } from '../../parts/unverified.js';
 import { SecondFactor } from './second-factor.js';
 
 async function changePassword(values: Record<'current' | 'password', string>): Promise<void> {
-  await OWN.operate('me password', values);
+  await OWN.operate('password change', values);
   toast('Your password is changed, and other browsers are signed out.');
 }
 
 async function deletePerson(values: Record<'password' | 'code', string>): Promise<void> {
-  await OWN.read('me delete', values);
+  await OWN.read('sign-in delete', values);
   location.assign(href('/'));
 }
 
@@ -61,7 +61,7 @@ export function Security({ site, person }: PersonPageProps): VNode {
 }
 
 function Memberships({ site, person }: Pick<PersonPageProps, 'site' | 'person'>): VNode {
-  const open = async (): Promise<void> => openAccount((await OWN.operate('me open account', {})).id, '/profiles');
+  const open = async (): Promise<void> => openAccount((await OWN.operate('account open', {})).id, '/profiles');
   return (
     <Card
       title="Your accounts"
@@ -80,7 +80,7 @@ function Memberships({ site, person }: Pick<PersonPageProps, 'site' | 'person'>)
                 verb="Leave"
                 subject={account.through}
                 danger
-                onSubmit={() => OWN.operate('me leave', { email: account.through })}
+                onSubmit={() => OWN.operate('account leave', { email: account.through })}
               >
                 <p>
                   You are signed out, and your manage keys stop. So do the keys and webhooks that you made in this

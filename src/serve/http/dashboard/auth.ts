@@ -143,7 +143,7 @@ export const authHandlers = {
         clock(),
       );
       const { account: person } = signedIn;
-      await note(person, 'me join', `${person.email} as ${role} of ${joined.email}`, joined.id);
+      await note(person, 'invitation accept', `${person.email} as ${role} of ${joined.email}`, joined.id);
       if (!person.verified) void mailVerification(context, person);
       return signedIn;
     });

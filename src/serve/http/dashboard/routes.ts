@@ -67,16 +67,16 @@ export const CONSOLE_ROUTES: ServiceRoute[] = [
 
 /** A person may do these before they have verified their address. */
 const FOR_UNVERIFIED: readonly OperationName[] = [
-  'me password',
-  'me delete',
-  'me leave',
+  'password change',
+  'sign-in delete',
+  'account leave',
   'keys revoke',
   'sensors revoke',
   'billing refresh',
 ];
 
 /** These end every sign-in of the person. The browser that asked is then signed in again. */
-const SIGNING_OUT: readonly OperationName[] = ['me password', 'second factor confirm'];
+const SIGNING_OUT: readonly OperationName[] = ['password change', 'second factor confirm'];
 
 function wantedAccount({ headers }: Request): string {
   return `${headers[ACCOUNT_HEADER] ?? ''}`;
