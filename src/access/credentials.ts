@@ -21,7 +21,7 @@ import { findSensor } from '../store/sensors.js';
 import type { Session } from '../store/store.js';
 import type { Account, Key } from '../store/tables/access.js';
 import { isPaid, limitsOf } from './accounts.js';
-import { allGrantsOf, principalFor, topGrants } from './grants.js';
+import { allGrantsOf, principalFor, roleIn, topGrants } from './grants.js';
 import { hashOf } from './secrets.js';
 
 const CREDENTIALS_KEPT = 20_000;
@@ -154,8 +154,9 @@ async function principalOfKey(session: Session, { kind, makerId }: Key, account:
   }
   // What a key makes counts as made by the key's own maker, so that it ends when that person leaves the account.
   const maker = makerId && makerId !== account.id ? await accountById(session, makerId) : undefined;
-  const isMember = maker && (await allGrantsOf(session, maker)).has(account.id);
-  return principalOf(account, `${kind} key`, isMember ? maker : account);
+  const grants = maker && (await allGrantsOf(session, maker));
+  const answersForIt = grants && (kind === 'admin' ? roleIn(grants, null) === 'owner' : grants.has(account.id));
+  return principalOf(account, `${kind} key`, answersForIt ? maker : account);
 }
 
 function keyCredential({ id, kind, expiresAt, revokedAt }: Key, account: Account, principal: Principal): Credential {

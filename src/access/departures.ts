@@ -1,8 +1,9 @@
+import type { Role } from '../core/principal.js';
 import { isAtLeast } from '../core/principal.js';
 import { deleteInvitesWith } from '../store/sign-ins.js';
 import { allWebhooks } from '../store/webhooks.js';
 import type { Grants } from './grants.js';
-import { allGrantsOf, roleIn } from './grants.js';
+import { allGrantsOf, dormantGrantsOf, roleIn } from './grants.js';
 import { newResolverSecrets } from './secrets.js';
 
 // What happens to credentials when the person behind them is no longer trusted.
@@ -48,20 +49,29 @@ export async function watchRoles(
   session: Session,
   people: readonly Account[],
 ): Promise<(departure: Departure, now: number) => Promise<MadeItem[]>> {
-  const watched = new Map<string, [Account, Grants]>();
-  for (const person of people) watched.set(person.id, [person, await allGrantsOf(session, person)]);
+  // A suspension takes roles away, and a role can also be taken from someone who is suspended, so both views are compared.
+  const viewsOf = async (person: Account): Promise<Grants[]> => [
+    await allGrantsOf(session, person),
+    await dormantGrantsOf(session, person),
+  ];
+  const watched = new Map<string, [Account, Grants[]]>();
+  for (const person of people) watched.set(person.id, [person, await viewsOf(person)]);
   return async (departure, now) => {
     const items: MadeItem[] = [];
     for (const [person, before] of watched.values()) {
-      const after = await allGrantsOf(session, person);
-      const wasOperator = roleIn(before, null) === 'owner' || person.id === departure.demotedId;
-      const lostOperator = wasOperator && roleIn(after, null) !== 'owner';
+      const after = await viewsOf(person);
+      const hasFallenBelow = (role: Role, ownerId: string | null): boolean =>
+        before.some((view, at) => {
+          const [had, has] = [roleIn(view, ownerId), roleIn(after[at] as Grants, ownerId)];
+          return had !== undefined && !isAtLeast(has, had) && !isAtLeast(has, role);
+        });
+      const isNoOperator = roleIn(after[0] as Grants, null) !== 'owner';
+      const lostOperator = hasFallenBelow('owner', null) || (person.id === departure.demotedId && isNoOperator);
       const isLost: IsLost = ({ makerId, makerRole, accountId }) => {
         if (makerId !== person.id) return false;
         if (person.id === departure.goneId) return true;
         if (makerRole === 'operator' || makerRole === null) return makerRole !== null && lostOperator;
-        const [had, has] = [roleIn(before, accountId), roleIn(after, accountId)];
-        return had !== undefined && !isAtLeast(has, had) && !isAtLeast(has, makerRole);
+        return hasFallenBelow(makerRole, accountId);
       };
       items.push(...(await endWhatWasMade(session, person, isLost, departure, now)));
     }

@@ -24,28 +24,36 @@ export type Person = Pick<Account, 'id' | 'email' | 'suspended'>;
 
 /** Every role of a person, whether or not the person has the second factor that an account may require. */
 export function allGrantsOf(session: Session, person: Person): Promise<Grants> {
-  return grantsWhere(session, person, () => true);
+  return grantsWhere(session, person, ({ suspended }) => !suspended);
+}
+
+/** The roles that a person would have if no person or account were suspended. */
+export function dormantGrantsOf(session: Session, person: Person): Promise<Grants> {
+  return grantsWhere(session, { ...person, suspended: 0 }, () => true);
 }
 
 /** The roles that a person can use now. */
 export async function usableGrantsOf(session: Session, person: Person): Promise<Grants> {
   const hasFactor = await hasSecondFactor(session, person.id);
-  return grantsWhere(session, person, ({ requiresFactor }) => hasFactor || !requiresFactor);
+  return grantsWhere(session, person, ({ suspended, requiresFactor }) => !suspended && (hasFactor || !requiresFactor));
 }
 
 async function grantsWhere(
   session: Session,
   person: Person,
-  admits: (account: TeamAccount) => boolean,
+  isOpen: (account: TeamAccount) => boolean,
 ): Promise<Grants> {
   const grants = new Map<string, Grant>();
-  const isOpen = (account: TeamAccount): boolean => !account.suspended && admits(account);
+
   for (const { role, onlyIn, ...team } of person.suspended ? [] : await membershipsOf(session, person.id)) {
     if (!isOpen(team)) continue;
     const only = onlyIn === null ? undefined : new Set(words(onlyIn));
-    for (const account of [team, ...(await customersOf(session, team.id))])
-      if (isOpen(account) && (only?.has(account.id) ?? true) && !isAtLeast(grants.get(account.id)?.role, role))
-        grants.set(account.id, { account, role, team });
+    for (const account of [team, ...(await customersOf(session, team.id))]) {
+      // An owner of the provider's own account could lift their own limit, so a limited owner is a technician there.
+      const held = only && account === team && role === 'owner' ? 'technician' : role;
+      if (isOpen(account) && (only?.has(account.id) ?? true) && !isAtLeast(grants.get(account.id)?.role, held))
+        grants.set(account.id, { account, role: held, team });
+    }
   }
   return grants;
 }

@@ -8,6 +8,7 @@ import type { Session, Store } from '../store/store.js';
 import type { Account, Invite, Member } from '../store/tables/access.js';
 import { normaliseEmail, OPERATOR_EMAIL, refuseUnlessOwnOwner, saveAccount } from './accounts.js';
 import { endAllHeldBy, holdsAnything } from './closing.js';
+import { revokeOwnManageKeys } from './keys.js';
 import { hashPassword } from './passwords.js';
 import { requireCode } from './second-factor.js';
 import { hashOf, newSecret } from './secrets.js';
@@ -86,6 +87,7 @@ export async function acceptInvite(
     await deleteInvites(session, address, NEVER, found.hash);
     const before = await findAccount(session, address);
     const isNewOwner = Boolean(found.newOwner || found.operator);
+    if (before) await revokeOwnManageKeys(session, before.id, now);
     if (before && isNewOwner) await handOver(session, before, now);
     // A plain link proves the address, but not that the account's earlier credentials are its owner's.
     const unproven = before?.unproven && !isNewOwner && (await holdsAnything(session, before)) ? 1 : 0;

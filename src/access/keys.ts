@@ -2,7 +2,7 @@ import { Failure, Missing } from '../core/failure.js';
 import type { Made } from '../core/principal.js';
 import { excerpt, printable } from '../core/text.js';
 import { isoTime, isoTimeOrNull, NEVER } from '../core/time.js';
-import { findKey } from '../store/keys.js';
+import { findKey, keysOf } from '../store/keys.js';
 import { bumpVersion } from '../store/state.js';
 import type { Session } from '../store/store.js';
 import type { Key } from '../store/tables/access.js';
@@ -98,4 +98,10 @@ export async function existingKey(session: Session, id: string): Promise<Key> {
 export function missingKey(id: string): Missing {
   const shown = /^(?:sk|lt|sn|ak|mk)_/.test(id) ? 'with that secret' : excerpt(id);
   return new Missing(`There is no key ${shown}; "reefbell keys list" shows their ids.`);
+}
+
+/** For when a person's password may have been in other hands, which is all that it takes to make a manage key. */
+export async function revokeOwnManageKeys(session: Session, personId: string, now: number): Promise<void> {
+  for (const key of await keysOf(session, personId))
+    if (key.kind === 'manage' && key.makerId === personId) await revokeKey(session, key, now);
 }

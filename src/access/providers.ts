@@ -1,10 +1,13 @@
 import { Failure } from '../core/failure.js';
+import { accountsById } from '../store/accounts.js';
 import { customersOf, membersOfAccount } from '../store/members.js';
 import { sensorsOf } from '../store/sensors.js';
+import { deleteSignIns } from '../store/sign-ins.js';
 import { unsettleSource } from '../store/sources.js';
 import type { Session } from '../store/store.js';
 import type { Account } from '../store/tables/access.js';
 import { isPaying, makeOwnOwner, saveAccount } from './accounts.js';
+import { revokeOwnManageKeys } from './keys.js';
 
 // Links between a provider and its customers.
 
@@ -42,11 +45,26 @@ export async function linkToProvider(
  */
 export async function unlinkFromProvider(session: Session, customer: Account, now: number): Promise<void> {
   await saveAccount(session, customer.email, { providerId: null }, now);
-  if (!(await hasOwnOwner(session, customer.id))) await makeOwnOwner(session, customer.id, now);
+  if (await hasOwnOwner(session, customer.id)) return;
+  await makeOwnOwner(session, customer.id, now);
+  if (!customer.unproven) return;
+  // The provider may have chosen the password for that address, so the address's true owner must set a new one.
+  await saveAccount(session, customer.email, { passwordHash: null }, now);
+  await deleteSignIns(session, 'accountId', customer.id);
+  await revokeOwnManageKeys(session, customer.id, now);
 }
 
 /** Whether one of the account's own people is an owner of all of the account. */
-export async function hasOwnOwner(session: Session, accountId: string, besidesId?: string): Promise<boolean> {
-  const members = await membersOfAccount(session, accountId);
-  return members.some(({ personId, role, onlyIn }) => personId !== besidesId && role === 'owner' && onlyIn === null);
+export async function hasOwnOwner(session: Session, accountId: string): Promise<boolean> {
+  return (await ownOwnersOf(session, accountId)).length > 0;
+}
+
+export async function ownOwnersOf(session: Session, accountId: string): Promise<Account[]> {
+  const owners = (await membersOfAccount(session, accountId)).filter(
+    ({ role, onlyIn }) => role === 'owner' && onlyIn === null,
+  );
+  return accountsById(
+    session,
+    owners.map(({ personId }) => personId),
+  );
 }

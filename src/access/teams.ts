@@ -14,12 +14,12 @@ import {
 import { deleteInvitesWith, deleteSignIns } from '../store/sign-ins.js';
 import type { Session, Store } from '../store/store.js';
 import type { Account, Invite, Member } from '../store/tables/access.js';
-import { normaliseEmail, saveAccount } from './accounts.js';
+import { normaliseEmail, OPERATOR_EMAIL, saveAccount } from './accounts.js';
 import type { MadeItem } from './departures.js';
 import { watchRoles } from './departures.js';
 import { readInvite } from './invites.js';
 import { hashPassword } from './passwords.js';
-import { hasOwnOwner } from './providers.js';
+import { ownOwnersOf } from './providers.js';
 import type { SignedIn } from './sign-ins.js';
 import { startSignIn } from './sign-ins.js';
 
@@ -40,9 +40,14 @@ export async function limitTo(session: Session, account: Account, emails: readon
   return distinct(ids).join(' ') || null;
 }
 
-/** A customer's provider has owners, and those count as the customer's owners. */
-export async function requireOwnerLeft(session: Session, account: Account, leavingId?: string): Promise<void> {
-  if (!account.providerId && !(await hasOwnOwner(session, account.id, leavingId)))
+/**
+ * Fails if an account would have no owner without one person. A customer's provider has owners, and those count.
+ * An owner who is suspended doesn't count, nor does the address of the first keys, at which nobody can sign in.
+ */
+export async function requireOtherOwner(session: Session, account: Account, personId: string): Promise<void> {
+  const owners = await ownOwnersOf(session, account.id);
+  if (account.providerId || !owners.some(({ id }) => id === personId)) return;
+  if (!owners.some(({ id, suspended, email }) => id !== personId && !suspended && email !== OPERATOR_EMAIL))
     throw new Failure(`${account.email} must always have an owner. Make another person an owner first.`);
 }
 
@@ -69,8 +74,8 @@ export async function removeMember(
   now: number,
 ): Promise<MadeItem[]> {
   const settle = await watchRoles(session, [person]);
+  await requireOtherOwner(session, account, person.id);
   await deleteMembers(session, { accountId: account.id, personId: person.id });
-  await requireOwnerLeft(session, account);
   await deleteSignIns(session, 'accountId', person.id);
   await deleteInvitesWith(session, { accountId: account.id, email: person.email });
   return settle({ keep, removedId: person.id }, now);

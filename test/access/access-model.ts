@@ -26,8 +26,8 @@ export class AccessModel {
 
   customersOf = (email) => Object.keys(this.providers).filter((customer) => this.providers[customer] === email);
 
-  roleOf(person, email) {
-    if (this.people[email].suspended) return undefined;
+  roleOf(person, email, isDormant = false) {
+    if (this.people[email].suspended && !isDormant) return undefined;
     const teams = [email, this.providers[email]].filter(Boolean);
     return RANKS[Math.max(...teams.map((team) => rank(team === person ? 'owner' : this.members[`${team} ${person}`])))];
   }
@@ -67,6 +67,8 @@ export class AccessModel {
   async enlist(world, { email, person, role }) {
     const key = `${email} ${person}`;
     if (!this.people[email] || !this.people[person] || email === person || role === this.members[key]) return;
+    if (role && !this.members[key] && this.people[person].unproven && this.isInternal(email))
+      return expect(world.run('members add', { email, person, role })).rejects.toThrow(/without proving/);
     await world.run(`members ${!role ? 'remove' : this.members[key] ? 'set' : 'add'}`, { email, person, role });
     this.withDepartures(() => Object.assign(this.members, { [key]: role }));
     if (!role) this.endManageKeys(person);

@@ -199,3 +199,25 @@ test("a parent's change reaches its descendants' lists, zones and resolver, and 
     true,
   ]);
 });
+
+test("a limited owner can't lift the limit, and a provider can't make accounts that stand alone", async () => {
+  const { at, msp, add } = await provider();
+  for (const customer of [ONE, TWO]) await add(customer);
+  await operate(at, 'members add', { email: MSP, person: TECH, role: 'owner', only: [MSP, ONE] });
+  const tech = await manager(at, TECH);
+  expect([
+    await tech.status('members set', { email: MSP, person: TECH, only: [] }),
+    await tech.status('customers remove', { customer: TWO }),
+  ]).toEqual([403, 404]);
+
+  await invited(at, msp, 'alias@example.org', 'owner', { email: ONE });
+  await expect(msp.does('customers remove', { customer: ONE })).rejects.toThrow(/ask the operator/);
+
+  // The provider chooses the password at its customer's address, and must not own the account after losing the customer.
+  const login = await invited(at, msp, TWO, 'viewer', { email: TWO });
+  await operate(at, 'accounts set', { email: 'next@example.org', plan: 'pro' });
+  await operate(at, 'accounts set', { email: TWO, provider: 'next@example.org' });
+  expect((await login.does('me')).accounts).toMatchObject([{ role: 'viewer' }]);
+  await operate(at, 'accounts set', { email: TWO, provider: 'none' });
+  expect((await login.tries('me')).status).toBe(401);
+});

@@ -216,3 +216,28 @@ test('the commands manage people, and a restore keeps lost roles and an owner', 
   expect((await cli.run(['restore', `${cli.data}/backup`])).stdout).toMatch(/ann@example.org stays removed from ann@/);
   expect(await state()).toEqual(before);
 });
+
+test('removing a suspended person ends what the suspension had kept, and a suspended owner is no owner to leave behind', async () => {
+  const at = await service();
+  const ann = await member(at);
+  const { key } = await (await invited(at, ann, BOB, 'owner')).does('keys create');
+  await operate(at, 'accounts set', { email: BOB, suspend: true, keep: true });
+  expect(await refusal(ann.tries('members remove', { person: ANN }))).toMatch(/must always have an owner/);
+  await ann.does('members remove', { person: BOB });
+  expect((await at.call('/v1/threats/recent', key)).status).toBe(401);
+});
+
+test("an address that nobody has proved gets no role in an operator's account, and its manage key ends with its password", async () => {
+  const at = await service();
+  await operator(at);
+  const squatter = await member(at);
+  await invited(at, squatter, BOB, 'owner');
+  const { key } = await squatter.does('keys create', { manage: true });
+  await expect(operate(at, 'members add', { email: 'op@example.org', person: ANN, role: 'viewer' })).rejects.toThrow(
+    /without proving/,
+  );
+  await expect(operate(at, 'accounts set', { email: ANN, operator: true })).rejects.toThrow(/would become operators/);
+  const { link } = await operate(at, 'accounts invite', { email: ANN });
+  await visitor(at).ok('POST /app/invite/accept', { token: tokenIn(link), password: PASSWORD });
+  expect((await at.call('/v1/account/me', key)).status).toBe(401);
+});

@@ -140,7 +140,8 @@ function RemoveCustomer(customer: Customer): VNode {
         as their resolver get no more answers.
       </p>
       <p>
-        If the customer has an owner of its own, nothing is deleted. The account goes on without you, on the Free plan.
+        If the customer has an owner of its own, nothing is deleted. The account goes on without you on the Free plan,
+        for which you may need to ask the operator.
       </p>
     </Ask>
   );

@@ -23,7 +23,7 @@ import { audienceOf } from '../../core/principal.js';
 import { isoTime } from '../../core/time.js';
 import { settleSource } from '../../ingest/sources.js';
 import { accountsById, allAccounts, findAccount, newestAccounts } from '../../store/accounts.js';
-import { customersOf } from '../../store/members.js';
+import { customersOf, membersOfAccount } from '../../store/members.js';
 import { deleteInvitesWith, inviteIdOf, inviteWithId, openInvites } from '../../store/sign-ins.js';
 import type { Session } from '../../store/store.js';
 import type { Account, Invite } from '../../store/tables/access.js';
@@ -43,7 +43,13 @@ async function refuseUnsafeChange(
   if (operator === false) await refuseLastOperator(session, before);
   if (operator && !before.verified)
     throw new Failure(`${before.email} has not verified its address; invite it as an operator instead.`);
-  if (operator && !before.operator) await refuseUnlessOwnOwner(session, before);
+  if (operator && !before.operator) {
+    await refuseUnlessOwnOwner(session, before);
+    if (before.unproven && (await membersOfAccount(session, before.id)).length > 1)
+      throw new Failure(
+        `${before.email} was never proved to be its first holder's, and its other people would become operators too. Invite it as an operator instead.`,
+      );
+  }
   const internal = (await customersOf(session, before.id)).find((own) => audienceOf(own) === 'internal');
   if (audience === 'public' && internal)
     throw new Failure(
@@ -84,7 +90,7 @@ async function setAccount(
   const provider =
     input.provider && input.provider !== NO_PROVIDER ? await existingAccount(session, input.provider) : undefined;
   const changesProvider = input.provider !== undefined && (provider?.id ?? null) !== (before?.providerId ?? null);
-  if (before?.providerId && changesProvider) await unlinkFromProvider(session, before, now);
+  if (before?.providerId && changesProvider && !provider) await unlinkFromProvider(session, before, now);
   const changes = changesIn(input);
   const saved = await saveAccount(session, email, changes, now);
   const unsettled = provider && changesProvider ? await linkToProvider(session, saved, provider, now) : [];

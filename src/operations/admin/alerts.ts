@@ -85,7 +85,10 @@ export const alertHandlers = {
   async 'alerts mail'({ email, send }, context) {
     const { store } = context.ingest;
     const isAnothers = email !== undefined && normaliseEmail(email) !== context.principal.person?.email;
-    if (isAnothers && !context.permit.isAdmin) throw new Forbidden('Each person chooses their own mail.');
+    const isSharedKey =
+      context.principal.via === 'live key' && context.principal.person?.id !== context.principal.accountId;
+    if (isSharedKey || (isAnothers && !context.permit.isAdmin))
+      throw new Forbidden('Each person chooses their own mail.');
     const account = await (isAnothers ? existingAccount(store, email) : callingPerson(store, context));
     if (!send) return { email: account.email, send: (await mailingOf(store, account.id)).choice };
     await context.write(async (session) => {

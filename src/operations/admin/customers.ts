@@ -16,12 +16,24 @@ import { plural, printable } from '../../core/text.js';
 import { settleSource } from '../../ingest/sources.js';
 import { customersAmong, findAccount } from '../../store/accounts.js';
 import { planUseOf } from '../../store/holdings.js';
+import { profilesOf } from '../../store/profiles.js';
 import { sensorsOf } from '../../store/sensors.js';
+import type { Session } from '../../store/store.js';
+import type { Account } from '../../store/tables/access.js';
 import { overviewOf } from './customer-overview.js';
-import type { Handlers } from './handler.js';
+import type { Handlers, OperationContext } from './handler.js';
 import { targetAccount } from './owner.js';
 import { profileDetail } from './profile-records.js';
 import { createProfile } from './profile-settings.js';
+
+/** A released account gets Free's quotas and 14 more days of resolving, which a provider must not be able to make at will. */
+async function refuseRelease(session: Session, customer: Account, { isPrivate }: OperationContext): Promise<void> {
+  const fitsFree = (await profilesOf(session, customer.id)).length <= PLAN_PROFILES.free;
+  if (isPrivate || customer.unproven || !fitsFree)
+    throw new Failure(
+      `${customer.email} has an owner of its own. To delete the account, remove that person first. To let it go on without you, ask the operator.`,
+    );
+}
 
 export const customerHandlers = {
   async 'customers list'(_input, { ingest: { store, clock }, permit }) {
@@ -63,6 +75,7 @@ export const customerHandlers = {
         context.note(`${email} was deleted`);
         return { email, deleted: true, made: await closeAccount(session, customer, now), sourceIds };
       }
+      if (!context.permit.isAdmin) await refuseRelease(session, customer, context);
       const settle = await watchRoles(session, await peopleAround(session, customer));
       await unlinkFromProvider(session, customer, now);
       const made = await settle({ keep: false }, now);

@@ -1,10 +1,11 @@
 import { existingAccount, normaliseEmail, saveAccount } from '../../access/accounts.js';
 import { describeEnded, watchRoles } from '../../access/departures.js';
 import { invite, linkFor } from '../../access/invites.js';
-import { addMember, limitTo, removeMember, requireOwnerLeft } from '../../access/teams.js';
+import { addMember, limitTo, removeMember, requireOtherOwner } from '../../access/teams.js';
 import type { OperationOutput } from '../../contract/admin/index.js';
 import { distinct } from '../../core/collections.js';
 import { Failure, Missing } from '../../core/failure.js';
+import { audienceOf } from '../../core/principal.js';
 import { excerpt, words } from '../../core/text.js';
 import { isoTime } from '../../core/time.js';
 import { accountsById, findAccount } from '../../store/accounts.js';
@@ -68,9 +69,10 @@ export const memberHandlers = {
       const person =
         (await findAccount(session, normaliseEmail(address))) ??
         (await saveAccount(session, address, { personOnly: 1 }, now));
-      if (account.operator && !person.verified)
+      // A stranger may have signed up with the address. Without mail nobody can prove one, so only internal data insists.
+      if (person.unproven && person.passwordHash && (!person.verified || audienceOf(account) === 'internal'))
         throw new Failure(
-          `${person.email} has not verified their address; give them a link from "reefbell members invite" instead.`,
+          `Someone has set a password for ${person.email} without proving the address. Give the right person a link from "reefbell members invite" instead.`,
         );
       await addMember(session, account, person, { role, onlyIn: await limitTo(session, account, only) }, now);
       const added = await recordOf(session, account, address);
@@ -100,8 +102,8 @@ export const memberHandlers = {
       const [member, person] = await existingMember(session, account, address);
       const settle = await watchRoles(session, [person]);
       const onlyIn = only ? await limitTo(session, account, only) : member.onlyIn;
+      if ((role ?? member.role) !== 'owner' || onlyIn !== null) await requireOtherOwner(session, account, person.id);
       await saveMember(session, { ...member, role: role ?? member.role, onlyIn });
-      await requireOwnerLeft(session, account);
       const [changed, made] = [await recordOf(session, account, address), await settle({ keep }, now)];
       context.note(describeRole(account, changed), ...describeEnded(made));
       return { ...changed, made };

@@ -6,7 +6,7 @@ import { readInvite } from '../../access/invites.js';
 import { hashPassword } from '../../access/passwords.js';
 import { resetSecondFactor } from '../../access/second-factor.js';
 import { replacePassword } from '../../access/sign-ins.js';
-import { joinTeam, removeMember, requireOwnerLeft } from '../../access/teams.js';
+import { joinTeam, removeMember, requireOtherOwner } from '../../access/teams.js';
 import { Failure, Forbidden, Missing } from '../../core/failure.js';
 import { excerpt, words } from '../../core/text.js';
 import { accountsById, findAccount } from '../../store/accounts.js';
@@ -35,7 +35,7 @@ async function teamsToLeave(session: Session, person: Account, closesOwn: boolea
     session,
     ids.filter((id) => !closesOwn || id !== person.id),
   );
-  for (const team of teams) await requireOwnerLeft(session, team, person.id);
+  for (const team of teams) await requireOtherOwner(session, team, person.id);
   return teams;
 }
 
@@ -112,6 +112,8 @@ export const personHandlers = {
     const { store } = context.ingest;
     const caller = await confirmPerson(context, input);
     const closesOwn = await isSoleOwner(store, caller);
+    if (closesOwn && !context.permit.roleIn(caller.id))
+      throw new Forbidden('Your account requires a second factor; set one up first.');
     await teamsToLeave(store, caller, closesOwn);
     if (closesOwn) await prepareToClose(context, caller);
     return context.write(async (session, now) => {

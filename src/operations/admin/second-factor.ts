@@ -1,3 +1,4 @@
+import { revokeOwnManageKeys } from '../../access/keys.js';
 import { beginSecondFactor, confirmSecondFactor, renewRecoveryCodes } from '../../access/second-factor.js';
 import { deleteSecondFactor } from '../../store/second-factors.js';
 import { deleteSignIns } from '../../store/sign-ins.js';
@@ -17,6 +18,7 @@ export const secondFactorHandlers = {
       const codes = await confirmSecondFactor(session, id, code, now);
       // The person's other browsers signed in with the password alone.
       await deleteSignIns(session, 'accountId', id);
+      await revokeOwnManageKeys(session, id, now);
       context.note(email);
       return { recovery_codes: codes };
     }),

@@ -79,12 +79,9 @@ export const TARGET_FINDERS: Record<Exclude<Target, 'service' | 'person' | 'each
     const found = await findAccount(session, normaliseEmail(customer));
     const missing = new Missing(`There is no customer ${excerpt(customer)}.`);
     if (!found?.providerId) throw missing;
-    // The customer's own people can read the account, but only its provider removes it.
-    return {
-      ownerId: found.providerId,
-      role: roles.roleIn(found.providerId) ?? (roles.roleIn(found.id) && 'viewer'),
-      missing,
-    };
+    // A caller needs a role in both accounts. The customer's own people can read the account, but can't remove it.
+    const [inProvider, inCustomer] = [roles.roleIn(found.providerId), roles.roleIn(found.id)];
+    return { ownerId: found.providerId, role: inCustomer && (inProvider ?? 'viewer'), missing };
   },
 
   async sensor(session, { id = '' }, _principal, roles) {

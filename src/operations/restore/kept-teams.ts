@@ -1,4 +1,4 @@
-import { makeOwnOwner, saveAccount } from '../../access/accounts.js';
+import { saveAccount } from '../../access/accounts.js';
 import { hasOwnOwner } from '../../access/providers.js';
 import { groupBy } from '../../core/collections.js';
 import { isAtLeast } from '../../core/principal.js';
@@ -60,7 +60,8 @@ async function bringOwners(
     await saveMember(session, { ...owner, personId: person.id });
     kept(`${owner.email} stays an owner of ${account.email}`);
   }
-  if (owners.length === 0) await makeOwnOwner(session, account.id, now);
+  if (owners.length === 0)
+    kept(`${account.email} has no owner or provider now; "reefbell members add" gives it an owner`);
 }
 
 export async function keepSecondFactors(

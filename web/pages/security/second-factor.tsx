@@ -61,6 +61,7 @@ function SetUpFactor(): VNode {
     <>
       <p>
         Scan this with your authenticator app, or type the secret into the app. Then enter the code that the app shows.
+        Your other browsers are then signed out, and the manage keys that you have made stop.
       </p>
       <QrCode text={begun.uri} />
       <Copyable label="the secret" text={begun.secret} />
