@@ -32,27 +32,29 @@ export class AccessModel {
     return RANKS[Math.max(...teams.map((team) => rank(team === person ? 'owner' : this.members[`${team} ${person}`])))];
   }
 
-  operatorRoleOf = (person) =>
+  operatorRoleOf = (person, isDormant = false) =>
     RANKS[
       Math.max(
         0,
         ...Object.keys(this.people)
           .filter((email) => this.people[email].operator)
-          .map((email) => rank(this.roleOf(person, email))),
+          .map((email) => rank(this.roleOf(person, email, isDormant))),
       )
     ];
 
   /** Makes a change, and ends what anyone made in a role that the change took from them. `gone` has lost every role. */
   withDepartures(change, gone = undefined) {
-    const roleFor = ({ maker, madeAs, holder }) =>
-      madeAs === 'operator' ? this.operatorRoleOf(maker) : this.roleOf(maker, holder);
+    // A role can also be lost in an account that is suspended.
+    const ranksFor = ({ maker, madeAs, holder }) =>
+      [false, true].map((isDormant) =>
+        rank(madeAs === 'operator' ? this.operatorRoleOf(maker, isDormant) : this.roleOf(maker, holder, isDormant)),
+      );
     const made = Object.values(this.items).filter(({ madeAs }) => madeAs);
-    const before = made.map(roleFor);
+    const before = made.map(ranksFor);
     change();
     for (const [index, item] of made.entries()) {
-      const [had, has] = [rank(before[index]), rank(roleFor(item))];
-      const isLost =
-        item.madeAs === 'operator' ? had === rank('owner') && has < had : has < had && has < rank(item.madeAs);
+      const needed = rank(item.madeAs === 'operator' ? 'owner' : item.madeAs);
+      const isLost = ranksFor(item).some((has, view) => has < before[index][view] && has < needed);
       if (item.maker !== gone && !isLost) continue;
       if (/key|webhook/.test(item.kind)) item.hasEnded = true;
       else if (this.isInternal(item.holder)) item.secret = undefined;
