@@ -1,5 +1,6 @@
 import Stripe from 'stripe';
 import { expect, test } from 'vitest';
+import { freePort } from '../../harness/ports.js';
 import { SECOND } from '../../src/core/time.js';
 import { member, PASSWORD } from '../support/dashboard.js';
 import { service } from '../support/service.js';
@@ -116,7 +117,7 @@ test('only the newest Checkout page can be paid, even of several opened together
 
 test('an address that is not confirmed gets no Checkout page', async () => {
   const { running, stripe, ann } = await shop();
-  await running.restart((await mailServer()).settings);
+  await running.restart({ smtpUrl: `smtp://127.0.0.1:${await freePort()}`, mailFrom: 'bell@example.org' });
   await running.account('ann@example.org', { verified: 0 });
   expect((await ann.tries('billing checkout')).body.message).toMatch(/Verify your address/);
   expect(stripe.pages).toHaveLength(1);

@@ -2,7 +2,7 @@ import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { revokeKey, rotateKey } from '../../src/access/keys.js';
-import { COMMAND_LINE, madeBy } from '../../src/core/principal.js';
+import { NO_MAKER } from '../../src/core/principal.js';
 import { HOUR, MINUTE } from '../../src/core/time.js';
 import { service } from '../support/service.js';
 import { eventually } from '../support/world.js';
@@ -122,7 +122,7 @@ test('Enterprise is unlimited until limits are set, and suspension stops it', as
 test('a rotated key works through its grace, and a revoked one stops', async () => {
   const { call, key, write, clock, pass } = await service();
   const old = await key('pro');
-  const fresh = await write((session) => rotateKey(session, old.key, madeBy(COMMAND_LINE), HOUR, clock()));
+  const fresh = await write((session) => rotateKey(session, old.key, NO_MAKER, HOUR, clock()));
   expect(granted([await call(RECENT, old.secret), await call(RECENT, fresh.secret)])).toBe(2);
   pass(HOUR);
   await eventually(async () => (await call(RECENT, old.secret)).body.message).toMatch(/expired/);
