@@ -377,9 +377,9 @@ test('an account reaches only its own, within its limits, and they go when it do
     [{ url: url.replace('http', 'ftp') }, 'http or https'],
     [{ url: url.replace('//', '//a:%s3cret@') }, 'stray %'],
     [{ url, events: [] }, 'needs an event'],
-    [{ url, email: 'bob@example.org' }, "operator's API"],
   ])
     expect((await ann('POST', '', body)).body).toMatchObject({ status: 400, message: expect.stringContaining(cause) });
+  expect((await ann('POST', '', { url, email: 'bob@example.org' })).status).toBe(404);
   const ids = [(await ann('POST', '', { url })).body.id, (await ann('POST', '', { url })).body.id];
   expect((await ann('POST', '', { url })).body.message).toContain('2 webhooks');
   expect((await ann('PATCH', `/${ids[0]}`, { events: ['threat.added'] })).body.message).toContain('Pro');
