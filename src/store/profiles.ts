@@ -163,6 +163,21 @@ export function ownEntriesAt(session: Session, profileId: string, seq: number): 
   return entriesOfProfile(session, profileId, seq);
 }
 
+/** The own entries of several profiles, each as they were at that profile's place in the log. */
+export async function ownEntriesOf({ query, among }: Session, profiles: readonly Profile[]): Promise<ProfileEntry[]> {
+  const places = new Map(profiles.map(({ id, seq }) => [id, seq]));
+  const rows = await query
+    .selectFrom('profileEntries')
+    .selectAll()
+    .where('profileId', 'in', among([...places.keys()]))
+    .where((row) => row('toSeq', 'is', null).or('toSeq', '>', Math.min(...places.values())))
+    .execute();
+  return rows.filter(({ profileId, fromSeq, toSeq }) => {
+    const seq = places.get(profileId) ?? 0;
+    return fromSeq <= seq && (toSeq === null || toSeq > seq);
+  });
+}
+
 /** The entries that apply to a profile now: its own, and those that it inherits. */
 export async function effectiveEntries(session: Session, profileId: string): Promise<ProfileEntry[]> {
   const layers: ProfileEntry[][] = [];

@@ -71,6 +71,10 @@ describe.skipIf(lacksCommit(RELEASE))('what release 0.2 stored', () => {
       ['c2.test', 'late.test', 'own.test', 'pay.shop.test', 'shop.test'],
     ]);
 
+    const owner = visitor({ url: () => url });
+    await owner.ok('POST /app/sign-in', { email: 'op@example.org', password: PASSWORD });
+    expect(await owner.does('members list')).toMatchObject([{ person: 'op@example.org', role: 'owner' }]);
+
     // The release's log says who made each thing.
     const { made } = await today.json('accounts', 'set', 'op@example.org', '--suspend');
     expect(made.map(({ kind }) => kind).sort()).toEqual(['profile', 'sensor', 'webhook']);

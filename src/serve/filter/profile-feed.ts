@@ -1,4 +1,5 @@
 import { blockLinkKey } from '../../core/block-link.js';
+import { batchesOf, distinct, groupBy } from '../../core/collections.js';
 import { formatCursor, headOf } from '../../core/cursor.js';
 import { audienceOf } from '../../core/principal.js';
 import { linkedRangeOf, resolvesUntil, USUAL_HISTORY } from '../../core/resolving.js';
@@ -9,7 +10,7 @@ import type { NetworkRules } from '../../dns/resolver/networks.js';
 import type { Replica } from '../../replica/replica.js';
 import type { DatedEntry } from '../../sensor/matched-list.js';
 import type { OwnedProfile } from '../../store/profiles.js';
-import { ownEntriesAt, typesOf } from '../../store/profiles.js';
+import { ownEntriesOf, typesOf } from '../../store/profiles.js';
 import type { Store } from '../../store/store.js';
 import type { SiteRules } from './server-site-list.js';
 
@@ -23,6 +24,30 @@ export interface ProfileChanges {
   networks?: Difference<NetworkRules>;
   /** For the history's thread, which keeps a profile's history until the profile is removed. */
   sites?: Difference<SiteRules> & { cursor: string };
+}
+
+const READ_AT_ONCE = 100;
+
+/** A profile, then its parent, and so on. */
+function lineOf(profile: OwnedProfile, all: ReadonlyMap<string, OwnedProfile>): OwnedProfile[] {
+  const parent = all.get(profile.parentId ?? '');
+  return parent ? [profile, ...lineOf(parent, all)] : [profile];
+}
+
+/** A text that changes whenever anything that the resolver knows of a profile does. */
+function fingerprintOf(profile: OwnedProfile, epoch: string, now: number): string {
+  const { seq, isLocal, history, resolverId, clients } = profile;
+  return [
+    epoch,
+    seq,
+    audienceOf(profile),
+    isLocal,
+    history,
+    resolvesUntil(profile) > now,
+    linkedRangeOf(profile, now),
+    resolverId,
+    clients,
+  ].join();
 }
 
 /** Works out what a node's resolver has yet to be told about the profiles. */
@@ -51,9 +76,21 @@ export class ProfileFeed {
     return hasMoved ? { sites: { changed: [], removed: [], cursor } } : {};
   }
 
-  private async entriesOf({ id, seq }: OwnedProfile): Promise<DatedEntry[]> {
-    const stored = await ownEntriesAt(this.store, id, seq);
-    return stored.map(({ domain, kind, createdAt }) => ({ domain, kind, since: Math.floor(createdAt / SECOND) }));
+  /** The own entries of some profiles and of their ancestors, by profile. A parent's change can bring a thousand at once. */
+  private async entriesOf(
+    changed: readonly OwnedProfile[],
+    all: ReadonlyMap<string, OwnedProfile>,
+  ): Promise<Map<string, DatedEntry[]>> {
+    const entries = new Map<string, DatedEntry[]>();
+    for (const batch of batchesOf(distinct(changed.flatMap((profile) => lineOf(profile, all))), READ_AT_ONCE)) {
+      const stored = groupBy(await ownEntriesOf(this.store, batch), ({ profileId }) => profileId);
+      for (const [id, own] of stored)
+        entries.set(
+          id,
+          own.map(({ domain, kind, createdAt }) => ({ domain, kind, since: Math.floor(createdAt / SECOND) })),
+        );
+    }
+    return entries;
   }
 
   private async compare(
@@ -64,9 +101,10 @@ export class ProfileFeed {
     const removed = [...this.sent.keys()].filter((id) => !profiles.has(id));
     const networks: Difference<NetworkRules> = { changed: [], removed: [...removed] };
     const sites: Difference<SiteRules> = { changed: [], removed };
-    const sent = new Map<string, string>();
-    const read = new Map<string, DatedEntry[]>();
-    for (const profile of profiles.values()) {
+    const sent = new Map([...profiles].map(([id, profile]) => [id, fingerprintOf(profile, epoch, now)]));
+    const changed = [...profiles.values()].filter(({ id }) => sent.get(id) !== this.sent.get(id));
+    const entries = await this.entriesOf(changed, profiles);
+    for (const profile of changed) {
       const { id, seq, resolverId, minConfidence } = profile;
       const [audience, isHome, history] = [
         audienceOf(profile),
@@ -75,14 +113,7 @@ export class ProfileFeed {
       ];
       const [resolves, linked] = [resolvesUntil(profile) > now, linkedRangeOf(profile, now)];
       const key = `${epoch} ${seq} ${audience}`;
-      sent.set(id, [key, isHome, history, resolves, linked, resolverId, profile.clients].join());
-      if (sent.get(id) === this.sent.get(id)) continue;
-      const entryLayers: DatedEntry[][] = [];
-      for (let layer: OwnedProfile | undefined = profile; layer; layer = profiles.get(layer.parentId ?? '')) {
-        const entries = read.get(layer.id) ?? (await this.entriesOf(layer));
-        read.set(layer.id, entries);
-        entryLayers.push(entries);
-      }
+      const entryLayers = lineOf(profile, profiles).map((layer) => entries.get(layer.id) ?? []);
       const rules = { id, isHome, audience, types: typesOf(profile), minConfidence, entryLayers };
       const signing = { profileId: id, key: blockLinkKey(cookieKey, id) };
       sites.changed.push({ ...rules, key, history });
