@@ -13,7 +13,7 @@ import type { ClientIdentity, NetworkRules } from './networks.js';
 import type { QueryResult, ResolverSettings } from './resolver.js';
 
 /** How long a stop waits for the last lookups to reach the history. */
-const LONGEST_FLUSH: number = 2 * SECOND;
+const LONGEST_FLUSH: number = 5 * SECOND;
 
 export interface ResolverThreadSettings extends ResolverSettings, ListenerSettings {
   answersOwnSubnets: boolean;

@@ -30,6 +30,9 @@ export interface HistoryFunctions extends ListingsFollower {
 
 const ACTIVITY_INTERVAL = 500;
 
+/** How long a stop waits for a site's agent to read the lookups that are queued. An agent with a full disk never does. */
+const LONGEST_DRAIN: number = 10 * SECOND;
+
 lowerThreadPriority();
 
 const { directory, homeNets, lookupsPort } = workerData as HistoryWorkerData;
@@ -83,7 +86,7 @@ const functions: HistoryFunctions = {
     }
   },
   async close(): Promise<void> {
-    await Promise.all([...sites.values()].map((own) => own.lookups.emptied(SECOND).then(() => own.stop())));
+    await Promise.all([...sites.values()].map((own) => own.lookups.emptied(LONGEST_DRAIN).then(() => own.stop())));
     await saveActivity();
   },
 };

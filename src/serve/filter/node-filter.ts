@@ -30,7 +30,8 @@ import { siteIntake } from './site-intake.js';
 
 /** After this long a start goes on without the protections, and only the queries that need them fail meanwhile. */
 const PATIENCE_FOR_PROTECTIONS: number = SECOND;
-const LONGEST_CLOSE: number = 3 * SECOND;
+/** The history's thread has a low priority, so on a busy machine that thread needs many seconds to save its last lookups. */
+const LONGEST_CLOSE: number = 20 * SECOND;
 
 export interface NodeFilterParts {
   ingest: Ingest;
