@@ -28,6 +28,12 @@ export interface HistoryFunctions extends ListingsFollower {
   close(): Promise<void>;
 }
 
+export interface HistoryOwner {
+  say(message: string): void;
+  /** Does nothing. Its answer arrives after every call that the owner has made to this thread before. */
+  roundTrip(): void;
+}
+
 const ACTIVITY_INTERVAL = 500;
 
 /** How long a stop waits for a site's agent to read the lookups that are queued. An agent with a full disk never does. */
@@ -91,9 +97,11 @@ const functions: HistoryFunctions = {
   },
 };
 
-const owner: Remote<SiteIntake & { say(message: string): void }> = linkThreads(parentPort as MessagePort, functions);
+const owner: Remote<SiteIntake & HistoryOwner> = linkThreads(parentPort as MessagePort, functions);
 linkThreads(lookupsPort, {
-  takeLookups(lines): void {
+  async takeLookups(lines): Promise<void> {
+    // Lookups and profiles come by different ports, so a profile's first lookups can overtake the profile itself.
+    if (lines.some(([id]) => !rulesById.has(id))) await owner.roundTrip();
     for (const [id, text] of lines) siteFor(id)?.lookups.add(text);
   },
 } satisfies LookupTaker);

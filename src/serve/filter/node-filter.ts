@@ -23,7 +23,7 @@ import type { IndexObserver } from '../../replica/index/keeper.js';
 import { bearsOnResolvers } from '../../replica/index/keeper.js';
 import type { IndexChange } from '../../store/index-rows.js';
 import { claimHistoryFolder } from './histories.js';
-import type { HistoryFunctions, HistoryWorkerData } from './history-worker.js';
+import type { HistoryFunctions, HistoryOwner, HistoryWorkerData } from './history-worker.js';
 import { ProfileFeed } from './profile-feed.js';
 import type { SiteIntake } from './server-site.js';
 import { siteIntake } from './site-intake.js';
@@ -48,7 +48,7 @@ export class NodeFilter implements IndexObserver {
   private readonly historyWorker: Worker;
   private readonly releaseFolder: () => void;
   /** What the history's thread may call. The intake is added once the replica has been loaded. */
-  private readonly forHistory: { say(message: string): void } & Partial<SiteIntake>;
+  private readonly forHistory: HistoryOwner & Partial<SiteIntake>;
   /** Settles once the resolver has taken in all that it was sent, because it takes calls in order. */
   private lastSent: Promise<unknown> = Promise.resolve();
   private readonly sentExemptions: Partial<Record<ExemptionPart, string>> = {};
@@ -71,7 +71,7 @@ export class NodeFilter implements IndexObserver {
     this.historyWorker.on('error', (error) =>
       log.error({ err: error }, 'The resolver goes on, but keeps no history and raises no alerts until a restart.'),
     );
-    this.forHistory = { say };
+    this.forHistory = { say, roundTrip: () => undefined };
     this.history = linkThreads(this.historyWorker, this.forHistory);
   }
 
