@@ -10,7 +10,6 @@ import { unsettleSource } from '../store/sources.js';
 import { bumpVersion } from '../store/state.js';
 import type { Session } from '../store/store.js';
 import type { Account } from '../store/tables/access.js';
-import type { Sensor } from '../store/tables/sensors.js';
 import { allWebhooks, deleteWebhooksOf } from '../store/webhooks.js';
 import type { AccountChanges } from './accounts.js';
 import { existingAccount, makeOwnOwner, OPERATOR_EMAIL, saveAccount } from './accounts.js';
@@ -18,18 +17,17 @@ import type { MadeItem } from './departures.js';
 import { watchRoles } from './departures.js';
 import { peopleAround } from './grants.js';
 import { revokeKey } from './keys.js';
-import { unlinkFromProvider } from './providers.js';
+import { ownOwnersOf, unlinkFromProvider } from './providers.js';
 
 // Ending an account, or taking it from a stranger who signed up with its address.
 
-/** For when an address's true owner takes over an account that a stranger may have made. */
+/** Ends all that an account holds, when the true owner of its address takes over from a stranger who may have made it. */
 export async function endAllHeldBy(session: Session, account: Account, now: number): Promise<void> {
   const { id } = account;
   const settle = await watchRoles(session, [account, ...(await peopleAround(session, account))]);
   for (const key of await keysOf(session, id)) await revokeKey(session, key, now);
   for (const profile of await profilesOf(session, id)) await deleteProfile(session, profile.id, now);
-  for (const sensor of await sensorsOf(session, id))
-    if (sensor.status !== 'revoked') await beginRevoking(session, sensor);
+  await beginRevokingSensors(session, id);
   await deleteWebhooksOf(session, id);
   await deleteInvitesWith(session, { accountId: id });
   await deleteMembers(session, { accountId: id });
@@ -53,19 +51,21 @@ export async function holdsAnything(session: Session, { id, providerId }: Accoun
   return isLinked || others.length > 0 || (await openInvites(session, 0, [id])).length > 0;
 }
 
-/** The step that makes a revocation certain. The server then takes the sensor's evidence back. */
-async function beginRevoking(session: Session, sensor: Sensor): Promise<void> {
-  await updateSensor(session, sensor.id, { status: 'revoked' });
-  await unsettleSource(session, sensor.sourceId, { standing: 'withdrawn' });
-  await bumpVersion(session, 'accessVersion');
+/** Stops an account's sensors at once. The server takes their evidence back afterwards. */
+async function beginRevokingSensors(session: Session, accountId: string): Promise<void> {
+  for (const sensor of await sensorsOf(session, accountId)) {
+    if (sensor.status === 'revoked') continue;
+    await updateSensor(session, sensor.id, { status: 'revoked' });
+    await unsettleSource(session, sensor.sourceId, { standing: 'withdrawn' });
+    await bumpVersion(session, 'accessVersion');
+  }
 }
 
-/** Nobody can sign in at the address that holds the first keys, so that address doesn't count as another operator. */
+/** `OPERATOR_EMAIL` only holds the keys of the first start. Nobody can sign in there, so it doesn't count as another operator. */
 export async function refuseLastOperator(session: Session, account: Account): Promise<void> {
   if (!account.operator) return;
   for (const other of (await workingOperators(session)).filter(({ id }) => id !== account.id))
-    for (const { email, role } of await membersOfAccount(session, other.id))
-      if (role === 'owner' && email !== OPERATOR_EMAIL) return;
+    if ((await ownOwnersOf(session, other.id)).some(({ email }) => email !== OPERATOR_EMAIL)) return;
   throw new Failure(`${account.email} is the last operator; make another one first.`);
 }
 
@@ -78,12 +78,14 @@ export async function refuseToClose(session: Session, account: Account): Promise
     );
 }
 
-/** Deletes an account. The person at its address stays if they belong to other accounts. Gives what had to end elsewhere. */
+/**
+ * Deletes an account. The person at the account's address keeps their sign-in if they belong to other accounts.
+ * Returns the keys, webhooks and other items in other accounts that were made in a role that has now ended.
+ */
 export async function closeAccount(session: Session, account: Account, now: number): Promise<MadeItem[]> {
   await refuseToClose(session, account);
   const settle = await watchRoles(session, await peopleAround(session, account));
-  for (const sensor of await sensorsOf(session, account.id))
-    if (sensor.status !== 'revoked') await beginRevoking(session, sensor);
+  await beginRevokingSensors(session, account.id);
   await emptyAccount(session, account.id, now);
   const stays = (await membershipsOf(session, account.id)).length > 0;
   if (stays) await saveAccount(session, account.email, NO_ACCOUNT, now);

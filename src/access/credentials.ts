@@ -152,7 +152,7 @@ async function principalOfKey(session: Session, { kind, makerId }: Key, account:
     const [first, second] = topGrants(grants);
     return principalFor(account, (grants.get(account.id) ?? (second ? undefined : first))?.account, 'manage key');
   }
-  // What a key makes counts as made by the key's own maker, so that it ends when that person leaves the account.
+  // A webhook or a profile that is made with a key counts as made by the key's maker, and so ends when that person leaves.
   const maker = makerId && makerId !== account.id ? await accountById(session, makerId) : undefined;
   const grants = maker && (await allGrantsOf(session, maker));
   const answersForIt = grants && (kind === 'admin' ? roleIn(grants, null) === 'owner' : grants.has(account.id));

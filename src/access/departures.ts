@@ -37,7 +37,7 @@ export interface Departure {
   goneId?: string;
   /** A person who was taken out of an account. Their manage keys end too. */
   removedId?: string;
-  /** An account that is not an operator's. What its person made as an operator ends, even if they lost the role earlier. */
+  /** The account in `accounts set --no-operator`. What its person made as an operator ends, even if they lost the role earlier. */
   demotedId?: string;
 }
 
@@ -49,7 +49,8 @@ export async function watchRoles(
   session: Session,
   people: readonly Account[],
 ): Promise<(departure: Departure, now: number) => Promise<MadeItem[]>> {
-  // A suspension takes roles away, and a role can also be taken from someone who is suspended, so both views are compared.
+  // A suspension takes roles away, and a role can also be taken from someone who is suspended already.
+  // So each person's roles are compared twice: with suspensions counted, and with suspensions ignored.
   const viewsOf = async (person: Account): Promise<Grants[]> => [
     await allGrantsOf(session, person),
     await dormantGrantsOf(session, person),
@@ -70,8 +71,8 @@ export async function watchRoles(
       const isLost: IsLost = ({ makerId, makerRole, accountId }) => {
         if (makerId !== person.id) return false;
         if (person.id === departure.goneId) return true;
-        if (makerRole === 'operator' || makerRole === null) return makerRole !== null && lostOperator;
-        return hasFallenBelow(makerRole, accountId);
+        if (makerRole === 'operator') return lostOperator;
+        return makerRole !== null && hasFallenBelow(makerRole, accountId);
       };
       items.push(...(await endWhatWasMade(session, person, isLost, departure, now)));
     }
@@ -96,10 +97,10 @@ async function endWhatWasMade(
 
   for (const key of await allKeys(session)) {
     // An admin key of a former operator can never work, whoever made it.
-    const isVoid = key.kind === 'admin' && key.accountId === demotedId;
+    const isVoid = key.kind === 'admin' && key.accountId === person.id && person.id === demotedId;
     const actsAsThem = key.kind === 'manage' && key.accountId === person.id && [goneId, removedId].includes(person.id);
     const { email, ...stored } = key;
-    if (keyStatus(key, now) === 'active' && (isTheirs(key) || actsAsThem || (isVoid && person.id === demotedId)))
+    if (keyStatus(key, now) === 'active' && (isTheirs(key) || actsAsThem || isVoid))
       await settle({ kind: 'key', id: key.id, name: `${key.kind} key of ${email}` }, true, () =>
         revokeKey(session, stored, now),
       );

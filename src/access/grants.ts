@@ -3,7 +3,7 @@ import { highestRole, isAtLeast, principalOf, VISITOR } from '../core/principal.
 import { words } from '../core/text.js';
 import { accountsById, workingOperators } from '../store/accounts.js';
 import type { TeamAccount } from '../store/members.js';
-import { customersOf, membershipsOf, membersOfAccount } from '../store/members.js';
+import { customersOf, membershipsOf, membersOfAccounts } from '../store/members.js';
 import { hasSecondFactor } from '../store/second-factors.js';
 import type { Session } from '../store/store.js';
 import type { Account } from '../store/tables/access.js';
@@ -69,10 +69,7 @@ export async function peopleAround(
   session: Session,
   { id, providerId }: Pick<Account, 'id' | 'providerId'>,
 ): Promise<Account[]> {
-  const members = [
-    ...(await membersOfAccount(session, id)),
-    ...(providerId ? await membersOfAccount(session, providerId) : []),
-  ];
+  const members = await membersOfAccounts(session, providerId ? [id, providerId] : [id]);
   return accountsById(
     session,
     members.map(({ personId }) => personId),
@@ -88,7 +85,7 @@ export async function peopleWithRole(session: Session, ownerId: string | null, l
   return [...people.values()];
 }
 
-/** The accounts that a person reaches other than as the customer of another account in the same set. */
+/** A person's roles, less those in customers whose provider is among the same accounts. */
 export function topGrants(grants: Grants): Grant[] {
   return [...grants.values()].filter(({ account }) => !grants.has(account.providerId ?? ''));
 }

@@ -10,7 +10,7 @@ import type { Session } from '../store/store.js';
 /** How many profiles a line of parents and children may have. */
 const LONGEST_LINE = 5;
 
-/** A parent is the same account's or its provider's. What the service itself holds counts as every operator's. */
+/** A parent must belong to the child's account or to its provider. The service's own profiles belong to every operator. */
 async function mayInherit(session: Session, child: OwnedProfile, parent: OwnedProfile): Promise<boolean> {
   if (parent.accountId === child.accountId || (isOperators(parent) && isOperators(child))) return true;
   if (child.providerId === null) return false;

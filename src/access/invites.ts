@@ -29,7 +29,7 @@ export function inviteLink(url: string, token: string): string {
   return `${url}/invite#${token}`;
 }
 
-/** A command doesn't know the service's address unless it is given one, and then uses that of the last server to start. */
+/** A command that was given no `url` makes its link from the address of the last server that started. */
 export async function linkFor(session: Session, url: string | undefined, token: string): Promise<string> {
   return inviteLink(url ?? ((await readState(session)).servedAt || 'http://127.0.0.1:8480'), token);
 }

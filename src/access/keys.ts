@@ -100,7 +100,7 @@ export function missingKey(id: string): Missing {
   return new Missing(`There is no key ${shown}; "reefbell keys list" shows their ids.`);
 }
 
-/** For when a person's password may have been in other hands, which is all that it takes to make a manage key. */
+/** Anyone who knew a person's password could have made a manage key, so those keys end when the password is no longer trusted. */
 export async function revokeOwnManageKeys(session: Session, personId: string, now: number): Promise<void> {
   for (const key of await keysOf(session, personId))
     if (key.kind === 'manage' && key.makerId === personId) await revokeKey(session, key, now);

@@ -54,7 +54,7 @@ export async function unlinkFromProvider(session: Session, customer: Account, no
   await revokeOwnManageKeys(session, customer.id, now);
 }
 
-/** Whether one of the account's own people is an owner of all of the account. */
+/** Whether the account has an owner who is not limited by `--only`. Its provider's owners don't count here. */
 export async function hasOwnOwner(session: Session, accountId: string): Promise<boolean> {
   return (await ownOwnersOf(session, accountId)).length > 0;
 }

@@ -25,7 +25,7 @@ import { startSignIn } from './sign-ins.js';
 
 // The people of an account, and how they join and leave.
 
-export const MOST_PEOPLE = 500;
+const MOST_PEOPLE = 500;
 
 export type Membership = Pick<Member, 'role' | 'onlyIn'>;
 
@@ -42,7 +42,7 @@ export async function limitTo(session: Session, account: Account, emails: readon
 
 /**
  * Fails if an account would have no owner without one person. A customer's provider has owners, and those count.
- * An owner who is suspended doesn't count, nor does the address of the first keys, at which nobody can sign in.
+ * An owner who is suspended doesn't count, nor does `OPERATOR_EMAIL`, at which nobody can sign in.
  */
 export async function requireOtherOwner(session: Session, account: Account, personId: string): Promise<void> {
   const owners = await ownOwnersOf(session, account.id);
@@ -82,7 +82,7 @@ export async function removeMember(
 }
 
 /** Whether a team's invitation may choose the password for an address, because no person has the address yet. */
-export async function isNewPerson(session: Session, { email, accountId }: Invite): Promise<boolean> {
+async function isNewPerson(session: Session, { email, accountId }: Invite): Promise<boolean> {
   const known = await findAccount(session, email ?? '');
   if (!known) return true;
   // A provider made this account for its customer, and nobody has ever signed in with the account's address.
@@ -124,7 +124,7 @@ export async function joinAsNewPerson(
   });
 }
 
-/** What the page that an invitation's link opens says about the link. */
+/** Describes an invitation, for the page that its link opens. */
 export async function describeInvite(
   session: Session,
   token: string,

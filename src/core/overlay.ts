@@ -25,7 +25,7 @@ export function mergeInherited<Entry extends NamedEntry>(layers: readonly (reado
 
 export type EntryFinder = Pick<Overlay, 'entryFor'>;
 
-/** Answers as an overlay of `mergeInherited` would, while many profiles share one copy of their parent's entries. */
+/** Finds the same entries as an overlay built from `mergeInherited`, but lets many profiles share their parent's overlay. */
 export function layered(layers: readonly Overlay[]): EntryFinder {
   return {
     entryFor(domain) {

@@ -240,7 +240,7 @@ export async function allowTimes(session: Session, profileId: string): Promise<R
   return Object.fromEntries(rows.map(({ domain, createdAt }) => [domain, Math.floor(createdAt / SECOND)]));
 }
 
-/** A profile's present allows of some names, and the ended allows of the profile and its ancestors that are still kept. */
+/** The allows that apply to a profile now. Also its own and its ancestors' ended allows of `domains`, while those are stored. */
 export async function allowsOverTime(
   session: Session,
   profileId: string,

@@ -75,7 +75,7 @@ function changesIn({ plan, audience, operator, suspend, resume, ...limits }: Acc
 async function setAccount(
   session: Session,
   input: AccountSettings,
-  { note, logIn, principal }: OperationContext,
+  { note, noteFor, principal }: OperationContext,
   now: number,
 ): Promise<OperationOutput<'accounts set'> & { unsettled: number[] }> {
   const { email, plan, operator, suspend, resume, keep = false } = input;
@@ -105,7 +105,7 @@ async function setAccount(
     changesProvider && `provider ${provider?.email ?? NO_PROVIDER}`,
     input.reset_second_factor && 'second factor reset',
   ];
-  logIn(id);
+  noteFor(id);
   note(describeChanges(saved.email, changes, others), ...describeEnded(made).map((line) => `${saved.email}: ${line}`));
   return { ...(await readAccountRecord(session, await existingAccount(session, email))), made, unsettled };
 }

@@ -22,7 +22,7 @@ type CustomerRecord = OperationOutput<'customers list'>[number];
 /** How long a resolver may have an old list before it counts as behind. Many programs download a list only once a day. */
 const USUAL_LAG: Record<ProfileFetch['way'], number> = { transfer: 10 * MINUTE, list: 25 * HOUR };
 
-/** In the order in which they matter. */
+/** The reasons why a customer needs attention, the most pressing first. */
 const CONCERNS = ['urgent_alerts', 'silent_sensors', 'resolvers_behind', 'open_alerts', 'allow_requests'] as const;
 
 /** The customers that need attention come first. */

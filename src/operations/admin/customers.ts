@@ -26,7 +26,7 @@ import { targetAccount } from './owner.js';
 import { profileDetail } from './profile-records.js';
 import { createProfile } from './profile-settings.js';
 
-/** A released account gets Free's quotas and 14 more days of resolving, which a provider must not be able to make at will. */
+/** A former customer gets Free's quotas and 14 more days of resolving, so a provider must not be able to let any number go. */
 async function refuseRelease(session: Session, customer: Account, { isPrivate }: OperationContext): Promise<void> {
   const fitsFree = (await profilesOf(session, customer.id)).length <= PLAN_PROFILES.free;
   if (isPrivate || customer.unproven || !fitsFree)

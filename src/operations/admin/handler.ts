@@ -40,8 +40,8 @@ export interface OperationContext extends Circumstances {
   oversight: Oversight;
   /** Gives the log a row for each subject. They commit with the transaction that is open, or else with the next. */
   note(...subjects: string[]): void;
-  /** Shows the rows in this account's own log. By default they go to the account for which the operation was permitted. */
-  logIn(accountId: string | null): void;
+  /** Chooses the account whose audit log shows the rows from `note`. By default that is the account that the operation acts on. */
+  noteFor(accountId: string | null): void;
   /** A transaction that touches no evidence. */
   write<Result>(work: (session: Session, now: number) => Promise<Result>): Promise<Result>;
 }

@@ -15,12 +15,13 @@ import { ownerFor } from './owner.js';
 import type { Permit } from './permission.js';
 import { managesKey } from './targets.js';
 
-/** For an account together with its customers, and one more for each customer. An admin may give an account more. */
+/** A provider and its customers share this limit, which rises by one for each customer. An admin may go past the limit. */
 const MOST_KEYS = 100;
 
 async function requireRoom(session: Session, permit: Permit, account: Account, now: number): Promise<void> {
+  if (permit.isAdmin) return;
   const { keys, customers } = await planUseOf(session, account, now);
-  if (!permit.isAdmin && keys >= MOST_KEYS + customers)
+  if (keys >= MOST_KEYS + customers)
     throw new Failure(`An account may have ${MOST_KEYS + customers} working keys; revoke one first.`);
 }
 

@@ -69,14 +69,15 @@ export const memberHandlers = {
       const person =
         (await findAccount(session, normaliseEmail(address))) ??
         (await saveAccount(session, address, { personOnly: 1 }, now));
-      // A stranger may have signed up with the address. Without mail nobody can prove one, so only internal data insists.
+      // A stranger may have signed up with the address. A service with no mail can't verify any address, so there this is
+      // refused only for an account that reads the internal list.
       if (person.unproven && person.passwordHash && (!person.verified || audienceOf(account) === 'internal'))
         throw new Failure(
           `Someone has set a password for ${person.email} without proving the address. Give the right person a link from "reefbell members invite" instead.`,
         );
       await addMember(session, account, person, { role, onlyIn: await limitTo(session, account, only) }, now);
       const added = await recordOf(session, account, address);
-      context.logIn(account.id);
+      context.noteFor(account.id);
       context.note(describeRole(account, added));
       return added;
     }),

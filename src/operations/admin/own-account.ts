@@ -66,7 +66,7 @@ export const ownAccountHandlers = {
     await prepareToClose(context, await targetAccount(context.ingest.store, context));
     return context.write(async (session, now) => {
       const account = await targetAccount(session, context);
-      context.logIn(null);
+      context.noteFor(null);
       context.note(account.email, ...describeEnded(await closeAccount(session, account, now)));
       return {};
     });

@@ -5,7 +5,7 @@ import type { Session } from '../../store/store.js';
 import type { Account } from '../../store/tables/access.js';
 import type { OperationContext } from './handler.js';
 
-/** The account that an operation acts on. An admin's operation makes the account if it is new. Nothing is the service. */
+/** The account that an operation acts on. An admin's operation makes the account if it is new. `undefined` means the service itself. */
 export async function ownerFor(
   session: Session,
   context: OperationContext,
@@ -15,7 +15,7 @@ export async function ownerFor(
   const { isAdmin, ownerId } = context.permit;
   if (!isAdmin || email === undefined) return ownerId === null ? undefined : targetAccount(session, context);
   const account = await saveAccount(session, email, { personOnly: 0 }, now);
-  context.logIn(account.id);
+  context.noteFor(account.id);
   return account;
 }
 

@@ -85,7 +85,7 @@ export async function perform<Name extends OperationName>(
     principal,
     permit,
     host,
-    logIn: (id) => {
+    noteFor: (id) => {
       accountId = id;
     },
     ingest: { ...base, transactions: base.transactions.followedBy(flush) },

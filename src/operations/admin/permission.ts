@@ -29,7 +29,7 @@ const NEEDS: Record<Role, string> = {
   owner: "an owner's role",
 };
 
-/** The one check of every operation. What a caller may not read is missing, and what they may only read is forbidden. */
+/** The one check of every operation. It answers 404 for what the caller may not read, and 403 for what they may read but not change. */
 export async function requirePermission(
   session: Session,
   principal: Principal,
@@ -84,9 +84,9 @@ async function listedOwners(
 function makerOf({ person }: Principal, roles: CallerRoles, ownerId: Permit['ownerId']): Made {
   if (!person) return NO_MAKER;
   const role = ownerId === undefined ? undefined : roles.roleIn(ownerId);
-  const isOperators = ownerId === null || roles.grants.get(ownerId ?? '')?.account.operator === 1;
+  const isOperatorsOwn = ownerId === null || roles.grants.get(ownerId ?? '')?.account.operator === 1;
   return {
     makerId: person.id,
-    makerRole: roles.isAdmin || (isOperators && role === 'owner') ? 'operator' : (role ?? null),
+    makerRole: roles.isAdmin || (isOperatorsOwn && role === 'owner') ? 'operator' : (role ?? null),
   };
 }

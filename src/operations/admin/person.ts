@@ -45,7 +45,7 @@ export const personHandlers = {
     const person = await callingPerson(store, context);
     const factor = await secondFactorOf(store, person.id);
     const [all, usable] = [await allGrantsOf(store, person), context.permit.grants];
-    // A locked provider doesn't hide a customer in which the person has a usable role of their own.
+    // A provider may require a second factor that the person lacks. A role of their own in its customer must still show.
     const shown = new Map([...topGrants(all), ...topGrants(usable)].map((grant) => [grant.account.id, grant]));
     return {
       email: person.email,
@@ -78,7 +78,7 @@ export const personHandlers = {
     context.write(async (session, now) => {
       const [found, person] = [await readInvite(session, token, now), await callingPerson(session, context)];
       const { id, email } = await joinTeam(session, found, person, now);
-      context.logIn(id);
+      context.noteFor(id);
       context.note(`${person.email} as ${found.role} of ${email}`);
       return { id, email };
     }),
@@ -92,7 +92,7 @@ export const personHandlers = {
       if (!account || !(await findMember(session, account.id, person.id)))
         throw new Missing(`You don't belong to ${excerpt(email)}.`);
       const made = await removeMember(session, account, person, false, now);
-      context.logIn(account.id);
+      context.noteFor(account.id);
       context.note(`${person.email} from ${account.email}`, ...describeEnded(made));
       return {};
     }),
@@ -103,7 +103,7 @@ export const personHandlers = {
       if (context.isPrivate) throw new Forbidden('This service is private; ask its operator for an account.');
       if (!personOnly) throw new Failure('There is an account at your address already.');
       await saveAccount(session, email, { personOnly: 0 }, now);
-      context.logIn(id);
+      context.noteFor(id);
       context.note(email);
       return { id };
     }),
@@ -133,7 +133,7 @@ export const personHandlers = {
       const made = await settle({ keep: false, goneId: person.id }, now);
       if (closesOwn || person.personOnly) await closeAccount(session, person, now);
       else await forgetLogin(session, person, now);
-      context.logIn(null);
+      context.noteFor(null);
       context.note([person.email, ...describeEnded(made)].join(', '));
       return {};
     });

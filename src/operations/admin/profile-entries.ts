@@ -209,7 +209,7 @@ export const profileEntryHandlers = {
       (own) => decision.reason !== 'listed' && 'name' in decision && own.domain === decision.name,
     );
     const ancestry = await ancestryOf(store, profile.id);
-    // The filter of a whole family is that of its highest profile.
+    // A child has no filter of its own, so the filter always comes from the most distant ancestor.
     const decider =
       decision.reason === 'filtered' ? ancestry.at(-1) : ancestry.find(({ id }) => id === entry?.profileId);
     const audience = audienceOf(profile);

@@ -23,7 +23,7 @@ import { readableProfile } from './find-profile.js';
 import type { Handlers, OperationContext } from './handler.js';
 import { ownerFor } from './owner.js';
 
-/** For an account together with its customers, and one more for each customer. */
+/** A provider and its customers share this limit, which rises by one for each customer. */
 const MOST_OFFERED = 20;
 
 async function recordOf({ ingest: { store, clock } }: OperationContext, sensor: Sensor) {
@@ -34,7 +34,7 @@ async function recordOf({ ingest: { store, clock } }: OperationContext, sensor: 
 async function noted(context: OperationContext, idOrName: string): Promise<Sensor> {
   const sensor = await existingSensor(context.ingest.store, idOrName);
   context.note(`${sensor.name} (${sensor.id})`);
-  if (sensor.accountId) context.logIn(sensor.accountId);
+  if (sensor.accountId) context.noteFor(sensor.accountId);
   return sensor;
 }
 
@@ -52,7 +52,7 @@ async function requireOffer(
     throw new Failure(`${pendingSensors} of your sensors wait for approval already.`);
 }
 
-/** Only an admin adds a sensor of the service's own, which lists names by its word alone. Others offer one from their account. */
+/** Only an admin adds a sensor of the service's own, because one report of such a sensor lists a name. Anyone else's goes to their account. */
 async function holderFor(
   session: Session,
   context: OperationContext,

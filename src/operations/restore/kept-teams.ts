@@ -75,7 +75,7 @@ export async function keepSecondFactors(
   );
   for (const { id, email } of restored.accounts) {
     const [before, since] = [backedUp?.get(id), latest?.get(id)];
-    // Using a code leaves no entry in the log, so a code counts as used if either store says so.
+    // Using a code leaves no entry in the audit log. So a code stays used if it was used in the backup or in the replaced store.
     const isSame = before && before.secret === since?.secret;
     if (isSame && !changed.has(id)) {
       const unused = words(before.recoveryHashes).filter((hash) => words(since.recoveryHashes).includes(hash));
