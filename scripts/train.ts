@@ -2,7 +2,6 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { addTo } from '../src/core/collections.js';
-import { words } from '../src/core/text.js';
 import {
   COST_UNIT,
   LETTERS,
@@ -11,7 +10,8 @@ import {
   SHAPES,
   shapeOf,
   splitName,
-} from '../src/sensor/detectors/name-parts.js';
+} from '../src/core/spelling/name-parts.js';
+import { words } from '../src/core/text.js';
 
 const names = join(process.env.REEFBELL_CORPUS ?? '../shared/corpus', 'names');
 const read = (file: string): string[] => words(readFileSync(join(names, file), 'utf8'));
@@ -66,5 +66,5 @@ const model = {
       .map(([suffix, count]) => [suffix, share(count)]),
   ),
 };
-writeFileSync('src/sensor/detectors/model.json', `${JSON.stringify(model)}\n`);
+writeFileSync('src/core/spelling/model.json', `${JSON.stringify(model)}\n`);
 console.log(`Trained on ${parts.length} names.`);

@@ -1,7 +1,7 @@
 import { domainToUnicode } from 'node:url';
 import { isWithin, siteOf } from '../../core/domain.js';
+import { isOneTypoApart, skeletonOf } from '../../core/spelling/skeleton.js';
 import { BAIT, BRANDS, CARRIER, EVERYDAY_WORDS, OWN_DOMAINS } from './brands.js';
-import { isOneTypoApart, skeletonOf } from './skeleton.js';
 
 interface Brand {
   domain: string;

@@ -1,9 +1,9 @@
 import { addTo } from '../../core/collections.js';
+import type { NameParts } from '../../core/spelling/name-parts.js';
+import { spellingChance } from '../../core/spelling/ordinary.js';
+import { isOneTypoApart } from '../../core/spelling/skeleton.js';
 import { MINUTE, SECOND } from '../../core/time.js';
-import type { NameParts } from './name-parts.js';
-import { spellingChance } from './ordinary.js';
 import { Outline } from './outline.js';
-import { isOneTypoApart } from './skeleton.js';
 import { Spelling } from './spelling.js';
 
 const MOST_FAILURES = 96;

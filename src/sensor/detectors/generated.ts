@@ -1,10 +1,10 @@
 import { remember } from '../../core/collections.js';
+import { splitName } from '../../core/spelling/name-parts.js';
 import { excerpt } from '../../core/text.js';
 import { HINT, type Lookup } from '../../formats/logs/events.js';
 import { Burst } from './burst.js';
 import { type Dependencies, type Detector, isLive } from './detector.js';
 import { hasSuccessesAlike, judge, type Success, type Suspicion } from './judge.js';
-import { splitName } from './name-parts.js';
 
 const CLIENTS_KEPT = 2000;
 const NAMES_KEPT = 30_000;

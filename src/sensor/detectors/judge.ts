@@ -1,7 +1,7 @@
+import type { NameParts } from '../../core/spelling/name-parts.js';
+import { oddnessOf, suffixChance } from '../../core/spelling/ordinary.js';
 import { MINUTE, SECOND } from '../../core/time.js';
 import type { Burst, Pace } from './burst.js';
-import type { NameParts } from './name-parts.js';
-import { oddnessOf, suffixChance } from './ordinary.js';
 
 /** The likeness, in nats, that a name needs if it comes straight after a long burst and the failures then stop. */
 const LIKELY = 4.5;

@@ -1,6 +1,6 @@
 import { addTo } from '../../core/collections.js';
-import { LONGEST_LABEL, type NameParts, SHAPES, shapeOf } from './name-parts.js';
-import { lengthChance, shapeChance, suffixChance } from './ordinary.js';
+import { LONGEST_LABEL, type NameParts, SHAPES, shapeOf } from '../../core/spelling/name-parts.js';
+import { lengthChance, shapeChance, suffixChance } from '../../core/spelling/ordinary.js';
 
 /** A generator that keeps using new suffixes is taken to draw from about this many. */
 const SUFFIX_POOL = 100;

@@ -1,5 +1,5 @@
-import { LETTERS, letterAt } from './name-parts.js';
-import { letterChance } from './ordinary.js';
+import { LETTERS, letterAt } from '../../core/spelling/name-parts.js';
+import { letterChance } from '../../core/spelling/ordinary.js';
 
 /** Letters fall into kinds: none (before the start), vowels, consonants, and the rest. */
 const KINDS = 4;

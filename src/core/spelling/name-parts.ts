@@ -1,6 +1,6 @@
-import { lineageOf, parentOf, registeredNameOf } from '../../core/domain.js';
-import { namesIn } from '../../core/known/index.js';
-import { DYNAMIC_DNS } from '../../core/known/platforms.js';
+import { lineageOf, parentOf, registeredNameOf } from '../domain.js';
+import { namesIn } from '../known/index.js';
+import { DYNAMIC_DNS } from '../known/platforms.js';
 
 const ALPHABET = 'abcdefghijklmnopqrstuvwxyz0123456789-';
 /** The alphabet, and one more for "before the start". */
