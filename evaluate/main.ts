@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
 import { addTo } from '../src/core/collections.js';
+import { printCampaigns } from './campaigns.js';
 import { CORPUS, type Family, families, share, tunedFamilies } from './corpus.js';
 import { type Hour, measureGenerated, measureLookalikes, measureRealLogs } from './measure.js';
 import { printVerdicts } from './verdicts.js';
+import { printWatches } from './watches.js';
 
 /** Seeds 0 to 9 were used while tuning. */
 const FIRST_SEED = 100;
@@ -63,6 +65,13 @@ if (process.argv[2] === 'tuning') {
   await printGenerated('Generated domains', tunedFamilies, 0);
   await printGenerated(`Bursts of ${SHORT_BURST}`, tunedFamilies, 0, SHORT_BURST);
   process.exit();
+}
+
+const [, , part] = process.argv;
+if (part === undefined || part.startsWith('warning')) {
+  printCampaigns(part === 'warning-tuning');
+  printWatches(part === 'warning-tuning');
+  if (part) process.exit();
 }
 
 if (process.argv[2] !== 'detectors') await printVerdicts();

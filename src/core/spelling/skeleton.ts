@@ -6,10 +6,15 @@ const ASCII: Record<string, string> = { m: 'rn', w: 'vv', i: 'l', 1: 'l', 0: 'o'
 
 /** What a label looks like. Labels that a reader could take for one another have the same skeleton. */
 export function skeletonOf(label: string): string {
+  return inLatinLetters(label).replace(/[mwi1035]/g, (letter) => ASCII[letter] ?? letter);
+}
+
+/** A punycode label as it looks, with each accent dropped and each foreign look-alike replaced by the Latin letter that it resembles. */
+export function inLatinLetters(label: string): string {
   const plain = label.startsWith('xn--')
     ? unhomoglyph(domainToUnicode(label).normalize('NFD')).normalize('NFD').replace(/\p{M}/gu, '')
     : label;
-  return plain.toLowerCase().replace(/[mwi1035]/g, (letter) => ASCII[letter] ?? letter);
+  return plain.toLowerCase();
 }
 
 /** Whether one letter added, dropped, changed or swapped with its neighbour turns one label into the other. */

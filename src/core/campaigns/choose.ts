@@ -1,0 +1,25 @@
+import { formatPattern, MOST_PATTERNS, rarityOf } from './pattern.js';
+import type { Proposal } from './propose.js';
+
+/**
+ * The second half of learning. Many proposals describe the same sites, so a proposal becomes a campaign only if it has a site
+ * that no larger campaign has. Between proposals of one size, the narrowest wins. The result has the largest campaign first.
+ */
+export function chooseCampaigns<Listed>(proposals: readonly Proposal<Listed>[]): Proposal<Listed>[] {
+  const ranked = proposals
+    .map((proposal) => ({
+      proposal,
+      size: proposal.members.length,
+      rarity: rarityOf(proposal.pattern),
+      text: formatPattern(proposal.pattern),
+    }))
+    .sort((a, b) => b.size - a.size || b.rarity - a.rarity || (a.text < b.text ? -1 : 1));
+  const covered = new Set<string>();
+  const chosen: Proposal<Listed>[] = [];
+  for (const { proposal } of ranked) {
+    if (proposal.members.every(({ site }) => covered.has(site))) continue;
+    for (const { site } of proposal.members) covered.add(site);
+    if (chosen.push(proposal) === MOST_PATTERNS) break;
+  }
+  return chosen;
+}
