@@ -8,8 +8,8 @@ import { namesOf, share } from './corpus.js';
 import { certificateNames, cruxTail, type DatedHost, datedHosts, registrationsOf, siteOfHost } from './new-names.js';
 
 const MONTHS = {
-  tuning: { jpcert: ['2025-04', '2025-05', '2025-06'], openphish: ['2025-11'] },
-  report: { jpcert: ['2025-07', '2025-08', '2025-09'], openphish: ['2025-12', '2026-01'] },
+  tuning: { jpcert: ['2025-04', '2025-05', '2025-06'], openphish: ['2025-11', '2025-12'] },
+  report: { jpcert: ['2025-07', '2025-08', '2025-09'], openphish: ['2026-01'] },
 } as const;
 const guard = new Guard([]);
 

@@ -42,7 +42,7 @@ function isImitation(name: string, brand: string, chance: RegExp | undefined): b
 export function printWatches(isTuning: boolean): void {
   const hosts = [
     ...datedHosts('jpcert').filter(({ date }) => date < '2025-07' === isTuning),
-    ...datedHosts('openphish').filter(({ date }) => date < '2025-12' === isTuning),
+    ...datedHosts('openphish').filter(({ date }) => date < '2026-01' === isTuning),
   ].flatMap(({ value, isFirst }) => (isFirst ? value : []));
   const registrations = registrationsOf(isTuning ? '2025-12-05' : '2026-01-13');
   const totals = { found: 0, all: 0 };

@@ -1,6 +1,8 @@
 import { crc32 } from 'node:zlib';
 import { groupBy } from '../collections.js';
 import { type HostParts, partsOfHost } from '../host-parts.js';
+import { isPartOfEnglishWord } from '../spelling/english.js';
+import { suffixChance } from '../spelling/ordinary.js';
 import { DAY } from '../time.js';
 import {
   ANY_SUFFIX,
@@ -41,6 +43,9 @@ const LONGEST_FIXED = 63;
 const MOST_HOSTS_OF_A_SITE = 20;
 /** The thresholds were set on samples of up to this many sites. In a larger sample, more sites share a text by chance. */
 const USUAL_SAMPLE = 20_000;
+/** The share of innocent names from which a suffix counts as common. */
+const COMMON_SUFFIX = 0.02;
+
 const SEED_SLOTS: number = 2 ** 22;
 
 /** A pair of sites may share a text by chance, so a pattern of only two sites needs this much more. */
@@ -53,9 +58,9 @@ const PAIR_PENALTY = 4;
 function barFor(pattern: NamePattern): { sites: number; score: number } {
   const { part, fixed, isAtStart, isAtEnd, suffix } = pattern;
   const isOpen = suffix === ANY_SUFFIX;
-  if (part === 'subdomain') return { sites: 2, score: (isAtStart || isAtEnd ? 12 : 15) + (isOpen ? 4 : 0) };
-  if (isForTenants(pattern)) return { sites: 3, score: isAtStart || (isAtEnd && /^[#-]/.test(fixed)) ? 19 : 27 };
-  return { sites: 3, score: (isAtStart ? 22 : 28) + (isOpen ? 3 : 0) };
+  if (part === 'subdomain') return { sites: 2, score: (isAtStart || isAtEnd ? 11 : 14) + (isOpen ? 4 : 0) };
+  if (isForTenants(pattern)) return { sites: 3, score: isAtStart || (isAtEnd && /^[#-]/.test(fixed)) ? 21 : 27 };
+  return { sites: 3, score: (isAtStart ? 26 : 30) + (isOpen ? 2 : 0) };
 }
 
 export function proposePatterns<Listed extends { value: string }>(listings: readonly Listed[]): Proposal<Listed>[] {
@@ -77,7 +82,8 @@ export function proposePatterns<Listed extends { value: string }>(listings: read
       return (
         size >= fewest &&
         rarityOf(pattern) + 2 * Math.log(size) - (size < 3 ? PAIR_PENALTY : 0) >= score &&
-        !isTooWide(pattern)
+        !isTooWide(pattern) &&
+        !isPlainEnglish(pattern)
       );
     });
 }
@@ -154,4 +160,12 @@ function withWholeWords<Listed>({ pattern, members }: Proposal<Listed>): Proposa
   while (!isAtStart && /[a-z]/.test(sample.charAt(at - 1)) && fitsAll(sample.charAt(at - 1) + fixed))
     fixed = sample.charAt(--at) + fixed;
   return { pattern: { ...pattern, fixed }, members };
+}
+
+/** Innocent sites everywhere use English words, so one such word tells only under a rare suffix or on a platform. */
+function isPlainEnglish(pattern: NamePattern): boolean {
+  const { fixed, suffix } = pattern;
+  const [word = '', ...others] = fixed.match(/[a-z]+/g) ?? [];
+  const isDoubtful = !isForTenants(pattern) && (suffix === ANY_SUFFIX || suffixChance(suffix) > COMMON_SUFFIX);
+  return others.length === 0 && isDoubtful && isPartOfEnglishWord(word);
 }

@@ -1,6 +1,7 @@
 import { groupBy } from '../collections.js';
 import { isWithin } from '../domain.js';
 import { partsOfHost } from '../host-parts.js';
+import { hasEnglishWord, isEnglishWord } from '../spelling/english.js';
 import { isHostWord } from '../spelling/host-words.js';
 import { surpriseOf } from '../spelling/ordinary.js';
 import { inLatinLetters } from '../spelling/skeleton.js';
@@ -21,6 +22,8 @@ interface Brand {
   nearRarity: number;
   /** Whether countless sites have a host with this name, as they have with `booking`. */
   isHostWord: boolean;
+  /** Whether the brand is an English word too, as `apple` is. */
+  isWord: boolean;
   watches: { watched: string; site: string; label: string }[];
 }
 
@@ -50,7 +53,14 @@ export class ImitationFinder {
     this.brands = [...groupBy(watches, ({ label }) => readable(label).replaceAll('-', ''))].map(([letters, own]) => {
       const rarity = Math.max(surpriseOf(letters) - 1, NATS_FOR_A_LETTER.least * letters.length);
       const nearRarity = Math.min(rarity, NATS_FOR_A_LETTER.most * letters.length);
-      return { letters, rarity, nearRarity, isHostWord: isHostWord(letters), watches: own };
+      return {
+        letters,
+        rarity,
+        nearRarity,
+        isHostWord: isHostWord(letters),
+        isWord: isEnglishWord(letters),
+        watches: own,
+      };
     });
     this.index = new BrandIndex(this.brands.map(({ letters }) => letters));
   }
@@ -123,14 +133,35 @@ function spellingsIn(text: string, brand: Brand): Spelling[] {
     .sort((a, b) => a.penalty - b.penalty || b.start - a.start);
 }
 
-function isConvincing(text: string, spelling: Spelling, { letters, rarity, nearRarity }: Brand): boolean {
+function isConvincing(text: string, spelling: Spelling, brand: Brand): boolean {
+  const { letters, rarity, nearRarity } = brand;
   const { start, end, penalty, hasTypo } = spelling;
   const [startsWord, endsWord] = [!isLetter(text, start - 1), !isLetter(text, end)];
   if (startsWord && endsWord && !hasTypo && (penalty === 0 || letters.length > 3)) return true;
   if (penalty === 0 && letters.length >= LONG_BRAND) return true;
   const score =
     (penalty === 0 ? rarity : nearRarity - penalty) + (startsWord ? BONUSES.start : 0) + (endsWord ? BONUSES.end : 0);
-  return score >= ENOUGH || (score + BONUSES.lure >= ENOUGH && hasLure(text, spelling));
+  if (score < ENOUGH && (score + BONUSES.lure < ENOUGH || !hasLure(text, spelling))) return false;
+  return !isAnotherWord(text, spelling, letters) && !isInPhrase(text, spelling, brand);
+}
+
+/** Whether the spelling is, or is inside, a word of its own, as in "finance" for Binance or "purchase" for Chase. */
+function isAnotherWord(text: string, { start, end, hasTypo }: Spelling, letters: string): boolean {
+  const isOther = (word: string): boolean =>
+    word.length >= 5 && !(hasTypo ? word.includes(letters) : word.replace(/[ds]$/, '') === letters || word === letters);
+  return hasEnglishWord(text, [start - 4, start], [hasTypo ? end - 1 : end, end + 3], isOther);
+}
+
+/** Whether a brand that is an English word is joined to another everyday word, as in "applejuice". */
+function isInPhrase(text: string, spelling: Spelling, { isWord }: Brand): boolean {
+  const { start, end } = spelling;
+  const isPlain = (word: string): boolean => !isHostWord(word);
+  return (
+    isWord &&
+    !hasLure(text, spelling) &&
+    (hasEnglishWord(text, [end, end], [end + 4, end + 12], isPlain) ||
+      hasEnglishWord(text, [start - 12, start - 4], [start, start], isPlain))
+  );
 }
 
 /** Whether the rest of a name has one of the words with which phishing draws people in. */
