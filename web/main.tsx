@@ -20,6 +20,7 @@ import { Customers } from './pages/customers.js';
 import { Developers } from './pages/developers.js';
 import { Front } from './pages/front.js';
 import { Invite } from './pages/invite.js';
+import { Match } from './pages/match.js';
 import { ActivityPage } from './pages/profile/activity.js';
 import { ProfilePage } from './pages/profile/index.js';
 import { OwnProfiles } from './pages/profiles.js';
@@ -28,6 +29,7 @@ import { Security } from './pages/security/index.js';
 import { OwnSensors } from './pages/sensors.js';
 import { Summary } from './pages/summary.js';
 import { Team } from './pages/team/index.js';
+import { Watches } from './pages/watches.js';
 import { Webhooks } from './pages/webhooks/index.js';
 import { Heading, When } from './parts/basics.js';
 import { Layout } from './parts/layout.js';
@@ -51,6 +53,8 @@ const PAGES: Record<string, Page> = {
   '/alerts': ['Alerts', 'account', Alerts],
   '/summary': ['Monthly summary', 'account', Summary],
   '/webhooks': ['Webhooks', 'account', Webhooks],
+  '/watches': ['Watched domains', 'account', Watches],
+  '/match': ['Evidence for a takedown', 'account', Match],
   '/profiles': ['Profiles', 'account', OwnProfiles],
   '/profile': ['Profile', 'account', ProfilePage],
   '/activity': ['Activity', 'account', ActivityPage],

@@ -10,6 +10,7 @@ import { unsettleSource } from '../store/sources.js';
 import { bumpVersion } from '../store/state.js';
 import type { Session } from '../store/store.js';
 import type { Account } from '../store/tables/access.js';
+import { deleteWatchesOf } from '../store/watches.js';
 import { allWebhooks, deleteWebhooksOf } from '../store/webhooks.js';
 import type { AccountChanges } from './accounts.js';
 import { existingAccount, makeOwnOwner, OPERATOR_EMAIL, saveAccount } from './accounts.js';
@@ -29,6 +30,7 @@ export async function endAllHeldBy(session: Session, account: Account, now: numb
   for (const profile of await profilesOf(session, id)) await deleteProfile(session, profile.id, now);
   await beginRevokingSensors(session, id);
   await deleteWebhooksOf(session, id);
+  await deleteWatchesOf(session, id);
   await deleteInvitesWith(session, { accountId: id });
   await deleteMembers(session, { accountId: id });
   await releaseCustomers(session, id, now);

@@ -32,6 +32,7 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   webhooks: async () => (await import('./commands/webhooks.js')).webhooksCommand,
   sync: async () => (await import('./commands/sync.js')).syncCommand,
   watch: async () => (await import('./commands/watch.js')).watchCommand,
+  campaigns: async () => (await import('./commands/campaigns.js')).campaignsCommand,
   profiles: async () => (await import('./commands/profiles.js')).profilesCommand,
   keys: async () => (await import('./commands/keys.js')).keysCommand,
   accounts: async () => (await import('./commands/accounts.js')).accountsCommand,

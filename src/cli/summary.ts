@@ -78,6 +78,17 @@ export function summaryLines(summary: Summary): string[] {
     ...ifAny(narrowed, `${narrowed === 1 ? 'entry' : 'entries'} kept from the public by a TLP marking`),
     ...grouped('skipped', unit, (reason) => summary.skipped[reason] ?? 0, examples.skipped),
   ];
+  if (summary.candidates) {
+    const { read, stored, watches, campaigns } = summary.candidates;
+    return [
+      row(read, `${read === 1 ? 'name' : 'names'} screened`),
+      row(stored, 'newly stored, because they match'),
+      ...ifAny(watches, 'of those match a watch: see "reefbell watch matches"'),
+      ...ifAny(campaigns, 'of those fit a campaign: see "reefbell campaigns list"'),
+      ...others,
+      ...summary.notes.map((note) => `Note: ${note}`),
+    ];
+  }
   const has = (field: 'review' | 'held'): boolean => present.some((kind) => byKind[kind][field] > 0);
   return [
     ...previewLines(summary),

@@ -6,11 +6,11 @@ import type { ChangesPage } from '../contract/changes.js';
 import type { KindName, ThreatOfKind, ThreatRecord, ThreatType } from '../contract/common.js';
 import type { ExportedThreat, ExportFormat } from '../contract/export.js';
 import type { ListFormat, ValueListFormat } from '../contract/lists.js';
-import type { AddressReputation, BadItem, DomainLookup, UrlLookup } from '../contract/lookups.js';
+import type { AddressReputation, BadItem, DomainLookup, RelatedThreats, UrlLookup } from '../contract/lookups.js';
 import type { RecentPage, RecentQuery } from '../contract/recent.js';
 import type { Batch, Receipt } from '../contract/reports.js';
 import type { SearchPage, SearchQuery, ThreatWithContext } from '../contract/search.js';
-import type { SensorHealth, SensorNews, SensorNewsQuery, SensorOrders } from '../contract/sensor.js';
+import type { SensorCampaigns, SensorHealth, SensorNews, SensorNewsQuery, SensorOrders } from '../contract/sensor.js';
 import type { Credits } from '../contract/sources.js';
 import type { Period, Stats } from '../contract/stats.js';
 import { followStream, type StreamEvent, type StreamOptions } from './events.js';
@@ -142,6 +142,11 @@ export class Client {
     return (
       await this.transport.json<{ data: [] }>('/v1/threats/lookup', { ...options, body: { items, partial: true } })
     ).data;
+  }
+
+  /** Listed names that share an address, a campaign or a malware family with a domain. */
+  related(domain: string, options?: CallOptions & { limit?: number }): Promise<RelatedThreats> {
+    return this.transport.json(`/v1/threats/domain/${encodeURIComponent(domain)}/related`, queryRequest(options));
   }
 
   /** One page of the active threats that match, newest first. */
@@ -286,6 +291,10 @@ export class Client {
   /** A sensor that filters makes this call, which waits up to 20 seconds for the list to change. */
   sensorNews(query: SensorNewsQuery, { signal }: CallOptions = {}): Promise<SensorNews> {
     return this.transport.json('/v1/sensor/news', { query, signal });
+  }
+
+  sensorCampaigns({ signal }: CallOptions = {}): Promise<SensorCampaigns> {
+    return this.transport.json('/v1/sensor/campaigns', { signal });
   }
 
   async sensorExemptions(part: string, { signal }: CallOptions = {}): Promise<Uint8Array> {

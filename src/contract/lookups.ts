@@ -51,6 +51,34 @@ export type AddressReputation<Domain = LinkedDomain> = Omit<Static<typeof Addres
   threat: ThreatOfKind | null;
 };
 
+export const CampaignRecord = Type.Object(
+  {
+    id: Type.String({ pattern: '^cmp_' }),
+    pattern: Type.String({
+      description: 'Such as `info-monex.*.cn`. `*` stands for any characters, and `#` for digits.',
+    }),
+    size: Type.Integer({ description: 'How many different sites were listed with this pattern in the last 90 days.' }),
+  },
+  {
+    description:
+      'For paid keys: the pattern of listed names that this name fits. It is a hint, and never lists a name.',
+  },
+);
+export type CampaignRecord = Static<typeof CampaignRecord>;
+
+export const RelatedQuery = Type.Object({
+  limit: Type.Integer({ minimum: 1, maximum: 1000, default: 100, description: 'How many threats at most.' }),
+});
+export const RelatedThreats = Type.Object({
+  data: Type.Array(
+    Type.Object({
+      threat: ThreatRecord,
+      because: Type.String({ description: 'The address, campaign or family that it shares.' }),
+    }),
+  ),
+});
+export type RelatedThreats = Static<typeof RelatedThreats>;
+
 export const DomainLookup = Type.Object({
   domain: Type.String(),
   listed: Type.Boolean({ description: 'A listed parent counts.' }),
@@ -62,6 +90,7 @@ export const DomainLookup = Type.Object({
       description: "For paid keys: the threat's addresses, the latest first, 1,000 at most.",
     }),
   ),
+  campaign: Type.Optional(orNull(CampaignRecord)),
   history: Type.Optional(
     Type.Array(Type.Object({ ...ThreatRecord.properties, ended_at: time('When it came off the list.') }), {
       description: "For paid keys: the name's own listings that ended in the last 90 days, the latest first.",

@@ -13,6 +13,9 @@ export const SearchQuery = Type.Object({
   ...KindQuery.properties,
   family: Type.Optional(Type.String({ description: 'A malware family, in any of its spellings.' })),
   tag: Type.Optional(Type.String({ description: 'A whole tag.' })),
+  campaign: Type.Optional(
+    Type.String({ description: "A campaign's id. It finds the listed names that fit the campaign's pattern." }),
+  ),
   type: Type.Optional(choice(THREAT_TYPES, { description: 'Only this type.' })),
   since: Type.Optional(time('Only threats listed at or after this time or date.')),
   after: Type.Optional(Type.String({ description: "The last answer's `next`." })),

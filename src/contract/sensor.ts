@@ -34,6 +34,9 @@ export const SensorProfile = Type.Object(
       Type.Record(Type.String(), Type.Integer(), { description: 'When each allow was made, in Unix seconds.' }),
     ),
     blocks: Type.Array(Type.String()),
+    block_campaigns: Type.Optional(
+      Type.Boolean({ description: 'Whether a sensor that filters also blocks the names that fit a campaign.' }),
+    ),
     link_key: Type.String({ description: 'Signs the links in blocked answers.' }),
     history_seconds: Type.Optional(
       Type.Number({ description: 'A sensor that filters keeps no longer a history than this.' }),
@@ -63,9 +66,29 @@ export const SensorOrders = Type.Object({
   id: Type.String({ description: 'The sensor that the token is of.' }),
   approved: Type.Boolean({ description: 'Until it is, nothing that it sends counts.' }),
   watch: Type.Array(Type.String(), { description: 'Domains whose imitations it should look for.' }),
+  own_watch: Type.Optional(
+    Type.Array(Type.String(), {
+      description:
+        "The watched domains of the sensor's own account. An imitation of one is only a `detected` hit, and never a report.",
+    }),
+  ),
+  own_names: Type.Optional(
+    Type.Array(Type.String(), { description: 'Names that the watchers own, and that are no imitations.' }),
+  ),
+  campaigns: Type.Optional(
+    Type.String({ description: 'The version of `/v1/sensor/campaigns`. It is empty while there are none.' }),
+  ),
   profile: Type.Optional(SensorProfile),
 });
 export type SensorOrders = Static<typeof SensorOrders>;
+
+export const SensorCampaigns = Type.Object({
+  data: Type.Array(
+    Type.Object({ id: Type.String(), pattern: Type.String(), type: ThreatTypeName, size: Type.Integer() }),
+  ),
+  version: Type.String(),
+});
+export type SensorCampaigns = Static<typeof SensorCampaigns>;
 
 export const SensorNewsQuery = Type.Object({
   after: Type.Optional(Type.String({ description: "The cursor of the sensor's copy of the list." })),

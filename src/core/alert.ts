@@ -32,7 +32,7 @@ const OUTCOME_WORDS: Record<AlertOutcome, string> = {
   blocked: 'was asked for, and blocked',
   reached: 'was asked for while it was listed, and not seen to be blocked',
   earlier: 'was asked for before it was listed',
-  detected: "was asked for, and the site's own detector reported it",
+  detected: 'was asked for, and a detector at the site found it suspicious',
 };
 
 export function describeOutcome(outcome: AlertOutcome): string {

@@ -3,19 +3,20 @@ import type { ThreatType } from './threat.js';
 import { isThreatType } from './threat.js';
 
 /** Why the filtering resolver blocked a lookup. */
-export const BLOCK_REASONS = ['listed', 'own block', 'alias', 'address'] as const;
+export const BLOCK_REASONS = ['listed', 'own block', 'alias', 'address', 'campaign'] as const;
 export type BlockReason = (typeof BLOCK_REASONS)[number];
 
 export interface BlockCause {
   reason: BlockReason;
   /** The listed name, the profile's entry or the listed address that decided. */
   via: string;
-  /** Nothing if only the profile's own entry blocks the name. */
+  /** Nothing if only the profile's own entry, or a campaign, blocks the name. */
   type: ThreatType | undefined;
 }
 
 /** Finishes the sentence "The name was blocked because". */
 export function describeCause(domain: string, { reason, via, type }: BlockCause): string {
+  if (reason === 'campaign') return 'it is not listed, but looks just like the names of a known campaign';
   if (reason === 'address') return `it resolves to ${via ? `${via}, which` : 'an address that'} is listed as ${type}`;
   const verdict = type && reason !== 'own block' ? `is listed as ${type}` : "is on this network's own blocklist";
   if (reason === 'alias') return `it is an alias of ${via}, which ${verdict}`;

@@ -16,6 +16,7 @@ export const PLAN_LIMITS: Record<Plan, Limits> = {
   enterprise: { perMinute: UNLIMITED, perDay: UNLIMITED, streams: UNLIMITED },
 };
 
+export const PLAN_WATCHES: Record<Plan, number> = { free: 0, pro: 50, enterprise: 1000 };
 export const PLAN_PROFILES: Record<Plan, number> = { free: 1, pro: 100, enterprise: UNLIMITED };
 
 /** No daily limit, because a sinkhole that polls must not be locked out. */

@@ -46,3 +46,14 @@ export function linkedRangeOf(
 export function resolverEndpointsIn({ resolverEndpoints }: { resolverEndpoints: string }): ResolverEndpoints | null {
   return resolverEndpoints ? JSON.parse(resolverEndpoints) : null;
 }
+
+interface InheritingProfile {
+  parentId: string | null;
+  blocksCampaigns: 0 | 1;
+}
+
+/** A profile blocks the names that fit a campaign if the profile or one of its ancestors is set to. */
+export function blocksCampaigns(profile: InheritingProfile, all: ReadonlyMap<string, InheritingProfile>): boolean {
+  const parent = all.get(profile.parentId ?? '');
+  return profile.blocksCampaigns === 1 || (parent !== undefined && blocksCampaigns(parent, all));
+}

@@ -1,7 +1,7 @@
 import type { Plan } from './plans.js';
 import { DAY, HOUR, MINUTE, SECOND } from './time.js';
 
-export const WEBHOOK_EVENTS = ['threat.added', 'threat.removed', 'alert', 'alert.withheld'] as const;
+export const WEBHOOK_EVENTS = ['threat.added', 'threat.removed', 'alert', 'alert.withheld', 'watch.match'] as const;
 export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];
 /** What a delivery is of. Any webhook can be sent a test. */
 export type DeliveryType = WebhookEvent | 'test';
@@ -25,6 +25,10 @@ export const PLAN_WEBHOOKS: Record<Plan, number> = { free: 2, pro: 20, enterpris
 
 export function isThreatEvent(event: DeliveryType): boolean {
   return event.startsWith('threat.');
+}
+
+export function isAlertEvent(event: DeliveryType): boolean {
+  return event.startsWith('alert');
 }
 
 /** About three days in all. */

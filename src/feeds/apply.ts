@@ -22,6 +22,7 @@ import { networksWriter } from '../store/networks.js';
 import { Staging } from '../store/staging.js';
 import { readState } from '../store/state.js';
 import type { Feed } from '../store/tables/feeds.js';
+import { applyCandidates } from './candidates.js';
 import { SHRUNK } from './schedule.js';
 import { entryOf, urlOf } from './subscriptions.js';
 
@@ -36,6 +37,8 @@ export interface Applied {
   dropped: number;
   /** Of the changed entries, for a feed of threats. */
   summary?: Summary;
+  /** The pull stopped early, so the next one is due at once. */
+  hasMore?: boolean;
 }
 
 export interface ApplyOptions extends Oversight {
@@ -56,6 +59,7 @@ export async function applyBody(
   record: Partial<Feed>,
   options: ApplyOptions,
 ): Promise<Applied> {
+  if (feed.protects === 'candidates') return applyCandidates(ingest, feed, file, options);
   if (feed.protects === 'network') return applyNetworks(ingest, feed, file, options);
   if (feed.protects) return applyProtection(ingest, feed, feed.protects, file, options);
   const entry = entryOf(feed);

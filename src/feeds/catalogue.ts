@@ -71,6 +71,7 @@ export function purposeOf({
   protects?: FeedRole | null;
   label?: AddressLabel | null;
 }): string | undefined {
+  if (protects === 'candidates') return protects;
   if (protects === 'network') return 'network owners';
   return label && !isProtective(label) ? 'labels' : protects ? 'protection' : undefined;
 }

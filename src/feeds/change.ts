@@ -59,6 +59,8 @@ export async function changeFeed(
       ...reading,
       ...given({ interval, confidence }),
       ...(isRead && { digest: null }),
+      // A certificate log's position means nothing at another address.
+      ...(feed.protects === 'candidates' && url && url !== feed.url && { position: null }),
       nextPullAt,
     });
 

@@ -6,6 +6,7 @@ import { withLease } from '../store/leases.js';
 import { bumpVersion } from '../store/state.js';
 import type { Feed } from '../store/tables/feeds.js';
 import { type Applied, type ApplyOptions, applyBody, resume } from './apply.js';
+import { pullCertificateLog } from './candidates.js';
 import { isReadOtherwise } from './change.js';
 import { download } from './download.js';
 import { GIVE_COLLECTION, isTaxii20, SPEAKS_TAXII_20, StatusFailure, withMispHint } from './fetch-fault.js';
@@ -39,7 +40,7 @@ export async function pullFeed(ingest: Ingest, name: string, options: PullOption
         const again = latest && isReadOtherwise(feed, latest) && { digest: null, nextPullAt: scheduledAt };
         // An address that a feed still has counts as seen at this pull, so the nodes must learn the time of the pull.
         if (failures === 0) await bumpVersion(session, 'sourcesVersion');
-        return updateFeed(session, feed.sourceId, { ...changes, failures, scheduledAt, nextPullAt, ...again });
+        return updateFeed(session, feed.sourceId, { failures, scheduledAt, nextPullAt, ...changes, ...again });
       });
     };
 
@@ -50,7 +51,18 @@ export async function pullFeed(ingest: Ingest, name: string, options: PullOption
       });
       const applied = given ?? (await unchanged(ingest, feed));
       const { entries, skipped } = applied;
-      await save({ ...validators, ...HEALTHY, entries, skipped, lastGoodAt: clock() }, 0, 0);
+      await save(
+        {
+          ...validators,
+          ...HEALTHY,
+          entries,
+          skipped,
+          lastGoodAt: clock(),
+          ...(applied.hasMore && { nextPullAt: clock() }),
+        },
+        0,
+        0,
+      );
       return applied;
     } catch (error) {
       const retryAfter = (error instanceof StatusFailure && error.retryAfter) || 0;
@@ -89,6 +101,8 @@ async function fetchAndApply(
   feed: SubscribedFeed,
   options: PullOptions,
 ): Promise<Partial<Feed> & { applied?: Applied }> {
+  const applied = feed.protects === 'candidates' ? await pullCertificateLog(ingest, feed, options) : undefined;
+  if (applied) return { applied };
   const protocol = protocolOf(feed);
   if (protocol) return follow(ingest, feed, protocol, options);
   // With no digest, the store may not match the last body, so the server's "not modified" would be no use.
@@ -117,7 +131,9 @@ export async function pullFeeds(
   options: PullOptions,
   onPulled: (pulled: Pulled) => void,
 ): Promise<void> {
-  for (const queue of [feeds.filter((feed) => feed.protects), feeds.filter((feed) => !feed.protects)]) {
+  // Candidates come last, because the threats may bring new campaigns.
+  const turnOf = ({ protects }: (typeof feeds)[number]): number => (protects === 'candidates' ? 2 : protects ? 0 : 1);
+  for (const queue of [0, 1, 2].map((turn) => feeds.filter((feed) => turnOf(feed) === turn))) {
     const work = async (): Promise<void> => {
       for (let feed = queue.shift(); feed && !options.signal?.aborted; feed = queue.shift()) {
         const outcome = await pullFeed(ingest, feed.name, options).catch((error: unknown) => ({

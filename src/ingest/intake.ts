@@ -7,12 +7,15 @@ import { findSensor, receiptsFor } from '../store/sensors.js';
 import { sourceById } from '../store/sources.js';
 import type { Sensor } from '../store/tables/sensors.js';
 import type { Source } from '../store/tables/threats.js';
+import { hasWatch } from '../store/watches.js';
 import { raiseAlerts } from './alerts.js';
 import { countBlocks, nearestThreats } from './blocks.js';
+import { keepCandidates } from './candidates.js';
 import type { Ingest } from './ingest.js';
 import { addLinks, type Sighting } from './links.js';
 import { submit } from './submit.js';
 import type { Transaction } from './transaction.js';
+import { noteMatches } from './watches/matches.js';
 
 export const RECEIPTS_KEPT: number = 7 * DAY;
 const KEPT_UNAPPROVED = 1000;
@@ -47,12 +50,32 @@ export function takeBatch(
     await countBlocks(transaction, source, blocks);
     await linkAnswers(transaction, source, answers);
     await raiseAlerts(transaction, sensor, audience, observations);
+    await noteFindings(transaction, sensor, source, observations);
     await session.upsert('sensors', [
       { ...sensor, heardAt: now, hourStart: hour.hourStart, hourListings: limit.listings },
     ]);
     await session.upsert('receipts', [{ sourceId: source.id, batchId, answer, at: now }]);
     return answer;
   });
+}
+
+/** A name that a device asked for is a candidate. A customer's watches also see what its own sensors report, which the log doesn't show. */
+async function noteFindings(
+  { session, now }: Transaction,
+  { accountId }: Sensor,
+  source: Source,
+  { hits, reports }: Observations,
+): Promise<void> {
+  const detected = hits.flatMap(({ domain, outcome }) =>
+    outcome === 'detected' ? { domain, internal: 1 as const } : [],
+  );
+  if (detected.length > 0) await keepCandidates(session, source, detected, now);
+  if (accountId && reports.length > 0 && (await hasWatch(session, accountId)))
+    await noteMatches(
+      session,
+      reports.map(({ subject }) => subject),
+      now,
+    );
 }
 
 /** A clock that is set back never makes the hour last longer, and one that is only a little behind doesn't end it. */

@@ -4,6 +4,7 @@ import { Failure } from '../core/failure.js';
 import { giveWay, pages } from '../core/pages.js';
 import type { Oversight } from '../core/progress.js';
 import { excerpt } from '../core/text.js';
+import { candidatesAfter, deleteCandidates } from '../store/candidates.js';
 import { type EvidenceKey, evidenceOfSource, subjectsById } from '../store/evidence.js';
 import { dropSomeObjects } from '../store/feed-objects.js';
 import { deleteFeed } from '../store/feeds.js';
@@ -29,6 +30,7 @@ import { owning } from './own-work.js';
 import { feedList, protect } from './protect.js';
 import { guardSignature } from './sweep.js';
 import { JOB_BATCH_SIZE, type Transaction } from './transaction.js';
+import { noteMatches } from './watches/matches.js';
 
 type NewSource = Pick<Source, 'name' | 'kind'> &
   Partial<Pick<Source, 'owner' | 'feedConfidence' | 'standing' | 'publicName' | 'restricted' | 'audience'>>;
@@ -114,6 +116,14 @@ async function withdraw(ingest: Ingest, source: Source, { signal, onProgress }: 
   }
   for await (const page of pages(() => linksOfSource(store, source.id, undefined, JOB_BATCH_SIZE), signal))
     await transactions.run((transaction) => removeLinks(transaction, page));
+  for await (const page of pages(() => candidatesAfter(store, '', JOB_BATCH_SIZE, source.id), signal))
+    await store.write((session) =>
+      deleteCandidates(
+        session,
+        page.map(({ domain }) => domain),
+        { sourceId: source.id },
+      ),
+    );
   await uncountAll(ingest, source, AUDIENCES, signal);
   if (source.kind === 'feed') await dropObjects(ingest, source.id, signal);
   await transactions.run(({ session }) => deleteSource(session, source.id));
@@ -149,12 +159,29 @@ async function settle(ingest: Ingest, id: number, { signal, onProgress }: Oversi
         page.map(({ subjectId }) => subjectId),
       );
       await judge(transaction, subjects, 'time');
+      await noteMatches(
+        transaction.session,
+        subjects.map(({ name }) => name),
+        transaction.now,
+      );
     });
     done += page.length;
     onProgress?.(`Judging the evidence of ${excerpt(source.name)}`, done);
   }
   for await (const page of pages((last?: Link) => linksOfSource(store, id, last, JOB_BATCH_SIZE), signal))
     await transactions.run((transaction) => recountLinks(transaction, id, distinct(page.map(({ domain }) => domain))));
+  // More watches may see the source's candidates now.
+  for await (const page of pages(
+    (last?: { domain: string }) => candidatesAfter(store, last?.domain ?? '', JOB_BATCH_SIZE, id),
+    signal,
+  ))
+    await store.write((session) =>
+      noteMatches(
+        session,
+        page.map(({ domain }) => domain),
+        ingest.clock(),
+      ),
+    );
   if (source.audience === 'internal') await uncountAll(ingest, source, ['public'], signal);
   await store.write(async (session) => {
     const isUnchanged = (await sourceById(session, id))?.unsettled === source.unsettled;

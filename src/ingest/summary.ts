@@ -8,6 +8,7 @@ import { excerpt } from '../core/text.js';
 import type { StagedReport } from '../store/staging.js';
 import type { Judgement } from './judge.js';
 import type { Preview, PreviewRow } from './preview.js';
+import type { Screened } from './screening.js';
 
 export interface Summary {
   reading: Pick<Reading, 'format' | 'unit' | 'notes'>;
@@ -17,6 +18,8 @@ export interface Summary {
   narrowed: number;
   /** For a dry run. */
   preview?: Preview;
+  /** For names that were screened as candidates. */
+  candidates?: Screened;
 }
 
 /** An import that has no name or address to store, and nothing to end. */
@@ -145,7 +148,7 @@ function outcomesRecord({ published, internal, ended, known, held, weak, review 
 }
 
 /** The counts at the top are those of domain names. */
-export function summaryRecord({ reading, outcomes: { byKind }, skipped, narrowed, preview }: Summary) {
+export function summaryRecord({ reading, outcomes: { byKind }, skipped, narrowed, preview, candidates }: Summary) {
   const records = perKind((kind) => outcomesRecord(byKind[kind]));
   return {
     format: reading.format,
@@ -158,6 +161,7 @@ export function summaryRecord({ reading, outcomes: { byKind }, skipped, narrowed
     skipped: skipped.counts(),
     examples: { ...records.domain.examples, skipped: examplesOf(skipped) },
     notes: [...reading.notes],
+    ...(candidates && { candidates }),
     ...(preview && { preview: preview.rows(), preview_total: preview.total }),
   };
 }

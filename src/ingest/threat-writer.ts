@@ -9,6 +9,7 @@ import { perKind } from '../core/kinds/names.js';
 import type { Score } from '../core/score.js';
 import { type FinalStatus, perType } from '../core/threat.js';
 import { floorTo, SECOND } from '../core/time.js';
+import { dropCampaignsOf } from '../store/campaigns.js';
 import { touchEvents } from '../store/misp-events.js';
 import { addToActive } from '../store/state.js';
 import type { Change, Concealed, Threat } from '../store/tables/threats.js';
@@ -120,6 +121,10 @@ export class ThreatWriter {
     await saveThreats(session, [...this.rows], this.splits);
     await session.insert('changes', this.changes);
     await session.upsert('concealed', this.concealed);
+    await dropCampaignsOf(
+      session,
+      this.removed.filter(({ kind, status }) => kind === 'domain' && status === 'retracted'),
+    );
     await touchEvents(session, this.versions, now);
   }
 

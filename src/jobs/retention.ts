@@ -1,3 +1,4 @@
+import { distinct } from '../core/collections.js';
 import { pages } from '../core/pages.js';
 import { HISTORY_KEPT } from '../core/threat.js';
 import { DAY, MINUTE } from '../core/time.js';
@@ -5,10 +6,12 @@ import type { Ingest } from '../ingest/ingest.js';
 import { RECEIPTS_KEPT } from '../ingest/intake.js';
 import { removeLinks } from '../ingest/links.js';
 import { JOB_BATCH_SIZE } from '../ingest/transaction.js';
+import { tracesOf } from '../ingest/watches/traces.js';
 import { dropOldActivity } from '../store/activity.js';
 import { alertsBefore, deleteAlerts, dropSensorDaysBefore } from '../store/alerts.js';
 import { dropBlocksBefore } from '../store/blocks.js';
 import { dropBouncersBefore } from '../store/bouncers.js';
+import { candidatesAfter, deleteCandidates } from '../store/candidates.js';
 import { dropChangesUpTo, lastChangeOutside } from '../store/changes.js';
 import { dropDoubtsBefore } from '../store/doubts.js';
 import { dropEditionsOutside } from '../store/editions.js';
@@ -19,8 +22,11 @@ import { dropMarksBefore } from '../store/marks.js';
 import { dropEmptyEvents } from '../store/misp-events.js';
 import { dropProfileHistory } from '../store/profiles.js';
 import { dropReceiptsBefore } from '../store/sensors.js';
+import type { Store } from '../store/store.js';
+import type { WatchMatch } from '../store/tables/watches.js';
 import { dropTalliesBefore } from '../store/tallies.js';
 import { deleteThreats, endedBefore } from '../store/threats.js';
+import { deleteMatches, dropUnmatchedUrls, matchesMadeBefore } from '../store/watch-matches.js';
 import { certainTime } from './certain-time.js';
 
 const CHANGES_KEPT: number = 30 * DAY;
@@ -61,6 +67,7 @@ export async function dropHistory(
   for await (const page of pages(() => lapsedEndedBy(store, now, JOB_BATCH_SIZE), signal))
     await store.write((session) => deleteLapsed(session, page));
 
+  await dropOldMatches(store, now - historyKept, signal);
   // An ended link still counts in the statistics of the period in which its threat was listed.
   const linksEnd = now - LONGEST_PERIOD - DAY;
   for await (const _due of pages(() => linksEndedBefore(store, linksEnd, 1), signal)) {
@@ -83,4 +90,24 @@ export async function dropHistory(
     await dropSensorDaysBefore(session, now - SENSOR_DAYS_KEPT);
     await dropDoubtsBefore(session, now - historyKept);
   });
+}
+
+/** Drops old candidates, and then the old matches of which nothing is known any more. */
+async function dropOldMatches(store: Store, before: number, signal: AbortSignal | undefined): Promise<void> {
+  for await (const page of pages(
+    (last?: { domain: string; firstSeen: number }) => candidatesAfter(store, last?.domain ?? '', JOB_BATCH_SIZE),
+    signal,
+  )) {
+    const old = page.flatMap(({ domain, firstSeen }) => (firstSeen < before ? domain : []));
+    if (old.length > 0) await store.write((session) => deleteCandidates(session, old, { before }));
+  }
+  for await (const page of pages(
+    (last?: WatchMatch) => matchesMadeBefore(store, before, last?.id ?? 0, JOB_BATCH_SIZE),
+    signal,
+  )) {
+    const traces = await tracesOf(store, distinct(page.map(({ name }) => name)));
+    const spent = page.filter(({ name }) => !traces.get(name)?.length);
+    if (spent.length > 0) await store.write((session) => deleteMatches(session, spent));
+  }
+  await store.write(dropUnmatchedUrls);
 }

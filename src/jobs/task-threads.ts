@@ -31,7 +31,7 @@ interface Thread {
 }
 
 /** An error loses its class on the way to another thread, so the class is sent by name. */
-export function kindOf(error: Failure): keyof typeof FAILURES {
+export function classNameOf(error: Failure): keyof typeof FAILURES {
   const kinds = Object.keys(FAILURES) as (keyof typeof FAILURES)[];
   return kinds.findLast((kind) => error instanceof FAILURES[kind]) ?? 'failure';
 }

@@ -5,7 +5,7 @@ import { Failure } from '../core/failure.js';
 import { createIngest, type Ingest } from '../ingest/ingest.js';
 import { openStore } from '../store/open.js';
 import type { TaskOrder, TaskReply } from './task-threads.js';
-import { kindOf } from './task-threads.js';
+import { classNameOf } from './task-threads.js';
 import { runTask, type TaskName } from './tasks.js';
 
 const running = new Map<number, AbortController>();
@@ -36,7 +36,7 @@ async function run(id: number, name: TaskName, input: unknown): Promise<void> {
     });
     reply({ id, result });
   } catch (error) {
-    reply(error instanceof Failure ? { id, error: error.message, kind: kindOf(error) } : { id, error });
+    reply(error instanceof Failure ? { id, error: error.message, kind: classNameOf(error) } : { id, error });
   }
   running.delete(id);
 }

@@ -1,6 +1,8 @@
 import type { Oversight } from '../core/progress.js';
+import { learnCampaigns } from '../ingest/campaigns/learn.js';
 import { fileSubjects } from '../ingest/file-subjects.js';
 import type { Ingest } from '../ingest/ingest.js';
+import { scanForWatches } from '../ingest/watches/scan.js';
 import { LONG_OPERATIONS } from '../operations/background.js';
 import { reachBySource, recount } from '../store/feed-worth.js';
 import type { RoundOrder } from './feed-round.js';
@@ -18,6 +20,9 @@ export const TASKS = {
   feedRound: async (ingest: Ingest, order: RoundOrder, oversight: TaskOversight) =>
     (await import('./feed-round.js')).runRound(ingest, order, oversight),
   maintenance: (ingest: Ingest, job: MaintenanceJob, { signal }: Oversight) => MAINTENANCE[job].run(ingest, signal),
+  learnCampaigns: (ingest: Ingest, _input: undefined, oversight: Oversight) =>
+    learnCampaigns(ingest, 'if due', oversight),
+  scanForWatches: (ingest: Ingest, _input: undefined, oversight: Oversight) => scanForWatches(ingest, oversight),
   fileSubjects: (ingest: Ingest, _input: undefined, { signal }: Oversight) => fileSubjects(ingest, signal),
   recountFeeds: ({ store }: Ingest, _input: undefined, _oversight: Oversight) => recount(store, reachBySource),
   retention: (ingest: Ingest, _input: undefined, { signal }: Oversight) =>

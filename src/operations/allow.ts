@@ -1,7 +1,8 @@
+import { BOTH } from '../core/audience.js';
 import { distinct } from '../core/collections.js';
 import { Failure, Missing } from '../core/failure.js';
 import { describeHold } from '../core/hold-words.js';
-import { coversOf } from '../core/kinds/index.js';
+import { coversOf, kindOf } from '../core/kinds/index.js';
 import type { Oversight } from '../core/progress.js';
 import { NEVER } from '../core/time.js';
 import type { Ingest } from '../ingest/ingest.js';
@@ -9,6 +10,7 @@ import { changed, judgeAgain, judgeAmended } from '../ingest/judge.js';
 import { owning } from '../ingest/own-work.js';
 import { type Swept, sweepBelow } from '../ingest/sweep.js';
 import type { Transaction } from '../ingest/transaction.js';
+import { dropCampaignsOf } from '../store/campaigns.js';
 import { evidenceAbout } from '../store/evidence.js';
 import { deleteRules, endedAllowRules, saveRules } from '../store/guard-rules.js';
 import { setAsideIfUncertain } from '../store/lapsed.js';
@@ -30,6 +32,7 @@ export async function allow(
   const swept = await changeAllow(ingest, value, oversight, async (transaction) => {
     const { session, now } = transaction;
     await alongside?.(transaction, (await deleteRules(session, [{ kind: 'release', value }])) > 0);
+    if (kindOf(value).name === 'domain') await dropCampaignsOf(session, [{ value, audiences: BOTH }]);
     await saveRules(session, [
       {
         kind: 'allow',

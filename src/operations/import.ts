@@ -9,6 +9,7 @@ import type { Ingest } from '../ingest/ingest.js';
 import type { Judgement } from '../ingest/judge.js';
 import { Pace } from '../ingest/pace.js';
 import { Preview } from '../ingest/preview.js';
+import { Screening } from '../ingest/screening.js';
 import { importSource, settleSource } from '../ingest/sources.js';
 import { stage } from '../ingest/stage.js';
 import { submit } from '../ingest/submit.js';
@@ -79,4 +80,17 @@ export async function importList(
   } finally {
     staging.close();
   }
+}
+
+/** Screens a file of names that nobody has accused. A source is made only if a name matches. */
+export async function importCandidates(ingest: Ingest, reading: Reading, options: ImportOptions): Promise<Summary> {
+  const { source, audience, dryRun } = options;
+  const screening = await Screening.begin(ingest, {
+    ...options,
+    sourceIn: (transaction) => importSource(transaction, source, audience),
+  });
+  await screening.takeAll(reading);
+  const stored = dryRun ? undefined : await findSource(ingest.store, source);
+  if (stored) await settleSource(ingest, stored.id, options);
+  return screening.summaryOf(reading);
 }

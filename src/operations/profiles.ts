@@ -27,6 +27,7 @@ export async function addProfile(session: Session, accountId: string | null, mad
       linkedUntil: 0,
       history: null,
       isLocal: 0,
+      blocksCampaigns: 0,
       parentId: null,
     },
     ...{ seq: 0, revision: 0, serial: await takeSerial(session, now), editStamp: 0, ...made, createdAt: now },

@@ -1,15 +1,19 @@
-import { isVisibleTo } from '../core/audience.js';
+import { isFor, isVisibleTo } from '../core/audience.js';
 import type { Report } from '../core/claim.js';
 import { Failure } from '../core/failure.js';
 import type { Oversight } from '../core/progress.js';
 import { score } from '../core/score.js';
 import { DAY } from '../core/time.js';
 import { narrows, strictest, type Tlp } from '../core/tlp.js';
+import { campaignsOfNames, hintsFor } from '../ingest/campaigns/hints.js';
 import type { Ingest } from '../ingest/ingest.js';
 import { importSource } from '../ingest/sources.js';
 import { submit } from '../ingest/submit.js';
 import type { Transaction } from '../ingest/transaction.js';
+import { tracesOf } from '../ingest/watches/traces.js';
 import { dropAppealsDecidedBefore, findAppeal, openAppealsFor } from '../store/appeals.js';
+import type { NamedHint } from '../store/campaign-hints.js';
+import { deleteHints } from '../store/campaign-hints.js';
 import { evidenceAbout } from '../store/evidence.js';
 import { findSource, VISITORS_SOURCE } from '../store/sources.js';
 import type { Session } from '../store/store.js';
@@ -53,6 +57,45 @@ export async function listAfterReview(transaction: Transaction, value: string, m
     reason: 'confirmed in review',
   };
   await submit(transaction, await importSource(transaction, SOURCE), [report]);
+}
+
+/**
+ * The operator's word that some names which fit a campaign are threats. Gives those that were still waiting.
+ * A listing is public only if the public could have known both the name and the campaign.
+ */
+export async function listHints(transaction: Transaction, hints: readonly NamedHint[]): Promise<string[]> {
+  const { session } = transaction;
+  const waiting = new Set((await hintsFor(session, hints)).map(({ domain }) => domain));
+  const names = [...waiting];
+  const [traces, shared] = [await tracesOf(session, names), await campaignsOfNames(session, names, 'public')];
+  const reports = hints.flatMap(({ domain, type, pattern }): Report[] => {
+    const own = traces.get(domain) ?? [];
+    // What a device asked for is kept from public answers, as a visitor's report is, but is no secret.
+    const isKnown = own.some(
+      ({ audiences, kind, source }) =>
+        isFor(audiences, 'public') ||
+        (kind === 'seen' && source.kind === 'sensor' && source.audience === 'public') ||
+        source.name === VISITORS_SOURCE,
+    );
+    const tlp = isKnown && shared.has(domain) ? undefined : 'amber+strict';
+    return waiting.has(domain)
+      ? [
+          {
+            subject: domain,
+            type,
+            confidence: 1,
+            tlp,
+            reason: `confirmed in review, as one of the campaign ${pattern}`,
+          },
+        ]
+      : [];
+  });
+  if (reports.length > 0) await submit(transaction, await importSource(transaction, SOURCE), reports);
+  await deleteHints(
+    session,
+    hints.map(({ domain }) => domain),
+  );
+  return names;
 }
 
 /** Approving allows the name for good, which settles the other appeals for it too. */

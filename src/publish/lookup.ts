@@ -9,11 +9,12 @@ import { isoTime } from '../core/time.js';
 import { unwrapLink } from '../core/unwrap.js';
 import { canonicalUrl } from '../core/url.js';
 import type { Indexed } from '../replica/index/threat-index.js';
+import { guardFor } from '../store/guard-rules.js';
 import { liveLinksFrom } from '../store/links.js';
 import { endedThreats } from '../store/threats.js';
 import { concealmentAmong } from './concealment.js';
 import { type Scope, shownBasis } from './scope.js';
-import { recordOfKind, threatRecord } from './threat-record.js';
+import { campaignRecord, recordOfKind, threatRecord } from './threat-record.js';
 
 const MOST_ADDRESSES = 1000;
 const MOST_HISTORY = 1000;
@@ -76,6 +77,10 @@ export async function lookUpDomain(scope: Scope, domain: string, isPaid: boolean
   if (!isPaid) return answer;
   answer.ips = threat && index.withLinks.mayHave(threat.value) ? await addressesOf(scope, threat.value, now) : [];
   answer.history = index.withHistory.mayHave(domain) ? await historyOf(scope, domain, now) : [];
+  const campaign = scope.replica.known.campaigns[scope.audience].find(domain);
+  answer.campaign = campaignRecord(
+    campaign && (threat || !(await guardFor(scope.session, [domain])).check(domain)) ? campaign : undefined,
+  );
   return answer;
 }
 

@@ -11,7 +11,6 @@ import { USUAL_KINDS } from '../core/kinds/names.js';
 import { THREAT_TYPES, type ThreatType } from '../core/threat.js';
 import type { Labels } from '../replica/index/descriptions.js';
 import type { Indexed } from '../replica/index/threat-index.js';
-import type { PlaceFilter } from './place-filter.js';
 import { placeFilter } from './place-filter.js';
 import { type Scope, shownBasis } from './scope.js';
 import type { NamedKinds } from './threat-record.js';
@@ -28,6 +27,8 @@ export interface Search {
   text?: string;
   family?: string;
   tag?: string;
+  /** A campaign's id or pattern. */
+  campaign?: string;
   type?: ThreatType;
   since?: number;
   /** The `next` of the page before. */
@@ -71,8 +72,15 @@ export async function searchThreats(
 /** One more than a page of one kind, if there are that many. */
 async function matchesOf(scope: Scope, kind: Kind, search: Scan, isWanted: () => boolean): Promise<Match[]> {
   const place = placeFilter(scope, kind, search);
+  const campaign =
+    search.campaign === undefined ? undefined : scope.replica.known.campaigns[scope.audience].only(search.campaign);
+  if (campaign && (kind.name !== 'domain' || campaign.all.length === 0)) return [];
+  const text = search.text || (campaign?.commonText ?? '');
+  const mayFit = campaign
+    ? (value: string): boolean => campaign.find(value) !== undefined && (place?.mayFit(value) ?? true)
+    : place?.mayFit;
   const found: Match[] = [];
-  for await (const candidates of inIndex(scope, kind, search, place)) {
+  for await (const candidates of inIndex(scope, kind, { ...search, text }, mayFit)) {
     for (const threat of (await place?.among(candidates)) ?? candidates) {
       const context = contextOf((await shownBasis(scope, threat)).basis);
       if (
@@ -94,7 +102,7 @@ async function* inIndex(
   { replica, audience }: Scope,
   kind: Kind,
   search: Scan,
-  where: PlaceFilter | undefined,
+  mayHaveValue: ((value: string) => boolean) | undefined,
 ): AsyncGenerator<Indexed[]> {
   const threats = replica.index.threats[kind.name];
   const { text, since = 0, family, tag } = search;
@@ -123,8 +131,8 @@ async function* inIndex(
       )
         continue;
       if ((family || tag) && !mayFit(descriptions[place] as number)) continue;
-      if (where && !where.mayFit(segment.nameAt(place))) continue;
-      if (!text || names.slice(segment.nameStart(place), segment.nameStart(place + 1) - 1).includes(text))
+      if (text && !names.slice(segment.nameStart(place), segment.nameStart(place + 1) - 1).includes(text)) continue;
+      if (!mayHaveValue || mayHaveValue(segment.nameAt(place)))
         candidates.push(threats.read([segment, place], audience));
     }
     before = place > 0 ? segment.idAt(place) : segment.firstId;

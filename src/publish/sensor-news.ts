@@ -87,7 +87,18 @@ export class SensorNewsDesk {
     const { known, exemptions } = this.replica;
     const { seq, history } = known.profiles.get(reader?.profileId ?? '') ?? {};
     const { approved, paid, profileId, stopped, principal } = reader ?? {};
-    const orders = digestOf([known.state.epoch, approved, paid, profileId, stopped, principal?.audience, seq, history]);
+    const campaigns = principal && (approved || paid) && known.campaigns[principal.audience].version;
+    const orders = digestOf([
+      known.state.epoch,
+      approved,
+      paid,
+      profileId,
+      stopped,
+      principal?.audience,
+      seq,
+      history,
+      campaigns,
+    ]);
     const versionOf = async (part: ExemptionPart): Promise<string> =>
       approved || paid ? (await exemptions.prompt(part)).version : '';
     const versions = { allows: await versionOf('allows'), protections: await versionOf('protections') };
@@ -108,8 +119,17 @@ export class SensorNewsDesk {
 
   /** A lone change wakes the sensors at once, and those that follow it closely wake them together. */
   private wakeIfDue(): void {
-    const { epoch, accessVersion, profilesVersion, allowsVersion, guardVersion, rangesVersion } = this.replica.state;
-    const versions = [epoch, accessVersion, profilesVersion, allowsVersion, guardVersion, rangesVersion];
+    const { epoch, accessVersion, profilesVersion, allowsVersion, guardVersion, rangesVersion, campaignsVersion } =
+      this.replica.state;
+    const versions = [
+      epoch,
+      accessVersion,
+      profilesVersion,
+      allowsVersion,
+      guardVersion,
+      rangesVersion,
+      campaignsVersion,
+    ];
     const round = [...versions, this.replica.exemptions.builds, ...Object.values(this.changedAt)].join();
     if (round === this.wokenFor || this.gap) return;
     this.wokenFor = round;

@@ -1,4 +1,6 @@
 import type { AnyThreat, ThreatOfKind, ThreatRecord } from '../contract/common.js';
+import type { CampaignRecord } from '../contract/lookups.js';
+import type { Campaign } from '../core/campaigns/campaigns.js';
 import { kindOf } from '../core/kinds/index.js';
 import type { KindName } from '../core/kinds/names.js';
 import { isoTime } from '../core/time.js';
@@ -36,4 +38,8 @@ export type NamedKinds = readonly KindName[] | undefined;
 
 export function recordFor(kinds: NamedKinds): (threat: Omit<Listing, 'basis'>) => AnyThreat {
   return kinds ? recordOfKind : threatRecord;
+}
+
+export function campaignRecord(campaign: Campaign | undefined): CampaignRecord | null {
+  return campaign ? { id: campaign.id, pattern: campaign.pattern, size: campaign.size } : null;
 }

@@ -1,8 +1,9 @@
 import type { AlertsPage } from '../contract/alerts.js';
 import type { ChangesPage } from '../contract/changes.js';
 import type { AnyThreat } from '../contract/common.js';
-import type { AddressReputation, DomainLookup, UrlLookup } from '../contract/lookups.js';
+import type { AddressReputation, DomainLookup, RelatedThreats, UrlLookup } from '../contract/lookups.js';
 import type { Period } from '../contract/stats.js';
+import type { Campaigns } from '../core/campaigns/campaigns.js';
 import type { Cursor } from '../core/cursor.js';
 import type { ProfileRules } from '../core/decide.js';
 import type { Horizon } from '../core/horizon.js';
@@ -29,6 +30,7 @@ import type { ProfileView } from './profiles/view.js';
 import { contentSerialOf, positionOfProfile } from './profiles/view.js';
 import type { RecentWanted } from './recent.js';
 import { recentPage } from './recent.js';
+import { relatedThreats } from './related.js';
 import type { Scope } from './scope.js';
 import { isShown } from './scope.js';
 import type { Found, Search } from './search.js';
@@ -90,6 +92,14 @@ export class Views {
 
   search(search: Search, isWanted: () => boolean): Promise<Found> {
     return searchThreats(this.scope, { ...search, now: this.parts.clock() }, isWanted);
+  }
+
+  related(domain: string, limit: number, isWanted: () => boolean): Promise<RelatedThreats> {
+    return relatedThreats(this.scope, domain, limit, this.parts.clock(), isWanted);
+  }
+
+  get campaigns(): Campaigns {
+    return this.scope.replica.known.campaigns[this.scope.audience];
   }
 
   list(options: ListOptions, requester: Requester): Promise<PublishedList> {

@@ -1,6 +1,8 @@
 import type { Audience } from '../core/audience.js';
+import type { Campaigns } from '../core/campaigns/campaigns.js';
 import type { Edition } from '../core/edition.js';
 import type { Policy } from '../core/policy.js';
+import { readCampaigns } from '../store/campaigns.js';
 import { latestEdition } from '../store/editions.js';
 import { pullTimes } from '../store/feeds.js';
 import type { OwnedProfile } from '../store/profiles.js';
@@ -20,6 +22,7 @@ export interface Known {
   /** When each feed was last pulled with success, by its source's id. */
   pullTimes: ReadonlyMap<number, number>;
   profiles: ReadonlyMap<string, OwnedProfile>;
+  campaigns: Record<Audience, Campaigns>;
 }
 
 /** For each table, the fields of the state that change whenever the table does. */
@@ -28,6 +31,7 @@ const VERSIONS = {
   sources: ['epoch', 'sourcesVersion'],
   pullTimes: ['epoch', 'sourcesVersion'],
   profiles: ['epoch', 'profilesVersion', 'accessVersion'],
+  campaigns: ['epoch', 'campaignsVersion'],
 } as const;
 
 /** Reads the store's one row of state, and then only the tables that the row says have changed. */
@@ -52,6 +56,7 @@ async function readTables(session: Session, before: Known | undefined): Promise<
     },
     sources: unchanged('sources') ?? (await sourcesById(session)),
     pullTimes: unchanged('pullTimes') ?? (await pullTimes(session)),
+    campaigns: unchanged('campaigns') ?? (await readCampaigns(session)),
     profiles: unchanged('profiles') ?? new Map((await allProfiles(session)).map((profile) => [profile.id, profile])),
   };
 }

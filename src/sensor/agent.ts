@@ -5,6 +5,7 @@ import { plural } from '../core/text.js';
 import { MINUTE, SECOND } from '../core/time.js';
 import type { Input } from './chunks.js';
 import { BATCH_ITEMS, type Collector } from './collector.js';
+import type { WatchedDomains } from './detectors/detector.js';
 import type { Detectors } from './detectors/index.js';
 import type { History } from './history/history.js';
 import type { MatchedList } from './matched-list.js';
@@ -50,7 +51,7 @@ export interface AgentParts {
   state: SensorState;
   once: boolean;
   sendsHealth: boolean;
-  onWatch(domains: string[]): void;
+  onWatch(domains: WatchedDomains): void;
   onReading?(): void;
   /** Called whenever all that was written has been read and searched. */
   onCaughtUp?(): void;
@@ -206,7 +207,8 @@ export class Agent {
     if (!now && condition === this.lastCondition && site.monotonic() - this.last.health < gap) return;
     if (deviceTests.length > 0) health.device_tests = deviceTests.splice(0);
     if (!(await uplink?.checkIn(sendsHealth ? health : undefined))) return;
-    this.parts.onWatch(uplink?.orders?.watch ?? []);
+    const { watch = [], own_watch: ownWatch = [], own_names: ownNames = [] } = uplink?.orders ?? {};
+    this.parts.onWatch({ watch, ownWatch, ownNames });
     this.parts.state.awaitsApproval = uplink?.orders?.approved === false;
     this.last.health = site.monotonic();
     this.lastCondition = condition;

@@ -9,7 +9,7 @@ import type { LocalOutcome, UnsentHit } from './history/hits.js';
 import type { LocalSite } from './site.js';
 import type { SensorState } from './state.js';
 
-/** A sensor names this many different domains from its history in any 24 hours. */
+/** A sensor names this many different domains from its history, or from the server's watches and patterns, in any 24 hours. */
 export const MOST_NAMED_A_DAY = 10;
 /** A name is one that much of the site uses when this many clients, and more than this share of them, asked for it. */
 const MANY_CLIENTS = 6;
@@ -26,6 +26,7 @@ const SENT_AS: Record<LocalOutcome, Outcome> = {
   earlier: 'earlier',
   detected: 'detected',
   address: 'blocked',
+  ordered: 'detected',
 };
 
 export interface Sharing {
@@ -61,8 +62,7 @@ export class Disclosure {
       const isPast = outcome === 'earlier' || outcome === 'passed';
       if (isPast && (!isCaughtUp || history.isSearching)) continue;
       for (const [domain, own] of groupBy(history.hits.takeUnsent(outcome), (hit) => hit.domain)) {
-        // A server could also read a site's browsing by listing addresses, so a name that is not listed itself stays here.
-        if (isPast ? !this.mayNameFromPast(domain) : outcome === 'address' && !this.sharing.shareHistory) {
+        if (!this.mayName(domain, outcome)) {
           kept.push(...own);
           continue;
         }
@@ -78,6 +78,22 @@ export class Disclosure {
       client_count: distinct(kept.map(({ client }) => client).filter(Boolean)).length,
     };
     return { hits, blocks, withheld: kept.length > 0 ? withheld : undefined };
+  }
+
+  private mayName(domain: string, outcome: LocalOutcome): boolean {
+    if (outcome === 'earlier' || outcome === 'passed') return this.mayNameFromPast(domain);
+    if (outcome === 'ordered') return this.mayNameOrdered(domain);
+    // A server could also read a site's browsing by listing addresses, so a name that is not listed itself stays here.
+    return outcome !== 'address' || Boolean(this.sharing.shareHistory);
+  }
+
+  /** For a name that one of the server's watches or patterns found. Saying yes uses up one of the day's names. */
+  mayNameOrdered(domain: string): boolean {
+    if (this.sharing.isOnServer || this.sharing.shareHistory || this.takeFromAllowance(domain)) return true;
+    this.site.warn(
+      `This sensor has named ${MOST_NAMED_A_DAY} unlisted or past lookups in the last day, so it only counts further matches of watches and campaigns; "reefbell hits" has them, and --share-history lifts the limit.`,
+    );
+    return false;
   }
 
   /** Saying yes uses up one of the day's names. */

@@ -5,6 +5,7 @@ import type { ChangesPage } from '../contract/changes.js';
 import type { ThreatOfKind } from '../contract/common.js';
 import type { SensorProfile } from '../contract/sensor.js';
 import { BIT_OF } from '../core/audience.js';
+import type { Campaigns } from '../core/campaigns/campaigns.js';
 import { passesFilter } from '../core/decide.js';
 import { KINDS } from '../core/kinds/index.js';
 import type { KindName } from '../core/kinds/names.js';
@@ -13,6 +14,7 @@ import { Listings } from '../core/listings.js';
 import type { EntryKind } from '../core/overlay.js';
 import type { Clock } from '../core/time.js';
 import { SECOND } from '../core/time.js';
+import { CampaignCopy } from './campaign-copy.js';
 import { gradeOfType, readListFile, readListJournal, removeListJournal, writeListFile } from './list-file.js';
 import type { DatedEntry, ListedName } from './matched-list.js';
 import { MatchedList } from './matched-list.js';
@@ -44,6 +46,7 @@ export class ListCopy extends MatchedList {
   /** The cursor is undefined until there is a copy of the list, and empty while the sensor isn't allowed the list. */
   cursor: string | undefined;
   profile: SensorProfile | undefined;
+  readonly campaignCopy: CampaignCopy = new CampaignCopy();
   readonly removed: RemovedNames = new RemovedNames();
   /** With a watcher, the copy also holds the addresses that block names. */
   watcher: ListWatcher | undefined;
@@ -58,6 +61,7 @@ export class ListCopy extends MatchedList {
   /** A saved copy lets the sensor start while the server is down. */
   static load(directory: string | undefined, clock: Clock): ListCopy {
     const copy = new ListCopy(clock);
+    if (directory) copy.campaignCopy.load(directory);
     const saved = directory && readListFile(directory);
     if (!saved) return copy;
     const { cursor, checkedAt, filter, listings, profile } = saved;
@@ -76,12 +80,17 @@ export class ListCopy extends MatchedList {
     return this.checked;
   }
 
+  get campaigns(): Campaigns {
+    return this.campaignCopy.accepted;
+  }
+
   mayHaveListed(name: string): boolean {
     return this.listings.mayCover(name) || this.removed.covers(name);
   }
 
   save(directory: string): void {
     const { cursor, checkedAt, filter, profile, listings } = this;
+    this.campaignCopy.save(directory);
     if (cursor === undefined) return;
     if (this.version !== this.savedVersion) writeListFile(directory, { cursor, checkedAt, filter, profile, listings });
     this.savedVersion = this.version;

@@ -1,3 +1,4 @@
+import type { Campaigns } from '../core/campaigns/campaigns.js';
 import { lineageOf } from '../core/domain.js';
 import type { EntryKind } from '../core/overlay.js';
 import { Overlay } from '../core/overlay.js';
@@ -28,6 +29,9 @@ export abstract class MatchedList {
   abstract get version(): string;
   /** When the list was last known to be current, in Unix seconds. */
   abstract get checkedAt(): number;
+  /** The patterns that the site looks for. */
+  abstract get campaigns(): Campaigns;
+
   /** A quick test, which is false for nearly all names that `listingFor` would find nothing for. */
   abstract mayHaveListed(name: string): boolean;
   /** The listings of exactly this name that pass the profile's filter, and had not ended at that second. */

@@ -95,16 +95,14 @@ export class Matcher implements Sink {
 
   /** A finding of the site's own detectors. */
   detected(finding: Finding): void {
-    this.finding(finding);
-    const { host = '', type, time } = finding;
+    const { history, list, disclosure } = this.parts;
+    const { host = '', type, time, isOrdered, confidence } = finding;
     const result = normalise(host);
-    const client = this.parts.history.clients.note(finding.client);
-    if (
-      result.kind === 'domain' &&
-      !this.parts.list.hasEntry(result.subject) &&
-      this.isNew(`${result.subject} ${client} ${type}`, time, HOUR)
-    )
-      this.hit(result.subject, client, 'detected', time, type);
+    if (confidence > 0 && (!isOrdered || disclosure.mayNameOrdered(host))) this.finding(finding);
+    const client = history.clients.note(finding.client);
+    if (result.kind !== 'domain' || !this.isNew(`${result.subject} ${client} ${type}`, time, HOUR)) return;
+    if (!list.hasEntry(result.subject))
+      this.hit(result.subject, client, isOrdered ? 'ordered' : 'detected', time, type);
   }
 
   /** Counts the queries that no block has come for. */

@@ -6,7 +6,7 @@ import { Agent } from './agent.js';
 import type { Input } from './chunks.js';
 import { joinInputs } from './chunks.js';
 import { Collector } from './collector.js';
-import type { DetectorName } from './detectors/detector.js';
+import type { DetectorName, WatchedDomains } from './detectors/detector.js';
 import { Detectors } from './detectors/index.js';
 import type { Sharing } from './disclosure.js';
 import { Disclosure } from './disclosure.js';
@@ -60,12 +60,10 @@ export async function runAgent(setup: AgentSetup): Promise<Record<string, number
       site,
       report: (finding) => matcher.detected(finding),
       isListed: (name) => list.isListed(name),
+      campaigns: () => list.campaigns,
     });
-    const onWatch = (domains: string[]): void => {
-      state.watch = domains;
-      detectors.watch(domains);
-    };
-    onWatch(state.watch);
+    const onWatch = (domains: WatchedDomains): void => detectors.watch(Object.assign(state, domains));
+    detectors.watch(state);
     const reader = new Reader(detectors, site, state);
     const outbox =
       directory && uplink

@@ -3,12 +3,13 @@ import { join } from 'node:path';
 import { causeOf, codeOf, Failure } from '../core/failure.js';
 import { replaceFile } from '../formats/writers/replace-file.js';
 import type { Checkpoint } from './checkpoint.js';
+import type { WatchedDomains } from './detectors/detector.js';
 
 export const STATE_FILE = 'state.json';
 const VERSION = 2;
 
 /** All that a sensor must remember. It is replaced in one step, so the checkpoints and the spool always agree. */
-export interface SensorState {
+export interface SensorState extends WatchedDomains {
   checkpoints: Checkpoint[];
   /** Every log had been read up to this time. A rotated file that is older holds nothing new. */
   readUntil: number;
@@ -18,8 +19,7 @@ export interface SensorState {
   lastBatch: number;
   /** How often it was saved. The history has the same number, or the next after a crash between the two. */
   commits: number;
-  /** The server's last word on which domains to watch, for when it is away. */
-  watch: string[];
+
   /**
    * Whether the server last said that this sensor awaits approval. The server drops the hits and blocks of such a
    * sensor, so the sensor holds them back in its history.
@@ -45,6 +45,8 @@ export function newState(now: number): SensorState {
     lastBatch: 0,
     commits: 0,
     watch: [],
+    ownWatch: [],
+    ownNames: [],
     awaitsApproval: false,
     named: [],
     logged: 'nothing',

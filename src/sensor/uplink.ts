@@ -82,6 +82,7 @@ export class Uplink {
     this.orders ??= await client.sensorOrders({ signal });
     const [{ profile }, before] = [this.orders, list.cursor];
     await list.refresh(client, profile, signal);
+    await list.campaignCopy.follow(client, this.orders.campaigns ?? '', this.warn, signal);
     // A change to a profile moves the cursor too.
     if (!profile || list.cursor === before) return;
     this.orders = await client.sensorOrders({ signal });

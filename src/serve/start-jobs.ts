@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { AppealMailer } from '../access/appeal-mail.js';
 import { dropOldAudit } from '../access/audit.js';
+import { CampaignSchedule } from '../consumers/campaigns.js';
+import { followWatches } from '../consumers/watches.js';
 import type { Dispatcher } from '../consumers/webhooks/dispatcher.js';
 import { DAY, HOUR, MINUTE, SECOND } from '../core/time.js';
 import { isFilingDue } from '../ingest/file-subjects.js';
@@ -11,12 +13,14 @@ import { MAINTENANCE, type MaintenanceJob } from '../jobs/maintenance.js';
 import { expireEntries } from '../operations/admin/profile-entries.js';
 import { AlertMailer } from '../operations/mail/alert-mail.js';
 import { outages, resolverNotices, tellOfFaults } from '../operations/mail/fault-mail.js';
+import { MatchMailer } from '../operations/mail/match-mail.js';
 import { Postbox } from '../operations/mail/postbox.js';
 import { dropOldAppeals } from '../operations/review.js';
 import { allFeeds } from '../store/feeds.js';
 import { dropKeysEndedBefore } from '../store/keys.js';
 import { dropRevokedSensorsUnheardSince } from '../store/sensors.js';
 import { dropEndedSignIns } from '../store/sign-ins.js';
+import { unscannedWatches } from '../store/watches.js';
 import type { Services } from './http/services.js';
 
 const DEAD_CREDENTIALS_KEPT: number = 90 * DAY;
@@ -40,6 +44,14 @@ export function startJobs(
     async () => (await isFilingDue(ingest.store)) && background.run('fileSubjects', undefined),
   );
   lead(SECOND / 2, "ending profiles' entries", () => expireEntries(ingest.store, clock()));
+  lead(SECOND / 2, 'matching watches', (signal) => followWatches(ingest, signal));
+  lead(
+    2 * SECOND,
+    'searching for new watches',
+    async () => (await unscannedWatches(ingest.store)).length > 0 && background.run('scanForWatches', undefined),
+  );
+  const campaigns = new CampaignSchedule(ingest, () => background.run('learnCampaigns', undefined));
+  lead(2 * SECOND, 'learning campaigns', () => campaigns.turn());
   lead(SECOND / 2, 'sending webhooks', (signal) => webhooks.startDue(signal));
   let countedAt = performance.now();
   lead(MINUTE, 'counting the time that has passed', async () => {
@@ -70,6 +82,8 @@ export function startJobs(
     const postbox = new Postbox(ingest.store, clock, ownUrl(), sendMail, (text) => log.warn(text));
     const alertMailer = new AlertMailer(postbox);
     lead(SECOND, 'mailing alerts', (signal) => alertMailer.tellAll(signal));
+    const matchMailer = new MatchMailer(postbox);
+    lead(SECOND / 2, 'mailing watch matches', (signal) => matchMailer.tellAll(signal));
     // After the service's own outage, sensors and feeds first get time to come back.
     const startedAt = clock();
     lead(

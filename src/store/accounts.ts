@@ -7,6 +7,7 @@ import { deleteSecondFactor } from './second-factors.js';
 import { deleteInvitesWith } from './sign-ins.js';
 import type { Session } from './store.js';
 import type { Account } from './tables/access.js';
+import { deleteWatchesOf } from './watches.js';
 import { deleteWebhooksOf } from './webhooks.js';
 
 export function findAccount({ query }: Session, email: string): Promise<Account | undefined> {
@@ -63,6 +64,7 @@ export async function emptyAccount(session: Session, id: string, now: number): P
   const { query } = session;
   for (const profile of await profilesOf(session, id)) await deleteProfile(session, profile.id, now);
   await deleteWebhooksOf(session, id);
+  await deleteWatchesOf(session, id);
   await query.deleteFrom('alerts').where('owner', '=', id).execute();
   await query.updateTable('audit').set({ accountId: null }).where('accountId', '=', id).execute();
   const keys = query.deleteFrom('keys').where('accountId', '=', id).where('kind', '!=', 'manage');
@@ -84,6 +86,7 @@ export async function deleteAccount(session: Session, { id, email, verified }: A
     await query.deleteFrom(table).where('accountId', '=', id).execute();
   await deleteMembers(session, { personId: id });
   await deleteSecondFactor(session, id);
+  await query.deleteFrom('matchMailings').where('personId', '=', id).execute();
   // An address that was never verified may be someone else's, whose link must go on working.
   if (verified) await deleteInvitesWith(session, { email });
   await query.deleteFrom('accounts').where('id', '=', id).execute();

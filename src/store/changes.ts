@@ -77,3 +77,13 @@ export async function dropChangesUpTo({ query }: Session, seq: number): Promise<
     .where('seq', '<=', seq)
     .execute();
 }
+
+export function domainsRetractedAfter({ query }: Session, seq: number): Promise<Pick<Change, 'value' | 'audiences'>[]> {
+  const later = query
+    .selectFrom('changes')
+    .select(['value', 'audiences'])
+    .where('kind', '=', 'domain')
+    .where('audiences', 'in', EVERY)
+    .where('seq', '>', seq);
+  return later.where('status', '=', 'retracted').execute();
+}

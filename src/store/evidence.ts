@@ -1,4 +1,4 @@
-import { groupBy } from '../core/collections.js';
+import { distinct, groupBy } from '../core/collections.js';
 import type { Evidence, Subject } from '../core/evidence.js';
 import { kindOf } from '../core/kinds/index.js';
 import { fitting } from './like.js';
@@ -139,4 +139,15 @@ export async function subjectIdsBelow(
     .where((row) => row.or(patterns.map((pattern) => fitting('subject', pattern))))
     .execute();
   return rows.map((row) => row.subjectId);
+}
+
+/** The names and URLs of the subjects with ids above `after` and up to `upTo`. It may give addresses too. */
+export async function subjectNamesBetween({ query }: Session, after: number, upTo: number): Promise<string[]> {
+  const rows = await query
+    .selectFrom('evidence')
+    .select('subject')
+    .where('subjectId', '>', after)
+    .where('subjectId', '<=', upTo)
+    .execute();
+  return distinct(rows.map(({ subject }) => subject));
 }

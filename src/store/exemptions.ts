@@ -8,7 +8,7 @@ import type { Session } from './store.js';
 
 const RULES_AT_ONCE = 2000;
 
-async function* pagesOfRules({ query }: Session, part: ExemptionPart): AsyncGenerator<GuardRule[]> {
+export async function* pagesOfRules({ query }: Session, part: ExemptionPart): AsyncGenerator<GuardRule[]> {
   const rules = query.selectFrom('guardRules').select(['key', 'kind', 'list', 'value', 'note']);
   if (part === 'allows') return yield await rules.where('kind', '=', 'allow').execute();
   for (let after = { key: '', kind: '', list: '' }; ; await nextTurn()) {

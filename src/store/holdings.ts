@@ -18,16 +18,18 @@ export function payerIdOf({ id, providerId }: Pick<Account, 'id' | 'providerId'>
   return providerId ?? id;
 }
 
-export type PlanUse = Record<'customers' | 'profiles' | 'webhooks' | 'keys' | 'pendingSensors', number>;
+export type PlanUse = Record<'customers' | 'profiles' | 'webhooks' | 'keys' | 'pendingSensors' | 'watches', number>;
 
 /** Counts what an account holds, together with its provider and all of the provider's customers. */
 export async function planUseOf({ query }: Session, account: Account, now: number): Promise<PlanUse> {
   const payerId = payerIdOf(account);
-  const onPlan = sql`"accountId" in (select id from accounts where id = ${payerId} or "providerId" = ${payerId})`;
+  const ids = sql`(select id from accounts where id = ${payerId} or "providerId" = ${payerId})`;
+  const onPlan = sql`"accountId" in ${ids}`;
   const { rows } = await sql<PlanUse>`select
     (select count(*) from accounts where "providerId" = ${payerId}) as customers,
     (select count(*) from profiles where ${onPlan}) as profiles,
     (select count(*) from webhooks where ${onPlan}) as webhooks,
+    (select count(*) from watches where owner in ${ids}) as watches,
     (select count(*) from keys where ${onPlan} and "revokedAt" is null and "expiresAt" > ${now}) as keys,
     (select count(*) from sensors where ${onPlan} and status = 'pending') as "pendingSensors"`.execute(query);
   return rows[0] as PlanUse;

@@ -19,18 +19,31 @@ export async function linksOfDomains(session: Session, domains: readonly string[
   return domains.length === 0 ? [] : sourcedLinks(session).where('domain', 'in', session.among(domains)).execute();
 }
 
-const linksFrom = prepared<
-  [domain: string, now: number, internal: 0 | 1, audience: Audience, limit: number],
-  SourcedLink
->((query, domain, now, internal, audience, limit) =>
-  sourcedLinks({ query })
-    .where('domain', '=', domain)
-    .where('expiresAt', '>', now)
-    .where('internal', '<=', internal)
-    .where((row) => row('audience', '=', 'public').or('audience', '=', audience))
-    .orderBy('address')
-    .limit(limit),
-);
+/** The live links of one domain or at one address, as far as an audience may see them. */
+function visibleLinks(given: 'domain' | 'address') {
+  return prepared<[value: string, now: number, internal: 0 | 1, audience: Audience, limit: number], SourcedLink>(
+    (query, value, now, internal, audience, limit) =>
+      sourcedLinks({ query })
+        .where(given, '=', value)
+        .where('expiresAt', '>', now)
+        .where('internal', '<=', internal)
+        .where((row) => row('audience', '=', 'public').or('audience', '=', audience))
+        .orderBy(given === 'domain' ? 'address' : 'domain')
+        .limit(limit),
+  );
+}
+
+const [linksFrom, linksAt] = [visibleLinks('domain'), visibleLinks('address')];
+
+export function liveLinksAt(
+  session: Session,
+  address: string,
+  audience: Audience,
+  now: number,
+  limit: number,
+): Promise<SourcedLink[]> {
+  return linksAt(session, address, now, audience === 'internal' ? 1 : 0, audience, limit);
+}
 
 export function liveLinksTo(session: Session, address: string, now: number): Promise<SourcedLink[]> {
   return sourcedLinks(session).where('address', '=', address).where('expiresAt', '>', now).execute();

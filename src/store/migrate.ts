@@ -17,6 +17,7 @@ import { peers } from './migrations/013-peers.js';
 import { kinds } from './migrations/014-kinds.js';
 import { resolver } from './migrations/015-resolver.js';
 import { teams } from './migrations/016-teams.js';
+import { earlyWarning } from './migrations/017-early-warning.js';
 import { createState } from './state.js';
 import type { SchemaWords, Session, Store } from './store.js';
 
@@ -42,6 +43,7 @@ export const MIGRATIONS: readonly Migration[] = [
   kinds,
   resolver,
   teams,
+  earlyWarning,
 ];
 
 export interface MigrateOptions {

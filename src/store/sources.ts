@@ -27,6 +27,7 @@ export async function updateSource(session: Session, id: number, changes: Partia
 /** Changes what a source's evidence counts for, and notes that its subjects must be judged again. */
 export async function unsettleSource(session: Session, id: number, changes: Partial<Source>): Promise<void> {
   await updateSource(session, id, { ...changes, unsettled: ((await sourceById(session, id))?.unsettled ?? 0) + 1 });
+  await bumpVersion(session, 'relearnVersion');
 }
 
 export async function deleteSource(session: Session, id: number): Promise<void> {

@@ -41,7 +41,15 @@ export async function updateState({ query }: Session, changes: Partial<State>): 
 
 export async function bumpVersion(
   { query }: Session,
-  version: 'accessVersion' | 'sourcesVersion' | 'profilesVersion' | 'networksVersion' | 'allowsVersion' | 'rollCall',
+  version:
+    | 'accessVersion'
+    | 'sourcesVersion'
+    | 'profilesVersion'
+    | 'networksVersion'
+    | 'allowsVersion'
+    | 'rollCall'
+    | 'watchesVersion'
+    | 'relearnVersion',
 ): Promise<void> {
   await query
     .updateTable('state')

@@ -13,6 +13,7 @@ import type {
 } from './tables/access.js';
 import type { Alert, Doubt, Mailing, Notice, SensorDay } from './tables/alerts.js';
 import type { Bouncer, LostListing } from './tables/bouncers.js';
+import type { CampaignHint, CampaignRow, Candidate, DismissedCampaign } from './tables/campaigns.js';
 import type { ConsumerCursor, Enrichment } from './tables/consumers.js';
 import type { Feed, FeedStepPart, NetworksPart } from './tables/feeds.js';
 import type {
@@ -40,6 +41,7 @@ import type {
   Threat,
   Unlisted,
 } from './tables/threats.js';
+import type { MatchedUrl, MatchMailing, OwnName, Watch, WatchMatch } from './tables/watches.js';
 import type { Webhook, WebhookAttempt, WebhookTests } from './tables/webhooks.js';
 
 export interface Tables {
@@ -109,6 +111,15 @@ export interface Tables {
   receipts: StoredReceipt;
   threatBlocks: ThreatBlocks;
   minuteBlocks: MinuteBlocks;
+  watches: Watch;
+  watchMatches: WatchMatch;
+  matchedUrls: MatchedUrl;
+  ownNames: OwnName;
+  matchMailings: MatchMailing;
+  candidates: Candidate;
+  campaigns: CampaignRow;
+  dismissedCampaigns: DismissedCampaign;
+  campaignHints: CampaignHint;
 }
 
 export const PRIMARY_KEYS: { [Table in keyof Tables]: (keyof Tables[Table] & string)[] } = {
@@ -174,4 +185,13 @@ export const PRIMARY_KEYS: { [Table in keyof Tables]: (keyof Tables[Table] & str
   receipts: ['sourceId', 'batchId'],
   threatBlocks: ['sourceId', 'audience', 'threatId'],
   minuteBlocks: ['sourceId', 'audience', 'start'],
+  watches: ['domain', 'owner'],
+  watchMatches: ['id'],
+  matchedUrls: ['url'],
+  ownNames: ['owner', 'domain'],
+  matchMailings: ['personId', 'owner'],
+  candidates: ['domain', 'sourceId'],
+  campaigns: ['audience', 'id'],
+  dismissedCampaigns: ['id'],
+  campaignHints: ['domain'],
 };

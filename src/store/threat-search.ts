@@ -55,3 +55,25 @@ export function matchingThreats(
     );
   return rows.orderBy('id', 'desc').limit(limit).execute();
 }
+
+export type LearnedListing = Pick<Threat, 'id' | 'value' | 'type' | 'firstSeen' | 'basis' | 'status'>;
+
+/** One audience's listings of domain names with ids from `first` to `last`, the newest first. Retracted listings are left out. */
+export function listingsToLearnFrom(
+  { query }: Session,
+  { audience, types, since }: { audience: Audience; types: readonly ThreatType[]; since: number },
+  [first, last]: [number, number],
+): Promise<LearnedListing[]> {
+  return query
+    .selectFrom('threats')
+    .select(['id', 'value', 'type', 'firstSeen', 'basis', 'status'])
+    .where('id', '>=', first)
+    .where('id', '<=', last)
+    .where('audiences', 'in', rowsFor(audience))
+    .where(ofKinds(['domain']))
+    .where('type', 'in', types)
+    .where('status', '!=', 'retracted')
+    .where('listedAt', '>=', since)
+    .orderBy('id', 'desc')
+    .execute();
+}

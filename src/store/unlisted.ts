@@ -84,12 +84,12 @@ export async function countWaiting(
 /** Gives those that this changed. */
 export async function setDismissed(
   { query, among }: Session,
-  table: 'unlisted' | 'doubts',
+  table: 'unlisted' | 'doubts' | 'campaignHints',
   values: readonly string[],
   dismissed: 0 | 1,
 ): Promise<string[]> {
   if (values.length === 0) return [];
-  const column = table === 'doubts' ? 'domain' : 'value';
+  const column = table === 'unlisted' ? 'value' : 'domain';
   const rows = query
     .updateTable(table)
     .set({ dismissed })
@@ -106,4 +106,18 @@ export async function takeDismissals(
   if (values.length === 0) return new Map();
   const rows = await query.deleteFrom('dismissals').where('value', 'in', among(values)).returningAll().execute();
   return new Map(rows.map(({ value, reason }) => [value, reason]));
+}
+
+/** The domain names that are too weak to list, in the order of their names. */
+export function weakNamesAfter(
+  { query }: Session,
+  after: string,
+  limit: number,
+): Promise<Pick<Unlisted, 'value' | 'since'>[]> {
+  const weak = query
+    .selectFrom('unlisted')
+    .select(['value', 'since'])
+    .where('reason', '=', 'weak')
+    .where('kind', '=', 'domain');
+  return weak.where('value', '>', after).orderBy('value').limit(limit).execute();
 }

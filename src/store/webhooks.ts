@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import { LONGEST_WAIT } from '../core/webhook.js';
+import { OPERATOR } from './alerts.js';
 import type { Owners } from './holdings.js';
 import { heldBy } from './holdings.js';
 import { noteRemovals } from './restrictions.js';
@@ -53,11 +54,17 @@ export async function dueWebhooks(session: Session, state: State, now: number): 
       const hasAlerts = row('alertsAfter', '<', state.lastAlertId)
         .and('events', 'like', '%alert%')
         .and(row('accountId', 'is', null).or('operator', '=', 1).or(row.exists(ownAlerts)));
+      const ownMatches = row
+        .selectFrom('watchMatches')
+        .select('watchMatches.id')
+        .where('owner', '=', sql<string>`case when operator = 0 then "accountId" else ${OPERATOR} end`)
+        .whereRef('watchMatches.id', '>', 'webhooks.matchesAfter');
+      const hasMatches = row('events', 'like', '%watch%').and(row.exists(ownMatches));
       return row.or([
         row('nextAttemptAt', '<=', now),
         // The clock has been set back.
         row('nextAttemptAt', '>', now + 2 * LONGEST_WAIT),
-        row('nextAttemptAt', 'is', null).and(row.or([hasThreats, hasAlerts])),
+        row('nextAttemptAt', 'is', null).and(row.or([hasThreats, hasAlerts, hasMatches])),
       ]);
     })
     .execute();

@@ -14,7 +14,7 @@ const NEEDED_BY: Partial<Record<PagePath, OperationName>> = {
   '/console/sources': 'sources list',
   '/console/feeds': 'feeds list',
   '/console/sensors': 'sensors approve',
-  '/console/watch': 'watch list',
+
   '/console/policy': 'policy show',
   '/console/accounts': 'accounts list',
   '/console/profiles': 'accounts list',

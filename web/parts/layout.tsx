@@ -16,6 +16,7 @@ const CONSOLE = {
   '/console': 'Overview',
   '/console/threats': 'Threats',
   '/console/review': 'Review',
+  '/console/campaigns': 'Campaigns',
   '/console/sources': 'Sources',
   '/console/feeds': 'Feeds',
   '/console/sensors': 'Sensors',
@@ -29,8 +30,20 @@ const CONSOLE = {
   '/console/log': 'Log',
 };
 
-const ALERTS = { '/alerts': 'Alerts', '/summary': 'Monthly summary', '/webhooks': 'Webhooks' };
+const ALERTS = {
+  '/alerts': 'Alerts',
+  '/watches': 'Watched domains',
+  '/summary': 'Monthly summary',
+  '/webhooks': 'Webhooks',
+};
 
+/** The tab of each page that has none of its own. */
+const TAB_OF: Record<string, string> = {
+  '/console/threat': '/console/threats',
+  '/console/add': '/console/threats',
+  '/console/campaign': '/console/campaigns',
+  '/match': '/watches',
+};
 const ACCOUNT = { '/account': 'Plan', '/team': 'People', '/audit-log': 'Audit log', '/security': 'Your sign-in' };
 
 function Links({
@@ -65,7 +78,8 @@ export function Layout({ site, path, children }: Parent & { site: Site | undefin
     document.querySelector('.tabs [aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' });
   }, [path, account?.email]);
   const inConsole = Boolean(account?.operator) && path.startsWith('/console');
-  const inAlerts = Boolean(account) && path in ALERTS;
+  const tab = TAB_OF[path] ?? path;
+  const inAlerts = Boolean(account) && tab in ALERTS;
   const inAccount = Boolean(account) && path in ACCOUNT;
   const person = site?.person;
   // A blocked user has no account, and may be on a port that serves no other page.
@@ -116,12 +130,12 @@ export function Layout({ site, path, children }: Parent & { site: Site | undefin
         {account && person && <AccountSwitch account={account} person={person} />}
         {inConsole && (
           <nav class="tabs" aria-label="Console">
-            <Links account={account} links={CONSOLE} current={/threat$|add$/.test(path) ? '/console/threats' : path} />
+            <Links account={account} links={CONSOLE} current={tab} />
           </nav>
         )}
         {inAlerts && (
           <nav class="tabs" aria-label="Alerts">
-            <Links account={account} links={ALERTS} current={path} />
+            <Links account={account} links={ALERTS} current={tab} />
           </nav>
         )}
         {inAccount && (

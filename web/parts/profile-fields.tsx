@@ -26,6 +26,7 @@ export function settingsIn(values: ProfileValues): Omit<Input<'profiles set'>, '
   if (!inherits && type.length === 0) throw new Error('Choose at least one type');
   return {
     name: name.trim(),
+    block_campaigns: Boolean(values.block_campaigns),
     parent,
     ...(!inherits && { type: type.length < TYPES.length ? type : [], min_confidence: Number(min_confidence) }),
     from: wordsIn(from),
@@ -80,6 +81,9 @@ export function ProfileFields({
           />
         </>
       )}
+      <Check name="block_campaigns" defaultChecked={profile.block_campaigns}>
+        Have the filtering resolver also block unlisted names that fit a campaign. Some of those are innocent.
+      </Check>
       <Optional
         label="Addresses that need no key"
         name="from"

@@ -31,6 +31,10 @@ function stagesOf(found: Explanation): Stage[] {
     ...ifSo(labels.length > 0, ['labels', labels.join(', ')]),
     ['guard', !guard_says ? 'passes' : `${would_list ? 'held' : "passes on two owners' word"}: ${guard_says}`],
     ...scoreStages(found),
+    ...ifSo(found.campaign, [
+      'campaign',
+      `fits ${found.campaign?.pattern}, as ${found.campaign?.size} listed sites do; that lists nothing by itself`,
+    ]),
     ...addresses.map((linked): Stage => ['address', linked]),
     ...domains.map((linked): Stage => ['threat', `${linked.domain} (${linked.type})`]),
     ['verdict', verdictOf(found)],

@@ -98,7 +98,8 @@ export function profilesCommand(program: Command): void {
   operationCommand(profiles, 'profiles show', { args: ['id'] }, (shown) =>
     detailLines(shown as Required<typeof shown>),
   );
-  for (const name of ['profiles set', 'profiles rotate', 'profiles unlink'] as const)
+  operationCommand(profiles, 'profiles set', { args: ['id'], negatable: ['block_campaigns'] }, detailLines);
+  for (const name of ['profiles rotate', 'profiles unlink'] as const)
     operationCommand(profiles, name, { args: ['id'] }, detailLines);
   operationCommand(profiles, 'profiles remove', { args: ['id'] }, ({ id }) => [`Removed ${id}.`]);
   operationCommand(profiles, 'profiles activity', { args: ['id'] }, activityLines);

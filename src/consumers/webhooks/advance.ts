@@ -1,3 +1,5 @@
+import { isAlertEvent } from '../../core/webhook.js';
+
 // One step of a webhook. It runs under the write lock, so that it sees settings and audiences as they are, and two
 // nodes that both think they lead can only repeat the same message.
 
@@ -44,7 +46,9 @@ export async function advance(moment: Moment, { id, sent, goOn }: Order): Promis
   if (pending && pending.id === sent?.attempt.messageId) {
     if (sent.attempt.error) putOff(webhook, sent, now);
     else {
-      webhook[isThreatEvent(pending.type) ? 'threatsAfter' : 'alertsAfter'] = pending.upTo;
+      webhook[
+        isThreatEvent(pending.type) ? 'threatsAfter' : isAlertEvent(pending.type) ? 'alertsAfter' : 'matchesAfter'
+      ] = pending.upTo;
       Object.assign(webhook, { failures: 0, failingSince: null, nextAttemptAt: null });
       pending = undefined;
     }
@@ -56,10 +60,31 @@ export async function advance(moment: Moment, { id, sent, goOn }: Order): Promis
     pending = await nextMessage(moment, webhook, pending, sent !== undefined && isThreatEvent(sent.attempt.type));
     webhook.nextAttemptAt = pending ? now : null;
   }
-  const { epoch, threatsAfter, alertsAfter, nextAttemptAt, failures, failingSince, disabledReason, gap, gapAt } =
-    webhook;
+  const {
+    epoch,
+    threatsAfter,
+    alertsAfter,
+    matchesAfter,
+    nextAttemptAt,
+    failures,
+    failingSince,
+    disabledReason,
+    gap,
+    gapAt,
+  } = webhook;
   await updateWebhook(session, id, {
-    ...{ epoch, threatsAfter, alertsAfter, nextAttemptAt, failures, failingSince, disabledReason, gap, gapAt },
+    ...{
+      epoch,
+      threatsAfter,
+      alertsAfter,
+      matchesAfter,
+      nextAttemptAt,
+      failures,
+      failingSince,
+      disabledReason,
+      gap,
+      gapAt,
+    },
     pending: pending ? JSON.stringify(pending) : null,
   });
   return { webhook, message: isDue ? pending : undefined, isBehind: isDue && threatsAfter < state.head };
@@ -99,6 +124,7 @@ async function nextMessage(
   const news = new News(webhook, { session, sources, audience: audienceOf(webhook) }, state);
   const wasStale = skipGap(webhook, state, now);
   if (pending && !(wasStale && isThreatEvent(pending.type)) && (await news.isStillDue(pending))) return pending;
-  // The two kinds take turns, so that an alert never waits behind a large import.
-  return isAlertsTurn ? ((await news.alert()) ?? news.threats()) : ((await news.threats()) ?? news.alert());
+  // Threats take turns with the other events, so that an alert or a match never waits behind a large import.
+  const other = async (): Promise<Pending | undefined> => (await news.alert()) ?? news.matches();
+  return isAlertsTurn ? ((await other()) ?? news.threats()) : ((await news.threats()) ?? other());
 }

@@ -1,7 +1,12 @@
+import { hash } from 'node:crypto';
 import { USUAL_KINDS } from '../../core/kinds/names.js';
 import { isOperators } from '../../core/principal.js';
+import { isAlertEvent } from '../../core/webhook.js';
+import { matchRecord, pageOfMatches, watchOwnerOf } from '../../operations/watch-matches.js';
+import { matchesMessage } from '../../operations/webhooks/message.js';
 import { kindsOf } from '../../operations/webhooks/records.js';
 import { recordFor } from '../../publish/threat-record.js';
+import { OPERATOR } from '../../store/alerts.js';
 
 // What a webhook is to be told next, and whether it may still be told what is waiting.
 
@@ -27,6 +32,8 @@ export interface Pending extends Message<WebhookEvent> {
   upTo: number;
   /** The sources whose word it carries. */
   sources: number[];
+  /** For watch matches: the start of the message's page, and a digest of what the page showed. */
+  page?: { after: number; digest: string };
 }
 
 /** Reads for one webhook, as its owner may today. It moves the webhook's cursors past whatever is not for it. */
@@ -51,14 +58,15 @@ export class News {
     };
   }
 
-  async isStillDue({ type, upTo, sources }: Pending): Promise<boolean> {
+  async isStillDue({ type, upTo, sources, page }: Pending): Promise<boolean> {
     if (!this.events.includes(type) || !sources.every((source) => this.isShown(source))) return false;
+    if (page) return (await this.matchesAfter(page.after, upTo))?.page?.digest === page.digest;
     return isThreatEvent(type) || (await findAlert(this.scope.session, this.reader, upTo)) !== undefined;
   }
 
   async alert(): Promise<Pending | undefined> {
     const { webhook, scope } = this;
-    if (this.events.every(isThreatEvent) || webhook.alertsAfter >= this.state.lastAlertId) return undefined;
+    if (!this.events.some(isAlertEvent) || webhook.alertsAfter >= this.state.lastAlertId) return undefined;
     const [alert] = await withContext(
       scope.session,
       await alertsAfter(scope.session, this.reader, webhook.alertsAfter, 1),
@@ -69,6 +77,31 @@ export class News {
     }
     const sources = alert.context.families.length > 0 ? readBasis(alert.basis).map(({ source }) => source) : [];
     return { ...alertMessage(webhook.style, alert), upTo: alert.id, sources: sources.filter((id) => this.isShown(id)) };
+  }
+
+  async matches(): Promise<Pending | undefined> {
+    if (!this.events.includes('watch.match')) return undefined;
+    return this.matchesAfter(this.webhook.matchesAfter);
+  }
+
+  /** The next matches, or with `last` those of a message that is waiting. */
+  private async matchesAfter(after: number, last: number = Number.MAX_SAFE_INTEGER): Promise<Pending | undefined> {
+    const { webhook } = this;
+    const { session } = this.scope;
+    const watcher = await watchOwnerOf(session, webhook.accountId ?? OPERATOR);
+    const page = watcher && (await pageOfMatches(session, watcher, { from: after, isForNotice: true }, MOST_THREATS));
+    const matches = page?.matches.filter(({ id }) => id <= last) ?? [];
+    if (watcher && page && matches.length > 0) {
+      const digest = hash('sha1', JSON.stringify(matches.map((match) => matchRecord(watcher, match))));
+      return {
+        ...matchesMessage(webhook.style, watcher, matches),
+        upTo: Math.min(page.upTo, last),
+        sources: [],
+        page: { after, digest },
+      };
+    }
+    webhook.matchesAfter = Math.min(last, page?.more ? page.upTo : this.state.lastMatchId);
+    return undefined;
   }
 
   async threats(): Promise<Pending | undefined> {

@@ -1,12 +1,14 @@
 import type { Static, TObject, TSchema } from '@sinclair/typebox';
 import { ACCESS_OPERATIONS } from './access.js';
 import { ALERT_OPERATIONS } from './alerts.js';
+import { CAMPAIGN_OPERATIONS } from './campaigns.js';
 import { PERSON_OPERATIONS } from './person.js';
 import { PROFILE_OPERATIONS } from './profiles.js';
 import type { OperationName } from './routes.js';
 import { SOURCE_OPERATIONS } from './sources.js';
 import { TEAM_OPERATIONS } from './teams.js';
 import { THREAT_OPERATIONS } from './threats.js';
+import { WATCH_OPERATIONS } from './watches.js';
 import { WEBHOOK_OPERATIONS } from './webhooks.js';
 
 /** The one schema of each operation, for its command, its route and the console. */
@@ -18,6 +20,8 @@ export const OPERATION_SCHEMAS = {
   ...ALERT_OPERATIONS,
   ...WEBHOOK_OPERATIONS,
   ...TEAM_OPERATIONS,
+  ...WATCH_OPERATIONS,
+  ...CAMPAIGN_OPERATIONS,
   ...PERSON_OPERATIONS,
 } satisfies Record<OperationName, { summary: string; input: TObject; output: TSchema }>;
 

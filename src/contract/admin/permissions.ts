@@ -37,6 +37,13 @@ export const PERMISSIONS: Record<OperationName, readonly [Role, Target]> = {
   'held releases': ['viewer', 'service'],
   'review list': ['viewer', 'service'],
   'appeals list': ['viewer', 'service'],
+  'campaigns list': ['viewer', 'service'],
+  'campaigns show': ['viewer', 'service'],
+  'campaigns dismissed': ['viewer', 'service'],
+  'campaigns confirm': ['technician', 'service'],
+  'campaigns dismiss': ['technician', 'service'],
+  'campaigns restore': ['technician', 'service'],
+  'campaigns learn': ['technician', 'service'],
   'review confirm': ['technician', 'service'],
   'review dismiss': ['technician', 'service'],
   'review restore': ['technician', 'service'],
@@ -50,9 +57,7 @@ export const PERMISSIONS: Record<OperationName, readonly [Role, Target]> = {
   'protection list': ['owner', 'service'],
   protect: ['owner', 'service'],
   'protect --remove': ['owner', 'service'],
-  'watch list': ['owner', 'service'],
-  'watch add': ['owner', 'service'],
-  'watch remove': ['owner', 'service'],
+
   'policy show': ['owner', 'service'],
   'policy set': ['owner', 'service'],
   'policy reset': ['owner', 'service'],
@@ -100,6 +105,16 @@ export const PERMISSIONS: Record<OperationName, readonly [Role, Target]> = {
   'sensors revoke': ['technician', 'sensor'],
   'alerts close': ['technician', 'alert'],
   'alerts reopen': ['technician', 'alert'],
+
+  // Watches. Those of the service itself protect their domains, so only an admin adds and removes those.
+  'watch list': ['viewer', 'holder'],
+  'watch matches': ['viewer', 'holder'],
+  'watch evidence': ['viewer', 'holder'],
+  'watch owned': ['viewer', 'holder'],
+  'watch own': ['technician', 'holder'],
+  'watch disown': ['technician', 'holder'],
+  'watch add': ['owner', 'holder'],
+  'watch remove': ['owner', 'holder'],
 
   // Keys and webhooks.
   'keys list': ['owner', 'each account'],

@@ -30,6 +30,9 @@ export const NO_PARENT = 'none';
 const settings = optional({
   type: listOf(choice(THREAT_TYPES), 'only these types, separated by commas'),
   min_confidence: share('only threats with this confidence or more'),
+  block_campaigns: flag(
+    'have filtering resolvers also block unlisted names that fit a campaign; some of those are innocent',
+  ),
   parent: text(`the id of a profile whose filter, allows and blocks this profile takes, or "${NO_PARENT}"`),
   from: listOf(
     text('an address or a range'),
@@ -56,6 +59,7 @@ const Profile = Type.Object({
   audience: AudienceName,
   type: Type.Array(ThreatTypeName),
   min_confidence: NUMBER,
+  block_campaigns: flag('Its own setting. A profile also blocks such names if an ancestor does.'),
   parent: orNull(Type.String({ description: 'The id of the profile that this profile inherits from.' })),
   from: TEXTS,
   notify: TEXTS,

@@ -28,6 +28,14 @@ export const LIVE_KEY_ROUTES = {
   'webhooks test': 'POST /webhooks/:id/test',
   'webhooks rotate': 'POST /webhooks/:id/rotate',
   'webhooks remove': 'DELETE /webhooks/:id',
+  'watch list': 'GET /watched',
+  'watch add': 'PUT /watched/:domain',
+  'watch remove': 'DELETE /watched/:domain',
+  'watch matches': 'GET /watch/matches',
+  'watch evidence': 'GET /watch/evidence/:name',
+  'watch owned': 'GET /watch/own-names',
+  'watch own': 'PUT /watch/own-names/:domain',
+  'watch disown': 'DELETE /watch/own-names/:domain',
 } as const;
 
 /** These act on what an account holds. An account's people run them by their roles, and an operator on any account. */
@@ -101,9 +109,14 @@ export const ADMIN_ROUTES = {
   'protection list': 'GET /protection',
   protect: 'PUT /protection/:list',
   'protect --remove': 'DELETE /protection/:list',
-  'watch list': 'GET /watched',
-  'watch add': 'PUT /watched/:domain',
-  'watch remove': 'DELETE /watched/:domain',
+
+  'campaigns list': 'GET /campaigns',
+  'campaigns learn': 'POST /campaigns',
+  'campaigns show': 'GET /campaigns/:id',
+  'campaigns confirm': 'POST /campaigns/:id/confirm',
+  'campaigns dismissed': 'GET /dismissed-campaigns',
+  'campaigns dismiss': 'PUT /dismissed-campaigns/:id',
+  'campaigns restore': 'DELETE /dismissed-campaigns/:id',
   'policy show': 'GET /policy',
   'policy set': 'PATCH /policy',
   'policy reset': 'POST /policy/reset',

@@ -61,6 +61,15 @@ const Summary = Type.Object({
   skipped: Type.Record(TEXT, NUMBER),
   examples: Type.Object({ held: Examples, review: Examples, skipped: Examples }),
   notes: TEXTS,
+  candidates: Type.Optional(
+    Type.Object(
+      { read: NUMBER, stored: NUMBER, watches: NUMBER, campaigns: NUMBER },
+      {
+        description:
+          'For candidates: the names read, those newly stored, and how many of those match a watch and a campaign.',
+      },
+    ),
+  ),
   preview: Type.Optional(
     Type.Array(Type.Object({ line: NUMBER, value: TEXT, type: TEXT_OR_NULL, outcome: TEXT }), {
       description: `In a dry run, the file's first 1,000 names, URLs and addresses. An outcome is one of ${Object.keys(IMPORT_OUTCOMES).join(', ')}.`,
@@ -140,6 +149,7 @@ export const SOURCE_OPERATIONS = {
       family: listOf(text('a family', 1000), 'a malware family, for every entry; may be repeated', 1000),
       tag: listOf(text('a tag', 1000), 'a tag, for every entry; may be repeated', 1000),
       valid_until: time('an end date for entries that state no earlier one'),
+      candidates: flag('nobody has accused these names; keep only those that match a watch or a campaign'),
       dry_run: flag('say what would happen, and change nothing'),
     }),
     Type.Object({ source: TEXT, dry_run: FLAG, ...Summary.properties }),
@@ -207,6 +217,9 @@ export const SOURCE_OPERATIONS = {
           description: 'it lists innocent sites, platforms or addresses, for the guard',
         }),
         label: addressLabel,
+        candidates: flag(
+          'it is a list of new registrations, or a static Certificate Transparency log; keep only the names that match a watch or a campaign',
+        ),
       }),
     },
     Type.Object({ name: TEXT }),

@@ -2,7 +2,7 @@ import { Type } from '@sinclair/typebox';
 import { KIND_NAMES, perKind } from '../../core/kinds/names.js';
 import { THREAT_TYPES } from '../../core/threat.js';
 import { AnyThreat, AudienceName, choice, KindChoice, orNull, ThreatContext, ThreatTypeName, time } from '../common.js';
-import { AddressReputation } from '../lookups.js';
+import { AddressReputation, CampaignRecord } from '../lookups.js';
 import {
   addressLabel,
   duration,
@@ -23,7 +23,6 @@ import {
   text,
 } from './fields.js';
 
-const domain = text('a domain name', 8192);
 /** Released programs know these fields as `domain`, so that is their name for every kind. */
 const value = text('a domain, a URL, an address or a range', 8192);
 const domains = listOf(value, 'domains, URLs, addresses or ranges', 1000);
@@ -67,6 +66,7 @@ const ValueExplanation = Type.Object({
     rank: NUMBER_OR_NULL,
     would_list: TEXT_OR_NULL,
     addresses: TEXTS,
+    campaign: orNull(CampaignRecord),
     threat: orNull(AnyThreat),
     ip: TEXT,
     network: AddressReputation.properties.network,
@@ -96,6 +96,7 @@ const REVIEW_REASONS = [
   'own page',
   'doubtful page',
   'sensor limit',
+  'campaign',
   'weak',
 ] as const;
 
@@ -149,6 +150,7 @@ export const THREAT_OPERATIONS = {
         ip: text('an address, or one that the name or URL was at'),
         family: text('a malware family'),
         tag: text('a whole tag'),
+        campaign: text("a campaign's id"),
         type: choice(THREAT_TYPES, { description: 'only this type' }),
         status: choice(['active', 'expired', 'retracted', 'any'], { description: 'active by default' }),
         period: choice(['1h', '6h', '24h', '7d', '30d'], { description: 'listed within this time' }),
@@ -311,11 +313,4 @@ export const THREAT_OPERATIONS = {
     { list: text('its name', 300) },
     Type.Object({ list: TEXT, ...Swept }),
   ),
-  'watch list': operation('show the watched domains', {}, Type.Array(Type.Object({ domain: TEXT }))),
-  'watch add': operation(
-    'watch a domain for imitations, and protect it from being listed',
-    { domain },
-    Type.Object({ domain: TEXT, retracted: TEXTS }),
-  ),
-  'watch remove': operation('stop watching a domain', { domain }, Type.Object({ domain: TEXT })),
 };

@@ -10,6 +10,8 @@ export const CONSOLE_PAGES = [
   '/console/feeds',
   '/console/sensors',
   '/console/watch',
+  '/console/campaigns',
+  '/console/campaign',
   '/console/policy',
   '/console/accounts',
   '/console/profiles',

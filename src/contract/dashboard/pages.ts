@@ -15,6 +15,8 @@ export const PAGES = [
   '/alerts',
   '/summary',
   '/webhooks',
+  '/watches',
+  '/match',
   '/profiles',
   '/profile',
   '/activity',

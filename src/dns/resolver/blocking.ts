@@ -1,5 +1,8 @@
+import type { Audience } from '../../core/audience.js';
+import { perAudience } from '../../core/audience.js';
 import type { BlockCause } from '../../core/block-link.js';
 import { blockLinkToken } from '../../core/block-link.js';
+import { Campaigns } from '../../core/campaigns/campaigns.js';
 import { remember } from '../../core/collections.js';
 import { decide, passesFilter } from '../../core/decide.js';
 import { Exemptions } from '../../core/exemptions.js';
@@ -32,6 +35,7 @@ export interface PreparedBlock {
 export class Blocking {
   readonly listings: MirroredListings = new MirroredListings(0);
   readonly exemptions: Exemptions = new Exemptions();
+  readonly campaigns: Record<Audience, Campaigns> = perAudience(() => Campaigns.NONE);
   /** Rises whenever any decision may have changed. */
   version: number = 1;
   /**
@@ -48,10 +52,15 @@ export class Blocking {
 
   /** By the name that was asked for, before anything is sent upstream. */
   ofName(network: ServedNetwork, name: string): PreparedBlock | undefined {
-    if (!this.listings.current?.mayCover(name) && !network.overlay.entryFor(name)) return undefined;
+    const fitsCampaign = network.campaignTypes.length > 0 && this.fitsCampaign(network, name);
+    if (!fitsCampaign && !this.listings.current?.mayCover(name) && !network.overlay.entryFor(name)) return undefined;
     const known = this.recent.get(name);
     if (known?.network === network && known.version === this.version) return known;
-    const block = this.prepare(network, name, this.causeInName(network, name));
+    const block = this.prepare(
+      network,
+      name,
+      this.causeInName(network, name) ?? (fitsCampaign ? this.causeInShape(network, name) : undefined),
+    );
     if (block) remember(this.recent, name, block, BLOCKS_KEPT);
     return block;
   }
@@ -77,6 +86,22 @@ export class Blocking {
         ? this.causeInName({ ...network, overlay: Overlay.NONE }, name)
         : undefined;
     return listed ?? { reason: decision.reason, via: decision.name, type: decision.listing?.type };
+  }
+
+  private fitsCampaign({ audience, campaignTypes }: ServedNetwork, name: string): boolean {
+    const type = this.campaigns[audience].find(name)?.type;
+    return type !== undefined && campaignTypes.includes(type);
+  }
+
+  /** For a name that fits a campaign. A pattern is only a hint, so every allow, filter and protection wins over it. */
+  private causeInShape(network: ServedNetwork, name: string): BlockCause | undefined {
+    const { exemptions, listings } = this;
+    const isUndecided =
+      decide(network, name, (own) => listings.current?.rated(own, network.audience)).reason === 'not listed';
+    const isExempt = !this.hasProtections || exemptions.isAllowed(name) || exemptions.isProtected(name);
+    return isUndecided && !isExempt && PLAIN_NAME.test(name)
+      ? { reason: 'campaign', via: name, type: undefined }
+      : undefined;
   }
 
   /** By what the answer leads to. An allow of the name that was asked for wins over both rules. */

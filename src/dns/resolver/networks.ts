@@ -37,6 +37,8 @@ export interface NetworkRules {
   audience: Audience;
   types: readonly ThreatType[];
   minConfidence: number;
+  /** The types of the campaigns whose names it blocks. Most networks block none. */
+  campaignTypes: readonly ThreatType[];
   /** The network's own entries, and then each ancestor's. Networks with the same parent share one array. */
   entryLayers: readonly (readonly NamedEntry[])[];
   /** Where its users reach the service, for the link in a blocked answer. */

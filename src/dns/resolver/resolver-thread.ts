@@ -1,5 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { MessageChannel, type MessagePort, Worker } from 'node:worker_threads';
+import type { Audience } from '../../core/audience.js';
+import type { Campaign } from '../../core/campaigns/campaigns.js';
 import type { ExemptionPart } from '../../core/exemptions.js';
 import type { ListingChanges, ListingsData } from '../../core/listings.js';
 import type { Remote } from '../../core/thread-link.js';
@@ -43,6 +45,7 @@ export interface ResolverFunctions extends ListingsFollower {
   listen(): Promise<void>;
   setListings(data: ListingsData): void;
   setExemptions(part: ExemptionPart, hashes: Float64Array): void;
+  setCampaigns(audience: Audience, campaigns: readonly Campaign[]): void;
   changeNetworks(changed: NetworkRules[], removed: string[]): void;
   answerDoh(identity: ClientIdentity, address: string, request: DohRequest): Promise<DohResult> | DohResult;
   /** The id of the network whose plain queries come from an address. */

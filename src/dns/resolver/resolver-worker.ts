@@ -1,5 +1,6 @@
 // The resolver's thread. The other end is in resolver-thread.ts.
 import { parentPort, workerData } from 'node:worker_threads';
+import { Campaigns } from '../../core/campaigns/campaigns.js';
 import { messageOf } from '../../core/failure.js';
 import { Listings, unpackChanges } from '../../core/listings.js';
 import type { Remote } from '../../core/thread-link.js';
@@ -64,6 +65,9 @@ const functions: ResolverFunctions = {
     blocking.exemptions.hashes[part] = hashes;
     blocking.hasProtections ||= part === 'protections';
   }),
+  setCampaigns: changing((audience, campaigns) =>
+    Object.assign(blocking.campaigns, { [audience]: new Campaigns(campaigns) }),
+  ),
   changeNetworks: changing((changed, removed) => networks.change(changed, removed)),
   answerDoh: (identity, address, request) =>
     listeners.answerDoh(identity, address, { ...request, body: Buffer.from(request.body) }),

@@ -27,11 +27,14 @@ export interface Finding {
   host?: string;
   addresses: readonly string[];
   type: ThreatType;
+  /** With 0, the finding raises an alert at its own site and is never sent as a report. */
   confidence: number;
   reason: string;
   time: number;
   /** For a detector's finding: who asked for the name. */
   client?: string;
+  /** It was found by a watch or a pattern that the server chose, so the site's daily limit on named lookups applies. */
+  isOrdered?: boolean;
 }
 
 /** The most that a name chosen by an attacker may claim. */

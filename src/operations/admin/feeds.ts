@@ -82,10 +82,16 @@ export const feedHandlers = {
     };
   },
 
-  async 'feeds add'({ name, url, protects, label = null, ...input }, context) {
+  async 'feeds add'({ name, url, protects, label = null, candidates, ...input }, context) {
     refuseInDemo(context);
     const own = ownFeed(name, url);
-    const { type = null, interval = HOUR, header = null, recentOnly = 0, ...settings } = settingsIn(input);
+    if (candidates && (protects || label || input.type))
+      throw new Failure(
+        'A feed of candidates lists and protects nothing, so it takes no type, label or kind of protection.',
+      );
+    const { mayBeCertificateLog } = await import('../../feeds/following/certificate-log.js');
+    const usualInterval = candidates && mayBeCertificateLog(new URL(url)) ? MINUTE : HOUR;
+    const { type = null, interval = usualInterval, header = null, recentOnly = 0, ...settings } = settingsIn(input);
     const restricted = Boolean(input.restricted) || own.restricted;
     const feed: Subscription = {
       ...own,
@@ -95,7 +101,7 @@ export const feedHandlers = {
       header,
       recentOnly,
       restricted,
-      protects: label ? 'address' : protects ? PROTECTION_KINDS[protects] : null,
+      protects: candidates ? 'candidates' : label ? 'address' : protects ? PROTECTION_KINDS[protects] : null,
       label,
     };
     requireTerms([feed], input.accept_terms);

@@ -2,7 +2,6 @@ import { parseTime } from '../../contract/check.js';
 import { Failure, Missing } from '../../core/failure.js';
 import { PROTECTION_KINDS } from '../../core/guard.js';
 import { intendedValue } from '../../core/kinds/index.js';
-import { usableDomain } from '../../core/normalise.js';
 import { excerpt, printable } from '../../core/text.js';
 import { isoTime, isoTimeOrNull } from '../../core/time.js';
 import { readProtection } from '../../formats/protection.js';
@@ -11,7 +10,7 @@ import { allowRuleFor, protectionLists, rulesOfKind, rulesOfList } from '../../s
 import type { StoredRule } from '../../store/tables/threats.js';
 import { allow, removeAllow } from '../allow.js';
 import { changeProtection } from '../protect.js';
-import { unwatch, watch, watchedDomains } from '../watch.js';
+
 import type { Circumstances } from './handler.js';
 import { durationOf, type Handlers } from './handler.js';
 import { withUpload } from './upload.js';
@@ -107,20 +106,5 @@ export const guardHandlers = {
       throw new Missing(`There is no protection list "${excerpt(list)}"; "reefbell protect --list" shows them.`);
     note(list);
     return { list, ...sweptRecord(await changeProtection(ingest, list, [], 'replace', oversight), context) };
-  },
-
-  'watch list': async (_input, { ingest }) => (await watchedDomains(ingest.store)).map((domain) => ({ domain })),
-
-  async 'watch add'(input, { ingest, oversight, note }) {
-    const domain = usableDomain(input.domain);
-    note(domain);
-    return { domain, retracted: await watch(ingest, domain, oversight) };
-  },
-
-  async 'watch remove'(input, { ingest, oversight, note }) {
-    const domain = usableDomain(input.domain);
-    note(domain);
-    await unwatch(ingest, domain, oversight);
-    return { domain };
   },
 } satisfies Partial<Handlers>;

@@ -34,6 +34,8 @@ const GROUPS: (() => Promise<Partial<Handlers>>)[] = [
   async () => (await import('./alerts.js')).alertHandlers,
   async () => (await import('./summary.js')).summaryHandlers,
   async () => (await import('./webhooks.js')).webhookHandlers,
+  async () => (await import('./watches.js')).watchHandlers,
+  async () => (await import('./campaigns.js')).campaignHandlers,
   async () => (await import('./members.js')).memberHandlers,
   async () => (await import('./customers.js')).customerHandlers,
   async () => (await import('./own-account.js')).ownAccountHandlers,

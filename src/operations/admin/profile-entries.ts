@@ -12,6 +12,7 @@ import { audienceOf } from '../../core/principal.js';
 import { CHECK_NAME } from '../../core/test-names.js';
 import { NEVER } from '../../core/time.js';
 import { WRITERS } from '../../formats/writers/lists.js';
+import { campaignsOfNames } from '../../ingest/campaigns/hints.js';
 import { isShown } from '../../publish/scope.js';
 import { threatRecord } from '../../publish/threat-record.js';
 import { allowRequestsOf, deleteAllowRequests } from '../../store/activity.js';
@@ -27,6 +28,7 @@ import {
   ownEntriesAt,
   rulesOf,
   takePlace,
+  typesOf,
 } from '../../store/profiles.js';
 import { sourcesById } from '../../store/sources.js';
 import type { Session, Store } from '../../store/store.js';
@@ -214,12 +216,18 @@ export const profileEntryHandlers = {
       decision.reason === 'filtered' ? ancestry.at(-1) : ancestry.find(({ id }) => id === entry?.profileId);
     const audience = audienceOf(profile);
     const sources = await sourcesById(store);
+    const campaign =
+      decision.reason === 'not listed' ? (await campaignsOfNames(store, [domain], audience)).get(domain) : undefined;
+    const isBlockedByCampaign =
+      campaign !== undefined && typesOf(profile).includes(campaign.type) && ancestry.some((own) => own.blocksCampaigns);
     return {
       domain,
-      blocked: decision.outcome === 'blocked',
+      blocked: decision.outcome === 'blocked' || isBlockedByCampaign,
       blocked_www: www?.outcome === 'blocked' ? `www.${domain}` : null,
       why: [
         reasonFor(decision, decider?.id === profile.id ? undefined : decider?.name),
+        isBlockedByCampaign &&
+          `But it fits the campaign ${campaign.pattern}, and this network's filtering resolver blocks such names.`,
         www?.outcome === 'blocked' && `But www.${domain} is blocked, and browsers often go there.`,
         entry?.kind === 'allow' && (await limitsOfAllow(store, profile, entry.domain)),
       ]

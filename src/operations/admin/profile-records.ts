@@ -26,6 +26,7 @@ export function profileRecord(profile: OwnedProfile, state: State) {
     audience: audienceOf(profile),
     type: [...typesOf(profile)],
     min_confidence: profile.minConfidence,
+    block_campaigns: profile.blocksCampaigns === 1,
     parent: profile.parentId,
     from: words(profile.fromRanges),
     notify: words(profile.notify),

@@ -149,5 +149,10 @@ export async function applySettings(
     clients: input.clients ? await clientsIn(session, permit, before, input.clients, now) : before.clients,
     history: input.history === undefined ? before.history : historyIn(input.history),
   });
+  if (input.block_campaigns !== undefined && Number(input.block_campaigns) !== before.blocksCampaigns) {
+    await updateProfile(session, before.id, { blocksCampaigns: input.block_campaigns ? 1 : 0 });
+    // Resolvers and sensors read a profile and its descendants again when the profile takes a new place in the log.
+    await takePlace(session, await existingProfile(session, before.id), now);
+  }
   if (input.history !== undefined) await dropOldActivity(session, now);
 }

@@ -8,11 +8,16 @@ import { coversOf, usableValue } from '../../core/kinds/index.js';
 import { KIND_NAMES } from '../../core/kinds/names.js';
 import { excerpt, withoutControls, words } from '../../core/text.js';
 import { isoTime } from '../../core/time.js';
+import { unlistedHints } from '../../ingest/campaigns/hints.js';
+import { tracesOf } from '../../ingest/watches/traces.js';
 import { searchText } from '../../publish/search.js';
 import { openAppeals } from '../../store/appeals.js';
+import type { NamedHint } from '../../store/campaign-hints.js';
+import { hintsAmong } from '../../store/campaign-hints.js';
 import { subjectsNamed } from '../../store/evidence.js';
 import { rulesOfKind } from '../../store/guard-rules.js';
 import { allSources, sourcesById } from '../../store/sources.js';
+import type { Session } from '../../store/store.js';
 import type { Unlisted } from '../../store/tables/threats.js';
 import { activeThreats } from '../../store/threats.js';
 import {
@@ -25,7 +30,7 @@ import {
 } from '../../store/unlisted.js';
 import { endRelease, release } from '../allow.js';
 import { type Doubted, doubtedNames } from '../doubts.js';
-import { decideAppeal, listAfterReview } from '../review.js';
+import { decideAppeal, listAfterReview, listHints } from '../review.js';
 import { existingSource } from '../sources.js';
 import { type Handlers, kindsIn, type OperationContext, PAGE_SIZE, pageFrom } from './handler.js';
 
@@ -70,6 +75,34 @@ function doubtedRecord({ domain, why, since, threat }: Doubted, sources: string[
   };
 }
 
+function hintRecord({ domain, type, pattern, since }: NamedHint, sources: string[]) {
+  return {
+    ...{ kind: 'domain' as const, domain, type, score: 0, reason: 'campaign', rank: null, sources },
+    why: `fits the campaign ${pattern}`,
+    would_list: 'a report, or your word',
+    since: isoTime(since),
+  };
+}
+
+/** The names that wait because they fit a campaign. They stand among the hints, by their dates. */
+async function hintRows(session: Session, filter: ReviewFilter, isAlone: boolean, limit: number) {
+  const { after, kinds } = filter;
+  if (!kinds.includes('domain')) return [];
+  const hints = await unlistedHints(
+    session,
+    { ...filter, isUnreported: !isAlone, after: after?.urgency === URGENCY.weak ? after : undefined },
+    limit,
+  );
+  const traces = await tracesOf(
+    session,
+    hints.map(({ domain }) => domain),
+  );
+  return hints.map((hint) => ({
+    ...{ value: hint.domain, since: hint.since, urgency: URGENCY.weak },
+    record: hintRecord(hint, distinct(traces.get(hint.domain)?.map(({ source }) => source.name) ?? [])),
+  }));
+}
+
 function markDismissed(
   given: string[],
   dismissed: 0 | 1,
@@ -80,6 +113,7 @@ function markDismissed(
     const domains = distinct([
       ...(await setDismissed(session, 'doubts', names, dismissed)),
       ...(await setDismissed(session, 'unlisted', names, dismissed)),
+      ...(await setDismissed(session, 'campaignHints', names, dismissed)),
     ]);
     note(...domains);
     return { domains };
@@ -135,10 +169,13 @@ export const reviewHandlers = {
     const doubted = ((reason ?? 'doubted') === 'doubted' ? await doubtedNames(store, dismissed) : []).filter(
       (name) => kinds.includes(name.threat.kind) && isFurther(name) && name.domain.includes(text),
     );
+    const filter = { kinds, text, reason: undefined, sourceId, dismissed, after: place };
     const waiting =
-      reason === 'doubted'
+      reason === 'doubted' || reason === 'campaign'
         ? []
-        : await waitingForReview(store, { kinds, text, reason, sourceId, dismissed, after: place }, limit + 1);
+        : await waitingForReview(store, { ...filter, reason }, limit + 1);
+    const hinted =
+      (reason ?? 'campaign') === 'campaign' ? await hintRows(store, filter, reason !== undefined, limit + 1) : [];
     const names = [...doubted.map(({ threat }) => threat), ...waiting].map(({ value }) => value);
     const subjects = new Map(
       (await subjectsNamed(store, distinct(names))).map(({ name, evidence }) => [name, evidence]),
@@ -159,7 +196,8 @@ export const reviewHandlers = {
         ];
       }),
       ...waiting.map((row) => ({ ...row, record: waitingRecord(row, subjects.get(row.value) ?? [], nameOf) })),
-    ];
+      ...hinted,
+    ].sort((a, b) => b.urgency - a.urgency || b.since - a.since || (a.value < b.value ? 1 : -1));
     const records = rows.map(({ record }) => record);
     return pageFrom(rows, limit, ({ urgency, since, value: domain }) => `${urgency}_${since}_${domain}`, records);
   },
@@ -172,11 +210,17 @@ export const reviewHandlers = {
       const doubted = new Set((await doubtedNames(session, false)).map(({ domain }) => domain));
       // Someone else may have listed, allowed or withdrawn a name meanwhile, which must not stop the others.
       const waiting = new Set((await unlistedAmong(session, given)).filter(canBeReleased).map(({ value }) => value));
-      const domains = given.filter((domain) => given.length === 1 || doubted.has(domain) || waiting.has(domain));
+      const hints = (await hintsAmong(session, given)).filter(
+        ({ domain }) => !waiting.has(domain) && !doubted.has(domain),
+      );
+      const hinted = new Set(await listHints(transaction, hints));
+      const domains = given.filter(
+        (domain) => given.length === 1 || doubted.has(domain) || waiting.has(domain) || hinted.has(domain),
+      );
       note(...domains);
       await setDismissed(session, 'doubts', domains, 1);
       for (const domain of domains)
-        if (!doubted.has(domain))
+        if (!doubted.has(domain) && !hinted.has(domain))
           await listAfterReview(transaction, domain, Boolean(input.protected) && given.length === 1);
       return { domains, skipped: given.filter((domain) => !domains.includes(domain)) };
     });

@@ -11,7 +11,7 @@ import { withdrawSource } from '../../ingest/sources.js';
 import { summaryRecord } from '../../ingest/summary.js';
 import { sweepGuard } from '../../ingest/sweep.js';
 import { sourcesWithCounts } from '../../store/sources.js';
-import { importList } from '../import.js';
+import { importCandidates, importList } from '../import.js';
 import { existingSource, setSourceAudience } from '../sources.js';
 import { type Handlers, refuseInDemo } from './handler.js';
 import { withUpload } from './upload.js';
@@ -26,6 +26,8 @@ export const sourceHandlers = {
     const { ingest, oversight, note } = context;
     const { format, column, encoding, type, audience, file_name: path, dry_run: dryRun = false } = input;
     refuseInDemo(context);
+    if (input.candidates && (type || input.family || input.tag || input.valid_until))
+      throw new Failure('Candidates are not threats, so they take no type, family, tag or end date; leave those out.');
     const { context: labels, isCut } = cleanContext({ families: input.family, tags: input.tag });
     if (isCut) {
       const { families, tags } = CONTEXT_LIMITS;
@@ -49,7 +51,11 @@ export const sourceHandlers = {
       ...oversight,
     };
     const summary = await withUpload(context, async (file) =>
-      importList(ingest, await readList(file, { format, column, encoding, path }), options),
+      (input.candidates ? importCandidates : importList)(
+        ingest,
+        await readList(file, { format, column, encoding, path }),
+        options,
+      ),
     );
     return { source, dry_run: dryRun, ...summaryRecord(summary) };
   },

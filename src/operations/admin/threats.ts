@@ -3,6 +3,7 @@ import type { OperationInput, OperationOutput } from '../../contract/admin/index
 import { canonicalAddress } from '../../core/address.js';
 import { isFor } from '../../core/audience.js';
 import { contextOf, readBasis } from '../../core/basis.js';
+import { Campaigns } from '../../core/campaigns/campaigns.js';
 import { refang } from '../../core/defang.js';
 import { Failure } from '../../core/failure.js';
 import { describeHold, whatWouldList } from '../../core/hold-words.js';
@@ -12,13 +13,16 @@ import { areUsualKinds, perKind } from '../../core/kinds/names.js';
 import { normalise, spelledHost } from '../../core/normalise.js';
 import { giveWay } from '../../core/pages.js';
 import { feedRecords } from '../../feeds/status.js';
+import { campaignsOfNames } from '../../ingest/campaigns/hints.js';
 import type { Ingest } from '../../ingest/ingest.js';
 import { fits, searchText } from '../../publish/search.js';
 import { PERIOD_LENGTHS } from '../../publish/stats.js';
 import { storedReputation } from '../../publish/stored-address.js';
-import { recordFor, recordOfKind } from '../../publish/threat-record.js';
+import { campaignRecord, recordFor, recordOfKind } from '../../publish/threat-record.js';
 import { countOpenAppeals } from '../../store/appeals.js';
 import { auditBetween, auditExtent } from '../../store/audit.js';
+import { countUnreportedHints } from '../../store/campaign-hints.js';
+import { readCampaigns } from '../../store/campaigns.js';
 import { evidenceOfSource } from '../../store/evidence.js';
 import { domainsAt } from '../../store/links.js';
 import { countActive, readState } from '../../store/state.js';
@@ -107,6 +111,10 @@ async function explanationOf(ingest: Ingest, value: string): Promise<Explained> 
     },
     reason: verdict.outcome === 'held' ? describeHold(value, verdict.hold) : undefined,
     guard: hold ?? null,
+    campaign:
+      kind.name === 'domain'
+        ? campaignRecord((await campaignsOfNames(ingest.store, [value], 'internal')).get(value))
+        : null,
     guard_says: hold ? describeHold(value, hold) : null,
     rank: hold?.rank ?? null,
     would_list: blocking ? whatWouldList(blocking) : null,
@@ -152,7 +160,9 @@ export const threatHandlers = {
         appeals: await countOpenAppeals(store, ''),
         doubted: (await doubtedNames(store, false)).length,
         held: await countWaiting(store, 'held', kinds),
-        hints: await countWaiting(store, 'hints', kinds),
+        hints:
+          (await countWaiting(store, 'hints', kinds)) +
+          (kinds.includes('domain') ? await countUnreportedHints(store) : 0),
       },
       feeds: { all: feeds.length, failing: feeds.filter((feed) => feed.stale || feed.last_error).length },
       sensors: {
@@ -169,12 +179,20 @@ export const threatHandlers = {
     const { store } = ingest;
     const { limit = PAGE_SIZE } = input;
     const filter = await filterFor(ingest, input, kinds);
+    const { public: shared, internal } = await readCampaigns(store);
+    const campaign = input.campaign ? new Campaigns([...internal.all, ...shared.all]).only(input.campaign) : undefined;
+    if (campaign) filter.text ||= campaign.commonText;
     const stride = filter.subjectIds ? Number.MAX_SAFE_INTEGER : STRIDE;
     const found: Threat[] = [];
     let top = filter.subjectIds?.length === 0 ? undefined : await threatBefore(store, idBefore(input.after));
     while (top && top.listedAt >= filter.since && found.length <= limit) {
       const rows = await matchingThreats(store, filter, [top.id - stride, top.id], AT_ONCE);
-      found.push(...rows.filter(({ basis }) => fits(contextOf(readBasis(basis)), input)));
+      found.push(
+        ...rows.filter(
+          ({ basis, kind, value }) =>
+            fits(contextOf(readBasis(basis)), input) && (!campaign || (kind === 'domain' && campaign.find(value))),
+        ),
+      );
       top = await threatBefore(store, rows[AT_ONCE - 1]?.id ?? top.id - stride);
       await giveWay(oversight.signal);
     }

@@ -6,7 +6,14 @@ import { distinct } from '../../core/collections.js';
 import { Failure } from '../../core/failure.js';
 import { plural, printable } from '../../core/text.js';
 import { floorTo, isoTime, MINUTE, SECOND } from '../../core/time.js';
-import { isThreatEvent, PLAN_WEBHOOKS, usualStyle, WEBHOOK_EVENTS, type WebhookEvent } from '../../core/webhook.js';
+import {
+  isAlertEvent,
+  isThreatEvent,
+  PLAN_WEBHOOKS,
+  usualStyle,
+  WEBHOOK_EVENTS,
+  type WebhookEvent,
+} from '../../core/webhook.js';
 import { accountById } from '../../store/accounts.js';
 import { OPERATOR } from '../../store/alerts.js';
 import { planUseOf } from '../../store/holdings.js';
@@ -32,7 +39,7 @@ import { durationOf, type Handlers } from './handler.js';
 import { ownerFor } from './owner.js';
 
 const TESTS_A_MINUTE = 10;
-/** `alert.withheld` has no domain, so a program gets it only by asking. */
+/** `alert.withheld` and `watch.match` have shapes of their own, so a program gets them only by asking. */
 const USUAL_EVENTS: readonly WebhookEvent[] = ['threat.added', 'threat.removed', 'alert'];
 /** A name that takes longer is accepted, since each delivery checks it again. */
 const LONGEST_LOOKUP: number = 2 * SECOND;
@@ -72,12 +79,13 @@ function eventsIn(events: readonly WebhookEvent[], allowsThreats: boolean): stri
 
 /** A kind of event that it didn't have starts from now. */
 async function withEvents(session: Session, before: OwnedWebhook, events: WebhookEvent[]): Promise<Partial<Webhook>> {
-  const { epoch, head, lastAlertId } = await readState(session);
+  const { epoch, head, lastAlertId, lastMatchId } = await readState(session);
   const hadThreats = eventsOf(before).some(isThreatEvent);
   return {
     events: eventsIn(events, hadThreats || mayHaveThreats(before)),
     ...(hadThreats ? {} : { epoch, threatsAfter: head }),
-    ...(!eventsOf(before).every(isThreatEvent) ? {} : { alertsAfter: lastAlertId }),
+    ...(eventsOf(before).some(isAlertEvent) ? {} : { alertsAfter: lastAlertId }),
+    ...(eventsOf(before).includes('watch.match') ? {} : { matchesAfter: lastMatchId }),
   };
 }
 
@@ -105,7 +113,7 @@ export const webhookHandlers = {
       )
         throw new Failure(`Your plan has ${plural(PLAN_WEBHOOKS[owner.plan], 'webhook')}; remove one, or upgrade.`);
       const allowsThreats = !owner || isPaid(owner);
-      const { epoch, head, lastAlertId } = await readState(session);
+      const { epoch, head, lastAlertId, lastMatchId } = await readState(session);
       const id = newId('whk');
       await session.upsert('webhooks', [
         {
@@ -124,6 +132,7 @@ export const webhookHandlers = {
           epoch,
           threatsAfter: head,
           alertsAfter: lastAlertId,
+          matchesAfter: lastMatchId,
           pending: null,
           nextAttemptAt: null,
           failures: 0,

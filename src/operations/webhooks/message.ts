@@ -5,6 +5,9 @@ import { plural } from '../../core/text.js';
 import { isoTime } from '../../core/time.js';
 import type { DeliveryType, WebhookStyle } from '../../core/webhook.js';
 import { alertRecord, type ShownAlert } from '../../publish/alerts.js';
+import type { WatchOwner } from '../../store/watches.js';
+import type { ShownMatch } from '../watch-matches.js';
+import { describeMatch, matchRecord } from '../watch-matches.js';
 import { chatBody } from './chat.js';
 
 export interface Message<Type extends DeliveryType = DeliveryType> {
@@ -54,6 +57,24 @@ export function alertMessage(style: WebhookStyle, alert: ShownAlert): Message<'a
       `${subjectOf(alert, context.families.slice(0, 3))} ${describeOutcome(outcome)}.`,
       `${plural(count, 'lookup')}${clientCount > 0 ? ` by ${plural(clientCount, 'client')}` : ''}.`,
       adviceFor(type, outcome),
+    ],
+  );
+}
+
+export function matchesMessage(
+  style: WebhookStyle,
+  watcher: WatchOwner,
+  matches: readonly ShownMatch[],
+): Message<'watch.match'> {
+  return message(
+    style,
+    'watch.match',
+    matches.at(-1)?.createdAt ?? 0,
+    { matches: matches.map((match) => matchRecord(watcher, match)) },
+    [
+      `Reefbell found ${plural(matches.length, 'name')} like a watched domain:`,
+      ...matches.slice(0, NAMES_IN_CHAT).map(describeMatch),
+      ...(matches.length > NAMES_IN_CHAT ? [`and ${matches.length - NAMES_IN_CHAT} more`] : []),
     ],
   );
 }

@@ -1,6 +1,7 @@
 import { Guard } from '../../core/guard.js';
 import type { Finding, Lookup, Query, Sink } from '../../formats/logs/events.js';
-import type { Dependencies, Detector, DetectorName } from './detector.js';
+import { CampaignNames } from './campaigns.js';
+import type { Dependencies, Detector, DetectorName, WatchedDomains } from './detector.js';
 import { GeneratedNames } from './generated.js';
 import { Lookalikes } from './lookalikes.js';
 
@@ -12,18 +13,19 @@ export class Detectors implements Sink {
   constructor(
     chosen: readonly DetectorName[],
     private readonly next: Sink,
-    given: Pick<Dependencies, 'site' | 'isListed' | 'report'>,
+    given: Pick<Dependencies, 'site' | 'isListed' | 'report' | 'campaigns'>,
   ) {
     if (chosen.length === 0) return;
     const dependencies: Dependencies = { ...given, guard: new Guard([]) };
     if (chosen.includes('generated')) this.all.push(new GeneratedNames(dependencies));
+    if (chosen.includes('campaigns')) this.all.push(new CampaignNames(dependencies));
     if (chosen.includes('lookalikes')) {
       this.lookalikes = new Lookalikes(dependencies);
       this.all.push(this.lookalikes);
     }
   }
 
-  watch(domains: readonly string[]): void {
+  watch(domains: WatchedDomains): void {
     this.lookalikes?.watch(domains);
   }
 
@@ -32,7 +34,13 @@ export class Detectors implements Sink {
   }
 
   query(query: Query): void {
+    this.hear(query);
     this.next.query(query);
+  }
+
+  /** Shows a query to the detectors alone. */
+  hear(query: Query): void {
+    for (const detector of this.all) detector.hear?.(query);
   }
 
   hostName(client: string, name: string): void {
@@ -46,7 +54,7 @@ export class Detectors implements Sink {
 
   /** Shows a lookup to the detectors alone. */
   see(lookup: Lookup): void {
-    for (const detector of this.all) detector.see(lookup);
+    for (const detector of this.all) detector.see?.(lookup);
   }
 
   finding(finding: Finding): void {

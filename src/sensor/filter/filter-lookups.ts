@@ -100,6 +100,7 @@ export function filterLineReader({
     else if (event.kind === 'test') deviceTests.splice(0, deviceTests.push(event.code) - MOST_DEVICE_TESTS);
     else {
       const { name, client, time } = event;
+      detectors.hear(event);
       matcher.filtered(event, event.kind === 'blocked' ? event.cause : undefined);
       if (event.kind === 'blocked') {
         detectors.see({ outcome: 'blocked', name, client, time });

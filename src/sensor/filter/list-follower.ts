@@ -59,6 +59,7 @@ export class ListFollower implements ListWatcher {
     for (const part of EXEMPTION_PARTS) {
       if (existsSync(this.pathOf(part))) await this.useExemptions(part, readFileSync(this.pathOf(part)));
     }
+    await resolver.setCampaigns(SITE_AUDIENCE, list.campaigns.all);
     await this.sendNetwork();
     if (list.cursor !== undefined) await resolver.setListings(list.listings.withoutTimes());
     else await this.round();
@@ -112,12 +113,20 @@ export class ListFollower implements ListWatcher {
       // At the first start the exemptions come first, so that no protected name is ever blocked for its address.
       if (list.cursor === undefined) await this.followExemptions(exemptions);
       await list.refresh(client, uplink.orders?.profile, signal);
+      await this.followCampaigns();
       await this.followExemptions(exemptions);
     });
     if (!isCurrent) return;
     this.seen = news;
     if (list.cursor === undefined) list.startEmpty(uplink.orders?.profile);
     this.saveIfDue();
+  }
+
+  private async followCampaigns(): Promise<void> {
+    const { list, client, uplink, resolver, site, signal } = this.parts;
+    const before = list.campaigns;
+    await list.campaignCopy.follow(client, uplink.orders?.campaigns ?? '', site.warn, signal);
+    if (list.campaigns !== before) await resolver.setCampaigns(SITE_AUDIENCE, list.campaigns.all);
   }
 
   private async followExemptions(versions: SensorNews['exemptions']): Promise<void> {
@@ -145,6 +154,7 @@ export class ListFollower implements ListWatcher {
       ...{ id: 'site', isHome: true, resolverId: undefined, clients: [], linked: undefined, serviceUrl: server },
       // The copy holds only what has passed the profile's filter.
       ...{ audience: SITE_AUDIENCE, types: THREAT_TYPES, minConfidence: 0, entryLayers: [entriesOf(profile)] },
+      campaignTypes: profile?.block_campaigns ? profile.type : [],
       signing: profile ? { profileId: profile.id, key: profile.link_key } : undefined,
     };
     return resolver.changeNetworks([network], []);
@@ -159,6 +169,7 @@ export class ListFollower implements ListWatcher {
         replaceFile(this.pathOf(part), [bytes]);
         this.unsavedExemptions.delete(part);
       }
+      list.campaignCopy.save(directory);
       if (this.journalBytes < LARGEST_JOURNAL || list.cursor === undefined) return;
       list.save(directory);
       this.journalBytes = 0;

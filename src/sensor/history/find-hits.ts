@@ -17,7 +17,7 @@ export interface FoundHit {
 /** A detected lookup is counted again, as an earlier one, once its name is listed. */
 const HITS = `
   select domain as name, client, min(first) as first, max(last) as last,
-    coalesce(sum(count) filter (where outcome != 'detected'), sum(count)) as count
+    coalesce(sum(count) filter (where outcome not in ('detected', 'ordered')), sum(count)) as count
   from hits group by domain, client`;
 
 /** The latest first. `withUnlisted` also searches the lookups of names that weren't listed. Nothing without a history. */

@@ -6,11 +6,12 @@ import { addTally, type Tally } from './pairs.js';
 const SENT_AT_ONCE = 20_000;
 
 /**
- * Looking back adds two outcomes that only the site tells apart. `uncounted` is `blocked`, with the blocks still to be
+ * The site tells apart some outcomes that the server doesn't. `uncounted` is `blocked`, with the blocks still to be
  * added to the server's counts. `passed` is `reached`, at a time when the site's filter left the name out.
  * `address` is a block of an unlisted name that resolved to a listed address.
+ * `ordered` is `detected`, by a watch or a pattern that the server chose.
  */
-export type LocalOutcome = Outcome | 'uncounted' | 'passed' | 'address';
+export type LocalOutcome = Outcome | 'uncounted' | 'passed' | 'address' | 'ordered';
 
 export interface LocalHit extends Tally {
   domain: string;

@@ -2,7 +2,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import { AUDIENCES } from '../../core/audience.js';
+import type { Audience } from '../../core/audience.js';
+import { AUDIENCES, perAudience } from '../../core/audience.js';
+import type { Campaign } from '../../core/campaigns/campaigns.js';
+import { Campaigns } from '../../core/campaigns/campaigns.js';
 import { messageOf } from '../../core/failure.js';
 import { MirroredListings, unpackChanges } from '../../core/listings.js';
 import type { Remote } from '../../core/thread-link.js';
@@ -25,6 +28,7 @@ export interface HistoryWorkerData {
 
 export interface HistoryFunctions extends ListingsFollower {
   changeSites(changed: SiteRules[], removed: string[], cursor: string): void;
+  setCampaigns(audience: Audience, campaigns: readonly Campaign[]): void;
   close(): Promise<void>;
 }
 
@@ -42,7 +46,11 @@ const LONGEST_DRAIN: number = 10 * SECOND;
 lowerThreadPriority();
 
 const { directory, homeNets, lookupsPort } = workerData as HistoryWorkerData;
-const shared: SharedListings = { listings: new MirroredListings(AUDIENCES.length), cursor: '' };
+const shared: SharedListings = {
+  listings: new MirroredListings(AUDIENCES.length),
+  cursor: '',
+  campaigns: perAudience(() => Campaigns.NONE),
+};
 const site = localSite(homeNets, Date.now, (message) => void owner.say(message));
 const room = { used: 0 };
 const rulesById = new Map<string, SiteRules>();
@@ -90,6 +98,9 @@ const functions: HistoryFunctions = {
       if (rules.isHome || existsSync(join(directory, rules.id))) siteFor(rules.id);
       sites.get(rules.id)?.follow(rules);
     }
+  },
+  setCampaigns(audience, campaigns): void {
+    shared.campaigns[audience] = new Campaigns(campaigns);
   },
   async close(): Promise<void> {
     await Promise.all([...sites.values()].map((own) => own.lookups.emptied(LONGEST_DRAIN).then(() => own.stop())));

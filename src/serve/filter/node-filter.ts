@@ -1,5 +1,8 @@
 import { Worker } from 'node:worker_threads';
 import type { Logger } from 'pino';
+import type { Audience } from '../../core/audience.js';
+import { AUDIENCES, perAudience } from '../../core/audience.js';
+import type { Campaigns } from '../../core/campaigns/campaigns.js';
 import type { ExemptionPart } from '../../core/exemptions.js';
 import { gradeOf, packChanges } from '../../core/listings.js';
 import { Coalescer } from '../../core/mutex.js';
@@ -51,6 +54,7 @@ export class NodeFilter implements IndexObserver {
   private readonly forHistory: HistoryOwner & Partial<SiteIntake>;
   /** Settles once the resolver has taken in all that it was sent, because it takes calls in order. */
   private lastSent: Promise<unknown> = Promise.resolve();
+  private readonly sentCampaigns: Record<Audience, string> = perAudience(() => '');
   private readonly sentExemptions: Partial<Record<ExemptionPart, string>> = {};
 
   constructor(
@@ -104,6 +108,7 @@ export class NodeFilter implements IndexObserver {
     );
     const profiles = new ProfileFeed(store, replica, clock, serviceUrl);
     const sending = new Coalescer(async () => {
+      for (const audience of AUDIENCES) this.sendCampaigns(audience, replica.known.campaigns[audience]);
       const { networks, sites } = await profiles.changes();
       if (networks) this.lastSent = this.resolver.changeNetworks(networks.changed, networks.removed);
       if (sites) void this.history.changeSites(sites.changed, sites.removed, sites.cursor);
@@ -142,6 +147,13 @@ export class NodeFilter implements IndexObserver {
   private tellBoth(tell: (thread: Remote<ListingsFollower>) => Promise<void>): void {
     this.lastSent = tell(this.resolver);
     void tell(this.history);
+  }
+
+  private sendCampaigns(audience: Audience, { all, version }: Campaigns): void {
+    if (version === this.sentCampaigns[audience]) return;
+    this.sentCampaigns[audience] = version;
+    this.lastSent = this.resolver.setCampaigns(audience, all);
+    void this.history.setCampaigns(audience, all);
   }
 
   private sendExemptions(part: ExemptionPart, { hashes, version }: ExemptionTable): void {

@@ -2,7 +2,7 @@ import { blockLinkKey } from '../../core/block-link.js';
 import { batchesOf, distinct, groupBy } from '../../core/collections.js';
 import { formatCursor, headOf } from '../../core/cursor.js';
 import { audienceOf } from '../../core/principal.js';
-import { linkedRangeOf, resolvesUntil, USUAL_HISTORY } from '../../core/resolving.js';
+import { blocksCampaigns, linkedRangeOf, resolvesUntil, USUAL_HISTORY } from '../../core/resolving.js';
 import { words } from '../../core/text.js';
 import type { Clock } from '../../core/time.js';
 import { SECOND } from '../../core/time.js';
@@ -121,6 +121,7 @@ export class ProfileFeed {
       else
         networks.changed.push({
           ...rules,
+          campaignTypes: blocksCampaigns(profile, profiles) ? rules.types : [],
           resolverId,
           clients: words(profile.clients),
           linked,

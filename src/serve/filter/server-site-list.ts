@@ -1,3 +1,5 @@
+import type { Audience } from '../../core/audience.js';
+import type { Campaigns } from '../../core/campaigns/campaigns.js';
 import { passesFilter } from '../../core/decide.js';
 import type { MirroredListings } from '../../core/listings.js';
 import { mergeInherited } from '../../core/overlay.js';
@@ -21,6 +23,7 @@ export interface SharedListings {
   listings: MirroredListings;
   /** The place in the log that the listings have reached. */
   cursor: string;
+  campaigns: Record<Audience, Campaigns>;
 }
 
 /** One profile's view of the server's listings. */
@@ -40,6 +43,10 @@ export class ServerSiteList extends MatchedList {
 
   get checkedAt(): number {
     return Math.floor(this.clock() / SECOND);
+  }
+
+  get campaigns(): Campaigns {
+    return this.shared.campaigns[this.rules.audience];
   }
 
   mayHaveListed(name: string): boolean {

@@ -6,7 +6,7 @@ import { audienceOf } from '../../core/principal.js';
 import type { Ingest } from '../../ingest/ingest.js';
 import { takeBatch } from '../../ingest/intake.js';
 import { addSensor, HOURLY_LISTINGS, recordHealth } from '../../operations/sensors.js';
-import { watchedDomains } from '../../operations/watch.js';
+import { watchOrders } from '../../operations/watch.js';
 import { addBlockedLookups } from '../../store/activity.js';
 import type { OwnedProfile } from '../../store/profiles.js';
 import { findProfile } from '../../store/profiles.js';
@@ -39,9 +39,9 @@ export function siteIntake(ingest: Ingest, showWrites: () => Promise<void>): Sit
 
   return {
     async checkIn(profileId, health): Promise<SensorOrders> {
-      const { id } = (await sensorFor(profileId)).sensor;
+      const { id, accountId } = (await sensorFor(profileId)).sensor;
       if (health) await recordHealth(ingest, id, health);
-      return { id, approved: true, watch: await watchedDomains(store) };
+      return { id, approved: true, ...(await watchOrders(store, accountId)) };
     },
 
     async report(profileId, batch): Promise<Receipt> {

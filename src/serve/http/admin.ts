@@ -35,10 +35,10 @@ const LIGHT: readonly OperationName[] = [
   'appeals list',
   'feeds list',
   'feeds catalogue',
-  'watch list',
+
   'policy show',
   ...(Object.keys(ACCOUNT_ROUTES) as OperationName[]).filter(
-    (name) => name !== 'sensors revoke' && name !== 'customers remove',
+    (name) => !['sensors revoke', 'customers remove', 'watch add', 'watch remove', 'watch evidence'].includes(name),
   ),
 ];
 

@@ -2,7 +2,7 @@ import type { AddressLabel } from '../../core/address-labels.js';
 import type { Protection } from '../../core/guard.js';
 import type { ThreatType } from '../../core/threat.js';
 
-export type FeedRole = Protection | 'network';
+export type FeedRole = Protection | 'network' | 'candidates';
 
 /** A piece of the packed table of network owners. See core/networks.ts. */
 export interface NetworksPart {
@@ -16,7 +16,7 @@ export interface Feed {
   /** Null for the catalogue's own address. */
   url: string | null;
   type: ThreatType | null;
-  /** For a feed that accuses nobody: what it gives the guard, or `network` for a table of network owners. */
+  /** For a feed that accuses nobody: what it gives the guard, `network` for a table of network owners, or `candidates` for new names. */
   protects: FeedRole | null;
   /** For a list of addresses, the label that it gives them. */
   label: AddressLabel | null;
@@ -36,7 +36,7 @@ export interface Feed {
   lastModified: string | null;
   /** Of the body that the store agrees with. */
   digest: string | null;
-  /** Where the last pull of a TAXII collection ended, as JSON. */
+  /** Where the last pull of a TAXII collection or a certificate log ended, as JSON. */
   position: string | null;
   lastGoodAt: number | null;
   lastError: string | null;

@@ -35,6 +35,8 @@ export interface Profile extends EditDate, Made {
   history: number | null;
   /** 1 for the profile of the network that the server itself is on. */
   isLocal: 0 | 1;
+  /** Whether its filtering resolvers, and those of its descendants, also block the names that fit a campaign. */
+  blocksCampaigns: 0 | 1;
   /** The places in the log at which its list last changed by its own doing, and at which its filter did. */
   seq: number;
   filterSeq: number;

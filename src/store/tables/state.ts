@@ -24,6 +24,14 @@ export interface State extends LogExtent, SerialClock {
   /** Of the table of network owners. */
   networksVersion: number;
   profilesVersion: number;
+  watchesVersion: number;
+  campaignsVersion: number;
+  /** Rises when the campaigns must soon be learned again, because a source has changed or a campaign was dropped, dismissed or restored. */
+  relearnVersion: number;
+  /** As JSON: what the campaigns were last learned from. It is empty until the first time. See ingest/campaigns/learn.ts. */
+  learning: string;
+  /** The last number that a watch match or a candidate was given. */
+  lastMatchId: number;
   /** As JSON: for each bit of `pendingTopics`, where in the log that topic last changed. See core/serial.ts. */
   topicSeqs: string;
   /** The same for the serial that each topic was last given. */

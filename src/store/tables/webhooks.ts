@@ -15,10 +15,11 @@ export interface Webhook extends Made {
   name: string;
   /** Null while it is on. */
   disabledReason: string | null;
-  /** How far it has got through the log, and through the alerts. */
+  /** How far it has got through the log, through the alerts and through its owner's watch matches. */
   epoch: string;
   threatsAfter: number;
   alertsAfter: number;
+  matchesAfter: number;
   /** Null unless a message is pending. */
   nextAttemptAt: number | null;
   failures: number;

@@ -11,12 +11,13 @@ type Feed = RowOf<'feeds list'>;
 
 /** Only what was changed, so that the address as it is shown never replaces the one with its secrets. */
 function settingsFrom(values: Record<string, string>, feed?: Feed): Omit<Input<'feeds set'>, 'name'> {
-  const { confidence, recent_only, restricted, no_header, ...texts } = changedIn(values, {
+  const { confidence, recent_only, restricted, no_header, protects, ...texts } = changedIn(values, {
     ...feed,
     confidence: feed?.own_confidence,
   });
   return {
     ...texts,
+    ...(protects === 'candidates' ? { candidates: true, type: undefined } : { protects }),
     ...(confidence && { confidence: Number(confidence) }),
     ...(typeof feed?.own_confidence === 'number' && !values.confidence && { usual_confidence: true }),
     ...(Boolean(recent_only) !== Boolean(feed?.recent_only) && { recent_only: Boolean(recent_only) }),
@@ -110,7 +111,13 @@ function Settings({ feed }: { feed?: Feed }): VNode {
               placeholder="Such as 90d, or 0 for none"
             />
             <Optional label="Key, for abuse.ch" name="key" autocomplete="off" />
-            {!feed && <Select label="It lists" name="protects" options={{ '': 'Threats', ...PROTECTS }} />}
+            {!feed && (
+              <Select
+                label="It lists"
+                name="protects"
+                options={{ '': 'Threats', ...PROTECTS, candidates: 'New names, to screen for watches and campaigns' }}
+              />
+            )}
             {!feed && <LabelSelect />}
           </div>
           <Check name="recent_only" defaultChecked={feed?.recent_only}>

@@ -1,9 +1,12 @@
 import type { ComponentType } from 'preact';
 import type { ConsolePath } from '../../../src/contract/dashboard/console-pages.js';
 import type { AccountPageProps } from '../../lib/page.js';
+import { Watches } from '../watches.js';
 import { Accounts } from './accounts.js';
 import { Add } from './add.js';
 import { Allowed } from './allowed.js';
+import { Campaign } from './campaign.js';
+import { Campaigns } from './campaigns.js';
 import { Feeds } from './feeds.js';
 import { Keys } from './keys.js';
 import { Log } from './log.js';
@@ -16,7 +19,6 @@ import { AllSensors } from './sensors.js';
 import { Sources } from './sources.js';
 import { Threat } from './threat.js';
 import { Threats } from './threats.js';
-import { Watch } from './watch.js';
 
 export const CONSOLE_VIEWS: Record<
   ConsolePath,
@@ -32,7 +34,9 @@ export const CONSOLE_VIEWS: Record<
   '/console/sources': ['Sources', 'operator', Sources],
   '/console/feeds': ['Feeds', 'operator', Feeds],
   '/console/sensors': ['Sensors', 'operator', AllSensors],
-  '/console/watch': ['Watched domains', 'operator', Watch],
+  '/console/watch': ['Watched domains', 'operator', Watches],
+  '/console/campaigns': ['Campaigns', 'operator', Campaigns],
+  '/console/campaign': ['Campaign', 'operator', Campaign],
   '/console/accounts': ['Accounts', 'operator', Accounts],
   '/console/profiles': ['All profiles', 'operator', AllProfiles],
   '/console/keys': ['Keys', 'operator', Keys],

@@ -29,6 +29,7 @@ const REASONS: Record<NonNullable<Input<'review list'>['reason']> | '', string> 
   'own page': "A protected host's own page",
   'doubtful page': 'Doubtful page',
   'sensor limit': 'Sensor limit',
+  campaign: 'Fits a campaign',
   weak: 'Too weak',
 };
 

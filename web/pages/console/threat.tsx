@@ -156,6 +156,16 @@ function Standing(found: Explanation & { value: string }): VNode {
               <dd>{capital(would_list)}</dd>
             </>
           )}
+          {found.campaign && (
+            <>
+              <dt>Campaign</dt>
+              <dd>
+                <a href={href('/console/campaign', { id: found.campaign.id })}>
+                  <Name>{found.campaign.pattern}</Name>
+                </a>
+              </dd>
+            </>
+          )}
           <dt>Score</dt>
           <dd>
             {score.toFixed(2)} (listing takes {threshold.toFixed(2)})

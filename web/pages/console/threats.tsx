@@ -28,10 +28,10 @@ const FILTERS: Record<string, [label: string, options: Record<string, string>]> 
 
 export function Threats(place: AccountPageProps): VNode {
   const { query } = place;
-  const { q, source, ip, family, tag, type, status, period, after } = query;
+  const { q, source, ip, family, tag, campaign, type, status, period, after } = query;
   const [held, watchers] = useSteady();
   const paused = held || after;
-  const filters = changedIn<Input<'threats'>>({ q, source, ip, family, tag, type, status, period, after });
+  const filters = changedIn<Input<'threats'>>({ q, source, ip, family, tag, campaign, type, status, period, after });
   const loaded = useOperation(
     'threats',
     { ...filters, kind: query.kind || EVERY_KIND, blocked: query.blocked ? true : undefined },
@@ -53,6 +53,7 @@ export function Threats(place: AccountPageProps): VNode {
           <Search label="Address" name="ip" place={place} />
           <Search label="Family" name="family" place={place} />
           <Search label="Tag" name="tag" place={place} />
+          {campaign && <Search label="Campaign" name="campaign" place={place} />}
         </search>
         <search class="inline" aria-label="Filters">
           <SourceFilter place={place} />

@@ -11,6 +11,7 @@ type WebhookEvent = Webhook['events'][number];
 export const EVENTS: Record<WebhookEvent, string> = {
   alert: 'Alerts',
   'alert.withheld': 'Alerts whose names a site withheld',
+  'watch.match': 'Imitations of watched domains',
   'threat.added': 'New threats',
   'threat.removed': 'Removed threats',
 };
@@ -55,7 +56,7 @@ export function WebhookFields({ events, style, name, kind: kinds }: Settings): V
             {words}
           </Check>
         ))}
-        <small>Alerts come on any plan, and threats on a paid one.</small>
+        <small>Alerts come on any plan, and the other events on a paid one.</small>
       </fieldset>
       <fieldset class="ticks">
         <legend>Threats to send</legend>

@@ -8,7 +8,7 @@ import { changes } from './changes.js';
 import { agentAlerts, agentAllowlists, agentHeartbeat, agentLogin } from './crowdsec-agents.js';
 import { bouncerDecisions, bouncerMetrics, bouncerStream } from './crowdsec-bouncers.js';
 import { docsRoutes } from './docs.js';
-import { domain } from './domain.js';
+import { domain, related } from './domain.js';
 import { exportThreats } from './export.js';
 import { feed } from './feed.js';
 import { healthz, readyz } from './health.js';
@@ -20,7 +20,7 @@ import { recent } from './recent.js';
 import { reports } from './reports.js';
 import { appleProfile, DOH_ROUTES, linkAddress } from './resolver.js';
 import { search } from './search.js';
-import { sensorExemptions, sensorHealth, sensorList, sensorNews, sensorOrders } from './sensor.js';
+import { sensorCampaigns, sensorExemptions, sensorHealth, sensorList, sensorNews, sensorOrders } from './sensor.js';
 import { sources } from './sources.js';
 import { stats } from './stats.js';
 import { stripeWebhook } from './stripe.js';
@@ -34,6 +34,7 @@ const API: ServiceRoute[] = [
   feed,
   address,
   domain,
+  related,
   url,
   lookup,
   search,
@@ -50,6 +51,7 @@ const API: ServiceRoute[] = [
   sensorOrders,
   sensorList,
   sensorNews,
+  sensorCampaigns,
   sensorExemptions,
   ...DOH_ROUTES,
   linkAddress,

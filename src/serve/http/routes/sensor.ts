@@ -1,13 +1,21 @@
 import { checkObject } from '../../../contract/check.js';
 import { NoQuery } from '../../../contract/common.js';
-import { SensorHealth, SensorListQuery, SensorNews, SensorNewsQuery, SensorOrders } from '../../../contract/sensor.js';
+import {
+  SensorCampaigns,
+  SensorHealth,
+  SensorListQuery,
+  SensorNews,
+  SensorNewsQuery,
+  SensorOrders,
+} from '../../../contract/sensor.js';
 import { blockLinkKey } from '../../../core/block-link.js';
 import { bytesOf } from '../../../core/bytes.js';
 import { EXEMPTION_PARTS } from '../../../core/exemptions.js';
 import { KINDS } from '../../../core/kinds/index.js';
+import { blocksCampaigns } from '../../../core/resolving.js';
 import { SECOND } from '../../../core/time.js';
 import { recordHealth } from '../../../operations/sensors.js';
-import { watchedDomains } from '../../../operations/watch.js';
+import { watchOrders } from '../../../operations/watch.js';
 import { readJson } from '../body.js';
 import { readCursor } from '../cursor.js';
 import { bearerIn } from '../gate.js';
@@ -22,7 +30,8 @@ async function ordersFor({ credential, views }: Call<unknown>, services: Service
   return JSON.stringify({
     id: credential?.id ?? '',
     approved,
-    watch: approved ? await watchedDomains(services.ingest.store) : [],
+    ...(approved ? await watchOrders(services.ingest.store, credential?.principal.accountId ?? null) : { watch: [] }),
+    campaigns: approved || credential?.paid ? views.campaigns.version : '',
     profile: view &&
       profile && {
         id: profile.id,
@@ -31,6 +40,7 @@ async function ordersFor({ credential, views }: Call<unknown>, services: Service
         allows: [...view.overlay.allows],
         allowed_at: await views.allowTimes(credential?.profileId ?? ''),
         blocks: [...view.overlay.blocks],
+        ...(blocksCampaigns(profile, services.live.replica.known.profiles) && { block_campaigns: true }),
         link_key: blockLinkKey(services.live.replica.state.cookieKey, profile.id),
         history_seconds: profile.history === null ? undefined : profile.history / SECOND,
       },
@@ -114,4 +124,15 @@ export const sensorExemptions: ServiceRoute<typeof NoQuery> = {
     if (!part) throw new Refusal(400, `part must be one of ${EXEMPTION_PARTS.join(', ')}`);
     return { type: 'application/octet-stream', body: bytesOf((await live.replica.exemptions.latest(part)).hashes) };
   },
+};
+
+export const sensorCampaigns: Route<typeof NoQuery> = {
+  method: 'GET',
+  path: '/v1/sensor/campaigns',
+  access: 'follower',
+  summary: "The patterns of the campaigns of a sensor's audience",
+  query: NoQuery,
+  response: SensorCampaigns,
+  handle: ({ views: { campaigns } }) =>
+    JSON.stringify({ data: [...campaigns.all], version: campaigns.version } satisfies SensorCampaigns),
 };

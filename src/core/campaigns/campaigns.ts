@@ -1,0 +1,64 @@
+import { hash } from 'node:crypto';
+import type { ThreatType } from '../threat.js';
+import { type NamePattern, parsePattern } from './pattern.js';
+import { PatternIndex } from './pattern-index.js';
+
+/** A campaign as lookups, resolvers and sensors know it. It crosses threads, so it is plain data. */
+export interface Campaign {
+  id: string;
+  pattern: string;
+  type: ThreatType;
+  size: number;
+}
+
+/** A pattern keeps its id each time that it is learned. */
+export function campaignIdOf(pattern: string): string {
+  return `cmp_${hash('sha1', pattern).slice(0, 12)}`;
+}
+
+/** One audience's campaigns, the largest first. A name that fits several belongs to the largest. */
+export class Campaigns {
+  static readonly NONE: Campaigns = new Campaigns([]);
+  /** The same for the same patterns, so that a sensor fetches them only when they differ. It is empty when there are none. */
+  readonly version: string;
+  private readonly index: PatternIndex<{ pattern: NamePattern; campaign: Campaign }>;
+
+  constructor(readonly all: readonly Campaign[]) {
+    this.version =
+      all.length > 0
+        ? hash(
+            'sha1',
+            all
+              .map(({ id, type }) => id + type)
+              .sort()
+              .join(),
+          ).slice(0, 16)
+        : '';
+    this.index = new PatternIndex(
+      all.flatMap((campaign) => {
+        const pattern = parsePattern(campaign.pattern);
+        return pattern ? { pattern, campaign } : [];
+      }),
+    );
+  }
+
+  /** The caller must still ask the guard, because a pattern never applies to a protected or allowed name. */
+  find(name: string): Campaign | undefined {
+    return this.index.find(name)?.campaign;
+  }
+
+  findAll(name: string): Campaign[] {
+    return this.index.findAll(name).map(({ campaign }) => campaign);
+  }
+
+  /** One campaign alone, by its id or its pattern. */
+  only(given: string): Campaigns {
+    return new Campaigns(this.all.filter(({ id, pattern }) => id === given || pattern === given));
+  }
+
+  /** For a search: a text that every name of the first campaign has. */
+  get commonText(): string {
+    const pieces = this.index.items[0]?.pattern.fixed.split('#') ?? [];
+    return pieces.reduce((longest, piece) => (piece.length > longest.length ? piece : longest), '');
+  }
+}

@@ -1,0 +1,100 @@
+import { distinct, groupBy } from '../core/collections.js';
+import { isSoft } from '../core/hold.js';
+import { DAY, floorTo } from '../core/time.js';
+import { hasHintsPast, saveHints } from '../store/campaign-hints.js';
+import { candidatesNamed } from '../store/candidates.js';
+import { guardFor } from '../store/guard-rules.js';
+import { findSensor } from '../store/sensors.js';
+import type { Session } from '../store/store.js';
+import type { Candidate } from '../store/tables/campaigns.js';
+import type { Source } from '../store/tables/threats.js';
+import { takeMatchIds } from '../store/watch-matches.js';
+import { imitationFinder, updateWatch, watchesWith } from '../store/watches.js';
+import { hintsFor } from './campaigns/hints.js';
+import { type Suspect, saveMatches, suspectsIn } from './watches/matches.js';
+import { audiencesOf, isTraceFor } from './watches/traces.js';
+
+/** For each watch. A watch of an everyday word matches a good part of all new names, and must not fill the store. */
+export const MOST_CANDIDATES_A_DAY: number = 10_000;
+
+/** While this many names wait for review by their campaigns, no more are stored for that reason. */
+const MOST_HINTS = 100_000;
+
+export type NewCandidate = Pick<Candidate, 'domain' | 'internal'>;
+
+export interface KeptCandidates {
+  /** The names that are new from this source, and how many of those match a watch and a campaign. */
+  stored: number;
+  watches: number;
+  campaigns: number;
+}
+
+/** Stores those of some names that match a watch or a campaign, and nothing of the others. */
+export async function keepCandidates(
+  session: Session,
+  source: Source,
+  given: readonly NewCandidate[],
+  now: number,
+): Promise<KeptCandidates> {
+  const names = distinct(given.map(({ domain }) => domain));
+  const guard = await guardFor(session, names);
+  const stored = (await candidatesNamed(session, names)).filter(({ sourceId }) => sourceId === source.id);
+  const marked = new Set(given.flatMap(({ domain, internal }) => (internal ? domain : [])));
+  await session.upsert(
+    'candidates',
+    stored.flatMap((row) => (!row.internal && marked.has(row.domain) ? { ...row, internal: 1 as const } : [])),
+  );
+  const known = new Set(stored.map(({ domain }) => domain));
+  const fresh = given.filter(({ domain }) => {
+    // A brand's other domains are mostly protected, and are no imitations. A lesser site may have been broken into.
+    const hold = guard.check(domain);
+    return (!hold || isSoft(hold)) && known.size < known.add(domain).size;
+  });
+  const fitting = await hintsFor(
+    session,
+    fresh.map(({ domain }) => ({ domain, since: now })),
+  );
+  const hints = fitting.length > 0 && (await hasHintsPast(session, MOST_HINTS)) ? [] : fitting;
+  const suspects = await suspectsWithRoom(session, source, fresh, now);
+  const watched = new Set(suspects.map(({ name }) => name));
+  const wanted = new Set([...watched, ...hints.map(({ domain }) => domain)]);
+  if (wanted.size > 0) {
+    const number = await takeMatchIds(session, 1, now);
+    const rows = fresh.flatMap(({ domain }): Candidate[] =>
+      wanted.has(domain)
+        ? [{ domain, sourceId: source.id, number, internal: marked.has(domain) ? 1 : 0, firstSeen: now }]
+        : [],
+    );
+    await session.insert('candidates', rows);
+    await saveHints(session, hints);
+    await saveMatches(session, suspects, now);
+  }
+  return { stored: wanted.size, watches: watched.size, campaigns: hints.length };
+}
+
+/** The imitations among some candidates that a watch may see, and has room for today. */
+async function suspectsWithRoom(
+  session: Session,
+  source: Source,
+  candidates: readonly NewCandidate[],
+  now: number,
+): Promise<Suspect[]> {
+  const finder = await imitationFinder(session);
+  const suspects = candidates.flatMap(({ domain, internal }) =>
+    finder ? suspectsIn(finder, domain).map((suspect) => ({ ...suspect, internal })) : [],
+  );
+  if (suspects.length === 0) return [];
+  const byWatched = groupBy(suspects, ({ watched }) => watched);
+  const finderId = (await findSensor(session, 'sourceId', source.id))?.accountId ?? null;
+  const [day, kept] = [floorTo(now, DAY), new Set<Suspect>()];
+  for (const watch of await watchesWith(session, { domains: [...byWatched.keys()] })) {
+    const seen = (byWatched.get(watch.domain) ?? []).filter(({ internal }) =>
+      isTraceFor(watch, { kind: 'seen', source, finderId, audiences: audiencesOf(source, internal) }),
+    );
+    if (seen.length === 0) continue;
+    const before = watch.day === day ? watch.dayCount : 0;
+    for (const suspect of seen.slice(0, Math.max(0, MOST_CANDIDATES_A_DAY - before))) kept.add(suspect);
+    await updateWatch(session, watch, { day, dayCount: before + seen.length });
+  }
+  return [...kept];
+}

@@ -1,0 +1,88 @@
+import { distinct, groupBy } from '../../core/collections.js';
+import { isWithin, siteOf } from '../../core/domain.js';
+import { kindOf } from '../../core/kinds/index.js';
+import { partsOfUrl } from '../../core/url.js';
+import type { Imitation, ImitationFinder } from '../../core/watches/imitations.js';
+import type { Session } from '../../store/store.js';
+import type { MatchedUrl, WatchMatch } from '../../store/tables/watches.js';
+import { matchesNamed, takeMatchIds, urlsOfMatches } from '../../store/watch-matches.js';
+import { imitationFinder, watchesWith } from '../../store/watches.js';
+import { isTraceFor, tracesOf } from './traces.js';
+
+/** A takedown needs some of a host's URLs, and one host can have a hundred thousand. */
+const MOST_URLS = 100;
+
+/** A stored value that imitates a watched domain. `name` is the value's host, or a URL that has the brand only in its path. */
+export interface Suspect extends Imitation {
+  value: string;
+  name: string;
+}
+
+export function suspectsIn(finder: ImitationFinder, value: string): Suspect[] {
+  const kind = kindOf(value);
+  const host = kind.nameOf(value);
+  const byHost = host ? finder.inName(host).map((found) => ({ ...found, value, name: host })) : [];
+  if (kind.name !== 'url') return byHost;
+  const byPath = finder
+    .inPath(partsOfUrl(value).path)
+    .filter(
+      ({ watched }) => !(host && isWithin(host, siteOf(watched))) && !byHost.some((own) => own.watched === watched),
+    );
+  return [...byHost, ...byPath.map((found) => ({ ...found, value, name: value }))];
+}
+
+/** Gives each watch a match for those of these stored values that imitate its domain, and that its owner may see. */
+export async function noteMatches(session: Session, values: readonly string[], now: number): Promise<void> {
+  const finder = values.length > 0 ? await imitationFinder(session) : undefined;
+  if (finder)
+    await saveMatches(
+      session,
+      values.flatMap((value) => suspectsIn(finder, value)),
+      now,
+    );
+}
+
+/** A watch has one match for each name, however often the name comes. Returns the matches that are new. */
+export async function saveMatches(session: Session, suspects: readonly Suspect[], now: number): Promise<WatchMatch[]> {
+  if (suspects.length === 0) return [];
+  const names = distinct(suspects.map(({ name }) => name));
+  await saveUrls(session, names, suspects);
+  const watches = groupBy(
+    await watchesWith(session, { domains: distinct(suspects.map(({ watched }) => watched)) }),
+    ({ domain }) => domain,
+  );
+  const known = new Set(
+    (await matchesNamed(session, names)).map(({ owner, watched, name }) => `${owner} ${watched} ${name}`),
+  );
+  const wanted = suspects.flatMap((suspect) =>
+    (watches.get(suspect.watched) ?? []).flatMap((watch) =>
+      known.size < known.add(`${watch.owner} ${watch.domain} ${suspect.name}`).size ? { watch, suspect } : [],
+    ),
+  );
+  if (wanted.length === 0) return [];
+
+  const traces = await tracesOf(session, distinct(wanted.map(({ suspect }) => suspect.name)));
+  const found = wanted.flatMap(({ watch, suspect: { watched, name, reason } }): Omit<WatchMatch, 'id'>[] => {
+    const seen = traces.get(name)?.filter((trace) => isTraceFor(watch, trace)) ?? [];
+    const isQuiet = seen.every((trace) => trace.isAfter(watch)) ? 0 : 1;
+    return seen.length > 0 ? [{ owner: watch.owner, watched, name, reason, isQuiet, createdAt: now }] : [];
+  });
+  if (found.length === 0) return [];
+  const first = await takeMatchIds(session, found.length, now);
+  const matches = found.map((match, at) => ({ id: first + at, ...match }));
+  await session.insert('watchMatches', matches);
+  return matches;
+}
+
+async function saveUrls(session: Session, names: readonly string[], suspects: readonly Suspect[]): Promise<void> {
+  const urls = suspects.flatMap(({ name, value }): MatchedUrl[] => (value === name ? [] : [{ name, url: value }]));
+  if (urls.length === 0) return;
+  const stored = await urlsOfMatches(session, names);
+  const known = new Set(stored.map(({ url }) => url));
+  const fresh = urls.filter(({ url }) => known.size < known.add(url).size);
+  const counts = groupBy(stored, ({ name }) => name);
+  const kept = [...groupBy(fresh, ({ name }) => name)].flatMap(([name, own]) =>
+    own.slice(0, Math.max(0, MOST_URLS - (counts.get(name)?.length ?? 0))),
+  );
+  await session.insert('matchedUrls', kept);
+}

@@ -1,0 +1,92 @@
+import { peopleWithRole } from '../../access/grants.js';
+import { defang } from '../../core/defang.js';
+import { excerpt, plural } from '../../core/text.js';
+import { DAY, HOUR, SECOND } from '../../core/time.js';
+import { OPERATOR } from '../../store/alerts.js';
+import { mailingOf } from '../../store/mailings.js';
+import { readState } from '../../store/state.js';
+import type { Account } from '../../store/tables/access.js';
+import { firstMatchIdAt, matchMailingOf, ownersWithMatchesAfter } from '../../store/watch-matches.js';
+import type { WatchOwner } from '../../store/watches.js';
+import { describeMatch, pageOfMatches, type ShownMatch, watchOwnerOf } from '../watch-matches.js';
+import type { Letter, Postbox } from './postbox.js';
+
+const MOST_NAMED = 20;
+const MOST_READ = 500;
+/** Older matches are left to the dashboard, as when mail is first set up. */
+const STALE_AFTER: number = 3 * DAY;
+/** This many mails go without a pause. Later ones wait, four times as long each time, so that a flood of matches makes few mails. */
+const PROMPT_MAILS = 5;
+const FIRST_GAP: number = 15 * SECOND;
+const LONGEST_GAP: number = HOUR;
+
+function gapAfter(streak: number): number {
+  return streak < PROMPT_MAILS ? 0 : Math.min(FIRST_GAP * 4 ** (streak - PROMPT_MAILS), LONGEST_GAP);
+}
+
+function letterOf(matches: readonly ShownMatch[], more: boolean, url: string): Letter {
+  const [{ name = '', watched = '' } = {}] = matches;
+  const others =
+    matches.length > 1 ? `, and ${more ? 'over ' : ''}${plural(matches.length - 1, 'more match', 'more matches')}` : '';
+  return {
+    subject: `Reefbell: ${defang(excerpt(name))} looks like ${defang(watched)}${others}`,
+    paragraphs: [
+      ...matches.slice(0, MOST_NAMED).map((match) => defang(describeMatch(match))),
+      `A match is a likeness of names, and no proof. All matches, with the evidence for a takedown: ${url}/watches`,
+    ],
+  };
+}
+
+/** Mails new watch matches to the technicians and owners of the account that has the watch. */
+export class MatchMailer {
+  /** Everyone has been told of the matches up to this id. */
+  private settled: number = 0;
+
+  constructor(private readonly postbox: Postbox) {}
+
+  async tellAll(signal: AbortSignal): Promise<void> {
+    const { store, clock } = this.postbox;
+    const { lastMatchId } = await readState(store);
+    if (lastMatchId === this.settled) return;
+    let isDone = true;
+    for (const owner of await ownersWithMatchesAfter(
+      store,
+      Math.max(this.settled, firstMatchIdAt(clock() - STALE_AFTER)),
+    )) {
+      const watcher = await watchOwnerOf(store, owner);
+      if (watcher?.owner !== owner) continue;
+      for (const person of await peopleWithRole(store, owner === OPERATOR ? null : owner, 'technician'))
+        if (signal.aborted || (this.postbox.reaches(person) && !(await this.tell(person, watcher, lastMatchId))))
+          isDone = false;
+    }
+    if (isDone) this.settled = lastMatchId;
+  }
+
+  /** Tells whether nothing is left to try again. `lastId` is a match id that had been given out before this call. */
+  private async tell(person: Account, watcher: WatchOwner, lastId: number): Promise<boolean> {
+    const { store, clock, url } = this.postbox;
+    const { choice } = await mailingOf(store, person.id);
+    const mailing = await matchMailingOf(store, person.id, watcher.owner);
+    const quiet = Math.abs(clock() - mailing.sentAt);
+    if (
+      choice !== 'none' &&
+      (quiet < (choice === 'daily' ? DAY : gapAfter(mailing.streak)) || this.postbox.isWaiting(person))
+    )
+      return false;
+    const from = Math.max(mailing.sentUpTo, firstMatchIdAt(clock() - STALE_AFTER));
+    const { matches, upTo, more } = await pageOfMatches(store, watcher, { from, isForNotice: true }, MOST_READ);
+    if (upTo === from) return true;
+    const isSent = choice !== 'none' && matches.length > 0;
+    if (isSent && !(await this.postbox.send(person, letterOf(matches, more, url)))) return false;
+    // One mail stands for a whole flood.
+    const isFlood = matches.length === MOST_READ;
+    const sent = isSent && {
+      sentAt: clock(),
+      streak: quiet > 2 * gapAfter(Math.max(mailing.streak, PROMPT_MAILS)) ? 1 : mailing.streak + 1,
+    };
+    await store.write((session) =>
+      session.upsert('matchMailings', [{ ...mailing, ...sent, sentUpTo: isFlood ? Math.max(upTo, lastId) : upTo }]),
+    );
+    return isFlood || !more;
+  }
+}

@@ -1,0 +1,86 @@
+import { randomInt } from 'node:crypto';
+import { AUDIENCES, type Audience, type Audiences, isFor, perAudience } from '../core/audience.js';
+import { Campaigns } from '../core/campaigns/campaigns.js';
+import { distinct } from '../core/collections.js';
+import { bumpVersion, readState } from './state.js';
+import type { Session } from './store.js';
+import type { CampaignRow, DismissedCampaign } from './tables/campaigns.js';
+
+/** The key is `session.unfiled`, because all sessions of one store share that object. */
+const lastRead = new WeakMap<Session['unfiled'], { version: string; campaigns: Record<Audience, Campaigns> }>();
+
+export async function readCampaigns(session: Session): Promise<Record<Audience, Campaigns>> {
+  const { epoch, campaignsVersion } = await readState(session);
+  const version = `${epoch} ${campaignsVersion}`;
+  const last = lastRead.get(session.unfiled);
+  if (last?.version === version) return last.campaigns;
+  const rows = await session.query
+    .selectFrom('campaigns')
+    .select(['audience', 'id', 'pattern', 'type', 'size'])
+    .orderBy('size', 'desc')
+    .orderBy('pattern')
+    .execute();
+  const campaigns = perAudience(
+    (audience) => new Campaigns(rows.flatMap(({ audience: own, ...campaign }) => (own === audience ? campaign : []))),
+  );
+  lastRead.set(session.unfiled, { version, campaigns });
+  return campaigns;
+}
+
+export function findCampaign({ query }: Session, audience: Audience, id: string): Promise<CampaignRow | undefined> {
+  return query
+    .selectFrom('campaigns')
+    .selectAll()
+    .where((row) => row.and({ audience, id }))
+    .executeTakeFirst();
+}
+
+/** A transaction that is rolled back must not leave its version in a cache, so each version is a random number. */
+async function noteChange({ query }: Session): Promise<void> {
+  await query
+    .updateTable('state')
+    .set({ campaignsVersion: randomInt(2 ** 47) })
+    .execute();
+}
+
+export async function replaceCampaigns(session: Session, rows: readonly CampaignRow[]): Promise<void> {
+  const { numDeletedRows } = await session.query.deleteFrom('campaigns').executeTakeFirstOrThrow();
+  await session.insert('campaigns', rows);
+  if (rows.length > 0 || numDeletedRows > 0) await noteChange(session);
+}
+
+export async function deleteCampaigns(session: Session, audience: Audience, ids: readonly string[]): Promise<void> {
+  if (ids.length === 0) return;
+  await session.query
+    .deleteFrom('campaigns')
+    .where('audience', '=', audience)
+    .where('id', 'in', session.among(ids))
+    .execute();
+  await noteChange(session);
+}
+
+/** Drops the campaigns that some names fit, for names that are innocent or no longer that audience's to learn from. */
+export async function dropCampaignsOf(
+  session: Session,
+  names: readonly { value: string; audiences: Audiences }[],
+): Promise<void> {
+  if (names.length === 0) return;
+  const campaigns = await readCampaigns(session);
+  for (const audience of AUDIENCES) {
+    const fitted = names.flatMap(({ value, audiences }) =>
+      isFor(audiences, audience) ? campaigns[audience].findAll(value) : [],
+    );
+    await deleteCampaigns(session, audience, distinct(fitted.map(({ id }) => id)));
+    // The other names of a dropped campaign may still make one.
+    if (fitted.length > 0) await bumpVersion(session, 'relearnVersion');
+  }
+}
+
+/** The latest first. */
+export function dismissedCampaigns({ query }: Session): Promise<DismissedCampaign[]> {
+  return query.selectFrom('dismissedCampaigns').selectAll().orderBy('dismissedAt', 'desc').orderBy('id').execute();
+}
+
+export function undismissCampaign({ query }: Session, id: string): Promise<DismissedCampaign | undefined> {
+  return query.deleteFrom('dismissedCampaigns').where('id', '=', id).returningAll().executeTakeFirst();
+}
