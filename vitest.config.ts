@@ -41,6 +41,7 @@ const postgres = {
     'test/{http,ingest,access,cluster}/*.test.ts',
     'test/*/*.postgres.test.ts',
     'test/alerts/outcomes.test.ts',
+    'test/warning/{watches,campaigns}.test.ts',
     'test/dashboard/{accounts,console,billing}.test.ts',
     'test/faults/{kill,restore}.test.ts',
     'test/feeds/{changes,schedule}.test.ts',

@@ -13,6 +13,7 @@ import { resolver } from './resolver.js';
 import { sensor } from './sensor.js';
 import { sharing } from './sharing.js';
 import { stream } from './stream.js';
+import { warning } from './warning.js';
 import { withdrawals } from './withdrawals.js';
 import { imports, intake } from './writes.js';
 import { zones } from './zones.js';
@@ -35,6 +36,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   alerts,
   resolver,
   providers,
+  warning,
   sharing,
 };
 

@@ -41,24 +41,23 @@ export async function takedownFor(
 /** One row for what each source says of each value. */
 function reportsIn(traces: readonly Trace[], { owner }: WatchOwner): Takedown['reports'] {
   const isInternal = ({ audiences, finderId }: Trace): boolean => !isFor(audiences, 'public') && finderId !== owner;
-  return [...groupBy(traces, (trace) => `${trace.value} ${trace.source.id} ${isInternal(trace)}`).values()].map(
-    (own) => {
-      const best = own.reduce((one, other) =>
-        STANDINGS.indexOf(other.kind) < STANDINGS.indexOf(one.kind) ? other : one,
-      );
-      return {
-        ...{
-          value: best.value,
-          kind: kindOf(best.value).name,
-          standing: best.kind,
-          type: best.type,
-          internal: isInternal(best),
-        },
-        source: best.source.publicName,
-        first_seen: isoTime(own[0]?.firstSeen ?? 0),
-      };
-    },
-  );
+  return [...groupBy(traces, ({ value, source }) => `${value} ${source.id}`).values()].map((all) => {
+    const own = all.every(isInternal) ? all : all.filter((trace) => !isInternal(trace));
+    const best = own.reduce((one, other) =>
+      STANDINGS.indexOf(other.kind) < STANDINGS.indexOf(one.kind) ? other : one,
+    );
+    return {
+      ...{
+        value: best.value,
+        kind: kindOf(best.value).name,
+        standing: best.kind,
+        type: best.type,
+        internal: isInternal(best),
+      },
+      source: best.source.publicName,
+      first_seen: isoTime(own[0]?.firstSeen ?? 0),
+    };
+  });
 }
 
 /** Only addresses that a source has reported. Reefbell never resolves a name in order to find them. */

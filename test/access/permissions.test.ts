@@ -55,6 +55,14 @@ const ON_AN_ACCOUNT = {
   'sensors rotate': ['technician', 403, byId('sensor')],
   'sensors revoke': ['technician', 403, byId('sensor')],
   'profiles remove': ['owner', 403, profile()],
+  'watch list': ['viewer', 404, account()],
+  'watch matches': ['viewer', 404, account()],
+  'watch evidence': ['viewer', 404, account({ name: 'bad.test' })],
+  'watch owned': ['viewer', 404, account()],
+  'watch own': ['technician', 403, account(DOMAIN)],
+  'watch disown': ['technician', 403, account(DOMAIN)],
+  'watch add': ['owner', 403, account(DOMAIN)],
+  'watch remove': ['owner', 403, account(DOMAIN)],
   'keys list': ['owner', [], account()],
   'keys create': ['owner', 403, account()],
   'keys rename': ['owner', 404, byId('key')],
@@ -116,6 +124,9 @@ const ON_THE_SERVICE = {
     'held releases',
     'review list',
     'appeals list',
+    'campaigns list',
+    'campaigns show',
+    'campaigns dismissed',
   ],
   technician: [
     'review confirm',
@@ -125,11 +136,15 @@ const ON_THE_SERVICE = {
     'held unrelease',
     'appeals decide',
     'context approve',
+    'campaigns confirm',
+    'campaigns dismiss',
+    'campaigns restore',
+    'campaigns learn',
     'allow',
     'allow --remove',
   ],
   owner: [
-    ...['import', 'protection list', 'protect', 'protect --remove', 'watch list', 'watch add', 'watch remove', 'log'],
+    ...['import', 'protection list', 'protect', 'protect --remove', 'log'],
     ...[
       'policy show',
       'policy set',
@@ -169,6 +184,7 @@ async function furnish(at, email, customer) {
   await at.write((session) =>
     session.upsert('allowRequests', [{ profileId: profile, domain: 'asked.test', message: '', askedAt: 1 }]),
   );
+  await run('watch add', { domain: 'bad.example' });
   const site = await sensorOf(at, { email });
   await site.send({ hits: [{ domain: 'bad.test', outcome: 'blocked', count: 1 }] });
   await run('members add', { person: 'spare@example.org', role: 'viewer' });

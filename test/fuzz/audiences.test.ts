@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { followWatches } from '../../src/consumers/watches.js';
 import { ENDPOINTS } from '../../src/contract/dashboard/endpoints.js';
 import { PAGES } from '../../src/contract/dashboard/pages.js';
 import { blockLinkKey, blockLinkToken } from '../../src/core/block-link.js';
@@ -8,6 +9,7 @@ import { DEFAULT_POLICY } from '../../src/core/policy.js';
 import { THREAT_TYPES } from '../../src/core/threat.js';
 import { DAY, HOUR, MINUTE } from '../../src/core/time.js';
 import { subscribe as addFeeds, chooseFromCatalogue, subscriptionTo } from '../../src/feeds/subscriptions.js';
+import { learnCampaigns } from '../../src/ingest/campaigns/learn.js';
 import { importSource, withdrawSource } from '../../src/ingest/sources.js';
 import { submit } from '../../src/ingest/submit.js';
 import { runMaintenance } from '../../src/jobs/maintenance.js';
@@ -25,7 +27,8 @@ import { service, subscribe } from '../support/service.js';
 import { eventually } from '../support/world.js';
 import { endpoint, OUTSIDE, outsideWorld } from '../webhooks/endpoint.js';
 
-const NAMES = ['a.test', 'x.a.test', 'y.x.a.test', 'b.test', 'x.b.test', 'c.test', 'd.test', 'github.com'];
+const CAMPAIGN = ['one', 'two', 'three'].map((site) => `info-monex.${site}.test`);
+const NAMES = [...CAMPAIGN, 'a.test', 'x.a.test', 'y.x.a.test', 'b.test', 'x.b.test', 'c.test', 'd.test', 'github.com'];
 const ADDRESSES = ['203.0.113.1', '203.0.113.2', '2001:db8::1'];
 const RANGES = ['203.0.113.0/30'];
 const URLS = ['http://a.test/x', 'http://d.test/kit/', 'http://github.com/evil/repo/a.exe', 'http://203.0.113.2/i'];
@@ -48,12 +51,23 @@ const PROBES = {
   'GET /v1/threats/ip/:ip': () => ADDRESSES.map((ip) => [`/v1/threats/ip/${ip}`, 'key']),
   'GET /v1/threats/domain/:name': () =>
     NAMES.flatMap((name) => [undefined, 'key'].map((who) => [`/v1/threats/domain/${name}`, who])),
+  'GET /v1/threats/domain/:name/related': () => NAMES.map((name) => [`/v1/threats/domain/${name}/related`, 'key']),
+  'GET /v1/sensor/campaigns': () => [['/v1/sensor/campaigns', 'member']],
+  'GET /v1/watched': () => [['/v1/watched', 'ann']],
+  'GET /v1/watch/matches': () => [['/v1/watch/matches', 'ann']],
+  'GET /v1/watch/evidence/:name': () => NAMES.map((name) => [`/v1/watch/evidence/${name}`, 'ann']),
   'POST /v1/threats/lookup': () => [['/v1/threats/lookup', 'key', json({ items: ITEMS })]],
   'GET /v1/threats/search': () =>
-    ['', 'q=a.test', 'family=vidar', 'tag=one', 'limit=2', EVERY_KIND, `${EVERY_KIND}&ip=${RANGES[0]}`].map((query) => [
-      `/v1/threats/search?${query}`,
-      'key',
-    ]),
+    [
+      '',
+      'q=a.test',
+      'family=vidar',
+      'tag=one',
+      'limit=2',
+      'campaign=info-monex.*.test',
+      EVERY_KIND,
+      `${EVERY_KIND}&ip=${RANGES[0]}`,
+    ].map((query) => [`/v1/threats/search?${query}`, 'key']),
   'GET /blocklist.txt': () => [undefined, 'list', 'profile'].map((who) => ['/blocklist.txt', who]),
   'GET /v1/profiles/:id/explanations/:domain': ({ profile }) =>
     NAMES.map((name) => [`/v1/profiles/${profile.id}/explanations/${name}`, 'key']),
@@ -125,7 +139,8 @@ const PROBES = {
   'GET /app/front': () => PERIODS.map((period) => [`/app/front?period=${period}`]),
   'GET /app/check': () => ITEMS.map((name) => [`/app/check?name=${name}`]),
   'POST /app/appeals': () => ITEMS.map((domain) => ['/app/appeals', undefined, json({ domain, message: 'Ours.' })]),
-  'POST /app/report': () => NAMES.map((domain) => ['/app/report', undefined, json({ domain, type: 'botnet' })]),
+  'POST /app/report': () =>
+    NAMES.slice(2).map((domain) => ['/app/report', undefined, json({ domain, type: 'botnet' })]),
   'POST /app/appeals/status': ({ appeals }) =>
     appeals.map((token) => ['/app/appeals/status', undefined, json({ token })]),
 };
@@ -143,6 +158,8 @@ const UNRELATED = [
   /^(?:POST|DELETE) \/v1\/customers/,
   /^GET \/taxii2\/(?:root\/(?:collections\/(?::collection\/)?)?)?$|^(?:POST|DELETE) \/taxii2\//,
   /^POST \/stripe\/webhook$/,
+  // Adding a watch gives its matches as the list of matches does.
+  /^(?:PUT|DELETE) \/v1\/watched\/|^\w+ \/v1\/watch\/own-names/,
   // An agent is told only how many alerts it sent.
   /^\w+ \/crowdsec\/v1\/(?:usage-metrics|watchers\/login|alerts|heartbeat|allowlists)$/,
   /^PUT \/v1\/sensors\/:id\/profile$|^POST \/v1\/alerts\/mail$/,
@@ -222,6 +239,8 @@ async function site() {
   };
   const cursor = (await running.call('/blocklist.txt')).headers['x-reefbell-cursor'];
   const stream = await subscribe(`${running.url()}/v1/threats/feed?events=all&updates=true&${EVERY_KIND}`, secrets.key);
+  for (const domain of ['monex.example', 'kit.example', 'b.example'])
+    await running.call(`/v1/watched/${domain}`, secrets.ann, { method: 'PUT' });
   const hook = await endpoint(OUTSIDE);
   await running.call('/v1/webhooks', secrets.ann, json({ url: hook.url, kind: ['domain', 'url', 'address'] }));
   return {
@@ -292,7 +311,7 @@ function masked(text) {
     .replace(/\b(?:thr|app|prf|sen|alr)_\w+/g, 'ID')
     .replace(/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|Reefbell [0-9a-f]{10}/g, 'ID')
     .replace(/[-\d]{10}T[:\d]{8}\.\d{6}Z/g, 'CURSOR')
-    .replace(/\b[0-9a-f]{8}-\d+\b|(?<=")[sa]\d+(?:-[0-9a-f]*)?(?=")/g, 'CURSOR')
+    .replace(/\b[0-9a-f]{8}-\d+\b|(?<=")[sam]\d+(?:-[0-9a-f]*)?(?=")/g, 'CURSOR')
     .replace(/"id":\d+/g, 'ID')
     .replace(/~[0-9a-f]{20}$|"(?:version|orders)":"[0-9a-f]{16}"/g, 'ID')
     .replace(/"token":"[^"]+"/, 'TOKEN');
@@ -318,7 +337,7 @@ async function publicOutputs(at) {
       const address = path.startsWith('/crowdsec/') ? '10.1.0.1' : `10.0.${++at.calls >> 8}.${at.calls & 255}`;
       const headers = { 'x-forwarded-for': address, 'x-reefbell-dashboard': '1', origin: at.url() };
       const { status, text, body, headers: got } = await at.call(path, at.secrets[who], { ...init, headers });
-      expect([200, 400, 403], path).toContain(status);
+      expect([200, 400, 403, ...(path.includes('/watch/evidence/') ? [404] : [])], path).toContain(status);
       if (body?.token) at.appeals.push(body.token);
       outputs[`${masked(path)} ${index}`] = [status, masked(text), got['last-modified'], got.etag];
     }
@@ -339,6 +358,8 @@ async function play(actions) {
       at.pass(step.wait ?? 0);
       await runMaintenance(at.ingest);
       if (step.wait) await dropHistory(at.ingest, undefined, 1000 * DAY);
+      await followWatches(at.ingest);
+      if (index % 15 === 14) await learnCampaigns(at.ingest, 'now');
       await at.publish();
     }
     if (index % 15 === 14) expect(await publicOutputs(mixed)).toEqual(await publicOutputs(plain));

@@ -131,7 +131,7 @@ export function outcomeOf({ rcode, answers, error }) {
 }
 
 export function network(id, rules = {}) {
-  const list = { audience: 'public', types: THREAT_TYPES, minConfidence: 0, entryLayers: [] };
+  const list = { audience: 'public', types: THREAT_TYPES, minConfidence: 0, campaignTypes: [], entryLayers: [] };
   return { id, isHome: false, clients: [], ...list, serviceUrl: 'http://reefbell.test', ...rules };
 }
 

@@ -51,6 +51,7 @@ export function detailLines(profile: OperationOutput<'profiles add'>): string[] 
           `  Parent:     ${parent.name} (${parent.id}), which gives ${plural(profile.inherited.length, 'entry', 'entries')}`,
       ),
     ...resolvingLines(profile),
+    ...(profile.block_campaigns ? ['  Its filtering resolvers also block unlisted names that fit a campaign.'] : []),
     ...(oldUntil ? [`  The old token and key work until ${oldUntil}.`] : []),
     '',
     ...(entries.length > 0

@@ -1,3 +1,4 @@
+import type { NamePattern } from './pattern.js';
 import { formatPattern, MOST_PATTERNS, rarityOf } from './pattern.js';
 import type { Proposal } from './propose.js';
 
@@ -11,9 +12,10 @@ export function chooseCampaigns<Listed>(proposals: readonly Proposal<Listed>[]):
       proposal,
       size: proposal.members.length,
       rarity: rarityOf(proposal.pattern),
+      anchors: worthOfAnchors(proposal.pattern),
       text: formatPattern(proposal.pattern),
     }))
-    .sort((a, b) => b.size - a.size || b.rarity - a.rarity || (a.text < b.text ? -1 : 1));
+    .sort((a, b) => b.size - a.size || b.rarity - a.rarity || b.anchors - a.anchors || (a.text < b.text ? -1 : 1));
   const covered = new Set<string>();
   const chosen: Proposal<Listed>[] = [];
   for (const { proposal } of ranked) {
@@ -22,4 +24,9 @@ export function chooseCampaigns<Listed>(proposals: readonly Proposal<Listed>[]):
     if (chosen.push(proposal) === MOST_PATTERNS) break;
   }
   return chosen;
+}
+
+/** A single word is mostly a brand, which the next names put elsewhere, so fewer anchors are better. A phrase comes from one kit, and stays put. */
+function worthOfAnchors({ fixed, isAtStart, isAtEnd }: NamePattern): number {
+  return (Number(isAtStart) + Number(isAtEnd)) * (/^[a-z]+$/.test(fixed) ? -1 : 1);
 }

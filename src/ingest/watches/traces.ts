@@ -38,9 +38,10 @@ export function isTraceFor(
   { owner, audience }: WatchOwner,
   { kind, source, finderId, audiences }: Pick<Trace, 'kind' | 'source' | 'finderId' | 'audiences'>,
 ): boolean {
-  if (owner === OPERATOR) return isFor(audiences, 'internal');
+  const isForAudience = audience === 'internal' ? audiences !== 0 : isFor(audiences, audience);
+  if (owner === OPERATOR) return isForAudience;
   const isShared = kind !== 'reported' && !(kind === 'seen' && source.kind === 'sensor');
-  return isShared ? isFor(audiences, audience) : finderId === owner;
+  return isShared ? isForAudience : finderId === owner;
 }
 
 export function audiencesOf(source: Source, internal: 0 | 1): Audiences {
