@@ -60,6 +60,8 @@ function barFor(pattern: NamePattern): { sites: number; score: number } {
   const isOpen = suffix === ANY_SUFFIX;
   if (part === 'subdomain') return { sites: 2, score: (isAtStart || isAtEnd ? 11 : 14) + (isOpen ? 4 : 0) };
   if (isForTenants(pattern)) return { sites: 3, score: isAtStart || (isAtEnd && /^[#-]/.test(fixed)) ? 21 : 27 };
+  if (isAtStart && !isOpen && fixed.endsWith('-') && suffixChance(suffix) <= COMMON_SUFFIX)
+    return { sites: 5, score: 21 };
   return { sites: 3, score: (isAtStart ? 26 : 30) + (isOpen ? 2 : 0) };
 }
 
@@ -123,6 +125,7 @@ function seedsOf(host: HostParts): NamePattern[] {
       add(text.slice(-length), false, true);
     }
     const pieces = text.split(/([.#-]+)/);
+    if (pieces[1]) add(`${pieces[0]}${pieces[1]}`, true, false);
     for (let at = 0; at < pieces.length; at += 2) {
       const [word = '', gap, next] = pieces.slice(at, at + 3);
       if (word.length >= SHORTEST_WORD) add(word, false, false);
