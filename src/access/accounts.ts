@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Failure, Missing } from '../core/failure.js';
-import { type Limits, PLAN_LIMITS, UNLIMITED } from '../core/plans.js';
+import { isPaid, type Limits, PLAN_LIMITS, UNLIMITED } from '../core/plans.js';
 import { audienceOf } from '../core/principal.js';
 import { excerpt } from '../core/text.js';
 import { isoTime } from '../core/time.js';
@@ -25,10 +25,6 @@ export function normaliseEmail(text: string): string {
   const email = text.trim().normalize('NFC').toLowerCase();
   if (email.length <= 254 && /^[^\s@\p{C}<>",;]+@[\p{L}\p{N}._-]+$/u.test(email)) return email;
   throw new Failure(`"${excerpt(text)}" is not an e-mail address; write it as name@example.org.`);
-}
-
-export function isPaid({ plan, operator }: Account): boolean {
-  return plan !== 'free' || operator === 1;
 }
 
 export function isPaying({ subscription }: Account): boolean {

@@ -3,6 +3,7 @@ import type { Horizon } from '../core/horizon.js';
 import { horizonOf } from '../core/horizon.js';
 import {
   ADMIN_LIMITS,
+  isPaid,
   LIST_LIMITS,
   type Limits,
   PAID_PENDING_SENSOR_LIMITS,
@@ -20,7 +21,7 @@ import { profileWithToken } from '../store/profiles.js';
 import { findSensor } from '../store/sensors.js';
 import type { Session } from '../store/store.js';
 import type { Account, Key } from '../store/tables/access.js';
-import { isPaid, limitsOf } from './accounts.js';
+import { limitsOf } from './accounts.js';
 import { allGrantsOf, principalFor, roleIn, topGrants } from './grants.js';
 import { hashOf } from './secrets.js';
 

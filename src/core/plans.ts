@@ -1,6 +1,10 @@
 export const PLANS = ['free', 'pro', 'enterprise'] as const;
 export type Plan = (typeof PLANS)[number];
 
+export function isPaid({ plan, operator }: { plan: Plan; operator: 0 | 1 }): boolean {
+  return plan !== 'free' || operator === 1;
+}
+
 export const UNLIMITED: number = 1_000_000_000;
 
 export interface Limits {

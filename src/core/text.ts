@@ -22,3 +22,8 @@ export function words(text: string): string[] {
 export function withoutControls(text: string): string {
   return text.replace(UNPRINTABLE, (char) => (char === '\n' ? char : char === '\t' ? ' ' : ''));
 }
+
+/** Makes a text match only itself in a regular expression. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.|?*+()[\]{}]/g, '\\$&');
+}

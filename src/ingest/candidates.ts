@@ -2,7 +2,7 @@ import { distinct, groupBy } from '../core/collections.js';
 import { isSoft } from '../core/hold.js';
 import { DAY, floorTo } from '../core/time.js';
 import { hasHintsPast, saveHints } from '../store/campaign-hints.js';
-import { candidatesNamed } from '../store/candidates.js';
+import { candidatesNamed, countCandidates } from '../store/candidates.js';
 import { guardFor } from '../store/guard-rules.js';
 import { findSensor } from '../store/sensors.js';
 import type { Session } from '../store/store.js';
@@ -12,6 +12,7 @@ import { takeMatchIds } from '../store/watch-matches.js';
 import { imitationFinder, updateWatch, watchesWith } from '../store/watches.js';
 import { hintsFor } from './campaigns/hints.js';
 import { type Suspect, saveMatches, suspectsIn } from './watches/matches.js';
+import { watchOwnerOf } from './watches/owners.js';
 import { audiencesOf, isTraceFor } from './watches/traces.js';
 
 /** For each watch. A watch of an everyday word matches a good part of all new names, and must not fill the store. */
@@ -19,6 +20,8 @@ export const MOST_CANDIDATES_A_DAY: number = 10_000;
 
 /** While this many names wait for review by their campaigns, no more are stored for that reason. */
 const MOST_HINTS = 100_000;
+/** A sensor could invent names that fit, and must not take the room that the feeds need. */
+export const MOST_HINTS_OF_A_SENSOR: number = 1000;
 
 export type NewCandidate = Pick<Candidate, 'domain' | 'internal'>;
 
@@ -29,13 +32,13 @@ export interface KeptCandidates {
   campaigns: number;
 }
 
-/** Stores those of some names that match a watch or a campaign, and nothing of the others. */
+/** Stores those of some names that match a watch or a campaign, and nothing of the others. `crowdedOut` fit a campaign, but found no room. */
 export async function keepCandidates(
   session: Session,
   source: Source,
   given: readonly NewCandidate[],
   now: number,
-): Promise<KeptCandidates> {
+): Promise<KeptCandidates & { crowdedOut: string[] }> {
   const names = distinct(given.map(({ domain }) => domain));
   const guard = await guardFor(session, names);
   const stored = (await candidatesNamed(session, names)).filter(({ sourceId }) => sourceId === source.id);
@@ -54,7 +57,7 @@ export async function keepCandidates(
     session,
     fresh.map(({ domain }) => ({ domain, since: now })),
   );
-  const hints = fitting.length > 0 && (await hasHintsPast(session, MOST_HINTS)) ? [] : fitting;
+  const hints = fitting.length > 0 ? fitting.slice(0, await roomForHints(session, source)) : [];
   const suspects = await suspectsWithRoom(session, source, fresh, now);
   const watched = new Set(suspects.map(({ name }) => name));
   const wanted = new Set([...watched, ...hints.map(({ domain }) => domain)]);
@@ -69,7 +72,15 @@ export async function keepCandidates(
     await saveHints(session, hints);
     await saveMatches(session, suspects, now);
   }
-  return { stored: wanted.size, watches: watched.size, campaigns: hints.length };
+  const crowdedOut = fitting.flatMap(({ domain }) => (wanted.has(domain) ? [] : domain));
+  return { stored: wanted.size, watches: watched.size, campaigns: hints.length, crowdedOut };
+}
+
+async function roomForHints(session: Session, source: Source): Promise<number> {
+  if (await hasHintsPast(session, MOST_HINTS)) return 0;
+  return source.kind === 'sensor'
+    ? Math.max(0, MOST_HINTS_OF_A_SENSOR - (await countCandidates(session, source.id)))
+    : MOST_HINTS;
 }
 
 /** The imitations among some candidates that a watch may see, and has room for today. */
@@ -91,7 +102,7 @@ async function suspectsWithRoom(
     const seen = (byWatched.get(watch.domain) ?? []).filter(({ internal }) =>
       isTraceFor(watch, { kind: 'seen', source, finderId, audiences: audiencesOf(source, internal) }),
     );
-    if (seen.length === 0) continue;
+    if (seen.length === 0 || !(await watchOwnerOf(session, watch.owner))) continue;
     const before = watch.day === day ? watch.dayCount : 0;
     for (const suspect of seen.slice(0, Math.max(0, MOST_CANDIDATES_A_DAY - before))) kept.add(suspect);
     await updateWatch(session, watch, { day, dayCount: before + seen.length });

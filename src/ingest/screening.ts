@@ -56,16 +56,20 @@ export class Screening {
     const { store, transactions } = ingest;
     const [finder, { internal: campaigns }] = [await imitationFinder(store), await readCampaigns(store)];
     const matching: NewCandidate[] = [];
+    const lines = new Map<string, number>();
     for (const entry of entries) {
       const domain = this.nameIn(entry);
-      if (domain && (campaigns.find(domain) || finder?.inName(domain).length))
-        matching.push({ domain: detached(domain), internal: narrows(entry.tlp) && !options.ignoreTlp ? 1 : 0 });
+      if (!domain || !(campaigns.find(domain) || finder?.inName(domain).length)) continue;
+      matching.push({ domain: detached(domain), internal: narrows(entry.tlp) && !options.ignoreTlp ? 1 : 0 });
+      lines.set(domain, entry.line);
     }
     for (const batch of batchesOf(matching, JOB_BATCH_SIZE)) {
-      const work = async (transaction: Transaction): Promise<KeptCandidates> =>
+      const work = async (transaction: Transaction): ReturnType<typeof keepCandidates> =>
         keepCandidates(transaction.session, await options.sourceIn(transaction), batch, transaction.now);
       const kept = await (options.dryRun ? transactions.dryRun(work) : transactions.run(work));
       for (const field of ['stored', 'watches', 'campaigns'] as const) counts[field] += kept[field];
+      for (const name of kept.crowdedOut)
+        this.skipped.add('fits a campaign, but review is full', lines.get(name) ?? 0, name);
     }
     options.signal?.throwIfAborted();
     options.onProgress?.('Screening names', counts.read);

@@ -1,18 +1,15 @@
-import { isPaid } from '../access/accounts.js';
 import type { MatchRecord } from '../contract/admin/watches.js';
 import { distinct } from '../core/collections.js';
 import { lineageOf } from '../core/domain.js';
 import { kindOf } from '../core/kinds/index.js';
-import { audienceOf } from '../core/principal.js';
 import { isoTime } from '../core/time.js';
 import { listedAmong } from '../ingest/campaigns/hints.js';
 import { isTraceFor, type Trace, tracesOf } from '../ingest/watches/traces.js';
-import { accountById } from '../store/accounts.js';
 import { OPERATOR } from '../store/alerts.js';
 import type { Session } from '../store/store.js';
 import type { WatchMatch } from '../store/tables/watches.js';
 import { type MatchFilter, matchesFrom } from '../store/watch-matches.js';
-import { OPERATORS_WATCHES, ownNamesOf, type WatchOwner, watchesWith } from '../store/watches.js';
+import { ownNamesOf, type WatchOwner, watchesWith } from '../store/watches.js';
 
 // A watch's matches as their owner may see them today. The API, the dashboard, mail and webhooks all read them here.
 
@@ -25,13 +22,6 @@ export interface ShownMatch extends WatchMatch {
   isListed: boolean;
   /** The owner has marked the name, or a parent of the name, as its own. */
   isOwn: boolean;
-}
-
-/** Returns undefined for an account that has no matches just now, because its plan has ended or it is suspended. */
-export async function watchOwnerOf(session: Session, owner: string): Promise<WatchOwner | undefined> {
-  const account = owner === OPERATOR ? undefined : await accountById(session, owner);
-  if (owner === OPERATOR || account?.operator) return OPERATORS_WATCHES;
-  return account && isPaid(account) && !account.suspended ? { owner, audience: audienceOf(account) } : undefined;
 }
 
 /** Leaves out the matches of which the owner may know nothing any more, and those on the owner's other watched domains. */

@@ -1,6 +1,8 @@
-import { isPaid } from '../access/accounts.js';
-import { Missing } from '../core/failure.js';
+import { siteOf } from '../core/domain.js';
+import { Failure, Missing } from '../core/failure.js';
+import { isPaid } from '../core/plans.js';
 import type { Oversight } from '../core/progress.js';
+import { ImitationFinder } from '../core/watches/imitations.js';
 import type { Ingest } from '../ingest/ingest.js';
 import { startOfWatch } from '../ingest/watches/scan.js';
 import { accountById } from '../store/accounts.js';
@@ -14,6 +16,7 @@ import { changeProtection } from './protect.js';
 const WATCHED = 'watch/';
 /** For each owner. Every sensor is sent all of the operator's, and looks for each in every name. */
 export const MOST_WATCHED: number = 1000;
+const MOST_ALIKE = 10;
 
 /** What a sensor is told to look for. A customer's watches go only to that customer's sensors. */
 export async function watchOrders(
@@ -57,4 +60,18 @@ export async function endWatch(ingest: Ingest, { owner, domain }: WatchKey, over
       state.guardVersion++;
   });
   if (owner === OPERATOR) await changeProtection(ingest, WATCHED, [], 'add', oversight);
+}
+
+/** Each of some alike watches has its own match for the same name, so a customer could multiply the work on every listing. */
+export async function refuseAnotherAlike(session: Session, owner: string, domain: string): Promise<void> {
+  if (owner === OPERATOR) return;
+  const domains = (await watchesWith(session, { owner })).map((watch) => watch.domain);
+  const alike = [
+    ...domains.filter((own) => siteOf(own) === siteOf(domain)),
+    ...new ImitationFinder(domains).inName(siteOf(domain)).map(({ watched }) => watched),
+  ];
+  if (alike.length >= MOST_ALIKE)
+    throw new Failure(
+      `${domain} resembles ${alike.length} domains that you watch already, such as ${alike[0]}, and the limit is ${MOST_ALIKE}. One watch covers a brand under every suffix. If ${domain} is yours, mark it as your own name instead.`,
+    );
 }

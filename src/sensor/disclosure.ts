@@ -11,6 +11,8 @@ import type { SensorState } from './state.js';
 
 /** A sensor names this many different domains from its history, or from the server's watches and patterns, in any 24 hours. */
 export const MOST_NAMED_A_DAY = 10;
+/** Mere likenesses stop being named at this count, so that some of the day's names are left for real threats. */
+export const MOST_HINTS_A_DAY = 7;
 /** A name is one that much of the site uses when this many clients, and more than this share of them, asked for it. */
 const MANY_CLIENTS = 6;
 const LARGE_SHARE = 0.25;
@@ -63,7 +65,8 @@ export class Disclosure {
       if (isPast && (!isCaughtUp || history.isSearching)) continue;
       for (const [domain, own] of groupBy(history.hits.takeUnsent(outcome), (hit) => hit.domain)) {
         if (!this.mayName(domain, outcome)) {
-          kept.push(...own);
+          // A count would tell the server whether anyone here asked for a name that fits a pattern of the server's choice.
+          if (outcome !== 'ordered') kept.push(...own);
           continue;
         }
         const groups = batchesOf(own, this.sharing.shareClients ? 1 : CLIENTS_PER_ITEM);
@@ -82,16 +85,16 @@ export class Disclosure {
 
   private mayName(domain: string, outcome: LocalOutcome): boolean {
     if (outcome === 'earlier' || outcome === 'passed') return this.mayNameFromPast(domain);
-    if (outcome === 'ordered') return this.mayNameOrdered(domain);
+    if (outcome === 'ordered') return this.mayNameOrdered(domain, MOST_HINTS_A_DAY);
     // A server could also read a site's browsing by listing addresses, so a name that is not listed itself stays here.
     return outcome !== 'address' || Boolean(this.sharing.shareHistory);
   }
 
   /** For a name that one of the server's watches or patterns found. Saying yes uses up one of the day's names. */
-  mayNameOrdered(domain: string): boolean {
-    if (this.sharing.isOnServer || this.sharing.shareHistory || this.takeFromAllowance(domain)) return true;
+  mayNameOrdered(domain: string, most: number = MOST_NAMED_A_DAY): boolean {
+    if (this.sharing.isOnServer || this.sharing.shareHistory || this.takeFromAllowance(domain, most)) return true;
     this.site.warn(
-      `This sensor has named ${MOST_NAMED_A_DAY} unlisted or past lookups in the last day, so it only counts further matches of watches and campaigns; "reefbell hits" has them, and --share-history lifts the limit.`,
+      `This sensor has named ${most} unlisted or past lookups in the last day, so further matches of watches and campaigns stay here; "reefbell hits" has them, and --share-history lifts the limit.`,
     );
     return false;
   }
@@ -107,18 +110,18 @@ export class Disclosure {
       );
       return false;
     }
-    if (this.sharing.shareHistory || this.takeFromAllowance(domain)) return true;
+    if (this.sharing.shareHistory || this.takeFromAllowance(domain, MOST_NAMED_A_DAY)) return true;
     site.warn(
       `This sensor has named ${MOST_NAMED_A_DAY} domains from its history in the last day, so it only counts the rest; "reefbell hits" has them, and --share-history lifts the limit.`,
     );
     return false;
   }
 
-  private takeFromAllowance(domain: string): boolean {
+  private takeFromAllowance(domain: string, most: number): boolean {
     const now = this.site.clock();
     const named = this.state.named.filter(({ at }) => Math.abs(now - at) < DAY);
     const others = named.filter((entry) => entry.domain !== domain);
-    if (others.length >= MOST_NAMED_A_DAY) return false;
+    if (others.length === named.length && others.length >= most) return false;
     this.state.named = [...others, { domain, at: now }];
     return true;
   }

@@ -86,6 +86,11 @@ export function urlsOfMatches({ query, among }: Session, names: readonly string[
   return query.selectFrom('matchedUrls').selectAll().where('name', 'in', among(names)).execute();
 }
 
+export async function deleteUrls({ query, among }: Session, rows: readonly MatchedUrl[]): Promise<void> {
+  const urls = rows.map(({ url }) => url);
+  if (urls.length > 0) await query.deleteFrom('matchedUrls').where('url', 'in', among(urls)).execute();
+}
+
 export async function dropUnmatchedUrls({ query }: Session): Promise<void> {
   const match = query.selectFrom('watchMatches').select('name');
   await query.deleteFrom('matchedUrls').where('name', 'not in', match).execute();

@@ -120,8 +120,11 @@ test("patterns and watches together name no more of a site's lookups than the da
   ]).flat();
   const alerts = await read([...names, 'ordinary.test']);
   const waiting = (await cli.json('review', 'list')).data;
-  expect(new Set([...alerts, ...waiting].flatMap(({ domain }) => domain ?? [])).size).toBe(MOST_NAMED_A_DAY);
-  expect(alerts.find(({ outcome }) => outcome === 'withheld').domain_count).toBe(names.length - MOST_NAMED_A_DAY);
+  expect(new Set([...alerts, ...waiting].flatMap(({ domain }) => domain ?? [])).size).toBeLessThanOrEqual(
+    MOST_NAMED_A_DAY,
+  );
+  expect(alerts.length).toBeGreaterThan(0);
+  expect(alerts.filter(({ outcome }) => outcome === 'withheld')).toEqual([]);
   expect((await cli.json('hits', '--state', state)).map(({ domain }) => domain).sort()).toEqual(names.sort());
 });
 
@@ -150,4 +153,12 @@ test('a sensor refuses the patterns that could match ordinary browsing', async (
   await copy.follow(client, '1', (warning) => warnings.push(warning), new AbortController().signal);
   expect(copy.accepted.all.map(({ pattern }) => pattern)).toEqual([PATTERN]);
   expect(warnings).toEqual([expect.stringContaining('refused 6 patterns')]);
+});
+
+test('likenesses leave some of the daily names for real threats, and a watch with an odd letter stops no sensor', async () => {
+  const { cli, read } = await logSite();
+  await learn(cli);
+  await cli.json('watch', 'add', 'ʔbank.example');
+  const alerts = await read(Array.from({ length: 12 }, (_, at) => `info-monex.site${at}.test`));
+  expect(alerts.map(({ outcome }) => outcome)).toEqual(Array(7).fill('detected'));
 });

@@ -226,3 +226,45 @@ test('pages of matches add up, a watch stores a limited number of candidates a d
     1,
   ]);
 });
+
+test('a match is news again when its name is listed, and only then', async () => {
+  const at = await watching();
+  await at.watch(ANN);
+  await screen(at, ['santander-x.test']);
+  const pageAfter = async (after) => {
+    await followWatches(at.ingest);
+    return operate(at, 'watch matches', { email: ANN, after });
+  };
+  const first = await pageAfter(undefined);
+  expect(first.data).toMatchObject([{ listed: false }]);
+  await at.add(['santander-x.test']);
+  const second = await pageAfter(first.next);
+  expect(second.data).toMatchObject([{ domain: 'santander-x.test', listed: true }]);
+  await at.add(['https://santander-x.test/login']);
+  expect((await pageAfter(second.next)).data).toEqual([]);
+  expect(await at.store.query.selectFrom('watchMatches').select('isQuiet').execute()).toEqual([{ isQuiet: 0 }]);
+});
+
+test("a customer's alike watches are limited, and an unpaid account's watches store nothing", async () => {
+  const at = await watching();
+  for (let n = 0; n < 5; n++)
+    for (const domain of [`x${n}.${BANK}`, `santander${n}x.test`]) await at.watch(ANN, domain);
+  for (let n = 5; n < 10; n++) await at.watch(ANN, `x${n}.${BANK}`);
+  for (const domain of [`more.${BANK}`, 'santander.test'])
+    await expect(at.watch(ANN, domain)).rejects.toThrow('limit is 10');
+  await operate(at, 'accounts set', { email: ANN, plan: 'free' });
+  await screen(at, ['santander-x.test']);
+  expect(await at.rows('candidates')).toBe(0);
+});
+
+test("a host's internal URLs don't hide its public URL from a customer", async () => {
+  const at = await watching();
+  await at.watch(ANN);
+  await at.add(
+    Array.from({ length: 100 }, (_, n) => `https://santander-x.test/inside/${n}`),
+    { source: 'partner', audience: 'internal' },
+  );
+  expect(await at.names(ANN)).toEqual([]);
+  await at.add(['https://santander-x.test/open']);
+  expect([await at.names(ANN), await at.rows('matchedUrls')]).toEqual([['santander-x.test'], 100]);
+});

@@ -5,6 +5,7 @@ import type { KindName } from '../../core/kinds/names.js';
 import type { KnownRanges } from '../../core/known-ranges.js';
 import type { ValueListFormat } from '../../core/list-formats.js';
 import { CHECK_NAME } from '../../core/test-names.js';
+import { escapeRegExp } from '../../core/text.js';
 import { frontPageOf, partsOfUrl, URL_START } from '../../core/url.js';
 
 export interface ValueWriter {
@@ -23,16 +24,12 @@ const SHORT_PATH = 14;
 /** Squid cuts a longer line in two, and each half would match far more. */
 const LONGEST_FOR_SQUID = 1000;
 
-function literally(text: string): string {
-  return text.replace(/[\\^$.|?*+()[\]{}]/g, '\\$&');
-}
-
 /** A regular expression for the URLs that a listing covers. `spelling` says how the client sees an escaped byte. */
 function expressionFor({ value, proviso }: ListedValue, spelling: (escaped: string) => string = String): string {
   const { origin, path, query } = partsOfUrl(value);
-  const rest = literally(value.slice(origin.length)).replace(/%[\dA-F]{2}/g, spelling);
+  const rest = escapeRegExp(value.slice(origin.length)).replace(/%[\dA-F]{2}/g, spelling);
   const end = proviso || query ? '(#|$)' : path.endsWith('/') ? '' : '([?#]|$)';
-  return `^[a-z]+://([^/]*@)?${literally(origin.slice(URL_START.length))}\\.?(:[0-9]+)?${rest}${end}`;
+  return `^[a-z]+://([^/]*@)?${escapeRegExp(origin.slice(URL_START.length))}\\.?(:[0-9]+)?${rest}${end}`;
 }
 
 function betweenSlashes(expression: string): string {

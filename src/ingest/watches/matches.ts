@@ -1,3 +1,4 @@
+import { isFor } from '../../core/audience.js';
 import { distinct, groupBy } from '../../core/collections.js';
 import { isWithin, siteOf } from '../../core/domain.js';
 import { kindOf } from '../../core/kinds/index.js';
@@ -5,7 +6,8 @@ import { partsOfUrl } from '../../core/url.js';
 import type { Imitation, ImitationFinder } from '../../core/watches/imitations.js';
 import type { Session } from '../../store/store.js';
 import type { MatchedUrl, WatchMatch } from '../../store/tables/watches.js';
-import { matchesNamed, takeMatchIds, urlsOfMatches } from '../../store/watch-matches.js';
+import { activeThreats } from '../../store/threats.js';
+import { deleteMatches, deleteUrls, matchesNamed, takeMatchIds, urlsOfMatches } from '../../store/watch-matches.js';
 import { imitationFinder, watchesWith } from '../../store/watches.js';
 import { isTraceFor, tracesOf } from './traces.js';
 
@@ -42,7 +44,10 @@ export async function noteMatches(session: Session, values: readonly string[], n
     );
 }
 
-/** A watch has one match for each name, however often the name comes. Returns the matches that are new. */
+/**
+ * A watch has one match for each name, however often the name comes. When an unlisted name is listed, its match is made anew,
+ * because that is the moment for a takedown. Returns the matches that are new.
+ */
 export async function saveMatches(session: Session, suspects: readonly Suspect[], now: number): Promise<WatchMatch[]> {
   if (suspects.length === 0) return [];
   const names = distinct(suspects.map(({ name }) => name));
@@ -51,12 +56,14 @@ export async function saveMatches(session: Session, suspects: readonly Suspect[]
     await watchesWith(session, { domains: distinct(suspects.map(({ watched }) => watched)) }),
     ({ domain }) => domain,
   );
-  const known = new Set(
-    (await matchesNamed(session, names)).map(({ owner, watched, name }) => `${owner} ${watched} ${name}`),
+  const keyOf = (owner: string, watched: string, name: string): string => `${owner} ${watched} ${name}`;
+  const stored = new Map(
+    (await matchesNamed(session, names)).map((match) => [keyOf(match.owner, match.watched, match.name), match]),
   );
+  const known = new Set([...stored].flatMap(([key, { wasListed }]) => (wasListed ? key : [])));
   const wanted = suspects.flatMap((suspect) =>
     (watches.get(suspect.watched) ?? []).flatMap((watch) =>
-      known.size < known.add(`${watch.owner} ${watch.domain} ${suspect.name}`).size ? { watch, suspect } : [],
+      known.size < known.add(keyOf(watch.owner, watch.domain, suspect.name)).size ? { watch, suspect } : [],
     ),
   );
   if (wanted.length === 0) return [];
@@ -64,10 +71,16 @@ export async function saveMatches(session: Session, suspects: readonly Suspect[]
   const traces = await tracesOf(session, distinct(wanted.map(({ suspect }) => suspect.name)));
   const found = wanted.flatMap(({ watch, suspect: { watched, name, reason } }): Omit<WatchMatch, 'id'>[] => {
     const seen = traces.get(name)?.filter((trace) => isTraceFor(watch, trace)) ?? [];
-    const isQuiet = seen.every((trace) => trace.isAfter(watch)) ? 0 : 1;
-    return seen.length > 0 ? [{ owner: watch.owner, watched, name, reason, isQuiet, createdAt: now }] : [];
+    const listings = seen.filter(({ kind }) => kind === 'listed');
+    const news = stored.has(keyOf(watch.owner, watched, name)) ? listings : seen;
+    if (news.length === 0) return [];
+    const isQuiet = (listings.length > 0 ? listings : seen).every((trace) => trace.isAfter(watch)) ? 0 : 1;
+    const wasListed = listings.length > 0 ? 1 : 0;
+    return [{ owner: watch.owner, watched, name, reason, isQuiet, wasListed, createdAt: now }];
   });
   if (found.length === 0) return [];
+  const outdated = found.flatMap(({ owner, watched, name }) => stored.get(keyOf(owner, watched, name)) ?? []);
+  if (outdated.length > 0) await deleteMatches(session, outdated);
   const first = await takeMatchIds(session, found.length, now);
   const matches = found.map((match, at) => ({ id: first + at, ...match }));
   await session.insert('watchMatches', matches);
@@ -80,9 +93,25 @@ async function saveUrls(session: Session, names: readonly string[], suspects: re
   const stored = await urlsOfMatches(session, names);
   const known = new Set(stored.map(({ url }) => url));
   const fresh = urls.filter(({ url }) => known.size < known.add(url).size);
-  const counts = groupBy(stored, ({ name }) => name);
-  const kept = [...groupBy(fresh, ({ name }) => name)].flatMap(([name, own]) =>
-    own.slice(0, Math.max(0, MOST_URLS - (counts.get(name)?.length ?? 0))),
+  const byName = [...groupBy([...stored, ...fresh], ({ name }) => name).values()];
+  // Where a host has too many, those that everyone may see come first, or internal and ended URLs would hide them.
+  const crowded = byName.filter((own) => own.length > MOST_URLS);
+  const listings = await activeThreats(
+    session,
+    crowded.flatMap((own) => own.map(({ url }) => url)),
   );
-  await session.insert('matchedUrls', kept);
+  const shared = new Set(listings.flatMap(({ value, audiences }) => (isFor(audiences, 'public') ? value : [])));
+  const surplus = new Set(
+    crowded.flatMap((own) =>
+      own.sort((a, b) => Number(shared.has(b.url)) - Number(shared.has(a.url))).slice(MOST_URLS),
+    ),
+  );
+  await deleteUrls(
+    session,
+    stored.filter((row) => surplus.has(row)),
+  );
+  await session.insert(
+    'matchedUrls',
+    fresh.filter((row) => !surplus.has(row)),
+  );
 }

@@ -1,11 +1,4 @@
-import {
-  existingAccount,
-  isPaid,
-  normaliseEmail,
-  OPERATOR_EMAIL,
-  planPassedOn,
-  saveAccount,
-} from '../../access/accounts.js';
+import { existingAccount, normaliseEmail, OPERATOR_EMAIL, planPassedOn, saveAccount } from '../../access/accounts.js';
 import { closeAccount } from '../../access/closing.js';
 import { describeEnded, watchRoles } from '../../access/departures.js';
 import { peopleAround } from '../../access/grants.js';

@@ -6,6 +6,7 @@ import { audienceOf } from '../../core/principal.js';
 import { excerpt, plural } from '../../core/text.js';
 import { DAY, floorTo, isoTime } from '../../core/time.js';
 import { MOST_CANDIDATES_A_DAY } from '../../ingest/candidates.js';
+import { watchOwnerOf } from '../../ingest/watches/owners.js';
 import { scanForWatches } from '../../ingest/watches/scan.js';
 import { accountById } from '../../store/accounts.js';
 import { OPERATOR } from '../../store/alerts.js';
@@ -15,8 +16,8 @@ import { matchesNamed } from '../../store/watch-matches.js';
 import type { WatchOwner } from '../../store/watches.js';
 import { deleteOwnName, OPERATORS_WATCHES, ownNamesOf, watchesWith } from '../../store/watches.js';
 import { takedownFor } from '../takedown.js';
-import { beginWatch, endWatch, MOST_WATCHED, protectWatched } from '../watch.js';
-import { matchRecord, pageOfMatches, shownAmong, watchOwnerOf } from '../watch-matches.js';
+import { beginWatch, endWatch, MOST_WATCHED, protectWatched, refuseAnotherAlike } from '../watch.js';
+import { matchRecord, pageOfMatches, shownAmong } from '../watch-matches.js';
 import type { Handlers, OperationContext } from './handler.js';
 import { targetAccount } from './owner.js';
 
@@ -86,6 +87,7 @@ export const watchHandlers = {
       refuseUnlessAdmin(found, context);
       if ((await watchesWith(session, { owner: found.owner, domains: [domain] })).length === 0) {
         await refusePastLimit(session, found, context, now);
+        await refuseAnotherAlike(session, found.owner, domain);
         await beginWatch(session, { owner: found.owner, domain }, now);
       }
       context.note(subjectFor(found, domain));

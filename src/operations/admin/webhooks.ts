@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { urlToHttpOptions } from 'node:url';
-import { isPaid } from '../../access/accounts.js';
 import { newId } from '../../access/secrets.js';
 import { distinct } from '../../core/collections.js';
 import { Failure } from '../../core/failure.js';
+import { isPaid } from '../../core/plans.js';
 import { plural, printable } from '../../core/text.js';
 import { floorTo, isoTime, MINUTE, SECOND } from '../../core/time.js';
 import {

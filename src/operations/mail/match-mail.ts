@@ -2,17 +2,19 @@ import { peopleWithRole } from '../../access/grants.js';
 import { defang } from '../../core/defang.js';
 import { excerpt, plural } from '../../core/text.js';
 import { DAY, HOUR, SECOND } from '../../core/time.js';
+import { watchOwnerOf } from '../../ingest/watches/owners.js';
 import { OPERATOR } from '../../store/alerts.js';
 import { mailingOf } from '../../store/mailings.js';
 import { readState } from '../../store/state.js';
 import type { Account } from '../../store/tables/access.js';
 import { firstMatchIdAt, matchMailingOf, ownersWithMatchesAfter } from '../../store/watch-matches.js';
 import type { WatchOwner } from '../../store/watches.js';
-import { describeMatch, pageOfMatches, type ShownMatch, watchOwnerOf } from '../watch-matches.js';
+import { describeMatch, pageOfMatches, type ShownMatch } from '../watch-matches.js';
 import type { Letter, Postbox } from './postbox.js';
 
 const MOST_NAMED = 20;
 const MOST_READ = 500;
+const RETRIES_AT_ONCE = 10;
 /** Older matches are left to the dashboard, as when mail is first set up. */
 const STALE_AFTER: number = 3 * DAY;
 /** This many mails go without a pause. Later ones wait, four times as long each time, so that a flood of matches makes few mails. */
@@ -39,27 +41,35 @@ function letterOf(matches: readonly ShownMatch[], more: boolean, url: string): L
 
 /** Mails new watch matches to the technicians and owners of the account that has the watch. */
 export class MatchMailer {
-  /** Everyone has been told of the matches up to this id. */
-  private settled: number = 0;
+  /** The owners of the matches up to this id have been told, or are among the waiting owners. */
+  private seen: number = 0;
+  /** The owners with a person whose mail isn't due yet. They take turns, so that one round stays short. */
+  private readonly waiting: Set<string> = new Set();
 
   constructor(private readonly postbox: Postbox) {}
 
   async tellAll(signal: AbortSignal): Promise<void> {
     const { store, clock } = this.postbox;
     const { lastMatchId } = await readState(store);
-    if (lastMatchId === this.settled) return;
-    let isDone = true;
-    for (const owner of await ownersWithMatchesAfter(
-      store,
-      Math.max(this.settled, firstMatchIdAt(clock() - STALE_AFTER)),
-    )) {
-      const watcher = await watchOwnerOf(store, owner);
-      if (watcher?.owner !== owner) continue;
-      for (const person of await peopleWithRole(store, owner === OPERATOR ? null : owner, 'technician'))
-        if (signal.aborted || (this.postbox.reaches(person) && !(await this.tell(person, watcher, lastMatchId))))
-          isDone = false;
+    const after = Math.max(this.seen, firstMatchIdAt(clock() - STALE_AFTER));
+    const fresh = lastMatchId === this.seen ? [] : await ownersWithMatchesAfter(store, after);
+    for (const owner of new Set([...fresh, ...[...this.waiting].slice(0, RETRIES_AT_ONCE)])) {
+      const isDone = await this.tellPeopleOf(owner, lastMatchId, signal);
+      this.waiting.delete(owner);
+      if (!isDone) this.waiting.add(owner);
     }
-    if (isDone) this.settled = lastMatchId;
+    this.seen = lastMatchId;
+  }
+
+  private async tellPeopleOf(owner: string, lastId: number, signal: AbortSignal): Promise<boolean> {
+    const { store } = this.postbox;
+    const watcher = await watchOwnerOf(store, owner);
+    if (watcher?.owner !== owner) return true;
+    let isDone = true;
+    for (const person of await peopleWithRole(store, owner === OPERATOR ? null : owner, 'technician'))
+      if (signal.aborted || (this.postbox.reaches(person) && !(await this.tell(person, watcher, lastId))))
+        isDone = false;
+    return isDone;
   }
 
   /** Tells whether nothing is left to try again. `lastId` is a match id that had been given out before this call. */

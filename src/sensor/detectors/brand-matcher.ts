@@ -1,6 +1,7 @@
 import { domainToUnicode } from 'node:url';
 import { isWithin, siteOf } from '../../core/domain.js';
 import { isOneTypoApart, skeletonOf } from '../../core/spelling/skeleton.js';
+import { escapeRegExp } from '../../core/text.js';
 import { BAIT, BRANDS, CARRIER, EVERYDAY_WORDS, OWN_DOMAINS } from './brands.js';
 
 interface Brand {
@@ -43,7 +44,8 @@ export class BrandMatcher {
         distinctive: label.length >= SHORTEST_DISTINCTIVE && !EVERYDAY_WORDS.has(label),
       };
     });
-    this.anyBrand = new RegExp(this.brands.map(({ skeleton }) => skeleton).join('|'));
+    // A letter's look-alike can be punctuation, such as "?" for a glottal stop.
+    this.anyBrand = new RegExp(this.brands.map(({ skeleton }) => escapeRegExp(skeleton)).join('|'));
     for (const brand of this.brands.filter(({ distinctive }) => distinctive)) {
       for (const end of endsOf(brand.label)) this.byEnds.set(end, [...(this.byEnds.get(end) ?? []), brand]);
     }

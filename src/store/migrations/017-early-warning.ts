@@ -36,6 +36,7 @@ export function earlyWarning({ rowId, text, clustered }: SchemaWords): Migration
        name ${text} not null,
        reason ${text} not null,
        "isQuiet" smallint not null,
+       "wasListed" smallint not null,
        "createdAt" bigint not null
      );
      create index matches_by_owner on "watchMatches" (owner, id);
