@@ -4,7 +4,7 @@ import { describeEnded, watchRoles } from '../../access/departures.js';
 import { peopleAround } from '../../access/grants.js';
 import { hasOwnOwner, refuseAsProvider, unlinkFromProvider } from '../../access/providers.js';
 import { Failure, Forbidden } from '../../core/failure.js';
-import { PLAN_PROFILES } from '../../core/plans.js';
+import { isPaid, PLAN_PROFILES } from '../../core/plans.js';
 import { plural, printable } from '../../core/text.js';
 import { settleSource } from '../../ingest/sources.js';
 import { customersAmong, findAccount } from '../../store/accounts.js';
