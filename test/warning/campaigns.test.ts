@@ -159,7 +159,12 @@ test('related threats share an address that is not shared, a campaign or a famil
 
 test('a sensor that invents names fills only its own share of review', async () => {
   const at = await withCampaign();
-  const hits = Array.from({ length: 1200 }, (_, n) => ({ domain: `info-monex.made${n}.test`, outcome: 'detected', type: 'phishing', count: 1 }));
+  const hits = Array.from({ length: 1200 }, (_, n) => ({
+    domain: `info-monex.made${n}.test`,
+    outcome: 'detected',
+    type: 'phishing',
+    count: 1,
+  }));
   await (await sensorOf(at)).send({ hits });
   expect(await at.store.query.selectFrom('campaignHints').select('domain').execute()).toHaveLength(1000);
   expect((await screen(at, [NEW])).candidates.campaigns).toBe(1);

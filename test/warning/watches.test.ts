@@ -249,7 +249,7 @@ test("a customer's alike watches are limited, and an unpaid account's watches st
   const at = await watching();
   for (let n = 0; n < 5; n++)
     for (const domain of [`x${n}.${BANK}`, `santander${n}x.test`]) await at.watch(ANN, domain);
-  
+
   for (const domain of [`more.${BANK}`, 'santander.test'])
     await expect(at.watch(ANN, domain)).rejects.toThrow('limit is 10');
   await operate(at, 'accounts set', { email: ANN, plan: 'free' });

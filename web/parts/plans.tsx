@@ -50,7 +50,8 @@ export function Plans({ site: { plans, account, person, billing } }: { site: Sit
       has: [
         rate('pro'),
         '100 network profiles and 20 webhooks',
-        '50 watched domains', 'Customers of your own, within those numbers',
+        '50 watched domains',
+        'Customers of your own, within those numbers',
         `The live stream, ${plans.pro.streams} at once`,
         'IP reputation and bulk lookups',
         'TAXII, a MISP feed and exports',
