@@ -170,6 +170,7 @@ test('a domain lookup finds a listed parent, and shows nothing of an unlisted na
   await add(['bücher.test', 'github.com'], { source: 'secret-file.txt' });
   expect(await read('/v1/threats/domain/WWW.bücher.test.')).toEqual({
     domain: 'www.xn--bcher-kva.test',
+    campaign: null,
     context: { families: [], tags: [], references: [] },
     ips: [],
     history: [],
