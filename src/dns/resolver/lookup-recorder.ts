@@ -47,6 +47,8 @@ export class LookupRecorder {
   private unrecordedBytes: number = 0;
   private readonly namings = new LRUCache<string, DeviceNaming>({ max: DEVICES_KEPT });
   private repeating: NonNullable<LastLookup['repeats']>[] = [];
+  /** The namings and the deliveries that are under way. Each has lookups that a stop must wait for. */
+  private readonly underWay = new Set<Promise<unknown>>();
   private time: number = 0;
   private timeText: string = '';
 
@@ -80,12 +82,18 @@ export class LookupRecorder {
   }
 
   async flush(isLast: boolean = false): Promise<void> {
+    if (isLast) await Promise.all(this.underWay);
     this.gatherRepeats(isLast);
     if (this.gathered.size === 0) return;
     const lines: LookupLines = [...this.gathered].map(([id, pieces]) => [id, pieces.join('')]);
     this.gathered = new Map();
-    await this.deliver(lines).catch(() => undefined);
+    await this.track(this.deliver(lines).catch(() => undefined));
     for (const [, text] of lines) this.unrecordedBytes -= text.length;
+  }
+
+  private track(work: Promise<unknown>): Promise<unknown> {
+    this.underWay.add(work);
+    return work.finally(() => this.underWay.delete(work));
   }
 
   private gatherRepeats(all: boolean): void {
@@ -125,7 +133,7 @@ export class LookupRecorder {
     const naming: DeviceNaming = { namedAt: this.time, held: undefined };
     this.namings.set(key, naming);
     if (client.deviceName) this.noteName(client, client.deviceName);
-    else if (client.isAtHome && this.upstreams.hasLocal) void this.lookNameUp(client, naming);
+    else if (client.isAtHome && this.upstreams.hasLocal) void this.track(this.lookNameUp(client, naming));
     return naming;
   }
 

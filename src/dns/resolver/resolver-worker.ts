@@ -83,8 +83,8 @@ const functions: ResolverFunctions = {
   }),
   async close(): Promise<void> {
     await listeners.close();
-    resolver.upstreams.close();
     await recorder.flush(true);
+    resolver.upstreams.close();
   },
 };
 
