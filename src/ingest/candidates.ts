@@ -21,7 +21,7 @@ export const MOST_CANDIDATES_A_DAY: number = 10_000;
 /** While this many names wait for review by their campaigns, no more are stored for that reason. */
 const MOST_HINTS = 100_000;
 /** A sensor could invent names that fit, and must not take the room that the feeds need. */
-export const MOST_HINTS_OF_A_SENSOR: number = 1000;
+const MOST_HINTS_OF_A_SENSOR = 1000;
 
 export type NewCandidate = Pick<Candidate, 'domain' | 'internal'>;
 

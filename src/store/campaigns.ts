@@ -2,30 +2,25 @@ import { randomInt } from 'node:crypto';
 import { AUDIENCES, type Audience, type Audiences, isFor, perAudience } from '../core/audience.js';
 import { Campaigns } from '../core/campaigns/campaigns.js';
 import { distinct } from '../core/collections.js';
-import { bumpVersion, readState } from './state.js';
+import { bumpVersion } from './state.js';
 import type { Session } from './store.js';
 import type { CampaignRow, DismissedCampaign } from './tables/campaigns.js';
+import { cachedByVersion } from './version-cache.js';
 
-/** The key is `session.unfiled`, because all sessions of one store share that object. */
-const lastRead = new WeakMap<Session['unfiled'], { version: string; campaigns: Record<Audience, Campaigns> }>();
-
-export async function readCampaigns(session: Session): Promise<Record<Audience, Campaigns>> {
-  const { epoch, campaignsVersion } = await readState(session);
-  const version = `${epoch} ${campaignsVersion}`;
-  const last = lastRead.get(session.unfiled);
-  if (last?.version === version) return last.campaigns;
-  const rows = await session.query
-    .selectFrom('campaigns')
-    .select(['audience', 'id', 'pattern', 'type', 'size'])
-    .orderBy('size', 'desc')
-    .orderBy('pattern')
-    .execute();
-  const campaigns = perAudience(
-    (audience) => new Campaigns(rows.flatMap(({ audience: own, ...campaign }) => (own === audience ? campaign : []))),
-  );
-  lastRead.set(session.unfiled, { version, campaigns });
-  return campaigns;
-}
+export const readCampaigns: (session: Session) => Promise<Record<Audience, Campaigns>> = cachedByVersion(
+  'campaignsVersion',
+  async ({ query }) => {
+    const rows = await query
+      .selectFrom('campaigns')
+      .select(['audience', 'id', 'pattern', 'type', 'size'])
+      .orderBy('size', 'desc')
+      .orderBy('pattern')
+      .execute();
+    return perAudience(
+      (audience) => new Campaigns(rows.flatMap(({ audience: own, ...campaign }) => (own === audience ? campaign : []))),
+    );
+  },
+);
 
 export function findCampaign({ query }: Session, audience: Audience, id: string): Promise<CampaignRow | undefined> {
   return query

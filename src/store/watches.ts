@@ -3,9 +3,10 @@ import type { Audience } from '../core/audience.js';
 import { audienceOf } from '../core/principal.js';
 import { ImitationFinder } from '../core/watches/imitations.js';
 import { OPERATOR } from './alerts.js';
-import { bumpVersion, readState } from './state.js';
+import { bumpVersion } from './state.js';
 import type { Session } from './store.js';
 import type { Watch } from './tables/watches.js';
+import { cachedByVersion } from './version-cache.js';
 
 /** Whose watches these are, and so which names the watches may see. */
 export interface WatchOwner {
@@ -18,9 +19,6 @@ export type OwnedWatch = Watch & WatchOwner;
 export type WatchKey = Pick<Watch, 'owner' | 'domain'>;
 
 export const OPERATORS_WATCHES: WatchOwner = { owner: OPERATOR, audience: 'internal' };
-
-/** The key is `session.unfiled`, because all sessions of one store share that object. */
-const lastFinders = new WeakMap<Session['unfiled'], { version: string; finder: ImitationFinder | undefined }>();
 
 /** With neither filter, it gives every watch. */
 export async function watchesWith(
@@ -41,16 +39,13 @@ export async function watchesWith(
 }
 
 /** A finder for the domains that anyone watches. Returns undefined if there is no watch. */
-export async function imitationFinder(session: Session): Promise<ImitationFinder | undefined> {
-  const { epoch, watchesVersion } = await readState(session);
-  const version = `${epoch} ${watchesVersion}`;
-  const last = lastFinders.get(session.unfiled);
-  if (last?.version === version) return last.finder;
-  const rows = await session.query.selectFrom('watches').select('domain').distinct().execute();
-  const finder = rows.length > 0 ? new ImitationFinder(rows.map(({ domain }) => domain)) : undefined;
-  lastFinders.set(session.unfiled, { version, finder });
-  return finder;
-}
+export const imitationFinder: (session: Session) => Promise<ImitationFinder | undefined> = cachedByVersion(
+  'watchesVersion',
+  async ({ query }) => {
+    const rows = await query.selectFrom('watches').select('domain').distinct().execute();
+    return rows.length > 0 ? new ImitationFinder(rows.map(({ domain }) => domain)) : undefined;
+  },
+);
 
 export async function hasWatch({ query }: Session, owner?: string): Promise<boolean> {
   const rows = query.selectFrom('watches').select('domain').limit(1);

@@ -37,6 +37,20 @@ export interface Step {
   isBehind: boolean;
 }
 
+/** The fields of a webhook that a step can change, apart from its waiting message. */
+const PROGRESS = [
+  'epoch',
+  'threatsAfter',
+  'alertsAfter',
+  'matchesAfter',
+  'nextAttemptAt',
+  'failures',
+  'failingSince',
+  'disabledReason',
+  'gap',
+  'gapAt',
+] as const;
+
 export async function advance(moment: Moment, { id, sent, goOn }: Order): Promise<Step | undefined> {
   const { session, state, now } = moment;
   const webhook = await findWebhook(session, id);
@@ -60,34 +74,11 @@ export async function advance(moment: Moment, { id, sent, goOn }: Order): Promis
     pending = await nextMessage(moment, webhook, pending, sent !== undefined && isThreatEvent(sent.attempt.type));
     webhook.nextAttemptAt = pending ? now : null;
   }
-  const {
-    epoch,
-    threatsAfter,
-    alertsAfter,
-    matchesAfter,
-    nextAttemptAt,
-    failures,
-    failingSince,
-    disabledReason,
-    gap,
-    gapAt,
-  } = webhook;
   await updateWebhook(session, id, {
-    ...{
-      epoch,
-      threatsAfter,
-      alertsAfter,
-      matchesAfter,
-      nextAttemptAt,
-      failures,
-      failingSince,
-      disabledReason,
-      gap,
-      gapAt,
-    },
+    ...Object.fromEntries(PROGRESS.map((field) => [field, webhook[field]])),
     pending: pending ? JSON.stringify(pending) : null,
   });
-  return { webhook, message: isDue ? pending : undefined, isBehind: isDue && threatsAfter < state.head };
+  return { webhook, message: isDue ? pending : undefined, isBehind: isDue && webhook.threatsAfter < state.head };
 }
 
 function putOff(webhook: OwnedWebhook, { attempt, retryAfter }: Sent, now: number): void {

@@ -46,10 +46,10 @@ export async function noteMatches(session: Session, values: readonly string[], n
 
 /**
  * A watch has one match for each name, however often the name comes. When an unlisted name is listed, its match is made anew,
- * because that is the moment for a takedown. Returns the matches that are new.
+ * because that is the moment for a takedown.
  */
-export async function saveMatches(session: Session, suspects: readonly Suspect[], now: number): Promise<WatchMatch[]> {
-  if (suspects.length === 0) return [];
+export async function saveMatches(session: Session, suspects: readonly Suspect[], now: number): Promise<void> {
+  if (suspects.length === 0) return;
   const names = distinct(suspects.map(({ name }) => name));
   await saveUrls(session, names, suspects);
   const watches = groupBy(
@@ -66,7 +66,7 @@ export async function saveMatches(session: Session, suspects: readonly Suspect[]
       known.size < known.add(keyOf(watch.owner, watch.domain, suspect.name)).size ? { watch, suspect } : [],
     ),
   );
-  if (wanted.length === 0) return [];
+  if (wanted.length === 0) return;
 
   const traces = await tracesOf(session, distinct(wanted.map(({ suspect }) => suspect.name)));
   const found = wanted.flatMap(({ watch, suspect: { watched, name, reason } }): Omit<WatchMatch, 'id'>[] => {
@@ -78,13 +78,14 @@ export async function saveMatches(session: Session, suspects: readonly Suspect[]
     const wasListed = listings.length > 0 ? 1 : 0;
     return [{ owner: watch.owner, watched, name, reason, isQuiet, wasListed, createdAt: now }];
   });
-  if (found.length === 0) return [];
+  if (found.length === 0) return;
   const outdated = found.flatMap(({ owner, watched, name }) => stored.get(keyOf(owner, watched, name)) ?? []);
   if (outdated.length > 0) await deleteMatches(session, outdated);
   const first = await takeMatchIds(session, found.length, now);
-  const matches = found.map((match, at) => ({ id: first + at, ...match }));
-  await session.insert('watchMatches', matches);
-  return matches;
+  await session.insert(
+    'watchMatches',
+    found.map((match, at) => ({ id: first + at, ...match })),
+  );
 }
 
 async function saveUrls(session: Session, names: readonly string[], suspects: readonly Suspect[]): Promise<void> {
