@@ -32,7 +32,7 @@ export interface KeptCandidates {
   campaigns: number;
 }
 
-/** Stores those of some names that match a watch or a campaign, and nothing of the others. `crowdedOut` fit a campaign, but found no room. */
+/** Stores only the names that match a watch or a campaign. `crowdedOut` has the names that fit a campaign but found no room in the review queue. */
 export async function keepCandidates(
   session: Session,
   source: Source,

@@ -18,7 +18,7 @@ const WATCHED = 'watch/';
 export const MOST_WATCHED: number = 1000;
 const MOST_ALIKE = 10;
 
-/** What a sensor is told to look for. A customer's watches go only to that customer's sensors. */
+/** The watched domains that the server sends to a sensor. A customer's watches go only to that customer's sensors. */
 export async function watchOrders(
   session: Session,
   accountId: string | null,
@@ -62,7 +62,7 @@ export async function endWatch(ingest: Ingest, { owner, domain }: WatchKey, over
   if (owner === OPERATOR) await changeProtection(ingest, WATCHED, [], 'add', oversight);
 }
 
-/** Each of some alike watches has its own match for the same name, so a customer could multiply the work on every listing. */
+/** Watches that resemble one another each get a match for the same name, so without a limit a customer could multiply the work on every listing. */
 export async function refuseAnotherAlike(session: Session, owner: string, domain: string): Promise<void> {
   if (owner === OPERATOR) return;
   const domains = (await watchesWith(session, { owner })).map((watch) => watch.domain);

@@ -53,7 +53,7 @@ export class CampaignCopy {
     this.ordered = version;
   }
 
-  /** Returns the campaigns that it refused. */
+  /** Returns the campaigns that the sensor refuses. */
   private take({ data, version }: SensorCampaigns): Campaign[] {
     const narrow = data.slice(0, MOST_PATTERNS).filter(({ pattern: text, type }) => {
       const pattern = parsePattern(`${text}`);

@@ -11,7 +11,7 @@ import type { SensorState } from './state.js';
 
 /** A sensor names this many different domains from its history, or from the server's watches and patterns, in any 24 hours. */
 export const MOST_NAMED_A_DAY = 10;
-/** Mere likenesses stop being named at this count, so that some of the day's names are left for real threats. */
+/** Once the day's count reaches this number, unconfirmed matches of watches and patterns stay at the site. The rest of the limit is kept for real threats. */
 const MOST_HINTS_A_DAY = 7;
 /** A name is one that much of the site uses when this many clients, and more than this share of them, asked for it. */
 const MANY_CLIENTS = 6;

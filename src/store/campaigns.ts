@@ -30,7 +30,7 @@ export function findCampaign({ query }: Session, audience: Audience, id: string)
     .executeTakeFirst();
 }
 
-/** A transaction that is rolled back must not leave its version in a cache, so each version is a random number. */
+/** Each version is a random number. A counter could repeat after a rollback, and a cache would then serve the campaigns that were rolled back. */
 async function noteChange({ query }: Session): Promise<void> {
   await query
     .updateTable('state')

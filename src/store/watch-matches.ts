@@ -8,7 +8,7 @@ export interface MatchFilter {
   from: number;
   isNewestFirst?: boolean;
   watched?: string;
-  /** Leaves out the matches that nobody is notified of. */
+  /** Leaves out the matches that were known before their watch began, because no mail or webhook announces those matches. */
   isForNotice?: boolean;
 }
 

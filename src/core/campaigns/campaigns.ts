@@ -19,7 +19,7 @@ export function campaignIdOf(pattern: string): string {
 /** One audience's campaigns, the largest first. A name that fits several belongs to the largest. */
 export class Campaigns {
   static readonly NONE: Campaigns = new Campaigns([]);
-  /** The same for the same patterns, so that a sensor fetches them only when they differ. It is empty when there are none. */
+  /** A digest of the patterns, so that a sensor fetches the patterns only after a change. The digest is empty when there are no patterns. */
   readonly version: string;
   private readonly index: PatternIndex<{ pattern: NamePattern; campaign: Campaign }>;
 

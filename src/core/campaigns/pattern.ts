@@ -40,7 +40,7 @@ export function maskDigits(text: string): string {
   return text.replace(/\d+/g, '#');
 }
 
-/** A host's parts as patterns see them. The letters of a punycode label say nothing about how the label looks, so they match nothing. */
+/** Replaces each run of digits with `#`, as patterns do. A punycode label is emptied, because its letters differ from what a reader sees. */
 export function maskedParts({ subdomain, label, suffix }: HostParts): HostParts {
   return { subdomain: maskDigits(subdomain), label: label.startsWith('xn--') ? '' : maskDigits(label), suffix };
 }
@@ -53,7 +53,7 @@ export function fitsPattern(host: HostParts, { part, fixed, isAtStart, isAtEnd, 
   return isAtEnd ? text.endsWith(fixed) : text.includes(fixed);
 }
 
-/** In nats: roughly how unlikely an innocent name is to fit a pattern. */
+/** Roughly how unlikely an innocent name is to fit a pattern, as the negative natural logarithm of that chance. */
 export function rarityOf({ fixed, suffix }: NamePattern): number {
   // The model of spelling knows no dots, it takes digits for rarer than they are in hosts, and it overrates long texts.
   const letters = 0.8 * surpriseOf(fixed.replace(/[#.]/g, '-'));

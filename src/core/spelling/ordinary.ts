@@ -53,7 +53,7 @@ function chanceAsRandom(label: string): number {
   return -label.length * Math.log(/\d/.test(label) ? 36 : 26);
 }
 
-/** In nats: how surprising a text is at the start of an ordinary name. A higher figure means that fewer innocent names have the text. */
+/** The negative natural logarithm of the chance that an ordinary name starts with a text. A higher figure means that fewer innocent names have the text. */
 export function surpriseOf(text: string): number {
   let surprise = 0;
   for (let index = 0; index < text.length; index++) surprise -= Math.log(letterChance(text, index) || 1e-4);

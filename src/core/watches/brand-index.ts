@@ -55,7 +55,7 @@ export class BrandIndex {
     for (let group = 1; group <= GROUPS; group++) (this.starts[group] as number) += this.starts[group - 1] as number;
   }
 
-  /** The places, among the brands, of those that are within a few edits of some part of the text. */
+  /** Returns the array index of each brand that is within a few edits of some part of the text. */
   suspectsIn(text: string): number[] {
     const { places, starts, counts, needed, codes } = this;
     const length = encode(text, codes);

@@ -17,7 +17,7 @@ export interface Imitation {
 interface Brand {
   /** The label of the watched domains, without hyphens. */
   letters: string;
-  /** In nats: how unlikely an innocent name is to have exactly these letters by chance, and to have nearly these letters. */
+  /** How unlikely an innocent name is to have exactly these letters, and nearly these letters. Both are in nats: the negative natural logarithm of the chance. */
   rarity: number;
   nearRarity: number;
   /** Whether countless sites have a host with this name, as they have with `booking`. */
@@ -29,7 +29,7 @@ interface Brand {
 
 /** A spelling counts when its rarity and its surroundings, less its penalty, come to this many nats. */
 const ENOUGH = 14;
-/** What it adds that a spelling starts a word, that the spelling ends a word, and that the name also has a lure. */
+/** A spelling's score rises by these amounts if the spelling starts a word, if it ends a word, and if the name has a word such as "login". */
 const BONUSES = { start: 3, end: 1.5, lure: 3 } as const;
 /** The model of spelling underrates brands that read well. It also overrates odd letters, which a typo may have removed. */
 const NATS_FOR_A_LETTER = { least: 2.4, most: 2.7 } as const;

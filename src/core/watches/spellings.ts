@@ -4,7 +4,7 @@
 export interface Spelling {
   start: number;
   end: number;
-  /** In nats: how much likelier a chance match is than for the exact spelling. It is 0 for the exact spelling. */
+  /** The natural logarithm of how many times more often innocent names have this spelling than the exact one. The exact spelling's penalty is 0. */
   penalty: number;
   /** Whether any letter differs in a way that a reader would see. */
   hasTypo: boolean;

@@ -37,7 +37,7 @@ export interface NetworkRules {
   audience: Audience;
   types: readonly ThreatType[];
   minConfidence: number;
-  /** The types of the campaigns whose names it blocks. Most networks block none. */
+  /** The threat types of the campaigns whose names this network blocks. Most networks block none. */
   campaignTypes: readonly ThreatType[];
   /** The network's own entries, and then each ancestor's. Networks with the same parent share one array. */
   entryLayers: readonly (readonly NamedEntry[])[];

@@ -104,7 +104,7 @@ export async function followCertificateLog(
     const tile = Math.floor(next / TILE_WIDTH);
     const [first, width] = [tile * TILE_WIDTH, Math.min(TILE_WIDTH, size - tile * TILE_WIDTH)];
     const entries = await tiles.read(tile, width);
-    // A new follower starts at the first tile that the log serves. Later, a missing tile is asked for again.
+    // A new feed skips missing tiles until the log serves one. After that, a missing tile fails the pull, and the next pull asks again.
     if (!entries && (hasStarted || first + width === size))
       throw new Failure(`The log doesn't serve its tile ${tilePath(tile, width)}.`);
     if (entries && entries.length < width)

@@ -33,7 +33,7 @@ export interface Finding {
   time: number;
   /** For a detector's finding: who asked for the name. */
   client?: string;
-  /** It was found by a watch or a pattern that the server chose, so the site's daily limit on named lookups applies. */
+  /** A watch or a pattern from the server made this finding, so the site's daily limit on named lookups applies. */
   isOrdered?: boolean;
 }
 

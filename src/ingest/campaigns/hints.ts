@@ -15,7 +15,7 @@ import { unlistedAmong, weakNamesAfter } from '../../store/unlisted.js';
 import type { Ingest } from '../ingest.js';
 import { JOB_BATCH_SIZE } from '../transaction.js';
 
-/** Those of some names that an audience lists, by themselves or by a parent. */
+/** Returns the given names that are listed for an audience, or have a parent domain that is. */
 export async function listedAmong(
   session: Session,
   names: readonly string[],

@@ -95,7 +95,7 @@ async function saveUrls(session: Session, names: readonly string[], suspects: re
   const known = new Set(stored.map(({ url }) => url));
   const fresh = urls.filter(({ url }) => known.size < known.add(url).size);
   const byName = [...groupBy([...stored, ...fresh], ({ name }) => name).values()];
-  // Where a host has too many, those that everyone may see come first, or internal and ended URLs would hide them.
+  // Where a host has too many URLs, the publicly listed URLs are kept first. Otherwise internal and ended URLs could crowd out the public ones.
   const crowded = byName.filter((own) => own.length > MOST_URLS);
   const listings = await activeThreats(
     session,

@@ -15,7 +15,7 @@ import { saveMatches, suspectsIn } from './matches.js';
 
 const READ_AT_ONCE = 20_000;
 
-/** The places from which names are news to a watch that begins now. */
+/** The current positions in the log, the subjects and the candidates. A watch that begins now announces only names after these positions. */
 export async function startOfWatch(session: Session): Promise<Pick<Watch, 'fromSeq' | 'fromSubject' | 'fromNumber'>> {
   const { head, lastSubjectId, lastMatchId } = await readState(session);
   return { fromSeq: head, fromSubject: lastSubjectId, fromNumber: lastMatchId };

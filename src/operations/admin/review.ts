@@ -84,7 +84,7 @@ function hintRecord({ domain, type, pattern, since }: NamedHint, sources: string
   };
 }
 
-/** The names that wait because they fit a campaign. They stand among the hints, by their dates. */
+/** The names that wait for review because they fit a campaign. The queue sorts these names among the weak reports, by date. */
 async function hintRows(session: Session, filter: ReviewFilter, isAlone: boolean, limit: number) {
   const { after, kinds } = filter;
   if (!kinds.includes('domain')) return [];

@@ -24,7 +24,7 @@ import { targetAccount } from './owner.js';
 const MATCHES_ON_A_PAGE = 100;
 const MOST_OWN_NAMES = 5000;
 
-/** The watches of an operator's account are the service's own. */
+/** Finds whose watches an operation acts on. All operators' accounts share one set of watches, which belongs to the service. */
 async function watcherFor(session: Session, context: OperationContext): Promise<WatchOwner> {
   const account = context.permit.ownerId === null ? undefined : await targetAccount(session, context);
   return account && !account.operator ? { owner: account.id, audience: audienceOf(account) } : OPERATORS_WATCHES;
