@@ -8,11 +8,11 @@ const NO_TAG = /^(?:|none|null|nan|n\/?a|-|unknown(?: malware)?)$/i;
 const GALAXY_TAG = /^misp-galaxy:([\w -]+)="?(.*?)"?$/i;
 const FAMILY_GALAXY =
   /^(?:malpedia|ransomware|tool|rat|botnet|banker|stealer|backdoor|android|cryptominers|exploit-kit|stalkerware|mitre-(?:[a-z]+-attack-)?(?:malware|tool))$/i;
-/** MITRE's names end in their number. */
+/** MITRE ATT&CK ends a name with its id, as in "Emotet - S0367". */
 const ATTACK_ID = / - S\d{4}$/;
 const HOST = /^(?:\w+:\/\/)?(?:[^/@]*@)?(?:www\.|\*\.)?([^/:?#]*)/;
 
-/** The family that a MISP galaxy's cluster names, if it is a galaxy of malware. */
+/** Returns the malware family that a MISP galaxy's cluster names, or undefined if the galaxy is not about malware. */
 export function galaxyFamily(galaxy: string, cluster: string): string | undefined {
   return FAMILY_GALAXY.test(galaxy) ? cluster.replace(ATTACK_ID, '') : undefined;
 }
@@ -21,12 +21,15 @@ export function hostOf(value: string): string {
   return HOST.exec((/[[({]|^hxx/i.test(value) ? refang(value) : value).toLowerCase())?.[1] ?? '';
 }
 
-/** A source defangs what it thinks dangerous, so such a link is no reference. */
+/** Whether the text is a live link. A source defangs the links that it thinks dangerous, so those aren't references. */
 export function isLink(text: string): boolean {
   return /^https?:\/\/[^\s/]\S*$/i.test(text) && !isDefanged(text.slice(0, text.indexOf('/', 8) >>> 0));
 }
 
-/** An entry's context, less placeholders, markings, and links that lead to the `threats` themselves. */
+/**
+ * Builds an entry's families, tags and references. Placeholders such as "unknown", TLP tags, and links that lead to the
+ * `threats` themselves are left out.
+ */
 export function contextFrom(given: Partial<Context>, threats: readonly string[]): Context | undefined {
   const families = (given.families ?? []).filter((family) => !NO_FAMILY.test(family));
   const tags: string[] = [];
@@ -43,7 +46,10 @@ export function contextFrom(given: Partial<Context>, threats: readonly string[])
   return { families: few(families, 'families'), tags: few(tags, 'tags'), references: few(references, 'references') };
 }
 
-/** Enough past the limit for the cut to be noticed, but not an event's thousand tags on each of its entries. */
+/**
+ * Removes duplicates and keeps twice the field's limit. That is enough for a later step to notice that the limit was
+ * passed, and avoids copying an event's thousand tags onto each of its entries.
+ */
 export function few(values: string[], field: keyof Context): string[] {
   return values.length < 2 ? values : [...new Set(values)].slice(0, 2 * CONTEXT_LIMITS[field].most);
 }

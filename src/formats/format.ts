@@ -1,7 +1,7 @@
 import type { Entry } from '../core/entry.js';
 import { LINE_END } from './input/lines.js';
 
-/** The start of a file, which is all that telling formats apart may look at. */
+/** The start of a file. Format detection may look only at this. */
 export interface Sample {
   text: string;
   /** Whole lines only. */
@@ -10,11 +10,13 @@ export interface Sample {
   path?: string;
   /** A table's column of names, as the user gave it. */
   column?: string;
-  /** The headings of a table that has none, as the catalogue gives them. */
+  /** The headings that the catalogue supplies for a table without a header. */
   columns?: readonly string[];
-  /** Its user says that it is a list, as by subscribing to it, so no column is doubted. */
+  /** The user has said that the file is a list of threats, for example by subscribing to it as a feed. */
   isList?: boolean;
-  /** It is the text of a mail, a web page, a PDF or a sheet, in which a name needs an outright mark to be listed. */
+  /**
+   * The text is from a mail, web page, PDF or sheet. A name in it is listed only if it is plainly marked as a threat.
+   */
   isDocument?: boolean;
 }
 
@@ -25,8 +27,8 @@ export interface Format {
   unit: 'line' | 'record';
   detect(sample: Sample): boolean;
   /**
-   * A bad entry is a value with a position. Only a bad stream throws.
-   * `reread` gives the text again from its start, for what stands after the entries that it is about.
+   * A bad entry is returned with its position and a reason, and only a bad stream throws. `reread` gives the text again
+   * from its start, for readers that need something, such as a TLP footer, that comes after the entries.
    */
   read(text: AsyncIterable<string>, sample: Sample, notes: Set<string>, reread: Reread): AsyncIterable<Entry[]>;
 }

@@ -1,9 +1,9 @@
 import type { Reread } from './format.js';
 
-/** Longer than anything that is looked for, so that the end of a chunk hides nothing. */
+/** Chunks overlap by more than the length of any pattern's match, so a match across two chunks is still found. */
 const OVERLAP = 1000;
 
-/** Whether the text has a match anywhere. It is far quicker than a first pass, which most files are then spared. */
+/** Whether the text has a match anywhere. This is far quicker than parsing, and spares most files an extra pass. */
 export async function mentions(reread: Reread, pattern: RegExp): Promise<boolean> {
   let tail = '';
   for await (const chunk of await reread()) {
@@ -13,7 +13,7 @@ export async function mentions(reread: Reread, pattern: RegExp): Promise<boolean
   return false;
 }
 
-/** Runs a pass that is made for what it learns on the way. */
+/** Runs a pass over a file only for its side effects, and discards what it yields. */
 export async function runThrough(pass: AsyncIterable<unknown>): Promise<void> {
   for await (const _batch of pass);
 }

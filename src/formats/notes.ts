@@ -1,6 +1,6 @@
 import { excerpt } from '../core/text.js';
 
-/** Where a reader leaves its notes, and what it counts positions in. */
+/** Collects a reader's notes for the user. `unit` says whether positions are lines or records. */
 export interface Notebook {
   notes: Set<string>;
   unit: 'line' | 'record';

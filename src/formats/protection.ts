@@ -19,13 +19,16 @@ export interface ProtectionList {
 }
 
 export interface ProtectionOptions {
-  /** What its entries are, where its title and content should not decide that. */
+  /** Says what kind of rule the entries are, instead of guessing that from the list's title and content. */
   as?: Protection;
   label?: AddressLabel;
   encoding?: string;
 }
 
-/** Only the labels that protect are guessed, since a list that is given to the guard is meant to protect. */
+/**
+ * Guesses a label from a list's title. Only labels that protect addresses are guessed, since that is what the user
+ * loads such a list for.
+ */
 const LABELS_BY_TITLE: [AddressLabel, RegExp][] = [
   ['cdn', /cloudflare|fastly|akamai|cloudfront|\bcdn/i],
   ['resolver', /public.?dns|resolver/i],
@@ -35,7 +38,7 @@ const MOST_RULES = 2_000_000;
 const READ_AT_ONCE = 10_000;
 const LARGEST_JSON = 100 * 2 ** 20;
 const PLATFORM_TITLE = /dynamic.?dns|dyndns|free.?host|platform/i;
-/** A wider range would hide whole countries' addresses behind `shared`. */
+/** The shortest prefix allowed. A wider range would label whole countries' addresses as `shared`. */
 const WIDEST_RANGE = 8;
 
 /** Reads a MISP warning list, or any list that `import` reads, as rules for the guard. */
@@ -66,7 +69,7 @@ export async function readProtection(
         rules.set(value, { kind: 'site', value, rank: Math.min(rank, rules.get(value)?.rank ?? rank) });
       }
     }
-    // Other feeds are pulled on this thread meanwhile, and leases renewed.
+    // Yield to the event loop, because this thread also pulls other feeds and renews leases.
     await nextTurn();
   }
   if (rules.size === 0 || skipped > 9 * rules.size) {
@@ -76,7 +79,7 @@ export async function readProtection(
   return { rules: [...rules.values()], skipped };
 }
 
-/** A popularity list names hosts. Only `www` speaks for its whole site. */
+/** If `www.example.com` is popular, all of `example.com` is protected. Any other host is kept as it is. */
 function withoutWww(host: string): string {
   const bare = host.replace(/^www\./, '');
   return bare.includes('.') && suffixOf(host) !== bare ? bare : host;

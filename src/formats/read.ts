@@ -25,11 +25,11 @@ const ERROR_TEXT =
   /^(?=[^.#{[",]*\s)[^.#{["]{0,80}\b(?:error|rate.?limit|not found|forbidden|unauthori[sz]ed|access denied|too many requests|unavailable|bad gateway)\b/i;
 
 export interface ReadOptions extends Pick<Sample, 'path' | 'column' | 'columns' | 'isList'> {
-  /** Found by content unless it is named. */
+  /** The format's name. Without it, the format is detected from the content. */
   format?: string;
-  /** What its publisher is known to use. It is read so unless it is plainly in a format of another kind. */
+  /** The format that the publisher is known to use. It is tried first, and detection runs only if it doesn't fit. */
   usualFormat?: string;
-  /** UTF-8 unless it is named. A byte-order mark wins over both. */
+  /** The default is UTF-8. A byte-order mark overrides both the default and this option. */
   encoding?: string;
 }
 
@@ -71,7 +71,7 @@ export async function readList(
 function detect(sample: Sample, usualFormat: string | undefined): Format | undefined {
   const usual = usualFormat ? formatNamed(usualFormat) : undefined;
   if (usual?.name !== 'domains' && usual?.detect(sample)) return usual;
-  // What the catalogue knows to be a list is never taken for a document.
+  // A feed that the catalogue knows to be a list is never read as a prose report.
   return FORMATS.find((candidate) => !(usual && candidate.name === 'report') && candidate.detect(sample));
 }
 

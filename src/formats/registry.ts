@@ -18,10 +18,12 @@ import { rpz } from './lists/rpz.js';
 import { rules } from './lists/rules.js';
 import { unbound } from './lists/unbound.js';
 
-/** Lines that can only mean one thing are understood in any list, since people join lists of different kinds. */
+/**
+ * Lines in these syntaxes are unambiguous, so they are read in any list. People often join lists of different kinds.
+ */
 const SYNTAXES = [adblock, hosts, dnsmasq, unbound, rules];
 
-/** The first that recognises a file reads it. The last takes anything. */
+/** A file is read by the first format that recognises it. The last format accepts any file. */
 export const FORMATS: readonly Format[] = [
   openIoc,
   stix1,

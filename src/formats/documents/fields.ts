@@ -20,15 +20,15 @@ const DECORATION = /^(?:['`]|\*\*)(.*?)(?:['`]|\*\*)$/;
 
 export interface RecordContext extends Notebook {
   dayOrder?: DayOrder;
-  /** The first label that was a bare number. */
+  /** The first label in the file that was 0, 1 or -1. A file that goes on to use a second such number is refused. */
   answer?: string;
-  /** The top of the scale that the file's scores are on. */
+  /** The highest possible score in this file: 1, 10 or 100. */
   scale?: number;
-  /** The file is a feed, whose other columns are not searched for names to review. */
+  /** True for a feed. If a feed's row has a threat, the names in its other columns are not sent to review. */
   isList?: boolean;
 }
 
-/** Maps one row or object to its entries. Tables and JSON share it, so a feed reads the same in both. */
+/** Maps one row or object to its entries. Tables and JSON both use this function, so they follow the same rules. */
 export function entriesFrom<Place>(
   line: number,
   layout: Layout<Place>,
@@ -145,7 +145,7 @@ function unmarkedEntries<Place>(
   ];
 }
 
-/** Some files mix innocent names in, in a way that no row shows on its own. */
+/** Refuses a file that mixes innocent names with threats in a way that a single row doesn't reveal. */
 function refuseUnclear(answers: string[], verdicts: string[], line: number, context: RecordContext): void {
   if (verdicts.includes('unblock')) {
     throw new Failure(`This is a log of changes (${context.unit} ${line} unblocks a name); use the current list.`);
@@ -159,7 +159,7 @@ function refuseUnclear(answers: string[], verdicts: string[], line: number, cont
   );
 }
 
-/** A cell with several names or several URLs. One URL with a comma or a space in it stays whole. */
+/** Splits a cell that holds several names or URLs. Returns undefined for one URL that has a comma or space in it. */
 function severalIn(value: string): string[] | undefined {
   if (!/[\s,;]/.test(value)) return undefined;
   const parts = joinRanges(value)

@@ -16,13 +16,13 @@ const MARKED = new RegExp(
 
 const MARKING =
   /^(?:tlp(?:level|marking|label|colou?r|rating|classification|value|v?[12]0?)?|(?:data|object|tlp)?markings?(?:refs)?|trafficlight(?:protocol)?(?:tlp)?)$/;
-/** As in `source_tlp`, `maxTLP` and `threat.indicator.marking.tlp`. */
+/** Matches headings such as `source_tlp`, `maxTLP` and `threat.indicator.marking.tlp`. */
 const ENDS_IN_TLP = /[\s._(-](?:tlp|TLP)\)?$|[a-z]T(?:lp|LP)$/;
 const KNOWN_NAMES = new Set<string>(Object.values(NAMES).flat());
 const ABOUT_VICTIMS = /^(?:infection|infected)$|^(?:victim|infected) (?:ip|host|machine|device|address|id)/;
 const OWN_EXPORT = words('blockedby families tags references');
 const REGISTRATION = /regist|whois|nameserver|issuer|^cert(?:ificate|serial)|notbefore|^updateddate$/;
-/** Their headings are everyday words, which say little about whether a line is a header. */
+/** Roles that only give context. Their headings are everyday words, so they don't show that a line is a header. */
 const SIDE_ROLES: readonly string[] = [
   'family',
   'tags',
@@ -37,11 +37,11 @@ const SIDE_ROLES: readonly string[] = [
 export const NOT_SUBJECT: RegExp =
   /link|detail|refer|source|report|author|comment|note|descr|target|brand|regist|nameserver|mail|file|malware|feed|origin|legit|offici|genuine|victim|imperson|spoofed|reverse|rdns|^ptr|^isp|^asn|provider|hoster|package|process|quelle|fuente/;
 
-/** Lower case, with letters and digits alone and no accents. */
+/** Reduces a heading to lower-case letters and digits without accents, so `First Seen` becomes `firstseen`. */
 export function fieldName(heading: string): string {
   return (
     heading
-      // With a dot, as IntelMQ writes it, the source is the threat. A `source_url` is a reference.
+      // In IntelMQ's `source.url`, the source is the threat. With an underscore, `source_url` is a reference.
       .replace(/^source\.(?=(?:fqdn|url|ip)$)/, '')
       .normalize('NFKD')
       .replace(/[\u0300-\u036f]/g, '')
@@ -55,12 +55,12 @@ export function isMarkingHeading(heading: string): boolean {
   return MARKING.test(fieldName(heading)) || ENDS_IN_TLP.test(heading);
 }
 
-/** The places that may hold a name, an address or a range. */
+/** The columns or keys that may hold a name, an address or a range. */
 export function hostPlaces<Place>({ subject, address, range, rangeStart, mentions }: Layout<Place>): Place[] {
   return [...subject, ...address, ...range, ...rangeStart, ...mentions];
 }
 
-/** How many places have a role, not counting those that give only context. */
+/** Counts the columns or keys that have a role, apart from those that only give context. */
 export function knownPlaces<Place>(layout: Layout<Place>): number {
   return new Set(Object.entries(layout).flatMap(([role, places]) => (SIDE_ROLES.includes(role) ? [] : places))).size;
 }
@@ -105,9 +105,9 @@ export function layoutFrom<Place>(headings: readonly (readonly [Place, string])[
     layout.ownTags = placesOf(['tags']);
     layout.label = placesOf(['type']);
   }
-  // abuse.ch calls a sample's family its signature. Elsewhere that is a rule's name.
+  // In abuse.ch's tables of samples, `signature` is the malware family. Elsewhere it is a detection rule's name.
   if (named.some((field) => /^(?:md5|sha256)/.test(field.name))) layout.family.push(...placesOf(['signature']));
-  // WHOIS has these two dates under just these names.
+  // WHOIS data has both a creation and an expiration date. They describe the registration, not the threat.
   const created = placesOf(['creationdate']);
   const isWhois = created.length > 0 && placesOf(['expirationdate', 'expirydate']).length > 0;
   if (isWhois || named.some((field) => REGISTRATION.test(field.name)))
@@ -119,8 +119,9 @@ export function layoutFrom<Place>(headings: readonly (readonly [Place, string])[
 }
 
 /**
- * Beside a column that is called a threat, such as `cc_dns`, a plain `hostname` or `ip` may be the victim's, and a plain
- * `url` may be a reference. Their names go to review. In a table of infected machines they are left out.
+ * Prefers the columns whose heading calls them threats, such as `cc_dns`. Beside such a column, a plain `hostname` or
+ * `ip` may be the victim's, and a plain `url` may be a reference, so names in the plain columns go to review. In a
+ * table of infected machines, the plain columns are left out.
  */
 function keepAccused<Place>(layout: Layout<Place>, accusedAddresses: Place[], isAboutVictims: boolean): void {
   const isCalledThreat = (place: Place): boolean =>
@@ -134,7 +135,10 @@ function keepAccused<Place>(layout: Layout<Place>, accusedAddresses: Place[], is
   if (hasVictims || accusedAddresses.length > 0) layout.address = accusedAddresses;
 }
 
-/** A record that starts from an address and describes its network gives the provider's name, not the attacker's. */
+/**
+ * Finds the headings that probably hold reverse DNS names. In a record that starts with an address and describes its
+ * network (ASN or ISP), a later `hostname` belongs to the provider, not to the attacker.
+ */
 function reverseNamesAmong(names: string[]): string[] {
   const address = names.findIndex((name) => NAMES.address.includes(name));
   if (address < 0 || !names.some((name) => /^(?:asn|asnumber|asname|isp)$/.test(name))) return [];

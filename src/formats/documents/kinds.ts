@@ -6,19 +6,20 @@ const HOST_KIND =
   /^(?:intel::)?(?:domain|hostname|host|fqdn|dns|url|uri|ip|ipv[46]|addr|cidr|netblock|subnet)(?:[ _:|-]?(?:name|address|addr|port|path|ip|src|dst|range|cidr)){0,2}$/i;
 const OTHER_KIND =
   /hash|md5|sha-?\d|e-?mail|(?<!pro)file(?!less)|mutex|regi?s?t?r?y?.?key|cve|yara|ja3|asn|wallet|user.?agent|^(?:link|comment|text|info|registrar|description|references?|notes?|path|registry|command.?(?:line)?|process.?(?:name)?|package.?(?:name)?|target-\w+|whois-[\w-]+)$/i;
-/** Top-level names that are far more often a file's ending. */
+/** Matches a name whose ending could be a top-level domain, but is far more often a file extension. */
 const USUAL_FILE_NAME = /^[^/]+\.(?:zip|mov|sh|py|md|so|cab|java|map|properties|data|config|save|target|services?)$/i;
-/** Some of these endings are top-level names too, so the normaliser can't tell. */
+/** Matches common file extensions. Some are top-level domains too, so `normalise` would accept such a file name. */
 const FILE_NAME =
   /^[^/]+\.(?:zip|mov|sh|py|pl|md|so|rs|ps|cab|app|one|pub|java|run|exe|dll|sys|bin|bat|ps1|vbs|js|hta|lnk|msi|apk|jar|rar|7z|iso|pdf|docx?|xls[xm]?|txt|dat)$/i;
 
-/** An app's id starts with a top-level name, as in `com.maker.app`. */
+/** An app's id starts with a top-level domain, as in `com.maker.app`. */
 const PACKAGE_NAME = /^(?:com|org|net|io)\.[\w-]+\.[\w.-]+$/;
 
 /**
- * What a cell such as `domain`, `sha256` or `wallet drainer` says of its row. `host`: the value is a name, URL or
- * address. `doubtful`: it is one, but described in a way that doesn't accuse it, as in "sender domain". `threat`: the
- * cell is a threat's type. `other`: the value is no host.
+ * Interprets a cell such as `domain`, `sha256` or `wallet drainer`, which says what its row's value is.
+ *
+ * `host` means that the value is a name, URL or address. `doubtful` means a host that isn't called a threat, as in
+ * "sender domain". `threat` means that the cell gives a threat's type. `other` means that the value is not a host.
  */
 export function meaningOfKind(text: string): 'host' | 'doubtful' | 'threat' | 'other' | 'unknown' {
   if (HOST_KIND.test(text)) return 'host';

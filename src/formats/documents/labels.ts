@@ -1,6 +1,6 @@
 import type { ThreatType } from '../../core/threat.js';
 
-/** The first that fits wins, so that "malware C2" is a botnet. */
+/** The first pattern that matches wins, so "malware C2" gets the type `botnet`. */
 const LABELS: [ThreatType, RegExp][] = [
   ['botnet', /\b(?:botnets?|c2|c&c|cnc|command (?:and|&) control|dga)\b/],
   ['phishing', /\b(?:\w*phish(?:ing)?|smishing|\w*scams?|drainers?|fraud|credential (?:theft|harvesting))\b/],
@@ -18,7 +18,7 @@ export function typeFromLabel(label: string): ThreatType | undefined {
   return LABELS.find(([, pattern]) => pattern.test(text))?.[0];
 }
 
-/** The type that free text names. Paths and file names are left out, since `/payload.exe` describes nothing. */
+/** Finds a threat type in free text. Paths are ignored, since `/payload.exe` doesn't describe the threat. */
 export function typeInRemark(text: string): ThreatType | undefined {
   return typeFromLabel(
     text

@@ -5,7 +5,7 @@ const INDICATOR = 'iocvalue ioc iocs indicatorvalue indicator indicators observa
 const ANY_VALUE = 'value entry';
 const STATED_KIND = 'ioctype indicatortype entitytype observabletype attributetype datatype valuetype artifacttype';
 
-/** What each role's column or key is called, best first, as `fieldName` spells it. */
+/** For each role, the headings or keys that give it, in order of preference and spelled as `fieldName` returns them. */
 export const NAMES = {
   subject: words(`${INDICATOR} marked domain domainname domains domainaddress fqdn hostname host hosts url urls uri
     site website adresdomeny domena domane domaine nomdedomaine dominio domein домен 域名 ドメイン 도메인 ${ANY_VALUE}`),
@@ -17,19 +17,19 @@ export const NAMES = {
   anyValue: words(ANY_VALUE),
   /** Names that the table doesn't call threats, which go to review. */
   mentions: ['mentionednames'],
-  /** Free text about the row. */
+  /** Free text about the row. This role, like most with an empty list here, is found through `BY_WORDS`. */
   remark: [],
   address:
     words(`markedip ip ips ipaddress ipaddresses ipaddr ipv4 ipv6 dstip destinationip resolvedip resolvedips serverip
     address ipadresse adresseip`),
-  /** Counts only in a table that names no single host. */
+  /** A range is used only if the table has no column of names or single addresses. */
   range: words('cidr netblock range iprange subnet prefix network ipprefix ipv4prefix ipv6prefix'),
   rangeStart: words(
     'startip ipstart firstip ipfrom fromip beginip ipbegin rangestart startaddress firstaddress start from first',
   ),
   rangeEnd: words('endip ipend lastip ipto toip rangeend endaddress lastaddress end to last'),
   mask: words('netmask mask subnetmask prefixlength prefixlen masklength bits cidr prefix subnet netblock'),
-  /** The provider's name for a listed address, which is no threat. */
+  /** The reverse DNS name of a listed address. It belongs to the provider and is not a threat. */
   reverseName: [],
   /** What sort of value the subject is. */
   kind: words(`${STATED_KIND} type kind`),
@@ -62,7 +62,7 @@ export const NAMES = {
   validUntil: words(`validuntil validuntilutc validtill validthrough validthru endofvalidity validityend validityenddate
     expiration expirationtime iocexpiration iocexpiry indicatorexpiration indicatorexpiry expirationdatetime enddate
     endtime endsat activeuntil blockuntil blockeduntil until gultigbis validohasta findevalidite`),
-  /** An end date, unless the table is about registrations or certificates. Then it stays here, unread. */
+  /** An end date, unless the table is about registrations or certificates. In those tables the date isn't used. */
   expiry: words(`expires expiresat expireson expiresutc expireat expiredate expiredat expiry expirydate expirytime
     expirationdate validto`),
   compromised: words('iscompromised compromised'),
@@ -70,25 +70,25 @@ export const NAMES = {
     'deletedate datawykreslenia deletedat removedat deleted revoked isdeleted isrevoked revokedat withdrawn withdrawnat',
   ),
   tlp: words('tlp'),
-  /** MISP's, which counts only beside `to_ids`. */
+  /** MISP's distribution level, which counts only if there is also a `to_ids` column. */
   distribution: words('distribution'),
   family: words(`malwareprintable malwarefamily malwarefamilies family families familyname malwarename threatfamily
     malware fkmalware`),
   tags: words('tags tag labels hashtags attributetag eventtag'),
-  /** A tag, where it says more than the type does. */
+  /** Kept as a tag, unless the value is only "malicious" or a threat type. */
   classification: words('classification'),
-  /** Not `url` or `link`, which may be the threat's own. */
+  /** `url` and `link` are left out, because they may hold the threat itself. */
   reference: words(`reference references referenceurl referencelink ref refs urlhauslink urlhausreference threatfoxlink
     phishdetailurl reporturl reportlink report sourceurl sourcelink source permalink tweet tweeturl`),
-  /** PhishTank's columns say the type by being there. */
+  /** If PhishTank's columns are present, the type is phishing. */
   phishTank: words('phishid phishdetailurl'),
-  /** Where Reefbell's own export has its tags, which are then only tags. */
+  /** The tags column of Reefbell's own export. Its values are never read as a threat's type. */
   ownTags: [],
 } as const;
 
 export type Role = keyof typeof NAMES;
 
-/** Roles that a heading has by one of its words, whatever else a vendor has put in the heading. */
+/** Patterns that give a heading a role by its key words, so that a vendor's `x_acme_score` is still a score. */
 export const BY_WORDS: readonly (readonly [Role, RegExp])[] = [
   [
     'score',

@@ -4,20 +4,24 @@ import { isThreatType } from '../../core/threat.js';
 import { contextFrom } from '../context.js';
 import type { Layout } from './headings.js';
 
-/** A place's values: a cell's text, or the items of a JSON array. */
+/** Returns the values at a column or key: a cell's text, or the items of a JSON array. */
 export type ValuesAt<Place> = (place: Place) => string | string[];
 
-/** With #tags a space separates too. A MISP tag may have anything between its quotes. */
+/**
+ * Matches one item of a cell. A space before a #tag separates items. A MISP tag may have anything between its quotes.
+ */
 const ITEM = /(?:="[^"]{0,200}"|(?!\s#)[^,;|\n]){1,1000}/g;
 const ITEM_WITH_BARS = /(?:="[^"]{0,200}"|(?!\s#)[^,;\n]){1,1000}/g;
 
-/** Our export puts a bar between items, and an apostrophe before what would be a formula. */
+/**
+ * Reefbell's export puts a bar between items, and an apostrophe before text that a spreadsheet would run as a formula.
+ */
 function ownItemsIn(text: string): string[] {
   return text.replace(/^'(?=[=+\-@＝＋－＠])/, '').split('|');
 }
 
 function itemsIn(text: string): string[] {
-  // A cell has one separator, so beside commas a bar is part of a tag.
+  // A cell uses only one separator, so if it has commas or semicolons, a bar is part of a tag.
   const parts = text.match(/[,;]/.test(text) ? ITEM_WITH_BARS : ITEM) ?? [];
   return parts.map((part) => part.trim().replace(/^\[?['"]|^\[|(?<!="[^"]{0,200})['"]\]?$|\]$/g, ''));
 }
@@ -32,11 +36,11 @@ export function rowContext<Place>(
   if (family.length + tags.length + classification.length + reference.length === 0) return undefined;
   const items = (place: Place): string[] => {
     const values = valuesAt(place);
-    // The items of a JSON array are apart already.
+    // The items of a JSON array need no splitting.
     return typeof values === 'string' ? (layout.ownTags.length > 0 ? ownItemsIn : itemsIn)(values) : values;
   };
   const texts = (place: Place): string[] => [valuesAt(place)].flat();
-  // Several columns spell one family, and the best comes first.
+  // Several columns may give the same family in different spellings, so only the best filled one is used.
   const named = family.find((place) => texts(place).some((text) => !/^(?:|none|null)$/i.test(text)));
   const classes = classification
     .flatMap(items)

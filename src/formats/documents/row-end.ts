@@ -4,7 +4,7 @@ import type { Role } from './roles.js';
 
 const NO_END = /^(?:true|yes|never|permanent|indefinite(?:ly)?|no(?: expiry)?|false|0|-1)$|^000[01]-|^1970-01-01/i;
 
-/** The end date of a row or record, whose filled cells `all` gives. */
+/** Returns the end date of a row or record. `all` gives the row's filled cells for a role. */
 export function rowEnd(
   all: (role: Role) => string[],
   line: number,
@@ -21,7 +21,7 @@ export function rowEnd(
   const time = parseDate(end, dayOrder);
   if (time) return time;
 
-  // Whichever of 01/02/2024's readings is meant, the entry has ended by the later.
+  // A date such as 01/02/2024 has two readings. The later one is used, so the entry never ends too early.
   const later = Math.max(parseDate(end, 'day first') ?? 0, parseDate(end, 'month first') ?? 0);
   if (later) note(notebook, 'Ambiguous end dates', end, line, 'were given their later reading. Write 2024-01-31');
   else note(notebook, 'End dates', end, line, 'are unreadable, so those entries have no end. Write 2024-01-31');

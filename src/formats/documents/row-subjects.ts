@@ -16,7 +16,7 @@ const AROUND_SUBJECT = /^=HYPERLINK\("([^"]*)".*|^(\S+) \(([^.]*)\)$/i;
 export interface RowSubjects {
   /** The cells that the table calls threats, or else the row's addresses. */
   threats: string[];
-  /** URLs on the first of those, from another column. The row accuses their host already. */
+  /** URLs from other columns that are on the first threat's host, which the row already reports. */
   links: string[];
   /** The row's addresses, where they belong to a name. */
   addresses: string[];
@@ -46,7 +46,7 @@ export function subjectsOfRow(all: Cells, isList: boolean = false): RowSubjects 
   const mentioned = all('mentions')
     .flatMap((text) => candidatesIn(text).map(({ value }) => value))
     .filter((value) => !hosts.some((host) => isWithin(spelledHost(value) ?? '', host)));
-  // Tags are keywords that anyone adds, and describe nothing.
+  // Tags are keywords that anyone can add, so they are not read as remarks that call the name innocent.
   const labels = all('label').filter((text) => !all('tags').includes(text));
   const remarks = [...all('remark'), ...labels, AROUND_SUBJECT.exec(cells[0] ?? '')?.[3] ?? ''];
   return {
@@ -71,7 +71,7 @@ function byKind(all: Cells, value: string, isList: boolean): Pick<RowSubjects, '
   }
   const isUnexplained = !isHost && !isList && all('anyValue').includes(value) && !all('label').some(typeFromLabel);
   if (isUnexplained) doubt ??= 'nothing says what kind of value it is';
-  // A column of indicators may hold files and apps too, and `.zip` and `.app` are also top-level names.
+  // A column of indicators may hold files and apps too, and `.zip` and `.app` are also top-level domains.
   const mayBeOther = !isHost && (isPackageName(value) || isUsuallyFileName(value)) && all('mixed').includes(value);
   if (mayBeOther && !isDefanged(value)) doubt ??= 'it may be the name of a file or an app';
   return doubt ? { doubt } : {};

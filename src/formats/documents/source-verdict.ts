@@ -7,14 +7,17 @@ import type { Role } from './roles.js';
 export const YES: RegExp = /^(?:true|yes|y|1)$/i;
 export const NO: RegExp = /^(?:false|no|n|0)$/i;
 const OFF = /^(?:false|no|n|0|off|disabled)$/i;
-/** How databases write a date that has not come. */
+/** Databases write year 0000 or 0001 for a date that isn't set. */
 const NEVER = /^000[01]-/;
 const INNOCENT =
   /^(?:benign|legit|legitimate(?: (?!.*(?:compromis|hacked|look)).*)?|clean|safe|(?:known[ _-])?good|fp|harmless|victim|\*original|allow(?:ed)?|(?:white|allow)list(?:ed)?|false[ _-]?positive|not?n?[ _-](?:phish|mal|a threat)\w*)$/i;
 const WITHDRAWN = /^(?:removed|deleted|delisted|revoked|withdrawn|retracted|rejected|unblocked)$/i;
 const AGED_OUT =
   /^(?:expired|decayed|deprecated|retired|stale|obsolete|archived|inactive|outdated|aged(?:[ _-]?out)?)$/i;
-/** The share of its scale up to which a score is too low to list a name. It is the default ceiling for hints. */
+/**
+ * A score at or below this share of its scale is too low to list a name. The scoring policy has the same default for
+ * hints, which are evidence too weak to count as a source.
+ */
 const LOW_SCORE = 0.3;
 
 /** The filled cells of a row that have a role. */
@@ -42,11 +45,11 @@ function shareOf(score: string, scale: number): number {
   return number / (percent ? 100 : Number(top ?? Math.max(scale, scaleOf([`${number}`]))));
 }
 
-/** `verdicts` are the row's labels and statuses, and `scale` is the top of its source's scores. */
+/** `verdicts` are the row's labels and statuses, and `scale` is the highest score that the source can give. */
 export function sourceVerdict(all: Cells, verdicts: readonly string[], scale: number): SourceVerdict {
   const has = (role: Role, answer: RegExp): boolean => all(role).some((text) => answer.test(text));
   const says = (pattern: RegExp): boolean => verdicts.some((text) => pattern.test(text));
-  // Of several scores one may be about something else, so the entry is weak only if all of them are low.
+  // If there are several scores, one may measure something else, so the entry is weak only if all of them are low.
   const shares = all('score').map((score) => shareOf(score, scale));
   return {
     isInnocent: has('isThreat', NO) || has('isInnocent', YES) || says(INNOCENT),

@@ -8,8 +8,9 @@ export interface Phrase {
   /** What the phrase is about, by its last noun: "C2 domain" is about a name, and "domain age" is not. */
   thing: Thing | undefined;
   /**
-   * `accused`: a word calls the thing a threat, as in "phishing URL". `plain`: nothing describes it, as in "URL".
-   * `cleared`: it is called legitimate, a victim or not an indicator. `unknown`: other words describe it.
+   * `accused` means that a word calls the thing a threat, as in "phishing URL". `plain` means that no word describes
+   * it, as in "URL". `cleared` means that it is called legitimate, a victim or not an indicator. `unknown` means that
+   * other words describe it.
    */
   standing: 'accused' | 'plain' | 'cleared' | 'unknown';
 }
@@ -25,7 +26,7 @@ const THINGS = new Map([
 ]);
 /** These have other meanings too, so they name a host only after an accusing word, as in "C2 server". */
 const ACCUSED_THINGS = new Map(thingsOf('name', 'link server dns page endpoint infrastructure panel gate location'));
-/** These name a threat's host with no other word. */
+/** These words mean a threat's host even when they stand alone. */
 const THREATS = /^(?:c2|c&c|cnc|lookalike|typosquat)s?$/;
 const ACCUSING =
   /^(?:bad|evil|malicious|malware|phish(?:ing)?|smishing|threat|blocked|block|blacklist(?:ed)?|blocklist(?:ed)?|suspicious|c2|c&c|cnc|cc|ioc|indicator|fake|scam|fraud\w*|attacker|actor|adversary|payload|dropper|loader|stealer|botnet|exfil\w*|staging|distribution|delivery|lure|exploit|dga|typo(?:squat\w*)?|lookalike|compromised)$/;
@@ -34,7 +35,7 @@ const FILLERS = new Set(
   words(`a an the s es name names value values list full defanged primary secondary network known new observed related
     associated resolved resolving compromise controlled port ports or and v4 v6 ipv`),
 );
-/** The first of these ends the part of a phrase that names its thing. */
+/** Matches where the main part of a phrase ends and a qualifier begins, as at "used" in "domains used for C2". */
 const QUALIFIER = /[(:,]|\s[-–—]\s|\s(?:of|for|in|on|at|to|by|from|with|that|which|used|given|hosting|serving)\s/;
 const CLEARED =
   /\b(?:legit(?:imate)?|benign|innocent|harmless|victims?|infected|affected|our|exclu(?:sions?|ded)|(?:allow|white) ?list\w*|false positives?|(?:not?|non) (?:\w+ ){0,2}(?:iocs?|indicators?|malicious|threats?|block\w*))\b/;
@@ -72,7 +73,7 @@ function parsePhrase(text: string): Phrase {
   const noun = own.at(-1) ?? '';
   const before = own.slice(0, -1).filter((word) => !THINGS.has(word));
   const after = meaningful(qualifiers.join(' ')).filter((word) => !THINGS.has(word));
-  // Only the nearest word counts, since a "malware report URL" is a report's.
+  // Only the word just before the noun counts, because a "malware report URL" belongs to a report, not to malware.
   const isAccused =
     THREATS.test(noun) || ACCUSING.test(before.at(-1) ?? '') || after.some((word) => THREATS.test(word));
   const isEither = /\/|\b(?:or|and)\b/.test(subject) && own.some((word) => THINGS.get(word) === 'name');

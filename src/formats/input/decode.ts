@@ -22,12 +22,12 @@ export async function* decode(chunks: AsyncIterable<Buffer>, encoding: string = 
   // Node 20's own decoder reads windows-1252 as Latin-1.
   const decoder = new TextDecoder(getBOMEncoding(Buffer.concat(head, LONGEST_MARK)) ?? encoding);
   for await (const chunk of all) yield decoder.decode(chunk, { stream: true });
-  // A name that is cut off inside a character must not pass for a shorter one.
+  // Flushing turns a cut-off character into U+FFFD, so that a truncated name isn't taken for a shorter, valid one.
   const rest = decoder.decode();
   if (rest) yield rest;
 }
 
-/** Says why, when bad bytes spoil a name. In a comment or a URL's path they cost nothing, and pass in silence. */
+/** Adds a note if bytes in the wrong encoding spoil a name. Bad bytes in a comment or a URL's path get no note. */
 export async function* noteBadBytes(
   batches: AsyncIterable<Entry[]>,
   notes: Set<string>,

@@ -19,7 +19,7 @@ export async function openFile(path: string): Promise<FileHandle> {
   }
 }
 
-/** Copies a stream to a temporary file that has no name, so that nothing is left behind by a kill. */
+/** Copies a stream to a temporary file. The file is unlinked at once, so a killed process leaves nothing behind. */
 export async function spool(chunks: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): Promise<FileHandle> {
   const path = join(tmpdir(), `reefbell-${randomUUID()}`);
   const noRoom = (error: unknown): never => {

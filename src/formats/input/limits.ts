@@ -1,6 +1,6 @@
 import { Failure } from '../../core/failure.js';
 
-/** After decompression. */
+/** The limit applies to the size after decompression. */
 export const LARGEST_FILE: number = 2 ** 30;
 export const LONGEST_LINE: number = 2 ** 20;
 

@@ -1,4 +1,4 @@
-/** Takes chunks until they hold `size` units, and gives them back along with a stream that still has them. */
+/** Reads chunks until their total length reaches `size`. Returns them as `head`, and the whole stream as `all`. */
 export async function peek<Chunk extends { length: number }>(
   chunks: AsyncIterable<Chunk>,
   size: number,

@@ -7,7 +7,7 @@ import { LARGEST_FILE, tooLarge } from './limits.js';
 import { peek } from './peek.js';
 import { isZip, unzip } from './zip.js';
 
-/** A server can gzip a file that is gzipped already; more layers than that are a trap. */
+/** A server may gzip a file that is already gzipped. More layers than that suggest a decompression bomb. */
 const DEEPEST_PACKING = 2;
 
 const OTHER_FILES: [magic: string, what: string][] = [

@@ -8,12 +8,12 @@ const WHOLE_HOST = /^\|\|(?:\*\.)?([^/*^|$?=:\s]+|\[[0-9a-f:.]+\])(\^\|?)?$/i;
 const ONE_PAGE = /^\|\|([^/*^|$?\s]+\/[^*^|\s]+)\^?\|?$/;
 const OPTIONS = /\$(~?(?:all|doc|document|important|badfilter|third-party|popup|script|image|domain|ipaddress)\b.*)$/;
 
-/** Options that leave a rule blocking the whole domain, and those among them that make it so. */
+/** `HARMLESS` options don't limit a rule to part of a domain. `WHOLE_PAGE` options make a rule block whole pages. */
 const HARMLESS = new Set(['all', 'document', 'doc', 'important', 'match-case', 'reason']);
 const WHOLE_PAGE = new Set(['all', 'document', 'doc']);
 /** AdGuard's way to choose how a name is blocked. */
 const REFUSAL = /^dnsrewrite=(?:NXDOMAIN|REFUSED|0\.0\.0\.0|::);{0,2}$/i;
-/** Beside `$document` these only widen a rule; alone they narrow it to one kind of request. */
+/** Together with `$document`, these options widen a rule. Without it, they limit the rule to one kind of request. */
 const REQUEST_KINDS = new Set([
   'popup',
   'script',
@@ -35,7 +35,7 @@ function readRule(rule: string): Said | Findings {
   const page = ONE_PAGE.exec(pattern)?.[1];
   if (page && blocksEverything(options)) return { findings: [{ value: `http://${page}`, sparesHost: true }] };
   const [, host, end] = WHOLE_HOST.exec(pattern) ?? [];
-  // Without the ^, `||name.` matches every host that starts so.
+  // Without the ^, `||name.` matches every host that starts with `name.`.
   if (!host || (!end && host.endsWith('.'))) return { skip: 'rule for less than a whole domain' };
   return blocksEverything(options) ? [host] : { skip: 'rule with conditions' };
 }
@@ -60,7 +60,7 @@ export const adblock: Syntax = {
     return isRule ? { skip: 'rule for less than a whole domain' } : undefined;
   },
 
-  // Here `host/path` and `-ads.com` are patterns, and taking their host would block far more than was meant.
+  // In an adblock list, `host/path` and `-ads.com` are patterns. Listing their host would block far too much.
   fallback(line: string): Said {
     const isPattern =
       !/^(?:https?:\/\/|\*\.)[\w.-]+\/?$/i.test(line) && /^[.-]|[/^*|$=?&]/.test(line.split(/\s/, 1)[0] ?? '');

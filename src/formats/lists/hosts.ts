@@ -4,7 +4,7 @@ import type { Said, Syntax } from './line-list.js';
 import { readPlainLine } from './plain.js';
 
 const HOSTS_LINE = /^([\d.]+|[0-9a-f]*:[0-9a-f:.]*)(?:%\w+)?\s+([^#;\s][^#;]*)/i;
-/** The last are the addresses of CERT Polska's warning page. */
+/** The addresses in 195.187.6.x are those of CERT Polska's warning page. */
 const SINKHOLE = /^(?:0|0\.0\.0\.0|127\.0\.0\.\d+|::[01]?|195\.187\.6\.3[345])$/;
 const HOST_WORD = /^[\p{L}\p{N}_*.-]+$/u;
 const OWN_NAME = /^(?:localhost(?:[46]?\.localdomain[46]?|[46])?|local|broadcasthost|ip6-[a-z]+|0\.0\.0\.0)$/i;
@@ -22,10 +22,10 @@ export const hosts: Syntax = {
     if (!address) return undefined;
     const given = words(rest.replace(/\s(?:!|\/\/|-+\s|\().*/, ''));
     const names = given.filter((name) => !OWN_NAME.test(name));
-    // What stands beside localhost is the machine's own name.
+    // A name on the same line as localhost is the machine's own name.
     if (names.length === 0 || (names.length < given.length && address !== '0.0.0.0')) return { skip: 'localhost line' };
     if (isSinkhole(address)) return names;
-    // A name that is sent to a real address is being helped, not blocked.
+    // A line that maps a name to a real address doesn't block the name.
     const areNames = given.every((word) => HOST_WORD.test(word) && /\p{L}/u.test(word));
     const isEntry = areNames && (rest.includes('.') || !isPublicAddress(address));
     return isEntry ? { skip: 'hosts entry that blocks nothing' } : undefined;

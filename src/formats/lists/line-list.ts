@@ -18,11 +18,11 @@ export interface Findings {
 /** A way of writing one entry on a line. */
 export interface Syntax {
   name: string;
-  /** Nothing when the line is not in this syntax. */
+  /** Returns undefined if the line is not in this syntax. */
   read(line: string): Said | Findings | undefined;
-  /** A header that settles the file's format. */
+  /** Matches a file header that is enough to identify the format. */
   banner?: RegExp;
-  /** The lines that show a file to be in this syntax, if not all that it reads. */
+  /** Matches the lines that identify this syntax. Without it, any line that `read` accepts counts. */
   typical?: RegExp;
   /** Reads the other lines of a file that is mostly in this syntax. */
   fallback(line: string): Said;
@@ -30,7 +30,7 @@ export interface Syntax {
 
 /** Follows a list's comments for what they say about the entries under them. */
 export interface Commentary {
-  /** Takes each comment and blank line. */
+  /** Called with each comment and blank line. */
   pass(comment: string): void;
   contextOf(value: string): Context | undefined;
 }
@@ -70,7 +70,10 @@ function firstMatch(syntaxes: readonly Syntax[], line: string): Said | Findings 
   return undefined;
 }
 
-/** Reads a file whose lines stand each on their own. With `heedsRemarks`, headings and remarks may give a type or a doubt. */
+/**
+ * Reads a file in which each line stands alone. With `heedsRemarks`, a heading or a remark may give an entry its type
+ * or send it to review.
+ */
 export async function* readLines(
   text: AsyncIterable<string>,
   read: (line: string) => Said | Findings,
@@ -112,7 +115,7 @@ export async function* readLines(
   }
 }
 
-/** The usual line is a bare name, and needs no syntax tried on it. */
+/** Makes a reader that tries each syntax in turn. Most lines are bare names, so those skip the search. */
 export function inAnySyntax<Other>(
   syntaxes: readonly Syntax[],
   fallback: (line: string) => Other,
@@ -120,7 +123,10 @@ export function inAnySyntax<Other>(
   return (line) => (BARE_NAME.test(line) ? [line] : (firstMatch(syntaxes, line) ?? fallback(line)));
 }
 
-/** A format for each syntax: a file is in it when that syntax reads at least a third of what isn't a bare name. */
+/**
+ * Makes a format for each syntax. A file is in that format if the syntax accepts at least a third of the lines that
+ * aren't bare names.
+ */
 export function lineFormats(syntaxes: readonly Syntax[]): Format[] {
   return syntaxes.map((syntax) => ({
     name: syntax.name,

@@ -16,13 +16,13 @@ class TrailComments implements Commentary {
 
   pass(comment: string): void {
     const [, field = '', text = ''] = /^#\s*(aliases|reference):\s*(.*)/i.exec(comment) ?? [];
-    // Any comment after a gap starts another group, even one with no reference.
+    // After a blank line, any comment starts a new group of trails, even if it gives no reference.
     if (comment !== '' && this.hasTrails && (field || this.afterGap)) {
       this.references = [];
       this.hasTrails = false;
     }
     this.afterGap = comment === '';
-    // In joined files, one family ends where the next file starts.
+    // In concatenated files, a second banner starts the next file, so the first file's family no longer applies.
     if (BANNER.test(comment)) {
       this.aliases = [];
       if (++this.banners > 1) this.family = [];
@@ -42,7 +42,10 @@ const BANNER = /^#.*maltrail\sdevelopers/i;
 const FILE_NAME =
   /(?:^|[/\\])(malware[/\\])?(?:maltrail[-_])?(?:android_|apt_|elf_|osx_|ios_|ek_)?(\w{4,})\.txt(?:\.gz)?$/;
 
-/** A file may have been renamed, so its name counts only in Maltrail's own folder, or if its text bears it out. */
+/**
+ * Takes the family from the file's name. A file may have been renamed, so the name counts only if the file is in
+ * Maltrail's `malware` folder, or if a reference in the file has the same name.
+ */
 function familyOf({ path = '', text }: Sample): string[] {
   const [, folder, name] = FILE_NAME.exec(path) ?? [];
   if (!name || /generic|^(?:malware|maltrail|trails?|domains?|list|file|feed|iocs|index|test)$/.test(name)) return [];

@@ -20,9 +20,11 @@ export const NAMED_RANGE: RegExp = /^[^:]*\p{L}[^:]*:([\d.]{7,15}-[\d.]{7,15})$/
 const BULLET = /^(?:> ?)*(?:(?:[-*•·–]|\d{1,7}[.)])\s+)?/;
 export const COLOUR_CODE: RegExp = /\p{Cc}\[[\d;]{0,20}m/gu;
 const URL_START = /^[a-z]+:\/\//i;
-/** The usual wildcard or URL, with nothing to take off. */
+/** Matches an ordinary wildcard or URL, which needs no cleaning. */
 const UNADORNED = /^(?:\*\.[\w.-]+|https?:\/\/[\w.:/?=&%~+-]*[\w/=])$/;
-/** A label or a date before a lone entry. `URL:` is left out, since a list's header gives its own address so. */
+/**
+ * Matches a label or date before a single entry. `URL:` is left out, since a list's header uses it for its own address.
+ */
 export const LEAD: RegExp =
   /^(?:(?:domain|hostname|fqdn|ip|ip address|c2|ioc) ?: +|\d{4}-\d\d-\d\d(?:[T ][\d:]{5,8}Z?)?\s+)(?=\S+$)/i;
 /** A tab, a dash or a date sets a remark apart, however long it is. */
@@ -42,7 +44,7 @@ export function isHostLike(word: string): boolean {
   return result.kind !== 'rejected' || ['private address', 'public suffix', 'address range'].includes(result.reason);
 }
 
-/** A name, URL or address, or several, perhaps defanged, quoted or bulleted. */
+/** Reads a line with one or more names, URLs or addresses, which may be defanged, quoted or bulleted. */
 export function readPlainLine(line: string): Said {
   if (UNADORNED.test(line)) return [line];
   const text = joinRanges(withoutComment(refang(line.replace(COLOUR_CODE, '')).replace(BULLET, '')))
@@ -76,7 +78,9 @@ export function readPlainLine(line: string): Said {
     : { skip: 'not a name or address' };
 }
 
-/** The same, with whatever else the line names, so that nothing on it goes uncounted. */
+/**
+ * Like `readPlainLine`, but also returns the other names on the line, so that none is dropped without being counted.
+ */
 function readWholeLine(line: string): Said | Findings {
   const said = readPlainLine(line);
   const text = withoutComment(line);

@@ -4,9 +4,9 @@ import type { Findings, Said } from './line-list.js';
 import { contentOf, readLines } from './line-list.js';
 import { readPlainLine } from './plain.js';
 
-// Address feeds that rate each line on a scale of their own. They are read so only where the catalogue names them.
+// Address feeds that rate each line on their own scale. These formats are used only when named, never detected.
 
-/** Enough to list an address together with one other source, and not alone. */
+/** This confidence lists an address only if one other source reports it too. */
 const NEEDS_A_SECOND = 0.4;
 
 function ratedFormat(name: string, pattern: RegExp, enough: number): Format {
@@ -25,7 +25,7 @@ function ratedFormat(name: string, pattern: RegExp, enough: number): Format {
 }
 
 export const RATED_FORMATS: readonly Format[] = [
-  // An address, and how many lists have it. IPsum's own advice is to block from three on.
+  // Each line has an address and the number of lists that include it. IPsum advises blocking at three or more.
   ratedFormat('ipsum', /^([\da-f.:]+)\s+(\d+)$/i, 3),
   // An address or a range, its score from 0 to 100, and when it was last reported.
   ratedFormat('ipthreat', /^([\da-f.:/-]+)\s*#\s*(\d+)(?:\s+(\S+))?/i, 15),

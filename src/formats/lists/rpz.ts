@@ -15,7 +15,7 @@ const BLOCK_PAGE = /block|sink|hole|wall|garden|warn|null|deny|denied|landing|qu
 const SAFE_SEARCH = /safe|strict/;
 const FEWEST_TO_A_GARDEN = 3;
 
-/** The one address or host to which most of a zone's rules lead. */
+/** Finds the zone's walled garden: the one address or host to which most of its rules redirect. */
 function gardenOf({ lines }: Sample): string | undefined {
   const targets = lines.flatMap((line) => /\s(?:CNAME|A|AAAA)\s+([^\s;]+)/i.exec(line)?.[1]?.toLowerCase() ?? []);
   const [target, uses = []] = [...groupBy(targets, String)].sort((a, b) => b[1].length - a[1].length)[0] ?? [];
@@ -23,15 +23,15 @@ function gardenOf({ lines }: Sample): string | undefined {
   return isShared && !SAFE_SEARCH.test(target ?? '') ? target : undefined;
 }
 
-/** A zone file's reader: owners depend on the origin and on the record before. */
+/** Reads a zone file line by line. It keeps state, because an owner name depends on $ORIGIN and the previous record. */
 class Zone {
   private origin: string = '';
-  /** The zone's own name, which its SOA gives. What is left of an owner without it is the blocked name. */
+  /** The zone's own name, from its SOA. Removing it from the end of an owner name leaves the blocked name. */
   private apex: string | undefined;
   private owner: string = '';
   private inSoa: boolean = false;
 
-  /** `garden` is where the zone sends what it blocks, if that is a page of its own. */
+  /** `garden` is the target to which the zone redirects blocked names, if it has its own block page. */
   constructor(private readonly garden: string | undefined) {}
 
   read(raw: string, line: number): Entry | undefined {
@@ -43,7 +43,7 @@ class Zone {
     const fields = words(value.toLowerCase());
     if (fields[0] === '$origin') this.origin = this.absolute(fields[1] ?? '');
     if (value.startsWith('$')) return undefined;
-    // A line that starts with a space has the owner before, unless it plainly has its own.
+    // An indented line has the previous record's owner, unless its first field is plainly a name.
     if (!/^\s/.test(raw) || /[.@]/.test(fields[0] ?? '')) this.owner = this.absolute(fields.shift() ?? '');
 
     const [type = '', target = ''] = fields.slice(fields.findIndex((field) => !TTL_OR_CLASS.test(field)));

@@ -7,14 +7,14 @@ const NARROWER = { skip: 'rule for less than a whole domain' };
 
 /** The one-line rules of other blockers: each one's pattern, and what its captures say. */
 const DIALECTS: [RegExp, (...captures: string[]) => Said][] = [
-  // Clash, Surge and Quantumult. With no policy, the rule set as a whole is what is blocked.
+  // Clash, Surge and Quantumult. A rule without a policy is taken to block, as part of a rule set that blocks.
   [
     /^(?:- +)?['"]?(?:(?:DOMAIN|HOST)-(SUFFIX|KEYWORD|REGEX|WILDCARD)|DOMAIN(?=,[^,]*(?:,(?:DIRECT|PROXY|REJECT\S*))?$)), ?([^,'"\s]+)(?:, ?([\w-]+))?/,
     (match = 'SUFFIX', name = '', policy = 'REJECT') =>
       match !== 'SUFFIX' ? NARROWER : /^reject/i.test(policy) ? [name] : BLOCKS_NOTHING,
   ],
   [/^(?:- +)?['"]?\+\.([\w.-]+)['"]?$/, (name = '') => [name]],
-  // BIND. A zone that is served from any other file is the operator's own.
+  // BIND. Only a zone served from a file with a name such as `null` or `block` is a block. Others are real zones.
   [
     /^zone\s+"([^"]+)"(.*)/,
     (name = '', body = '') =>

@@ -5,12 +5,15 @@ import { readPhrase } from '../documents/vocabulary.js';
 
 interface Section {
   heading: RegExp;
-  /** Which of the entries under the heading it speaks of. A wrong guess at a heading then costs little. */
+  /**
+   * Whether a value looks like what the heading announces. Only such values are skipped, in case the heading is
+   * misread.
+   */
   covers(value: string): boolean;
   skip: string;
 }
 
-/** Parts of a vendor's list whose entries look like hosts and are no threats. */
+/** Sections of a vendor's list whose entries look like hosts but are not threats. */
 const SECTIONS: readonly Section[] = [
   {
     heading: /^(?:references?|further reading|see also|read more)$/i,
@@ -35,10 +38,10 @@ export class Sections {
   private hasEntries: boolean = false;
   /** The type that the section's heading names. */
   type: ThreatType | undefined;
-  /** Its heading says that the entries are innocent, as "Allowlist" does. */
+  /** True if the section's heading says that the entries are innocent, as "Allowlist" does. */
   isCleared: boolean = false;
 
-  /** Takes each line in which there is no entry. */
+  /** Called with each line that has no entry. */
   pass(line: string): void {
     if (!/\p{L}/u.test(line) || /^```/.test(line)) {
       if (this.hasEntries) [this.current, this.type, this.isCleared] = [undefined, undefined, false];

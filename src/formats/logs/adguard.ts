@@ -4,12 +4,12 @@ import { isObject, objectsIn, textOf } from '../documents/json/values.js';
 import { clientOf } from './client.js';
 import { dnsName, type LogFormat } from './events.js';
 
-/** A blocklist, and safe browsing. `IsFiltered` is also set for safe search, which blocks nothing. */
+/** The reason codes for a blocklist and for safe browsing. `IsFiltered` won't do, since safe search sets it too. */
 const BLOCKED = [3, 4];
-/** Not found in any list, and allowed: only then is the answer the upstream's. */
+/** The reason codes for "not in any list" and "allowed". Only with these does the answer come from the upstream. */
 const PASSED = [0, 1];
 const NXDOMAIN = 3;
-/** The name in an adblock or hosts rule. Names in its modifiers or its comment are not what it blocks. */
+/** Captures the name that an adblock or hosts rule blocks, and not the names in the rule's modifiers or comment. */
 const RULE = /^(?:\|\|?|[\da-f.:]+\s+)?(?:\*\.)?([\w.-]+)(?:[\^|$\s]|$)/i;
 
 export const adguard: LogFormat = {

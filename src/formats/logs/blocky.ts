@@ -23,14 +23,14 @@ function emit(entry: JsonLine, time: number, sink: Sink): void {
   const name = dnsName(textOf(entry.question_name ?? entry.question).replace(/^\w+ \((.*)\)$/, '$1'));
   if (!name) return;
   const address = clientOf(textOf(entry.client_ip));
-  // These two stand in for fields that are turned off.
+  // Blocky writes 0.0.0.0 for the address, and "none" for the name, if these fields are turned off.
   const client = address === '0.0.0.0' ? undefined : address;
   const [hostName] = textOf(entry.client_names).split('; ');
   if (client && hostName && hostName !== 'none' && !isIP(hostName)) sink.hostName(client, hostName);
   const query = { name, client, time };
   sink.query(query);
 
-  // A TXT record is written as it is, and could pose as more records.
+  // Blocky doesn't escape a TXT record's text, which could imitate other records, so an answer with quotes is ignored.
   const answer = textOf(entry.answer);
   const records = answer.includes('"') ? [] : [...answer.matchAll(RECORD)];
   emitReply(sink, query, {
@@ -56,7 +56,7 @@ export const blocky: LogFormat = {
       const [start, prefix = ''] = CONSOLE.exec(line) ?? [];
       if (!start) return HOUSEKEEPING.test(line);
       const parts = line.slice(start.length).split(KEY);
-      // The answer comes first, so the real keys replace any that it holds.
+      // The answer comes first in the line, so a key forged inside the answer is overwritten by the real one.
       const pairs = parts.flatMap((key, index) =>
         index % 2 ? [[key, parts[index + 1]?.replace(/^"(.*)"$/, '$1')]] : [],
       );

@@ -11,7 +11,7 @@ const CONSOLE = /^(?:[^"\t]{0,200}: )?([^"\t]{0,40})\t[A-Za-z]{4,5}\t(?:http|tls
 
 function visitIn(record: JsonLine, site: Site): RequestContext | undefined {
   const { request } = record;
-  // An error's line and a proxy's repeat the request of the access line.
+  // Caddy's error and proxy lines repeat the request of the access line, and would count it twice.
   if (!isObject(request) || typeof request.uri !== 'string' || 'err_id' in record || 'upstream' in record)
     return undefined;
   const header = (name: string): string => (isObject(request.headers) && listOf(request.headers[name])[0]) || '';

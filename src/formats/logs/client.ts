@@ -4,7 +4,7 @@ import { remember } from '../../core/collections.js';
 const SPELLINGS_KEPT = 5000;
 /** An address in brackets, or IPv4, perhaps with a port; or IPv6 alone. Either kind of IPv6 may have a zone. */
 const ENDPOINT = /^(?:\[([^\]%]+)[^\]]*\](?::\d+)?|([\d.]+):\d+|([^%]+).*)$/;
-/** Respelling IPv6 is slow, and a site has few clients. */
+/** Caches canonical addresses, because canonicalising IPv6 is slow and a site has few clients. */
 const spellings = new Map<string, string>();
 
 /** A client's address in its canonical spelling, with no port or zone. */

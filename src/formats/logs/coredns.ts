@@ -10,7 +10,7 @@ const EXCHANGE =
   /^([^"]{0,300}?)(?<!\S)([\d.]+|\[\S+\]):\d+ - (?:\[[^\]]*\] )?\d+ "(\w+) \w+ (\S+) (?:udp|tcp) [^"]*" (\S+) /;
 const HOUSEKEEPING = /^[^"]{0,300}?\[(?:INFO|WARNING|ERROR)\] plugin\//;
 
-/** It logs neither addresses nor blocks. */
+/** CoreDNS logs neither the addresses in an answer nor whether a name was blocked. */
 export const coreDns: LogFormat = {
   name: NAME,
 

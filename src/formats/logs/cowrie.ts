@@ -5,7 +5,7 @@ import { hostsInPayload } from './payload.js';
 
 const BREAK_IN = /^cowrie\.(?:login|command|direct-tcpip|session\.file_)/;
 
-/** Passwords and commands stay on the site, and so does the target of a tunnel, which is a victim. */
+/** Passwords and commands are never reported. Nor is the target of a tunnel, which is a victim. */
 export const cowrie: LogFormat = {
   name: 'Cowrie',
 

@@ -6,7 +6,7 @@ import { dnsName, type LineReader, type LogFormat, type Sink, type Site } from '
 const TAG = /\b(?:dnsmasq(?:-dhcp|-tftp)?|pihole-FTL)(?:\[\d+\])?: /;
 /** `pihole -t` and the web page's live log keep the time, and drop the tag. */
 const BARE_TIME = /^(?:(?:[A-Z][a-z]{2} [ \d]?\d|\d{4}-\d\d-\d\d) )?\d\d:\d\d:\d\d(?:\.\d+)?:? /;
-/** What log-queries=extra and =proto put first. */
+/** Matches the serial number and client that `log-queries=extra` and `log-queries=proto` put before each message. */
 const EXTRA = /^(?:(?:UDP|TCP) )?(\d+) (\S+)\/\d+ /;
 const QUERY = /^query\[[\w=]+\] (\S+) from (\S+)$/;
 const UPSTREAM = /^(reply|cached|cached-stale) (\S+) is ([^(]*[^( ])/;
@@ -15,7 +15,7 @@ const LOCAL =
 /** Pi-hole writes one of these in place of an answer that it replaces with a block. */
 const BLOCKED_ANSWER = /^blocked (?:during CNAME inspection|due to upstream response)/;
 const OTHER = /^(?:forwarded \S+ to |validation |dnssec-query\[)/;
-/** Logged in the middle of an answer. */
+/** dnsmasq logs these lines between the lines of one answer, so they don't end the answer. */
 const ASIDE = /^(?:ipset|nftset) add /;
 const ADDRESS = /^(?:\d+\.\d+\.\d+\.\d+|[0-9a-f]*:[0-9a-f:.]+)$/;
 /** A lease, or a reverse lookup that was answered from one. With log-dhcp, a number comes first. */
@@ -23,7 +23,7 @@ const HOST =
   /^(?:(?:\d+ )?(?:DHCPACK|DHCPREPLY)\(\S+\) (\S+) [\da-f:-]+|DHCP ([\d.]+|[\da-f]*:[\da-f:.]+) is) ([\w.-]+) ?$/;
 const ASKERS_KEPT = 5000;
 const LONGEST_CHAIN = 20;
-/** A, AAAA and HTTPS. The limit lets the count recover from queries that timed out. */
+/** A client asks for up to three types at once: A, AAAA and HTTPS. The cap lets the count recover after timeouts. */
 const MOST_UNANSWERED = 3;
 
 interface Asker {
@@ -36,7 +36,7 @@ function reader(sink: Sink, site: Site): LineReader {
   const timeOf = prefixClock(site.clock);
   /** Without log-queries=extra, an answer's client is the last one that asked for its name. */
   const askers = new Map<string, Asker>();
-  /** An answer takes a line for each CNAME and each address. These are its names so far. */
+  /** An answer takes one line for each CNAME and each address. `chain` holds the names in the current answer so far. */
   let chain: string[] = [];
   let chainEnded = false;
   let chainSerial: string | undefined;
@@ -48,11 +48,11 @@ function reader(sink: Sink, site: Site): LineReader {
   function markAnswered(name: string, extra: RegExpExecArray | null, time: number): void {
     const asker = askers.get(name);
     if (asker?.unanswered) asker.unanswered--;
-    // dnsmasq logs every query, so an answer stands for one only where the queries have been filtered out.
+    // An answer is counted as a query only if the log has no query lines, which means that they were filtered out.
     if (askers.size === 0) sink.query({ name, client: clientFor(name, extra), time });
   }
 
-  /** An answer can end with its CNAME. The next line is then another lookup's, and its address is a stranger's. */
+  /** An answer can end with a CNAME. The next line then belongs to another lookup, and must not join this chain. */
   function continuesChain(name: string, serial: string | undefined, isCached: boolean): boolean {
     if (chain.length === 0 || chain.length > LONGEST_CHAIN || serial !== chainSerial) return false;
     if (chainEnded) return name === chain.at(-1);
@@ -82,7 +82,7 @@ function reader(sink: Sink, site: Site): LineReader {
 
   return (line) => {
     const tag = TAG.exec(line);
-    // A web visitor can type the tag into a request, but that comes after a quote.
+    // A web visitor can put the tag into a request to forge a line, but an access log then has a quote before the tag.
     if (tag && line.lastIndexOf('"', tag.index) >= 0) return false;
     const prefix = tag ? line.slice(0, tag.index) : (BARE_TIME.exec(line)?.[0] ?? '');
     let message = line.slice(prefix.length + (tag?.[0].length ?? 0));

@@ -6,7 +6,7 @@ import { Fields, wireName } from './protobuf.js';
 import { Queries } from './queries.js';
 import { emitReply, type Reply } from './reply.js';
 
-/** A frame is read as a line: this, and then the frame in base64. */
+/** A dnstap frame reaches the reader as a line of text: this prefix, and then the frame in base64. */
 export const DNSTAP_LINE = 'dnstap-frame ';
 
 /** Field numbers and values of dnstap.proto. */
@@ -23,9 +23,9 @@ const CLIENT_SUBNET = 8;
 const EXTENDED_ERROR = 15;
 /** Forged, blocked, censored and filtered, in RFC 8914. */
 const BLOCKING_ERRORS = [4, 15, 16, 17];
-/** These also claim authority for answers that aren't local data: BIND for its zones, CoreDNS for its cache. */
+/** These servers also set AA on answers that aren't blocks: BIND for its zones, and CoreDNS for its cache. */
 const CLAIMS_AUTHORITY = /bind|coredns|dnsdist|^9\./i;
-/** This many messages with none about a client mean that the resolver sends the wrong kind. */
+/** After this many messages with none about a client, the operator is warned that the wrong kind is being sent. */
 const PATIENCE = 100;
 const NO_CLIENTS =
   "dnstap brings no clients' queries. Turn on the resolver's client messages; PowerDNS Recursor has none, and needs protobufServer instead.";
@@ -87,7 +87,7 @@ function replyIn({ flags = 0, answers = [] }: DecodedPacket): Reply {
   };
 }
 
-/** By an extended error, or by the policy zone's SOA, which BIND adds. */
+/** Whether the reply says that it is a block, by an extended DNS error or by the policy zone's SOA that BIND adds. */
 function saysBlocked({ additionals = [] }: DecodedPacket): boolean {
   return additionals.some((record) => {
     if (record.type !== 'OPT') return record.type === 'SOA';
@@ -99,7 +99,10 @@ function saysBlocked({ additionals = [] }: DecodedPacket): boolean {
   });
 }
 
-/** Unbound never says that it blocked, and Knot only to EDNS clients. But replies of their own making have a shape. */
+/**
+ * Guesses from its flags and SOA whether the resolver made up a reply. Unbound never says that it blocked a name, and
+ * Knot says so only to EDNS clients.
+ */
 function looksBlocked({ flags = 0, authorities = [] }: DecodedPacket, name: string, version: string): boolean {
   const code = flags & 15;
   const isOwn = (flags & AUTHORITATIVE_ANSWER) !== 0;

@@ -1,10 +1,10 @@
 import { textOf } from '../documents/json/values.js';
 import type { JsonLine } from './events.js';
 
-/** A line without what carried it. */
+/** A log line without the wrapping that syslog, Docker or another transport added. */
 export interface Unwrapped {
   message: string;
-  /** When the carrier saw it, in the carrier's own spelling. */
+  /** The transport's timestamp, as the transport wrote it. */
   stamp?: string;
 }
 
@@ -15,7 +15,7 @@ const COMPOSE = /^[\w.-]{1,100} +\| +/;
 /** `docker logs -t`, and Kubernetes' files, which add the stream. Docker's time is always UTC, to the nanosecond. */
 const CONTAINER = /^\d{4}-\d\d-\d\dT[\d:]{8}(?:\S{1,16} std(?:out|err) F|\.\d{9}Z) /;
 
-/** Takes one carrier's prefix off a line, if it has one. Classic syslog's is left, since every reader allows for it. */
+/** Removes one transport's prefix from a line. A classic syslog prefix is left, because every reader allows for it. */
 export function unwrapText(line: string): Unwrapped | undefined {
   const syslog = RFC_5424.exec(line);
   if (syslog) return { message: `${syslog[2]}: ${line.slice(syslog[0].length)}`, stamp: syslog[1] };

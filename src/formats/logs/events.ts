@@ -3,7 +3,7 @@ import type { Clock } from '../../core/time.js';
 
 /** One step of a DNS lookup. It stays on the site unless its name is listed or a detector reports it. */
 export interface Lookup {
-  /** `missing` is a real NXDOMAIN, as far as the log can tell. `asked` comes only from logs that never tell more. */
+  /** `missing` is a real NXDOMAIN, as far as the log can tell. `asked` is only for logs that show no replies. */
   outcome: 'asked' | 'resolved' | 'missing' | 'blocked';
   /** In lower case, with no final dot. */
   name: string;
@@ -22,7 +22,7 @@ export interface Query {
   time: number;
 }
 
-/** Something that a log itself calls an attack. With a host, the addresses are the host's. */
+/** An attack or threat found in a log. If `host` is set, `addresses` are the addresses of that host. */
 export interface Finding {
   host?: string;
   addresses: readonly string[];
@@ -37,12 +37,15 @@ export interface Finding {
   isOrdered?: boolean;
 }
 
-/** The most that a name chosen by an attacker may claim. */
+/**
+ * The highest confidence for a name that an attacker chose, such as a download host. The attacker may have named an
+ * innocent site, so this is too low to list the name.
+ */
 export const HINT = 0.3;
 
 export interface Sink {
   query(query: Query): void;
-  /** The log has told a client's host name. */
+  /** Called when the log gives a client's host name. */
   hostName(client: string, name: string): void;
   lookup(lookup: Lookup): void;
   finding(finding: Finding): void;

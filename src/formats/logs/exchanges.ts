@@ -3,7 +3,7 @@ import type { Query, Sink } from './events.js';
 import { Queries } from './queries.js';
 
 const BLOCKS_KEPT = 5000;
-/** A block's reply is logged within this many milliseconds of it. */
+/** A resolver logs its reply to a blocked query within this many milliseconds of logging the block. */
 const REPLY_WITHIN = 5000;
 
 export interface Exchange extends Query {
@@ -14,7 +14,7 @@ export interface Exchange extends Query {
   isEmpty?: boolean;
 }
 
-/** Makes lookups of the queries, replies and blocks of a resolver that logs no addresses. */
+/** Turns the query, reply and block lines of a resolver that logs no answer addresses into lookups. */
 export class Exchanges {
   private logsReplies: boolean = false;
   private readonly blockedAt = new Map<string, number>();
@@ -33,7 +33,7 @@ export class Exchanges {
   see({ name, client, time, kind, code, isEmpty }: Exchange): void {
     this.queries.see(`${client} ${name} ${kind}`, code !== undefined, { name, client, time });
     this.logsReplies ||= code !== undefined;
-    // The reply to a block is the resolver's own, even when it says NOERROR.
+    // The resolver makes up the reply to a blocked query, so even NOERROR doesn't mean that the name resolved.
     if (code && time - (this.blockedAt.get(name) ?? Number.NEGATIVE_INFINITY) <= REPLY_WITHIN) return;
     const found = code === 'NOERROR' && !isEmpty && (kind === 'A' || kind === 'AAAA');
     const outcome = !this.logsReplies ? 'asked' : code === 'NXDOMAIN' ? 'missing' : found ? 'resolved' : undefined;

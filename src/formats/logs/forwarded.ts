@@ -4,7 +4,7 @@ import { clientOf } from './client.js';
 import type { Site } from './events.js';
 
 const QUERIES_KEPT = 5000;
-/** A whole address. BIND writes the scope after the prefix length. */
+/** Matches a subnet that is a single address (/32 or /128). BIND writes the scope after the prefix length. */
 const ONE_ADDRESS = /^(?:([\d.]+)\/32|([\da-f]*:[\da-f:.]+)\/128)(?:\/\d+)?$/;
 
 /**

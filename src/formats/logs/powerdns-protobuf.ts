@@ -4,7 +4,7 @@ import { Fields, wireName } from './protobuf.js';
 import { Queries } from './queries.js';
 import { emitReply } from './reply.js';
 
-/** A message is read as a line: this, and then the message in base64. */
+/** A protobuf message reaches the reader as a line of text: this prefix, and then the message in base64. */
 export const POWERDNS_LINE = 'powerdns-message ';
 
 /** Field numbers and values of dnsmessage.proto. */
@@ -20,7 +20,7 @@ const BLOCKING_KINDS = [2, 3, 4, 6];
 const TYPE = { a: 1, cname: 5, aaaa: 28 };
 const NXDOMAIN = 3;
 
-/** What `protobufServer` sends. PowerDNS Recursor's dnstap has only its own queries to other servers. */
+/** Reads what `protobufServer` sends. PowerDNS Recursor's dnstap is no use, as it has only queries to other servers. */
 export const powerDnsProtobuf: LogFormat = {
   name: 'PowerDNS Recursor',
 

@@ -6,11 +6,11 @@ import { ForwardedClients } from './forwarded.js';
 
 const STRUCTURED = /^[^"]{0,300}?\bmsg="([^"]*)"(?: error="[^"]*")? subsystem="/;
 const FIELD = / (\w+)="((?:[^"\\]|\\.)*)"/g;
-/** With structured logging off. The answer's line names no client. */
+/** Matches a line written with structured logging off. In that format, an answer's line doesn't name the client. */
 const PLAIN = /^([^"]{0,300}?)\[\d+\/\d+\] (?:(?:TCP )?question for '(\S+)\|(\w+)' from (\S+)|answer to )/;
 const CODES: Readonly<Record<string, string>> = { 0: 'NOERROR', 3: 'NXDOMAIN' };
 
-/** The log of `quiet=no`. It has neither addresses nor blocks. */
+/** Reads the log that `quiet=no` turns on, which shows neither the addresses in an answer nor blocks. */
 export const powerDns: LogFormat = {
   name: 'PowerDNS Recursor',
 

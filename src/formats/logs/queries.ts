@@ -5,7 +5,7 @@ const UNPAIRED_KEPT = 10_000;
 
 /** Counts each query once in a log that has queries, replies or both, in either order. */
 export class Queries {
-  /** By how many the queries outnumber the replies. */
+  /** For each key, the number of queries seen minus the number of replies. */
   private readonly unpaired = new Map<string, number>();
 
   constructor(private readonly sink: Sink) {}

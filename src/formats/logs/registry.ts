@@ -54,17 +54,17 @@ const FORMATS: readonly LogFormat[] = [
 /** JSON, perhaps after a syslog prefix, or the time and stream that CloudWatch puts first. */
 const JSON_START = /^(?:[^"{]{0,200}: ?|\d{4}-\d\d-\d\dT\S{8,30} (?:[^\s"{]{1,200} )?)?(?=\{\s*")/;
 const DEEPEST_WRAPPING = 4;
-/** No line of a log starts with it. */
+/** The prefix for a replayed line. No real log line starts with NUL. */
 const REPLAY = '\0';
 
-/** Marks a line that an earlier run has read. It tells the readers where the log stands, and gives no events. */
+/** Marks a line that an earlier run has read. Readers update their state from such a line, but it yields no events. */
 export function replayed(line: string): string {
   return REPLAY + line;
 }
 
 /**
- * A reader for one file or stream. It gives the name of a line's format, or nothing.
- * The format is found for each line, since a journal mixes programs; the last one that fitted is tried first.
+ * Makes a reader for one file or stream. The reader returns the name of a line's format, or undefined. The format is
+ * detected for each line, since a journal mixes programs, and the last format that matched is tried first.
  */
 export function logReader(next: Sink, site: Site): (line: string) => string | undefined {
   const timeOf = prefixClock(site.clock);
@@ -76,7 +76,7 @@ export function logReader(next: Sink, site: Site): (line: string) => string | un
     lookup: (lookup) => isReplay || next.lookup(lookup),
     finding: (finding) => isReplay || next.finding(finding),
   };
-  // To a reader, now is when the line was carried: that is the time of a line that has none, and it gives the year.
+  // A reader's clock shows the transport's timestamp, if any. That supplies the time or year that a line lacks.
   const carried: Site = { ...site, clock: () => (stamp ? timeOf(stamp) : site.clock()) };
   const texts = FORMATS.flatMap((format) =>
     'text' in format ? [{ name: format.name, read: format.text(sink, carried) }] : [],

@@ -9,7 +9,7 @@ export interface Reply {
   addresses?: readonly string[];
 }
 
-/** Makes a lookup of a reply, unless it came to nothing. */
+/** Passes a reply to the sink as a lookup, if the name was blocked, resolved or missing. */
 export function emitReply(
   sink: Sink,
   query: Query,
@@ -18,11 +18,11 @@ export function emitReply(
   if (isBlocked || (addresses.length > 0 && addresses.every(isNowhere)))
     sink.lookup({ outcome: 'blocked', ...query, aliases });
   else if (addresses.length > 0) sink.lookup({ outcome: 'resolved', ...query, aliases, addresses });
-  // After a CNAME, it is the target that doesn't exist.
+  // NXDOMAIN after a CNAME means that the target doesn't exist, not the name that was asked for.
   else if (isMissing && aliases.length === 0) sink.lookup({ outcome: 'missing', ...query });
 }
 
-/** What sinkholes answer with. */
+/** Whether this is the null address, which a blocking resolver gives as its answer. */
 function isNowhere(address: string): boolean {
   return address === '0.0.0.0' || address === '::';
 }

@@ -3,7 +3,7 @@ import type { ThreatType } from '../../core/threat.js';
 import { isObject, textOf } from '../documents/json/values.js';
 import { type Finding, HINT, type JsonLine, type Site } from './events.js';
 
-/** Categories that say the far end is hostile, whoever called whom. */
+/** Alert categories in which the remote host is hostile, whichever side opened the connection. */
 const HOSTILE = new Map<string, ThreatType>([
   ['Malware Command and Control Activity Detected', 'botnet'],
   ['Domain Observed Used for C2 Detected', 'botnet'],
@@ -12,26 +12,29 @@ const HOSTILE = new Map<string, ThreatType>([
   ['Successful Credential Theft Detected', 'phishing'],
   ['Possible Social Engineering Attempted', 'phishing'],
 ]);
-/** These blame the caller. Going out, the far end is their victim. */
+/** These categories blame the side that opened the connection. In outgoing traffic, the remote host is the victim. */
 const ATTACK = /^(?:Web Application Attack|(?:Attempted|Successful) (?:Administrator|User) Privilege Gain)$/;
 const SCAN = 'Detection of a Network Scan';
 /** Rule sets that describe traffic without condemning it, whatever category they are filed under. */
 const NOT_A_THREAT =
   /^(?:(?:ET|ETPRO|GPL) )?(?:INFO|POLICY|HUNTING|GAMES|CHAT|P2P|TOR|JA3|DYN_DNS|FILE_SHARING|REMOTE_ACCESS|TA_ABUSED_SERVICES|SURICATA|APP-DETECT|INDICATOR-OBFUSCATION)\b/;
-/** An infected machine that attacks others: the far end is a victim too. */
+/** Rules for scans and exploits. If an infected machine on the site triggers one, the remote host is a victim. */
 const SPREADING = /^(?:ET|ETPRO|GPL) (?:SCAN|WORM|DOS|EXPLOIT|WEB_SERVER|WEB_SPECIFIC_APPS) /;
-/** Malware that uses an honest service, and rules about a whole suffix or about failed names: the far end is innocent. */
+/**
+ * Matches rules in which the remote host is innocent: malware that uses an honest service such as an IP lookup, and
+ * rules about a whole top-level domain or about failed lookups.
+ */
 const BYSTANDER =
   /\b(?:(?:connectivity|internet|connection) (?:check|test)|(?:external |geo ?)?IP (?:address )?(?:check|lookup)|NXDOMAIN|TLD)\b|\b(?:suspicious|to|for|an?) \*?\.[a-z]{2,12} (?:dns query|domain)\b/i;
-/** The rule's own name says that it guesses, or that it knows only the program that called. */
+/** Matches rules whose name admits to a guess, or that identify only the client program and not the remote host. */
 const GUESS = /\b(?:possibl[ey]|potential(?:ly)?|suspicious|suspected|user[- ]agent|USER_AGENTS|JA[34]S?)\b/i;
 const DNS_PORTS = [53, 853, 5353];
-/** Stolen data leaves through honest mail servers. */
+/** Malware sends stolen data through honest mail servers, so alerts on these ports are weak evidence. */
 const MAIL_PORTS = [25, 465, 587];
 
 type Claim = Omit<Finding, 'time'>;
 
-/** What an alert says of the outside world: never of the site's own hosts, and never of a resolver. */
+/** Turns an alert into a finding about an outside host. The site's own hosts and DNS servers are never reported. */
 export function findingIn(event: JsonLine, asked: string | undefined, site: Site): Claim | undefined {
   const alert = isObject(event.alert) ? event.alert : {};
   const metadata = isObject(alert.metadata) ? alert.metadata : {};
@@ -88,7 +91,7 @@ function names(signature: string, host: string): boolean {
   return lineageOf(host.toLowerCase()).some((name) => words.includes(name));
 }
 
-/** An alert's source is its packet's, which is the server's when the rule matched a reply. */
+/** Works out which side opened the connection. An alert's `src_ip` is the server's if the rule matched a reply. */
 function endsOf(event: JsonLine): { caller: string; callee: string } {
   const flow = isObject(event.flow) && event.flow.src_ip ? event.flow : undefined;
   if (flow) return { caller: textOf(flow.src_ip), callee: textOf(flow.dest_ip) };

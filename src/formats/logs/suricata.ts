@@ -11,7 +11,7 @@ function askedIn(dns: JsonLine): string {
   return dnsName(textOf(dns.rrname ?? query?.rrname ?? (isObject(dns.answer) ? dns.answer.rrname : '')));
 }
 
-/** Versions differ in whether an answer has its packet's direction or its flow's, so the ports are asked first. */
+/** Suricata's versions log an answer in either its packet's direction or its flow's, so the ports are checked first. */
 function isFromResolver(event: JsonLine, dns: JsonLine): boolean {
   const [from, to] = [event.src_port, event.dest_port].map((port) => Number(port) === 53);
   return from === to ? dns.type === 'response' : Boolean(from);

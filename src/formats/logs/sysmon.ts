@@ -15,10 +15,10 @@ const XML_FIELD = /<(?:Data Name=['"](\w+)['"]|(Computer))>([^<]*)/g;
 /** The message that Event Viewer shows. */
 const MESSAGE = /^[^"]{0,400}?Dns query:\s+RuleName:/;
 const MESSAGE_FIELD = /\s(UtcTime|QueryName|QueryStatus|QueryResults): (.*?)(?=\s+[A-Z]\w+:(?:\s|$)|\s*$)/gm;
-/** The computer, in a Snare line. */
+/** Captures the computer's name in a line from the Snare agent. */
 const SNARE = /(\S+)\s+MSWinEventLog\t/;
 
-/** By name in lower case, since shippers respell them. */
+/** An event's fields, keyed by name in lower case, because log shippers change the case. */
 type Fields = Map<string, unknown>;
 
 function emit(fields: Fields, sink: Sink, site: Site): void {
@@ -46,7 +46,10 @@ function emit(fields: Fields, sink: Sink, site: Site): void {
   });
 }
 
-/** The name servers' addresses follow the answers, unmarked. IPv4 answers are often mapped, and those never are. */
+/**
+ * Sysmon lists name servers' addresses after the answers, with nothing between. IPv4 answers often start with `::ffff:`
+ * and name servers never do, so the answers end at the last such address. Without one, only the first is used.
+ */
 function answersIn(addresses: string[]): string[] {
   const count = addresses.findLastIndex((address) => address.startsWith('::ffff:')) + 1;
   return addresses.slice(0, count || 1).flatMap((address) => canonicalAddress(address) ?? []);

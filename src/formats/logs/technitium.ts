@@ -10,7 +10,7 @@ const STAMP = /^[^"]{0,200}?\[(\d{4}-\d\d-\d\d [\d:.]{8,12} (?:UTC|Local))\] /;
 const EXCHANGE =
   /^\[(\S+)\] (?:\[\w+\] )?QNAME: ([^;\s]+); QTYPE: (\w+); QCLASS: \w+(?:; RCODE: (\w+); ANSWER: \[([^\]]*))?/;
 
-/** Its own log can't tell a block from a real NXDOMAIN. */
+/** Reads Technitium's built-in log, in which a block looks the same as a real NXDOMAIN. */
 export const technitium: LogFormat = {
   name: NAME,
 
@@ -23,7 +23,7 @@ export const technitium: LogFormat = {
       if (!name) return true;
       const query = { name: dnsName(name), client: clientOf(client), time: timeOf(stamp) };
       sink.query(query);
-      // The records' types aren't written, and only in these answers can they be told by their looks.
+      // The log omits record types. Only in answers to A and AAAA queries can the type be told from the data.
       const data = kind === 'A' || kind === 'AAAA' ? answer.split(', ') : [];
       emitReply(sink, query, {
         isMissing: answer === '' && isMissing(code),
@@ -59,7 +59,7 @@ export const technitiumJson: LogFormat = {
   },
 };
 
-/** Old versions call it NameError. */
+/** Old versions of Technitium write NameError for NXDOMAIN. */
 function isMissing(code: string | undefined): boolean {
   return code === 'NxDomain' || code === 'NameError';
 }

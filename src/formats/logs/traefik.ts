@@ -3,7 +3,7 @@ import type { LogFormat } from './events.js';
 import { visitJudge } from './web.js';
 import { lastForwarded, timeOf } from './web-lines.js';
 
-/** Its JSON access log. Its default one is in the combined format. */
+/** Reads Traefik's JSON access log. Its default log is in the combined format, which web.ts reads. */
 export const traefik: LogFormat = {
   name: 'Traefik',
 

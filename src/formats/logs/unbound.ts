@@ -9,7 +9,10 @@ const LOCAL_ACTION = /^(\S+) ([a-z_]+) (\S+)@\d+ (\S+) \S+ IN$/;
 const EXCHANGE = /^([\da-f.:]+)(?:%\S+)? (\S+) (\S+) IN(?: ([A-Z]+) [\d.]+ [01] \d.*)?$/;
 const PASSES = /passthru|disabled|no.override|tcp.only|transparent|^inform$|^nodefault$/;
 
-/** Its replies hold no addresses, and can't tell a block from a real NXDOMAIN, so blocks come from its action lines. */
+/**
+ * Unbound's reply lines have no addresses, and show a block like a real NXDOMAIN. Blocks are therefore taken from its
+ * RPZ and local-action lines.
+ */
 export const unbound: LogFormat = {
   name: 'Unbound',
 

@@ -3,11 +3,11 @@ import { unescape as percentDecoded } from 'node:querystring';
 export interface Attack {
   name: string;
   pattern: RegExp;
-  /** It can hide in the referrer or the user agent too. */
+  /** The attack can also be in the referrer or the user agent. */
   inHeaders?: true;
-  /** It can make the server fetch something. Any other attack's URLs are the victim's or a bystander's. */
+  /** The attack can make the server fetch something. URLs in other attacks belong to the victim or a bystander. */
   callsBack?: true;
-  /** A curious person could type it, so it only makes an address suspicious. */
+  /** A curious person could send this request, so it only makes the address suspicious. */
   probe?: true;
 }
 

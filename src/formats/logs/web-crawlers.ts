@@ -41,7 +41,8 @@ export class Referrers {
     const result = normalise(host);
     if (result.kind !== 'domain') return undefined;
 
-    // The log seldom names its own site, but only that site's pages lead to its assets and share its paths.
+    // A log seldom names its own site. A referrer is taken for that site if it leads to assets or has a path served
+    // here.
     const site = siteOf(result.subject);
     const isOwn = isAsset || (page.length > 1 && this.paths.has(page)) || site === siteOf(virtualHost ?? '');
     if (isOwn) remember(this.ownSites, site, true, KEPT);
@@ -51,7 +52,7 @@ export class Referrers {
     const visits = (this.visits.get(key) ?? 0) + 1;
     remember(this.visits, key, visits, KEPT);
     if (!SPAM_WORDS.test(result.subject) && (visits < REPEATS || this.browsers.has(client))) return undefined;
-    // Where the site's own people came from is as private as their lookups.
+    // The pages that the site's own users came from are as private as their DNS lookups.
     if (this.site.isHome(client)) return undefined;
     this.guard ??= new Guard([]);
     return this.guard.check(result.subject) ? undefined : result.subject;

@@ -6,7 +6,7 @@ import type { JsonLine, Site } from './events.js';
 
 /** One request to a web server. */
 export interface RequestContext {
-  /** Empty if the log leaves it in doubt. */
+  /** The client's address, or an empty string if the log is ambiguous about it. */
   client: string;
   virtualHost: string | undefined;
   /** The method, the path and perhaps the protocol. */
@@ -14,7 +14,7 @@ export interface RequestContext {
   status: string;
   referrer: string;
   agent: string;
-  /** Few visits need it. */
+  /** Parses the time on demand, because few requests need it. */
   time(): number;
 }
 
@@ -64,7 +64,7 @@ export function visitInRecord(record: JsonLine, site: Site): RequestContext | un
   };
 }
 
-/** Only the last address of X-Forwarded-For is a proxy's word. The others are the visitor's. */
+/** Returns the last address of X-Forwarded-For, which the proxy added. The visitor could have forged the others. */
 export function lastForwarded(header: string): string {
   return clientOf(header.split(',').at(-1)?.trim()) ?? '';
 }
@@ -75,7 +75,7 @@ export function timeOf(stamp: unknown, site: Site): number {
 }
 
 function partiesIn(start: string, site: Site): Pick<RequestContext, 'client' | 'virtualHost'> {
-  // The user name comes after the client and a dash, and is the visitor's to choose.
+  // The visitor chooses the user name, which follows the client and a dash, so nothing after the dash is trusted.
   const words = start
     .replace(/^.*?: /, (prefix) => (prefix.includes(' - ') ? prefix : ''))
     .split(' ')

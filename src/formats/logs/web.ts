@@ -19,7 +19,7 @@ function judge(visit: RequestContext, referrers: Referrers, sink: Sink): void {
   for (const { text, attack } of payloads) {
     const reason = `a web request with ${attack.name}`;
     report({ addresses: [client], type: 'exploit', confidence: attack.probe ? 0.5 : 0.8, reason });
-    // What stands before the exploit is the victim's own address, or a browser's or a crawler's name.
+    // Only hosts after the exploit's start count. Text before it names the victim, a browser or a crawler.
     const hosts = attack.callsBack ? hostsInPayload(text.slice(text.search(attack.pattern))) : [];
     for (const host of hosts.filter((name) => name !== virtualHost))
       report({ host, addresses: [], type: 'exploit', confidence: HINT, reason: `the callback host of ${attack.name}` });
@@ -36,7 +36,7 @@ function judge(visit: RequestContext, referrers: Referrers, sink: Sink): void {
   if (host) report({ host, addresses: [], type: 'crawler', confidence: HINT, reason: 'referrer spam' });
 }
 
-/** Judges the visits of one log, and tells whether there was one. */
+/** Makes a function that checks each request of one log for attacks. It returns false if it was given no request. */
 export function visitJudge(sink: Sink, site: Site): (visit: RequestContext | undefined) => boolean {
   const referrers = new Referrers(site);
   return (visit) => {

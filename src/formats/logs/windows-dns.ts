@@ -11,7 +11,7 @@ const PACKET =
 const FILE_START = /^DNS Server log file creation at /;
 /** With "Details" ticked, a dump of the whole packet follows a packet's line. */
 const DETAILS_START = /^(?:UDP|TCP) (?:question|response) info at [\dA-F]{8,16}$/;
-/** Neither the heading of a file nor a usual packet's dump has more lines. */
+/** The most lines to accept as part of a file's header or of one packet's dump. */
 const LONGEST_BLOCK = 1000;
 
 /** Windows DNS Server's debug log, dns.log. Its lines don't tell a block by a policy from any other answer. */

@@ -5,7 +5,7 @@ import { isObject, textOf } from '../documents/json/values.js';
 import { clientOf } from './client.js';
 import { dnsName, type JsonLine, type LogFormat, type Sink, type Site } from './events.js';
 
-/** For a stream that is joined after its header. */
+/** The default columns of dns.log, for a stream whose header was missed. */
 const USUAL_FIELDS = words(`ts uid id.orig_h id.orig_p id.resp_h id.resp_p proto trans_id rtt query qclass qclass_name
   qtype qtype_name rcode rcode_name AA TC RD RA Z answers`);
 
@@ -18,7 +18,7 @@ function emit(record: JsonLine, sink: Sink, site: Site): void {
 
   const answers = Array.isArray(record.answers) ? record.answers.map(textOf) : [];
   const addresses = answers.filter((answer) => isIP(answer));
-  // After a CNAME, it is the target that doesn't exist.
+  // NXDOMAIN after a CNAME means that the target doesn't exist, not the name that was asked for.
   const led = answers.some((answer) => answer.includes('.'));
   const missing = !led && (textOf(record.rcode) === '3' || record.rcode_name === 'NXDOMAIN');
   if (addresses.length === 0 && !missing) return;

@@ -7,16 +7,16 @@ import { bannersAmong } from './legends.js';
 import { LINE_HINT, type MarkedLine, markedLines } from './marked-lines.js';
 import { nameOf, strictestOf } from './words.js';
 
-/** The lines from a banner to the last that repeats it. */
+/** A range of lines, from a TLP banner to the last banner that repeats the same marking. */
 interface Part {
   tlp: Tlp;
   from: number;
   to: number;
 }
 
-/** Past this many, the file is marked as a whole. */
+/** If a file has more parts than this, its strictest marking applies to all of it. */
 const MOST_PARTS = 10_000;
-/** With more words than this, a line may have been misjudged, so the user is told. */
+/** A banner with more other words than this may only be a sentence about TLP, so the user gets a note. */
 const LONGEST_BANNER = 4;
 
 /** Gives the entries of any line-based format the markings of its headings, comments and footers. */
@@ -69,8 +69,9 @@ export async function bannerOf(format: Format, sample: Sample, reread: Reread): 
 }
 
 /**
- * A lone banner may be a heading, a footer or one section's, so the strictest marks the whole file.
- * Joined reports keep their own only if each has it both above and below.
+ * Decides which lines each TLP banner covers. A single banner could be a header, a footer or a section's title, so the
+ * strictest one marks the whole file. Concatenated reports keep their own markings only if every report has its banner
+ * both above and below it.
  */
 async function partsOf(
   banners: AsyncIterable<MarkedLine>,

@@ -8,7 +8,7 @@ import { MARKING_HINT, nameOf, tlpOfField, UNKNOWN_MARKING } from './words.js';
 const UNMARKED = /^(?:|none|null|n\/?a|-|false|unmarked|public)$/i;
 const MARKING_WORD = /tlp|marking|traffic/i;
 
-/** In every JSON text in which `tlpOfJson` would find something. */
+/** A quick test: `tlpOfJson` finds nothing in a JSON text that has no match. */
 export const JSON_HINT: RegExp = new RegExp(
   String.raw`(?:tlp|marking|traffic.?light)[\w ().-]{0,30}"\s*:|${MARKING_HINT.source}`,
   'i',
@@ -52,7 +52,7 @@ export function tlpOfJson(
   return found;
 }
 
-/** A marking may be a word, a list or an object. */
+/** Collects the text of a marking, which may be a string, an array or an object. */
 function wordsIn(value: unknown): string {
   const words: string[] = [];
   for (const waiting = [value]; waiting.length > 0; ) {
@@ -63,7 +63,7 @@ function wordsIn(value: unknown): string {
   return words.join(' ').trim();
 }
 
-/** Narrows entries by the marking of what holds them. */
+/** Gives entries the marking of the row, object or file that holds them, unless their own marking is stricter. */
 export function marked(entries: Entry[], tlp: Tlp | undefined): Entry[] {
   if (tlp) for (const entry of entries) entry.tlp = strictest(entry.tlp, tlp);
   return entries;

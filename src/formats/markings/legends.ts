@@ -2,11 +2,13 @@ import type { Tlp } from '../../core/tlp.js';
 import type { MarkedLine } from './marked-lines.js';
 import { areAllColours } from './words.js';
 
-/** The most lines from one colour of a legend to the next, and the most marked lines in one. */
+/** A legend explains all the TLP colours. These limit the gap between two of its lines, and its number of lines. */
 const WIDEST_GAP = 8;
 const LONGEST_LEGEND = 40;
 
-/** The lines that mark more than themselves, less those that only explain the colours. */
+/**
+ * Yields the marked lines that apply to other lines too. Entries' own lines and legends of the colours are left out.
+ */
 export async function* bannersAmong(
   batches: AsyncIterable<MarkedLine[]>,
   notes: Set<string>,
@@ -36,7 +38,7 @@ export async function* bannersAmong(
   yield* close();
 }
 
-/** A real marking may stand right beside a legend. It repeats a colour, or is not written like the rest. */
+/** Finds real markings next to a legend. A real one repeats a colour, or is written differently from the legend. */
 function besideLegend(lines: MarkedLine[]): MarkedLine[] {
   const whole = lines.filter(({ markings }) => areAllColours(markings));
   if (whole.length > 0) return lines.filter((line) => !whole.includes(line));

@@ -13,13 +13,13 @@ import { isColour, MARKING_HINT, markingsIn, tlpOfField, wordsBeside } from './w
 export interface MarkedLine {
   line: number;
   markings: Tlp[];
-  /** Those that it doesn't just talk about. */
+  /** The markings that the line applies, as opposed to those that it only mentions. */
   stated: Tlp[];
-  /** It holds an entry, and speaks for that alone. */
+  /** True if the line holds an entry. Its marking then applies only to that entry. */
   isEntry: boolean;
-  /** How many other words it has. */
+  /** The number of words on the line apart from the markings. */
   words: number;
-  /** Whether anything like a name stands between it and the marked line before. */
+  /** Whether anything like a name stands between this line and the previous marked line. */
   followsNames: boolean;
 }
 
@@ -27,7 +27,7 @@ const HEADING = /tlp(?<![\w.-]tlp)(?: level)?[*:" ]{0,60}(?:[|,;\t]|$)/im;
 const CELL_END = /[|,;\t]/;
 const RULE = /^[-=:| ]*$/;
 
-/** In every text that has a marked line. */
+/** A quick test: a text with no match has no marked line. */
 export const LINE_HINT: RegExp = new RegExp(`${MARKING_HINT.source}|${HEADING.source}`, 'im');
 
 const DOTTED = /\w[[({]?(?:\.|\bdot\b)[\])}]?\w|:[\da-f]*:/i;

@@ -5,17 +5,19 @@ import { areAllColours, MARKING_HINT, type Spelling, spellingsIn } from './words
 const BREAK = /[.!](?:\s|$)|[:;|\t\n()[\]]|\s[-–—/]+\s|\s{3}/;
 const DECORATION = /[*_`"“”#]/g;
 
-/** The words before a marking that deny it, date it or only suppose it. */
+/** Matches words before a marking that negate it ("not"), put it in the past ("formerly") or suppose it ("if"). */
 const DISOWNED =
   /\b(?:(?:not|n't) (?:contain|include|marked|classified)\w*(?: \w+)?|not|no|never(?: \w+)?|no longer(?: \w+){0,2}|(?:down|re|de)(?:graded|classified) from|(?:previously|formerly|originally|initially)(?: (?!now\b|but\b)\w+){0,4}|(?:if|when|whether)(?: \w+){1,4} (?:is|are)(?: marked)?(?: as)?|such as|what (?:is|does))\s*$/i;
-/** The words after a marking that make it the topic. */
+/** Matches words after a marking that show it is being discussed, as in "TLP:RED means". */
 const EXPLAINED = /^(?: [a-z]+){0,2} (?:means|stands for|denotes|indicates|was|were|had)\b/;
-/** English that runs on. In other languages a mention can't be told from a marking, so it counts as one. */
+/**
+ * Matches common English words. In other languages a mention can't be told from a marking, so it counts as a marking.
+ */
 const RUNNING = /\b(?:the|of|to|and|or|we|our|they|their|that|with|from|about|for|by|was|were|has|have)\b/i;
 /** A line that ends like this goes on in the next. */
 const UNFINISHED = /\b(?:an?|the|of|as|and|or|to|with|from|about|under|marked|labell?ed|several|some|its|their)\s*$/;
 
-/** The words before a marking that put it on the text at hand. */
+/** These match words before a marking that apply it to the document, as in "This report is TLP:AMBER". */
 const DECLARED = [
   /\b(?:is|are|be|remains?|stays?|carries|(?:has|have) been|now)(?: (?!an? |the )\w+){0,2}\s*$/i,
   /(?:\b(?:as|under|per|consider\w*(?: \w+){1,2})|,)\s*$/i,
@@ -23,9 +25,9 @@ const DECLARED = [
   /\b(?:this|these|following|below|above|attached|enclosed|herein|indicators|iocs)\b.*\b(?:as|under|at|per|marked|classified|labell?ed)(?: an?| the)?\s*$/i,
   /^\W*(?:please |strictly )?(?:(?:do not|don't|must|only|not for|for)\b|shar|distribut|releas|provid|issu|publish|mark|classif|label|handl|treat|restrict|limit|subject to|confidential)/i,
 ];
-/** A sentence about who may see something gives a rule, unless it tells of "a TLP:RED report". */
+/** A sentence about sharing or handling applies its marking, unless it only speaks of "a TLP:RED report". */
 const HANDLING = /\b(?:shar(?:e|ing)|(?:re)?distribut|recipient|disclos|handl|designat|embargo|restrict|limited)/i;
-/** The words after a marking that put it on the text. */
+/** Matches words after a marking that apply it to the document, as in "TLP:AMBER applies". */
 const APPLIED = /^(?: \w+){0,2} (?:appl(?:y|ies)|only|(?:do|must|may|should) not)\b/i;
 
 function isStated({ before: lead, after: rest }: Spelling, lineBefore: string): boolean {
@@ -40,7 +42,7 @@ function isStated({ before: lead, after: rest }: Spelling, lineBefore: string): 
   if (DECLARED.some((pattern) => pattern.test(before)) || APPLIED.test(after)) return true;
   if (!/\p{L}/u.test(before)) return !EXPLAINED.test(after);
   if (HANDLING.test(before + after) && !/\ban? $/.test(before)) return true;
-  // A title may end in its marking, but a sentence has a stop, or is cut off at a word that leads on.
+  // A title may end in its marking. A sentence differs: it goes on, has a full stop, or has a word like "a" before.
   const isInSentence = goesOn || (endsSentence ? /\p{Ll},? $/u.test(before) : / (?:an?|about|their) $/.test(before));
   return !isInSentence || !RUNNING.test(before + after);
 }
@@ -62,7 +64,7 @@ export function statedIn(text: string, lineBefore: string = ''): Tlp[] {
   return [...stated];
 }
 
-/** The same for a title or description that stands on its own, where all four colours are a legend. */
+/** Like `statedIn`, for a title or description. One that has all four colours is a legend, and marks nothing. */
 export function statedInField(text: string): Tlp[] {
   const stated = statedIn(text);
   return areAllColours(stated) && /\s\w+\s/.test(text) ? [] : stated;

@@ -13,34 +13,37 @@ const COLOURS: readonly [Tlp, RegExp][] = [
   ['green', new RegExp(`^(?:${GREEN})$`, 'i')],
 ];
 const PROTOCOL = String.raw`(?:tlp|traffic[ _-]?light[ _-]?protocol)(?:[ _-]?(?:v?[12](?:\.0)?|level|marking|label|classification))?`;
-/** Punctuation, padding, a coloured dot or HTML. A stop or a slash would make it a name or a path. */
+/**
+ * What may stand between "TLP" and its colour: punctuation, padding, an emoji or HTML. A dot or a slash may not,
+ * because the text would then be a name or a path.
+ */
 const BETWEEN = String.raw`(?:[^a-z\d./<&\u00c0-\u1fff\u3040-\ud7ff]|<[^<>]{1,200}>|&#?\w{2,6};){0,60}`;
-/** What follows shows a longer word, or a name such as `tlp-red.test`. */
+/** Matches text after a colour that makes it part of a longer word, or of a name such as `tlp-red.test`. */
 const GOES_ON = String.raw`[a-z\d]|[\w-]{0,63}(?:\.|[[({](?:\.|dot)[\])}])[a-z\d]`;
 const MARKING = new RegExp(String.raw`(?<![a-z\d])${PROTOCOL}${BETWEEN}(${COLOUR})(?!${GOES_ON})`, 'gi');
 const BARE_COLOUR = new RegExp(`(?<![a-z])(?:${COLOUR})(?![a-z])`, 'gi');
 const LINK = /(?::\/\/|\.\]?[a-z]{2,24}\/)[^\s,;|"<]*/gi;
 const BADGE = /https:\/\/img\.shields\.io\/badge\/(tlp[^\s)"?.]{1,40})[^\s)"]*/gi;
 const HTML = /<\/?[a-z][^<>]{0,200}>|&nbsp;/gi;
-/** How much of the text on each side of a marking says what it is there for. */
+/** How many characters on each side of a marking are used to judge whether it is applied or only mentioned. */
 const SURROUNDINGS = 200;
 
 /** A marking where it stands in a text. */
 export interface Spelling {
   tlp: Tlp;
-  /** Back to the marking before it, if there is one. */
+  /** The text before the marking, going no further back than the previous marking. */
   before: string;
   after: string;
   followsMarking: boolean;
 }
 
-/** Quick to look for, and in every text that has a marking. */
+/** A quick test: a text with no match has no marking. */
 export const MARKING_HINT: RegExp = new RegExp(`${PROTOCOL}${BETWEEN}(?:${COLOUR})(?!${GOES_ON})`, 'i');
 
-/** For a marking that is there but can't be read. It keeps an entry from the public without losing it. */
+/** Used for a marking that is present but unreadable. The entry is kept, but never shown to the public. */
 export const UNKNOWN_MARKING: Tlp = 'amber+strict';
 
-/** STIX's own for TLP 1.0, OASIS's for TLP 2.0, and OpenCTI's AMBER+STRICT. */
+/** The ids of well-known marking definitions: STIX's for TLP 1.0, OASIS's for TLP 2.0, and OpenCTI's AMBER+STRICT. */
 export const KNOWN_MARKINGS: ReadonlyMap<string, Tlp> = new Map<string, Tlp>([
   ...TLP_MARKINGS.map((tlp) => [STIX_MARKINGS[tlp], tlp] as const),
   ['marking-definition--94868c89-83c2-464b-929b-a1a8aa3c8487', 'clear'],

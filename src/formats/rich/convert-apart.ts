@@ -28,7 +28,7 @@ export async function convertApart(
   const child = fork(new URL('./converter.js', import.meta.url), [kind, encoding], {
     stdio: ['pipe', 'ignore', 'ignore', 'ipc'],
     serialization: 'advanced',
-    // The document is a stranger's, so its parsers get none of the server's secrets.
+    // The document is untrusted, so the converter gets no environment variables, which may hold secrets.
     env: {},
     execArgv: [],
     timeout: timeLimit,

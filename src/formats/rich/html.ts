@@ -33,7 +33,7 @@ function linksOf(element: Element): string[] {
   const { name, attribs } = element;
   const refresh = name === 'meta' && /refresh/i.test(attribs['http-equiv'] ?? '') ? [attribs.content ?? ''] : [];
   const handlers = Object.keys(attribs).flatMap((key) => (key.startsWith('on') ? [attribs[key] ?? ''] : []));
-  // Data about the page, such as JSON-LD, names vocabularies and the publisher.
+  // A JSON script, such as JSON-LD, is skipped, because its links are to vocabularies and the publisher.
   const script = name === 'script' && !/json/i.test(attribs.type ?? '') ? [DomUtils.textContent(element)] : [];
   const inCode = [...refresh, ...handlers, ...script].flatMap(
     (code) => code.replaceAll('\\/', '/').match(IN_CODE) ?? [],

@@ -18,7 +18,7 @@ export interface Contents {
 }
 
 export const LARGEST_DOCUMENT: number = 50 * 2 ** 20;
-/** For all the text of a document together. */
+/** The limit on the total text of all of a document's parts. */
 export const LONGEST_TEXT: number = 200 * 2 ** 20;
 export const DOCUMENT_NAMES: Record<DocumentKind, string> = {
   html: 'web page',

@@ -33,7 +33,7 @@ function entriesOf(value: JsonObject, line: number, context: RecordContext, surv
   return isAttribute ? eventEntries({ Attribute: [value] }, line, context) : recordEntries(value, line, context);
 }
 
-/** Fills the survey with what STIX objects say of each other, and gives the marking of a line that heads the file. */
+/** Adds the file's STIX objects to the survey. Returns the TLP marking of any line that is a header for the file. */
 async function firstPass(reread: Reread, context: RecordContext, survey: StixSurvey): Promise<Tlp | undefined> {
   if (!(await mentions(reread, SURVEY_HINT))) return undefined;
   let tlp: Tlp | undefined;
@@ -48,7 +48,10 @@ async function firstPass(reread: Reread, context: RecordContext, survey: StixSur
   return tlp;
 }
 
-/** A document that is one record and no list. With an array of objects in it, it may be a list that names its URL. */
+/**
+ * Returns the record if the whole document is a single one. An object that holds an array may instead be a list with
+ * its own download URL, so it doesn't count, unless the array holds tags or the like.
+ */
 function loneRecord(sample: Sample): JsonObject | undefined {
   const value = parseObject(sample.text.trim());
   if (value && isStix(value)) return value.type === 'indicator' ? value : undefined;
@@ -58,7 +61,7 @@ function loneRecord(sample: Sample): JsonObject | undefined {
   return isRecord(value) && !hasList && !value.error && !value.message ? value : undefined;
 }
 
-/** One object on each line. A line that is not valid JSON costs only itself. */
+/** One JSON object on each line. A line that is not valid JSON is skipped, and the other lines are still read. */
 export const jsonLines: Format = {
   name: 'jsonl',
   unit: 'line',

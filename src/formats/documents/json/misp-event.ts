@@ -18,17 +18,17 @@ const EXPIRY_SIGHTING = '2';
 const MOST_LINKS = 50;
 const MOST_HOSTS = 100_000;
 
-/** An attribute that has yet to hear from its event. */
+/** A MISP attribute before its event's type, tags and links have been added to it. */
 export interface Attribute {
   entry: Entry;
   labels: Labels;
-  /** It is a link to something about its event. */
+  /** Whether the attribute is a link to a report or other background on its event. */
   isReference: boolean;
-  /** Its own, which only another Reefbell gives. */
+  /** The attribute's own references. Only attributes exported by another Reefbell have any. */
   references: string[];
 }
 
-/** What an event says of all its attributes. */
+/** The parts of an event that apply to all of its attributes. */
 export interface EventFacts {
   type: ThreatType | undefined;
   labels: Labels;
@@ -39,7 +39,7 @@ function tlpOf({ tlp, isRestricted }: Labels): Tlp | undefined {
   return tlp ?? (isRestricted ? UNKNOWN_MARKING : undefined);
 }
 
-/** A later expiry extends an earlier one. */
+/** Returns the latest date among an attribute's expiry sightings, because a later one extends an earlier one. */
 function expiryOf(attribute: JsonObject, line: number, notebook: Notebook): number | undefined {
   let latest: number | undefined;
   for (const { type, date_sighting: date } of objectsIn(attribute.Sighting)) {
@@ -59,7 +59,7 @@ function entryOf(attribute: JsonObject, object: JsonObject, line: number, notebo
   const revoked = isSet(attribute.deleted) || isSet(object.deleted) || undefined;
   if (!revoked && /^(?:false|0)$/.test(textOf(attribute.to_ids)))
     return { line, value, skip: 'not meant for detection (to_ids)' };
-  // Another Reefbell only passes tags on, and deletes what it no longer lists.
+  // Another Reefbell deletes what it no longer lists and merely copies tags, so its false-positive tags are ignored.
   if (!revoked && !isRelayed(attribute) && tagsOf(attribute).some((tag) => FALSE_POSITIVE.test(tag)))
     return { line, value, skip: 'marked as innocent' };
   const id = textOf(attribute.uuid);
@@ -85,7 +85,7 @@ export function readAttribute(
 ): Attribute {
   const entry = withOwnVerdict(entryOf(attribute, object, line, notebook), attribute);
   const isLive = !isSet(attribute.deleted) && !isSet(object.deleted);
-  // A search mixes the attributes of many events, and one's link says nothing about another.
+  // Search results mix the attributes of many events (each has `Event`), so their links aren't used as references.
   const isReference =
     attribute.type === 'link' && isLive && !isSet(attribute.to_ids) && !attribute.Event && isLink(entry.value);
   const relayed = entry.skip ? undefined : relayedAttribute(attribute);
@@ -93,13 +93,16 @@ export function readAttribute(
   return { entry, labels: labelsOf(attribute), isReference, references: relayed?.references ?? [] };
 }
 
-/** Whether what one attribute says may be told with another. */
+/** Whether an attribute with the labels `told` may be attached to an entry marked `tlp` without leaking it. */
 function mayGoWith(told: Labels, tlp: Tlp | undefined): boolean {
   const own = tlpOf(told);
   return !narrows(own) || strictest(own, tlp) === tlp;
 }
 
-/** An object's addresses belong to its names, unless they have an end or a stricter marking. */
+/**
+ * Reads a MISP object, and attaches its addresses to its names. An address is not attached if it has an end date, or a
+ * stricter TLP marking than the name.
+ */
 export function readObject(object: JsonObject, line: number, notebook: Notebook): Attribute[] {
   const labels = labelsOf(object);
   const members = objectsIn(object.Attribute).map((given) => {
@@ -119,7 +122,7 @@ export function readObject(object: JsonObject, line: number, notebook: Notebook)
   });
 }
 
-/** Gathers an event's links as its attributes go by, less those that lead to one of its threats. */
+/** Collects an event's reference links as its attributes are read, leaving out links to the event's own threats. */
 export class EventLinks {
   private readonly links: Attribute[] = [];
   private readonly hosts: Set<string> = new Set();
@@ -148,7 +151,7 @@ export function finish({ entry, labels: own, references }: Attribute, event: Eve
   return entry;
 }
 
-/** An event that is in memory whole. */
+/** Returns the entries of an event that is already wholly in memory. */
 export function eventEntries(event: JsonObject, line: number, notebook: Notebook): Entry[] {
   const attributes = [
     ...objectsIn(event.Attribute).map((attribute) => readAttribute(attribute, line, notebook)),

@@ -7,10 +7,10 @@ import { strictestOf, tlpOfTag } from '../../markings/words.js';
 import { typeFromLabel } from '../labels.js';
 import { isObject, isSet, type JsonObject, objectsIn, textOf } from './values.js';
 
-/** What the tags, galaxies and distribution of an event, object or attribute say of all that is in it. */
+/** The tags, galaxies and distribution of an event, object or attribute. They apply to everything inside it. */
 export interface Labels extends Pick<Context, 'families' | 'tags'> {
   tlp: Tlp | undefined;
-  /** For one organisation or a sharing group. It counts only where there is no TLP. */
+  /** True if distribution is limited to one organisation or a sharing group. A TLP marking overrides this. */
   isRestricted: boolean;
 }
 
@@ -32,7 +32,7 @@ export function tagsOf(owner: JsonObject): string[] {
 export function taggedType(owner: JsonObject): ThreatType | undefined {
   return typeFromLabel(
     tagsOf(owner)
-      // One step of an attack, such as "Exfiltration Over C2 Channel", is not its type.
+      // An attack pattern, such as "Exfiltration Over C2 Channel", is one step of an attack, not the threat's type.
       .filter((tag) => !tag.includes('attack-pattern'))
       .join(' '),
   );
@@ -46,19 +46,19 @@ function familiesOf(owner: JsonObject): string[] {
   );
 }
 
-/** A search gives each attribute stubs of its event and object, which count with it. */
+/** In search results, an attribute carries stubs of its event and object, and their labels count as the attribute's. */
 export function labelsOf(owner: JsonObject): Labels {
   const owners = [owner, owner.Object, owner.Event].filter(isObject);
   const tags = owners.flatMap(tagsOn);
   return {
     tlp: strictestOf([
       ...tags.map((tag) => tlpOfTag(textOf(tag.name))),
-      // A title's or comment's word may narrow, but is no reason to overrule the distribution.
+      // A TLP in a title or comment counts only if it restricts sharing. It must not lift a limited distribution.
       ...owners.flatMap(({ info, comment }) => statedInField(textOf(info ?? comment)).filter(narrows)),
     ]),
     isRestricted: owners.some(({ distribution }) => isRestricted(textOf(distribution))),
     families: few(owners.flatMap(familiesOf), 'families'),
-    // MISP keeps local tags, and those that may not be exported, to itself.
+    // MISP doesn't share local or non-exportable tags, so they are left out here too.
     tags: tags
       .filter((tag) => !isSet(tag.local) && isSet(tag.exportable ?? true))
       .slice(0, 500)

@@ -7,14 +7,17 @@ import { records } from './records.js';
 import { isObject, type JsonObject } from './values.js';
 import { type Path, walk } from './walk.js';
 
-/** An event's tags come after its attributes, which wait for them. For a larger event the file is read ahead. */
+/**
+ * An event's tags come after its attributes, so the attributes wait in memory until the event ends. If an event has
+ * more attributes than this, a separate pass over the file fetches its tags instead.
+ */
 const MOST_WAITING = 50_000;
-/** What is kept of an event until it ends. */
+/** The arrays of an event that stay in memory until the event ends. */
 const LABELS = /^(?:Tag|EventTag|Galaxy)$/;
 
-/** An event whose end has not come. */
+/** An event that is still being read. */
 interface OpenEvent {
-  /** The same in every pass over a file. */
+  /** Identifies the event. An event has the same number in every pass over the file. */
   number: number;
   size: number;
   links: EventLinks;
@@ -27,7 +30,7 @@ interface Listener {
 }
 
 function walkEvents(text: AsyncIterable<string>, notebook: Notebook, listener: Listener): AsyncIterable<Entry[]> {
-  // By their place in the document, so that a stub or a related event has no say over another's attributes.
+  // Events are keyed by their path in the document, so a stub or a related event can't label another's attributes.
   const open = new Map<string, OpenEvent>();
   let count = 0;
 

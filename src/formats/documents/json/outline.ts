@@ -8,11 +8,11 @@ import type { Notebook } from '../../notes.js';
 import { isObject, type JsonObject } from './values.js';
 import { type Path, walk } from './walk.js';
 
-/** Where a report keeps its indicators. Its own `url` is then a link to it. */
+/** The keys under which a report keeps its indicators. Beside such a key, `url` is a link to the report itself. */
 export const INDICATORS: RegExp = /^(?:indicators|iocs|observables)$/i;
 
 const HINT = new RegExp(String.raw`"(?:indicators|iocs|observables)"\s*:|${JSON_HINT.source}`, 'i');
-/** Keys that describe a document, and are no indicator. */
+/** Keys that describe the document and don't hold indicators. */
 const ABOUT =
   /^_?(?:meta(?:data)?|header|info|tags|labels|title|name|description|source|author|version|date|generated\w*|count|classification)$/i;
 const CONTEXT = /^(?:malware\w{0,10}|famil(?:y|ies)|tags|labels|references?)$/i;
@@ -21,7 +21,7 @@ const MOST_ITEMS = 100;
 /** What a JSON document says outside its records, before or after them. */
 export interface Outline {
   tlp: Tlp | undefined;
-  /** Its own family, tags and references, under the keys that it has for them. */
+  /** The document's own family, tags and references, under the keys that the document uses. */
   about: Record<string, unknown[]>;
 }
 
@@ -29,12 +29,12 @@ export function isName(key: string): boolean {
   return key.includes('.') && normalise(key).kind !== 'rejected';
 }
 
-/** Whether an array's items are records, and not parts of one. */
+/** Whether the array at `path` holds records. An array inside another array holds only parts of a record. */
 export function isItem(path: Path): boolean {
   return !path.some((key) => typeof key === 'number');
 }
 
-/** The marking of a record that holds nothing else, and so speaks for its file. */
+/** Returns the TLP of a record that holds only metadata. Such a record is a header, and marks the whole file. */
 export function tlpOfHeader(record: JsonObject, line: number, notebook: Notebook): Tlp | undefined {
   const isHeader = Object.keys(record).every((key) => ABOUT.test(key) || isMarkingKey(key));
   return isHeader ? tlpOfJson(record, line, notebook) : undefined;

@@ -1,13 +1,13 @@
 import { parseDate } from '../../../core/dates.js';
 import type { Entry } from '../../../core/entry.js';
 import { EXTENSION } from '../../../core/sharing.js';
-// Finds a source's own verdict in the fields that it has added to a JSON object, whatever it calls them.
+// Finds a source's own verdict, such as a score or an "expired" flag, in non-standard fields of a JSON object.
 import type { Role } from '../roles.js';
 import { applyVerdict, scaleOf, sourceVerdict } from '../source-verdict.js';
 import { layoutOfKeys } from './key-layout.js';
 import { isObject, type JsonObject, textOf } from './values.js';
 
-/** The keys of objects, or arrays of objects, that hold more of a verdict. */
+/** Matches the keys of nested objects, or arrays of objects, that may hold verdict fields. */
 const HOLDS_VERDICT = /^extensions$|^extension-definition--|verdict|scor|decay|lifecycle|validity|^analysis$/i;
 /** The fields of STIX and MISP that their own readers handle, or that only look like a verdict. */
 const STANDARD = /^(?:revoked|deleted|to_ids|confidence|valid_until|type|labels|category)$/;
@@ -38,17 +38,17 @@ function apply(entry: Entry, fields: readonly Field[], scale: number): Entry {
   return applyVerdict(entry, sourceVerdict(all, all('verdict'), scale));
 }
 
-/** For a STIX object or a MISP attribute. Both standards rate from 0 to 100. */
+/** Applies the verdict fields of a STIX object or a MISP attribute to its entry. Both standards score from 0 to 100. */
 export function withOwnVerdict(entry: Entry, object: JsonObject): Entry {
   return apply(entry, [...fieldsOf(object), ...fieldsInside(object)], 100);
 }
 
-/** For a record whose own keys have been read as a table's columns. */
+/** Applies only the verdict fields in nested objects, because the record's top-level keys have been read already. */
 export function withNestedVerdict(entry: Entry, record: JsonObject, scale: number = 100): Entry {
   return apply(entry, fieldsInside(record), scale);
 }
 
-/** The top of the scale that the scores in the start of a JSON file are on. */
+/** Guesses the highest possible score (1, 10 or 100) from the scores at the start of a JSON file. */
 export function scaleIn(text: string): number {
   const scores = [...text.matchAll(/(?:score|risk|certainty|probability|likelihood)"\s*:\s*"?([\d.]+)/gi)];
   return scores.length > 0 ? scaleOf(scores.map(([, score = '']) => score)) : 100;

@@ -15,13 +15,13 @@ import { scaleIn, withNestedVerdict } from './own-verdict.js';
 import { isObject, type JsonObject, listOf, objectsIn, textOf } from './values.js';
 import { type Path, walk } from './walk.js';
 
-/** Sections of a document that name innocent sites or say something else. */
+/** Matches the names of sections that hold innocent sites, or something other than hosts. */
 const NOT_THREATS =
   /allow|white|fuzzy|except|ignor|exclu|benign|deny ?sub|refer|error|famil|legit|victim|false ?pos|\b(?:safe|source|tags?\b|meta(?:data)?\b|target|official|original|brand|files?\b|file ?(?:name|path)|e?mails?\b|packages?\b|name ?server)/i;
-/** Bare strings are threats only at the top, or under a name that says so. */
+/** A bare string counts as a threat only in a top-level array, or in a section whose name matches this or a type. */
 const THREATS = /deny|block|black|domain|host|url|ips?$|address|list|data|item|indicator|ioc|threat|result|entr/i;
 
-/** Keys under which a record that names nothing itself may go on. */
+/** If a record has no name or address of its own, the reader looks inside an object under one of these keys. */
 const WRAPPERS = /^(?:threat|indicator|ioc|url|task|attributes|data|_source)$/i;
 const DEEPEST_WRAPPING = 4;
 
@@ -43,14 +43,14 @@ export function isRecord(value: unknown): value is JsonObject {
   return [...subject, ...address, ...mentions].some((key) => typeof value[key] === 'string');
 }
 
-/** An object whose keys are named as a table's columns would be. */
+/** Reads a JSON object like a table's row, with its keys as the headings. */
 export function recordEntries(record: JsonObject, line: number, context: RecordContext, depth: number = 0): Entry[] {
   const isList = (key: string): boolean =>
     INDICATORS.test(key) && depth < DEEPEST_WRAPPING && objectsIn(record[key]).length > 0;
   return marked(unmarkedEntries(record, line, context, depth), tlpOfJson(record, line, context, isList));
 }
 
-/** A report's family, tags and references are those of all its indicators. */
+/** Adds a report's family, tags and references to each of its indicators. */
 function withReport(entries: Entry[], report: JsonObject): Entry[] {
   const layout = layoutOf(report);
   for (const entry of entries) {
@@ -71,7 +71,7 @@ function withInnerContext(entries: Entry[], inner: JsonObject): void {
   for (const entry of entries) if (!entry.skip) addContext(entry, contextFrom(given, [entry.value]));
 }
 
-/** A text may hold several items, with commas between them. An array's items are taken as they are. */
+/** Returns a string whole, to be split at its commas later. An array's items are returned as they are. */
 function valuesOf(value: unknown): string | string[] {
   return typeof value === 'string' ? value.trim() : listOf(value);
 }
@@ -90,7 +90,7 @@ function unmarkedEntries(record: JsonObject, line: number, context: RecordContex
   const entries = entriesFrom(line, layoutOf(record), (key) => textOf(record[key]), context, valuesAt);
   if (entries.length === 0) {
     const key = keys.find((candidate) => WRAPPERS.test(candidate) && isObject(record[candidate]));
-    // The outer fields come along, since they may say that the record is innocent.
+    // The outer fields are merged into the inner object, because they may say that the record is innocent.
     if (key) return inside({ ...record, [key]: undefined, ...(record[key] as JsonObject) });
   }
   for (const entry of entries) withNestedVerdict(entry, record, context.scale);
@@ -122,7 +122,10 @@ function itemEntries(value: unknown, path: Path, line: number, context: RecordCo
   return [{ line, value: textOf(value), type }];
 }
 
-/** A document with a name for each key. A key over a list or another name may be the brand that those imitate. */
+/**
+ * Reads a document whose keys are domain names, such as `{"bad.test": "phishing"}`. A key whose value is an array or
+ * another name is not listed, because the key may be the brand that those names imitate.
+ */
 function keyedEntries(top: JsonObject, context: RecordContext): Entry[] {
   return Object.entries(top).flatMap(([key, value], index): Entry[] => {
     if (Array.isArray(value) || !isName(key)) return [];

@@ -11,7 +11,7 @@ import { confidenceFrom } from '../labels.js';
 import { isObject, type JsonObject, listOf, textOf } from './values.js';
 
 export interface Relayed {
-  /** Takes the place of what a reader would otherwise guess. */
+  /** The fields that the other Reefbell states outright. They replace what the reader would otherwise guess. */
   claim: Pick<Entry, 'type' | 'confidence' | 'firstSeen' | 'validUntil' | 'revoked' | 'origins' | 'compromised'>;
   families?: string[];
   tags?: string[];
@@ -20,7 +20,7 @@ export interface Relayed {
 
 type Facts = Partial<Record<'type' | 'status' | 'confidence' | 'valid until' | 'origins' | 'references', string>>;
 
-/** With no origins stated, the claim is that of the service which the id names. */
+/** If no origins are stated, the claim is attributed to the service whose id is embedded in the UUID `id`. */
 function claimFrom(id: string, { type = '', status, origins, ...facts }: Facts, isPercent: boolean): Relayed['claim'] {
   const confidence = confidenceFrom(facts.confidence ?? '', isPercent);
   const serviceId = readUuid(id)?.serviceId;
@@ -31,7 +31,8 @@ function claimFrom(id: string, { type = '', status, origins, ...facts }: Facts, 
     compromised: false,
     origins: origins ? parseOrigins(origins) : own,
     validUntil: parseDate(facts['valid until'] ?? ''),
-    // STIX and MISP have one way to end an entry, and only a retraction says that it was a mistake.
+    // STIX and MISP have only one way to end an entry. Here an expired entry gets a past end date instead of being
+    // revoked, because revoking means that the listing was a mistake.
     ...(status === 'expired' && { revoked: undefined, validUntil: LONG_AGO }),
   };
 }
@@ -60,7 +61,7 @@ export function isRelayed(attribute: JsonObject): boolean {
 export function relayedAttribute(attribute: JsonObject): Relayed | undefined {
   if (!isRelayed(attribute)) return undefined;
   const comment = textOf(attribute.comment);
-  // A link may end in a semicolon, but no fact's name follows it then.
+  // A link may end in a semicolon, so the comment is split only where a field's name and a colon follow.
   const facts: Facts = Object.fromEntries(comment.split(/; (?=[a-z ]+: )/).map((fact) => fact.split(/: (.*)/, 2)));
   return { claim: claimFrom(textOf(attribute.uuid), facts, false), references: facts.references?.split(' ') };
 }

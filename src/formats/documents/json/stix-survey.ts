@@ -5,7 +5,7 @@ import { KNOWN_MARKINGS, nameOf, strictestOf, tlpOfField, UNKNOWN_MARKING } from
 import { type Notebook, note } from '../../notes.js';
 import { type JsonObject, listOf, objectsIn, textOf } from './values.js';
 
-/** In every file in which a survey would find something. */
+/** A quick test: a file with no match has no markings or relationships, and needs no survey. */
 export const SURVEY_HINT: RegExp = new RegExp(`"indicates"|${JSON_HINT.source}`, 'i');
 
 export const INDICATOR_ID: RegExp = /"id"\s*:\s*"indicator--/;
@@ -13,17 +13,20 @@ export const INDICATOR_ID: RegExp = /"id"\s*:\s*"indicator--/;
 const MOST_KEPT = 500_000;
 const READ_APART = /^(?:object_marking_refs|granular_markings|objects|object_refs|pattern)$/;
 
-/** An object's markings, before the definitions are all known. */
+/** An object's markings as written. They are resolved later, when all marking definitions have been read. */
 interface Marks {
   refs: string[];
   spelled: Tlp | undefined;
   line: number;
 }
 
-/** What the other objects of a file say about its indicators. They may come in any order, so it takes a first pass. */
+/**
+ * Collects what the other objects of a STIX file say about its indicators: their markings and malware families. Objects
+ * may come in any order, so this needs a pass over the file before the indicators are read.
+ */
 export class StixSurvey {
   private readonly definitions: Map<string, Tlp | undefined> = new Map(KNOWN_MARKINGS);
-  /** Reports and groupings. */
+  /** The reports and groupings by id, with the objects that each one holds. */
   private readonly holders: Map<string, { marks: Marks[]; members: string[] }> = new Map();
   private readonly malware: Map<string, { name: string; marks: Marks | undefined }> = new Map();
   private readonly indications: Map<string, { target: string; marks: Marks | undefined }[]> = new Map();
@@ -32,7 +35,7 @@ export class StixSurvey {
   private whole: Tlp | undefined;
   private members: number = 0;
   private relations: number = 0;
-  /** The strictest marking of the holders that there was no room for. */
+  /** The strictest marking among the reports and groupings that didn't fit within `MOST_KEPT`. */
   private unheld: Tlp | undefined;
 
   constructor(
@@ -50,14 +53,14 @@ export class StixSurvey {
     else if (object.relationship_type === 'indicates') this.relate(object, line);
   }
 
-  /** Takes the bundle or envelope around the whole file. */
+  /** Records the markings of the bundle or envelope around the whole file. */
   addTop(top: JsonObject): void {
     const marks = this.marksOf(top, 1);
     if (marks && this.fileMarks.length < MOST_KEPT) this.fileMarks.push(marks);
     else this.whole = strictest(this.whole, this.resolve(marks));
   }
 
-  /** Ends the first pass. */
+  /** Ends the first pass, and passes each report's and grouping's marking down to its members. */
   settle(): void {
     this.whole = strictestOf([this.whole, ...this.fileMarks.map((marks) => this.resolve(marks))]);
     for (const { marks, members } of this.holders.values()) {
@@ -74,7 +77,7 @@ export class StixSurvey {
     return strictest(this.inheritedBy(textOf(object.id)), this.resolve(this.marksOf(object, line)));
   }
 
-  /** From the reports and groupings that hold an object. */
+  /** The marking that an object inherits from the whole file, and from the reports and groupings that hold it. */
   inheritedBy(id: string): Tlp | undefined {
     return strictest(this.whole, this.inherited.get(id));
   }
@@ -95,7 +98,7 @@ export class StixSurvey {
       ? tlpOfField(listOf([object.name, object.definition, object.x_opencti_definition]).join())
       : undefined;
     const tlp = strictestOf([this.marksOf(object, line)?.spelled, named, this.definitions.get(id)]);
-    // One that there is no room for stays unknown, which narrows.
+    // A definition that doesn't fit stays unknown, so objects that refer to it are treated as restricted.
     if (this.definitions.size < MOST_KEPT) this.definitions.set(id, tlp ?? (isTlp ? UNKNOWN_MARKING : undefined));
   }
 
@@ -130,7 +133,7 @@ export class StixSurvey {
     return false;
   }
 
-  /** A report may hold a grouping, which holds the indicators. */
+  /** Passes a marking down through every level, since a report may hold a grouping that holds the indicators. */
   private handDown(tlp: Tlp, members: readonly string[]): void {
     const waiting = [...members];
     for (let id = waiting.pop(); id !== undefined; id = waiting.pop()) {
@@ -161,7 +164,7 @@ export class StixSurvey {
   }
 }
 
-/** What a later survey needs of an object, with its marking settled, and none of what that marking protects. */
+/** Reduces an object to what a later survey needs. Its marking is resolved, and a TLP:RED malware name is dropped. */
 export function surveyedPartOf(object: JsonObject, survey: StixSurvey): JsonObject {
   const { type, id, revoked, object_refs, relationship_type, source_ref, target_ref } = object;
   if (type === 'marking-definition') return object;

@@ -28,7 +28,7 @@ export function isStix(value: JsonObject): boolean {
   return typeof value.type === 'string' && textOf(value.id).startsWith(`${value.type}--`);
 }
 
-/** Takes an object, or a bundle with its objects, in the first pass. */
+/** Adds an object, or a bundle and its objects, to the survey during the first pass. */
 export function surveyStix(value: JsonObject, line: number, survey: StixSurvey): void {
   for (const object of [value, ...objectsIn(value.objects)]) survey.add(object, line);
 }
@@ -63,8 +63,8 @@ function addContext(entries: Entry[], indicator: JsonObject, tlp: Tlp | undefine
 }
 
 /**
- * An observable only says that a value was seen, and it may be a victim's. Beside indicators it is their context. In a
- * file with none it goes to review, unless a label calls it a threat.
+ * An observable only says that a value was seen, and the value may be a victim's. In a file that has indicators,
+ * observables are skipped. In a file with none they go to review, unless a label calls them threats.
  */
 function observableEntry(object: JsonObject, line: number, hasIndicators: boolean): Entry {
   const value = textOf(object.value);
@@ -99,7 +99,7 @@ function indicatorEntries(object: JsonObject, line: number, notebook: Notebook):
   // Versions may be a millisecond apart, which `parseDate` would round away.
   const modified = Date.parse(textOf(object.modified ?? object.created)) || 0;
   const isBenign = /\b(?:benign|false.positive)\b/.test(labels);
-  // A later version that calls it benign takes back what the first said.
+  // If a later version calls the indicator benign, the earlier version's claim is revoked.
   const revoked = isSet(object.revoked) || (isBenign && modified > Date.parse(textOf(object.created))) || undefined;
   if (isBenign && !revoked) return [{ line, value: pattern, skip: 'marked as innocent' }];
 
@@ -128,7 +128,7 @@ function whyUnread(pattern: string, language: string): string {
   return OBSERVABLE.test(kind) ? 'pattern that matches no exact value' : kindAsReason(kind);
 }
 
-/** Whether a host counts only together with a file or a process, as an innocent service that malware uses may. */
+/** Whether the pattern also requires a file, process or the like. The host alone may then be an innocent service. */
 function needsMore(pattern: string): boolean {
   const bare = pattern.replace(QUOTED, '');
   return /\s(?:AND|FOLLOWEDBY)\s/.test(bare) && /\b(?:file|process|windows-registry-key|user-account):/.test(bare);
@@ -138,7 +138,7 @@ function valuesIn(pattern: string): { names: string[]; addresses: string[] } {
   const names: string[] = [];
   const addresses: string[] = [];
   for (const [, kind = '', path = '', operand = ''] of pattern.matchAll(COMPARISON)) {
-    // Where a pattern has both ends of a connection, its source is the infected machine.
+    // If a pattern has both ends of a connection, the source is the infected machine and must not be listed.
     if (!path.endsWith('value') || (path.startsWith('src_ref') && pattern.includes('dst_ref.value'))) continue;
     for (const [, quoted = ''] of operand.matchAll(QUOTED)) {
       const value = quoted.replace(/\\(.)/g, '$1');

@@ -13,14 +13,14 @@ export function objectsIn(value: unknown): JsonObject[] {
   return Array.isArray(value) ? value.filter(isObject) : [];
 }
 
-/** A list's items, or a lone value, as texts. An item that is an object is known by its name. */
+/** Turns an array, or a single value, into a list of strings. An object is represented by its name or URL. */
 export function listOf(value: unknown): string[] {
   return (Array.isArray(value) ? value : [value])
     .map((item) => textOf(isObject(item) ? (item.display_name ?? item.name ?? item.url) : item))
     .filter(Boolean);
 }
 
-/** A value as a table's cell would have it. A list of plain values is joined. */
+/** Turns a value into text, as a table's cell would hold it. An array of plain values is joined with spaces. */
 export function textOf(value: unknown): string {
   if (Array.isArray(value)) return value.filter((item) => typeof item !== 'object').join(' ');
   return value === undefined || typeof value === 'object' ? '' : String(value).trim();

@@ -6,17 +6,20 @@ import { isObject, type JsonObject, textOf } from './values.js';
 
 const DEEPEST = 64;
 const LARGEST_RECORD = 16 * 2 ** 20;
-/** Fed in slices, so that the limits are checked before much can pile up. */
+/** The parser gets the text in slices of this size, so that the limits are checked before much can pile up. */
 const SLICE = 16 * 1024;
 
 /** The keys and indexes from the top of the document down to an array. */
 export type Path = (string | number | undefined)[];
 
-/** What one kind of JSON document means. */
+/** The callbacks that turn one kind of JSON document into entries. */
 export interface Walker {
-  /** Called for each finished item of an array. Entries, even none, mean that it was a record and can be forgotten. */
+  /**
+   * Called for each finished item of an array. Returning an array, even an empty one, means that the item was a record,
+   * and it is dropped from memory. Returning undefined keeps the item in its parent.
+   */
   item(value: unknown, path: Path, record: number, index: number): Entry[] | undefined;
-  /** Called for each finished object that is not in an array, with whatever was not forgotten. */
+  /** Called for each finished object that is not an array's item. The records already dropped are missing from it. */
   close?(value: JsonObject, isTop: boolean, path: Path): Entry[];
 }
 
@@ -51,7 +54,7 @@ export async function* walk(text: AsyncIterable<string>, walker: Walker): AsyncG
       if (!parent && records === 0) refuseError(value);
       found = walker.close?.(value, !parent, parent ? [...stack.slice(1).map((level) => level.key), key] : []);
     } else if (parent && typeof key === 'string' && Array.isArray(value) && value.length === 0 && stack.length === 1) {
-      // ThreatFox's export has a key for each record.
+      // ThreatFox's export has one key for each record, so the emptied keys are deleted to save memory.
       delete parent[key];
     }
     for (const entry of found ?? []) entries.push(entry);
@@ -80,7 +83,7 @@ function attempt(parse: () => void, records: number): void {
   }
 }
 
-/** APIs answer 200 with an error in the body. */
+/** Some APIs answer with status 200 and an error in the body, which must not be read as an empty list. */
 function refuseError(top: JsonObject): void {
   const said = [top.error, top.errors, top.message, top.detail, top.query_status].find(
     (value) => value && value !== 'ok',

@@ -4,29 +4,29 @@ import { joinRanges, RANGE_NOTATION } from '../../../core/range-notation.js';
 
 /** Something in a text that could be a name, a URL or an address. */
 export interface Candidate {
-  /** Refanged. */
+  /** The value with any defanging undone, so `bad[.]test` becomes `bad.test`. */
   value: string;
   kind: 'name' | 'url' | 'address' | 'other';
   isDefanged: boolean;
-  /** It comes straight after a slash or a placeholder, so it may be only a part of something. */
+  /** True if the value directly follows a slash or a placeholder, so it may be only part of a path or name. */
   isFragment: boolean;
-  /** What is left of a name whose first labels are a placeholder, as in `[redacted].bad.test`. */
+  /** True if the value is the rest of a name whose first labels are a placeholder, as in `[redacted].bad.test`. */
   isParent: boolean;
-  /** An AsciiDoc link, which has its text in brackets. */
+  /** True for an AsciiDoc link, which has its text in brackets after the URL. */
   isLink: boolean;
-  /** The text between it and its neighbours. */
+  /** The text between this candidate and the previous one (`before`) or the next one (`after`). */
   before: string;
   after: string;
 }
 
 /** Stands for a defanged dot, so that a name is found whole and is still known to be defanged. */
 const DOT = '\ue000';
-/** Stands before a defanged scheme, which is lost in refanging. */
+/** Inserted before a defanged scheme such as `hxxp`, so that the URL is still known to be defanged after refanging. */
 const SIGN = '\ue001';
 const IDEOGRAPH = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}]`;
-/** With the replacement character, so that a name with bad bytes is skipped whole. */
+/** Includes U+FFFD, the replacement character, so that a name with bad bytes is matched and skipped as a whole. */
 const LETTER = String.raw`(?:(?!${IDEOGRAPH})[\p{L}\p{M}\p{N}_\ufffd\u00ad\u200b-]|%[\da-f]{2})`;
-/** These scripts put no space before a name, so their characters end a Latin label. */
+/** Chinese, Japanese, Korean and Thai may put no space before a name, so their characters end a Latin label. */
 const LABEL = `(?:${LETTER}{1,300}|${IDEOGRAPH}{1,63})`;
 const REST = String.raw`[^\s"'\x60<>|“”，。、]*`;
 const URL_START = String.raw`(?:\b[a-z][a-z\d+*]{1,9}:\/\/|\\\\(?=[\w-]+[.${DOT}]))`;
@@ -41,7 +41,7 @@ const CANDIDATE = new RegExp(
 );
 const SCHEME = /\bh(?:xx|xt|tx|\*\*|__|\[(?:tt|xx)\])p|\bhttps?\[/gi;
 const MARKUP = /`\+{1,2}|\+{1,2}`|<\/?(?:code|tt|b|i|br|td|li|p)\s?\/?>|(?<!h)\*\*|&nbsp;/gi;
-/** A link's address repeats its text, or is where the text is explained. */
+/** Matches a Markdown link. Its URL either repeats the link's text, or is a reference that explains the text. */
 const LINK = /\[((?:[^[\]]|\[[.:]\]){1,300})\]\((https?:[^)\s]+)\)/g;
 const LINK_TEXT = /^https?:\/\/(?:[^/[]+\[|[^[]*[^=[]\[(?:[^[\]]*$|["\p{Lu}]))/u;
 const PLACEHOLDER = /(?:[[{][a-z][a-z _-]{2,30}[\]}]|<(?:redacted|random|victim|target|company)[\w -]{0,20}>|_ _? ?)$/i;
@@ -106,7 +106,7 @@ function spacedName(line: string): string {
   return line.replace(/^([-*•\s]*[a-z\d][a-z\d.-]{2,250}) \. ?([a-z]{2,24})\s*$/, `$1${DOT}$2`);
 }
 
-/** What the text that touches a name makes of it. */
+/** Uses the text just before a name to decide whether the name is whole, a fragment, or the parent of a hidden name. */
 function cutFrom(name: string, before: string): Partial<Candidate> {
   if (/[\]>}]\.$/.test(before)) return { isParent: true };
   if (!PLACEHOLDER.test(before)) return { isFragment: /(?:[\w\]%>][/\\]|\w\*+\.?)$/.test(before) };

@@ -5,15 +5,15 @@ import { typeFromLabel, typeInRemark } from '../labels.js';
 import type { Candidate } from './candidates.js';
 import { announcesIndicators, callsInnocent, type Mark, markOf } from './marks.js';
 
-/** What stands around a line. */
+/** What the rest of the document says about a line. */
 export interface Setting {
-  /** The nearest first. */
+  /** The meanings of the headings above the line, starting with the nearest. */
   marks: readonly Mark[];
-  /** It goes on from a sentence in the line before. */
+  /** The line continues a sentence from the line before. */
   isProse?: boolean;
-  /** Its author defangs, so a live link is likely a reference. */
+  /** The author defangs threats, so a link that isn't defanged is probably a reference. */
   defangs?: boolean;
-  /** Its author defangs dots, and not only schemes, so a live name among other words is likely innocent. */
+  /** The author defangs dots as well as schemes, so a name in a sentence that isn't defanged is probably innocent. */
   defangsNames?: boolean;
   /** The text is mostly names, so one that stands alone needs no heading. */
   isList?: boolean;
@@ -31,18 +31,18 @@ const REFERENCE = { skip: 'a reference' };
 const FILE_NAME = { skip: 'a file name' };
 const PACKAGE_NAME = { skip: 'a package name' };
 
-/** With more words than this before it, a name is part of a sentence. */
+/** If a name has more than this many words before it, the name is part of a sentence. */
 const LONGEST_LEAD = 4;
 const LABEL = /([\p{L}][\p{L}\p{N} &/_()-]{0,60})["'*]{0,3}\s?[:=]\s*[-["'(\s]*$/u;
 const NAMED_AS_VICTIM =
   /\b(?:(?:legitimate|benign|official|genuine|real)(?: [\w-]+){0,4}|impersonat(?:es|ing|ed)|mimic(?:s|king)|spoof(?:s|ing)|typosquats?(?:ting)?|imitat(?:es|ing)|(?:posing|masquerading) as)(?: the| of)?[,:]? [(`*"']*$/i;
 const NAMED_AS_SOURCE =
   /\b(?:see|blog|post|article|report|research|analysis|available|published|documented|described|more|details|source)\b[^.]{0,80}$/i;
-/** A relay that a mail passed, and a certificate's subject, which its maker chooses freely. */
+/** Matches the lead-in to a mail relay or a certificate's subject. An attacker can put any name in either. */
 const HEARSAY = /(?:\breceived: from|\bcommon ?name ?[:=]|\bCN ?=) ?["'(]?$/i;
-/** As in `GET /page?src=`. */
+/** Matches the text before a name that is in a URL's query, as in `GET /page?src=`. */
 const IN_QUERY = /\s\/[^\s?]*\?\S*$/;
-/** Part of a longer string in code, such as the link in a crawler's user agent. */
+/** Matches the text before a name that is inside a longer string in code, such as a crawler's user agent. */
 const IN_STRING = /[=:] *["'][^"']*\p{L}[^"']*$/u;
 const ASKS_TO_ALLOW =
   /\b(?:unblock|delist|(?:allow|white)list|our (?:own )?(?:customer|client|partner|domain|site)|victim)[:,]? $/i;
@@ -71,7 +71,8 @@ export function judgeLine(line: string, candidates: readonly Candidate[], settin
     const ruling = rule(candidate, marks, isLeading, setting);
     if (ruling === 'threat' && setting.isUnannounced && !candidate.isDefanged && !announcesIndicators(labelText))
       return 'doubt';
-    // Among other words, a live name needs a label of its own, where its author defangs or it is a value in code.
+    // A name that follows other words and isn't defanged needs its own label, if the author defangs names or the name
+    // is a quoted value in code. Without a label it goes to review.
     const isAside = candidate.kind === 'name' && !candidate.isDefanged && !label && wordsIn(candidate.before) > 0;
     const isUnvouched = setting.defangsNames || /["']: *["']$/.test(candidate.before.slice(-20));
     return ruling === 'threat' && isAside && isUnvouched ? 'doubt' : ruling;
@@ -91,7 +92,7 @@ export function judgeLine(line: string, candidates: readonly Candidate[], settin
 
 function rule(candidate: Candidate, marks: readonly Mark[], isLeading: boolean, setting: Setting): Ruling {
   const { value, kind, isDefanged, before, after } = candidate;
-  // The normaliser says why it can't be listed.
+  // The value is passed on, so that the normaliser rejects it and reports the reason.
   if (kind === 'other') return 'threat';
   if (NAMED_AS_VICTIM.test(before.slice(-80)) && !/compromis|hacked/i.test(before + after)) return INNOCENT;
   if (callsInnocent(after))
@@ -114,10 +115,10 @@ function rule(candidate: Candidate, marks: readonly Mark[], isLeading: boolean, 
   if (isDefanged) return 'threat';
   if (candidate.isLink) return mark === 'threat' ? 'doubt' : REFERENCE;
   if (isBareName && after.startsWith('\\')) return FILE_NAME;
-  // A key in code, such as a Kubernetes annotation.
+  // This is a key in code, such as a Kubernetes annotation.
   if (isBareName && value.includes('/') && after.startsWith('":')) return 'doubt';
   if (isBareName && setting.defangsNames && isPackageName(value)) return 'doubt';
-  // `Agent.AE` and `System.Net` are names of another kind.
+  // Names such as `Agent.AE` and `System.Net` are malware or class names, not domains.
   if (isBareName && /[a-z].*\.[A-Z]\w*$/.test(value) && !value.includes('/')) return FILE_NAME;
   if (isBareName && isUsuallyFileName(value)) return isLeading && marks[0] === 'hosts' ? 'doubt' : FILE_NAME;
   if (kind === 'url' && NAMED_AS_SOURCE.test(before.slice(-120)) && marks[0] !== 'threat') return REFERENCE;
@@ -126,7 +127,7 @@ function rule(candidate: Candidate, marks: readonly Mark[], isLeading: boolean, 
   return setting.isList && !marks.includes('file') && !NAMED_AS_SOURCE.test(before.slice(-120)) ? 'threat' : 'doubt';
 }
 
-/** The nearest that speaks of this kind of thing. "URL:" yields to the mark around it, such as "References". */
+/** Picks the nearest mark that applies to the candidate. A vague one, such as "URL:", yields to "References" above. */
 function decidingMark({ value, kind, isDefanged }: Candidate, marks: readonly Mark[]): Mark | undefined {
   const applies = (mark: Mark): boolean => {
     if (mark === 'file') return kind === 'name' && (!isDefanged || couldBeFileName(value));
@@ -134,7 +135,7 @@ function decidingMark({ value, kind, isDefanged }: Candidate, marks: readonly Ma
     return mark !== 'reference' || kind === 'url' || !isDefanged;
   };
   const [first, second] = marks.filter(applies);
-  // A live link under "Files" is not covered by the "Indicators" above that.
+  // Under "Indicators" and then "Files", a link that isn't defanged doesn't count as one of the indicators.
   if (!isDefanged && marks[0] === 'file' && first !== 'file') return undefined;
   return first === 'hosts' && second && second !== 'file' && second !== 'package' ? second : first;
 }
@@ -143,7 +144,7 @@ function wordsIn(text: string): number {
   return text.slice(0, 500).match(/\p{L}{2,}/gu)?.length ?? 0;
 }
 
-/** Words that follow with nothing to set them apart make a sentence, and not a remark. */
+/** Whether the line goes on as a sentence after its last name. A remark would be set apart by punctuation. */
 function isSentence(candidates: readonly Candidate[]): boolean {
   const after = candidates.at(-1)?.after ?? '';
   return /^[`'"*)]* \p{Ll}/u.test(after) && wordsIn(after) > LONGEST_LEAD && !/^\W*(?:port|tcp|udp)\b/.test(after);

@@ -1,6 +1,9 @@
 import { readPhrase } from '../vocabulary.js';
 
-/** What a heading, a label or a column says of the things under it. `hosts` says only that they are indicators of some kind. */
+/**
+ * What a heading, a label or a column says about the values under it. `hosts` means only that they are hosts or
+ * indicators, as under "Domains", without calling them threats.
+ */
 export type Mark = 'threat' | 'hosts' | 'innocent' | 'doubtful' | 'reference' | 'file' | 'package';
 
 const NOT_INNOCENT =
@@ -32,7 +35,7 @@ function simplified(text: string): string {
     .trim();
 }
 
-/** The first that fits decides, so that "Legitimate servers abused by the malware" is no threat. */
+/** The first test that matches decides, so "Legitimate servers abused by the malware" is not marked as a threat. */
 export function markOf(label: string): Mark | undefined {
   const text = simplified(label);
   if (text === '') return undefined;
@@ -48,14 +51,14 @@ export function markOf(label: string): Mark | undefined {
   return HOSTS.test(text) ? 'hosts' : undefined;
 }
 
-/** Whether a heading or a label says outright that indicators follow. Mail says "Download:" and "Website:" too. */
+/** Whether a heading or label says outright that indicators follow. "Download:" doesn't: ordinary mail has it too. */
 export function announcesIndicators(label: string): boolean {
   return /\b(?:iocs?|indicators?|observables?|c2s?|c&cs?|cnc|command (?:and|&) control|malicious|(?:block|black) ?list|(?:phishing|malware|attackers?|botnet) (?:\w+ )?(?:domains?|urls?|hosts?|sites?|servers?|infrastructure|ips?))\b/.test(
     simplified(label),
   );
 }
 
-/** Whether a remark beside a name says that it is no threat. */
+/** Whether a remark beside a name says that the name is not a threat. */
 export function callsInnocent(remark: string): boolean {
   const text = remark.slice(0, 300).toLowerCase();
   return (CALLED_INNOCENT.test(text) || INNOCENT_ROLE.test(text)) && !NOT_INNOCENT.test(text);

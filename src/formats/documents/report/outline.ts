@@ -3,7 +3,7 @@ import { typeInRemark } from '../labels.js';
 import { announcesIndicators, type Mark, markOf } from './marks.js';
 
 interface Level {
-  /** A heading's level or, from `LEAD_IN` on, the indentation of a line that ends in a colon. */
+  /** A heading's level. For a lead-in, which is a line that ends in a colon, it is `LEAD_IN` plus the indentation. */
   depth: number;
   mark: Mark | undefined;
   type: ThreatType | undefined;
@@ -21,17 +21,20 @@ const LONGEST_HEADING = 8;
 
 export const BULLET: RegExp = /^(?:[-*•·–+]{1,3}|\d{1,7}[.)])\s+/;
 
-/** Follows the headings and lead-ins of a text, a YAML file's keys among them. */
+/** Tracks which headings and lead-ins (lines that end in a colon, such as YAML keys) are above the current line. */
 export class Outline {
   private levels: Level[] = [];
   private hasHeading: boolean = false;
-  /** Some heading so far has called its names threats, so those under other headings are likely something else. */
+  /** True once a heading has called its names threats. Names under other headings are then probably not threats. */
   hasThreatSection: boolean = false;
 
-  /** Those in force, the nearest first. A title is about everything, so it can't clear anything. */
+  /**
+   * The marks of the headings in force, nearest first. A title covers everything, so only its `hosts` mark is passed on
+   * to the sections under it.
+   */
   get marks(): Mark[] {
     const marks = this.levels.flatMap(({ depth, mark }, at) => {
-      // A title names the malware, and stands above its author's own links too.
+      // A title often names the malware, but the author's own links are under it too, so it counts only as `hosts`.
       if (depth === 1 && mark === 'threat') return ['hosts' as const];
       const isTitle = depth === 1 && at < this.levels.length - 1;
       return mark && (!isTitle || mark === 'hosts') ? [mark] : [];
@@ -49,7 +52,7 @@ export class Outline {
     return this.levels.some(({ isAnnouncement }) => isAnnouncement);
   }
 
-  /** Takes a line that has no candidate, and tells whether it heads what follows. */
+  /** Reads a line that has no candidate. Returns whether the line is a heading or lead-in for what follows. */
   pass(raw: string, standsAlone: boolean): boolean {
     const text = raw.trim();
     const [, signs, title] = HEADING.exec(text) ?? [];
@@ -71,21 +74,23 @@ export class Outline {
     return (TITLE.test(text) || isShort) && this.open(PLAIN_HEADING, text, false);
   }
 
-  /** Takes a line that has a candidate. */
+  /** Ends the lead-ins that this line is no longer under, judging by its indentation and bullet. */
   reach(raw: string): void {
     if (raw.trim() === '') return;
     const depth = LEAD_IN + indentOf(raw);
     const isBulleted = BULLET.test(raw.trim());
     const isInside = (level: Level): boolean =>
       depth > level.depth ||
-      // Items may stand level with their lead-in, until a sibling key or a sentence comes.
+      // Items may have the same indentation as their lead-in. A sibling key or bullet then ends the lead-in.
       (depth === level.depth && (isBulleted ? !level.isBulleted : !/^\s*[\w -]+:(?:\s|$)/.test(raw))) ||
       (isBulleted && !level.isBulleted && depth + 2 === level.depth);
     this.levels = this.levels.filter((level) => level.depth < LEAD_IN || isInside(level));
     for (const level of this.levels) level.hasItems = true;
   }
 
-  /** A gap after its items ends a lead-in. */
+  /**
+   * Handles a blank line, which ends a lead-in that has had items, unless the lead-in called them innocent or doubtful.
+   */
   gap(): void {
     this.levels = this.levels.filter(
       ({ depth, hasItems, mark }) => depth < LEAD_IN || !hasItems || mark === 'innocent' || mark === 'doubtful',
@@ -95,7 +100,7 @@ export class Outline {
   private open(depth: number, text: string, isBulleted: boolean): true {
     const isOuter = (level: Level): boolean => level.depth < depth;
     const own = markOf(text);
-    // A title such as "Report" or "Analysis of a script" says what the text is, and not what its names are.
+    // A title such as "Report" or "Analysis of a script" describes the document, not the names in it.
     const isAboutText = depth === 1 && !this.hasHeading && (own === 'reference' || own === 'file');
     this.hasThreatSection ||= own === 'threat' && depth > 1;
     const isTitle = depth === 1 && !this.hasHeading && text.split(' ').length > 3;
@@ -109,7 +114,7 @@ export class Outline {
   }
 }
 
-/** Of the text after any bullet, as YAML counts it. */
+/** Returns the indentation of the text after any bullet, as YAML counts it. */
 function indentOf(raw: string): number {
   const spaces = raw.length - raw.trimStart().length;
   return Math.min(100, spaces + (BULLET.test(raw.trimStart()) ? 2 : 0));

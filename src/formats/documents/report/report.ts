@@ -12,7 +12,7 @@ import { hasMarkup, isMostlyNames, isText } from './survey.js';
 const BINARY = /[^\P{Cc}\t\f\u0080-\u009f]/u;
 const QUOTED = /^(?:\s{0,3}>)+ ?/;
 
-/** Reads a text line by line, by what stands above and beside each name. */
+/** Reads a text line by line, and judges each name by the headings above it and the words beside it. */
 class Reader {
   private readonly outline = new Outline();
   private readonly rows: Rows;
@@ -51,7 +51,7 @@ class Reader {
     const candidates = candidatesIn(text);
     const isSentence = !this.inCode && text.split(' ').length > 5 && /\p{Ll}$/u.test(text) && !BULLET.test(text);
     if (candidates.length === 0 || (!this.inCode && /^[#=]+ /.test(text) && !isDefanged(text))) {
-      // A comment in a block of code is no heading of the text around it.
+      // In a code block, a line that starts with # is a comment, so it is treated as a lead-in and not a heading.
       const heads = outline.pass(
         this.inCode ? raw.replace(/^\s*#+ (.*?):?$/, '$1:') : raw,
         !/\p{L}/u.test(previous.text) || /^[-=]{3,}$/.test(next),
@@ -74,7 +74,7 @@ class Reader {
 
   private setting(): Setting {
     const { marks, type, isAnnounced, hasThreatSection } = this.outline;
-    // Where an author defangs, a live name under the same heading is likely the page's footer.
+    // If the author defangs names, one that isn't defanged is probably from the page's footer, whatever the heading.
     const isUnannounced = this.sample.isDocument && (!isAnnounced || this.style.defangsNames);
     return { ...this.style, marks, type, isUnannounced, isList: this.style.isList && !hasThreatSection };
   }
@@ -88,7 +88,7 @@ export const report: Format = {
 
   async *read(text: AsyncIterable<string>, sample: Sample, notes: Set<string>): AsyncGenerator<Entry[]> {
     const reader = new Reader(sample, notes);
-    // One line behind, since a table's heading is known only by the rule under it.
+    // Reading stays one line behind, because a table's header is recognised only by the row of dashes under it.
     let held: string | undefined;
     let line = 0;
     for await (const { texts } of linesOf(text)) {
@@ -104,5 +104,5 @@ export const report: Format = {
   },
 };
 
-/** Markup outweighs the look of the lines, which may be a table's or a hosts file's. */
+/** The same reader, tried earlier for files with markup, whose lines could be mistaken for a table or a hosts file. */
 export const markedUpReport: Format = { ...report, detect: hasMarkup };

@@ -12,7 +12,7 @@ export const TABLE_RULE: RegExp = /^\|? ?:?-{2,}:? ?(?:\|[-:| ]*)$|^\| ?:?-{2,}[
 const FENCE = /^\|={3,}$/;
 const IMITATED = /(?:imitat|impersonat|spoof|mimic|masquerad|typosquat)\w*(?: as| of)?\W*$/i;
 const OWN_CELL = -1;
-/** Each name of a row is linked to each of its addresses, so past this many they stand on their own. */
+/** Each name in a row is linked to each address in it. A row with more addresses than this gets no such links. */
 const MOST_LINKED = 100;
 
 /** Beside a column that is called a threat, a plain `hostname` may be a victim's, as in any other table. */
@@ -31,12 +31,12 @@ function markOfColumn(heading: string, place: number, layout: Layout<number>): M
 export class Rows {
   private header: { headings: string[]; marks: (Mark | undefined)[]; layout: Layout<number> } | undefined;
   private isFenced: boolean = false;
-  /** AsciiDoc may give each cell a line of its own. */
+  /** The cells of an unfinished row, because AsciiDoc may put each cell on its own line. */
   private waiting: { line: number; cells: string[]; text: string } | undefined;
 
   constructor(private readonly context: RecordContext) {}
 
-  /** Nothing for a line that is no part of a table. */
+  /** Returns undefined for a line that is not part of a table. */
   read(text: string, next: string, line: number, setting: Setting): Entry[] | undefined {
     if (FENCE.test(text)) {
       const rest = this.flush(setting);
@@ -77,13 +77,13 @@ export class Rows {
     const addresses = hasNames && inRow.length <= MOST_LINKED ? inRow : [];
     return found.flatMap((candidates, at) => {
       const heading = this.header?.marks[at];
-      // Beside package names, a live link under a plain "URL" is the app's page in a store.
+      // In a table of package names, a link under "URL" that isn't defanged is the app's page in a store.
       const isStore =
         heading === 'hosts' &&
         this.header?.marks.includes('package') &&
         candidates.every((each) => each.kind === 'url' && !each.isDefanged);
       const column = isStore ? 'doubtful' : heading;
-      // Beside a column of indicators, one of comments or the like is not covered by the headings above.
+      // If the table has a column of indicators, the headings above the table don't apply to its unmarked columns.
       const isAside = !column && !ofRow && this.header?.marks.some((mark) => mark === 'hosts' || mark === 'threat');
       const marks = [ofRow, column, ...(isAside ? [] : setting.marks)].filter((mark): mark is Mark => Boolean(mark));
       const own = candidates.filter(({ value }) => !addresses.includes(value));

@@ -1,4 +1,4 @@
-// Tells a document from a list.
+// Decides whether a file is a prose document or a list.
 import { isDefanged } from '../../../core/defang.js';
 import type { Sample } from '../../format.js';
 import { contentOf } from '../../lists/line-list.js';
@@ -10,9 +10,9 @@ import { TABLE_RULE } from './rows.js';
 
 const LINES_JUDGED = 400;
 const SENTENCE = 6;
-/** A list has fewer lines of text than one in this many. */
+/** A file counts as a list if it has more than this many lone names for each line of other text. */
 const RARE = 20;
-/** In ASCII, since some scripts write whole sentences with no space. */
+/** Matches only ASCII, because some scripts write whole sentences without a space. */
 const ONE_WORD = /^[!-~]+$/;
 
 function survey(sample: Sample): Record<'lone' | 'labelled' | 'headings' | 'sentences' | 'others', number> {
@@ -41,7 +41,7 @@ export function isMostlyNames(sample: Sample): boolean {
 export function hasMarkup(sample: Sample): boolean {
   const { lines } = sample;
   const isRuled = lines.some((line) => TABLE_RULE.test(line.trim()));
-  // One table and nothing else is read as any other table is.
+  // A file that holds one table and nothing else is left to the table reader.
   if (
     isRuled &&
     lines.filter((line) => TABLE_RULE.test(line.trim()) || /^[^|]+$/.test(line)).length === 1 &&
@@ -62,7 +62,7 @@ export function isText(sample: Sample): boolean {
   if (text === 0 || text * RARE < lone || lone + labelled + Number(sample.lines.some(isDefanged)) === 0) return false;
   const shape = shapeOf(sample);
   const lines = contentOf(sample);
-  // A greeting and a few sentences have commas too, each with a space after it.
+  // A short letter has commas too, but unlike those in CSV, each is followed by a space.
   const hasProseCommas =
     shape?.separator === ',' &&
     !shape.isNamed &&

@@ -14,13 +14,13 @@ export function withGuessedHeadings(readAs: readonly string[], columns: readonly
     for (const { place } of fitting) headings[place] = heading;
   }
   name('reference', free(isLink, 1));
-  // Bare numbers could be ids, so only a date written as one is taken for one.
+  // A bare number could be an id, so a Unix time is not taken for a date here.
   name('first seen', free((cell) => /\D/.test(cell.replace('.', '')) && parseDate(cell, 'day first'), 0.8).slice(0, 1));
   name(
     'tlp',
     free((cell) => COLOUR.test(cell), 0.9),
   );
-  // A poster's name can look like a label too, so a column of #tags is believed before any other.
+  // A user name can look like a threat label, so if there is a column of #tags, no other column gives the type.
   const tags = free((cell) => /^#\S/.test(cell), 0.9);
   name('tags', tags);
   name(

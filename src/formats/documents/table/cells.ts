@@ -1,6 +1,6 @@
 /**
- * Splits one record into trimmed cells, or gives nothing when a quote is left open.
- * It is not csv-parse because a feed with one stray quote must lose that line alone, not the lines after it.
+ * Splits one record into trimmed cells, or returns undefined if a quote is left open. csv-parse isn't used, because a
+ * feed with one stray quote must lose only that line, not the lines after it.
  */
 export function cellsOf(record: string, separator: string): string[] | undefined {
   if (separator === ' ' && !record.includes('"')) return record.trim().split(/ +(?!\d\d:\d\d)/);
@@ -35,7 +35,7 @@ function closingQuote(record: string, from: number, separator: string): number {
   return -1;
 }
 
-/** Stands for columns that are padded with spaces, in which one space may be part of a cell. */
+/** The separator for columns that are aligned with two or more spaces. A single space may be part of a cell. */
 export const PADDING = '  ';
 
 /**

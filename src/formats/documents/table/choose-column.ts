@@ -28,7 +28,7 @@ export function chooseColumn(columns: readonly Column[], traits: TableTraits): C
   const layout = layoutFrom([...readAs.entries()]);
   const choice: Choice = { readAs, rivals: [] };
   const at = (places: readonly number[]): Column[] => places.flatMap((place) => columns[place] ?? []);
-  // If two columns hold live links, one is the references, so a `url` column beside it can be taken for the threats.
+  // With two columns of clickable links, one holds the references, so the `url` column can be taken for the threats.
   const hasReferences = columns.filter((column) => column.isLiveLinks).length > 1;
   const candidates = candidatesAmong(columns, layout);
   if (layout.subject.length > 0) {
@@ -43,7 +43,10 @@ export function chooseColumn(columns: readonly Column[], traits: TableTraits): C
   return { ...choice, unexplained };
 }
 
-/** A column headed `Indicator` may hold kinds or remarks, and kinds may stand under any heading. */
+/**
+ * Corrects a heading by the column's content. A column headed `Indicator` may really hold kinds (such as "domain") or
+ * remarks, and a column of kinds may have any heading.
+ */
 function headingByContent(column: Column, width: number): string {
   const { heading } = column;
   if (width < 2 || column.hostShare > 0 || column.share(Boolean) === 0) return heading;
@@ -72,22 +75,25 @@ function amongHeaded(choice: Choice, headed: Column[], layout: Layout<number>, a
   } else choice.rivals = different;
 }
 
-/** Live links after a column of addresses are either the threats on those addresses or the reports about them. */
+/** Clickable links after a column of addresses may be threats on those addresses, or reports about the addresses. */
 function besideAddresses(choice: Choice, address: Column, links: Column): void {
   if (address.isDefanged) choice.readAs[links.place] = 'reference';
   else choice.rivals = [address, links];
 }
 
-/** The columns with no known heading that hold hosts, less those of files, apps, comments and a feed's own links. */
+/**
+ * Finds the columns that hold hosts but have no known heading. Columns of files, apps, comments and links to the feed's
+ * own site are left out.
+ */
 function candidatesAmong(columns: readonly Column[], layout: Layout<number>): Column[] {
-  // What follows a # to the end of the row is a comment. Tags have no space after theirs.
+  // A comment starts with "# " and runs to the end of the row. A #tag has no space after its #.
   const comment =
     columns.find((column) => column.share((cell) => cell.startsWith('# ')) === 1)?.place ?? columns.length;
   const taken = new Set([...hostPlaces(layout), ...layout.rangeEnd, ...layout.mask]);
   const possible = columns.filter(
     ({ place, heading }) => place < comment && !taken.has(place) && !NOT_SUBJECT.test(fieldName(heading)),
   );
-  // Beside a column of kinds, nearly all rows may be hashes.
+  // If a column states each row's kind, nearly all rows may be hashes, so a single host makes a candidate.
   const hasKinds = layout.statedKind.length > 0;
   const withHosts = possible.filter((column) => (hasKinds ? column.hostShare > 0 : column.hostShare >= LEAST_HOSTS));
   const named = withHosts.filter((column) => column.hasNames);
@@ -104,7 +110,10 @@ function candidatesAmong(columns: readonly Column[], layout: Layout<number>): Co
   );
 }
 
-/** Chooses a column when no heading names one. A lone candidate is listed beside kinds, in a feed, or with no header. */
+/**
+ * Chooses a column when no heading says where the threats are. A single candidate is listed if the table has a column
+ * of kinds, is a feed, or has no header. Otherwise its names go to review.
+ */
 function amongUnexplained(
   choice: Choice,
   candidates: Column[],

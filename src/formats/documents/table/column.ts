@@ -6,7 +6,7 @@ import { couldBeFileName, isPackageName } from '../kinds.js';
 
 /** What the first rows of a table show about one of its columns. */
 export class Column {
-  /** One for each row, blank ones too. */
+  /** The column's cell in each row, including blank cells. */
   readonly cells: string[];
   /** Each row's host name, if its cell is a name or a URL. */
   readonly names: (string | undefined)[];
@@ -26,13 +26,13 @@ export class Column {
     );
   }
 
-  /** The share of its filled cells that fit. */
+  /** The share of the column's filled cells for which `fits` is true. */
   share(fits: (cell: string) => unknown): number {
     const filled = this.cells.filter(Boolean);
     return filled.filter(fits).length / (filled.length || 1);
   }
 
-  /** The share of all rows in which it has a name, an address or a range. */
+  /** The share of all rows in which the column has a name, an address or a range. */
   get hostShare(): number {
     return this.hosts.filter(Boolean).length / (this.hosts.length || 1);
   }
@@ -45,7 +45,7 @@ export class Column {
     return this.share(isDefanged) >= 0.5;
   }
 
-  /** Whether it holds nothing but links that can be clicked, as a column of references does. */
+  /** Whether the column holds only links that aren't defanged, as a column of references does. */
   get isLiveLinks(): boolean {
     return this.share((cell) => /^https?:\/\//i.test(cell) && !isDefanged(cell)) === 1;
   }
@@ -66,7 +66,7 @@ export class Column {
     });
   }
 
-  /** For a message, such as `column 2, "Seen as" (such as bad.test)`. */
+  /** Describes the column for a message, as in `column 2, "Seen as" (such as bad.test)`. */
   describe(): string {
     const example = excerpt(this.cells[this.hosts.findIndex(Boolean)] ?? '', 60);
     return `column ${this.place + 1}${this.heading && `, "${excerpt(this.heading, 40)}"`} (such as ${example})`;

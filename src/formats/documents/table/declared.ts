@@ -5,7 +5,7 @@ import { isHostLike } from '../../lists/plain.js';
 import { fieldName } from '../headings.js';
 import { cellsOf, PADDING, rowOf } from './cells.js';
 
-/** Vendors' tables whose own headings don't say what they hold, and what each column is as a heading that roles.ts knows. */
+/** Vendors' tables with misleading headings. `columns` gives the headings from roles.ts to read them with instead. */
 const VENDORS: readonly { vendor: string; header: RegExp; columns: readonly string[] }[] = [
   { vendor: 'Sophos', header: /^"?indicator(?:[ _]?type)?"?,"?data\b/i, columns: ['ioc_type', 'ioc', 'note'] },
 ];
@@ -27,7 +27,7 @@ export function declaredTable(sample: Sample, separators: readonly string[]): De
   const header = cellsOf(lines[0] ?? '', ',') ?? [];
   const vendor = VENDORS.find((known) => known.header.test(lines[0] ?? ''));
   if (vendor) return { separator: ',', headerLine: 1, header, columns: vendor.columns };
-  // A publisher may change its table, and then the columns are found as in any other.
+  // The catalogue's columns apply only if their number still fits. Otherwise the table has changed, and is guessed.
   return columns?.length === header.length ? { separator: ',', headerLine: 0, header: [], columns } : undefined;
 }
 
@@ -35,7 +35,7 @@ export function declaredTable(sample: Sample, separators: readonly string[]): De
 function withColumn(lines: readonly string[], column: string, separators: readonly string[]): Declared {
   const number = /^\d+$/.test(column) ? Number(column) : 0;
   const start = lines.slice(0, 60);
-  // A title above the table has words too, so spaces part columns only if nothing else does.
+  // A title above the table has spaces too, so spaces are tried as the separator only if no other one occurs.
   const usable = separators.filter(
     (separator) => !separator.startsWith(' ') || !start.some((line) => /^[^#].*[,;\t|]/.test(line.slice(0, 2000))),
   );

@@ -15,7 +15,7 @@ import { declaredTable } from './declared.js';
 
 export interface Shape {
   separator: string;
-  /** The header's line, or 0. Titles above it are not data. */
+  /** The header's line number, or 0 if there is no header. Lines above the header are not data. */
   headerLine: number;
   header: string[];
   width: number;
@@ -27,7 +27,7 @@ export interface Shape {
   rivals: Column[];
   /** The column that goes to review because nothing says what it holds. */
   unexplained?: Column;
-  /** The top of the scale that its scores are on. */
+  /** The highest possible score in the table: 1, 10 or 100. */
   scale: number;
 }
 
@@ -36,14 +36,16 @@ const HEADER_WITHIN = 60;
 const ROWS_JUDGED = 300;
 const MOST_COLUMNS = 1000;
 
-/** Finds a table's separator and columns, by its header or else by its content. Nothing if it is no table. */
+/**
+ * Finds a table's separator and columns, from its header or else its content. Returns undefined if it isn't a table.
+ */
 export function shapeOf(sample: Sample): Shape | undefined {
   const declared = declaredTable(sample, SEPARATORS);
   if (declared) {
     const layout = layoutFrom([...declared.columns.entries()]);
     const rows = sample.lines.slice(declared.headerLine).map((text) => rowOf(text, declared.separator) ?? []);
     const subject = layout.subject.slice(0, 1);
-    // The user's choice is the whole answer: no other column is read as names, and no value is taken for a file's.
+    // With --column, no other column is read as names, and no value is suspected of being a file name.
     const own = sample.column ? { ...layout, subject, mentions: [], mixed: [] } : { ...layout, subject };
     return withScales({ ...declared, width: declared.columns.length, layout: own, isNamed: true, rivals: [] }, rows);
   }
@@ -72,7 +74,7 @@ function shapeWith({ lines, isList = false }: Sample, separator: string): Shape 
   if (isSpaced && (!named || width < 2 || header.length < 2 || knownPlaces(byHeadings) <= leastKnown)) return undefined;
   const hasKinds = header.length > 1 && rows.some((row) => row.some(isHostKind));
   if (!named && (width < 2 || !(hasKinds || isTable(rows, width, header.length > 0)))) return undefined;
-  // A heading with more columns than the usual line belongs to a table inside a text.
+  // The file isn't a table if its only heading is over wider rows, or if much of the text under the header is prose.
   if (named && (header.length === 1 ? width > 1 : isInText(rows))) return undefined;
   const length = Math.min(Math.max(width, header.length), MOST_COLUMNS);
   const columns = Array.from({ length }, (_, place) => new Column(place, header[place] ?? '', rows));
@@ -89,7 +91,7 @@ function shapeWith({ lines, isList = false }: Sample, separator: string): Shape 
 function withScales(shape: Omit<Shape, 'dayOrder' | 'scale'>, rows: string[][]): Shape {
   const { layout } = shape;
   const column = (place: number | undefined): string[] => rows.map((cells) => cells[place ?? -1] ?? '');
-  // One scale for the whole column, or a 1 among percentages would be the most certain of all.
+  // The whole column gets one scale. Otherwise a 1 among percentages would be read as 100%.
   if (column(layout.confidence[0]).some((cell) => /^\d+$/.test(cell) && Number(cell) > 1))
     layout.percent.push(...layout.confidence);
   return {
@@ -108,7 +110,7 @@ function usualWidth(rows: string[][]): number {
   return widths[Math.floor(widths.length / 2)] ?? 0;
 }
 
-/** The last row of known headings above the data. abuse.ch writes it inside a comment. */
+/** Finds the header: the row above the data with the most known headings. abuse.ch writes its header as a comment. */
 function findHeader(lines: string[], separator: string, width: number): { headerLine: number; header: string[] } {
   let found = { headerLine: 0, header: [] as string[] };
   let best = 0;
@@ -123,7 +125,7 @@ function findHeader(lines: string[], separator: string, width: number): { header
     if (hosts > 0 || (commented && (cells.length < 2 || (width > 0 && cells.length !== width)))) continue;
 
     const layout = layoutFrom([...cells.entries()]);
-    // A title such as `TLP,AMBER` heads no column.
+    // A line such as `TLP,AMBER` is a marking, not a header.
     if (hostPlaces(layout).length === 0 && markingsIn(line).length > 0) continue;
     const known = cells.length === 1 && layout.tlp.length > 0 ? 0 : knownPlaces(layout);
     const isData = cells.some((cell) => /^\d{4}-\d\d|^[0-9a-f]{32,}$/i.test(cell));
@@ -138,7 +140,7 @@ function findHeader(lines: string[], separator: string, width: number): { header
   return found;
 }
 
-/** Rows of one width, and not just names written side by side or URLs with commas in them. */
+/** Whether most rows have the same width, and aren't just names side by side or URLs with commas in them. */
 function isTable(rows: string[][], width: number, hasHeader: boolean): boolean {
   const regular = rows.filter((cells) => cells.length === width);
   const isName = (cell: string): boolean => cell === '' || (!cell.includes('/') && normalise(cell).kind === 'domain');

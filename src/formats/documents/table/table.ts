@@ -10,7 +10,7 @@ import { PADDING, rowOf } from './cells.js';
 import type { Column } from './column.js';
 import { type Shape, shapeOf } from './table-shape.js';
 
-/** A quoted cell may hold line breaks, but past this many the quote was more likely a mistake. */
+/** A quoted cell may hold line breaks, but a quote that stays open for more lines than this is probably a mistake. */
 const MOST_LINES_IN_A_ROW = 50;
 const MARKDOWN_RULE = /^\|? ?:?-{3}[-:| ]*$/;
 
@@ -62,7 +62,7 @@ export const table: Format = {
   },
 };
 
-/** A header outweighs the look of the rows: under `ip` and `domain`, an address and a name are no hosts line. */
+/** The same reader, tried earlier if there is a header. Rows under `ip` and `domain` would look like a hosts file. */
 export const headedTable: Format = { ...table, detect: (sample) => (shapeOf(sample)?.header.length ?? 0) > 1 };
 
 function readRow(
@@ -98,7 +98,7 @@ function unclearColumn(rivals: readonly Column[]): Failure {
   );
 }
 
-/** Most of a resolver's log is ordinary lookups. */
+/** Refuses a resolver's query log, because most names in it are innocent. */
 function refuseQueryLog(header: readonly string[]): void {
   const has = (pattern: RegExp): boolean => header.some((heading) => pattern.test(fieldName(heading)));
   if (
@@ -110,12 +110,12 @@ function refuseQueryLog(header: readonly string[]): void {
     );
 }
 
-/** Joined tables repeat their header, or bring another. */
+/** Concatenated tables repeat their header or bring a new one. Returns whether this row is one, and switches to it. */
 function takeHeader(cells: string[], shape: Shape): boolean {
   if (shape.header.every((heading, place) => heading === cells[place])) return true;
   if (cells.length < 2 || cells.some((cell) => /[.:\d]/.test(cell))) return false;
   const layout = layoutFrom([...cells.entries()]);
-  // In a row of data, `domain` and `url` can only be in the column that says what kind of value it has.
+  // A row of data may have the word `domain` or `url` too, but only in the column that gives the value's kind.
   if (layout.subject.every((place) => shape.layout.kind.includes(place) && cells.length === shape.width)) return false;
   Object.assign(shape, { header: cells, width: cells.length, layout });
   return true;

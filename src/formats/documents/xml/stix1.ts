@@ -8,7 +8,7 @@ import { xmlFormat } from './xml-format.js';
 
 const HOST_OBJECT = /(?:DomainName|URI|Address|Hostname|Link)ObjectType$/;
 const VALUE = /^(?:Value|Address_Value|Hostname_Value)$/;
-/** CybOX writes several values in one element with this between them. */
+/** CybOX separates several values in one element with this text. */
 const DELIMITER = '##comma##';
 
 function entriesOf({ name, attributes, text }: XmlElement, parents: readonly XmlElement[]): Omit<Entry, 'line'>[] {

@@ -55,7 +55,7 @@ async function* walkXml(
   if (open.length > 0) throw new Failure('The XML is cut off; fetch the file again.');
 }
 
-/** A marking may stand anywhere in the document, and the strictest covers all of it. */
+/** A TLP marking may be anywhere in the document, and the strictest one applies to the whole document. */
 async function markingOf(text: AsyncIterable<string>): Promise<Tlp | undefined> {
   let tlp: Tlp | undefined;
   await runThrough(
