@@ -48,7 +48,7 @@ async function* entriesOf(
     ownSites.some((site) => isWithin(spelledHost(innermostLink(value)) ?? '', site));
   let isReport = false;
   for (const part of options.column ? sheets : parts) {
-    // Each page's links follow its text. The links of a text that marks its indicators are its references.
+    // A page's links come right after its text. If the text had entries to list, the links are taken for references.
     const batches: Entry[][] | AsyncIterable<Entry[]> =
       part.kind === 'links' ? [linkEntries(part, isReport)] : partEntries(part, options, notes);
     isReport = false;
@@ -86,7 +86,10 @@ function hasColumn(part: Part, options: PartOptions): boolean {
   }
 }
 
-/** Bare lines and tables with no header don't say that they hold threats, so they are read as a report is. */
+/**
+ * Picks a part's format. Plain lists and tables with no header don't say that they hold threats, so they are read by
+ * the report reader, which sends unmarked names to review.
+ */
 function formatOf(part: Part, options: PartOptions): Format {
   if (part.kind !== 'file') return report;
   if (options.column) return table;
@@ -99,7 +102,7 @@ function formatOf(part: Part, options: PartOptions): Format {
 async function* partEntries(part: Part, options: PartOptions, notes: Set<string>): AsyncGenerator<Entry[]> {
   const name = part.kind === 'file' ? (part.name ?? '').replace(/\.\w+$/, '') : '';
   const format = formatOf(part, options);
-  // The name of a sheet or an attachment is a heading over all that it holds.
+  // The name of a sheet or an attachment counts as a heading for everything in it.
   const isCleared = !options.column && ['innocent', 'doubtful', 'reference'].includes(markOf(name) ?? '');
   const sample = { ...sampleFor(part, options), isDocument: !announcesIndicators(name) };
   const reread = rereadOf(part);

@@ -4,7 +4,7 @@ import { Failure } from '../../core/failure.js';
 import type { Part } from './part.js';
 import { LONGEST_TEXT } from './part.js';
 
-/** The archive's own table of contents gives a zip bomb away before anything is unpacked. */
+/** Refuses a zip bomb before unpacking anything, by adding up the sizes in the archive's table of contents. */
 async function refuseBomb(bytes: Buffer): Promise<void> {
   let size = 0;
   for await (const entry of (await fromBufferPromise(bytes)).eachEntry()) size += entry.uncompressedSize;

@@ -1,8 +1,8 @@
-/** A spreadsheet runs a cell that starts so as a formula, even after blanks or in a wide spelling. */
+/** A spreadsheet runs a cell as a formula if it starts with one of these, even after spaces or in full-width form. */
 const FORMULA = /^(?:[\t\r]|\s*[=+\-@＝＋－＠])/;
 const NEEDS_QUOTES = /[",;\t\r\n]/;
 
-/** Text stays text in a spreadsheet. */
+/** Quotes a cell where needed, and adds an apostrophe so that a spreadsheet can't run it as a formula. */
 function csvCell(value: string | number | null): string {
   if (typeof value !== 'string') return `${value ?? ''}`;
   const text = FORMULA.test(value) ? `'${value}` : value;

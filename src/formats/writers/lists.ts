@@ -6,20 +6,23 @@ import { EXCEPTION } from '../../core/overlay.js';
 import { CHECK_NAME } from '../../core/test-names.js';
 import type { ThreatType } from '../../core/threat.js';
 
-/** A zone's owner is `*.`, the name and the origin, within 253. The consumer chooses the origin, so 32 are kept for it. */
+/**
+ * The longest name that an RPZ can hold. An owner is `*.`, the name and the zone's origin, in at most 253 characters.
+ * The user chooses the origin, so 32 characters are reserved for it.
+ */
 export const LONGEST_IN_RPZ = 218;
-/** Older builds of dnsmasq refuse to start over a label like `ab--c`. */
+/** Older builds of dnsmasq refuse to start if a label has hyphens in its third and fourth places, as `ab--c` does. */
 const RESERVED_HYPHENS = /(?:^|\.)(?!xn)[^.]{2}--/;
 
 export interface Writer {
   line(name: string, type: ThreatType | 'check' | 'local'): string;
-  /** Opens a name and its subdomains, although a parent is blocked. Most formats have no way to say that. */
+  /** The line that allows a name and its subdomains although a parent is blocked. Most formats have no such line. */
   exception?(name: string): string;
   /** Blocks a name below an exception, where `line` alone would not. */
   override?(name: string, allowedBelow: readonly string[]): string;
   /** `serial` is in Unix seconds, and rises with every edition. */
   head?(serial: number): string;
-  /** Whether a name would spoil the list for its consumer. */
+  /** Whether the program that loads the list would fail on this name. */
   breaksOn?(name: string): boolean;
 }
 
@@ -35,10 +38,10 @@ export const WRITERS: Record<ListFormat, Writer> = {
   },
   wildcard: {
     line: (name) => `*.${name}\n`,
-    // Blocky gives a list up after five names of bad punycode.
+    // Blocky rejects a whole list once it has met five names with invalid punycode.
     breaksOn: (name) => name.includes('xn--') && domainToUnicode(name) === '',
   },
-  // Of dnsmasq's three spellings, the one that a servers-file takes, which is read again on SIGHUP.
+  // dnsmasq has three ways to block a name. This one is allowed in a servers-file, which is reloaded on SIGHUP.
   dnsmasq: {
     line: (name) => `server=/${name}/\n`,
     exception: (name) => `server=/${name}/#\n`,
@@ -61,11 +64,11 @@ export const WRITERS: Record<ListFormat, Writer> = {
     head: () => '#fields\tindicator\tindicator_type\tmeta.source\tmeta.desc\n',
     line: (name, type) => `${name}\tIntel::DOMAIN\treefbell\t${type}\n`,
   },
-  // A dnset. RFC 5782 has a list of domains hold `test`, which without a dot before it covers nothing below.
+  // The dnset format. RFC 5782 requires the entry `test`. It has no leading dot, so it covers no subdomains.
   rbldnsd: { head: () => '$TTL 60\n:127.0.0.2:Listed by Reefbell\ntest\n', line: (name) => `.${name}\n` },
 };
 
-/** What comes before the threats. The plain list has nothing. */
+/** The lines before the threats: the format's header and the check name. The plain list has neither. */
 export function openingOf(format: ListFormat, serial: number): string {
   const { head, line } = WRITERS[format];
   return format === 'domains' ? '' : `${head?.(serial) ?? ''}${line(CHECK_NAME, 'check')}`;

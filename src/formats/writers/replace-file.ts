@@ -24,7 +24,7 @@ export function replaceFile(
   }
 }
 
-/** With a dot, since programs that read a whole directory pass over such names. */
+/** The temporary file's name starts with a dot, because programs that load a whole directory skip such names. */
 export function draftOf(path: string): string {
   return join(dirname(path), `.${basename(path)}.draft`);
 }

@@ -66,7 +66,7 @@ function urlWriter(line: (listed: ListedValue) => string | undefined, heading: s
 }
 
 export const VALUE_WRITERS: Record<ValueListFormat | 'firefox' | 'sensor', ValueWriter> = {
-  // The same lines as a sensor's list of names has. An address needs no time, because nobody looks back for it.
+  // Uses the same line format as a sensor's list of names. The time is 0, since no history is searched for addresses.
   sensor: { kind: 'address', followsProfile: true, opening: '', line: ({ value, type }) => `${value} 0 ${type}\n` },
   urls: { ...urlWriter(({ value }) => `${value}\n`), opening: '' },
   ublock: urlWriter(ublockLines, '! Title: Reefbell\n! Expires: 4 hours\n'),
