@@ -16,7 +16,7 @@ import { newId } from './secrets.js';
 
 export type { Account };
 
-/** Holds the first keys. It has no password, and is sent no mail. */
+/** The account that holds the keys made at the first start. This account has no password and is sent no mail. */
 export const OPERATOR_EMAIL = 'operator@localhost';
 
 export type AccountChanges = Partial<Omit<Account, 'id' | 'email' | 'createdAt'>>;
@@ -31,7 +31,7 @@ export function isPaying({ subscription }: Account): boolean {
   return subscription !== null && subscription !== 'lapsed';
 }
 
-/** The plan's limits, with any that were set for this account in their place. */
+/** Returns the limits of the account's plan, overridden by any limits that were set for this account. */
 export function limitsOf(account: Account): Limits {
   const plan = PLAN_LIMITS[account.plan];
   return {
@@ -75,8 +75,8 @@ async function updateCustomers(session: Session, before: Account, provider: Acco
 }
 
 /**
- * Changes an account, and makes it on Free first if it is new. A new plan drops the limits set for the old one.
- * The person at a new account's address becomes its owner, unless the account starts as a provider's customer.
+ * Changes an account, after creating it on the Free plan if it is new. A change of plan drops any custom limits. The
+ * person at a new account's address becomes its owner, unless the account starts as a provider's customer.
  */
 export async function saveAccount(
   session: Session,
@@ -120,7 +120,7 @@ export async function saveAccount(
   await followProvider(session, account, changes);
   if (account.operator && changes.audience === 'public')
     throw new Failure(`${account.email} is an operator, and operators are always internal.`);
-  // An operator can set any audience, their own too, so that setting must not outlast the role.
+  // An operator could have made their own account internal, so that setting must end with the operator's role.
   if (before.operator && !account.operator) account.audience = changes.audience ?? 'public';
   if (isPaid(before) && !isPaid(account)) account.planEndedAt = now;
   if (stored && audienceOf(stored) !== audienceOf(account)) {

@@ -21,7 +21,7 @@ interface Needs {
   warn(message: string): void;
 }
 
-/** Mails appellants the outcome. One whose mail fails waits its turn again, and holds up no other. */
+/** Mails each appellant the outcome of their appeal. A mail that fails is retried later, and delays no other mail. */
 export class AppealMailer {
   private readonly retryAt = new Map<string, number>();
 
@@ -37,7 +37,7 @@ export class AppealMailer {
     }
   }
 
-  /** Whether there is no more to try. */
+  /** Returns false if the mail failed and should be tried again. */
   private async tell(appeal: Appeal): Promise<boolean> {
     const { sendMail, contact, clock, warn } = this.needs;
     const address = addressIn(appeal.contact);

@@ -9,7 +9,7 @@ import { hashOf, newId, newSecret } from './secrets.js';
 
 const MOST_FOR_A_DOMAIN = 20;
 
-/** Puts an appeal before the operator, and changes nothing else. Gives the token of its status link. */
+/** Stores an appeal for the operator to decide, without changing the list. Returns the token of its status link. */
 export function fileAppeal(
   store: Store,
   given: Pick<Appeal, 'domain' | 'message' | 'contact'>,
@@ -17,7 +17,7 @@ export function fileAppeal(
   now: number,
 ): Promise<string> {
   return store.write(async (session) => {
-    // Against the listed parent, so that the operator sees what approving would really take off.
+    // The appeal is filed against the listed parent, so that the operator sees what approving it would really remove.
     const threats = await threatsOver(session, given.domain, audience);
     // Approving an appeal for a URL's listed host takes the URL off too.
     const domain = threats.find(({ kind }) => kind === threats.at(-1)?.kind)?.value;

@@ -6,7 +6,7 @@ import type { AuditEntry } from '../store/tables/access.js';
 
 const AUDIT_KEPT: number = 365 * DAY;
 
-/** Notes who changed what. An action is named as its command is, and a subject never holds a secret. */
+/** Records who changed what. `action` is the name of the matching command, and `subject` must never hold a secret. */
 export function audit(store: Store, entry: Omit<AuditEntry, 'id'>): Promise<void> {
   return store.write((session) => addAuditEntry(session, { ...entry, subject: excerpt(entry.subject, 500) }));
 }

@@ -18,7 +18,7 @@ export interface BillingSettings extends MailSettings {
   stripeUrl?: string;
 }
 
-/** Stripe or the mail server could not be reached, or refused us. The message is for the operator. */
+/** Stripe or the mail server could not be reached, or refused a request. The message is meant for the operator. */
 export class BillingFault extends Error {}
 
 type Standing = NonNullable<Account['subscription']>;
@@ -26,7 +26,10 @@ type Standing = NonNullable<Account['subscription']>;
 const PAID = ['active', 'trialing'];
 const OVER = ['canceled', 'incomplete_expired'];
 
-/** Sells Pro. An event is only a reason to ask Stripe how things stand, so its order and repeats can't matter. */
+/**
+ * Sells the Pro plan through Stripe. An event from Stripe only makes this class fetch the customer's current
+ * subscriptions, so events that are repeated or out of order do no harm.
+ */
 export class Billing {
   private constructor(
     private readonly stripe: Stripe,
@@ -36,7 +39,7 @@ export class Billing {
     private readonly clock: Clock,
   ) {}
 
-  /** Nothing unless Stripe is set. */
+  /** Returns undefined if Stripe is not configured. */
   static async open(settings: BillingSettings, store: Store, clock: Clock): Promise<Billing | undefined> {
     const { stripeKey: key, stripePrice: price, stripeWebhookSecret: webhookSecret, stripeUrl } = settings;
     if (!key && !price && !webhookSecret) return undefined;
@@ -57,7 +60,7 @@ export class Billing {
     );
   }
 
-  /** The address of a Checkout page, or of the portal if there is a subscription to fix and not one to buy. */
+  /** Returns the URL of a Checkout page, or of Stripe's billing portal if the customer already has a subscription. */
   checkout({ id }: Account, returnUrl: string): Promise<string> {
     return this.inTurn(id, async (account) => {
       if (!account) throw new Failure('This account has been deleted.');
@@ -65,7 +68,7 @@ export class Billing {
         throw new Failure("This account uses its provider's plan; ask the provider to change that plan.");
       if (account.plan !== 'free') throw new Failure('This account is on a paid plan already.');
       const customer = (await this.customerOf(account)) ?? (await this.addCustomer(account));
-      // In this order, a page that is paid meanwhile shows as a subscription.
+      // Open Checkout pages are expired first, so that one that was paid a moment ago shows up as a subscription below.
       await this.expirePages(customer);
       if ((await this.subscriptionsOf(customer)).length > 0) return this.portalOf(customer, returnUrl);
       const page = await ask(
@@ -74,7 +77,7 @@ export class Billing {
           customer,
           client_reference_id: id,
           line_items: [{ price: this.settings.price, quantity: 1 }],
-          // A bank debit starts a subscription as active, and leaves it so when the payment fails days later.
+          // Only cards are allowed. With a bank debit, a subscription stays active when the payment fails days later.
           allowed_payment_method_types: ['card'],
           success_url: returnUrl,
           cancel_url: returnUrl,
@@ -115,12 +118,12 @@ export class Billing {
     if (overdue) await this.tellOverdue(overdue);
   }
 
-  /** For events that never arrived. */
+  /** Checks every customer's subscriptions, in case an event from Stripe never arrived. */
   async refreshAll(signal: AbortSignal): Promise<void> {
     let fault: unknown;
     for (const account of await customerAccounts(this.store)) {
       if (signal.aborted) break;
-      // One customer that meets a fault must not keep the rest from being checked.
+      // An error for one customer must not keep the others from being checked.
       await this.refresh(account).catch((error: unknown) => {
         fault ??= error;
       });
@@ -128,7 +131,7 @@ export class Billing {
     if (fault) throw fault;
   }
 
-  /** Leaves nothing that could be charged, an open Checkout page included. */
+  /** Cancels the account's subscriptions and expires its open Checkout pages, so that nothing can be charged. */
   cancel({ id }: Account): Promise<void> {
     return this.inTurn(id, async (account) => {
       const customer = account && (await this.customerOf(account));
@@ -138,7 +141,10 @@ export class Billing {
     });
   }
 
-  /** Under a lease, so that two pages are never opened together, nor an older answer saved over a newer one. */
+  /**
+   * Runs the work under the account's billing lease. Otherwise two Checkout pages could be opened at once, or an older
+   * answer from Stripe could be saved over a newer one.
+   */
   private inTurn<Result>(id: string, work: (account: Account | undefined) => Promise<Result>): Promise<Result> {
     return withLease(this.store, `billing ${id}`, this.clock, undefined, async () =>
       work(await accountById(this.store, id)),
@@ -149,7 +155,7 @@ export class Billing {
     return this.store.write(async (session) => {
       const account = await accountById(session, id);
       if (!account || (subscription === 'lapsed' && !isPaying(account))) return;
-      // Enterprise is the operator's to give and to take.
+      // Only the operator gives or takes the Enterprise plan, and a provider's customer keeps the provider's plan.
       const plan =
         account.plan === 'enterprise' || account.providerId ? account.plan : subscription === 'lapsed' ? 'free' : 'pro';
       await saveAccount(session, account.email, { plan, subscription }, this.clock());
@@ -177,16 +183,22 @@ export class Billing {
       });
   }
 
-  /** Nothing if it was deleted at Stripe, or was made with other keys, such as test keys. */
+  /**
+   * Returns the account's Stripe customer id. Returns undefined if there is none, if the customer was deleted at
+   * Stripe, or if the customer was made with other API keys, such as test keys.
+   */
   private async customerOf({ customerId }: Account): Promise<string | undefined> {
     if (!customerId) return undefined;
     const customer = await ask(unlessMissing(this.stripe.customers.retrieve(customerId)));
     return customer && !customer.deleted ? customerId : undefined;
   }
 
-  /** A lost customer's id is kept until here, so that a spell with the wrong key unlinks no subscriber. */
+  /**
+   * Creates a Stripe customer. The id of a customer that Stripe can't find is replaced only here, so that running for a
+   * while with the wrong API key doesn't detach subscribers from their accounts.
+   */
   private async addCustomer({ id, email, customerId: lost }: Account): Promise<string> {
-    // For a day, the same key would give the lost customer again.
+    // Stripe remembers an idempotency key for a day, so reusing the first key would return the lost customer again.
     const idempotencyKey = lost ? `${id}-after-${lost}` : id;
     const customer = await ask(this.stripe.customers.create({ email, metadata: { reefbell: id } }, { idempotencyKey }));
     await this.store.write((session) => saveAccount(session, email, { customerId: customer.id }, this.clock()));
@@ -197,14 +209,14 @@ export class Billing {
     return (await ask(this.stripe.billingPortal.sessions.create({ customer, return_url: returnUrl }))).url;
   }
 
-  /** Each Checkout page can be paid for a day, and would make a subscription of its own. */
+  /** A Checkout page can be paid for a day after it was opened, and each paid page would start another subscription. */
   private async expirePages(customer: string): Promise<void> {
     const { sessions } = this.stripe.checkout;
     const { data } = await ask(sessions.list({ customer, status: 'open', limit: 100 }));
     for (const { id } of data) await ask(sessions.expire(id));
   }
 
-  /** Each customer is made for one account, so all its subscriptions are Pro, at whatever price they were bought. */
+  /** A Stripe customer is made for one account, so each of its subscriptions counts as Pro, whatever its price. */
   private async subscriptionsOf(customer: string): Promise<Stripe.Subscription[]> {
     const list = await ask(unlessMissing(this.stripe.subscriptions.list({ customer, limit: 100 })));
     return list?.data.filter(({ status }) => !OVER.includes(status)) ?? [];

@@ -20,9 +20,12 @@ import { peopleAround } from './grants.js';
 import { revokeKey } from './keys.js';
 import { ownOwnersOf, unlinkFromProvider } from './providers.js';
 
-// Ending an account, or taking it from a stranger who signed up with its address.
+// This file closes an account, or takes it away from a stranger who signed up with someone else's address.
 
-/** Ends all that an account holds, when the true owner of its address takes over from a stranger who may have made it. */
+/**
+ * Ends an account's keys, profiles, sensors, webhooks, watches and memberships. The true owner of the address is taking
+ * the account over, and a stranger may have made any of these.
+ */
 export async function endAllHeldBy(session: Session, account: Account, now: number): Promise<void> {
   const { id } = account;
   const settle = await watchRoles(session, [account, ...(await peopleAround(session, account))]);
@@ -44,7 +47,7 @@ export async function releaseCustomers(session: Session, providerId: string, now
     await unlinkFromProvider(session, await existingAccount(session, email), now);
 }
 
-/** Whether a stranger could still reach the account after its password has changed. */
+/** Whether the account holds anything, such as a key, through which a stranger could reach it without the password. */
 export async function holdsAnything(session: Session, { id, providerId }: Account): Promise<boolean> {
   for (const list of [allKeys, allProfiles, allSensors, allWebhooks])
     if ((await list(session, [id])).length > 0) return true;
@@ -53,7 +56,7 @@ export async function holdsAnything(session: Session, { id, providerId }: Accoun
   return isLinked || others.length > 0 || (await openInvites(session, 0, [id])).length > 0;
 }
 
-/** Stops an account's sensors at once. The server takes their evidence back afterwards. */
+/** Stops an account's sensors at once. A background job withdraws their evidence afterwards. */
 async function beginRevokingSensors(session: Session, accountId: string): Promise<void> {
   for (const sensor of await sensorsOf(session, accountId)) {
     if (sensor.status === 'revoked') continue;
@@ -63,7 +66,10 @@ async function beginRevokingSensors(session: Session, accountId: string): Promis
   }
 }
 
-/** `OPERATOR_EMAIL` only holds the keys of the first start. Nobody can sign in there, so it doesn't count as another operator. */
+/**
+ * Fails if this account is the last operator. `OPERATOR_EMAIL` doesn't count as another operator, because nobody can
+ * sign in with that address.
+ */
 export async function refuseLastOperator(session: Session, account: Account): Promise<void> {
   if (!account.operator) return;
   for (const other of (await workingOperators(session)).filter(({ id }) => id !== account.id))
@@ -95,7 +101,7 @@ export async function closeAccount(session: Session, account: Account, now: numb
   return settle({ keep: false, goneId: stays ? undefined : account.id }, now);
 }
 
-/** The fields of an address whose account was deleted, and whose person stays. */
+/** The fields that are stored when an account is deleted but its person keeps a sign-in for other accounts. */
 export const NO_ACCOUNT: AccountChanges = {
   ...{ personOnly: 1, name: '', plan: 'free', providerId: null, requiresFactor: 0 },
   ...{ operator: 0, audience: 'public', customerId: null, subscription: null },

@@ -27,21 +27,21 @@ import { hashOf } from './secrets.js';
 
 const CREDENTIALS_KEPT = 20_000;
 
-/** What a secret stands for. */
+/** The identity and rights that a key or a token gives its caller. */
 export interface Credential {
   kind: Key['kind'] | 'sensor';
   id: string;
-  /** The name under which its requests are counted. */
+  /** The name under which the credential's requests are counted. */
   quota: string;
   limits: Limits;
   principal: Principal;
-  /** How far back it may read. */
+  /** How far back in the log the caller may read. */
   horizon: Horizon;
-  /** A key that opens the endpoints that Free lacks. */
+  /** Whether the credential opens the endpoints that the Free plan lacks. */
   paid?: boolean;
-  /** A sensor that the operator has approved. */
+  /** Whether this is the token of a sensor that the operator has approved. */
   approved?: boolean;
-  /** Its lists are this profile's. */
+  /** The profile whose lists the credential downloads. */
   profileId?: string;
 
   expiresAt: number;
@@ -60,7 +60,7 @@ export function faultOf(credential: Credential | undefined, now: number): string
   return credential.expiresAt <= now ? 'This key has expired; use the one that replaced it' : undefined;
 }
 
-/** Looks secrets up, and keeps what it finds until the store's access version moves. */
+/** Looks up keys and tokens in the store, and caches them until the store's `accessVersion` changes. */
 export class Credentials {
   private known = new Map<string, Credential>();
 
@@ -72,7 +72,10 @@ export class Credentials {
     return this.known.get(secret) ?? this.load(secret);
   }
 
-  /** List tokens are read again at once, so that they still open the last good list if the store then goes away. */
+  /**
+   * Empties the cache. List tokens are loaded again at once, so that they can still download the last good list if the
+   * store then becomes unreachable.
+   */
   async forget(): Promise<void> {
     for (const [secret, { kind }] of this.known) if (kind === 'list') this.toReload.add(secret);
     const known = new Map<string, Credential>();
@@ -85,7 +88,7 @@ export class Credentials {
   }
 
   private async load(secret: string): Promise<Credential | undefined> {
-    // If `forget` comes meanwhile, what was read goes into the abandoned map.
+    // If `forget` is called during the read, the outdated result goes into the old map, which is no longer used.
     const { known } = this;
     const credential =
       (await (secret.startsWith('sn_') ? sensorWith : keyWith)(this.session, hashOf(secret))) ??
@@ -101,7 +104,7 @@ async function sensorWith(session: Session, hash: string): Promise<Credential | 
   const { id, status, accountId } = sensor;
   const account = accountId === null ? undefined : await accountById(session, accountId);
   if (accountId !== null && !account) return undefined;
-  // The profile's own token opens the same list, so its sensor needn't wait for approval before it blocks.
+  // A paid account's sensor may read its profile's list before approval, since the profile's token opens that list too.
   const paid = sensor.profileId !== null && account !== undefined && isPaid(account);
   return {
     kind: 'sensor',
@@ -148,12 +151,14 @@ async function principalOfKey(session: Session, { kind, makerId }: Key, account:
   if (kind === 'test') return VISITOR;
   if (kind === 'list') return readerFor(account);
   if (kind === 'manage') {
-    // A person who could mean several accounts, none of them at their own address, must name one in each request.
+    // The key acts for the account at the person's own address, or else for their only account. A person who has
+    // several accounts, and none at their own address, must name one in each request.
     const grants = await allGrantsOf(session, account);
     const [first, second] = topGrants(grants);
     return principalFor(account, (grants.get(account.id) ?? (second ? undefined : first))?.account, 'manage key');
   }
-  // A webhook or a profile that is made with a key counts as made by the key's maker, and so ends when that person leaves.
+  // A webhook or a profile that is made with a key counts as made by the key's maker, and so ends when that person
+  // leaves.
   const maker = makerId && makerId !== account.id ? await accountById(session, makerId) : undefined;
   const grants = maker && (await allGrantsOf(session, maker));
   const answersForIt = grants && (kind === 'admin' ? roleIn(grants, null) === 'owner' : grants.has(account.id));
@@ -183,7 +188,7 @@ function keyCredential({ id, kind, expiresAt, revokedAt }: Key, account: Account
   };
 }
 
-/** A token reads its account's list. With no account it is the service's own. */
+/** A token reads its account's list. A token with no account belongs to the service itself. */
 function readerFor(account: Account | undefined): Principal {
   return {
     person: undefined,

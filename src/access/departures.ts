@@ -6,7 +6,7 @@ import type { Grants } from './grants.js';
 import { allGrantsOf, dormantGrantsOf, roleIn } from './grants.js';
 import { newResolverSecrets } from './secrets.js';
 
-// What happens to credentials when the person behind them is no longer trusted.
+// This file ends the credentials that a person made, once that person is no longer trusted.
 
 import type { Made } from '../core/principal.js';
 import { audienceOf } from '../core/principal.js';
@@ -37,7 +37,10 @@ export interface Departure {
   goneId?: string;
   /** A person who was taken out of an account. Their manage keys end too. */
   removedId?: string;
-  /** The account in `accounts set --no-operator`. What its person made as an operator ends, even if they lost the role earlier. */
+  /**
+   * The account in `accounts set --no-operator`. What its person made as an operator ends, even if they lost the role
+   * earlier.
+   */
   demotedId?: string;
 }
 
@@ -106,7 +109,7 @@ async function endWhatWasMade(
       );
   }
   for (const profile of (await allProfiles(session)).filter(isTheirs)) {
-    // Its `from` addresses open the zone just as its key does.
+    // The addresses in `fromRanges` can transfer the zone without a key, so they are cleared along with the secrets.
     const closed = {
       ...newProfileSecrets(),
       oldToken: null,
@@ -147,7 +150,7 @@ async function endWhatWasMade(
   return items;
 }
 
-/** For the log: one line for each item that has ended. */
+/** Returns one line for the audit log for each item that was ended. */
 export function describeEnded(made: readonly MadeItem[]): string[] {
   return made.filter(({ ended }) => ended).map(({ kind, id }) => `ended the ${kind} ${id}`);
 }

@@ -7,7 +7,7 @@ import { issueKey } from './keys.js';
 export interface FirstSecrets {
   live: string;
   test: string;
-  /** Of the link that makes an operator. */
+  /** The token of the link that creates the first operator. */
   invite: string;
 }
 

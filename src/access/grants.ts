@@ -8,16 +8,16 @@ import { hasSecondFactor } from '../store/second-factors.js';
 import type { Session } from '../store/store.js';
 import type { Account } from '../store/tables/access.js';
 
-// Which role a person has in which account.
+// This file works out which role a person has in which account.
 
 export interface Grant {
   account: TeamAccount;
   role: Role;
-  /** The account whose member the person is: this account, or its provider. */
+  /** The account in which the person is a member: either `account` itself or its provider. */
   team: TeamAccount;
 }
 
-/** By the account's id, with each account before its customers. */
+/** A person's roles by account id. A provider comes before its customers. */
 export type Grants = ReadonlyMap<string, Grant>;
 
 export type Person = Pick<Account, 'id' | 'email' | 'suspended'>;
@@ -49,7 +49,8 @@ async function grantsWhere(
     if (!isOpen(team)) continue;
     const only = onlyIn === null ? undefined : new Set(words(onlyIn));
     for (const account of [team, ...(await customersOf(session, team.id))]) {
-      // An owner of the provider's own account could lift their own limit, so a limited owner is a technician there.
+      // `--only` limits a person to some accounts. An owner of the provider's account could remove that limit, so a
+      // limited owner is only a technician in the provider's account.
       const held = only && account === team && role === 'owner' ? 'technician' : role;
       if (isOpen(account) && (only?.has(account.id) ?? true) && !isAtLeast(grants.get(account.id)?.role, held))
         grants.set(account.id, { account, role: held, team });
@@ -58,7 +59,10 @@ async function grantsWhere(
   return grants;
 }
 
-/** A person's role for something that an account holds. What the service itself holds belongs to every operator's account. */
+/**
+ * A person's role for something that an account owns. A null `ownerId` means the service itself, for which the person's
+ * highest role in any operator's account counts.
+ */
 export function roleIn(grants: Grants, ownerId: string | null): Role | undefined {
   if (ownerId !== null) return grants.get(ownerId)?.role;
   return highestRole([...grants.values()].filter(({ account }) => account.operator).map(({ role }) => role));
@@ -85,12 +89,12 @@ export async function peopleWithRole(session: Session, ownerId: string | null, l
   return [...people.values()];
 }
 
-/** A person's roles, less those in customers whose provider is among the same accounts. */
+/** A person's roles, leaving out each customer whose provider is also among the person's accounts. */
 export function topGrants(grants: Grants): Grant[] {
   return [...grants.values()].filter(({ account }) => !grants.has(account.providerId ?? ''));
 }
 
-/** A person who acts for one of their accounts, or for none. */
+/** The principal of a person who acts for one of their accounts, or for no account. */
 export function principalFor(person: Person, account: TeamAccount | undefined, via: Entrance): Principal {
   return account
     ? principalOf(account, via, person)

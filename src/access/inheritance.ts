@@ -5,12 +5,14 @@ import type { OwnedProfile } from '../store/profiles.js';
 import { allProfiles, ancestryOf, descendantsOf, setParent } from '../store/profiles.js';
 import type { Session } from '../store/store.js';
 
-// Which profile may be the parent of which.
+// This file decides which profile may be the parent of another.
 
-/** How many profiles a line of parents and children may have. */
+/** How deeply profiles may be nested, counting the topmost parent and the lowest child. */
 const LONGEST_LINE = 5;
 
-/** A parent must belong to the child's account or to its provider. The service's own profiles belong to every operator. */
+/**
+ * A parent must belong to the child's account or to its provider. The service's own profiles belong to every operator.
+ */
 async function mayInherit(session: Session, child: OwnedProfile, parent: OwnedProfile): Promise<boolean> {
   if (parent.accountId === child.accountId || (isOperators(parent) && isOperators(child))) return true;
   if (child.providerId === null) return false;

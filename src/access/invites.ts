@@ -20,11 +20,11 @@ interface NewInvite extends Partial<Made> {
   email: string | null;
   operator: boolean;
   newOwner?: boolean;
-  /** The role that the link gives. Such a link sets no existing person's password. */
+  /** The role that the link gives. A link that gives a role never sets an existing person's password. */
   team?: Pick<Member, 'accountId' | 'role' | 'onlyIn'>;
 }
 
-/** The token is in the fragment, which no server or proxy sees or logs. */
+/** The token is in the URL's fragment, which browsers don't send, so no server or proxy can log it. */
 export function inviteLink(url: string, token: string): string {
   return `${url}/invite#${token}`;
 }
@@ -34,7 +34,10 @@ export async function linkFor(session: Session, url: string | undefined, token: 
   return inviteLink(url ?? ((await readState(session)).servedAt || 'http://127.0.0.1:8480'), token);
 }
 
-/** A one-time token that sets a password or gives a role. With no address, whoever opens it gives one. */
+/**
+ * Returns a one-time token that sets a password or gives a role. If `email` is null, whoever opens the link enters an
+ * address.
+ */
 export async function invite(
   session: Session,
   { email, operator, newOwner = false, team, makerId = null, makerRole = null }: NewInvite,
@@ -57,7 +60,7 @@ export async function invite(
   return token;
 }
 
-/** Nothing when there is no such account. */
+/** Returns the token of a password reset link, or undefined if the address has no account that may be reset. */
 export async function inviteToReset(store: Store, email: string, now: number): Promise<string | undefined> {
   const account = await findAccount(store, email);
   if (!account || account.suspended || email === OPERATOR_EMAIL) return undefined;
@@ -89,7 +92,7 @@ export async function acceptInvite(
     const isNewOwner = Boolean(found.newOwner || found.operator);
     if (before) await revokeOwnManageKeys(session, before.id, now);
     if (before && isNewOwner) await handOver(session, before, now);
-    // A plain link proves the address, but not that the account's earlier credentials are its owner's.
+    // An ordinary link proves who owns the address. A stranger may still have made the account's earlier credentials.
     const unproven = before?.unproven && !isNewOwner && (await holdsAnything(session, before)) ? 1 : 0;
     const role = found.operator ? ({ operator: 1, plan: 'enterprise' } as const) : {};
     await saveAccount(session, address, { ...role, verified: 1, unproven }, now);

@@ -16,7 +16,7 @@ const KEY_PREFIXES: Record<Key['kind'], string> = {
   manage: 'mk_',
 };
 
-/** The secret exists only here: the store has its hash. */
+/** A new key with its secret. The secret can't be shown again later, because the store keeps only its hash. */
 export interface IssuedKey {
   key: Key;
   secret: string;
@@ -63,7 +63,7 @@ export async function issueKey(
   return { key, secret };
 }
 
-/** Issues a like key, and lets the old one work for `grace` more. */
+/** Issues a key of the same kind and name, and lets the old key work for `grace` more milliseconds. */
 export async function rotateKey(
   session: Session,
   key: Key,
@@ -88,7 +88,7 @@ async function change(session: Session, key: Key): Promise<Key> {
   return key;
 }
 
-/** Takes the secret as well as the id, since a leaked secret may be all that the operator has. */
+/** Finds a key by its id or by its secret, because a leaked secret may be all that the operator has. */
 export async function existingKey(session: Session, id: string): Promise<Key> {
   const key = (await findKey(session, 'id', printable(id))) ?? (await findKey(session, 'hash', hashOf(id)));
   if (key) return key;
@@ -100,7 +100,10 @@ export function missingKey(id: string): Missing {
   return new Missing(`There is no key ${shown}; "reefbell keys list" shows their ids.`);
 }
 
-/** Anyone who knew a person's password could have made a manage key, so those keys end when the password is no longer trusted. */
+/**
+ * Anyone who knew a person's password could have made a manage key, so the person's manage keys end when the password
+ * is no longer trusted.
+ */
 export async function revokeOwnManageKeys(session: Session, personId: string, now: number): Promise<void> {
   for (const key of await keysOf(session, personId))
     if (key.kind === 'manage' && key.makerId === personId) await revokeKey(session, key, now);

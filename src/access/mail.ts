@@ -8,7 +8,7 @@ export interface MailSettings {
 
 export type SendMail = (to: string, subject: string, text: string) => Promise<void>;
 
-/** Left to itself, nodemailer logs in without TLS when the server, or someone in between, offers no STARTTLS. */
+/** By default, nodemailer sends the password without TLS if the server, or an attacker, offers no STARTTLS. */
 export function transportOptions(url: string): { url: string; requireTLS: boolean } {
   if (!URL.canParse(url)) return { url, requireTLS: true };
   const { username, password, hostname } = new URL(url);
@@ -17,7 +17,7 @@ export function transportOptions(url: string): { url: string; requireTLS: boolea
   return { url, requireTLS: Boolean(username || password) && !isLocal };
 }
 
-/** Nothing unless SMTP is set. */
+/** Returns undefined if SMTP is not configured. */
 export function mailerFor({ smtpUrl, mailFrom }: MailSettings): SendMail | undefined {
   if (!smtpUrl) return undefined;
   return async (to, subject, text) => {

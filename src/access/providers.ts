@@ -9,7 +9,7 @@ import type { Account } from '../store/tables/access.js';
 import { isPaying, makeOwnOwner, saveAccount } from './accounts.js';
 import { revokeOwnManageKeys } from './keys.js';
 
-// Links between a provider and its customers.
+// This file links customers' accounts to a provider's account, and unlinks them.
 
 export function refuseAsProvider(provider: Account): void {
   if (provider.providerId) throw new Failure(`${provider.email} is a customer itself, so it can't have customers.`);
@@ -17,7 +17,7 @@ export function refuseAsProvider(provider: Account): void {
     throw new Failure(`${provider.email} has no account of its own, so it can't have customers.`);
 }
 
-/** Gives the ids of the sources whose evidence must be judged again. */
+/** Makes an account a provider's customer. Returns the ids of the sources whose evidence must be judged again. */
 export async function linkToProvider(
   session: Session,
   customer: Account,
@@ -40,8 +40,8 @@ export async function linkToProvider(
 }
 
 /**
- * Puts a customer on Free, with its own address as its owner if it has no other. Its present sensors go on counting
- * as the provider's in scoring, because the provider may still have their tokens.
+ * Detaches a customer and puts it on the Free plan. If the account has no owner, the person at its address becomes one.
+ * The customer's existing sensors still count as the provider's in scoring, because the provider may have their tokens.
  */
 export async function unlinkFromProvider(session: Session, customer: Account, now: number): Promise<void> {
   await saveAccount(session, customer.email, { providerId: null }, now);

@@ -7,7 +7,7 @@ import { dropUsageBefore, usageIn } from '../store/usage.js';
 import type { SharedCounts } from './shared-counts.js';
 import { ADDRESS_PREFIX, Window } from './window.js';
 
-/** Where a caller stands in the window that has fewer requests left. */
+/** The state of a caller's quota, for whichever of the minute and the day has fewer requests left. */
 export interface Allowance {
   granted: boolean;
   window: 'minute' | 'day';
@@ -43,7 +43,7 @@ export class Quotas {
     return quotas;
   }
 
-  /** Spends one request if both windows have one left. With `cost` 0 it only looks. */
+  /** Counts one request if both the minute and the day have one left. With a `cost` of 0, nothing is counted. */
   async take(quota: string, limits: Limits, now: number, cost: 0 | 1 = 1): Promise<Allowance> {
     const { minute, day, shared } = this;
     minute.moveTo(now);
@@ -55,7 +55,7 @@ export class Quotas {
     const windows = [minute.asShared(quota, perMinute), ...(perDay === null ? [] : [day.asShared(quota, perDay)])];
     const starts = [minute.start, day.start];
     const counts = await shared.take(windows, cost);
-    // What Redis said of a window that has ended meanwhile says nothing of the new one.
+    // If a window ended while Redis was answering, the count from Redis is for the old window and is ignored.
     const [inMinute = 0, inDay = 0] = [minute, day].map(
       (window, at) => (window.start === starts[at] ? counts?.[at] : undefined) ?? window.used(quota),
     );
@@ -92,7 +92,7 @@ export class Quotas {
     this.usedKeys.add(keyId);
   }
 
-  /** Takes one of a quota's streams, if any is free. Gives the way to hand it back. */
+  /** Reserves one of a quota's streams. Returns a function that frees the stream, or undefined if all are in use. */
   async holdStream(quota: string, most: number): Promise<(() => void) | undefined> {
     if ((this.streams.get(quota) ?? 0) >= most) return undefined;
     addTo(this.streams, quota);
@@ -126,7 +126,7 @@ export class Quotas {
     }
   }
 
-  /** Callers' addresses are kept no longer than their limit needs. */
+  /** Deletes old counts. A count that names a caller's IP address is kept only while a limit still needs it. */
   dropHistory(now: number): Promise<void> {
     return this.store.write(async (session) => {
       await dropUsageBefore(session, MINUTE, floorTo(now, MINUTE), '');

@@ -22,7 +22,10 @@ export class CodeNeeded extends Failure {
   }
 }
 
-/** Gives a new secret for the person's authenticator app. The secret counts once `confirmSecondFactor` has seen a code. */
+/**
+ * Returns a new secret for the person's authenticator app. Sign-in requires a code only after `confirmSecondFactor` has
+ * accepted one.
+ */
 export async function beginSecondFactor(session: Session, person: Account): Promise<{ secret: string; uri: string }> {
   if (await hasSecondFactor(session, person.id))
     throw new Failure('You have a second factor already; remove that one first.');
@@ -33,7 +36,7 @@ export async function beginSecondFactor(session: Session, person: Account): Prom
   return { secret, uri: new TOTP({ issuer: 'Reefbell', label: person.email, secret }).toString() };
 }
 
-/** Gives the recovery codes. */
+/** Turns the second factor on if the code is right, and returns the recovery codes. */
 export async function confirmSecondFactor(
   session: Session,
   personId: string,
@@ -54,14 +57,14 @@ export async function renewRecoveryCodes(session: Session, personId: string): Pr
   return saveWithNewCodes(session, factor);
 }
 
-/** Each code has 80 random bits, so a fast hash keeps it safe. */
+/** A recovery code has 80 random bits and can't be guessed, so a fast hash is enough. */
 async function saveWithNewCodes(session: Session, factor: SecondFactor): Promise<string[]> {
   const codes = Array.from({ length: RECOVERY_CODES }, () => new Secret({ size: 10 }).base32.toLowerCase());
   await session.upsert('secondFactors', [{ ...factor, recoveryHashes: codes.map(hashOf).join(' ') }]);
   return codes.map((code) => code.replace(/(.{4})(?=.)/g, '$1-'));
 }
 
-/** The factor as it is once the code has been used. Nothing if the code is wrong or was used before. */
+/** Returns the factor with the code marked as used, or undefined if the code is wrong or was used before. */
 function spend(factor: SecondFactor, typed: string, now: number): SecondFactor | undefined {
   const code = typed.replace(/[\s-]/g, '').toLowerCase();
   const hashes = words(factor.recoveryHashes);
@@ -71,7 +74,7 @@ function spend(factor: SecondFactor, typed: string, now: number): SecondFactor |
   // The step before and the step after count too, because clocks differ and people type slowly.
   const offset = /^\d{6}$/.test(code) ? totp.validate({ token: code, timestamp: now, window: 1 }) : null;
   const step = totp.counter({ timestamp: now }) + (offset ?? 0);
-  // A step far ahead was stored while the server's clock was wrong, and must not lock the person out until then.
+  // A `lastStep` over a day ahead was stored while the server's clock was wrong, and must not lock the person out.
   const isUsed = step <= factor.lastStep && factor.lastStep - step <= DAY / SECOND / totp.period;
   return offset === null || isUsed ? undefined : { ...factor, lastStep: step, failures: 0 };
 }
@@ -85,7 +88,7 @@ export async function requireCode(
 ): Promise<void> {
   if (!(await hasSecondFactor(store, personId))) return;
   if (!code) throw new CodeNeeded();
-  // The transaction returns a refusal and doesn't throw it, so that a wrong try is stored.
+  // The transaction returns the refusal, because throwing it would roll back the count of wrong tries.
   const refusal = await store.write(async (session) => {
     const factor = await secondFactorOf(session, personId);
     if (!factor?.confirmed) return undefined;

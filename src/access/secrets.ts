@@ -2,7 +2,7 @@ import { hash, randomBytes, randomInt } from 'node:crypto';
 
 const ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789';
 
-/** 190 random bits, in characters that a double click selects whole. */
+/** A secret has 190 random bits. It uses only letters and digits, so that a double click selects all of it. */
 export function newSecret(prefix: string): string {
   return prefix + Array.from({ length: 32 }, () => ALPHABET[randomInt(ALPHABET.length)]).join('');
 }
@@ -25,7 +25,7 @@ export function newProfileSecrets(): { token: string; tsigSecret: string } {
   return { token: newSecret('lt_'), tsigSecret: randomBytes(32).toString('base64') };
 }
 
-/** A resolver id is a label in a server name, so it has only digits and small letters. */
+/** A resolver id is used as a label in a DNS name, so it has only digits and lower-case letters. */
 export function newResolverSecrets(): { resolverId: string; linkSecret: string } {
   return { resolverId: randomBytes(12).toString('hex'), linkSecret: randomBytes(20).toString('hex') };
 }

@@ -7,12 +7,15 @@ import { Failure, messageOf } from '../core/failure.js';
 import { SECOND } from '../core/time.js';
 
 const LONGEST_WAIT: number = SECOND;
-/** After a time-out, requests don't wait for Redis again for this long. */
+/** After a call to Redis fails, requests skip Redis for this long. */
 const REST: number = 2 * SECOND;
-/** A dead node's streams are free again after this. Live nodes renew theirs three times as often. */
+/** A stream's reservation expires after this long, which frees a dead node's streams. Live nodes renew theirs. */
 const STREAM_TERM: number = 6 * SECOND;
 
-/** Each key has three arguments: its limit, what this node knows it to be at least (Redis may have restarted), its life. */
+/**
+ * Counts a request in every window, if all have room. The first argument is the cost. Each key then has three: its
+ * limit, this node's own count (a lower bound, in case Redis has restarted), and its lifetime in milliseconds.
+ */
 const TAKE = `
 local counts, granted = {}, 1
 for i, key in ipairs(KEYS) do
@@ -24,7 +27,7 @@ for i, key in ipairs(KEYS) do
 end
 return counts`;
 
-/** Adds a stream to a sorted set of ends, if fewer than the most are alive. */
+/** Reserves a stream unless the limit is reached. The reservations are a sorted set, scored by when they expire. */
 const HOLD = `
 local now = redis.call('time')[1] * 1000
 redis.call('zremrangebyscore', KEYS[1], 0, now)
@@ -40,15 +43,18 @@ export interface SharedWindow {
   span: number;
 }
 
-/** Hosted Redis routes by the server name (SNI), which neither ioredis nor Node sends unasked. An address can't be one. */
+/**
+ * Hosted Redis services route by the TLS server name (SNI), which ioredis and Node don't send by default. An IP address
+ * is not allowed as a server name.
+ */
 function tlsFor({ protocol, hostname }: URL): { servername?: string } | undefined {
   if (protocol !== 'rediss:') return undefined;
   return isIP(hostname.replace(/^\[|\]$/g, '')) ? {} : { servername: hostname };
 }
 
-/** Counts that all nodes share, in Redis. While it is away, each call gives nothing and the node counts for itself. */
+/** The quota counts that all nodes share in Redis. While Redis is unavailable, each node counts for itself. */
 export class SharedCounts {
-  /** Why Redis is away, if it is. */
+  /** Why Redis is unavailable, or undefined while it works. */
   fault: string | undefined;
   private restUntil: number = 0;
   private readonly streams = new Map<string, string>();
@@ -64,7 +70,7 @@ export class SharedCounts {
     this.renewal = setInterval(() => this.renewStreams(), STREAM_TERM / 3);
   }
 
-  /** `prefix` keeps apart the services that use one Redis. */
+  /** `prefix` starts every key, so that several services can share one Redis. */
   static async open(url: string, prefix: string, log: Logger): Promise<SharedCounts> {
     if (!URL.canParse(url))
       throw new Failure("The value of --redis-url can't be used; percent-encode special characters in its password.");
@@ -83,7 +89,7 @@ export class SharedCounts {
     return counts;
   }
 
-  /** Spends `cost` in every window, if all have room. Gives the counts from before. */
+  /** Adds `cost` to every window if all have room. Returns the earlier counts, or undefined if Redis is unavailable. */
   take(windows: readonly SharedWindow[], cost: number): Promise<number[] | undefined> {
     const limits = windows.flatMap(({ limit, known, span }) => [limit, known, 2 * span]);
     return this.call(
@@ -93,7 +99,7 @@ export class SharedCounts {
     );
   }
 
-  /** Nothing when all of the quota's streams are in use. Otherwise, the way to hand this one back. */
+  /** Reserves one of a quota's streams. Returns a function that frees the stream, or undefined if all are in use. */
   async holdStream(quota: string, most: number): Promise<(() => void) | undefined> {
     const [key, id] = [`streams:${quota}`, randomUUID()];
     if ((await this.call<number>('hold', [key], [most, id])) === 0) return undefined;

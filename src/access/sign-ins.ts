@@ -14,7 +14,10 @@ import { hashOf, newSecret } from './secrets.js';
 export const SIGN_IN_LASTS: number = 30 * DAY;
 export const RESET_LASTS: number = HOUR;
 
-/** The token goes into the browser's cookie. The store has its hash, so that signing out is final on every node. */
+/**
+ * The token goes into the browser's cookie. The store keeps the token's hash, so that signing out can end the sign-in
+ * on every node.
+ */
 export interface SignedIn {
   account: Account;
   token: string;
@@ -49,7 +52,7 @@ export async function signUp(
   });
 }
 
-/** Nothing when the address or the password is wrong. */
+/** Returns undefined if the address or the password is wrong. */
 export async function signIn(
   store: Store,
   { email, password, code }: { email: string; password: string; code?: string },
@@ -73,7 +76,7 @@ export function signOut(store: Store, token: string): Promise<void> {
 export interface Caller {
   person: Account;
   grants: Grants;
-  /** Nothing if the person has no role that they can use. */
+  /** Undefined if the person has no role that they can use. */
   account: Account | undefined;
 }
 
@@ -97,8 +100,9 @@ export function signInAgain(store: Store, person: Account, now: number): Promise
 }
 
 /**
- * Signs every browser out, and ends mailed links. Links that may be the true owner's stand: an operator's invitation,
- * and any to an address that is not verified.
+ * Sets a new password, signs every browser out, and ends the address's password reset links. Two kinds of link stay
+ * valid, because the address's true owner may hold them: an operator's invitation, and any link to an unverified
+ * address.
  */
 export async function replacePassword(
   session: Session,

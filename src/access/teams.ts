@@ -23,13 +23,13 @@ import { ownOwnersOf } from './providers.js';
 import type { SignedIn } from './sign-ins.js';
 import { startSignIn } from './sign-ins.js';
 
-// The people of an account, and how they join and leave.
+// This file adds people to an account and removes them.
 
 const MOST_PEOPLE = 500;
 
 export type Membership = Pick<Member, 'role' | 'onlyIn'>;
 
-/** Turns the addresses that a person is limited to into the stored form. An empty list means no limit. */
+/** Converts the accounts in `--only` from e-mail addresses to their stored form. An empty list means no limit. */
 export async function limitTo(session: Session, account: Account, emails: readonly string[]): Promise<string | null> {
   const known = new Map([account, ...(await customersOf(session, account.id))].map(({ email, id }) => [email, id]));
   const ids = emails.map((email) => {
@@ -41,8 +41,8 @@ export async function limitTo(session: Session, account: Account, emails: readon
 }
 
 /**
- * Fails if an account would have no owner without one person. A customer's provider has owners, and those count.
- * An owner who is suspended doesn't count, nor does `OPERATOR_EMAIL`, at which nobody can sign in.
+ * Fails if removing this person would leave the account with no owner. A customer's account always passes, because its
+ * provider has owners. A suspended owner doesn't count, nor does `OPERATOR_EMAIL`, with which nobody can sign in.
  */
 export async function requireOtherOwner(session: Session, account: Account, personId: string): Promise<void> {
   const owners = await ownOwnersOf(session, account.id);
@@ -65,7 +65,10 @@ export async function addMember(
   await saveMember(session, { accountId: account.id, personId: person.id, ...membership, createdAt: now });
 }
 
-/** Takes a person out of an account. Unless `keep` is set, the person's manage keys end, whichever account they were for. */
+/**
+ * Takes a person out of an account. Unless `keep` is set, the person's manage keys end, whichever account they were
+ * for.
+ */
 export async function removeMember(
   session: Session,
   account: Account,

@@ -5,7 +5,7 @@ import { accountQuota } from './credentials.js';
 
 const DAYS_SHOWN = 30;
 
-/** An account's requests on each of the last UTC days, today last. */
+/** An account's number of requests on each of the last 30 UTC days, ending with today. */
 export async function dailyUsage(
   session: Session,
   accountId: string,

@@ -12,7 +12,7 @@ function signed(accountId: string, expiresAt: number, key: string): string {
   return `${expiresAt}_${createHmac('sha256', key).update(`verify ${accountId} ${expiresAt}`).digest('hex')}`;
 }
 
-/** The subject and text of the mail. Its token is in the link's fragment, which no server or proxy logs. */
+/** Returns the mail's subject and text. The token is in the link's fragment, so no server or proxy can log it. */
 export function verificationMail(account: Account, url: string, key: string, now: number): [string, string] {
   const paragraphs = [
     'To confirm that this address is yours, open this link within a day:',
@@ -22,7 +22,10 @@ export function verificationMail(account: Account, url: string, key: string, now
   return ['Verify your address for Reefbell', `${paragraphs.join('\n\n')}\n`];
 }
 
-/** It takes a sign-in as well as the link, so an owner who opens a link that a squatter caused gives nothing away. */
+/**
+ * Verifying needs a sign-in as well as the link. Otherwise a stranger could sign up with someone's address, and the
+ * address's true owner could verify the stranger's account just by opening the mailed link.
+ */
 export async function verifyAddress(
   session: Session,
   signedIn: Account,
@@ -31,7 +34,7 @@ export async function verifyAddress(
 ): Promise<void> {
   const { id, email } = await existingAccount(session, signedIn.email);
   const expiresAt = Number.parseInt(token, 10);
-  // Hashes are compared, so that the time taken tells nothing of the right token.
+  // Hashes are compared, so that the comparison's duration reveals nothing about the right token.
   if (!(expiresAt > now) || hashOf(token) !== hashOf(signed(id, expiresAt, key)))
     throw new Failure(`This link has expired, or is not for ${email}; ask for a new one.`);
   await saveAccount(session, email, { verified: 1, unproven: 0 }, now);

@@ -3,12 +3,12 @@ import { floorTo } from '../core/time.js';
 import type { Usage } from '../store/tables/access.js';
 import type { SharedWindow } from './shared-counts.js';
 
-/** Starts the name of a keyless caller's quota. */
+/** The start of a quota's name when the caller has no key, and is counted by IP address. */
 export const ADDRESS_PREFIX = 'address:';
-/** Past this many callers in one window, the oldest keyless ones are forgotten so that memory stays bounded. */
+/** With more callers than this in one window, the oldest callers without a key are forgotten, to bound memory. */
 const MOST_CALLERS = 250_000;
 
-/** The counts of one fixed window. */
+/** The request counts of one fixed period, such as the current UTC minute, by quota. */
 export class Window {
   start: number = 0;
   counts = new Map<string, number>();
@@ -28,7 +28,7 @@ export class Window {
     return this.counts.get(quota) ?? 0;
   }
 
-  /** Notes `cost` more on top of what was used, which with Redis takes in the other nodes' requests. */
+  /** Records `cost` more requests on top of `used`. With Redis, `used` includes the other nodes' requests. */
   count(quota: string, used: number, cost: number): void {
     if (used + cost > this.used(quota)) this.counts.set(quota, used + cost);
     if (cost > 0) addTo(this.unsaved, quota);
@@ -50,7 +50,7 @@ export class Window {
     return closed.concat([...unsaved].map(([quota, amount]) => ({ span, start, quota, amount })));
   }
 
-  /** After a failed save. Only the open window still matters to a limit. */
+  /** Marks counts as unsaved again after a failed save. Counts of ended windows are dropped, as no limit needs them. */
   putBack(rows: readonly Usage[]): void {
     for (const row of rows)
       if (row.span === this.span && row.start === this.start) addTo(this.unsaved, row.quota, row.amount);
