@@ -3,13 +3,13 @@ import { isLearningDue } from '../ingest/campaigns/learn.js';
 import type { Ingest } from '../ingest/ingest.js';
 import { readState } from '../store/state.js';
 
-/** While an import goes on, learning waits this long at most for its end. */
+/** Learning waits for the log to stop growing, as it does after an import, but for no longer than this. */
 const LONGEST_WAIT: number = 25 * SECOND;
-/** After learning, the next turn waits this many times as long as the learning took, so that a busy log can't keep a core busy. */
+/** Each run is followed by a pause this many times as long, so that learning can't keep a CPU core busy. */
 const REST = 5;
 const LONGEST_REST: number = 20 * SECOND;
 
-/** Follows the head of the log, and has the campaigns learned again when enough has changed. */
+/** Watches the log grow, and starts learning the campaigns again when enough has changed. */
 export class CampaignSchedule {
   private lastHead: number = -1;
   private dueSince: number | undefined;

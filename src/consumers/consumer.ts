@@ -11,20 +11,23 @@ import type { ActiveThreat } from '../store/threats.js';
 import { activeAfter } from '../store/threats.js';
 
 /**
- * Background work that follows the change log of both audiences. Its cursor moves in the same transaction as its own
- * writes, so it takes each change once, across restarts, restores and changes of leader.
+ * Background work that follows the change log of both audiences. A consumer's cursor is saved in the same transaction
+ * as the consumer's own writes, so each change is handled once, across restarts, restores and changes of leader.
  */
 export interface LogConsumer {
-  /** Its cursor is stored under this name. */
+  /** The name under which the consumer's cursor is stored. */
   name: string;
-  /** It is told only of threats of these kinds. */
+  /** The consumer is given only threats of these kinds. */
   kinds: readonly KindName[];
-  /** Takes threats that were listed before it started, or while it was further behind than the log is kept. */
+  /**
+   * Receives every active threat, in batches, when the consumer first starts or when the log no longer reaches back to
+   * the consumer's cursor.
+   */
   takeListed(session: Session, threats: readonly ActiveThreat[]): Promise<void>;
   takeChanges(session: Session, changes: readonly Change[]): Promise<void>;
 }
 
-/** Brings a consumer to the head of the log, a small transaction at a time. */
+/** Gives a consumer all the changes that it has not seen, in small transactions. */
 export async function consume(store: Store, consumer: LogConsumer, signal?: AbortSignal): Promise<void> {
   for (;;) {
     const cursor = await cursorOfConsumer(store, consumer.name);

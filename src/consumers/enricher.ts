@@ -16,18 +16,18 @@ import { activeThreats } from '../store/threats.js';
 import type { LogConsumer } from './consumer.js';
 
 const SOURCE = '(resolver)';
-/** Half a link's usual life, so that a name that stays put keeps its link. */
+/** This is half the default lifetime of a link to an address, so a link is renewed before it expires. */
 const RESOLVE_AGAIN: number = 7 * DAY;
-/** How long a name waits if the resolver gave no answer. */
+/** How long to wait before asking about a name again, if the resolver didn't answer. */
 const RETRY: number = HOUR;
-/** The resolver did answer, though with no address. */
+/** These error codes mean that the resolver answered, but gave no address. */
 const NO_ADDRESS = /^E(?:NOTFOUND|NODATA|SERVFAIL|BADNAME|FORMERR)$/;
 
 function enrichmentsOf(threats: readonly ActiveThreat[]): Enrichment[] {
   return threats.map(({ id, value }) => ({ domain: value, threatId: id, resolvedAt: 0 }));
 }
 
-/** Puts each listed name into the enricher's queue. A name leaves the queue at its first turn after it has ended. */
+/** Puts each listed name into the enricher's queue. A name that is no longer listed is dropped when it is next due. */
 export const ENRICHMENT: LogConsumer = {
   name: 'enrichment',
   kinds: ['domain'],
@@ -36,7 +36,7 @@ export const ENRICHMENT: LogConsumer = {
     session.upsert('enrichments', enrichmentsOf(changes.filter(({ action }) => action === 'added'))),
 };
 
-/** Resolves listed names, newest first, for IP reputation. */
+/** Resolves listed names, newest first, and links them to their addresses for the addresses' reputation. */
 export class Enricher {
   private readonly resolver = new Resolver({ timeout: 2 * SECOND, tries: 1 });
 

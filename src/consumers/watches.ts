@@ -11,7 +11,7 @@ import type { Session } from '../store/store.js';
 import { hasWatch } from '../store/watches.js';
 import { consume, type LogConsumer } from './consumer.js';
 
-/** Matches what has been listed or reported since the last call against the watches. */
+/** Matches the watches against everything that has been listed or reported since the last call. */
 export async function followWatches({ store, clock }: Ingest, signal?: AbortSignal): Promise<void> {
   if (!(await hasWatch(store))) return;
   const listings: LogConsumer = {
@@ -33,7 +33,8 @@ export async function followWatches({ store, clock }: Ingest, signal?: AbortSign
   await consume(store, listings, signal);
   if (!(await hasWatch(store, OPERATOR))) return;
 
-  // The operator's watches also see names that are held or too weak. The log has no row for those, but each new name gets the next id.
+  // The operator's watches also cover names that are held or too weak to list. Those names have no row in the log, so
+  // they are found by their subject ids, which rise with each new name.
   const placesIn = async (session: Session): Promise<[after: number, last: number]> => [
     (await cursorOfConsumer(session, WATCH_CURSORS.reports))?.seq ?? 0,
     (await readState(session)).lastSubjectId,

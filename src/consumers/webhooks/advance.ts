@@ -1,7 +1,8 @@
 import { isAlertEvent } from '../../core/webhook.js';
 
-// One step of a webhook. It runs under the write lock, so that it sees settings and audiences as they are, and two
-// nodes that both think they lead can only repeat the same message.
+// This file records a webhook's last delivery attempt and picks its next message. The step runs under the write lock,
+// so it sees current settings and audiences. If two nodes both think that they lead, the worst result is a repeated
+// message.
 
 import { audienceOf } from '../../core/principal.js';
 import { isoTime } from '../../core/time.js';
@@ -25,15 +26,15 @@ export interface Order {
   id: string;
   /** The attempt that has just ended. */
   sent: Sent | undefined;
-  /** False when that attempt is only to be recorded. */
+  /** False if the attempt should only be recorded, and no further message should be picked. */
   goOn: boolean;
 }
 
 export interface Step {
   webhook: OwnedWebhook;
-  /** What to send now. */
+  /** The message to send now, if there is one. */
   message: Pending | undefined;
-  /** With no message, whether there is more of the log to look through. */
+  /** Whether part of the log is still unread, so that another step may find a message. */
   isBehind: boolean;
 }
 
@@ -91,12 +92,15 @@ function putOff(webhook: OwnedWebhook, { attempt, retryAfter }: Sent, now: numbe
     webhook.disabledReason ??= `Every attempt since ${isoTime(webhook.failingSince)} failed. ${attempt.error}`;
 }
 
-/** Moves a stale cursor to the first place that its owner may read from, and tells whether it had to. */
+/**
+ * If the log no longer reaches back to the webhook's cursor, or its owner's audience has changed since, moves the
+ * cursor to the first position that the owner may read. Returns whether the cursor moved.
+ */
 function skipGap(webhook: OwnedWebhook, { epoch, floor }: State, now: number): boolean {
   const audienceFrom = webhook.cursorsFrom ?? 0;
   const from = Math.max(floor, audienceFrom);
   const isStale = webhook.threatsAfter < from;
-  // A backup holds the cursor together with its log, so after a restore the two still agree.
+  // A restore changes the epoch. The cursor needn't move then, because the backup held both the cursor and the log.
   if ((isStale || webhook.epoch !== epoch) && eventsOf(webhook).some(isThreatEvent)) {
     webhook.gap = !isStale ? 'restore' : from === audienceFrom ? 'audience' : 'retention';
     webhook.gapAt = now;

@@ -23,7 +23,9 @@ interface DispatcherParts {
   log: Logger;
 }
 
-/** Delivers on the leader. Each webhook with work has a loop of its own, with one request under way at most. */
+/**
+ * Delivers webhooks while this node is the leader. Each webhook has its own loop, which sends one request at a time.
+ */
 export class Dispatcher {
   private readonly loops = new Map<string, Promise<void>>();
   private readonly commits = new Mutex();
@@ -44,7 +46,7 @@ export class Dispatcher {
     }
   }
 
-  /** For after the signal has ended them. */
+  /** Waits for the delivery loops to end. Call this after aborting the signal that was given to `startDue`. */
   async settled(): Promise<void> {
     await Promise.all(this.loops.values());
   }
@@ -64,7 +66,7 @@ export class Dispatcher {
         if (signal.aborted) return;
         if (messageOf(error) !== this.lastFault) log.error(`sending webhooks failed: ${messageOf(error)}`);
         this.lastFault = messageOf(error);
-        // The attempt is kept for the store's return, or the endpoint would get it over and over.
+        // `sent` is kept until the store can record the attempt. Otherwise the endpoint would get the message again.
         await sleep(STORE_RETRY, undefined, { signal }).catch(() => undefined);
       }
     }

@@ -9,7 +9,7 @@ import { kindsOf } from '../../operations/webhooks/records.js';
 import { recordFor } from '../../publish/threat-record.js';
 import { OPERATOR } from '../../store/alerts.js';
 
-// What a webhook is to be told next, and whether it may still be told what is waiting.
+// This file finds a webhook's next message, and checks that a waiting message may still be sent.
 
 import { readBasis } from '../../core/basis.js';
 import { distinct } from '../../core/collections.js';
@@ -25,19 +25,22 @@ import type { State } from '../../store/tables/state.js';
 import type { OwnedWebhook } from '../../store/webhooks.js';
 
 const MOST_THREATS = 100;
-/** Rows that the webhook doesn't get are passed over, but only so many pages at a time. */
+/** One step reads at most this many pages of the log, even if the webhook wants none of their rows. */
 const MOST_READS = 5;
 
 export interface Pending extends Message<WebhookEvent> {
-  /** Where its cursor moves to once this is delivered. */
+  /** The position to which the webhook's cursor moves once this message is delivered. */
   upTo: number;
-  /** The sources whose word it carries. */
+  /** The sources whose data is in the message. The message is dropped if one is withdrawn or hidden from the owner. */
   sources: number[];
-  /** For watch matches: the start of the message's page, and a digest of what the page showed. */
+  /** For watch matches: where the message's page starts, and a hash that shows whether the page has changed since. */
   page?: { after: number; digest: string };
 }
 
-/** Reads for one webhook, as its owner may today. It moves the webhook's cursors past whatever is not for it. */
+/**
+ * Finds messages for one webhook, using its owner's current rights. Moves the webhook's cursors past everything that
+ * the webhook shouldn't get.
+ */
 export class News {
   private readonly events: WebhookEvent[];
   private readonly reader: AlertReader;
@@ -85,7 +88,7 @@ export class News {
     return this.matchesAfter(this.webhook.matchesAfter);
   }
 
-  /** The next matches, or with `last` those of a message that is waiting. */
+  /** Builds a message from the next watch matches. With `last`, rebuilds a waiting message, which ends at that id. */
   private async matchesAfter(after: number, last: number = Number.MAX_SAFE_INTEGER): Promise<Pending | undefined> {
     const { webhook } = this;
     const { session } = this.scope;
@@ -114,7 +117,7 @@ export class News {
       return undefined;
     }
     const type = last.action === 'added' ? 'threat.added' : 'threat.removed';
-    // A removal is told even when its source is no longer shown.
+    // A removal must be delivered even if its source has been withdrawn or hidden, so it depends on no source.
     const sources = type === 'threat.added' ? run.flatMap(({ basis }) => basis.map(({ source }) => source)) : [];
     return {
       ...threatsMessage(webhook.style, type, last.at, run.map(recordFor(kindsOf(webhook)))),
@@ -123,7 +126,7 @@ export class News {
     };
   }
 
-  /** The next wanted changes, as far as they are all additions or all removals. */
+  /** Returns the next changes that the webhook wants. One message holds only additions or only removals. */
   private async nextRun(): Promise<{ run: ShownChange[]; upTo: number }> {
     const { head } = this.state;
     const run: ShownChange[] = [];
@@ -142,7 +145,7 @@ export class News {
 
   private isWanted({ action, basis }: ShownChange): boolean {
     if (action === 'removed') return this.events.includes('threat.removed');
-    // With no basis left, its sources have just been narrowed, and its removal is on the way.
+    // An addition with no visible evidence is skipped. Its sources were just hidden, and its removal will follow.
     return action === 'added' && basis.length > 0 && this.events.includes('threat.added');
   }
 
