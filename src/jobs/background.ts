@@ -5,10 +5,10 @@ import type { TASKS, TaskName, TaskOversight } from './tasks.js';
 
 type Tasks = typeof TASKS;
 
-/** Where tasks run. */
+/** Runs a task, either on a worker thread or on the calling thread. */
 export type Executor = (name: TaskName, input: unknown, oversight: TaskOversight) => Promise<unknown>;
 
-/** Keeps track of a node's running tasks. One that is stopped is marked in the store, and a leader finishes it. */
+/** Keeps track of a node's running tasks, so that their progress can be shown and they can be stopped together. */
 export class BackgroundTasks implements Background<Tasks> {
   private readonly running = new Map<Promise<unknown>, { progress?: TaskProgress }>();
   private readonly stopping = new AbortController();

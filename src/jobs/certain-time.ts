@@ -1,8 +1,9 @@
 import { ownEntriesAt } from '../store/profiles.js';
 
-// A clock that is set a year ahead looks just like a year in which the service was stopped. Names must expire at once
-// in either case, but nothing may be lost in the first. So the store keeps a time that it is certain has come, which
-// only moves while a server runs. What ends later than that is set aside, and comes back if the clock does.
+// A clock that is wrongly set a year ahead looks just like a service that was stopped for a year. Names must expire at
+// once in both cases, but a wrong clock must not destroy data. So the store keeps a "certain time", which advances only
+// while a server runs. Anything that expires after the certain time is set aside, and is restored if the clock goes
+// back.
 
 import { groupBy } from '../core/collections.js';
 import type { Evidence } from '../core/evidence.js';
@@ -24,12 +25,12 @@ import type { ProfileEntry } from '../store/tables/profiles.js';
 import type { Lapsed } from '../store/tables/state.js';
 import type { StoredRule } from '../store/tables/threats.js';
 
-/** After a stop, the certain time catches up with the clock this many times as fast as time passes. */
+/** After downtime, the certain time advances this many times as fast as real time, until it reaches the clock. */
 const CATCH_UP = 4;
-/** It runs this far ahead of a steady clock, so that nothing is set aside between two turns of its job. */
+/** The certain time may run this far ahead of the clock, so that nothing is set aside between two of its updates. */
 const LEAD: number = 5 * MINUTE;
 
-/** Notes that the server has run for a while, as measured by a timer that setting the clock doesn't move. */
+/** Advances the certain time. `ran` is how long the server has run, by a timer that ignores changes of the clock. */
 export function noteRunningTime({ store, clock }: Ingest, ran: number): Promise<void> {
   return store.write(async (session) => {
     const { certainUntil } = await readState(session);
@@ -37,7 +38,7 @@ export function noteRunningTime({ store, clock }: Ingest, ran: number): Promise<
   });
 }
 
-/** The time by which things may be deleted for good. */
+/** Returns the time that has certainly been reached. Data that expired before this time may be deleted for good. */
 export async function certainTime({ store, clock }: Ingest): Promise<number> {
   return Math.min(clock(), (await readState(store)).certainUntil);
 }
@@ -46,7 +47,7 @@ export async function isRevivalDue({ store, clock }: Ingest): Promise<boolean> {
   return (await lapsedEndingAfter(store, clock(), 1)).length > 0;
 }
 
-/** Brings back what was set aside and, by the clock as it is now, has not ended. */
+/** Restores the evidence, allows and profile entries that were set aside, and that the clock now shows as unexpired. */
 export async function revive(ingest: Ingest, signal?: AbortSignal): Promise<void> {
   const { store, clock, transactions } = ingest;
   for await (const page of pages(() => lapsedEndingAfter(store, clock(), JOB_BATCH_SIZE), signal)) {
@@ -70,13 +71,14 @@ async function reviveEvidence(transaction: Transaction, evidence: readonly Evide
     if (!source || source.standing === 'withdrawn') continue;
     const { owner, feedConfidence, standing, audience } = source;
     const writer = await EvidenceWriter.open(transaction, source, items);
-    // What the source has said since takes the place of what it said before. The same entry, faded, does not.
+    // Evidence isn't restored if its source has given newer evidence since. An unchanged feed entry that carries the
+    // feed's own date doesn't count as newer.
     const isReplaced = (old: Evidence, item: Evidence): boolean =>
       item.sourceId === sourceId && !(item.details?.isDated && item.fingerprint === old.fingerprint);
     const lost = items.filter((old) => !writer.about(old.subject).some((item) => isReplaced(old, item)));
     for (const item of lost) writer.put({ ...item, owner, feedConfidence, standing, audience });
     await writer.save();
-    // The feed may have dropped some of it meanwhile, so its next pull is compared in full.
+    // If the source is a feed, it may have dropped some of these entries meanwhile, so its next pull compares them all.
     await updateFeed(transaction.session, sourceId, { digest: null, etag: null, lastModified: null });
   }
 }

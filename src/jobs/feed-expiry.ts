@@ -6,14 +6,17 @@ import { isStale, timeToLapse } from '../feeds/schedule.js';
 import type { Ingest } from '../ingest/ingest.js';
 import { addFailingTime, type SubscribedFeed } from '../store/feeds.js';
 
-/** The schedule turns twice a second. A longer gap is a jump of the clock, a sleep or a time without the lead. */
+/**
+ * `turn` is called twice a second. A gap longer than this doesn't count as failing time, because the clock jumped, the
+ * machine slept, or another node was the leader.
+ */
 const LONGEST_TURN: number = MINUTE;
 
 /** Counts how long feeds fail while the service runs, and warns before their evidence expires. */
 export class FeedExpiry {
   private lastTurn: number | undefined;
   private unsaved: number = 0;
-  /** How long each feed had been failing at its last warning. */
+  /** For each feed, how long the feed had been failing when the last warning about it was logged. */
   private readonly warned = new Map<number, number>();
 
   constructor(
@@ -21,7 +24,7 @@ export class FeedExpiry {
     private readonly log: Pick<Logger, 'warn'>,
   ) {}
 
-  /** Gives the feeds whose time is up, and never one that it has not warned of in an earlier turn. */
+  /** Returns the feeds whose evidence should now expire. A feed is returned only after a warning in an earlier call. */
   async turn(feeds: readonly SubscribedFeed[]): Promise<SubscribedFeed[]> {
     const policy = await this.ingest.transactions.policy();
     const failing = feeds.filter(({ failures }) => failures > 0);
@@ -43,7 +46,7 @@ export class FeedExpiry {
     await this.ingest.store.write((session) => addFailingTime(session, time));
   }
 
-  /** From when it is stale, or has used half of its time, and then daily. */
+  /** Warns once the feed is stale or has failed for half of the time allowed, and then once a day. */
   private warn(feed: SubscribedFeed, policy: Policy): void {
     const { name, sourceId, failingFor, entries } = feed;
     const now = this.ingest.clock();

@@ -13,7 +13,7 @@ export interface RoundOrder {
   feeds: SubscribedFeed[];
 }
 
-/** Pulls some feeds, or ends the evidence of some that have been failing for too long, and logs each outcome. */
+/** Pulls some feeds, or expires the evidence of feeds that have been failing for too long, and logs each outcome. */
 export function runRound(
   ingest: Ingest,
   { task, timeout, feeds }: RoundOrder,

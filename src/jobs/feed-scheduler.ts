@@ -5,15 +5,17 @@ import { allFeeds, deleteStep, firstStepKey, type SubscribedFeed } from '../stor
 import { isLeased } from '../store/leases.js';
 import { FeedExpiry } from './feed-expiry.js';
 
-/** More than one, so that a feed that hangs holds up only those that fell due with it. */
+/**
+ * A round handles the feeds that fell due together. Two rounds may run, so that a hung feed delays only its own round.
+ */
 const MOST_ROUNDS = 2;
 
 export type FeedTask = 'pull' | 'lapse';
 
-/** Does a task for some feeds, wherever the wiring runs that. It records failures itself, and doesn't throw. */
+/** Pulls or expires some feeds, usually on a worker thread. A round records its own failures and never throws. */
 export type Round = (task: FeedTask, feeds: SubscribedFeed[], signal: AbortSignal) => Promise<void>;
 
-/** Starts pulls that are due, and the lapse of feeds that have been failing for too long. */
+/** Starts the pulls that are due, and expires the evidence of feeds that have been failing for too long. */
 export class FeedScheduler {
   private readonly rounds = new Map<Promise<void>, SubscribedFeed[]>();
   private readonly expiry: FeedExpiry;
@@ -31,7 +33,7 @@ export class FeedScheduler {
     const busy = new Set([...this.rounds.values()].flat().map(({ sourceId }) => sourceId));
     const feeds = await allFeeds(store);
     const due = feeds.filter((feed) => isDue(feed, clock()));
-    // A feed that is due gets its chance first.
+    // A feed that is due is pulled once more before its evidence expires, because the pull may succeed.
     const lapsed = (await this.expiry.turn(feeds)).filter((feed) => !due.includes(feed));
     await this.start('pull', due, busy, signal);
     await this.start('lapse', lapsed, busy, signal);
@@ -53,7 +55,10 @@ export class FeedScheduler {
     this.rounds.set(running, idle);
   }
 
-  /** A feed that is removed in mid-pull leaves steps behind. One a turn keeps the work on this thread small. */
+  /**
+   * A feed that is removed during a pull leaves its planned writes ("steps") in the store. Each call deletes only one,
+   * to keep the work on the main thread small.
+   */
   private async dropStrayStep(): Promise<void> {
     const { store } = this.ingest;
     const first = await firstStepKey(store);

@@ -16,7 +16,7 @@ export interface FeedSettings extends StoreLocation {
   resolverRate: number;
 }
 
-/** Keeps feeds pulled and, if a resolver is set, listed names resolved. */
+/** Schedules the feeds' pulls. With `--resolver`, also schedules the resolving of listed names. */
 export function runFeeds(
   ingest: Ingest,
   leadership: Leadership,
@@ -28,7 +28,7 @@ export function runFeeds(
     background.run('feedRound', { task, feeds, timeout: settings.feedTimeout }).catch(async (error: unknown) => {
       if (signal.aborted) return;
       log.error({ err: error }, 'pulling feeds failed');
-      // A crash records no next pull, so without a pause it would be repeated at once.
+      // A round that crashes doesn't schedule the next pull, so without this pause the round would be repeated at once.
       await sleep(MINUTE, undefined, { signal }).catch(() => undefined);
     });
   const scheduler = new FeedScheduler(ingest, round, log);

@@ -4,7 +4,7 @@ import type { Logger } from 'pino';
 import { Failure, messageOf } from '../core/failure.js';
 import { SECOND } from '../core/time.js';
 
-/** The server's repeating work. A job never overlaps itself, and one that fails is tried again. */
+/** Runs the server's repeating jobs. A job never overlaps itself, and a job that fails is tried again. */
 export class JobRunner {
   private readonly stopping = new AbortController();
   private readonly running: Promise<void>[] = [];
@@ -17,7 +17,7 @@ export class JobRunner {
     this.running.push(this.repeat(interval, name, work));
   }
 
-  /** Like `every`, for work that waits until a condition holds. */
+  /** Returns a form of `every` that waits, before each run, until the condition is true. */
   when(condition: () => Promise<boolean>): JobRunner['every'] {
     return (interval, name, work) =>
       this.every(interval, name, async (signal) => {
@@ -44,7 +44,7 @@ export class JobRunner {
         if (lastFault) this.log.info(`${name} works again`);
         lastFault = undefined;
       } catch (error) {
-        // Said once, not on every turn.
+        // A failure that repeats is logged only the first time.
         if (!signal.aborted && messageOf(error) !== lastFault) {
           this.log.error(error instanceof Failure ? {} : { err: error }, `${name} failed: ${messageOf(error)}`);
         }

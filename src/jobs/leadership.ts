@@ -6,7 +6,10 @@ import type { Store } from '../store/store.js';
 
 const NAME = 'leader';
 
-/** One node at a time pulls feeds and ages evidence. When it dies, the next to ask takes over. */
+/**
+ * Chooses the leader, the one node that runs jobs such as pulling feeds and expiring evidence. When the leader dies,
+ * the next node to call `hold` takes over.
+ */
 export class Leadership {
   private readonly id: string = randomUUID();
   private readonly mutex = new Mutex();
@@ -21,11 +24,11 @@ export class Leadership {
     return this.signedAt !== undefined;
   }
 
-  /** Takes or renews the lead if it can, and tells whether this node has it. */
+  /** Takes or renews the leader's lease if possible. Returns whether this node is the leader. */
   hold(): Promise<boolean> {
     const { store, clock, id } = this;
     return this.mutex.run(async () => {
-      // In either direction, since the clock may have been set back.
+      // The difference counts in either direction, because the clock may have been set back.
       if (this.signedAt !== undefined && Math.abs(clock() - this.signedAt) < RENEWAL) return true;
       this.signedAt = undefined;
       if (await isLeased(store, NAME, clock(), id)) return false;

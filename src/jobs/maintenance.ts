@@ -15,12 +15,12 @@ import { unsettledSources } from '../store/sources.js';
 import { readState } from '../store/state.js';
 import { isRevivalDue, revive } from './certain-time.js';
 
-/** So few that a thread of their own would cost more than they do. */
+/** Up to this many subjects are expired on the main thread, because a worker thread would cost more than the work. */
 const FEW = 200;
 
 type Step = (signal?: AbortSignal) => Promise<unknown>;
 
-/** Each is a job of its own, so that a long sweep delays no expiry. */
+/** Each entry runs as a separate job, so that a long pass over the store doesn't delay expiry. */
 export const MAINTENANCE = {
   expiry: { isDue: (ingest: Ingest) => expireSome(ingest, FEW), run: expireEvidence },
   'undoing what a wrong clock ended': { isDue: isRevivalDue, run: revive },
@@ -30,7 +30,7 @@ export const MAINTENANCE = {
 
 export type MaintenanceJob = keyof typeof MAINTENANCE;
 
-/** What passing time does, and whatever a killed command left half done. Writes nothing when nothing is due. */
+/** Runs every maintenance job once: expiry, and the work that a killed command left half done. */
 export async function runMaintenance(ingest: Ingest): Promise<void> {
   for (const { run } of Object.values(MAINTENANCE)) await run(ingest);
 }
@@ -72,7 +72,7 @@ async function unfinishedWork(ingest: Ingest): Promise<Step[]> {
     );
   for (const { id } of await unsettledSources(store))
     await unlessOwned(`source ${id}`, (signal) => settleSource(ingest, id, { signal }));
-  // Before the first source there is no verdict to look at.
+  // A store that has never had a source has no verdicts to check against the guard.
   if (!isGuardSwept(state) && state.lastSourceId > 0)
     await unlessOwned('guard', (signal) => sweepGuard(ingest, signal));
   if (!isPolicySwept(state)) due.push((signal) => sweepPolicy(ingest, { signal }));
@@ -83,11 +83,11 @@ export async function expireEvidence(ingest: Ingest, signal?: AbortSignal): Prom
   while (await expireSome(ingest, JOB_BATCH_SIZE)) await giveWay(signal);
 }
 
-/** Tells whether there may be more. */
+/** Expires the ended evidence of up to `most` subjects. Returns whether more may be waiting. */
 async function expireSome({ store, transactions, clock }: Ingest, most: number): Promise<boolean> {
   if ((await subjectsWithEndedEvidence(store, clock(), 1)).length === 0) return false;
   return transactions.run(async (transaction) => {
-    // Read again under the lock, since a report may just have renewed it.
+    // The subjects are read again under the lock, because a report may just have renewed their evidence.
     const { session, now } = transaction;
     const ids = await subjectsWithEndedEvidence(session, now, most);
     await endEvidence(transaction, distinct(ids));

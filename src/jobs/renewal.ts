@@ -6,7 +6,7 @@ import { JOB_BATCH_SIZE } from '../ingest/transaction.js';
 import { unchangedSince } from '../store/versions.js';
 import { certainTime } from './certain-time.js';
 
-/** Gives a new version to each active threat whose STIX indicator would otherwise run out. */
+/** Gives a new version to each active threat whose STIX indicator would otherwise pass its `valid_until` date. */
 export async function renewVersions(ingest: Ingest, signal?: AbortSignal): Promise<void> {
   const since = (await certainTime(ingest)) - RENEWAL_AGE;
   for await (const _due of pages(() => unchangedSince(ingest.store, since, 1), signal))

@@ -30,12 +30,12 @@ import { deleteMatches, dropUnmatchedUrls, matchesMadeBefore } from '../store/wa
 import { certainTime } from './certain-time.js';
 
 const CHANGES_KEPT: number = 30 * DAY;
-/** A year's monthly summaries, and the month before them. */
+/** This is long enough for a year of monthly summaries, and for the month before them. */
 const SENSOR_DAYS_KEPT: number = 400 * DAY;
 const JOURNAL_KEPT: number = 10 * MINUTE;
 const LONGEST_PERIOD: number = 30 * DAY;
 
-/** Drops what no answer depends on any more, so that the store stops growing under a steady load. */
+/** Deletes data that no answer depends on any more, so that the store stops growing under a steady load. */
 export async function dropHistory(
   ingest: Ingest,
   signal?: AbortSignal,
@@ -45,7 +45,8 @@ export async function dropHistory(
   const { store } = ingest;
   const now = await certainTime(ingest);
 
-  // A date far ahead is from a clock that was wrong, and must not keep all that follows it.
+  // A change that is dated far ahead came from a wrong clock. The log is trimmed from its start, so keeping such a
+  // change would also keep every later one.
   const kept = [now - changesKept, ingest.clock() + changesKept] as const;
   const oldChanges = async (): Promise<number[]> => {
     const seq = await lastChangeOutside(store, kept, JOB_BATCH_SIZE);
@@ -75,7 +76,7 @@ export async function dropHistory(
       removeLinks(transaction, await linksEndedBefore(transaction.session, linksEnd, JOB_BATCH_SIZE)),
     );
   }
-  // A trend looks one more period back.
+  // Counters are kept for two periods, because a trend compares a period with the one before it.
   const talliesEnd = now - 2 * LONGEST_PERIOD - DAY;
   await ingest.transactions.run(async ({ session, state }) => {
     await dropJournalOlderThan(session, now - JOURNAL_KEPT, state.journalEnd);
@@ -92,7 +93,7 @@ export async function dropHistory(
   });
 }
 
-/** Drops old candidates, and then the old matches of which nothing is known any more. */
+/** Deletes old candidates, and then the old watch matches for whose names the store has no other record. */
 async function dropOldMatches(store: Store, before: number, signal: AbortSignal | undefined): Promise<void> {
   for await (const page of pages(
     (last?: { domain: string; firstSeen: number }) => candidatesAfter(store, last?.domain ?? '', JOB_BATCH_SIZE),

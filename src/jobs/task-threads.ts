@@ -5,9 +5,9 @@ import { SECOND } from '../core/time.js';
 import type { StoreLocation } from '../store/open.js';
 import type { TaskName, TaskOversight } from './tasks.js';
 
-/** A thread that has had nothing to do for this long ends, and its memory goes back to the system. */
+/** A thread that has been idle for this long ends, which returns its memory to the system. */
 const LONGEST_IDLE: number = 20 * SECOND;
-/** Past this many tasks at once, they share threads. */
+/** If more tasks than this run at once, they share threads. */
 const MOST_THREADS = 6;
 const FAILURES = { failure: Failure, missing: Missing, forbidden: Forbidden, unavailable: Unavailable };
 
@@ -36,7 +36,7 @@ export function classNameOf(error: Failure): keyof typeof FAILURES {
   return kinds.findLast((kind) => error instanceof FAILURES[kind]) ?? 'failure';
 }
 
-/** Runs each task on a thread of its own, so that an allow never waits while an import or a pull sorts its names. */
+/** Runs tasks on separate threads, so that a quick task, such as an allow, needn't wait while an import sorts names. */
 export class TaskThreads {
   private readonly threads = new Set<Thread>();
   private lastId: number = 0;

@@ -1,4 +1,4 @@
-// The other end of task-threads.ts.
+// The entry point of a task thread. task-threads.ts starts the thread and sends it tasks.
 
 import { parentPort, workerData } from 'node:worker_threads';
 import { Failure } from '../core/failure.js';

@@ -10,7 +10,7 @@ import { MAINTENANCE, type MaintenanceJob } from './maintenance.js';
 import { renewVersions } from './renewal.js';
 import { dropHistory } from './retention.js';
 
-/** A task may run on another thread, so it writes to the server's log through this. */
+/** A task may run on another thread, so it writes to the server's log through this interface. */
 export interface TaskOversight extends Required<Oversight> {
   log(level: 'debug' | 'info' | 'warn', fields: Record<string, string>, message: string): void;
 }
