@@ -2,10 +2,13 @@ import { ApiError } from './errors.js';
 
 const FIRST_WAIT = 250;
 const LONGEST_WAIT = 10_000;
-/** A limit can be raised, or a plan changed, long before the time that the service named. */
+/** The cap on Retry-After, because a limit can be raised, or a plan changed, long before the time that it gives. */
 const LONGEST_ASKED_WAIT = 300_000;
 
-/** Milliseconds to wait after a failure that `earlier` others came before. Callers that failed together spread out. */
+/**
+ * Returns the milliseconds to wait after a failure. `earlier` is the number of failures before this one. The wait is
+ * partly random, so that clients that failed together don't retry together.
+ */
 export function backOff(earlier: number, error: unknown): number {
   const asked = (error instanceof ApiError && error.retryAfter) || 0;
   const doubled = Math.min(FIRST_WAIT * 2 ** earlier, LONGEST_WAIT) * (1 + Math.random() / 2);

@@ -25,7 +25,7 @@ export interface CallOptions {
 export interface ListOptions extends CallOptions {
   type?: ThreatType | readonly ThreatType[];
   min_confidence?: number;
-  /** Only the best this many. */
+  /** Asks for only this many entries, those with the highest confidence. */
   limit?: number;
 }
 
@@ -34,22 +34,24 @@ export interface List extends ListInfo {
 }
 
 export interface UpdateOptions {
-  /** Also give changes of confidence, first sighting, stated end and context. */
+  /** Also asks for changes to a threat's confidence, first sighting, stated end and context. */
   updates?: boolean;
 }
 
 export interface KindOptions {
-  /** The kinds of threat to give. Without it, they are domains alone, and have no `kind` or `value`. */
+  /**
+   * The kinds of threat to return. By default only domains are returned, and their records have no `kind` or `value`.
+   */
   kind?: KindName | readonly KindName[];
 }
 
-/** The record that a call with these options gives. */
+/** The type of record that a call with these options returns. */
 export type RecordFor<Options> = Options extends { kind: KindName | readonly KindName[] } ? ThreatOfKind : ThreatRecord;
 
 type Queried<Query> = Partial<Omit<Query, 'kind'>> & KindOptions & CallOptions;
 
 const LARGEST_PAGE = 100;
-/** In milliseconds. An import or a withdrawal answers when it is done. */
+/** The time-out for operations, in milliseconds. The server answers an import or a withdrawal only when it is done. */
 const LONGEST_OPERATION = 3_600_000;
 
 function queryRequest({ signal, kind, ...query }: KindOptions & CallOptions = {}): Request {
@@ -78,7 +80,7 @@ export class Client {
     return this.transport.json(`/v1/admin${path}`, { ...request, body, signal }, LONGEST_OPERATION);
   }
 
-  /** Runs one of the operations of an account's people, with a manage key. */
+  /** Runs an operation on an account, as the person whose manage key the client has. */
   account<Name extends AccountOperationName>(
     name: Name,
     input: OperationInput<Name>,
@@ -93,11 +95,11 @@ export class Client {
     return this.transport.json('/v1/threats/recent', queryRequest(options));
   }
 
-  /** All of them, each once, at one request a hundred. */
+  /** Yields each active threat of the last 24 hours once. Every 100 threats cost one request. */
   async *allRecent<Options extends Queried<Pick<RecentQuery, 'type'>>>(
     options?: Options,
   ): AsyncGenerator<RecordFor<Options>> {
-    // New threats push older ones onto the next page.
+    // New threats push older ones onto the next page, so a threat can appear on two pages.
     const seen = new Set<string>();
     for (let offset = 0, total = 1; offset < total; offset += LARGEST_PAGE) {
       const { data, pagination } = await this.recent({
@@ -126,7 +128,7 @@ export class Client {
     return this.transport.json('/v1/threats/url', { query: { url }, signal });
   }
 
-  /** Up to 1,000 names, URLs and addresses in one request. The answers are in the same order. */
+  /** Looks up as many as 1,000 names, URLs and addresses in one request. The answers are in the items' order. */
   async lookup(
     items: readonly string[],
     options: CallOptions = {},
@@ -134,7 +136,7 @@ export class Client {
     return (await this.transport.json<{ data: [] }>('/v1/threats/lookup', { ...options, body: { items } })).data;
   }
 
-  /** The same, but a bad item gets an error in its place and doesn't fail the call. */
+  /** Like `lookup`, but a bad item gets an error in its place and doesn't fail the call. */
   async lookupPartial(
     items: readonly string[],
     options: CallOptions = {},
@@ -154,7 +156,7 @@ export class Client {
     return this.transport.json('/v1/threats/search', queryRequest(options));
   }
 
-  /** All of them. */
+  /** Yields every active threat that matches, fetching further pages as needed. */
   async *searchAll<Options extends Queried<SearchQuery>>(
     options?: Options,
   ): AsyncGenerator<ThreatWithContext<RecordFor<Options>>> {
@@ -165,7 +167,7 @@ export class Client {
     }
   }
 
-  /** Every active threat with its context, as of one moment, to iterate once. */
+  /** Exports every active threat with its context, as of one moment. The result can be iterated only once. */
   async export<Options extends KindOptions & CallOptions>(
     options?: Options,
   ): Promise<Exported<ExportedThreat<RecordFor<Options>>>> {
@@ -173,7 +175,7 @@ export class Client {
     return { cursor: texts.cursor, [Symbol.asyncIterator]: () => parsedLines(texts) };
   }
 
-  /** The same as the text of a file, in pieces. */
+  /** Like `export`, but yields the text of a file in the given format, in pieces. */
   exportText(format: ExportFormat, options: KindOptions & CallOptions = {}): Promise<Exported<string>> {
     return openExport(this.transport, queryRequest({ ...options, ...{ format } }));
   }
@@ -184,12 +186,12 @@ export class Client {
     return { ...info, domains: text.split('\n').slice(0, -1) };
   }
 
-  /** A whole list, or an error: never part of one. */
+  /** Downloads a whole list. The call fails if only part of the list arrives. */
   async list(format: ListFormat | ValueListFormat, options: ListOptions = {}): Promise<List> {
     return (await this.listIfChanged(format, undefined, options)) ?? this.transport.lost(new SyntaxError());
   }
 
-  /** Nothing if the list still has that ETag. */
+  /** Like `list`, but returns undefined if the list still has the given ETag. */
   async listIfChanged(
     format: ListFormat | ValueListFormat,
     etag: string | undefined,
@@ -200,7 +202,10 @@ export class Client {
     return changed ? { ...info, text: texts.join('') } : undefined;
   }
 
-  /** The same for a list too large to hold. The pieces are the whole list only if the call succeeds. */
+  /**
+   * Like `listIfChanged`, for a list that is too large to hold in memory. The pieces given to `onText` make up the
+   * whole list only if the call succeeds.
+   */
   listInPieces(
     format: ListFormat | ValueListFormat,
     etag: string | undefined,
@@ -211,13 +216,13 @@ export class Client {
     return readList(this.transport, `/v1/lists/${format}`, request, onText);
   }
 
-  /** Where a list stands, without its text. */
+  /** Fetches a list's cursor and ETag, without its text. */
   listInfo(format: ListFormat | ValueListFormat, options: ListOptions = {}): Promise<ListInfo> {
     const request = { ...listRequest(options), method: 'HEAD' };
     return readList(this.transport, `/v1/lists/${format}`, request, () => undefined);
   }
 
-  /** Each newly listed threat, for as long as it is iterated. It resumes by itself. */
+  /** Yields each newly listed threat. After a lost connection, the stream resumes where it stopped. */
   async *stream<Options extends StreamOptions & KindOptions>(
     options?: Options,
   ): AsyncGenerator<{ cursor: string; threat: RecordFor<Options> }> {
@@ -229,7 +234,7 @@ export class Client {
       if ('threat' in event) yield event;
   }
 
-  /** The same with removals and resets, for keeping a copy of the list. */
+  /** Like `stream`, but also yields removals and resets, which are needed to keep a copy of the list. */
   events<Options extends StreamOptions & UpdateOptions & KindOptions>(
     options?: Options,
   ): AsyncGenerator<StreamEvent<RecordFor<Options>>> {
@@ -261,7 +266,7 @@ export class Client {
     }
   }
 
-  /** One page of the account's alerts, oldest first. Its `next` also serves to ask for later ones. */
+  /** One page of the account's alerts, oldest first. Pass the page's `next` as `after` to get later alerts. */
   alerts({ signal, ...query }: Partial<AlertsQuery> & CallOptions = {}): Promise<AlertsPage> {
     return this.transport.json('/v1/alerts', { query, signal });
   }
@@ -275,7 +280,7 @@ export class Client {
     await this.transport.json('/readyz', options);
   }
 
-  /** For sensors. Sending a batch again is safe. */
+  /** Sends a sensor's batch. Sending the same batch again is safe. */
   report(batch: Batch, options: CallOptions = {}): Promise<Receipt> {
     return this.transport.json('/v1/reports', { ...options, body: batch });
   }
@@ -288,7 +293,7 @@ export class Client {
     return this.transport.json('/v1/sensor/orders', options);
   }
 
-  /** A sensor that filters makes this call, which waits up to 20 seconds for the list to change. */
+  /** Waits up to 20 seconds for the list to change. A sensor with a filtering resolver makes this call. */
   sensorNews(query: SensorNewsQuery, { signal }: CallOptions = {}): Promise<SensorNews> {
     return this.transport.json('/v1/sensor/news', { query, signal });
   }
@@ -303,8 +308,9 @@ export class Client {
   }
 
   /**
-   * For sensors: every listed name, a few at a time. Gives the cursor to follow `changes` from.
-   * With `times`, a name may be followed by a space and the Unix second at which it and those after it were listed.
+   * Downloads a sensor's list, and gives the names to `onNames` a few at a time. Returns the cursor to pass to
+   * `changes`. With `times`, a name may be followed by a space and a Unix time in seconds, at which that name and the
+   * names after it were listed.
    */
   async sensorList(
     onNames: (names: string[]) => void,

@@ -5,14 +5,14 @@ export class ApiError extends Error {
   constructor(
     readonly status: number,
     message: string,
-    /** Milliseconds, when the service said how long to wait. */
+    /** How many milliseconds the service asked the caller to wait, if it sent Retry-After. */
     readonly retryAfter?: number,
   ) {
     super(message);
   }
 }
 
-/** No whole answer came from the service: it is down, out of reach, or something else is at its address. */
+/** No complete answer came. The service is down or unreachable, or another program answers at its address. */
 export class ConnectionError extends Error {
   override readonly name: string = 'ConnectionError';
 }

@@ -4,7 +4,7 @@ import { type ApiError, type ConnectionError, isTransient } from './errors.js';
 import { pause } from './pause.js';
 import type { Transport } from './transport.js';
 
-/** Three keep-alives in a row went missing. */
+/** The server sends a keep-alive every 15 seconds, so this much silence means that three in a row were missed. */
 const LONGEST_SILENCE = 50_000;
 
 /** `reset` means that the cursor was stale: fetch the whole list again. */
@@ -14,9 +14,9 @@ export type StreamEvent<Threat = ThreatRecord> =
 export interface StreamOptions {
   /** A cursor to resume from. Without one, the stream starts now. */
   after?: string;
-  /** Ends the iteration. */
+  /** Aborting this signal ends the iteration. */
   signal?: AbortSignal;
-  /** Called at every connection, with where the stream stands. */
+  /** Called each time that the stream connects, with the current cursor. */
   onOpen?(cursor: string): void;
   onRetry?(error: ApiError | ConnectionError | undefined, wait: number): void;
 }
@@ -53,7 +53,10 @@ export async function* followStream<Threat>(
   }
 }
 
-/** The parsers that run on Node 20 drop a frame with no data, and the first frame, which has the cursor, is one. */
+/**
+ * Parses server-sent events. The libraries that run on Node 20 drop an event with no data, and the stream's first event
+ * has only the cursor.
+ */
 async function* framesOf(
   transport: Transport,
   query: Record<string, string | undefined>,

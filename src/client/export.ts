@@ -3,11 +3,13 @@ import type { Request, Transport } from './transport.js';
 const LONGEST_SILENCE = 60_000;
 
 export interface Exported<Piece> extends AsyncIterable<Piece> {
-  /** Where to follow the stream or `changes` from. */
+  /** The cursor to pass to the stream or to `changes`, to get the changes made after this export. */
   cursor: string;
 }
 
-/** Opens an export. Iterating it fails, and doesn't just end, if it is cut off. */
+/**
+ * Opens an export. If the download is cut off, iterating the export throws, so that a part can't pass for the whole.
+ */
 export async function openExport(transport: Transport, request: Request): Promise<Exported<string>> {
   let cursor = '';
   const chunks = transport.chunks('/v1/export', request, LONGEST_SILENCE, ({ headers }) => {

@@ -3,10 +3,10 @@ import type { Request, Transport } from './transport.js';
 const LONGEST_SILENCE = 30_000;
 
 export interface ListInfo {
-  /** Where to follow the stream or `changes` from. */
+  /** The cursor to pass to the stream or to `changes`, to get the changes made after this list. */
   cursor: string;
   etag: string;
-  /** Names that would break this format. */
+  /** How many names were left out because they would break this format. */
   leftOut: number;
 }
 
@@ -15,7 +15,7 @@ export interface ListAnswer extends ListInfo {
   changed: boolean;
 }
 
-/** Downloads a list and hands over its text as it comes. It fails unless all of it came. */
+/** Downloads a list, and gives its text to `onText` as it arrives. Fails unless the whole list arrived. */
 export async function readList(
   transport: Transport,
   path: string,
@@ -28,7 +28,7 @@ export async function readList(
     const cursor = headers.get('x-reefbell-cursor') ?? transport.lost(new SyntaxError());
     const changed = status !== 304;
     info = { changed, cursor, etag: headers.get('etag') ?? '', leftOut: Number(headers.get('x-reefbell-left-out')) };
-    // Content-Length is no proof once a proxy has compressed the list again.
+    // The size comes from Reefbell's own header, because a proxy that compresses the list changes Content-Length.
     if (changed && request.method !== 'HEAD') missing = Number(headers.get('x-reefbell-size'));
   };
   for await (const text of transport.chunks(path, request, LONGEST_SILENCE, opened)) {

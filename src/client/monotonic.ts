@@ -1,7 +1,7 @@
-/** Milliseconds from an arbitrary start, which may be a moment ago. Setting the machine's clock doesn't move it. */
+/** A timer in milliseconds that setting the machine's clock doesn't move. Its zero may be only a moment ago. */
 export type Monotonic = () => number;
 
 export const systemMonotonic: Monotonic = (): number => performance.now();
 
-/** Before every reading, for what has not happened yet. */
+/** A time that is earlier than every reading of the timer. It stands for an event that has not happened yet. */
 export const LONG_AGO: number = Number.NEGATIVE_INFINITY;

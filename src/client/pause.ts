@@ -1,4 +1,4 @@
-/** Waits for a time, or less if the signal comes first. */
+/** Waits for `time` milliseconds, or until the signal is aborted. */
 export function pause(time: number, signal: AbortSignal | undefined): Promise<void> {
   return new Promise((resolve) => {
     const end = (): void => {

@@ -12,19 +12,19 @@ export interface ClientOptions {
 export interface Request {
   query?: object;
   headers?: Record<string, string>;
-  /** Sent as JSON, unless it is a Blob. */
+  /** The body is sent as JSON, unless it is a Blob. */
   body?: unknown;
   method?: string;
   signal?: AbortSignal;
 }
 
-/** Sends requests, and turns every way of failing into one of two errors. */
+/** Sends requests, and turns a failure into an `ApiError` or a `ConnectionError`. */
 export class Transport {
   constructor(private readonly options: ClientOptions) {
     if (!/^https?:\/\//i.test(options.server)) throw new TypeError('server must start with http:// or https://');
   }
 
-  /** Gives a 200 or a 304, with its body still to read. */
+  /** Returns a 200 or 304 response whose body has not been read yet. Any other status throws an `ApiError`. */
   async send(path: string, { query = {}, headers = {}, body, method, signal }: Request): Promise<Response> {
     const { server, key } = this.options;
     const given = Object.entries(query).flatMap(([name, value]) =>
@@ -41,7 +41,7 @@ export class Transport {
         ...headers,
       },
       body: body === undefined || body instanceof Blob ? body : JSON.stringify(body),
-      // Following one would turn a POST into a GET, and lose the key.
+      // Following a redirect could turn a POST into a GET, and drop the key.
       redirect: 'manual',
       signal,
     }).catch((error: unknown) => this.lost(error));
@@ -64,7 +64,7 @@ export class Transport {
     }
   }
 
-  /** A body's text as it arrives. It fails, and doesn't just end, when the body is cut off or falls silent. */
+  /** Yields a response's text as it arrives. Throws if the body is cut off, or stalls for `silence` milliseconds. */
   async *chunks(
     path: string,
     request: Request,
