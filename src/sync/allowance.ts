@@ -2,10 +2,13 @@ import type { Monotonic } from '../client/monotonic.js';
 import { SECOND } from '../core/time.js';
 
 export const BURST: number = 30;
-/** 2,880 a day, so that most of Pro's 10,000 are left for the account's other programs. */
+/** This allows 2,880 requests a day, which leaves most of the Pro plan's 10,000 for the account's other programs. */
 const ONE_EVERY: number = 30 * SECOND;
 
-/** Rations the requests that count against the key's quota. Lists have a quota of their own. */
+/**
+ * Rations the requests that count against the key's quota. List downloads have a separate quota and aren't rationed
+ * here.
+ */
 export class Allowance {
   private left: number = BURST;
   private countedAt: number;

@@ -8,7 +8,10 @@ import type { Output } from './output.js';
 
 const RETRY: number = 5 * MINUTE;
 
-/** Fetches the whole list now and then, to catch drift. It runs in the background, so that changes don't wait for it. */
+/**
+ * Fetches the whole list now and then, in case the patched file has drifted from it. The download runs in the
+ * background, so that changes needn't wait.
+ */
 export class Check {
   private dueAt: number;
   private running: { stop: AbortController; done: Promise<void> } | undefined;
@@ -21,7 +24,7 @@ export class Check {
     this.dueAt = options.monotonic() + options.checkInterval;
   }
 
-  /** Call it when a list has come some other way. */
+  /** Delays the next check. Call this when the whole list has just been downloaded for another reason. */
   postpone(wait: number = this.options.checkInterval): void {
     this.dueAt = this.options.monotonic() + wait;
   }
@@ -32,7 +35,7 @@ export class Check {
     this.running = { stop, done: this.fetch(etag, stop.signal) };
   }
 
-  /** The list, once it has come. */
+  /** Hands over the finished download, if there is one. */
   take(): Download | undefined {
     const { result } = this;
     this.result = undefined;

@@ -4,7 +4,7 @@ import type { SyncOptions } from './options.js';
 import type { Output } from './output.js';
 
 export interface Download extends ListInfo {
-  /** The whole list, which whoever gets it discards. Nothing if the list still has the given ETag. */
+  /** The downloaded list, which the caller must discard. Undefined if the list still has the given ETag. */
   draft: Draft | undefined;
 }
 
@@ -14,7 +14,7 @@ export async function download(
   etag: string | undefined,
 ): Promise<Download> {
   let draft: Draft | undefined;
-  // Opened late, so that a 304 doesn't touch the disk.
+  // The draft is opened only when it is needed, so that a 304 doesn't touch the disk.
   const opened = (): Draft => (draft ??= output.openDraft());
   try {
     const { changed, ...info } = await client.listInPieces(format, etag, (text) => opened().write(text), {

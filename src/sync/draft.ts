@@ -17,35 +17,39 @@ import { causeOf, codeOf, Failure } from '../core/failure.js';
 
 const DRAFT_ENDING: RegExp = /^(\d+)-[\da-f]{8}\.draft$/;
 
-/** Hidden, since some resolvers read a whole directory. */
+/** Returns the path of a file next to `path`. The file is hidden, because some resolvers read a whole directory. */
 export function beside(path: string, ending: string): string {
   return join(dirname(path), `.${basename(path)}.${ending}`);
 }
 
-/** Gives the system's errors as a Failure, and any other as it is. */
+/**
+ * Turns an error from the operating system into a `Failure` that names the file. Other errors are returned unchanged.
+ */
 export function unwritable(path: string, error: unknown): unknown {
   const isSystems = error instanceof Error && 'syscall' in error;
   return isSystems ? new Failure(`${path} can't be written (${causeOf(error)}).`) : error;
 }
 
-/** A file written piece by piece beside another, whose place it then takes in one step. */
+/** A temporary file that is written in pieces, and then replaces its target in one atomic step. */
 export class Draft {
   readonly path: string;
   private readonly descriptor: number;
   private isOpen: boolean = true;
 
   constructor(private readonly target: string) {
-    // A name of its own, since runs from cron may overlap.
+    // Each draft has a unique name, because runs from cron may overlap.
     this.path = beside(target, `${process.pid}-${randomUUID().slice(0, 8)}.draft`);
     this.descriptor = openSync(this.path, 'wx', 0o600);
   }
 
-  /** It blocks, so that a download can't run ahead of the disk. */
+  /** The write is synchronous, so that a fast download can't pile up in memory while the disk catches up. */
   write(piece: string | Uint8Array): void {
     writeFileSync(this.descriptor, piece, 'latin1');
   }
 
-  /** After any crash, the target is either the old file or this one. */
+  /**
+   * Replaces the target with this draft. After a crash, the target is either the whole old file or the whole new one.
+   */
   async commit(mode: number, owner?: Pick<Stats, 'uid' | 'gid'>): Promise<void> {
     fchmodSync(this.descriptor, mode);
     if (owner && process.getuid?.() === 0) fchownSync(this.descriptor, owner.uid, owner.gid);
@@ -57,7 +61,7 @@ export class Draft {
     await directory.sync().finally(() => directory.close());
   }
 
-  /** Harmless after a commit. */
+  /** Deletes the draft. Calling this after `commit` does no harm. */
   async discard(): Promise<void> {
     this.close();
     await rm(this.path, { force: true });
@@ -69,7 +73,7 @@ export class Draft {
   }
 }
 
-/** Removes the drafts of runs that were killed. Call it before this process has any. */
+/** Removes the drafts of runs that were killed. Call this before the current process opens any draft. */
 export function removeDeadDrafts(target: string): void {
   const start = basename(beside(target, ''));
   for (const name of readdirSync(dirname(target))) {

@@ -11,21 +11,23 @@ import type { SyncOptions } from './options.js';
 import { Subscription } from './subscription.js';
 
 const PAGE: number = 5000;
-/** Further behind than this many pages, the stream or the whole list is the cheaper way. */
+/** With more than this many pages of changes to read, the stream or the whole list is cheaper. */
 const MOST_PAGES: number = 4;
-/** The plan may change. Each try costs one request of the key's quota. */
+/** A key that was refused is tried again after this long, since its plan may change. Each try costs one request. */
 const REFUSAL_LASTS: number = 6 * HOUR;
 
-/** Learns what has changed since a list: from the stream, or from `/v1/changes` while there is none. */
+/**
+ * Collects the changes made since a list was downloaded: from the stream, or from `/v1/changes` while that is closed.
+ */
 export class Follower {
   readonly edits: Edits;
-  /** The last sign of a change that isn't among the edits. */
+  /** When the follower last learned of a change that isn't in `edits`, and that therefore needs a download. */
   wokenAt: number = LONG_AGO;
-  /** Set when the stream ends, until someone has looked for what it missed. */
+  /** Set when the stream ends. `Sync` clears the flag when it asks the server for the changes that were missed. */
   hasDropped: boolean = false;
-  /** The file with the edits is the list as of here. Without one, only a download will do. */
+  /** The file plus `edits` equals the list at this cursor. Without a cursor, the whole list must be downloaded. */
   private cursor: string | undefined;
-  /** The ETag of a list that the file with the edits is known to match. */
+  /** The ETag of a list that is known to equal the file plus `edits`. */
   private etag: string | undefined;
 
   private refusedUntil: number = LONG_AGO;
@@ -59,7 +61,10 @@ export class Follower {
     return this.options.mayFollow && this.options.monotonic() >= this.refusedUntil;
   }
 
-  /** Starts again from a list that has just come, and gathers what has changed since, lest the file go back in time. */
+  /**
+   * Follows on from a list that was just downloaded. The changes since that list are fetched at once, because the file
+   * may already hold some of them and must not lose them.
+   */
   async restartFrom({ cursor, etag }: ListInfo): Promise<void> {
     if (!this.isAllowed || !this.canEdit) return;
     this.forget();
@@ -67,20 +72,20 @@ export class Follower {
     await this.readPages();
   }
 
-  /** Gives up its place, so that the whole list has to be fetched. */
+  /** Drops the cursor and the edits, so that the whole list has to be downloaded. */
   forget(): void {
     if (this.canEdit) this.stream.close();
     this.cursor = undefined;
     this.edits.clear();
   }
 
-  /** The same, and the list is wanted at once. */
+  /** Like `forget`, and also asks for the download to happen at once. */
   lose(): void {
     this.forget();
     this.wake();
   }
 
-  /** Call it only when the server has just answered, so that an outage costs none of the allowance. */
+  /** Call this only when the server has just answered, so that tries during an outage don't use up the allowance. */
   openStream(): void {
     if (!this.wantsStream || (this.canEdit && !this.cursor)) return;
     this.allowance.spend();
@@ -88,13 +93,16 @@ export class Follower {
     this.stream.open(this.cursor, Boolean(least || limit));
   }
 
-  /** With no stream: asks whether the list has changed, which is free, and only then for the changes. */
+  /**
+   * Polls while the stream is closed. A HEAD request, which costs none of the key's quota, shows whether the list has
+   * changed. Only then are the changes fetched.
+   */
   async poll(): Promise<void> {
     const { client, format, filter, signal } = this.options;
     const { cursor, etag } = await client.listInfo(format, { ...filter, signal });
     if (this.stream.isOpen || !this.cursor) return;
     const isCurrent = cursor === this.cursor || etag === this.etag;
-    // Any edit takes this back.
+    // `note` clears this ETag again if a change leads to an edit.
     this.etag = etag;
     if (!isCurrent && !(await this.readPages())) {
       this.etag = undefined;
@@ -106,17 +114,17 @@ export class Follower {
     this.stream.close();
   }
 
-  /** The best N can't be told from changes. */
+  /** A list with `limit` can't be kept up by edits, because changes don't say which names are now the best N. */
   private get canEdit(): boolean {
     return !this.options.filter.limit;
   }
 
-  /** Tells whether it caught up. */
+  /** Reads pages from `/v1/changes` into `edits`. Returns whether the follower has caught up. */
   private async readPages(): Promise<boolean> {
     const { client, filter, monotonic, signal } = this.options;
     const updates = Boolean(filter.min_confidence);
     try {
-      // One request is kept back for the stream.
+      // One request of the allowance is kept back for opening the stream.
       for (let page = 0; page < MOST_PAGES && monotonic() >= this.pagesNotBefore && this.allowance.has(2); page++) {
         this.allowance.spend();
         const after = this.cursor ?? '';
@@ -147,7 +155,7 @@ export class Follower {
     this.hasDropped = true;
     if (error === undefined || isTransient(error)) return;
     if (error instanceof ApiError) this.refuse(error);
-    // An event that couldn't be read may have been any change.
+    // An event that couldn't be parsed may have held any change, so the whole list is needed.
     else this.lose();
   }
 

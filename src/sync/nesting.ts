@@ -4,12 +4,12 @@ import { type Lines, splicesFor } from './patch.js';
 import { spliced } from './splices.js';
 
 const WILDCARD: RegExp = /^\*\.(\S+)/;
-/** Only a name of four labels or more has room between itself and a listed parent. */
+/** Only a name of four or more labels can have an unlisted name between itself and a listed parent. */
 const DEEP_WILDCARDS: RegExp = /^\*\.((?:[^.\s]+\.){3,}[^.\s]+) /gm;
 
 /**
- * Whether changing these lines of a zone could open or close a hole (see core/holes.ts).
- * The file doesn't say which entries only fill one, so the server has to work that out.
+ * Whether changing these lines of an RPZ file could change which filler entries the zone needs (see core/holes.ts). The
+ * file doesn't say which of its entries are fillers, so in that case the whole list must come from the server.
  */
 export async function touchesNesting(path: string, lines: Lines): Promise<boolean> {
   const changed = new Set([...lines.keys()].flatMap((line) => WILDCARD.exec(line)?.[1] ?? []));

@@ -9,12 +9,12 @@ export interface SyncOptions {
   filter: Filter;
   output: string;
   reload?: string;
-  /** The least time between two reloads. */
+  /** The shortest time between two reloads. */
   reloadInterval: number;
   pollInterval: number;
-  /** How long a file that follows changes goes without a check against the whole list. */
+  /** How long a file that is kept up by edits may go without being compared with the whole list. */
   checkInterval: number;
-  /** Whether the key is of a kind that can open the stream and the changes. */
+  /** Whether the key is of a kind that can open the stream and `/v1/changes`. */
   mayFollow: boolean;
   say(message: string): void;
   monotonic: Monotonic;

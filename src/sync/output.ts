@@ -8,12 +8,12 @@ import { oweReload } from './reload.js';
 import { risingSerial, serialIn } from './serial.js';
 import { type Splice, spliced, topOf } from './splices.js';
 
-/** Resolvers drop their rights before they read a list again. */
+/** A resolver drops its privileges after it starts, and must still be able to read the list when it reloads. */
 const READABLE_BY_ALL = 0o644;
-/** The check name, plain or in base64, or else nothing but names. */
+/** Recognises a list from Reefbell, which holds the test name (plain or in base64) or else nothing but names. */
 const OUR_OWN = /reefbell-check|cmVlZmJlbGwtY2hlY2s|^[\w.\n-]*$/;
 
-/** The resolver's file. It is the only copy of the list, and is never held in memory. */
+/** The list file that the resolver reads. The file is the only copy of the list, which is never held in memory. */
 export class Output {
   private readonly path: string;
   private written: string | undefined;
@@ -24,7 +24,9 @@ export class Output {
     this.path = options.output;
   }
 
-  /** False before the first list, and once someone else has edited or removed the file. */
+  /**
+   * Whether the file is as this process left it. False before the first list, and after someone else changes the file.
+   */
   get isIntact(): boolean {
     return this.written === this.fingerprint();
   }
@@ -40,7 +42,7 @@ export class Output {
     return new Draft(target);
   }
 
-  /** Makes it a downloaded list with the changes since. Tells whether the file had to change. */
+  /** Replaces the file with a downloaded list plus the changes made since. Returns whether the file had to change. */
   async install(list: Draft, lines: Lines): Promise<boolean> {
     const splices = await splicesFor(list.path, lines);
     const existing = this.stats();
@@ -55,7 +57,7 @@ export class Output {
     return true;
   }
 
-  /** Adds and removes some lines. Tells whether the file had to change. */
+  /** Adds and removes some lines. Returns whether the file had to change. */
   async patch(lines: Lines): Promise<boolean> {
     const splices = await splicesFor(this.path, lines);
     if (splices.length > 0) await this.rewrite(this.path, [...(await this.newSerial(this.path)), ...splices], true);
@@ -66,7 +68,7 @@ export class Output {
     const draft = this.openDraft();
     try {
       for await (const piece of spliced(source, splices)) draft.write(piece);
-      // The splices are places in the file as it was.
+      // The splices are byte offsets in the file as it was read, so they are wrong if the file has changed since.
       if (mustBeIntact && !this.isIntact) throw new Failure(`Something else changed ${this.path}.`);
       await this.commit(draft);
     } finally {
@@ -94,7 +96,9 @@ export class Output {
     this.options.say(`${this.path} held something other than a list of ours, which is now at ${copy}.`);
   }
 
-  /** Serials aside, since a patched zone has its own. */
+  /**
+   * Compares the file with the spliced `source`. SOA serials are ignored, because a patched zone has its own serial.
+   */
   private async equals(source: string, splices: readonly Splice[]): Promise<boolean> {
     const theirs = [...(await this.withoutSerial(source)), ...splices];
     const ours = await this.withoutSerial(this.path);

@@ -5,10 +5,10 @@ const LINE_FEED: number = 10;
 const SIEVE_BITS: number = 22;
 const MIXER: number = 0x9e3779b1;
 
-/** For some lines, each with its line feed, whether the file should hold it. */
+/** Maps a line, including its line feed, to whether the file should hold that line. */
 export type Lines = ReadonlyMap<string, boolean>;
 
-/** What would make a file agree with some lines: none if it does. New lines go last, as in the server's lists. */
+/** Returns the splices that make a file agree with `lines`. New lines go at the end, as in the server's lists. */
 export async function splicesFor(path: string, lines: Lines): Promise<Splice[]> {
   if (lines.size === 0) return [];
   const splices: Splice[] = [];
@@ -24,7 +24,7 @@ export async function splicesFor(path: string, lines: Lines): Promise<Splice[]> 
   return splices;
 }
 
-/** Marks the lines' hashes, so that millions of others are passed over without becoming strings. */
+/** Builds a table of the lines' hashes, so that the file's millions of other lines needn't be turned into strings. */
 function sieveOf(lines: Lines): Uint8Array {
   const sieve = new Uint8Array(2 ** SIEVE_BITS);
   for (const line of lines.keys()) {
@@ -45,7 +45,7 @@ function slotOf(hash: number): number {
 
 type Visit = (line: string, start: number) => void;
 
-/** Visits the lines that the sieve lets through, and gives the file's size. */
+/** Visits each line of the file whose hash is in the sieve. Returns the file's size. */
 async function findLines(path: string, sieve: Uint8Array, visit: Visit): Promise<number> {
   const handle = await open(path, 'r');
   const scratch = Buffer.allocUnsafe(PIECE_SIZE);
@@ -60,7 +60,7 @@ async function findLines(path: string, sieve: Uint8Array, visit: Visit): Promise
   }
 }
 
-/** Gives the length of the whole lines, so that the next read starts with the one that was cut. */
+/** Returns the number of bytes in complete lines, so that the next read can start at the line that was cut off. */
 function sift(bytes: Buffer, position: number, sieve: Uint8Array, visit: Visit): number {
   let start = 0;
   for (let index = 0, hash = 0, { length } = bytes; index < length; index++) {

@@ -8,7 +8,7 @@ import { beside } from './draft.js';
 
 const LONGEST_RELOAD: number = 5 * MINUTE;
 
-/** A mark on disk, so that a reload which failed, or was cut short, is made up for by the next run. */
+/** Leaves a marker file, so that the next run repeats a reload that failed or was interrupted. */
 export function oweReload(path: string): void {
   replaceFile(beside(path, 'unloaded'), []);
 }

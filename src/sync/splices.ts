@@ -9,11 +9,14 @@ export interface Splice {
   text: string;
 }
 
-/** A file's bytes with some splices, which are in order. Each piece is good only until the next is asked for. */
+/**
+ * Yields a file's bytes with the splices applied. The splices must be in order. The pieces share one buffer, so each is
+ * valid only until the next is asked for.
+ */
 export async function* spliced(path: string, splices: readonly Splice[]): AsyncGenerator<Buffer> {
   const handle = await open(path, 'r');
   const scratch = Buffer.allocUnsafe(PIECE_SIZE);
-  // The scratch holds the bytes from `from` up to `to`, so that many small cuts share one read.
+  // `scratch` holds the file's bytes from `from` up to `to`, so that many small splices share one read.
   let [from, to, position] = [0, 0, 0];
   try {
     for (const { start, end, text } of [...splices, { start: Infinity, end: Infinity, text: '' }]) {
@@ -35,7 +38,7 @@ export async function* spliced(path: string, splices: readonly Splice[]): AsyncG
   }
 }
 
-/** The first bytes of a file, which hold a list's head. */
+/** Returns the first 1,000 bytes of a file, which hold a list's header. */
 export async function topOf(path: string): Promise<string> {
   for await (const piece of spliced(path, [])) return piece.toString('latin1', 0, 1000);
   return '';

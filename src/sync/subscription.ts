@@ -3,18 +3,18 @@ import { LONG_AGO } from '../client/monotonic.js';
 import { MINUTE, SECOND } from '../core/time.js';
 import type { SyncOptions } from './options.js';
 
-/** A stream that lasted this long worked, and may be opened again at once. */
+/** A connection that lasted this long counts as working, so the next one may be opened without a wait. */
 const STEADY: number = 10 * SECOND;
 const LONGEST_WAIT: number = 5 * MINUTE;
 
 export interface Listener {
   onOpen(): void;
   onEvent(event: StreamEvent): void;
-  /** Not called when it is closed on purpose. */
+  /** Called when the connection fails or ends, but not after `close`. */
   onEnd(error: unknown): void;
 }
 
-/** One connection to the stream at a time. It never connects by itself, since each try costs a request. */
+/** Holds at most one connection to the stream. It never reconnects by itself, because each try costs a request. */
 export class Subscription {
   isOpen: boolean = false;
   private connection: AbortController | undefined;

@@ -17,18 +17,18 @@ import type { Lines } from './patch.js';
 import { owesReload, reload, settleReload } from './reload.js';
 
 const TICK = 50;
-/** A change can wait this long for its edition of the list, so a fetch before then may have missed it. */
+/** The server publishes a list about once a second, so a download within this time of a change may lack the change. */
 const EDITION_DELAY = 1100;
-/** Within the lists' quota. */
+/** The shortest time between two requests for the list, which keeps within the quota of 120 a minute. */
 const LEAST_GAP = 600;
 const POLL_BESIDE_STREAM: number = MINUTE;
 
-/** Keeps a file equal to a list: by its changes where it can, and otherwise by downloading it. */
+/** Keeps a file equal to a list, by applying changes where possible, and otherwise by downloading the list. */
 export class Sync {
   private readonly output: Output;
   private readonly follower: Follower;
   private readonly check: Check;
-  /** Of the last list that came, until the file is patched. */
+  /** The ETag of the last downloaded list. It is cleared when the file is patched. */
   private etag: string | undefined;
   private hasList: boolean = false;
   private askedAt: number = LONG_AGO;
@@ -97,7 +97,7 @@ export class Sync {
     return now >= this.askedAt + (isStreaming && !isFollowing ? POLL_BESIDE_STREAM : this.options.pollInterval);
   }
 
-  /** Makes one request for the list at most. */
+  /** Downloads the list or polls for changes, with at most one request for the list. */
   private async ask(): Promise<void> {
     const { follower } = this;
     const began = this.options.monotonic();
@@ -112,13 +112,13 @@ export class Sync {
 
   private async fetch(): Promise<void> {
     const began = performance.now();
-    // It would be older than this one.
+    // A background check that is under way would deliver an older list than this download.
     await this.check.cancel();
     const fetched = await download(this.options, this.output, this.output.isIntact ? this.etag : undefined);
     this.check.postpone();
     if (fetched.draft) await this.install(fetched.draft, fetched);
     else await this.follower.restartFrom(fetched);
-    // A huge list must not keep this machine busy all the time.
+    // The next download waits as long as this one took, so that a huge list can't keep the machine busy.
     this.downloadNotBefore = this.afterRestFrom(began);
   }
 
@@ -135,7 +135,7 @@ export class Sync {
       this.etag = isAsItCame ? list.etag : undefined;
       this.hasList = true;
     } catch (error) {
-      // Its place is in a list that the file doesn't hold.
+      // The follower's cursor now belongs to a list that didn't reach the file.
       follower.forget();
       this.etag = undefined;
       throw error;
@@ -154,11 +154,11 @@ export class Sync {
         this.noteWrite(0);
       }
     });
-    // Changes that come meanwhile share the next pass over the file.
+    // Changes that arrive during this pause are written together, in the next pass over the file.
     this.notBefore = this.afterRestFrom(began);
   }
 
-  /** When a rest as long as the work that began then will be over. */
+  /** Returns the end of a pause that starts now, and lasts as long as the work that started at `began`. */
   private afterRestFrom(began: number): number {
     return this.options.monotonic() + (performance.now() - began);
   }
@@ -183,7 +183,7 @@ export class Sync {
 
   private noteFault(error: unknown): void {
     if (!isCallError(error) && !(error instanceof Failure)) throw error;
-    // Before the first list, anything but an outage is a wrong setting.
+    // Before the first list has arrived, any error but an outage means that a setting is wrong, so the command fails.
     if (!this.hasList && !isTransient(error)) throw failureOf(error);
     const fault = excerpt(messageOf(error), 300).replace(/\.$/, '');
     if (fault !== this.lastFault) this.options.say(`${fault}. Trying again; the file stays as it is meanwhile.`);
