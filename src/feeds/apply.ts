@@ -26,16 +26,16 @@ import { applyCandidates } from './candidates.js';
 import { SHRUNK } from './schedule.js';
 import { entryOf, urlOf } from './subscriptions.js';
 
-/** A smaller feed can lose most of its entries in the normal run of things. */
+/** The guard against a shrinking feed starts at this many entries. A smaller feed can lose most of them normally. */
 const ESTABLISHED = 10;
 
 export interface Applied {
   entries: number;
   skipped: number;
-  /** Entries that are new or say something else now, and entries that left. */
+  /** `changed` counts the entries that are new or different. `dropped` counts those that left the feed. */
   changed: number;
   dropped: number;
-  /** Of the changed entries, for a feed of threats. */
+  /** For a feed of threats, a summary of the changed entries. */
   summary?: Summary;
   /** The pull stopped early, so the next one is due at once. */
   hasMore?: boolean;
@@ -43,14 +43,14 @@ export interface Applied {
 
 export interface ApplyOptions extends Oversight {
   force?: boolean;
-  /** An empty file is a fault, but an empty collection is not. */
+  /** Accepts a feed with no entries. An empty file is a fault, but an empty TAXII collection or MISP feed is not. */
   mayBeEmpty?: boolean;
   usualMaxAge?: number;
 }
 
 /**
- * Makes the store agree with a feed's body. Whatever refuses the body does so before the first write.
- * `record` is what whoever finishes the work saves of the pull.
+ * Updates the store to match a feed's downloaded body. Every check that can refuse the body runs before the first
+ * write. `record` holds the feed's fields to save with the pull, by whichever process finishes it.
  */
 export async function applyBody(
   ingest: Ingest,
@@ -74,10 +74,10 @@ export async function applyBody(
   return applyReading(ingest, feed, reading, record, options);
 }
 
-/** Finishes a pull that was cut short, with no need of its body. */
+/** Finishes a pull that was interrupted, without downloading the feed again. */
 export async function resume(ingest: Ingest, feed: SubscribedFeed, oversight: Oversight): Promise<void> {
   if (feed.protects) {
-    // Its rules are replaced in one transaction, so the store has either the old ones or the new.
+    // A protection feed's rules are replaced in one transaction, so the store has either the old or the new ones.
     const entries = (await rulesOfList(ingest.store, feedList(feed.name))).length;
     await ingest.store.write((session) => updateFeed(session, feed.sourceId, { entries, unfinished: null }));
     await sweepGuard(ingest, oversight.signal);
@@ -91,7 +91,7 @@ function brake(feed: SubscribedFeed, before: number, dropped: number, force: boo
   throw new Failure(`${loss}; if that is right, accept it in the console, or pull with --force.`);
 }
 
-/** The same for all that a feed of threats says, however it came. */
+/** Like `applyBody`, for the entries of a threat feed, whether they came from one file or from many requests. */
 export async function applyReading(
   ingest: Ingest,
   feed: SubscribedFeed,
@@ -107,7 +107,7 @@ export async function applyReading(
   return { entries, skipped, changed, dropped, summary: changed + dropped > 0 ? { ...read, outcomes } : undefined };
 }
 
-/** Reads the body and stores the steps that it calls for. Its memory is free again before they are taken. */
+/** Reads the body and stores the steps to take. As a separate function, it frees the body's memory before they run. */
 async function planThreats(
   ingest: Ingest,
   feed: SubscribedFeed,
@@ -175,7 +175,7 @@ async function applyProtection(
   });
   const changes = await ruleChanges(ingest, feedList(feed.name), rules, options.signal);
   const changed = changes.added.length;
-  // An entry that has only changed its kind has not left.
+  // A rule that only changed its kind is both gone and added, and doesn't count as dropped.
   const added = new Set(changes.gone.length > 0 ? changes.added.map(({ value }) => value) : []);
   const dropped = changes.gone.filter(({ value }) => !added.has(value)).length;
   brake(feed, changes.before, dropped, options.force);

@@ -10,7 +10,8 @@ import type { Applied, ApplyOptions } from './apply.js';
 import { findCertificateLog, followCertificateLog } from './following/certificate-log.js';
 import { urlOf } from './subscriptions.js';
 
-// Feeds of names that nobody has accused. Such a feed's entries are the few names that matched.
+// Pulls feeds of names that nobody has reported, such as new certificates. Only the few names that match a watch or a
+// campaign are stored, and count as the feed's entries.
 
 function screeningOf(ingest: Ingest, feed: SubscribedFeed, options: ApplyOptions): Promise<Screening> {
   return Screening.begin(ingest, {

@@ -28,7 +28,7 @@ function spamhausDrop(name: string, family: 4 | 6): CatalogueFeed {
   };
 }
 
-/** The feeds that protect, describe and accuse addresses. */
+/** The feeds about addresses: lists of addresses to protect, labels and network owners, and lists of attackers. */
 export const ADDRESS_FEEDS: readonly CatalogueFeed[] = [
   warningList('cloudflare', "Cloudflare's addresses", 'address', { label: 'cdn' }),
   warningList('fastly', "Fastly's addresses", 'address', { label: 'cdn' }),

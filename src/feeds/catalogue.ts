@@ -9,7 +9,7 @@ export { CATALOGUE };
 export interface CatalogueFeed {
   name: string;
   title: string;
-  /** With `KEY` in it where the publisher wants one. */
+  /** If the publisher requires a key in the URL, `KEY` marks its place. */
   url: string;
   homepage: string;
   interval: number;
@@ -17,40 +17,42 @@ export interface CatalogueFeed {
   use: 'recommended' | 'optional' | 'restricted';
   terms: string;
   credit: string;
-  /** For entries that state none. Without it, those are skipped. */
+  /** The type for entries that state none. If this is unset, such entries are skipped. */
   type?: ThreatType;
-  /** A list of innocent names or of addresses, for the guard, or the table of network owners. */
+  /** Set if the feed doesn't list threats, but innocent names or addresses for the guard, or network owners. */
   protects?: FeedRole;
   label?: AddressLabel;
-  /** It shows only what is new, so an entry that leaves it has not been cleared. */
+  /** The feed shows only recent entries, so one that drops out has not been found innocent. */
   recentOnly?: true;
-  /** Most of its entries can change from one pull to the next, so only a list that shrinks by half looks broken. */
+  /**
+   * Most entries can change from one pull to the next, so a pull is refused only if the feed's size more than halves.
+   */
   turnsOver?: true;
-  /** Anyone can post to it, so it is trusted like a member's sensor and needs another source to agree. */
+  /** Anyone can post to the feed, so it is trusted like a member's sensor and needs another source to agree. */
   open?: true;
   /** For a feed that is never pruned: how long after its date an entry ends. */
   maxAge?: number;
   /** The feed goes on in further files, whose names end in -1, -2 and so on. */
   isNumbered?: true;
-  /** As `import --format` names it, and for a table with no header, its columns. */
+  /** The format's name, as `import --format` takes it. `columns` gives the headings for a table without a header. */
   format?: string;
   columns?: readonly string[];
-  /** Of every 10,000 of its names, how many other lists' maintainers have accepted as false positives. */
+  /** How many in 10,000 of the feed's names other lists' maintainers have accepted as false positives. */
   falsePositives?: number;
-  /** The feeds that it takes names from, and so is no second opinion on. */
+  /** The feeds that this one copies names from. A name in both counts as having one source, not two. */
   copies?: readonly string[];
   /** A restricted feed that needs no key, and adds much to the operator's own network. */
   isForOwnNetwork?: true;
   advice?: string;
 }
 
-/** Turned on together. */
+/** Groups of feeds that can be turned on with one name. */
 export const BUNDLES: Record<string, (feed: CatalogueFeed) => boolean> = {
   recommended: ({ use }) => use === 'recommended',
   'own-network': ({ isForOwnNetwork }) => isForOwnNetwork === true,
 };
 
-/** The confidence below each rate of false positives. */
+/** Maps false positives per 10,000 names to a confidence. The first row whose limit is above the rate applies. */
 const CONFIDENCES: [below: number, confidence: number][] = [
   [1, 0.95],
   [3, 0.9],
@@ -58,12 +60,12 @@ const CONFIDENCES: [below: number, confidence: number][] = [
   [Number.POSITIVE_INFINITY, 0.7],
 ];
 
-/** Nothing for a feed that hasn't been measured, whose entries get the policy's default. */
+/** Returns null for a feed that hasn't been measured. Its entries then get the policy's default confidence. */
 export function confidenceOf({ falsePositives }: CatalogueFeed): number | null {
   return falsePositives === undefined ? null : (CONFIDENCES.find(([below]) => falsePositives < below)?.[1] ?? null);
 }
 
-/** What a feed that accuses nobody is for. Returns undefined for a feed of threats. */
+/** Names the purpose of a feed that doesn't list threats. Returns undefined for a feed of threats. */
 export function purposeOf({
   protects,
   label,

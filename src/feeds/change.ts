@@ -9,7 +9,7 @@ import type { Source } from '../store/tables/threats.js';
 import { confidenceOf } from './catalogue.js';
 import { entryOf, existingFeed, ownerCopying, refuseInternalLabels, type Subscription } from './subscriptions.js';
 
-/** A confidence of null goes back to the catalogue's or the policy's. */
+/** A confidence of null resets the feed to the catalogue's confidence, or else to the policy's default. */
 export type FeedChanges = Partial<Omit<Subscription, 'name' | 'entry' | 'protects' | 'label' | 'confidence'>> & {
   confidence?: number | null;
 };
@@ -25,7 +25,7 @@ export function isReadOtherwise(before: Feed, after: Feed): boolean {
   return READING.some((field) => before[field] !== after[field]);
 }
 
-/** Keeps the feed's evidence. What changes how it is fetched or read has it pulled afresh at once. */
+/** Changes a feed's settings and keeps its evidence. A change to how it is fetched or read makes a pull due at once. */
 export async function changeFeed(
   ingest: Ingest,
   name: string,

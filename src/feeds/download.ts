@@ -29,7 +29,7 @@ export interface Download extends Validators {
 }
 
 export interface DownloadOptions {
-  /** `Name: value`. It goes to the feed's own origin alone. */
+  /** An extra header, as `Name: value`. It may be a secret, so it isn't sent after a redirect to another origin. */
   header: string | null;
   known: Validators | undefined;
   accept?: string;
@@ -39,7 +39,7 @@ export interface DownloadOptions {
   lookup?: LookupFunction;
 }
 
-/** Fetches a whole body into a temporary file. Nothing when the server says that it has not changed. */
+/** Fetches a whole body into a temporary file. Returns undefined if the server answers "not modified". */
 export async function download(url: string, options: DownloadOptions): Promise<Download | undefined> {
   const got = await fetchBody(url, options);
   if (!got || got.hasMarkedEnd) return got;
@@ -52,7 +52,10 @@ export async function download(url: string, options: DownloadOptions): Promise<D
   }
 }
 
-/** A broken connection looks just like the end of such a body, so the body must end a line or a JSON value, and come twice alike. */
+/**
+ * Checks a body whose end was marked only by the connection closing, which is also how a broken download looks. The
+ * body must end with a line end or a complete JSON value, and a second download must be identical.
+ */
 async function confirmWhole(
   { file, digest }: Download,
   fetchAgain: () => Promise<Download | undefined>,
@@ -60,7 +63,7 @@ async function confirmWhole(
   const { size } = await file.stat();
   const { buffer: start } = await file.read(Buffer.alloc(2), 0, 2, 0);
   const { buffer: end } = await file.read(Buffer.alloc(2), 0, 2, Math.max(0, size - 2));
-  // An archive shows by itself whether it is whole.
+  // A truncated gzip or zip file is detected when it is unpacked.
   if (size === 0 || ['\x1f\x8b', 'PK'].includes(start.toString('latin1'))) return;
   const cause = "The feed's server doesn't state the body's length";
   if (!/(?:[\r\n]\0?|["}]\]|["\]}]\})$/.test(end.toString('latin1')))
@@ -72,7 +75,7 @@ async function confirmWhole(
 
 async function fetchBody(url: string, options: DownloadOptions): Promise<Download | undefined> {
   const first = new URL(url);
-  // Not AbortSignal.timeout: inside AbortSignal.any, Node 20 can collect it before it fires.
+  // AbortSignal.timeout isn't used, because inside AbortSignal.any Node 20 can garbage-collect it before it fires.
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(new DOMException('', 'TimeoutError')), options.timeout);
   const signal = AbortSignal.any([deadline.signal, ...(options.signal ? [options.signal] : [])]);
@@ -93,7 +96,7 @@ async function fetchBody(url: string, options: DownloadOptions): Promise<Downloa
   }
 }
 
-/** A string is where it redirects to. */
+/** Makes one request. Returns the download, the target of a redirect as a string, or undefined for "not modified". */
 async function fetchHop(
   hop: Hop,
   headers: Record<string, string>,

@@ -16,7 +16,7 @@ export function isGone(error: unknown): boolean {
   return error instanceof StatusFailure && (error.status === 404 || error.status === 410);
 }
 
-/** A server's refusal, with how long it asked to be left alone. */
+/** An HTTP error status, with the wait in milliseconds that the server's Retry-After header asked for. */
 export class StatusFailure extends Failure {
   readonly retryAfter: number | undefined;
 
@@ -47,7 +47,7 @@ const CAUSES: [RegExp, string][] = [
   [/^UND_ERR_(?:SOCKET|RES_CONTENT_LENGTH)|^ECONNRESET|^EPIPE/, 'the connection was cut off'],
 ];
 
-/** A network error as a sentence. The URL stays out of it, since it may hold a key. */
+/** Turns a network error into a sentence for the user. The URL is left out, since it may hold a key. */
 export function explainFetch(error: unknown, host: string, inBody: boolean): Failure {
   if (error instanceof Failure) return error;
   const code = error instanceof Error && error.name === 'TimeoutError' ? 'TIMEOUT' : codeOf(error);
@@ -57,7 +57,7 @@ export function explainFetch(error: unknown, host: string, inBody: boolean): Fai
   );
 }
 
-/** MISP knows a feed by its folder, so that is the address that its users have. */
+/** Adds advice to the error if the URL looks like a MISP feed's folder, which is the address that MISP users know. */
 export function withMispHint(error: unknown, url: string): unknown {
   const { host, pathname } = new URL(url);
   const isFolder =

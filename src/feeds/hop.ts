@@ -4,9 +4,13 @@ import { canonicalAddress, isPublicAddress } from '../core/address.js';
 import { suffixOf } from '../core/domain.js';
 import { Failure } from '../core/failure.js';
 
-/** One request of a chain of redirects. The operator's URL may be on the LAN, but a public host may not lead there. */
+/**
+ * One request in a chain of redirects. The operator's URL may be on the LAN, but a public host may not redirect to it.
+ */
 export class Hop {
-  /** Judged by its name, until connecting tells better. Through a proxy, the name is all there is. */
+  /**
+   * Guessed from the host name, and corrected once the name is resolved. Through a proxy, only the guess is available.
+   */
   isPublic: boolean;
 
   constructor(
@@ -22,7 +26,7 @@ export class Hop {
     if (mustBePublic && !this.isPublic) throw this.refusal();
   }
 
-  /** Checked on the very addresses that are connected to, so that a second DNS answer can't differ. */
+  /** Checks the very addresses that the connection uses, so that DNS rebinding can't get around the check. */
   readonly lookup: LookupFunction = (host, options, done) =>
     this.resolve(host, options, (error, found: string | LookupAddress[], family) => {
       if (error) return done(error, found, family);

@@ -5,7 +5,7 @@ import { findFeed, type SubscribedFeed } from '../store/feeds.js';
 import { withLease } from '../store/leases.js';
 import { feedLease, timeToLapse } from './schedule.js';
 
-/** Ends the evidence of those feeds that have still been failing for too long when their turn comes. */
+/** Expires the evidence of feeds that have failed for too long. Each is checked again once its lease is held. */
 export async function lapseFeeds(
   ingest: Ingest,
   feeds: readonly SubscribedFeed[],

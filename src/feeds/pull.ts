@@ -18,7 +18,7 @@ const AT_ONCE = 4;
 
 export interface PullOptions extends ApplyOptions {
   timeout: number;
-  /** For the scheduler: leave it if another process has pulled it meanwhile. */
+  /** For the scheduler: skips the feed if another process has pulled it in the meantime. */
   onlyIfDue?: boolean;
 }
 
@@ -36,7 +36,8 @@ export async function pullFeed(ingest: Ingest, name: string, options: PullOption
       const nextPullAt = scheduledAt + nextWait(feed.interval, failures, retryAfter, Math.random());
       return store.write(async (session) => {
         const latest = await findFeed(session, name);
-        // What was set during the pull has not been applied, and must not look as if it had.
+        // If the feed's settings changed during the pull, they have not been applied yet, so another pull is due at
+        // once.
         const again = latest && isReadOtherwise(feed, latest) && { digest: null, nextPullAt: scheduledAt };
         // An address that a feed still has counts as seen at this pull, so the nodes must learn the time of the pull.
         if (failures === 0) await bumpVersion(session, 'sourcesVersion');
@@ -69,13 +70,13 @@ export async function pullFeed(ingest: Ingest, name: string, options: PullOption
       if (!options.signal?.aborted) await save({ lastError: messageOf(error) }, feed.failures + 1, retryAfter);
       throw error;
     } finally {
-      // Only a figure to show, which must not turn a good pull into a bad one.
+      // The count is only for display, so a failure to update it must not fail the pull.
       if (!options.signal?.aborted) await recount(store, heldBySource).catch(() => undefined);
     }
   });
 }
 
-/** Puts right what a kill, a stop or a wrong clock left behind, whether or not the feed can be reached. */
+/** Repairs what a killed process or a wrong clock left behind. This runs even if the feed can't be reached. */
 async function recover(ingest: Ingest, feed: SubscribedFeed, options: PullOptions): Promise<SubscribedFeed> {
   const { store, clock } = ingest;
   const isSetBack = wasSetBack(feed, clock());
@@ -89,9 +90,11 @@ async function recover(ingest: Ingest, feed: SubscribedFeed, options: PullOption
   return { ...latest, ...changes };
 }
 
-/** Entries with an end date leave by themselves, so they are counted again. */
+/**
+ * The result for a feed that hasn't changed. Entries are counted again, because some may have reached their end date.
+ */
 async function unchanged({ store }: Ingest, feed: SubscribedFeed): Promise<Applied> {
-  // As a snapshot, which has no time limit, since a feed may have millions.
+  // A snapshot has no time limit, which matters because a feed may have millions of entries.
   const entries = feed.protects ? feed.entries : await store.snapshot((session) => countKept(session, feed.sourceId));
   return { entries, skipped: feed.skipped, changed: 0, dropped: 0 };
 }
@@ -105,7 +108,7 @@ async function fetchAndApply(
   if (applied) return { applied };
   const protocol = protocolOf(feed);
   if (protocol) return follow(ingest, feed, protocol, options);
-  // With no digest, the store may not match the last body, so the server's "not modified" would be no use.
+  // Without a digest the store may not match the last body, so the request must not be conditional.
   const known = feed.digest && !options.force ? feed : undefined;
   const body = await download(urlOf(feed), { ...options, header: feed.header, known, clock: ingest.clock });
   if (!body) return {};
@@ -124,7 +127,9 @@ async function fetchAndApply(
   }
 }
 
-/** Pulls several, protection first so that nothing it covers is ever listed. One failure stops no other. */
+/**
+ * Pulls several feeds. Protection feeds go first, so that protected names are never listed. A failure stops no other.
+ */
 export async function pullFeeds(
   ingest: Ingest,
   feeds: readonly Pick<SubscribedFeed, 'name' | 'protects'>[],

@@ -10,10 +10,10 @@ const MISSED_PULLS = 3;
 /** Nodes' clocks may differ by this much. */
 const CLOCK_SLACK: number = MINUTE;
 
-/** In the error of a pull that needs the operator's word. */
+/** This text in a pull's error shows that the feed shrank, and that the operator must accept the loss. */
 export const SHRUNK = 'which is more than half';
 
-/** What a good pull leaves of earlier failures. */
+/** The values to which a successful pull resets a feed's failure fields. */
 export const HEALTHY = { lastError: null, failures: 0, failingFor: 0 } as const;
 
 export function feedLease({ sourceId }: Pick<Feed, 'sourceId'>): string {
@@ -30,8 +30,8 @@ export function isDue(feed: Pick<Feed, 'nextPullAt' | 'scheduledAt'>, now: numbe
 }
 
 /**
- * How much longer the service may run before a failing feed's evidence expires. Nothing if it won't: protection is
- * kept however old it is, since losing it could only list innocent names.
+ * How much longer the service may run before a failing feed's evidence expires. Returns undefined if it won't expire. A
+ * protection feed's rules are kept however old they are, since losing them could only get innocent names listed.
  */
 export function timeToLapse(
   { protects, entries, failures, failingFor }: Feed,
@@ -40,7 +40,7 @@ export function timeToLapse(
   return protects || entries === 0 || failures === 0 ? undefined : Math.max(0, lifetime.feed - failingFor);
 }
 
-/** How long to wait after a pull. Failures back off from a minute, doubling. `chance` is from 0 to 1. */
+/** How long to wait after a pull. After failures the wait doubles, from a minute. `chance` is random, from 0 to 1. */
 export function nextWait(interval: number, failures: number, retryAfter: number, chance: number): number {
   const backOff = Math.min(Math.min(FIRST_RETRY, interval) * 2 ** Math.min(failures - 1, 30), LONGEST_RETRY);
   return Math.round(Math.max(failures > 0 ? backOff : interval, retryAfter) * (1 + JITTER * chance));

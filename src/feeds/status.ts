@@ -7,7 +7,7 @@ import { isStale, SHRUNK, timeToLapse, wasSetBack } from './schedule.js';
 import { shownUrl } from './shown-url.js';
 import { entryOf, KEY_PLACE } from './subscriptions.js';
 
-/** With more unlisted names than this, a request gets the counts that were last noted. */
+/** If there are more unlisted names than this, a request gets the last saved counts instead of counting afresh. */
 const MOST_COUNTED = 2000;
 
 export function catalogueRecords() {
@@ -31,7 +31,7 @@ export function catalogueRecords() {
   });
 }
 
-/** Its work is bounded, unless the caller has a thread to itself and asks for exact counts. */
+/** Describes every feed. The work is bounded unless `exact` is set, which only a caller with its own thread may do. */
 export async function feedRecords({ store, clock, transactions }: Ingest, { exact }: { exact?: boolean } = {}) {
   const held = await heldBySource(store, exact ? undefined : MOST_COUNTED);
   const reach = await reachBySource(store, exact ? undefined : 10 * MOST_COUNTED);

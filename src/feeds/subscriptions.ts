@@ -27,13 +27,13 @@ export const KEY_PLACE = '/KEY/';
 export interface Subscription
   extends Pick<Feed, 'url' | 'type' | 'interval' | 'header' | 'protects' | 'label' | 'recentOnly'> {
   name: string;
-  /** May not be republished, so it is always internal. */
+  /** The feed may not be republished, so its audience is always internal. */
   restricted: boolean;
   audience?: Audience;
   encoding?: string;
   column?: string;
   confidence?: number;
-  /** The names of feeds that it takes names from. */
+  /** The names of the feeds that this feed copies names from. */
   copies?: readonly string[];
   ignoreTlp?: boolean;
   maxAge?: number;
@@ -59,7 +59,7 @@ export interface SubscribeOptions {
   delay?: number;
 }
 
-/** The catalogue's feeds for one of their names, or for a bundle's. Protection comes first. */
+/** Returns the catalogue's feed with this name, or the feeds of the bundle with this name. Protection comes first. */
 export function chooseFromCatalogue(name: string): CatalogueFeed[] {
   const chosen = CATALOGUE.filter(
     (feed) => feed.name === name || (Object.hasOwn(BUNDLES, name) && BUNDLES[name]?.(feed)),
@@ -68,7 +68,7 @@ export function chooseFromCatalogue(name: string): CatalogueFeed[] {
   throw new Missing(`The catalogue has no feed "${excerpt(name)}"; "reefbell feeds catalogue" shows what it has.`);
 }
 
-/** Its address is kept only if it is a mirror's, so that an upgrade can follow a feed that has moved. */
+/** Only a mirror's URL is stored. Otherwise the catalogue's URL is used, so an upgrade can follow a feed that moved. */
 export function subscriptionTo(entry: CatalogueFeed, mirror: string | undefined): Subscription {
   const { name, interval, type = null, protects = null, label = null } = entry;
   const url = mirror ? `${mirror}/${name}` : null;
@@ -115,7 +115,7 @@ export function urlOf(feed: SubscribedFeed): string {
   throw new Failure(`It is no longer in the catalogue; remove it with "reefbell feeds remove ${feed.name}".`);
 }
 
-/** Adds feeds all at once, so that the scheduler never sees threats without their protection. */
+/** Adds feeds in one transaction, so that the scheduler never sees threat feeds without their protection feeds. */
 export async function subscribe(
   ingest: Ingest,
   subscriptions: readonly Subscription[],
@@ -127,7 +127,7 @@ export async function subscribe(
   });
 }
 
-/** A catalogue feed that is already on only takes a new address or header. */
+/** Adds one feed. If a catalogue feed is already subscribed, only its URL and header are updated. */
 async function addFeed(
   transaction: Transaction,
   {
@@ -207,7 +207,9 @@ export function refuseInternalLabels(
     );
 }
 
-/** A feed's own owner, and those of the feeds that it copies. */
+/**
+ * Joins a feed's own owner with the owners of the feeds that it copies, so that they don't count as separate sources.
+ */
 export async function ownerCopying(session: Session, own: string, copies: readonly string[]): Promise<string> {
   const owners = [own];
   for (const name of copies) {

@@ -22,7 +22,7 @@ const MOST_TILES = 1000;
 /** A full data tile has about 400 kB. */
 const LARGEST_TILE: number = 32 * 2 ** 20;
 
-/** The next entry to read, in the log with that origin. */
+/** The next entry to read, and the checkpoint's origin line, which identifies the log. */
 interface LogPosition {
   origin: string;
   next: number;
@@ -33,7 +33,7 @@ export interface CertificateLog extends Checkpoint {
   prefix: URL;
 }
 
-/** A log's address is a folder or its checkpoint. A list's address mostly ends in an extension, or has a query. */
+/** Guesses from the URL alone. A log's URL is a folder or its checkpoint, but a list's has an extension or a query. */
 export function mayBeCertificateLog({ pathname, search }: URL): boolean {
   return search === '' && !/\.[a-z][a-z\d]{1,4}$/i.test(pathname);
 }
@@ -56,7 +56,7 @@ async function bytesAt(url: URL, requests: Requests, largest: number): Promise<B
   }
 }
 
-/** Returns undefined if the feed's address is that of a list. */
+/** Looks for a certificate log's checkpoint at the feed's URL. Returns undefined if the feed is an ordinary list. */
 export async function findCertificateLog(
   feed: SubscribedFeed,
   requests: Requests,
@@ -67,7 +67,7 @@ export async function findCertificateLog(
   prefix.pathname = prefix.pathname.replace(/\/checkpoint$|\/*$/, '/');
   const mustBeLog = isNamed || feed.position !== null;
   const bytes = await bytesAt(new URL(`${prefix}checkpoint`), requests, 1000).catch((error: unknown) =>
-    // A list's server may answer anything at an address that it doesn't know.
+    // If the feed is an ordinary list, its server may answer a request for `checkpoint` with any error.
     !mustBeLog && error instanceof StatusFailure && error.status !== 429 && error.status < 502
       ? undefined
       : Promise.reject(error),
@@ -81,7 +81,10 @@ export async function findCertificateLog(
   return undefined;
 }
 
-/** Screens the entries after the saved position, and saves the position after each tile. Tells whether the log has more. */
+/**
+ * Checks the entries after the saved position against watches and campaigns, and saves the position after each tile.
+ * Returns whether the log has more entries to read.
+ */
 export async function followCertificateLog(
   store: Store,
   feed: SubscribedFeed,

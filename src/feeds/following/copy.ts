@@ -13,15 +13,15 @@ import type { FeedObject } from '../../store/tables/sharing.js';
 
 type Kind = FeedObject['kind'];
 
-/** Rows at once, and entries in a row. A MISP event takes many rows, and an indicator one. */
+/** `PAGE` is rows per query, and `ENTRIES_IN_PART` is entries per row. A large MISP event takes many rows. */
 const PAGE = 500;
 const ENTRIES_IN_PART: number = 100;
-/** The version of an object that its feed no longer has. */
+/** The version that marks an object as removed from its feed. */
 const GONE = '';
 
 /**
- * What has been read from a feed that is fetched object by object, with one pull's changes laid over it.
- * With it the whole feed can be compared with the store as a file is, though only its changes were fetched.
+ * The stored copy of a feed that is fetched object by object, such as a TAXII collection, with this pull's changes on
+ * top. It lets the whole feed be compared with the store like a file, although only the changes were fetched.
  */
 export class Copy {
   readonly fetched = new FetchedObjects();
@@ -29,17 +29,17 @@ export class Copy {
   constructor(
     private readonly ingest: Ingest,
     private readonly feed: SubscribedFeed,
-    /** The pull fetches everything, so what is stored counts for nothing. */
+    /** True if this pull fetches everything, in which case the stored copy is ignored. */
     public isWhole: boolean,
     private readonly signal: AbortSignal | undefined,
   ) {}
 
-  /** As they were before this pull: of some objects, or of all. */
+  /** The versions from before this pull, for the objects in `ids`, or for all objects if `ids` is left out. */
   async storedVersions(kind: Kind, ids?: readonly string[]): Promise<Map<string, string>> {
     return this.isWhole ? new Map() : objectVersions(this.ingest.store, this.feed.sourceId, kind, ids);
   }
 
-  /** Takes all the entries that were read from one file. */
+  /** Adds all the entries that were read from one file to the copy. */
   async putReading(id: string, version: string, reading: Reading): Promise<void> {
     let part = 0;
     const put = (entries: Entry[]): void =>
@@ -63,7 +63,9 @@ export class Copy {
       yield page.filter((object) => fetched.versionOf(object) === undefined);
   }
 
-  /** Call it once the store has taken the changes. If it is cut short, the next pull fetches everything. */
+  /**
+   * Saves the copy, once the store has applied the changes. If this is interrupted, the next pull fetches everything.
+   */
   async save(keptOfContext: (content: string) => string): Promise<void> {
     const { ingest, feed, signal } = this;
     const { sourceId } = feed;
@@ -86,7 +88,9 @@ export class Copy {
     }
   }
 
-  /** What is skipped or over has done all that it will, and TLP:RED is never stored. */
+  /**
+   * Drops the entries that are skipped or ended, which have no further effect, and TLP:RED ones, which aren't stored.
+   */
   private keptOfEntries(content: string): string {
     const now = this.ingest.clock();
     const stands = (entry: Entry): boolean =>

@@ -13,7 +13,7 @@ import { numberedFiles } from './numbered-files.js';
 import type { Protocol, Visited } from './protocol.js';
 import { taxiiCollection } from './taxii.js';
 
-/** Nothing for a feed that is one file. */
+/** Returns the protocol for a feed that takes many requests, or undefined for a feed that is one file. */
 export function protocolOf(feed: SubscribedFeed): Protocol | undefined {
   const { pathname } = new URL(urlOf(feed));
   return feed.protects
@@ -21,7 +21,7 @@ export function protocolOf(feed: SubscribedFeed): Protocol | undefined {
     : [taxiiCollection, mispFeed, numberedFiles].find(({ isAt }) => isAt(pathname, feed));
 }
 
-/** Fetches all that has changed, and only then writes. Gives what to record of the pull. */
+/** Fetches all of a feed's changes before it writes any. Returns the feed's fields to save after the pull. */
 export async function follow(
   ingest: Ingest,
   feed: SubscribedFeed,
@@ -30,7 +30,7 @@ export async function follow(
 ): Promise<Partial<Feed> & { applied?: Applied }> {
   const { store, clock } = ingest;
   const url = new URL(urlOf(feed));
-  // The copy is good only for the settings with which it was made, and a backup doesn't hold it.
+  // The stored copy is valid only for the settings that it was made with. It may also be missing, as backups omit it.
   const digest = hash(
     'sha256',
     `${url} ${feed.header} ${feed.ignoreTlp} ${feed.maxAge ?? protocol.usualMaxAge ?? ''}`.trim(),

@@ -13,10 +13,12 @@ import { isGone } from '../fetch-fault.js';
 import type { Protocol, Visit, Visited } from './protocol.js';
 import { downloadPatiently, jsonIn } from './requests.js';
 
-/** Anything else could lead the next request elsewhere. */
+/** An event's id becomes part of a URL, so anything but a UUID could send the request somewhere else. */
 const UUID = /^[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
-/** Each event's timestamp, or a version that matches none. */
+/**
+ * Maps each event's UUID to its timestamp. An event without one gets a new version each time, so it is always fetched.
+ */
 function eventsIn(manifest: unknown, now: number): Map<string, string> {
   // PHP writes an empty object as a list.
   if (Array.isArray(manifest) && manifest.length === 0) return new Map();
@@ -28,7 +30,10 @@ function eventsIn(manifest: unknown, now: number): Map<string, string> {
   );
 }
 
-/** A cache may give an older event than the manifest tells of. Its own timestamp then has it fetched again. */
+/**
+ * Returns the version to store for an event. A cache may serve an older event than the manifest lists. Storing the
+ * event's own, older timestamp then makes the next pull fetch it again.
+ */
 async function versionIn(file: FileHandle, listed: string, encoding: string | undefined): Promise<string> {
   let own = '';
   await runThrough(
@@ -59,7 +64,7 @@ async function fetchEvent(visit: Visit, id: string, listed: string, isKnown: boo
   }
 }
 
-/** A manifest beside a file for each event. An event is fetched when its timestamp differs from the copy's. */
+/** A MISP feed is a manifest and one file for each event. An event is fetched if its timestamp has changed. */
 export const mispFeed: Protocol = {
   format: 'misp',
   isAt: (path) => path.endsWith('/manifest.json'),
@@ -77,7 +82,8 @@ export const mispFeed: Protocol = {
     for (const [done, [id, version]] of changed.entries()) {
       onProgress?.('Fetching events', done, changed.length);
       await fetchEvent(visit, id, version, stored.has(id)).catch((error: unknown) => {
-        // MISP passes over an event whose file is gone, so real feeds have such events. Each is tried again at the next pull.
+        // MISP skips an event whose file is missing, so real feeds have such events. The next pull tries each one
+        // again.
         if (isGone(error) && missing.push(id) < events.size) return;
         if (error instanceof Failure) error.message = `Its event ${id} can't be read. ${error.message}`;
         throw error;

@@ -16,7 +16,7 @@ export interface Visit extends Oversight {
 }
 
 export interface Visited {
-  /** Where the next pull goes on from. */
+  /** The feed's fields to save, which tell the next pull where to continue. */
   record: Partial<Feed>;
   entriesOf?(object: FetchedObject): Entry[];
   keptOfContext?(content: string): string;

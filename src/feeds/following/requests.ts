@@ -7,10 +7,10 @@ import { chunksOf } from '../../formats/input/file.js';
 import { type Download, type DownloadOptions, download } from '../download.js';
 import { StatusFailure } from '../fetch-fault.js';
 
-/** A longer wait ends the pull, and puts the next one off for as long. */
+/** If a server asks for a longer wait than this, the pull ends, and the next one is delayed by that wait. */
 const LONGEST_WAIT: number = 2 * MINUTE;
 const MOST_WAITS = 5;
-/** A server that answers slowly, and always has more, must not keep its turn for ever. */
+/** Limits a whole pull, so that a slow server that always has more pages can't keep it running for ever. */
 const LONGEST_PULL: number = 6 * HOUR;
 const LARGEST_JSON: number = 64 * 2 ** 20;
 
@@ -18,7 +18,9 @@ export interface Requests extends DownloadOptions {
   beganAt: number;
 }
 
-/** One of a pull's many requests. It waits when asked to, since starting again would only meet the same limit. */
+/**
+ * Makes one of a pull's many requests. It obeys Retry-After, since restarting the pull would hit the same rate limit.
+ */
 export async function downloadPatiently(url: URL, options: Requests): Promise<Download | undefined> {
   for (let waits = 0; ; waits++) {
     if (options.clock() - options.beganAt > LONGEST_PULL)
@@ -33,7 +35,7 @@ export async function downloadPatiently(url: URL, options: Requests): Promise<Do
   }
 }
 
-/** Reads a page or a manifest, which `what` names, and closes its file. */
+/** Parses a downloaded page or manifest, and closes its file. `what` names the download in error messages. */
 export async function jsonIn({ file }: Download, what: string): Promise<unknown> {
   try {
     if ((await file.stat()).size > LARGEST_JSON) throw new Failure(`${what} is larger than 64 MB, which is the limit.`);

@@ -10,7 +10,7 @@ const ENVELOPE_KEYS = /^(?:objects|more|next|x_\w+)$/;
 
 export interface TaxiiPage {
   objects: JsonObject[];
-  /** The date added of its last object, where the server tells. */
+  /** The page's X-TAXII-Date-Added-Last header, if the server sent one. */
   last: string | null;
   generation: string | null;
 }
@@ -22,13 +22,13 @@ function isEnvelope(value: unknown): value is JsonObject {
   );
 }
 
-/** The request was for TAXII 2.1 at a collection's address, so a server that won't give that has an older version. */
+/** A server that answers 406 or 415 to a TAXII 2.1 request for a collection speaks an older version. */
 function explainVersion(error: unknown): never {
   const refusesVersion = error instanceof StatusFailure && (error.status === 406 || error.status === 415);
   throw refusesVersion ? new Failure(`The server answered ${error.status}: ${SPEAKS_TAXII_20}.`) : error;
 }
 
-/** Every page of a collection's objects, or of its manifest, that were added after a date. Filters in the address are kept. */
+/** Yields the pages of a collection's objects or manifest that were added after a date. The URL's filters are kept. */
 export async function* taxiiPages(
   collection: URL,
   after: string | undefined,

@@ -17,7 +17,7 @@ import { taxiiPages } from './taxii-pages.js';
 
 /** TAXII doesn't announce deletions, so everything is fetched this often. Reefbell servers revoke instead of deleting. */
 const WHOLE_EVERY = { reefbell: 7 * DAY, others: DAY };
-/** The manifest of a larger collection would take too many requests for every pull. */
+/** Deletions are looked for only up to this many entries. A larger manifest would cost every pull too many requests. */
 const MOST_COMPARED = 50_000;
 const CONTEXT_TYPES = /^(?:marking-definition|report|grouping|malware)$/;
 
@@ -31,7 +31,7 @@ function isContext({ type, relationship_type: relationship }: JsonObject): boole
   return CONTEXT_TYPES.test(textOf(type)) || relationship === 'indicates';
 }
 
-/** Takes each object that is no older than the copy's. */
+/** Puts each object into the copy, unless the copy already has a newer version. */
 async function putLatest(
   copy: Copy,
   kind: FeedObject['kind'],
@@ -50,7 +50,10 @@ async function putLatest(
   }
 }
 
-/** Indicators wait in `waiting`, since what marks them may come on a later page. Gives how many pages do. */
+/**
+ * Fetches the new pages, and returns how many there were. Their indicators are parked in `waiting`, because the TLP
+ * markings that apply to them may come on a later page.
+ */
 async function fetchPages(visit: Visit, position: Position, waiting: Scratch): Promise<number> {
   const { url, copy, requests, onProgress } = visit;
   let [count, fetched] = [0, 0];
@@ -88,7 +91,7 @@ async function hasDeletions({ url, feed, copy, requests }: Visit): Promise<boole
   return true;
 }
 
-/** A report or a relationship may come in a later pull than its indicator. */
+/** Adds markings and families to a stored indicator, since its report or relationship may come in a later pull. */
 function withLaterContext(object: FetchedObject, survey: StixSurvey, copy: Copy): Entry[] {
   const { id } = object;
   const entries = marked(JSON.parse(object.content), survey.inheritedBy(id));
