@@ -18,11 +18,11 @@ import type { Uplink } from './uplink.js';
 
 const POLL = 100;
 const HEARTBEAT: number = 30 * SECOND;
-/** The copy is this fresh whenever lines are matched, so that a name's first blocks aren't missed. */
+/** The copy of the list is at most this old when lines are matched, so that a name's first blocks aren't missed. */
 const FRESH_LIST: number = SECOND / 2;
-/** With nothing to read, it asks for new names this often, to look back for them. */
+/** With nothing to read, the agent asks for newly listed names this often, to search the history for them. */
 const IDLE_REFRESH: number = 2 * SECOND;
-/** Looking back gives way to the log after this long. */
+/** A search of the history pauses after this many milliseconds, so that the logs are still read. */
 const SEARCH_TURN = 100;
 const MOST_UNSAVED = 20_000;
 /**
@@ -42,9 +42,9 @@ export interface AgentParts {
   collector: Collector;
   detectors: Detectors;
   list: MatchedList;
-  /** Nothing where something else keeps the list current, as beside a filtering resolver. */
+  /** Undefined if something else keeps the list current, as it does beside a filtering resolver. */
   following: ListFollowing | undefined;
-  /** Nothing in a dry run with no server. */
+  /** Undefined in a dry run with no server. */
   uplink: Uplink | undefined;
   outbox: Outbox;
   site: LocalSite;
@@ -53,12 +53,12 @@ export interface AgentParts {
   sendsHealth: boolean;
   onWatch(domains: WatchedDomains): void;
   onReading?(): void;
-  /** Called whenever all that was written has been read and searched. */
+  /** Called whenever the logs have been read to their end and the history has been searched. */
   onCaughtUp?(): void;
   /** The codes of the dashboard's device tests that the resolver has seen, and the server hasn't been told of. */
   deviceTests: string[];
   isFiltered: boolean;
-  /** For one of a server's many sites, which should cost little while it is idle. */
+  /** Slows the loop down. A server runs an agent for each of many sites, so an idle one should cost little. */
   pace?: { heartbeat: number; whileIdle(): Promise<unknown> };
   signal: AbortSignal;
 }
@@ -66,12 +66,12 @@ export interface AgentParts {
 /** How the agent keeps its own copy of the list. */
 export interface ListFollowing {
   hasCopy(): boolean;
-  /** Tells whether the copy is as current as it can be. */
+  /** Returns whether the copy is now as current as it can be. */
   refresh(): Promise<boolean>;
   save(): void;
 }
 
-/** The loop: read what is new, match it, keep it, send it. */
+/** The sensor's main loop. It reads new log lines, matches them against the list, saves the results and sends them. */
 export class Agent {
   private ready: boolean;
   private readonly last = { refresh: LONG_AGO, health: LONG_AGO, commit: LONG_AGO, listSave: LONG_AGO };
@@ -116,7 +116,9 @@ export class Agent {
     following?.save();
   }
 
-  /** Tells whether it got to the end. With a full spool it stops, and the logs themselves hold the rest. */
+  /**
+   * Returns whether all input was read. Reading stops while the spool is full, and the unread lines stay in the logs.
+   */
   private async readAll(): Promise<boolean> {
     const { input, reader, matcher, history, collector, outbox, site, signal } = this.parts;
     if (outbox.isFull) {
@@ -201,7 +203,7 @@ export class Agent {
   private async checkIn(now: boolean): Promise<void> {
     const { uplink, reader, outbox, site, sendsHealth, deviceTests, pace } = this.parts;
     const health = reader.health(outbox.waiting);
-    // The first line read and the first understood are news at once.
+    // The server is told at once when the first line is read, and when the first line is understood.
     const condition = `${health.lines_read > 0} ${health.lines_understood > 0} ${health.lacks_queries}`;
     const gap = deviceTests.length > 0 ? SECOND / 2 : (pace?.heartbeat ?? HEARTBEAT);
     if (!now && condition === this.lastCondition && site.monotonic() - this.last.health < gap) return;
@@ -217,7 +219,7 @@ export class Agent {
   private async finish(): Promise<void> {
     const { uplink, outbox, history, matcher, signal } = this.parts;
     await outbox.deliver(Number.POSITIVE_INFINITY);
-    // Its own reports may have just listed a name.
+    // The sensor's own reports may have just caused a name to be listed.
     if (uplink?.delivered) await this.refreshList(0);
     while (this.isCaughtUp && (history.isSearching || this.hasHitsToSend) && !signal.aborted) {
       this.lookBack();

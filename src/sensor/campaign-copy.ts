@@ -16,7 +16,9 @@ export class CampaignCopy {
   accepted: Campaigns = Campaigns.NONE;
   private fetched: SensorCampaigns = { data: [], version: '' };
   private savedVersion: string = '';
-  /** The last version that the orders named. A fetch can bring a newer version, which must not be fetched over and over. */
+  /**
+   * The last version that the server's orders named. A fetch may bring a newer one, which must not cause more fetches.
+   */
   private ordered: string | undefined;
 
   /** A damaged file is ignored, and fetched again. */

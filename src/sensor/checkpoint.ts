@@ -4,15 +4,15 @@ import { fstatSync, readSync } from 'node:fs';
 const HEAD_SIZE = 1024;
 export const TAIL_SIZE = 256;
 
-/** How far one log has been read. It is known by its content, so it can follow the log into a renamed or copied file. */
+/** How far one log has been read. The log is recognised by its content, so it is still found after a rename or copy. */
 export interface Checkpoint {
   /** Device and inode. */
   file: string;
   offset: number;
-  /** The first bytes, in base64, and a hash of those just before the offset. */
+  /** `head` is the log's first bytes, in base64. `tail` is a hash of the bytes just before the offset. */
   head: string;
   tail: string;
-  /** When a file last had this content. */
+  /** When a file with this content was last seen. */
   seenAt: number;
 }
 
@@ -30,8 +30,8 @@ export function tailAt(descriptor: number, offset: number): string {
 }
 
 /**
- * Reads some more, along with what the checkpoint will need once it is passed, all in one look at the file.
- * The bytes are good until `scratch` is used again.
+ * Reads the bytes after a checkpoint. The same read fetches the bytes just before it, to verify the checkpoint and to
+ * update it in `pass`. Returns undefined if the file no longer matches. The bytes are valid until `scratch` is reused.
  */
 export function readAfter(
   descriptor: number,
@@ -57,14 +57,14 @@ export function readAfter(
   };
 }
 
-/** Whether a file and the checkpoint's log begin alike, as far as both go. */
+/** Whether a file starts with the same bytes as the checkpoint's log, up to the length of the shorter. */
 export function beginsAlike(descriptor: number, checkpoint: Checkpoint): boolean {
   const head = Buffer.from(checkpoint.head, 'base64');
   const own = bytesAt(descriptor, 0, head.length);
   return own.length > 0 && own.equals(head.subarray(0, own.length));
 }
 
-/** Whether a file has all that was read of the checkpoint's log. */
+/** Whether a file contains everything that has been read of the checkpoint's log. */
 export function holds(descriptor: number, checkpoint: Checkpoint): boolean {
   return (
     fstatSync(descriptor).size >= checkpoint.offset &&

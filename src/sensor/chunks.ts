@@ -10,34 +10,37 @@ import type { LocalSite } from './site.js';
 import type { Tail, Tailer } from './tailer.js';
 import { utf16Framing } from './utf16.js';
 
-/** Also the longest line. A longer one is counted as not understood. */
+/** The chunk size is also the limit on a line's length. A longer line is counted as not understood. */
 const CHUNK_SIZE = 2 ** 20;
 const SPACE = 32;
 const DAMAGED = 'is a dnstap recording that is damaged, so the rest of it is not read.';
-/** How far before a checkpoint a query is looked for, whose reply comes after it. */
+/** This many bytes before a checkpoint are read again, to find queries whose replies come after the checkpoint. */
 const REPLAY_SIZE = 2 ** 17;
 const FRAMES_REPLAY_SIZE = 2 ** 14;
 
 /** Whole lines from one log. Nothing is marked as read until `pass` is called. */
 export interface Chunk {
-  /** The same for all chunks of one log. */
+  /** Identifies the log. All chunks of one log have the same object here. */
   log: object;
-  /** What a reader that starts here needs: Zeek's list of fields, and the latest lines, marked as replayed. */
+  /** The lines that a new reader needs first: Zeek's list of fields, and the preceding lines, marked as replayed. */
   header(): string[];
   bytes: Buffer;
-  /** For lines that have one known format. It gives that format's name. */
+  /** Reads a line directly, if all lines have one known format. Returns that format's name. */
   readLine?(line: string): string;
   pass(): void;
 }
 
 export interface Input {
-  /** What there is to read now. */
+  /** Yields the chunks that are available now, without waiting for more. */
   chunks(): AsyncIterable<Chunk>;
   readonly ended: boolean;
   close(): Promise<void>;
 }
 
-/** `lastChance` is for a run that keeps no checkpoints, so that no later one will finish a line. */
+/**
+ * `lastChance` is for a run that saves no checkpoints. No later run will read an unfinished last line, so this one
+ * does.
+ */
 export function fileInput(tailer: Tailer, site: LocalSite, once: boolean, lastChance: boolean = false): Input {
   const scratch = Buffer.allocUnsafe(TAIL_SIZE + CHUNK_SIZE);
 
@@ -62,7 +65,7 @@ export function fileInput(tailer: Tailer, site: LocalSite, once: boolean, lastCh
       for (const tail of await tailer.scan()) {
         const { handle, checkpoint } = tail;
         const framing = fileFraming(bytesAt(handle.fd, 0, SIGNATURE_SIZE));
-        // Only up to its size now, so that a busy log can't starve the others.
+        // Read only up to the file's current size, so that a busy log can't starve the others.
         for (const size = fstatSync(handle.fd).size; checkpoint.offset < size; ) {
           const read = readAfter(handle.fd, checkpoint, Math.min(CHUNK_SIZE, size - checkpoint.offset), scratch);
           caughtUp &&= read !== undefined;
@@ -116,7 +119,7 @@ function latestFrames(descriptor: number, { offset }: Checkpoint, framing: Frami
   return [];
 }
 
-/** Reads several inputs in turn, and ends when all have. */
+/** Reads several inputs in turn, and ends when all of them have ended. */
 export function joinInputs(inputs: readonly Input[]): Input {
   return {
     get ended(): boolean {
@@ -167,7 +170,7 @@ export function streamInput(stream: Readable): Input {
       if (input.ended && rest.length > 0) yield chunkOf(framing ? Buffer.from(framing(rest, true).lines) : rest);
     },
   };
-  /** A pipe holds little, so a moment's wait tells a busy writer from an idle one. */
+  /** A pipe's buffer is small and empties quickly, so a short wait shows whether the writer has more to send. */
   const soon = (): Promise<Buffer | null> =>
     new Promise<void>((resolve) => {
       wake = resolve;

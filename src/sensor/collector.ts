@@ -21,9 +21,9 @@ export class Collector {
   private reports: WireReport[] = [];
   private blocks = new Map<string, Required<WireBlock>>();
   private answers: WireAnswer[] = [];
-  /** When each report or answer was last sent. Saying it again within the hour would tell the server nothing. */
+  /** When each report or answer was last sent. Repeating one within an hour would tell the server nothing new. */
   private readonly said = new Map<string, number>();
-  /** Names that are about to be listed, and so aren't in the copy yet. */
+  /** Names that this sensor has reported, which may be listed soon but aren't in its copy of the list yet. */
   private readonly reported = new Map<string, true>();
 
   constructor(private readonly site: LocalSite) {}
@@ -32,7 +32,7 @@ export class Collector {
     return this.reports.length + this.blocks.size + this.answers.length;
   }
 
-  /** The listed name is sent and not the one asked for, whose first labels can identify a person. */
+  /** Sends the listed name instead of the queried name, because a query's first labels can identify a person. */
   lookup({ outcome, name, aliases, addresses, time }: Lookup, listed: string | undefined, count: number = 1): void {
     const domain = listed ?? (this.reported.has(name) ? name : aliases?.find((alias) => this.reported.has(alias)));
     if (!domain) return;
@@ -42,7 +42,7 @@ export class Collector {
       const earlier = this.blocks.get(key);
       if (earlier && earlier.count + count <= MOST_BLOCKS) earlier.count += count;
       else {
-        // A full one moves aside, under a key that nothing else has.
+        // A count that has reached the limit is moved to a random key, so that a new count can start.
         if (earlier) this.blocks.set(randomUUID(), earlier);
         this.blocks.set(key, { domain, count, seen_at: this.timeOf(time) });
       }
@@ -62,7 +62,10 @@ export class Collector {
     this.reports.push({ ...(domain && { domain }), ...(ips.length > 0 && { ips }), ...claim });
   }
 
-  /** Empties it. Reports go first, so that a name is listed by the time its blocks and answers arrive. */
+  /**
+   * Empties the collector into batches. Reports go first, so that a name is listed before its blocks and answers
+   * arrive.
+   */
   takeBatches({ hits, blocks, withheld }: Disclosed): Batch[] {
     const items = [
       ...this.reports.map((report) => ({ report })),

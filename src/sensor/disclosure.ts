@@ -9,14 +9,17 @@ import type { LocalOutcome, UnsentHit } from './history/hits.js';
 import type { LocalSite } from './site.js';
 import type { SensorState } from './state.js';
 
-/** A sensor names this many different domains from its history, or from the server's watches and patterns, in any 24 hours. */
+/**
+ * In any 24 hours, a sensor tells the server of at most this many domains that it found in its history or through the
+ * server's watches and patterns.
+ */
 export const MOST_NAMED_A_DAY = 10;
 /** Once the day's count reaches this number, unconfirmed matches of watches and patterns stay at the site. The rest of the limit is kept for real threats. */
 const MOST_HINTS_A_DAY = 7;
-/** A name is one that much of the site uses when this many clients, and more than this share of them, asked for it. */
+/** A name counts as widely used at the site if at least this many clients, and more than this share, asked for it. */
 const MANY_CLIENTS = 6;
 const LARGE_SHARE = 0.25;
-/** Keeps the largest possible batch under the server's 2 MB. A client that is named has an item of its own. */
+/** Keeps the largest possible batch under the server's 2 MB. If clients are shared, each one gets its own item. */
 const CLIENTS_PER_ITEM = 20;
 const MOST_BLOCKS_PER_ITEM = 1_000_000;
 
@@ -34,7 +37,7 @@ const SENT_AS: Record<LocalOutcome, Outcome> = {
 export interface Sharing {
   shareClients?: boolean;
   shareHistory?: boolean;
-  /** The server resolved these lookups itself, so there is nothing to keep from it. */
+  /** The server resolved these lookups itself, so there is nothing to hide from the server. */
   isOnServer?: boolean;
 }
 
@@ -56,7 +59,10 @@ export class Disclosure {
     private readonly sharing: Sharing,
   ) {}
 
-  /** Call it within the history's commit. Past lookups wait until all are found, since their number decides. */
+  /**
+   * Call this within the history's commit. Past lookups wait until the search is over, because the number of clients
+   * that asked for a name decides whether the name may be sent.
+   */
   takeUnsent(isCaughtUp: boolean): Disclosed {
     const { history } = this;
     const [hits, blocks, kept]: [WireHit[], WireBlock[], UnsentHit[]] = [[], [], []];
@@ -90,7 +96,7 @@ export class Disclosure {
     return outcome !== 'address' || Boolean(this.sharing.shareHistory);
   }
 
-  /** For a name that one of the server's watches or patterns found. Saying yes uses up one of the day's names. */
+  /** Whether a name that the server's watches or patterns found may be sent. A yes counts against the daily limit. */
   mayNameOrdered(domain: string, most: number = MOST_NAMED_A_DAY): boolean {
     if (this.sharing.isOnServer || this.sharing.shareHistory || this.takeFromAllowance(domain, most)) return true;
     this.site.warn(
@@ -99,7 +105,7 @@ export class Disclosure {
     return false;
   }
 
-  /** Saying yes uses up one of the day's names. */
+  /** Whether a name that was found in the history may be sent. A yes counts against the daily limit. */
   mayNameFromPast(domain: string): boolean {
     const { history, site } = this;
     if (this.sharing.isOnServer) return true;
@@ -165,7 +171,7 @@ function blocksOf({ domain, count, last_seen: seen_at }: WireHit): WireBlock[] {
 
 let guard: Guard | undefined;
 
-/** By what Reefbell itself knows. The server's protection lists are the server's word. */
+/** Uses only the built-in list of popular sites. The server's protection lists aren't trusted to limit the server. */
 function isPopular(domain: string): boolean {
   guard ??= new Guard([]);
   return guard.check(domain) !== undefined;

@@ -1,7 +1,7 @@
 const LF = 10;
 const CR = 13;
 
-/** How many of the bytes are whole lines. */
+/** Returns how many bytes at the start of the buffer make up complete lines. */
 export function wholeLength(bytes: Buffer): number {
   const afterLf = bytes.lastIndexOf(LF) + 1;
   return afterLf + bytes.subarray(afterLf).lastIndexOf(CR) + 1;
@@ -16,7 +16,7 @@ export function forEachLine(bytes: Buffer, each: (line: string) => void): void {
   let lf = -1;
   let cr = -1;
   for (let start = 0, end = 0; start < bytes.length; start = end + 1) {
-    // A writer that keeps its place after truncation leaves a hole of NULs.
+    // If a log is truncated and its writer keeps the old offset, the file starts with a run of NULs.
     while (bytes[start] === 0) start++;
     if (lf < start) lf = next(LF, start);
     if (cr < start) cr = next(CR, start);

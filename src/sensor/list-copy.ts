@@ -21,7 +21,7 @@ import { MatchedList } from './matched-list.js';
 import { listingIn, RemovedNames, SITE_AUDIENCE } from './removed-names.js';
 
 const PAGE = 2000;
-/** Further behind than this many pages, the whole list is the shorter way. */
+/** If the copy is more than this many pages of changes behind, downloading the whole list is quicker. */
 const MOST_PAGES = 25;
 /** A resolver follows a large import page by page, because a download needs room for two lists on each of two threads. */
 const MOST_PAGES_FOR_RESOLVER = 2500;
@@ -34,7 +34,7 @@ export interface ListStep {
   profile?: { now: SensorProfile | undefined };
 }
 
-/** A resolver's share in following the list. */
+/** The callbacks through which a filtering resolver learns of changes to the list. */
 export interface ListWatcher {
   onStep(step: ListStep): void;
   onDownload(): void;
@@ -48,7 +48,9 @@ export class ListCopy extends MatchedList {
   profile: SensorProfile | undefined;
   readonly campaignCopy: CampaignCopy = new CampaignCopy();
   readonly removed: RemovedNames = new RemovedNames();
-  /** With a watcher, the copy also holds the addresses that block names. */
+  /**
+   * If a watcher is set, the copy also holds listed addresses, so that the resolver can block names that lead to them.
+   */
   watcher: ListWatcher | undefined;
   private checked: number = 0;
   private filter: string | undefined;
@@ -162,7 +164,7 @@ export class ListCopy extends MatchedList {
     this.onListed();
   }
 
-  /** Tells whether it caught up. */
+  /** Applies the server's changes to the copy. Returns false if the copy is too far behind and needs a download. */
   private async follow(client: Client, signal: AbortSignal): Promise<boolean> {
     const kind: KindName[] = this.watcher ? ['domain', 'address'] : ['domain'];
     const wanted = { limit: PAGE, updates: Boolean(this.profile?.min_confidence), times: true, kind, signal };
@@ -179,7 +181,7 @@ export class ListCopy extends MatchedList {
     return false;
   }
 
-  /** Gives what the change did to the copy, if anything. */
+  /** Applies one change from the server. Returns what it did to the copy, or undefined if it did nothing. */
   private apply({ action, threat, at }: ChangesPage<ThreatOfKind>['data'][number]): ListingChange | undefined {
     const { listings, profile, now } = this;
     const { kind, value, type, timestamp } = threat;

@@ -16,7 +16,7 @@ export interface SavedList {
   cursor: string;
   /** When the copy was last known to be current, in Unix seconds by the sensor's clock. */
   checkedAt: number;
-  /** Stands for the types and least confidence that the names were chosen by. */
+  /** Identifies the types and the minimum confidence by which the names were chosen. */
   filter?: string;
   profile?: SensorProfile;
   listings: Listings;
@@ -55,7 +55,7 @@ export function readListFile(directory: string): SavedList | undefined {
   return { ...about, listings: new Listings({ table: { ...layout.table, shards }, prefixes: layout.prefixes }) };
 }
 
-/** Gives how many bytes the step took. */
+/** Returns the number of bytes that were appended. */
 export function appendToListJournal(directory: string, step: ListStep): number {
   // Each line starts with its line feed, so that a line that a crash cut short doesn't spoil the next.
   const line = `\n${JSON.stringify(step)}`;
@@ -69,7 +69,7 @@ export function* readListJournal(directory: string): Generator<ListStep> {
     try {
       yield JSON.parse(line);
     } catch {
-      // The steps after a damaged one don't follow on from the copy's cursor, and are fetched again.
+      // The damaged line is skipped. Later steps won't follow on from the copy's cursor, so they are fetched again.
     }
   }
 }

@@ -14,12 +14,13 @@ export interface LogFile {
   rotated: boolean;
 }
 
-/** `.1`, `.2.gz`, `-20260304`, `.2026-03-04`, `.old`. */
+/** Matches the endings of rotated logs, such as `.1`, `.2.gz`, `-20260304`, `.2026-03-04` and `.old`. */
 const GENERATION = /^(?:[._-]\d[\d._:T-]*|\.old)(?:\.gz)?$|^\.gz$/;
 
 function isRotationOf(name: string, current: string): boolean {
   if (name.startsWith(current) && GENERATION.test(name.slice(current.length))) return true;
-  // Zeek, and logrotate's `extension`, keep the ending last. A dot or a date sets those apart from `access-2.log`.
+  // Zeek, and logrotate's `extension` option, put the number before the extension, as in `access.1.log`. A dot or a
+  // date is required there, because `access-2.log` may be another log.
   const [, stem = '', ending = ''] = /^(.+)(\.\w+)$/.exec(current) ?? [];
   const plain = name.replace(/\.gz$/, '');
   const middle =

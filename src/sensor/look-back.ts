@@ -4,8 +4,9 @@ import type { PastLookups } from './history/lookups.js';
 import { addTally, type Tally } from './history/pairs.js';
 
 /**
- * `earlier`: before the name was listed. `passed`: after that, while the site's own filter left the name out.
- * `missed`: while the name was on the site's list and the sensor didn't know, as in an outage or before approval.
+ * When a past lookup happened. `earlier` is before the name was listed. `passed` is after the listing, while the site's
+ * own filter left the name out. `missed` is while the name was on the site's list but the sensor didn't know, as in an
+ * outage or before approval.
  */
 type Period = 'earlier' | 'passed' | 'missed';
 
@@ -47,7 +48,7 @@ function splitByPeriod(lookups: PastLookups, blindFrom: number): (PastLookups & 
     .filter(({ kind, period }) => kind !== 'allowed' || period === 'missed');
 }
 
-/** Sets each client's blocks against its queries. Some resolvers log a block without its client, and those are shared out. */
+/** Matches each client's blocks to its queries. Blocks that were logged without a client go to unmatched queries. */
 function matchBlocks(queries: ByClient, blocks: ByClient): Record<'blocked' | 'unblocked', ByClient> {
   const blocked: ByClient = new Map([...blocks].filter(([client]) => client));
   const unblocked: ByClient = new Map();

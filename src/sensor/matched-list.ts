@@ -20,7 +20,7 @@ export interface DatedEntry {
 
 /** The list that a site's lookups are matched against. It applies the profile's entries as `decide` does. */
 export abstract class MatchedList {
-  /** Called when a name starts to count at this site. With no name, any may have. */
+  /** Called when a name becomes listed for this site. A call without a name means that any name may have. */
   onListed: (name?: string) => void = () => undefined;
   protected overlay: Overlay = Overlay.NONE;
   private since: ReadonlyMap<string, number> = new Map();
@@ -32,7 +32,7 @@ export abstract class MatchedList {
   /** The patterns that the site looks for. */
   abstract get campaigns(): Campaigns;
 
-  /** A quick test, which is false for nearly all names that `listingFor` would find nothing for. */
+  /** A quick test. If it returns false, `listingFor` would find nothing. */
   abstract mayHaveListed(name: string): boolean;
   /** The listings of exactly this name that pass the profile's filter, and had not ended at that second. */
   protected abstract listingsOf(domain: string, second: number): ListedName[];
@@ -48,7 +48,7 @@ export abstract class MatchedList {
     return this.overlay.entryFor(name) !== undefined;
   }
 
-  /** When the site began to allow a name, in Unix seconds. Nothing if it doesn't allow the name. */
+  /** When the site began to allow a name, in Unix seconds. Returns undefined if the site doesn't allow the name. */
   allowedSince(name: string): number | undefined {
     const entry = this.overlay.entryFor(name.slice(-LONGEST_NAME));
     return entry?.kind === 'allow' ? this.since.get(entry.name) : undefined;
@@ -64,11 +64,11 @@ export abstract class MatchedList {
     const listing = listings.find(({ listedAt }) => listedAt <= second) ?? listings[0];
     const allowedSince = listing && this.allowedSince(name);
     if (!listing || allowedSince === undefined) return listing;
-    // An allow doesn't undo a lookup that ran into the listing before the allow was made.
+    // A lookup that was made after the listing but before the allow still counts as a hit.
     return listing.listedAt <= second && second < allowedSince ? listing : undefined;
   }
 
-  /** `key` is the same for the same entries. */
+  /** `key` identifies the set of entries, and must change whenever they do. */
   protected setEntries(key: string, entries: readonly DatedEntry[]): void {
     const before = this.overlay;
     this.overlay = new Overlay(key, entries);

@@ -18,7 +18,7 @@ import type { SensorState } from './state.js';
 const REMEMBERED = 20_000;
 /** After this many blocks in a row with no query, the resolver has stopped logging queries. */
 const BLOCKS_WITHOUT_QUERY = 100;
-/** The line of a block may still be on its way for a query that is this recent. */
+/** For a query this recent, the log line that says it was blocked may not have been read yet. */
 const STILL_PAIRING: number = 10 * SECOND;
 
 export interface MatcherParts {
@@ -35,7 +35,7 @@ export interface MatcherParts {
 /** Sorts each lookup into a hit or the history, and finds hits in the history once their names are listed. */
 export class Matcher implements Sink {
   private readonly pairing: Pairing;
-  /** When each lookup that several lines tell of was last counted. */
+  /** When each lookup was last counted, so that one that spans several log lines counts only once. */
   private readonly counted = new Map<string, number>();
   private blocksSinceQuery: number = 0;
 
@@ -53,7 +53,9 @@ export class Matcher implements Sink {
     else history.lookups.add(name, client, time, list.allowedSince(name) === undefined ? 'asked' : 'allowed');
   }
 
-  /** A query that the filtering resolver answered. It says itself what it blocked, so no lines have to be paired. */
+  /**
+   * Records a query that the filtering resolver answered. The resolver reports its own blocks, so no pairing is needed.
+   */
   filtered({ name, client: given, time, count }: Query & { count: number }, cause: BlockCause | undefined): void {
     const { list, history, collector } = this.parts;
     const client = history.clients.note(given);
@@ -65,7 +67,7 @@ export class Matcher implements Sink {
       if (cause.reason === 'listed') return;
     }
     history.lookups.add(name, client, time, list.allowedSince(name) === undefined ? 'asked' : 'allowed', count);
-    // The name was listed while this lookup was on its way here, so the search for it may be over already.
+    // The name was listed while this lookup was in transit. The search for the name may be over, so it is run again.
     if (list.listingFor(name, secondOf(time))) history.noteListed(list.checkedAt, name);
   }
 
@@ -81,9 +83,9 @@ export class Matcher implements Sink {
     if (outcome === 'blocked') this.noteBlock();
     const listingFor = (own: string): ListedName | undefined => list.listingFor(own, secondOf(time));
     const own = listingFor(name);
-    // An allow also opens the name's aliases, as it does in a zone.
+    // Allowing a name also allows its CNAME targets, as in a response policy zone.
     const listing = own ?? (list.allowedSince(name) === undefined ? aliases?.map(listingFor).find(Boolean) : undefined);
-    // The name may be listed already without the sensor knowing. Looking back then needs the block to tell the outcome.
+    // The name may be listed without the sensor knowing yet. A later search then needs the block to tell the outcome.
     if (!listing && outcome === 'blocked')
       history.lookups.add(name, history.clients.note(lookup.client), time, 'blocked');
     if (!listing || this.count(lookup, listing, own !== undefined)) collector.lookup(lookup, listing?.domain);
@@ -105,7 +107,7 @@ export class Matcher implements Sink {
       this.hit(result.subject, client, isOrdered ? 'ordered' : 'detected', time, type);
   }
 
-  /** Counts the queries that no block has come for. */
+  /** Records hits for the queries that have waited long enough without a matching block. */
   settle(ended: boolean): void {
     for (const query of this.pairing.takeUnblocked(ended)) this.unblocked(query);
   }
@@ -118,7 +120,7 @@ export class Matcher implements Sink {
       hasTime,
       mayMatch: (name) => list.mayHaveListed(name),
       listingOf({ name, kind, first, last }): ListedName | undefined {
-        // The list is checked just before each read, so a lookup that was marked by then was truly allowed.
+        // The list is refreshed before each read, so a lookup marked as allowed up to `blindFrom` really was allowed.
         if (kind === 'allowed' && (isFiltered || last <= blindFrom + 1)) return undefined;
         const listing = list.listingFor(name, first);
         // The resolver would have blocked a lookup that came after the listing, so one in the same second came before it.
@@ -153,18 +155,20 @@ export class Matcher implements Sink {
     }
   }
 
-  /** Tells whether the server may also have the lookup's block or answer. */
+  /** Records a lookup of a listed name. Returns whether its block or answer may also be sent to the server. */
   private count(lookup: Lookup, listing: ListedName, own: boolean): boolean {
     const { outcome, name, time } = lookup;
     const { history, disclosure } = this.parts;
     const half = halfOf(name, listing, history.clients.note(lookup.client), time);
     if (outcome === 'blocked') return this.block(listing.domain, own ? this.pairing.block(half) : half.client, time);
-    // An innocent name that led to a listed one. Each of its addresses may have a line.
+    // The name is innocent, but its CNAME target is listed. The log may have a line for each address, so count it once.
     if (!own && this.isNew(`${name} ${half.client}`, time, SECOND)) this.unblocked(half);
     return !half.isEarlier || disclosure.mayNameFromPast(listing.domain);
   }
 
-  /** Tells whether the server may have the block now. Otherwise it is counted when the hit is sent. */
+  /**
+   * Records a block. Returns whether it may be sent now. If not, it is counted when its hit is sent, after approval.
+   */
   private block(domain: string, client: string, time: number, count: number = 1): boolean {
     const { awaitsApproval } = this.parts.state;
     this.hit(domain, client, awaitsApproval ? 'uncounted' : 'blocked', time, undefined, count);

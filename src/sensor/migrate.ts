@@ -36,7 +36,7 @@ export function withMigratedCopy<Result>(directory: string, read: (copy: string)
   }
 }
 
-/** The copy lets the sensor start while the server is down. A damaged one is dropped, and fetched again. */
+/** Converts the saved list, which lets the sensor start while the server is down. A damaged list is fetched again. */
 function migrateList(directory: string): void {
   const path = join(directory, OLD_LIST_FILE);
   if (!existsSync(path)) return;
@@ -57,7 +57,7 @@ function migrateList(directory: string): void {
       if (first) table.rowForHash(first, second).set([gradeOfType(undefined), words[hashes + slot / 2] ?? 0]);
     }
     const listings = new Listings({ table: table.data, prefixes: [[], []] });
-    // With no filter named, the whole list is fetched once more, now with the names that the profile's entries cover.
+    // Leaving out `filter` forces one new download, which adds the names that the profile's own entries cover.
     writeListFile(directory, { cursor, checkedAt: Number(checkedAt), listings });
   }
   rmSync(path);

@@ -3,7 +3,7 @@ import { spool } from '../formats/input/file.js';
 import { unpack } from '../formats/input/unpack.js';
 import { bytesAt } from './checkpoint.js';
 
-/** gzip, and then bzip2, xz and zstd, which `unpack` refuses by name. */
+/** The signatures of gzip, bzip2, xz and zstd. `unpack` reads gzip, and refuses the others with a clear message. */
 const PACKED = /^(?:1f8b|425a68..314159|fd377a585a00|28b52ffd)/;
 
 /** Opens a log. A gzipped one is unpacked to a temporary file, so that offsets mean the same as before rotation. */

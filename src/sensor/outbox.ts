@@ -10,7 +10,7 @@ import type { Uplink } from './uplink.js';
 export interface Outbox {
   readonly waiting: number;
   readonly isFull: boolean;
-  /** Keeps the history and some batches along with the checkpoints of the lines that they came from. */
+  /** Saves the history and the new batches together with the checkpoints of the lines that they came from. */
   commit(takeBatches: () => Batch[]): void;
   deliver(most: number): Promise<void>;
 }
@@ -26,13 +26,14 @@ export interface OutboxParts {
   history: History;
 
   uplink: Uplink;
-  /** In bytes. */
+  /** The most bytes that the spool may hold. */
   limit: number;
 }
 
 /**
- * A commit goes to the history first, then its batches to the spool, and last its checkpoints to the state. After a
- * crash, the history's copy finishes it. With no history on disk, its lines are read again.
+ * A commit is written in three steps: to the history, then its batches to the spool, and last its checkpoints to the
+ * state file. After a crash, the commit is finished from the history's copy. If the history isn't on disk, the log
+ * lines are read again instead.
  */
 export function spoolingOutbox({ directory, state, history, uplink, limit }: OutboxParts): Outbox {
   const hasState = existsSync(join(directory, STATE_FILE));
@@ -45,7 +46,7 @@ export function spoolingOutbox({ directory, state, history, uplink, limit }: Out
 
   const last = history.note<Commit>('commit');
   const isUnfinished = hasState && last?.state.commits === state.commits + 1;
-  // A state that was removed or put back must not come to look like the commit before the history's.
+  // Take the history's commit count, so that a deleted or restored state file isn't later mistaken for a crash.
   Object.assign(state, isUnfinished ? last.state : { commits: last?.state.commits ?? state.commits });
   finish(isUnfinished ? last.batches : []);
 

@@ -9,7 +9,7 @@ import { replaceFile } from '../formats/writers/replace-file.js';
 const FILE = 'owner.json';
 
 interface Owner {
-  /** Ids are random, so this tells servers apart too. */
+  /** The sensor's id. Ids are random, so this also tells servers apart. */
   id: string;
   /** Only for messages, since a server may move. */
   server: string;
@@ -27,7 +27,10 @@ export interface OwnershipOptions {
 /** The state directory belongs to another sensor than the token does. */
 export class ForeignState extends Failure {}
 
-/** Whose a state directory is. Another sensor would skip the lines that it has passed, and deliver its batches. */
+/**
+ * Records which sensor owns a state directory. A different sensor must not use the directory, because it would skip the
+ * lines that the owner has read, and send the owner's batches as its own.
+ */
 export class Ownership {
   private readonly path: string;
   private readonly own: Omit<Owner, 'id'>;
@@ -42,12 +45,12 @@ export class Ownership {
     this.saved = readOwner(this.path);
   }
 
-  /** Only the server can tell a rotated token from another sensor's. */
+  /** True if the token has changed. Only the server can tell whether it was rotated or is another sensor's. */
   get isInDoubt(): boolean {
     return this.saved !== undefined && this.saved.tokenHash !== this.own.tokenHash;
   }
 
-  /** Takes the server's word on who this sensor is, and fails if the state is another's. */
+  /** Records the id that the server gave for this sensor, or throws if the state belongs to another sensor. */
   confirm({ id }: SensorOrders): void {
     const { saved, path } = this;
     const { directory, saves } = this.options;

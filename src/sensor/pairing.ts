@@ -2,16 +2,16 @@ import { SECOND } from '../core/time.js';
 
 /** A resolver logs a query and its block on separate lines, in either order, within this time. */
 const WITHIN: number = 3 * SECOND;
-/** Of the lines that wait for one name, only the latest few can be a new line's other half. */
+/** Only this many of a name's latest waiting lines are searched for a new line's partner. */
 const LOOKED_AT = 50;
 
-/** A query for a listed name, or its block, that waits for the other. */
+/** One half of a pair: a query for a listed name that waits for its block, or a block that waits for its query. */
 export interface Half {
   name: string;
   domain: string;
   client: string;
   time: number;
-  /** Whether it is from before the listing. */
+  /** Whether the line is from before the name was listed. */
   isEarlier: boolean;
 }
 
@@ -33,7 +33,9 @@ export class Pairing {
     if (!this.take('blocks', query)) this.wait('queries', query);
   }
 
-  /** Gives its client, which the query may know where the block's line doesn't. */
+  /**
+   * Pairs a block with its query, and returns the client. The query may name the client when the block's line doesn't.
+   */
   block(block: Half): string {
     const query = this.take('queries', block);
     if (!query) this.wait('blocks', block);
@@ -47,7 +49,7 @@ export class Pairing {
     return takeOlder(this.waiting.queries, before);
   }
 
-  /** To be saved along with the checkpoints that have passed their lines. */
+  /** The lines that are still waiting. They must be saved with the checkpoints, because they won't be read again. */
   get unpaired(): Unpaired {
     return { queries: [...this.waiting.queries.values()].flat(), blocks: [...this.waiting.blocks.values()].flat() };
   }

@@ -5,7 +5,7 @@ import type { ListedName } from './matched-list.js';
 
 const MOST_REMEMBERED = 100_000;
 
-/** A sensor has one list, which it keeps in the place of this audience. */
+/** A sensor has only one list, and stores it under this audience. */
 export const SITE_AUDIENCE: Audience = 'public';
 
 /** The names that left the list lately. A log can be read long after it was written, and its lookups still count. */
@@ -24,7 +24,10 @@ export class RemovedNames {
     this.index.rowFor(domain);
   }
 
-  /** A download doesn't say when each missing name left, so the server is left to judge the lookups up to `until`. */
+  /**
+   * Keeps the list that a download replaced. The download doesn't say when each missing name was removed, so all of
+   * them count as listed up to `until`, and the server judges those lookups.
+   */
   addReplacedList(listings: Listings, until: number): void {
     this.replaced = { listings, until };
   }

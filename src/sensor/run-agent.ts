@@ -25,7 +25,7 @@ export interface AgentSetup
       AgentParts,
       'list' | 'following' | 'uplink' | 'site' | 'once' | 'onReading' | 'onCaughtUp' | 'pace' | 'signal'
     > {
-  /** Nothing in a dry run. */
+  /** Undefined in a dry run. */
   directory: string | undefined;
   state: SensorState;
   history: HistoryLimits;

@@ -39,14 +39,14 @@ export interface SensorOptions extends Sharing {
   /** None by default. */
   history?: HistoryLimits;
 
-  /** A Unix socket to listen on, beside the input. */
+  /** Where to listen for dnstap, in addition to reading the input. */
   dnstap?: string;
   /** Makes it a dry run: batches go here, and nothing is sent or saved. */
   onBatch?: (batch: Batch) => void;
   say(message: string): void;
   /** Called each time before it reads. */
   onReading?(): void;
-  /** For dates. */
+  /** The wall clock, which is used only for dates. */
   clock: Clock;
   /** For waits and intervals. The system's by default. */
   monotonic?: Monotonic;

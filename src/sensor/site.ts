@@ -10,7 +10,9 @@ const DATES_KEPT: number = 5000;
 /** `clock` is for dates alone. Waits and intervals go by `monotonic`. */
 export interface LocalSite extends Site {
   monotonic: Monotonic;
-  /** The age of a date, such as a file's. Once it has been asked for, setting the clock no longer changes it. */
+  /**
+   * The age of a date, such as a file's. After the first call for a date, changes to the wall clock don't affect it.
+   */
   ageOf(date: number): number;
 }
 

@@ -3,19 +3,19 @@ import { join } from 'node:path';
 import type { Batch } from '../contract/reports.js';
 import { replaceFile } from '../formats/writers/replace-file.js';
 
-/** What even a tiny file takes on disk. */
+/** The disk space that even a tiny file takes. */
 const BLOCK = 4096;
 const REFUSED_KEPT = 100;
 
-/** Batches on disk, oldest first, from before the checkpoints pass their lines until the server has acknowledged them. */
+/** Batches on disk, oldest first. Each is written before the checkpoints move, and kept until the server accepts it. */
 export class Spool {
   bytes: number = 0;
   private readonly waiting: { number: number; bytes: number }[] = [];
   private readonly directory: string;
 
   /**
-   * A batch past `lastBatch` was written just before a crash. It was never sent, and its lines will be read again.
-   * With no saved state there is no telling, and everything is kept.
+   * A batch numbered above `lastBatch` was written just before a crash. It is deleted, because it was never sent and
+   * its lines will be read again. If there is no saved state to give `lastBatch`, every batch is kept.
    */
   constructor(
     private readonly stateDirectory: string,
@@ -44,7 +44,7 @@ export class Spool {
     this.note(number, text.length);
   }
 
-  /** Nothing when the file is damaged. */
+  /** Returns undefined if the oldest batch's file is damaged. */
   oldest(): Batch | undefined {
     try {
       return JSON.parse(readFileSync(this.pathOf(this.waiting[0]?.number ?? 0), 'utf8'));
@@ -57,7 +57,7 @@ export class Spool {
     rmSync(this.shift(), { force: true });
   }
 
-  /** Moves the oldest out of the way, and gives the place where it can be looked at. */
+  /** Moves the oldest batch to the `refused` directory, and returns its new path. */
   setAside(): string {
     const refused = join(this.stateDirectory, 'refused');
     mkdirSync(refused, { recursive: true });

@@ -13,11 +13,14 @@ export interface SensorState extends WatchedDomains {
   checkpoints: Checkpoint[];
   /** Every log had been read up to this time. A rotated file that is older holds nothing new. */
   readUntil: number;
-  /** The times of the rotated files that hold nothing new, so that they are still known when the clock is set back. Null until the logs have been read once. */
+  /**
+   * The modification times of rotated files that hold nothing new, so that those files are still skipped if the clock
+   * is set back. It is null until the logs have been read once.
+   */
   passedOver: number[] | null;
   /** The newest batch whose lines the checkpoints have passed. */
   lastBatch: number;
-  /** How often it was saved. The history has the same number, or the next after a crash between the two. */
+  /** The number of commits. The history has the same number, or one more after a crash between the two writes. */
   commits: number;
 
   /**
@@ -25,9 +28,9 @@ export interface SensorState extends WatchedDomains {
    * sensor, so the sensor holds them back in its history.
    */
   awaitsApproval: boolean;
-  /** The domains from its history that it has named to the server lately, and when. */
+  /** The domains that count against the daily limit in disclosure.ts, and when each was sent to the server. */
   named: { domain: string; at: number }[];
-  /** What the resolver's log has shown. With only `blocks`, looking back can find nothing. */
+  /** What the resolver's log has contained so far. If it has only `blocks`, the history has no queries to search. */
   logged: 'nothing' | 'blocks' | 'queries';
   /** The history has no blocks from before this time, so it can't tell what became of older lookups of listed names. */
   blocksKeptFrom: number;
@@ -93,7 +96,7 @@ function damaged(path: string): Failure {
 
 export class StateInUse extends Failure {}
 
-/** Two sensors on one state would each send the same lines. Gives the way to let go. */
+/** Locks the directory, since two sensors on one state would send the same lines twice. Returns the unlock function. */
 export function lockState(directory: string): () => void {
   const path = join(directory, 'lock');
   try {
@@ -116,7 +119,7 @@ export function lockState(directory: string): () => void {
   return () => rmSync(path, { force: true });
 }
 
-/** With its start time where Linux tells it, since after a reboot another program may have the same number. */
+/** Identifies a running process. On Linux this includes its start time, since a process id can be reused. */
 function identityOf(pid: number): string | undefined {
   try {
     if (!existsSync('/proc/self')) return process.kill(pid, 0) && `${pid}`;

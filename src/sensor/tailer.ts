@@ -23,7 +23,7 @@ export interface Tail {
 export class Tailer {
   /** Kept open, so that a file that is moved away or deleted can still be finished. */
   private tails = new Map<Checkpoint, Tail>();
-  /** The size and time of files that have nothing more to give, so that they aren't opened again. */
+  /** The size and modification time of files that have been read to their end, so that they aren't opened again. */
   private readonly settled = new Map<string, { stamp: string; checkpoint?: Checkpoint }>();
 
   constructor(
@@ -50,7 +50,7 @@ export class Tailer {
       }
       const own = this.state.checkpoints.filter((checkpoint) => checkpoint.file === file.id);
       if (own.length === 0 && this.holdsNothingNew(file)) continue;
-      // An unpacked archive doesn't keep its inode from being used again.
+      // A .gz file is closed after unpacking, so its inode may be reused. Its size and time must match as well.
       const isSame = (tail: Tail): boolean =>
         tail.file.id === file.id && (!tail.file.path.endsWith('.gz') || stampOf(tail.file) === stampOf(file));
       const open = [...this.tails.values()].find(isSame);
@@ -100,7 +100,7 @@ export class Tailer {
     return !named && (stats.mtimeMs < readUntil || passedOver?.includes(stats.mtimeMs) === true);
   }
 
-  /** Finds a checkpoint for a file that its inode doesn't explain: a copy, a compressed generation, or a new log. */
+  /** Finds a checkpoint for a file whose inode has no matching one: a copy, a compressed rotated file, or a new log. */
   private place(
     file: LogFile,
     handle: FileHandle,
@@ -111,13 +111,13 @@ export class Tailer {
     const { checkpoints } = this.state;
     const candidates = checkpoints.filter((checkpoint) => {
       if (checkpoint.offset > 0) return !taken.has(checkpoint) && holds(handle.fd, checkpoint);
-      // Nothing was read of it yet, so only the open file can tell that this is what became of it.
+      // Nothing has been read from this log yet, so only its open file can show whether the new file is a copy of it.
       const gone = found.has(checkpoint) ? undefined : this.tails.get(checkpoint)?.handle;
       return gone !== undefined && fstatSync(gone.fd).size > 0 && continues(handle, gone);
     });
     const isFree = (checkpoint: Checkpoint): boolean => {
       const holder = found.get(checkpoint);
-      // While copytruncate copies, both files hold the log. Once the original is cut, the copy has more of it.
+      // During logrotate's copytruncate, both files hold the log. The copy takes over once the original is truncated.
       return holder ? file.rotated && !holder.file.rotated && !continues(holder.handle, handle) : true;
     };
     let checkpoint = candidates.findLast(isFree);

@@ -10,18 +10,20 @@ import type { ListCopy } from './list-copy.js';
 import type { Ownership } from './ownership.js';
 import type { Spool } from './spool.js';
 
-/** The server will never take this batch, however often it is sent. */
+/** These statuses mean that the server will never accept the batch, however often it is sent. */
 const REFUSED = [400, 413, 422];
 
 export type SensorServer = Pick<Client, 'sensorHealth' | 'sensorOrders' | 'report'>;
 
-/** The sensor's side of the talk with the server. While the server is away, every call returns at once. */
+/** Makes the sensor's calls to the server. After a failure, calls return at once until it is time to retry. */
 export class Uplink {
-  /** Why the server is away, if it is. */
+  /** Why the last call to the server failed, or undefined if it succeeded. */
   fault: string | undefined;
   orders: SensorOrders | undefined;
   delivered: number = 0;
-  /** Takes a refusal as it takes an outage, so that a resolver's lookups are still kept and spooled. */
+  /**
+   * If true, a refusal such as a bad token is retried like an outage, so that a resolver's lookups are still recorded.
+   */
   isPatient: boolean = false;
   private failures: number = 0;
   private retryAt: number = LONG_AGO;
@@ -37,12 +39,14 @@ export class Uplink {
     private readonly warn: (message: string) => void,
   ) {}
 
-  /** Until the server has said that the state is this sensor's, nothing may be read into it or sent from it. */
+  /** True until the server confirms that the state belongs to this sensor. Until then, no log is read or batch sent. */
   get isStateInDoubt(): boolean {
     return this.ownership?.isInDoubt ?? false;
   }
 
-  /** With no health, as in a dry run, it only asks for its orders. */
+  /**
+   * Sends the sensor's health and fetches its orders. Without `health`, as in a dry run, it only fetches the orders.
+   */
   checkIn(health: SensorHealth | undefined): Promise<boolean> {
     const { client, signal } = this;
     return this.attempt(async () => {
@@ -51,12 +55,14 @@ export class Uplink {
     });
   }
 
-  /** Tells whether the copy is current, or can't be had because the sensor isn't approved. */
+  /**
+   * Updates the copy of the list. Returns true if the copy is current, or if the sensor isn't yet approved to have it.
+   */
   refresh(list: ListCopy, client: Client): Promise<boolean> {
     return this.attemptWithList(() => this.follow(list, client));
   }
 
-  /** Like `attempt`, for calls that a sensor is refused until it is approved. */
+  /** Like `attempt`, for calls that the server refuses until the sensor is approved. */
   attemptWithList(call: () => Promise<void>): Promise<boolean> {
     return this.attempt(async () => {
       try {
@@ -129,7 +135,7 @@ export class Uplink {
     const message = excerpt(error.message, 300);
     if (error instanceof ApiError && error.status === 401 && !this.isPatient)
       throw new Failure(`The server refused the token (${message}); check --token.`);
-    // Later on, an odd answer is more likely a proxy in the middle of an upgrade than a wrong address.
+    // If the server has answered before, an odd answer is more likely from a proxy during an upgrade, and is retried.
     if (!isTransient(error) && !this.hasAnswered && !this.isPatient)
       throw new Failure(`No Reefbell answers at that address (${message}); check --server.`);
 

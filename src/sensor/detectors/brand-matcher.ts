@@ -8,17 +8,19 @@ interface Brand {
   domain: string;
   label: string;
   skeleton: string;
-  /** Long, and no word: it can be looked for inside other words, and a typo away. */
+  /**
+   * True if the label is long and not an everyday word. It is then also matched inside other words, and with one typo.
+   */
   distinctive: boolean;
 }
 
 export interface Lookalike {
-  /** The part of the name that imitates. */
+  /** The part of the name that imitates the brand. */
   host: string;
   reason: string;
-  /** No innocent reading is likely, so it may list alone. */
+  /** True if no innocent explanation is likely, so that this finding alone may list the name. */
   certain: boolean;
-  /** A search domain or a proxy could have made it, so it counts only if it resolves. */
+  /** A search domain or a proxy could have produced the name, so it counts only if it resolves. */
   mustResolve?: true;
 }
 
@@ -28,9 +30,9 @@ const SHORTEST_DISTINCTIVE = 6;
 export class BrandMatcher {
   private readonly brands: Brand[];
   private readonly own: Set<string>;
-  /** Nearly every name has no brand in it, and is dismissed by this alone. */
+  /** A quick first test. Nearly all names contain no brand, and skip the search through each brand. */
   private readonly anyBrand: RegExp;
-  /** One typo leaves a label's first or last two letters whole. */
+  /** Indexes brands by their first and last two letters, since a single typo leaves one of those pairs intact. */
   private readonly byEnds = new Map<string, Brand[]>();
 
   constructor(watched: readonly string[]) {
@@ -59,7 +61,7 @@ export class BrandMatcher {
     const present = this.anyBrand.test(skeleton)
       ? this.brands.filter((brand) => skeleton.includes(brand.skeleton))
       : [];
-    // The brand's very name under another suffix is most likely its own.
+    // The brand's exact label under another suffix, such as `paypal.de`, most likely belongs to the brand.
     if (present.some((brand) => brand.label === label)) return undefined;
 
     const found = present.flatMap((brand) => inLabel(site, label, brand) ?? inSubdomain(name, site, brand) ?? []);
@@ -91,7 +93,7 @@ function mentions(skeleton: string, brand: Brand): boolean {
 function inLabel(site: string, label: string, brand: Brand): Lookalike | undefined {
   const skeleton = skeletonOf(label);
   const shown = label.startsWith('xn--') ? domainToUnicode(label) : label;
-  // An accent, or an l for an i, can be an honest word. Another alphabet, or a digit inside a name, hardly can.
+  // An accent, or an l for an i, may be an honest spelling. Another alphabet, or a digit among letters, hardly is.
   const disguised =
     /[^\p{Script=Latin}\p{M}\d-]|[\u0131\u0250-\u02af]/u.test(shown) ||
     (brand.label.length > 4 && /[a-z]\d|\d[a-z]/.test(shown));

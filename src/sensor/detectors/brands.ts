@@ -1,8 +1,8 @@
 import { words } from '../../core/text.js';
 
 /**
- * Much-phished brands, by their main domain. Names that are everyday words, or four letters or fewer, are matched
- * only in their exact spelling or its look-alikes, since one typo away from them lies half the dictionary.
+ * Often-phished brands, by their main domain. Short names and everyday words are matched only in their exact spelling
+ * or its look-alikes, because too many ordinary words are one typo away from them.
  */
 export const BRANDS: string[] = words(`
 paypal.com apple.com icloud.com microsoft.com microsoftonline.com office365.com outlook.com onedrive.com sharepoint.com
@@ -32,7 +32,7 @@ uspsoig.gov royalmailgroup.com whatsapp-plus.net telegram-cdn.org discord.gift d
 githubstatus.com verizonwireless.com coinbase-wallet.com ledgerwallet.com
 `);
 
-/** What a phishing name promises or threatens. */
+/** Words that phishing names use as bait, such as "login" or "refund". */
 export const BAIT: RegExp =
   /log-?[io]n|sign-?in|verif|secur(?:e|ity)|account|confirm|billing|invoice|refund|recover|restore|unlock|suspend|validat|password|wallet|airdrop|giveaway|claim|reward|helpdesk|support|update|alert|redeliver|parcel|nitro/;
 

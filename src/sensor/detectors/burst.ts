@@ -8,42 +8,45 @@ import { Spelling } from './spelling.js';
 
 const MOST_FAILURES = 96;
 const MEMORY: number = 60 * MINUTE;
-/** The make of a burst is judged by its latest failures, so that an hour of typos before it doesn't hide it. */
+/** A burst's make is judged by this many of its latest failures, so that earlier typos don't hide it. */
 const LATEST = 16;
-/** In nats: how much likelier among the earlier failures a failure must be, in all and by its spelling alone. */
+/**
+ * A failed name is "kindred" if the earlier failures explain it this much better than ordinary names do: `KINDRED`
+ * overall, and `SPELLED_ALIKE` by spelling alone. The unit is the nat, the natural logarithm of a likelihood ratio.
+ */
 const KINDRED = 3;
 const SPELLED_ALIKE = 2;
-/** The fewest failures that can show a make. */
+/** The fewest failures from which a make can be recognised. */
 const FEWEST = 3;
-/** Failures are a fresh start after a quiet this many times as long as they took. */
+/** Older failures are forgotten if the gap before the newest few is this many times as long as those few took. */
 const QUIET = 4;
-/** No longer a pause than this leaves a run unbroken. */
+/** A pause longer than this ends a run of failures. */
 const RUN_PAUSE: number = 10 * SECOND;
 
-/** Generators draw letters at random, or join pieces such as words. */
+/** A "make" is how a domain generator builds its names: from random letters, or by joining pieces such as words. */
 const MAKES = ['letters', 'pieces'] as const;
 export type Make = (typeof MAKES)[number];
-/** Shared by all failures, since an array of its own would be the larger part of one. */
+/** Every possible set of makes. Failures share these arrays, because an array each would be most of their memory. */
 const MAKE_SETS: readonly (readonly Make[])[] = [[], ['letters'], ['pieces'], MAKES];
 
 interface FailedLookup extends NameParts {
   time: number;
-  /** The ways in which it is like the failures before it. */
+  /** The makes under which this name resembles the failures before it. */
   makes: readonly Make[];
-  /** Its likeness in spelling, in whole nats, which take no memory of their own. */
+  /** The name's likeness in spelling under each make. These are whole nats, because V8 stores small integers inline. */
   letters: number;
   pieces: number;
 }
 
 /** How much better a burst explains a name than ordinary names do, in nats. */
 export interface Likeness {
-  /** By its suffix and length. */
+  /** The likeness of the name's suffix and length. */
   outline: number;
   letters: number;
   pieces: number;
 }
 
-/** When some failures ended, and their usual pause. */
+/** The time of the last of some failures, and the median pause between them. */
 export interface Pace {
   last: number;
   pause: number;
@@ -54,11 +57,11 @@ function paceOf(failures: readonly FailedLookup[]): Pace {
     .slice(1)
     .map(({ time }, index) => time - (failures[index]?.time ?? time))
     .sort((a, b) => a - b);
-  // Logs count whole seconds.
+  // The pause is at least a second, because many logs record only whole seconds.
   return { last: failures.at(-1)?.time ?? 0, pause: Math.max(SECOND, pauses[pauses.length >> 1] ?? 0) };
 }
 
-/** One client's recent failed names, as a model of whatever made them. */
+/** The names for which one client recently got NXDOMAIN, as a statistical model of whatever generated them. */
 export class Burst {
   private readonly failures: FailedLookup[] = [];
   /** How often each label has failed, under any suffix. */
@@ -67,9 +70,11 @@ export class Burst {
   readonly outline = new Outline();
   /** How many failures were like those before them. */
   kindred: number = 0;
-  /** What most of the latest failures have in common, if anything. */
+  /** The makes that enough of the latest failures share. It is empty if they have nothing in common. */
   makes: Make[] = [];
-  /** How many names have just failed, one close behind another, and since when. */
+  /**
+   * How many names have failed in the current run, which is a series with only short pauses, and when the run began.
+   */
   run: number = 0;
   runStart: number = 0;
 
@@ -79,7 +84,7 @@ export class Burst {
     );
   }
 
-  /** Tells whether it is like the failures before it. */
+  /** Adds a failed name, and returns whether it resembles the failures before it. */
   add(parts: NameParts, time: number): boolean {
     if (time - (this.failures.at(-1)?.time ?? 0) > RUN_PAUSE) this.run = 0;
     if (this.run++ === 0) this.runStart = time;
@@ -92,20 +97,23 @@ export class Burst {
     if (this.failures.length > MOST_FAILURES) this.dropOldest();
 
     const latest = Math.min(LATEST, this.failures.length);
-    // The first failure has none before it to be like.
+    // The first failure has no earlier one to resemble, so at most `latest - 1` can be required.
     const enough = Math.max(Math.min(FEWEST, latest - 1), latest / 3);
     const isShown = (make: Make): boolean => this.countLatest(({ makes }) => makes.includes(make)) >= enough;
     this.makes = latest < FEWEST ? [] : MAKES.filter(isShown);
     return isKindred;
   }
 
-  /** Someone mistyped this name and then got it right. */
+  /** Whether a failed name was just a typo of this label, which the user then typed correctly. */
   hasTypoOf(label: string): boolean {
     const near = this.failures.filter((failure) => isOneTypoApart(failure.label, label));
     return near.length > 0 && near.every(({ makes }) => makes.length === 0);
   }
 
-  /** Whether most of the latest failures have a word of this label, at many lengths: a search for a name, or a topic. */
+  /**
+   * Whether most of the latest failures share a word with this label but vary in length. That suggests a person who is
+   * looking for a free name, or for sites on one topic.
+   */
   hasThemeOf(label: string): boolean {
     const labels = this.latest.map((failure) => failure.label);
     const isUsual = (test: (other: string) => boolean): boolean => labels.filter(test).length > 0.7 * labels.length;
@@ -117,7 +125,9 @@ export class Burst {
     return false;
   }
 
-  /** A generator asks for all its names in one way: bare, or with a host in front. */
+  /**
+   * Whether this name is asked for like the failures. A generator's names all have a host such as `www`, or none does.
+   */
   isAskedLike({ isBare }: NameParts): boolean {
     return this.countLatest((failure) => failure.isBare === isBare) > Math.min(LATEST, this.failures.length) / 3;
   }
@@ -141,7 +151,7 @@ export class Burst {
 
   likeness({ label, suffix }: NameParts): Likeness {
     const outline = this.outline.suffixLikeness(suffix) + this.outline.lengthLikeness(label.length);
-    // People try one name under many suffixes too, so a label is no likelier for having been seen.
+    // People also try one label under many suffixes, so a repeated label keeps the likeness that it had at first.
     const same = this.labels.has(label) && this.failures.find((failure) => failure.label === label);
     if (same) return { outline, letters: same.letters, pieces: same.pieces };
     const ordinary = spellingChance(label);
@@ -160,7 +170,7 @@ export class Burst {
     return count;
   }
 
-  /** A few quick failures would be lost among the stray ones before them. */
+  /** Whether the newest failures follow a long gap. Older stray failures would hide them, and are then dropped. */
   private isFreshStart(time: number): boolean {
     const before = this.failures.at(-FEWEST);
     const first = this.failures.at(1 - FEWEST);
@@ -174,7 +184,7 @@ export class Burst {
       likeness[make] >= SPELLED_ALIKE && likeness.outline + likeness[make] >= KINDRED;
     const makes = MAKE_SETS[Number(fits('letters')) + 2 * Number(fits('pieces'))] ?? [];
     const { name, label, suffix, isBare } = parts;
-    // Spelled out, since a spread would make an object that is slow to read.
+    // The fields are written out, because an object made by spreading is slow to read.
     const letters = Math.round(likeness.letters) | 0;
     const pieces = Math.round(likeness.pieces) | 0;
     this.failures.push({ name, label, suffix, isBare, time, makes, letters, pieces });

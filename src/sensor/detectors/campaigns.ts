@@ -14,7 +14,7 @@ export class CampaignNames implements Detector {
     // Only as much of the name leaves the site as the pattern needs, since the first labels can identify a person.
     const { label, suffix } = partsOfHost(name) ?? {};
     const host = parsePattern(campaign.pattern)?.part === 'label' ? `${label}.${suffix}` : name;
-    // A `botnet` alert tells people to reinstall the device, which a likeness of names can't justify.
+    // A `botnet` alert tells people to reinstall the device, and a mere match with a pattern can't justify that.
     const type = campaign.type === 'botnet' ? 'malware' : campaign.type;
     report({
       host,

@@ -11,7 +11,7 @@ export interface Detector {
   /** Takes each query once, before its outcome is known. */
   hear?(query: Query): void;
   see?(lookup: Lookup): void;
-  /** Reports what it was waiting on, if the log has been quiet for long enough or has `ended`. */
+  /** Reports the findings that it was holding back, if the log has been quiet for long enough or has `ended`. */
   settle?(ended: boolean): void;
 }
 
@@ -30,9 +30,9 @@ export function isLive({ outcome, addresses }: Lookup, { site }: Dependencies): 
 
 /** The domains whose imitations a sensor looks for, as the server last named them. */
 export interface WatchedDomains {
-  /** The operator's. */
+  /** The domains that the operator watches. */
   watch: string[];
-  /** Those of the sensor's own account. An imitation of one is never reported as evidence. */
+  /** The domains that the sensor's own account watches. An imitation of one is never reported as evidence. */
   ownWatch: string[];
   /** Names that the watchers have marked as their own. */
   ownNames: string[];

@@ -9,32 +9,33 @@ import { hasSuccessesAlike, judge, type Success, type Suspicion } from './judge.
 const CLIENTS_KEPT = 2000;
 const NAMES_KEPT = 30_000;
 const SUCCESSES_KEPT = 24;
-/** Enough failures of one kind to tell the site's operator, even if no name answers. */
+/** After this many similar failures the site's operator is warned, even if none of the names resolves. */
 const INFECTED = 15;
 
 interface Client {
   address: string;
   burst: Burst;
-  /** The names that it resolved most recently. */
+  /** The names that the client resolved most recently. */
   successes: Success[];
 }
 
-/** A likely name, waiting to see whether the failures have stopped. */
+/** A resolved name that is probably a generator's. It is reported if the client's failures now stop. */
 interface Suspect extends Suspicion {
   success: Success;
   lookup: Lookup;
-  /** By the monotonic clock, for a log that has gone quiet. */
+  /** The time by the monotonic clock, which lets the wait end even if the log has gone quiet. */
   seenAt: number;
 }
 
 /**
- * Finds the live name of a domain generator. An infected host fails on many names of one make, and stops at the one
- * that answers. So a resolved name is judged by how much better that client's failures explain it than ordinary names do.
+ * Finds the live name of a domain generation algorithm (DGA). An infected host gets NXDOMAIN for many similar names,
+ * and stops at the one that resolves. A resolved name is therefore judged by how much more it resembles that client's
+ * failed names than it resembles ordinary names.
  */
 export class GeneratedNames implements Detector {
   private readonly clients = new Map<string, Client>();
   private readonly suspects = new Map<Client, Suspect>();
-  /** Names whose NXDOMAIN is the resolver's own doing. */
+  /** Names that the resolver blocks. Their NXDOMAIN answers don't count as failures. */
   private readonly blocked = new Map<string, true>();
   private readonly reported = new Map<string, true>();
 
@@ -104,7 +105,7 @@ export class GeneratedNames implements Detector {
     const { name } = success;
     const { addresses = [], time } = lookup;
     this.suspects.delete(client);
-    // Another client may yet give better evidence for a hint.
+    // An uncertain name isn't marked as reported, because another client may still give better evidence for it.
     if (isCertain) remember(this.reported, name, true, NAMES_KEPT);
     else noteSuccess(client, success);
     const alike = ground === 'make' ? 'suffix, length and spelling' : 'suffix and length';

@@ -38,7 +38,7 @@ export class Detectors implements Sink {
     this.next.query(query);
   }
 
-  /** Shows a query to the detectors alone. */
+  /** Shows a query to the detectors without passing it to the next sink. */
   hear(query: Query): void {
     for (const detector of this.all) detector.hear?.(query);
   }
@@ -52,7 +52,7 @@ export class Detectors implements Sink {
     this.next.lookup(lookup);
   }
 
-  /** Shows a lookup to the detectors alone. */
+  /** Shows a lookup to the detectors without passing it to the next sink. */
   see(lookup: Lookup): void {
     for (const detector of this.all) detector.see?.(lookup);
   }

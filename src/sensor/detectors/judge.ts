@@ -5,29 +5,32 @@ import type { Burst, Pace } from './burst.js';
 
 /** The likeness, in nats, that a name needs if it comes straight after a long burst and the failures then stop. */
 const LIKELY = 4.5;
-/** A shorter burst needs up to this much more. */
+/** A burst of fewer than `LONG_BURST` failures needs up to `SHORT_BURST_DOUBT` more likeness. */
 const LONG_BURST = 12;
 const SHORT_BURST_DOUBT = 1.5;
-/** A few odd failures as far apart as this come by chance. */
+/** A few odd failures with longer pauses than this between them are put down to chance. */
 const SCATTERED: number = 20 * SECOND;
-/** With this much more, a name that is odd in itself is reported even if the failures go on. */
+/** With this much likeness to spare, a random-looking name is reported at once, even if the failures go on. */
 const BEYOND_DOUBT = 6;
 /** A generator's next lookup comes within this many of its usual pauses. */
 const PAUSES = 3;
 /** Nobody types name after name with pauses as short as this. */
 const MACHINE_PAUSE: number = 4 * SECOND;
-/** Nor as many as this of one make. */
+/** Nobody types this many failing names of one make either. */
 const TIRELESS = 24;
-/** The fewest failures in a run whose names have no spelling in common. */
+/** A run of failures needs this many names to be suspicious if their spelling has nothing in common. */
 const SHORTEST_RUN = 10;
-/** The likeness that a name needs to be a hint at the end of such a run, and to be listed with rare suffixes or without. */
+/**
+ * The likeness that a name at the end of such a run needs. `RUN_LIKELY` makes it weak evidence. Listing it takes
+ * `ROAMING_CERTAIN` if the run roams over rare suffixes, and `RUN_CERTAIN` otherwise.
+ */
 const RUN_LIKELY = 2.5;
 const ROAMING_CERTAIN = 3.5;
 const RUN_CERTAIN = 5;
-/** The mean length of labels that are joined from two words, and from more. */
+/** The least mean length of labels that are joined from two words, and of labels joined from more than two. */
 const TWO_WORDS = 12;
 const MANY_WORDS = 16;
-/** A suffix is rare if a smaller share of ordinary names have it. */
+/** A suffix is rare if less than this share of ordinary names have it. */
 const RARE = 0.005;
 
 export interface Success extends NameParts {
@@ -36,15 +39,17 @@ export interface Success extends NameParts {
 
 /** Why a resolved name seems to be a generator's. */
 export interface Suspicion {
-  /** Its spelling is the burst's, or it only ends a run of failures that it resembles. */
+  /**
+   * `make` means that the name is spelled like the failures. `run` means only that it ends a run of similar failures.
+   */
   ground: 'make' | 'run';
-  /** In nats: by how much it is likelier than it needs to be. */
+  /** By how many nats the name's likeness exceeds the threshold. */
   margin: number;
-  /** Otherwise it is only a hint. */
+  /** If false, the name is reported only as weak evidence, which can't list it. */
   isCertain: boolean;
-  /** How long the failures must then stay away. */
+  /** How long no further failures may come before the name is reported. */
   wait: number;
-  /** Any failure in that time clears it, and not only one of the burst's make. */
+  /** If true, any failure during the wait clears the name. Otherwise only a failure that resembles the burst does. */
   needsSilence: boolean;
   failures: number;
 }
@@ -57,7 +62,9 @@ export function judge(name: Success, burst: Burst, successes: readonly Success[]
   return oddnessOf(name.label) <= 0 && burst.hasThemeOf(name.label) ? undefined : suspicion;
 }
 
-/** Whether more than `most` of the names that it reached are like the burst. It stops at that, since each is costly. */
+/**
+ * Whether more than `most` of the client's resolved names resemble the burst. It stops early, as each test is costly.
+ */
 export function hasSuccessesAlike(burst: Burst, successes: readonly Success[], most: number): boolean {
   let alike = 0;
   return successes.some(
@@ -77,7 +84,7 @@ function byMake(name: Success, burst: Burst, successes: readonly Success[]): Sus
   const isScattered = kindred < LONG_BURST && pace.pause > SCATTERED;
   const couldBeTyped = !isOdd && pace.pause > MACHINE_PAUSE && kindred < TIRELESS;
   if (margin < 0 || isScattered || couldBeTyped) return undefined;
-  // A generator fails on nearly all its names. A crawler, or a whole network, also reaches many of their kind.
+  // A generator fails on nearly all its names. A crawler, or a whole network, also resolves many similar ones.
   if (hasSuccessesAlike(burst, successes, kindred / 25)) return undefined;
   const wait = isOdd && kindred >= LONG_BURST && margin >= BEYOND_DOUBT ? 0 : Math.min(PAUSES * pace.pause, MINUTE);
   return {
@@ -90,7 +97,10 @@ function byMake(name: Success, burst: Burst, successes: readonly Success[]): Sus
   };
 }
 
-/** Words from a large dictionary seldom come round again, which leaves the pace and the outline to go by. */
+/**
+ * Judges a name from a generator with a large dictionary. Its words seldom repeat, so spelling shows little, and the
+ * judgement rests on the pace of the failures and on their suffixes, lengths and shapes.
+ */
 function byRun(name: Success, burst: Burst, successes: readonly Success[]): Suspicion | undefined {
   const { run, runStart } = burst;
   if (run < SHORTEST_RUN || burst.outline.meanLength < TWO_WORDS || !isWords(name)) return undefined;
@@ -99,17 +109,17 @@ function byRun(name: Success, burst: Burst, successes: readonly Success[]): Susp
   const { latest } = burst;
   if (latest.filter(isWords).length < 0.75 * latest.length) return undefined;
 
-  // Nobody's list of real sites is spread evenly over the world's small registries.
+  // A generator may roam over many rare suffixes, which a list of real sites never does.
   const rareSuffixes = new Set(latest.map(({ suffix }) => suffix).filter((suffix) => suffixChance(suffix) < RARE));
   const roams = rareSuffixes.size >= latest.length / 2;
-  // Two words under a common suffix are what people guess, too.
+  // People who guess at a name also try two words under a common suffix.
   if (!roams && burst.outline.meanLength < MANY_WORDS) return undefined;
   const likenessOf = (parts: NameParts): number => (roams ? likenessIfRoaming : likenessByWords)(parts, burst);
   const likeness = likenessOf(name);
   if (likeness < RUN_LIKELY) return undefined;
   const isCertain = roams ? likeness >= ROAMING_CERTAIN : run >= TIRELESS && likeness >= RUN_CERTAIN;
 
-  // Its user may be browsing meanwhile, but a crawler reaches more, and names of the same kind.
+  // The device's user may be browsing during the run, but a crawler resolves more names, and more similar ones.
   const meanwhile = successes.filter(({ time, isBare }) => time >= runStart && isBare === name.isBare);
   const alike = meanwhile.filter((success) => isWords(success) && likenessOf(success) >= RUN_LIKELY);
   const judged = Math.min(run, 60);
@@ -132,7 +142,7 @@ function latenessOf({ time }: Success, { last, pause }: Pace): number {
   return Math.min(8, 6 * Math.log(Math.max(1, (time - last) / pause / PAUSES)));
 }
 
-/** Dead sites of one country are alike in suffix too, so a name must match in its spelling as well. */
+/** A name must match in spelling as well as suffix, because the dead sites of one country share a suffix too. */
 function likenessByMake(name: NameParts, burst: Burst): number {
   // Generators keep to a few lengths.
   if (burst.makes.length === 0 || burst.outline.lengthLikeness(name.label.length) < -1.5) return 0;
@@ -141,14 +151,14 @@ function likenessByMake(name: NameParts, burst: Burst): number {
   return Math.max(0, ...fitting.map((make) => likeness.outline + likeness[make]));
 }
 
-/** Few ordinary names under a rare suffix are long and read as words, which adds to what each says alone. */
+/** Ordinary names under a rare suffix are seldom long strings of words, so the combination earns one extra nat. */
 function likenessIfRoaming({ label, suffix }: NameParts, { outline }: Burst): number {
   if (suffixChance(suffix) >= 2 * RARE || label.length < TWO_WORDS - 2) return 0;
   const length = Math.max(0, outline.lengthLikeness(label.length));
   return 1 + outline.suffixLikeness(suffix) + length + outline.shapeLikeness(label);
 }
 
-/** One country's dead sites share a suffix, and people's guesses a hyphen, so those count for little. */
+/** Suffix and shape are capped, because one country's dead sites share a suffix, and people's guesses a hyphen. */
 function likenessByWords(name: NameParts, burst: Burst): number {
   const { label, suffix } = name;
   const { outline } = burst;

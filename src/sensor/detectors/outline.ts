@@ -4,13 +4,16 @@ import { lengthChance, shapeChance, suffixChance } from '../../core/spelling/ord
 
 /** A generator that keeps using new suffixes is taken to draw from about this many. */
 const SUFFIX_POOL = 100;
-/** Dead names of any kind are spread over this many suffixes. */
+/** Any set of dead names has about this many suffixes, so only further ones suggest a generator. */
 const USUAL_SUFFIXES = 2;
-/** The share of a burst that is allowed to be like any ordinary name. */
+/** The share of a burst's names that are assumed to be ordinary names and not the generator's. */
 const STRAYS = 0.05;
 const NEAR = 4;
 
-/** The suffixes, lengths and shapes of a set of names. Each likeness is in nats, against ordinary names. */
+/**
+ * Counts the suffixes, lengths and shapes of a set of names. Each `likeness` method returns the logarithm of how much
+ * likelier a feature is in this set than among ordinary names.
+ */
 export class Outline {
   private size: number = 0;
   private readonly suffixes = new Map<string, number>();
@@ -47,7 +50,7 @@ export class Outline {
     const { size, suffixes } = this;
     if (size === 0) return 0;
     const ordinary = suffixChance(suffix);
-    // Good and Turing's estimate: the next is new about as often as one has been seen only once.
+    // The Good-Turing estimate: the chance that the next suffix is new is about the share that were seen only once.
     const novelty = Math.max(STRAYS, (this.suffixesSeenOnce + 0.5) / (size + 2));
     const roaming = Math.max(0, suffixes.size - USUAL_SUFFIXES) / (suffixes.size + 1);
     const asNew = roaming / SUFFIX_POOL + (1 - roaming) * ordinary;
@@ -58,7 +61,7 @@ export class Outline {
   lengthLikeness(length: number): number {
     const { size } = this;
     if (size === 0) return 0;
-    // The bell curve's tail would let in any length that is rarer still among ordinary names.
+    // Without this cut-off, a length far from the burst's could score well just by being rarer among ordinary names.
     if (!this.hasLengthNear(length)) return Math.log(STRAYS);
     const mean = this.meanLength;
     const variance = (this.lengthSquares - size * mean ** 2 + 6) / Math.max(1, size - 1);

@@ -14,24 +14,29 @@ function pairAt(label: string, index: number): number {
   return letterAt(label, index - 1) * LETTERS + letterAt(label, index);
 }
 
-/** A rhythm is the last two kinds, as the place of the counts of what follows them. The first count is their total. */
+/**
+ * A rhythm is the kinds of the last two letters, encoded as an offset into the table that counts which kind follows
+ * them. The count at the offset itself is the total.
+ */
 function nextRhythm(rhythm: number, kind: number): number {
   return ((rhythm + kind) * KINDS) % KINDS ** 3;
 }
 
-/** The chance that a piece follows its start, leaning on a simpler `chance` while the start is rare. */
+/** Estimates the chance that a piece follows its start. While the start is rare, the result leans towards `chance`. */
 function follow(pieces: number, starts: number, weight: number, chance: number): number {
   return (pieces + weight * chance) / (starts + weight);
 }
 
-/** Where each table starts. They share one array, since each array has a cost of its own. */
+/** The offset of each table of counts. The tables share one array, because each typed array has a memory overhead. */
 const PAIRS: number = LETTERS;
 const RHYTHMS: number = PAIRS + LETTERS ** 2;
 const KIND_TOTALS: number = RHYTHMS + KINDS ** 3;
 
-/** How a queue of labels is spelled. Each chance is a logarithm. */
+/** A model of how the labels in a queue are spelled. The `chance` methods return log probabilities. */
 export class Spelling {
-  /** The labels with spaces between, to count pieces in. Tables of the longer ones would take too much memory. */
+  /**
+   * The labels, joined by spaces. Longer pieces are counted by searching here, since tables would take too much memory.
+   */
   private text: string = '';
   private total: number = 0;
   private readonly counts = new Uint16Array(KIND_TOTALS + KINDS);
@@ -46,10 +51,13 @@ export class Spelling {
     this.count(oldest, -1);
   }
 
-  /** For generators that draw letters: each alone, by the one before, or in a rhythm of vowels and consonants. */
+  /**
+   * For generators that draw letters. Takes the best of three models: independent letters, letters that depend on the
+   * previous one, and a rhythm of vowels and consonants.
+   */
   chanceByLetters(label: string): number {
     const alphabet = /\d/.test(label) ? 36 : 26;
-    // No product of 63 chances is too small for a double.
+    // A label has at most 63 letters, so these products can't underflow a double.
     let single = 1;
     let paired = 1;
     let rhythmic = 1;
@@ -72,7 +80,7 @@ export class Spelling {
     return Math.log(Math.max(single, paired, rhythmic / 2));
   }
 
-  /** For generators that join words, which then come round again. */
+  /** For generators that join words from a dictionary, so that pieces of earlier labels recur. */
   chanceByPieces(label: string): number {
     const { text } = this;
     let chance = 1;
@@ -93,7 +101,7 @@ export class Spelling {
           if (text.charCodeAt(at - 1) === before) four++;
         }
       }
-      // A crawler goes through its list in order, so a shared start proves nothing.
+      // A crawler goes through a sorted list, so a label's first two letters get no credit for matching earlier labels.
       const usual = letterChance(label, index);
       const afterTwo = follow(three, twoBefore, 6, follow(two, oneBefore, 100, usual));
       chance *= index < 2 ? usual : follow(four, threeBefore, 1.5, afterTwo);

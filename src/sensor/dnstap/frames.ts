@@ -13,29 +13,29 @@ const CONTENT_TYPE = 'protobuf:dnstap.Dnstap';
 
 /** The whole frames at the start of some bytes. */
 export interface Frames {
-  /** How many bytes they take. */
+  /** How many bytes the frames take. */
   length: number;
   /** A line for each data frame, as the log readers take it. */
   lines: string;
   controls: number[];
-  /** What follows them is no frame, and nothing marks where the next one starts. */
+  /** True if the bytes after these frames are not a valid frame. Nothing marks where the next frame would start. */
   isBroken: boolean;
 }
 
 /** `isLast` says that no more bytes will follow. */
 export type Framing = (bytes: Buffer, isLast?: boolean) => Frames;
 
-/** The framing of a stream that starts with these bytes, unless it is text or garbage. */
+/** Detects the framing of a stream from its first bytes. Returns undefined for text or garbage. */
 export function framingOf(start: Buffer): Framing | undefined {
   if (start.length < SIGNATURE_SIZE) return undefined;
-  // A text log can start with NULs too, but then they go on, or text follows.
+  // A text log can start with NULs too, but they are followed by more NULs or by text, not by a small length.
   const length = start.readUInt32BE(4);
   if (start.readUInt32BE() === 0 && length >= 4 && length <= LONGEST_CONTROL && !start[8]) return frameStreams;
   // After its length, a message of PowerDNS starts with field 1, its type.
   return start[2] === 8 && (start[3] ?? 0) <= 4 ? powerDnsStream : undefined;
 }
 
-/** Each frame follows its length. A length of zero announces a control frame, with a length of its own. */
+/** Reads Frame Streams, in which a length comes before each frame. A length of zero announces a control frame. */
 function frameStreams(bytes: Buffer): Frames {
   const frames: Frames = { length: 0, lines: '', controls: [], isBroken: false };
   while (frames.length + 4 <= bytes.length) {

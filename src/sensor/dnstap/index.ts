@@ -6,7 +6,9 @@ import { CONTROL, controlFrame, type Framing, framingOf, SIGNATURE_SIZE } from '
 import { listen } from './listen.js';
 
 export const MOST_CONNECTIONS = 128;
-/** With this much waiting, it stops reading. Resolvers then queue or drop messages, and go on answering. */
+/**
+ * The sensor stops reading when this many bytes are waiting. Resolvers then queue or drop messages, but still answer.
+ */
 export const MOST_WAITING: number = 8 * 2 ** 20;
 const CHUNK_SIZE: number = 2 ** 20;
 
@@ -43,12 +45,12 @@ export async function dnstapInput(place: string, site: Pick<Site, 'warn'>): Prom
     },
 
     async *chunks(): AsyncGenerator<Chunk> {
-      // Only what is there now, so that a busy resolver can't starve the logs.
+      // Yield only what is waiting now, so that a busy resolver can't starve the logs.
       for (let left = waiting.length; left > 0; left--) {
         const lines = waiting.shift() ?? '';
         waitingSize -= lines.length;
         if (waitingSize < MOST_WAITING) for (const socket of sockets) socket.resume();
-        // One log for all connections, since a query and its reply may come on different ones.
+        // All connections count as one log, since a query and its reply may come on different connections.
         yield { log: server, header: () => [], bytes: Buffer.from(lines, 'latin1'), pass: () => undefined };
       }
     },

@@ -5,9 +5,9 @@ import { dirname, resolve } from 'node:path';
 import { causeOf, codeOf, Failure } from '../../core/failure.js';
 import { excerpt } from '../../core/text.js';
 
-/** Whoever can write to the socket can make up lookups, so it is for the owner and the group alone. */
+/** Anyone who can write to the socket can forge lookups, so only the owner and the group may. */
 const MODE = 0o660;
-/** macOS's limit, a little under Linux's. A longer path would be cut short without a word. */
+/** macOS's limit on a socket's path, a little under Linux's. A longer path would be silently truncated. */
 const LONGEST_PATH = 103;
 const HOST_AND_PORT = /^(?:\[([^\]]*)\]|([\w.-]*)):(\d+)$/;
 

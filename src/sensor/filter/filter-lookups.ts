@@ -24,7 +24,7 @@ export class FilterLookups {
   ) {}
 
   add(lines: string): void {
-    // A site that has little waiting always gets in, so that a busy or stuck site can't keep the others' lookups out.
+    // A site with little waiting may always add more, so that a busy or stuck site can't crowd out the others.
     if (this.room.used > MOST_UNRECORDED_BYTES && this.waiting.length > 1) return void this.warn(LOOKUPS_DROPPED);
     this.room.used += lines.length;
     const last = this.waiting.at(-1);
@@ -54,7 +54,7 @@ export class FilterLookups {
       ended: false,
       close: async () => undefined,
       async *chunks(): AsyncGenerator<Chunk> {
-        // Only what is there now, so that a busy resolver can't starve the logs.
+        // Yield only what is waiting now, so that a busy resolver can't starve the logs.
         for (let left = waiting.length; left > 0; left--) {
           const lines = waiting.shift() ?? '';
           room.used -= lines.length;

@@ -17,7 +17,7 @@ export class KeptAgent {
     this.running = this.keepRunning();
   }
 
-  /** Has the agent save its work and start again, with the settings as they are then. */
+  /** Makes the agent save its work and start again with the current settings. */
   restart(): void {
     this.current.abort();
   }

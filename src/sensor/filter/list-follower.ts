@@ -22,7 +22,7 @@ import { SITE_AUDIENCE } from '../removed-names.js';
 import type { LocalSite } from '../site.js';
 import type { Uplink } from '../uplink.js';
 
-/** Between two rounds, so that a list that changes all the time costs the server a bounded number of requests. */
+/** The least pause between two rounds, which bounds the requests that a fast-changing list costs the server. */
 const LEAST_GAP = 50;
 const RETRY_REFUSED: number = 30 * SECOND;
 const RETRY_SAVE: number = 10 * SECOND;
@@ -44,7 +44,9 @@ export interface ListFollowerParts {
 export class ListFollower implements ListWatcher {
   private seen: SensorNews | undefined;
   private readonly exemptionVersions: Partial<Record<ExemptionPart, string>> = {};
-  /** Infinite while the journal lacks a step, so that the whole list has to be saved. */
+  /**
+   * The journal's size. It is set to infinity if the journal has missed a step, which forces a save of the whole list.
+   */
   private journalBytes: number = Number.POSITIVE_INFINITY;
   private readonly unsavedExemptions = new Map<ExemptionPart, Uint8Array>();
   private saveFailedAt: number = Number.NEGATIVE_INFINITY;
@@ -160,7 +162,7 @@ export class ListFollower implements ListWatcher {
     return resolver.changeNetworks([network], []);
   }
 
-  /** The resolver follows the list whether or not the list can be saved. */
+  /** Saves the list to disk if that is due. A failure only warns, because the resolver must keep following the list. */
   private saveIfDue(): void {
     const { list, directory, site } = this.parts;
     if (site.monotonic() - this.saveFailedAt < RETRY_SAVE) return;

@@ -11,7 +11,10 @@ const MOST_CLIENTS = 200_000;
 
 /** The site's clients: how many there are, and their host names. */
 export class Clients {
-  /** As the log spells each, and as it is kept. It is emptied every hour, so each is written that often. */
+  /**
+   * Maps a client's address, as written in the log, to its stored form. The map is emptied every hour, so that each
+   * active client's last-seen time is saved once an hour.
+   */
   private readonly known = new Map<string, string>();
   private readonly unsaved = new Map<string, string | null>();
   private readonly devices = new Map<string, Device>();
@@ -33,12 +36,12 @@ export class Clients {
     return this.sql.count.get() as number;
   }
 
-  /** Gives it as it is kept. Empty where the log doesn't say. */
+  /** Records a client and returns its stored form, or an empty string if the log names no client. */
   note(given: string | undefined): string {
     if (!given) return '';
     const known = this.known.get(given);
     if (known) return known;
-    // A copy, or the log's text that it was cut from would be kept whole.
+    // The string is copied, because a slice would keep the whole log line in memory.
     const client = Buffer.from(oneWord(given).slice(0, LONGEST_CLIENT)).toString();
     if (client === given) remember(this.known, client, client, MOST_CLIENTS / 4);
     if (!this.unsaved.has(client)) this.unsaved.set(client, null);

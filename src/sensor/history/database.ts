@@ -24,10 +24,10 @@ const SCHEMA = `
   create table notes (name text primary key, value text not null) without rowid;
   pragma user_version = ${VERSION}`;
 
-/** With no directory it is in memory, and lasts for one run. */
+/** Without a directory, the database is in memory and lasts for one run. */
 export function openHistory(directory: string | undefined): Database {
   const path = directory ? join(directory, FILE) : ':memory:';
-  // SQLite gives its other files the mode of this one.
+  // The file is created first to set its mode, which SQLite copies to the WAL and shared-memory files.
   if (directory) closeSync(openSync(path, 'a', 0o600));
   return explaining(path, () => {
     const database = connect(path);
@@ -38,7 +38,9 @@ export function openHistory(directory: string | undefined): Database {
   });
 }
 
-/** Beside a running sensor. Nothing if it keeps no history. */
+/**
+ * Opens the history read-only, which is safe while the sensor runs. Returns undefined if the sensor keeps no history.
+ */
 export function readHistory(directory: string): Database | undefined {
   const path = join(directory, FILE);
   if (!existsSync(join(directory, 'state.json')))
@@ -56,7 +58,7 @@ export function removeHistory(directory: string): void {
   for (const ending of ['', '-wal', '-shm']) rmSync(join(directory, FILE + ending), { force: true });
 }
 
-/** Gives SQLite's faults with their remedy. */
+/** Runs `work`, and turns SQLite's errors into messages that name the file and, if there is one, the remedy. */
 export function explaining<Result>(path: string, work: () => Result): Result {
   try {
     return work();

@@ -14,13 +14,17 @@ export interface FoundHit {
   last_seen: string;
 }
 
-/** A detected lookup is counted again, as an earlier one, once its name is listed. */
+/**
+ * A detected lookup is recorded a second time once its name is listed, so detections count only if nothing else does.
+ */
 const HITS = `
   select domain as name, client, min(first) as first, max(last) as last,
     coalesce(sum(count) filter (where outcome not in ('detected', 'ordered')), sum(count)) as count
   from hits group by domain, client`;
 
-/** The latest first. `withUnlisted` also searches the lookups of names that weren't listed. Nothing without a history. */
+/**
+ * Finds hits, latest first. `withUnlisted` adds lookups of unlisted names. Returns undefined if there is no history.
+ */
 export function findHits(directory: string, domain: string | undefined, withUnlisted: boolean): FoundHit[] | undefined {
   const database = readHistory(directory);
   if (!database) return undefined;

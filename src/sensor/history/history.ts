@@ -13,11 +13,11 @@ const LONG_ABSENCE: number = 30 * DAY;
 export interface HistoryLimits {
   /** How long a lookup is kept. 0 keeps none. */
   age: number;
-  /** On disk, in bytes. */
+  /** The most bytes that the history may take on disk. */
   size: number;
 }
 
-/** What a site remembers of its lookups, in one SQLite file that never leaves it. */
+/** A site's record of its own lookups. It is one SQLite file, which never leaves the site. */
 export class History {
   readonly lookups: Lookups;
   readonly hits: Hits;
@@ -29,7 +29,7 @@ export class History {
   private readonly toSearch = new Set<number>();
   private expiredAt: number = Number.NEGATIVE_INFINITY;
 
-  /** With no directory, or nothing to keep, it lasts for one run and holds hits alone. */
+  /** Without a directory, or with an age limit of 0, the history is in memory and holds only hits. */
   constructor(
     directory: string | undefined,
     private readonly limits: HistoryLimits,
@@ -47,7 +47,10 @@ export class History {
     return this.toSearch.size > 0;
   }
 
-  /** With no name, any may be new. `blindFrom` is the second at which the list was last current. */
+  /**
+   * Schedules a search of the history for a newly listed name, or for all listed names if `name` is left out.
+   * `blindFrom` is the second at which the list was last current.
+   */
   noteListed(blindFrom: number, name?: string): void {
     if (this.database.memory) return;
     this.blindFrom = this.isSearching ? Math.min(this.blindFrom, blindFrom) : blindFrom;
@@ -56,7 +59,7 @@ export class History {
     else for (let bucket = 0; bucket < BUCKETS; bucket++) this.toSearch.add(bucket);
   }
 
-  /** Saves what was added, with some more work, in one step. */
+  /** Saves everything that was added, and runs `work`, in one transaction. */
   commit<Result>(work: () => Result): Result {
     return this.transaction(() => {
       const now = this.clock();
@@ -75,8 +78,8 @@ export class History {
         this.toSearch.delete(bucket);
         return this.lookups.take(bucket, search, this.clock());
       };
-      // The unsorted come first, since sorting may move them to any bucket. A name's queries and blocks must be judged
-      // together, so the buckets of the names that turn up there are searched in the same turn.
+      // Unsorted lookups are searched first, since sorting may move them to any bucket. A name's queries and blocks
+      // must be judged together, so the buckets of the names found there are searched in the same turn.
       const unsorted = groupBy(this.toSearch.has(UNSORTED) ? take(UNSORTED) : [], ({ name }) => bucketOf(name));
       for (const [bucket, found] of unsorted) search.onFound([...found, ...take(bucket)]);
       for (const bucket of this.toSearch) {
@@ -88,7 +91,7 @@ export class History {
     });
   }
 
-  /** For when there is nothing to read. */
+  /** Compacts a little of the history. The agent calls this when it has nothing to read. */
   tidy(): void {
     this.transaction(() => this.lookups.mergeSome());
   }
@@ -125,7 +128,7 @@ export class History {
     if (Math.abs(now - this.expiredAt) >= MINUTE && this.mayTrust(now)) {
       this.expiredAt = now;
       this.lookups.expire(now);
-      // Without a history, a day's hits still tell one client from another.
+      // Even with the history off, hits are kept for a day, so that the same client isn't counted twice.
       for (const part of [this.hits, this.clients]) part.expire(now - (this.limits.age || DAY));
     }
     const used = this.database.prepare(

@@ -22,9 +22,9 @@ export interface LocalHit extends Tally {
   type?: ThreatType | null;
 }
 
-/** The part of a client's lookups that the server hasn't been told of. */
+/** The part of a hit that the server hasn't been told of yet. */
 export interface UnsentHit extends LocalHit {
-  /** Its place among the clients that have asked for this name. 0 for an unknown one. */
+  /** The client's number among those that asked for this name, counting from 1. It is 0 if the client is unknown. */
   number: number;
 }
 
@@ -77,7 +77,7 @@ export class Hits {
     this.unsaved.clear();
   }
 
-  /** Some of them, which count as sent from then on. */
+  /** Returns a limited number of unsent hits with this outcome, and marks them as sent. */
   takeUnsent(outcome: LocalOutcome): UnsentHit[] {
     const hits = this.sql.unsent.all(outcome) as UnsentHit[];
     for (const hit of hits) this.sql.sent.run(hit);

@@ -21,7 +21,7 @@ import {
 
 const LONGEST_NAME = 253;
 const NEVER_LISTED = /\.(?:arpa|local|lan|home|internal|localdomain)$/;
-/** Unsorted blocks are sorted when they reach either. */
+/** Unsorted blocks are sorted into buckets when they reach either of these limits. */
 const UNSORTED_BYTES: number = 3 * 2 ** 20;
 const UNSORTED_BLOCKS = 1000;
 /** Blocks of one bucket and period are merged when there are this many, up to this many packed bytes. */
@@ -44,17 +44,18 @@ interface Block {
 }
 
 /**
- * Which client asked for which unlisted name. It is only appended to while the log is read, since an index by name
- * would cost a random write for each lookup. A block holds one bucket's lookups of one period, and ages as a whole.
+ * Records which client asked for which unlisted name. While the log is read, lookups are only appended, since an index
+ * by name would cost a random write for each. They are stored in blocks, each with one bucket's lookups for one period,
+ * and a block expires as a whole.
  */
 export class Lookups {
   private unsaved = new Map<string, Tally>();
   private nextToMerge: number = 0;
-  /** In seconds. */
+  /** The time that one block covers, in seconds. */
   private readonly period: number;
   private readonly sql: Record<'blocks' | 'lines' | 'insert' | 'update' | 'remove' | 'expire', Statement>;
 
-  /** `kept` is for how long. 0 keeps none. */
+  /** `kept` is how long a lookup is kept, in milliseconds. With 0, none are kept. */
   constructor(
     database: Database,
     private readonly kept: number,
@@ -110,12 +111,12 @@ export class Lookups {
     return found.filter(({ last }) => last >= this.oldestAt(now));
   }
 
-  /** What a clock that was wrong dated far ahead goes too. */
+  /** Deletes old lookups, and also those that a wrong clock dated far in the future. */
   expire(now: number): void {
     this.sql.expire.run(this.oldestAt(now), (now + this.kept + DAY) / SECOND);
   }
 
-  /** Adds up the repeats in one bucket's small blocks. Each call takes the next bucket. */
+  /** Merges one bucket's small blocks, adding up repeated lookups. Each call works on the next bucket. */
   mergeSome(): void {
     const bucket = this.nextToMerge++ % BUCKETS;
     const small = this.blocksOf(bucket).filter(({ size }) => size < MERGED_BYTES / 2);

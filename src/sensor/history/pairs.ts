@@ -1,6 +1,6 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 
-/** Blocks that are not sorted into buckets yet, and not packed. */
+/** The bucket number for blocks that have not yet been sorted into buckets or compressed. */
 export const UNSORTED: number = -1;
 export const BUCKETS: number = 256;
 const DOT = 46;
@@ -26,7 +26,7 @@ export function keyOf(client: string, name: string, kind: LookupKind): string {
   return kind === 'asked' ? `${client} ${name}` : `${client}\t${kind} ${name}`;
 }
 
-/** By the last two labels, so that a name and all its subdomains are in one bucket. It may be given a whole line. */
+/** Hashes the last two labels, so a domain and its subdomains share a bucket. It also accepts a whole stored line. */
 export function bucketOf(name: string): number {
   let hash = 0;
   for (let at = name.length - 1, dots = 0; at >= 0; at--) {
@@ -78,7 +78,7 @@ export function unpack(bucket: number, bytes: Buffer): string[] {
   return (bucket === UNSORTED ? bytes : inflateRawSync(bytes)).toString('latin1').split('\n');
 }
 
-/** A log can put anything in a name or a client, and a line has room only for visible ASCII. */
+/** Replaces everything but visible ASCII, because a log can hold any text and stored lines are split at spaces. */
 export function oneWord(text: string): string {
   return /[^!-~]/.test(text) ? text.replace(/[^!-~]/g, '?') : text;
 }
