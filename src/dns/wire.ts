@@ -53,7 +53,7 @@ export const MOST_QUERY_BYTES = 4096;
 export const MOST_MESSAGE_BYTES = 0xffff;
 export const DOH_TYPE = 'application/dns-message';
 
-/** Anything else gets no reply, or two servers could keep each other busy for ever. */
+/** Only requests get a reply. If responses did too, two servers could answer each other for ever. */
 export function isRequest(bytes: Buffer): boolean {
   return bytes.length >= HEADER_BYTES && (bytes.readUInt16BE(2) & FLAG.response) === 0;
 }

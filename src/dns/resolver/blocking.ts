@@ -14,10 +14,10 @@ import type { ServedNetwork } from './networks.js';
 import { ERROR_CODE, errorOption } from './replies.js';
 import type { UpstreamAnswer } from './upstream-answer.js';
 
-/** A name that can stand in a link as it is. */
+/** Matches a name that can go into a URL without escaping. */
 const PLAIN_NAME = /^[\w.-]+$/;
 
-/** An infected device asks for the same few names again and again, so what was worked out for each is kept. */
+/** An infected device asks for the same few names again and again, so this many prepared blocks are cached. */
 const BLOCKS_KEPT = 10_000;
 
 /** All that is needed to answer and to record a blocked lookup. */
@@ -26,7 +26,7 @@ export interface PreparedBlock {
   version: number;
   /** The Extended DNS Error, as an EDNS option. */
   explanation: string;
-  /** The end of the history's line. */
+  /** The end of this lookup's line for the history. See lookup-lines.ts. */
   ending: string;
   last: LastLookup;
 }
@@ -50,7 +50,7 @@ export class Blocking {
     this.exemptions.isProtected('example.com');
   }
 
-  /** By the name that was asked for, before anything is sent upstream. */
+  /** Decides by the queried name alone, before anything is sent upstream. */
   ofName(network: ServedNetwork, name: string): PreparedBlock | undefined {
     const fitsCampaign = network.campaignTypes.length > 0 && this.fitsCampaign(network, name);
     if (!fitsCampaign && !this.listings.current?.mayCover(name) && !network.overlay.entryFor(name)) return undefined;
@@ -93,7 +93,7 @@ export class Blocking {
     return type !== undefined && campaignTypes.includes(type);
   }
 
-  /** For a name that fits a campaign. A pattern is only a hint, so every allow, filter and protection wins over it. */
+  /** Decides for a name that fits a campaign. A pattern is weak evidence, so any allow, filter or protection wins. */
   private causeInShape(network: ServedNetwork, name: string): BlockCause | undefined {
     const { exemptions, listings } = this;
     const isUndecided =
@@ -104,7 +104,7 @@ export class Blocking {
       : undefined;
   }
 
-  /** By what the answer leads to. An allow of the name that was asked for wins over both rules. */
+  /** Decides by the answer's CNAME targets and addresses. If the queried name is allowed, neither can block it. */
   private causeInAnswer(
     network: ServedNetwork,
     name: string,

@@ -47,12 +47,12 @@ function read(bytes: Buffer): ClientQuery {
   return query;
 }
 
-/** Nothing if the query is malformed. */
+/** Returns undefined if the query is malformed. */
 export function readClientQuery(bytes: Buffer): ClientQuery | undefined {
   return unlessMalformed(read, bytes);
 }
 
-/** A query of the resolver's own. */
+/** Builds a query that the resolver sends for itself, such as a loop test or a PTR lookup for a device's name. */
 export function ownQuery(name: string, type: number): ClientQuery {
   const header = [0, FLAG.recursionDesired, 1, 0, 0, 0].map((field) => unsigned(field, 2));
   return read(Buffer.concat([...header, wireName(name), unsigned(type, 2), unsigned(CLASS.in, 2)]));
@@ -60,7 +60,7 @@ export function ownQuery(name: string, type: number): ClientQuery {
 
 const PASSED_FLAGS = FLAG.recursionDesired | FLAG.checkingDisabled;
 
-/** Two queries have the same key only if they are one network's, and an upstream must give them the same answer. */
+/** The cache key. Two queries share one only if they come from the same network and must get the same answer. */
 export function keyOfQuery({ name, type, flags, opt }: ClientQuery, networkId: string): string {
   const variant = (flags & PASSED_FLAGS) + (opt?.wantsDnssec ? 1 : 0);
   return (

@@ -8,23 +8,23 @@ import { MOST_QUERY_BYTES, withLength } from '../wire.js';
 import type { DnsReply } from './resolver.js';
 
 const MOST_CONNECTIONS = 10_000;
-/** For an IPv4 address or an IPv6 /64, which may be a whole office. */
+/** The limit for one IPv4 address or IPv6 /64, which may be a whole office. */
 const MOST_FROM_ONE_NETWORK = 500;
-/** For a whole query to arrive, so that a drip of bytes can't hold a connection. */
+/** A whole query must arrive within this time, so that a slow drip of bytes can't hold a connection open. */
 export const IDLE_CONNECTION_TIME: number = 30 * SECOND;
 /** Past this many unanswered queries, a connection is not read until some are answered. */
 export const MOST_OPEN_QUERIES = 100;
 
-/** A client that asks for large answers and doesn't read them is cut off past this. */
+/** A client is disconnected if it leaves more than this many bytes of answers unread. */
 const MOST_UNREAD_BYTES: number = 2 ** 18;
 
-/** Bounds the resolver's connections of every kind. */
+/** Limits the number of the resolver's TCP, DoT and DoH connections. */
 export class ConnectionGate {
   /** Maps each connection to its sender's network. The oldest comes first. */
   private readonly open = new Map<Socket, string>();
   private readonly perNetwork = new Map<string, number>();
 
-  /** When all places are taken the oldest connection gives way, so that idle strangers can't shut clients out. */
+  /** At the limit, the oldest connection is closed to make room, so that idle strangers can't shut clients out. */
   admit(socket: Socket): boolean {
     socket.on('error', () => undefined);
     const address = peerAddress(socket.remoteAddress);

@@ -34,7 +34,7 @@ function refuseSelf(filter: string, upstream: UpstreamAddress): void {
     );
 }
 
-/** Checks the flags against each other. Gives nothing if the resolver is off. */
+/** Checks the flags against each other. Returns undefined if the resolver is turned off. */
 export function resolverSettingsFrom(
   flags: FilterFlags,
   runBy: 'serve' | 'sensor',

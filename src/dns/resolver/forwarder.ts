@@ -15,9 +15,11 @@ const ENTRY_BYTES = 600;
 export interface CachedAnswer {
   answer: UpstreamAnswer;
   storedAt: number;
-  /** The end of the history's line for a lookup that got this answer. */
+  /** The end of the history's line for a lookup that got this answer. See lookup-lines.ts. */
   ending: string;
-  /** The version of the rules by which the answer's aliases and addresses were last found harmless. */
+  /**
+   * The `Blocking.version` at which the answer's aliases and addresses were last checked and found not to be blocked.
+   */
   clearedBy: number;
   last: LastLookup;
 }
@@ -52,7 +54,7 @@ export class Forwarder {
     return age < cached.answer.lifetime ? { cached, age } : undefined;
   }
 
-  /** Nothing if no upstream answers, and the cache has no stale answer to fall back on. */
+  /** Returns undefined if no upstream answers and the cache has no stale answer to fall back on. */
   async fromUpstream(key: string, query: ClientQuery, isLocal: boolean): Promise<Forwarded | undefined> {
     const asking = this.asking.get(key) ?? this.ask(key, query, isLocal);
     const old = this.cache.peek(key);

@@ -75,7 +75,7 @@ export class ResolverListeners {
     }
   }
 
-  /** Follows the machine's addresses and the certificate. */
+  /** Picks up changes to the machine's addresses and a renewed certificate. */
   async refresh(): Promise<void> {
     await this.sockets?.udp.followAddresses();
     if (await this.certificate?.reload())
@@ -99,7 +99,7 @@ export class ResolverListeners {
     return this.settings.needsIds ? networks.clientWith(identity, address) : networks.clientAt(address);
   }
 
-  /** A fault in answering one query must not end the thread, which a whole network depends on. */
+  /** Catches any error in answering one query, which must not end the thread that a whole network depends on. */
   private answer(query: Buffer, client: ResolverClient, transport: DnsTransport): DnsReply {
     try {
       const reply = this.resolver.answer(query, client, transport);

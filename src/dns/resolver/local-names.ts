@@ -22,12 +22,12 @@ const PRIVATE_REVERSE_ZONES = [
 
 const LOCAL_ZONES = new Set([...words(LOCAL_SUFFIXES), ...PRIVATE_REVERSE_ZONES]);
 
-/** Whether a question is about the network's own machines, so that no upstream outside the network may hear it. */
+/** Whether a question is about the network's own machines. Such a question must not go to an outside upstream. */
 export function isLocalQuestion({ name, type }: ClientQuery): boolean {
   if (name === '') return false;
   // A validating client must be able to learn from the public DNS that a local zone is unsigned (RFC 8375, section 4).
   if (type === TYPE.ds && LOCAL_ZONES.has(name)) return false;
-  // A name of one label is a machine's, unless it is a top-level domain.
+  // A single-label name is a local machine's name, unless it is a top-level domain.
   if (!name.includes('.') && suffixOf(`x.${name}`) === undefined) return true;
   for (let zone: string | undefined = name; zone; zone = parentOf(zone)) if (LOCAL_ZONES.has(zone)) return true;
   return false;

@@ -4,8 +4,8 @@ import { isThreatType } from '../../core/threat.js';
 import { RCODE } from '../wire.js';
 import type { UpstreamAnswer } from './upstream-answer.js';
 
-// The resolver tells the history of each lookup as one line: the time, the client, the name and the outcome.
-// A line for several equal lookups has `*` and their count after the time.
+// The resolver sends each lookup to the history as one line: the time, the client, the name and the outcome. A line
+// that stands for several equal lookups has `*` and their count after the time.
 
 /** In a client's key, this comes between its address and the name that a DoH or DoT device gave itself. */
 export const DEVICE_MARK = '|';
@@ -26,7 +26,7 @@ export const ENDINGS = { asked: ' asked\n', missing: ' missing\n', device: ' dev
 export function endingForAnswer({ rcode, aliases, addresses }: UpstreamAnswer): string {
   if (addresses.length > 0)
     return ['', 'resolved', addresses.slice(0, MOST_TARGETS), `${aliases.slice(0, MOST_TARGETS)}\n`].join(' ');
-  // After a CNAME, it is the target that doesn't exist.
+  // NXDOMAIN after a CNAME means that the target doesn't exist, not the name that was asked for.
   return rcode === RCODE.nxDomain && aliases.length === 0 ? ENDINGS.missing : ENDINGS.asked;
 }
 

@@ -23,14 +23,14 @@ const REPEATS_WITHIN: number = SECOND;
 /** The lines of each network, by its id. */
 export type LookupLines = [networkId: string, lines: string][];
 
-/** How far the recorder has got with naming one device. */
+/** The state of the search for one device's host name. */
 export interface DeviceNaming {
   namedAt: number;
-  /** The pieces of its lines, while it waits for its name. */
+  /** While the name is being looked up, the pieces of the device's lines are held here. */
   held: string[] | undefined;
 }
 
-/** The last lookup that got one cached answer or one block. When its client asks again at once, that is only counted. */
+/** The latest lookup of one cached answer or one block. If the same client repeats it soon, only a count goes up. */
 export class LastLookup {
   client: AdmittedClient | undefined = undefined;
   time: number = Number.NaN;
@@ -47,7 +47,7 @@ export class LookupRecorder {
   private unrecordedBytes: number = 0;
   private readonly namings = new LRUCache<string, DeviceNaming>({ max: DEVICES_KEPT });
   private repeating: NonNullable<LastLookup['repeats']>[] = [];
-  /** The namings and the deliveries that are under way. Each has lookups that a stop must wait for. */
+  /** The name lookups and deliveries in progress. A stop must wait for them, because each holds unrecorded lookups. */
   private readonly underWay = new Set<Promise<unknown>>();
   private time: number = 0;
   private timeText: string = '';
@@ -140,7 +140,7 @@ export class LookupRecorder {
   private async lookNameUp(client: AdmittedClient, naming: DeviceNaming): Promise<void> {
     naming.held = [];
     const asking = this.upstreams.ask(ownQuery(reverseNameOf(client.address), TYPE.ptr), true);
-    // An empty name replaces that of a device that had the address before.
+    // If there is no PTR record, an empty name is recorded, to replace the name of the address's previous device.
     await within(
       LONGEST_NAMING,
       asking.then((answer) => answer && isConclusive(answer) && this.noteName(client, answer.pointer ?? '')),

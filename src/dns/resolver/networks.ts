@@ -29,9 +29,9 @@ export interface NetworkRules {
   id: string;
   /** Whether this network takes the queries from loopback and the home subnets. */
   isHome: boolean;
-  /** Names it in a DoH path or a DoT server name. */
+  /** The id that identifies the network in a DoH path or a DoT server name. */
   resolverId: string | undefined;
-  /** The ranges that the operator gave it, and the address that its owner linked. */
+  /** `clients` are the ranges that the operator assigned. `linked` is the address that the profile's owner linked. */
   clients: readonly string[];
   linked: string | undefined;
   audience: Audience;
@@ -41,9 +41,9 @@ export interface NetworkRules {
   campaignTypes: readonly ThreatType[];
   /** The network's own entries, and then each ancestor's. Networks with the same parent share one array. */
   entryLayers: readonly (readonly NamedEntry[])[];
-  /** Where its users reach the service, for the link in a blocked answer. */
+  /** The URL at which the network's users reach the service, for the link in a blocked answer. */
   serviceUrl: string;
-  /** Nothing for a sensor that has no profile. */
+  /** The key that signs that link. It is undefined for a sensor that has no profile. */
   signing: { profileId: string; key: string } | undefined;
 }
 
@@ -51,25 +51,25 @@ export type ServedNetwork = NetworkRules & DecidingRules;
 
 export interface ResolverClient {
   address: string;
-  /** Nothing for a stranger. */
+  /** Undefined for a client that the resolver doesn't serve. */
   network: ServedNetwork | undefined;
-  /** Whether it is in the resolver's own network, and so may look up local names. */
+  /** Whether the client is in the resolver's own network, and so may look up local names. */
   isAtHome: boolean;
-  /** Whether anyone on the internet could forge a packet from its address. */
+  /** Whether the address is public, so that anyone on the internet could forge a packet from it. */
   isPublic: boolean;
   isLoopback: boolean;
   deviceName: string | undefined;
-  /** How the history knows it. */
+  /** Identifies the client in the history: its address, plus a hash of its device name if it gave one. */
   key: string;
   /** The recorder keeps this here, to save looking it up for each query. */
   naming: DeviceNaming | undefined;
-  /** The name under which its queries are counted. */
+  /** The key under which the client's queries are counted for rate limits. */
   rateKey: string;
 }
 
 export type AdmittedClient = ResolverClient & { network: ServedNetwork };
 
-/** Who sent a DoH or DoT query, by the query's own word. */
+/** The identity that a DoH or DoT query claims, in its path or its server name. */
 export interface ClientIdentity {
   resolverId: string;
   deviceName: string | undefined;
@@ -131,7 +131,7 @@ export class ServedNetworks {
   clientWith({ resolverId, deviceName }: ClientIdentity, given: string): ResolverClient {
     const name = deviceName && printable(deviceName.trim()).slice(0, LONGEST_DEVICE_NAME).toWellFormed();
     const network = this.byResolverId.get(resolverId.toLowerCase());
-    // Behind a proxy that --trust-proxy doesn't name, every client comes from loopback. None of them is trusted for that.
+    // Behind a proxy that --trust-proxy doesn't name, every client seems to be on loopback, so loopback isn't trusted.
     return Object.assign(clientOf(peerAddress(given) ?? '0.0.0.0', network, true, name || undefined), {
       isLoopback: false,
     });
@@ -146,7 +146,8 @@ function clientOf(
 ): ResolverClient {
   const isAtHome = mayBeAtHome && network?.isHome === true;
   const key = deviceName ? `${address}${DEVICE_MARK}${hash('sha1', deviceName).slice(0, 10)}` : address;
-  // All of a home's devices share one IPv6 /64, but a stranger can use any address of their own /64.
+  // Home devices share one IPv6 /64, so each address is counted on its own. Other clients can switch addresses within
+  // their network, so they are counted by network.
   const counted = isAtHome
     ? address
     : network

@@ -9,7 +9,7 @@ export type DnsTransport = 'udp' | 'connection';
 
 /** Limits what each client and each network may ask for. */
 export class Rationing {
-  /** UDP is counted apart, so that forged packets can't use up what a client may ask over a connection. */
+  /** UDP has its own limit, so that forged packets can't use up a client's allowance for connections. */
   private readonly queries: Record<DnsTransport, RateLimit>;
   private readonly refusals: RateLimit;
   private readonly largeAnswers: RateLimit;
@@ -28,7 +28,7 @@ export class Rationing {
   /** Loopback has no limit, because a program on this machine may forward for a whole network. */
   mayAsk({ isLoopback, rateKey, network }: AdmittedClient, transport: DnsTransport): boolean {
     const queries = this.queries[transport];
-    // The client comes first, so that what one client asks past its own limit doesn't count against its network.
+    // The client's limit is checked first, so that its excess queries don't count against its network.
     return (
       isLoopback ||
       (queries.take(rateKey, this.clientRate) && queries.take(network.id, CLIENTS_A_PROFILE * this.clientRate))
@@ -39,12 +39,12 @@ export class Rationing {
     return this.refusals.take(rateKey, MOST_REFUSALS);
   }
 
-  /** Whether a UDP reply may be sent. A forged query must not bring its victim much more than the forger sent. */
+  /** Whether a UDP reply may be sent. Large ones are limited, so that forged queries can't amplify an attack. */
   maySend({ isPublic, rateKey }: AdmittedClient, size: number): boolean {
     return !isPublic || size <= SMALL_ANSWER_BYTES || this.largeAnswers.take(rateKey, MOST_LARGE_ANSWERS);
   }
 
-  /** Does work that waits for an upstream. Gives nothing if too many of the client's or its network's queries wait. */
+  /** Runs work that waits for an upstream. Returns undefined if too many queries are waiting already. */
   whileWaiting<Result>(
     { isLoopback, rateKey, network }: AdmittedClient,
     work: () => Promise<Result>,

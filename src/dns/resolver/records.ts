@@ -10,7 +10,7 @@ const HOP_BY_HOP = [10, 11, 12];
 export const PADDING = 12;
 
 const DOT = 46;
-/** A byte takes up to four characters. */
+/** A scratch buffer for a name's text. An escaped byte takes four characters. */
 const nameText = Buffer.alloc(4 * MOST_NAME_BYTES);
 /** Maps each byte to itself in lower case, or to 0 if it must be escaped. */
 const PLAIN = Uint8Array.from({ length: 256 }, (_, byte) =>
@@ -21,7 +21,7 @@ export function check(condition: boolean): void {
   if (!condition) throw MALFORMED;
 }
 
-/** Gives nothing if `read` finds its message malformed. */
+/** Returns undefined if `read` finds the message malformed. */
 export function unlessMalformed<Result>(read: (message: Buffer) => Result, message: Buffer): Result | undefined {
   try {
     return read(message);

@@ -33,7 +33,7 @@ export type ExtendedError = readonly [code: number, text: string];
 /** RFC 8467, section 4.1. */
 const PADDED_TO = 468;
 
-/** A record for the authority section of a blocked answer, owned by the name in the question. Devices cache by it. */
+/** The SOA record in a blocked answer's authority section. It tells devices how long to cache the NXDOMAIN. */
 const BLOCK_SOA: string = Buffer.concat([
   ...[POINTER | HEADER_BYTES, TYPE.soa, CLASS.in].map((field) => unsigned(field, 2)),
   unsigned(BLOCK_TTL, 4),
@@ -88,7 +88,7 @@ export function truncatedReply(query: ClientQuery): Buffer {
   return addressedTo(query, message, FLAG.truncated, RCODE.noError, '');
 }
 
-/** `explanation` is an error option. Its text is left out if the reply would not fit in `room` with it. */
+/** `explanation` is an Extended DNS Error option. Its text is left out if the reply would otherwise exceed `room`. */
 export function blockedReply(query: ClientQuery, explanation: string, room: number): Buffer {
   const size = query.questionEnd + BLOCK_SOA.length;
   const error = size + optBytesFor(query, explanation) <= room ? explanation : errorOption([ERROR_CODE.blocked, '']);
@@ -99,7 +99,7 @@ export function blockedReply(query: ClientQuery, explanation: string, room: numb
   return addressedTo(query, message, 0, RCODE.nxDomain, options);
 }
 
-/** An upstream's answer that has been cached for `age` seconds. Nothing if it doesn't fit in `room`. */
+/** Builds a reply from an answer that has been cached for `age` seconds. Returns undefined if it exceeds `room`. */
 export function forwardedReply(
   query: ClientQuery,
   answer: UpstreamAnswer,

@@ -48,13 +48,13 @@ export interface ResolverFunctions extends ListingsFollower {
   setCampaigns(audience: Audience, campaigns: readonly Campaign[]): void;
   changeNetworks(changed: NetworkRules[], removed: string[]): void;
   answerDoh(identity: ClientIdentity, address: string, request: DohRequest): Promise<DohResult> | DohResult;
-  /** The id of the network whose plain queries come from an address. */
+  /** The id of the network to which plain DNS queries from this address belong. */
   networkAt(address: string): string | undefined;
   counts(): ResolverCounts;
   close(): Promise<void>;
 }
 
-/** What the thread that keeps the history gives on its end of `lookupsPort`. */
+/** The function that the history's thread offers on its end of `lookupsPort`. */
 export interface LookupTaker {
   takeLookups(lines: LookupLines): void;
 }
@@ -67,7 +67,7 @@ export interface ResolverThread {
 
 /** Starts the resolver on a thread of its own, so that no database, disk or download can keep a query waiting. */
 export function startResolverThread(settings: ResolverThreadSettings, say: (message: string) => void): ResolverThread {
-  // A collection that waits for helper threads stalls queries whenever the cores are busy.
+  // A garbage collection that waits for helper threads stalls queries whenever the cores are busy.
   setFlagsFromString('--no-parallel-scavenge');
   const { port1, port2 } = new MessageChannel();
   // With no listener for its errors, a thread that fails ends the process, which a service manager then starts again.

@@ -43,7 +43,9 @@ const NO_REPLY: Buffer = Buffer.alloc(0);
 export interface ResolverSettings extends UpstreamSettings {
   /** Queries a second from one client. */
   clientRate: number;
-  /** Forwarded even while there is no list, so that a sensor that is its machine's resolver can reach its server. */
+  /**
+   * This name is forwarded even without a list, so that a sensor that resolves for its own machine can find its server.
+   */
   serverName?: string;
 }
 
@@ -133,7 +135,7 @@ export class Resolver {
     this.results.limited++;
     if (transport === 'connection')
       return emptyReply(query, RCODE.refused, [ERROR_CODE.prohibited, 'Too many queries']);
-    // If the flood is forged, a truncated reply brings the real client over to TCP.
+    // If the flood has a forged address, a truncated reply makes the real client retry over TCP.
     return this.rationing.mayBeRefused(client) ? truncatedReply(query) : NO_REPLY;
   }
 
@@ -143,7 +145,7 @@ export class Resolver {
     if (query.opt?.version) return this.refuse(client, transport, emptyReply(query, RCODE.badVersion));
     if (query.class !== CLASS.in || isTransfer || query.hasRecords)
       return this.refuse(client, transport, emptyReply(query, RCODE.refused));
-    // A query for every type is the usual way to amplify an attack.
+    // ANY queries are the usual way to amplify an attack, so a public client must send them over TCP.
     return query.type === TYPE.any && transport === 'udp' && client.isPublic ? truncatedReply(query) : undefined;
   }
 

@@ -11,7 +11,7 @@ export const EXTENDED_ERROR = 15;
 export interface UpstreamAnswer {
   /** The message without its OPT record, as Latin-1. A string takes a fraction of the memory of a small Buffer. */
   message: string;
-  /** With the upper bits from the OPT record. */
+  /** The response code, including its upper bits from the OPT record. */
   rcode: number;
   opt: Opt | undefined;
   ttlOffsets: number[];
@@ -32,7 +32,7 @@ function readAddress(reader: MessageReader, size: number): string {
   return size === 4 ? bytes.join('.') : addressOf(BigInt(`0x${bytes.toString('hex')}`), true);
 }
 
-/** Notes where one record of the answer section leads. */
+/** Adds the address, alias or PTR name in one record of the answer section to `answer`. */
 function readTargets(reader: MessageReader, type: number, end: number, answer: UpstreamAnswer): void {
   const size = end - reader.at;
   if ((type === TYPE.a && size === 4) || (type === TYPE.aaaa && size === 16))
@@ -73,7 +73,7 @@ function read(bytes: Buffer): UpstreamAnswer {
     pointer: undefined,
   };
   let [hasData, hasSoa, kept, keptEnd] = [false, false, 0, reader.at];
-  // Cutting the OPT record out would spoil the pointers in any records after it. Those are optional, and are left out.
+  // Reading stops at the OPT record. Removing it would break pointers in later records, so those optional ones go too.
   for (; kept < records; kept++) {
     reader.name();
     const type = reader.short();
@@ -114,7 +114,7 @@ export function readUpstreamAnswer(bytes: Buffer): UpstreamAnswer | undefined {
   return unlessMalformed(read, bytes);
 }
 
-/** Whether the answer says what the name has, or that the name doesn't exist. */
+/** Whether the answer is NOERROR or NXDOMAIN, and not a failure. */
 export function isConclusive({ rcode }: UpstreamAnswer): boolean {
   return rcode === RCODE.noError || rcode === RCODE.nxDomain;
 }
@@ -129,7 +129,7 @@ function isBogus({ opt }: UpstreamAnswer): boolean {
   return false;
 }
 
-/** Whether the answer stands, so that neither another upstream nor an expired answer may take its place. */
+/** Whether the answer must be used, instead of another upstream's answer or a stale one from the cache. */
 export function isFinal(answer: UpstreamAnswer): boolean {
   return isConclusive(answer) || isBogus(answer);
 }

@@ -16,7 +16,7 @@ import { UPSTREAM_REST } from './limits.js';
 import type { UpstreamAnswer } from './upstream-answer.js';
 import { isConclusive, readUpstreamAnswer } from './upstream-answer.js';
 
-/** A loop is found by sending a random name below this one, and seeing whether that name comes back as a query. */
+/** To detect a forwarding loop, the resolver sends a random name in this zone upstream, and sees if it comes back. */
 export const LOOP_TEST_ZONE = 'reefbell-loop.example.com';
 const LOOP_TEST_GAP: number = 5 * SECOND;
 /** One name's own servers can be slow, so an upstream is reported as silent only after this many time-outs in a row. */
@@ -25,7 +25,7 @@ const SILENCES_TO_REPORT = 3;
 const REPORT_GAP: number = MINUTE;
 
 export interface ResolverSurroundings {
-  /** Milliseconds that setting the machine's clock doesn't move. */
+  /** A time in milliseconds that isn't affected by changes to the machine's clock. */
   monotonic(): number;
   say(message: string): void;
 }
@@ -69,7 +69,7 @@ export class Upstream {
     return this.waiting.size;
   }
 
-  /** Nothing if no usable reply comes. */
+  /** Returns undefined if no usable reply comes. */
   async ask(query: ClientQuery): Promise<UpstreamAnswer | undefined> {
     try {
       const first = await this.exchange(query, true);
@@ -89,12 +89,12 @@ export class Upstream {
     }
   }
 
-  /** Has the other upstreams asked first for a while. */
+  /** Moves this upstream behind the others for a while. */
   rest(): void {
     this.restsUntil = this.surroundings.monotonic() + UPSTREAM_REST;
   }
 
-  /** A query that goes round a loop waits for itself, so this is called whenever the upstream is slow or fails. */
+  /** Sends a loop test. A looping query only looks slow, so this is called whenever the upstream is slow or fails. */
   testForLoop(): void {
     const now = this.surroundings.monotonic();
     if (now - this.loopTestedAt < LOOP_TEST_GAP) return;

@@ -41,7 +41,7 @@ export class Upstreams {
     return this.general.every(({ failures }) => failures > 0);
   }
 
-  /** Gives the first good answer, or else the last error that an upstream sent, or nothing. */
+  /** Returns the first good answer, or else the last error that an upstream sent, or undefined if none replied. */
   ask(query: ClientQuery, isLocal: boolean): Promise<UpstreamAnswer | undefined> {
     const usable = (isLocal ? this.local : this.general).filter(
       ({ isLooping, openQueries }) => !isLooping && openQueries < MOST_UPSTREAM_QUERIES,
@@ -69,7 +69,7 @@ export class Upstreams {
         void upstream.ask(query).then((answer) => {
           const slower = [...unanswered].slice(0, [...unanswered].indexOf(upstream));
           unanswered.delete(upstream);
-          // Asking on after a validation failure could fetch the forged answer from an upstream that doesn't validate.
+          // A DNSSEC failure is final too. The next upstream might not validate, and would return the forged answer.
           if (answer && isFinal(answer)) {
             for (const other of slower) other.rest();
             return finish(answer);

@@ -27,7 +27,7 @@ export async function readKeyPair(files: CertificateFiles): Promise<KeyPair> {
   return pair;
 }
 
-/** Follows a certificate's renewals. A renewal writes two files, so a pair that doesn't fit yet is passed over. */
+/** Reloads a renewed certificate. A renewal writes two files, so a key and certificate that don't match are ignored. */
 export class RenewedCertificate {
   private lastFault: string | undefined;
 

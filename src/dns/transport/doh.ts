@@ -28,6 +28,6 @@ export async function answerDoh(request: DohRequest, answer: (query: Buffer) => 
     return { status: 413, message: `A query may be ${MOST_QUERY_BYTES} bytes at most` };
   if (!isRequest(query) || !readClientQuery(query))
     return { status: 400, message: 'Send a DNS query as the body of a POST, or in base64url as ?dns=' };
-  // A small Buffer shares its memory with others, all of which would be copied to another thread along with it.
+  // The reply is copied, because a small Buffer is a slice of a pool, and the whole pool would go to the other thread.
   return { reply: Uint8Array.from(await answer(query)) };
 }

@@ -11,7 +11,7 @@ export class MessageSplitter {
     return this.unread.length >= 2 ? this.unread.readUInt16BE(0) : 0;
   }
 
-  /** Nothing until a whole message has arrived. */
+  /** Returns the next message, or undefined if it hasn't fully arrived. */
   next(): Buffer | undefined {
     const end = 2 + this.nextLength;
     if (this.unread.length < end) return undefined;

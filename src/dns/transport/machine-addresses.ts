@@ -41,7 +41,7 @@ export async function reachableAddress(url: string, hasIpv6: boolean): Promise<s
   return candidates.find(isUsable) ?? '127.0.0.1';
 }
 
-/** The same for a place that is given as HOST:PORT. */
+/** Like `reachableAddress`, for a listening address that is given as HOST:PORT. */
 export async function reachableEndpoint(place: string, url: string): Promise<string> {
   const [host, port] = hostAndPort(place);
   return isWildcard(host) ? endpoint(await reachableAddress(url, host === '::'), port) : place;

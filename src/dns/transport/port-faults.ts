@@ -2,14 +2,14 @@ import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { causeOf, codeOf, Failure, orElse } from '../../core/failure.js';
 import { printable, words } from '../../core/text.js';
 
-/** Where something listens, and the flag that said so. */
+/** An address to listen on, and the command-line flag that gave it. */
 export interface ListeningPlace {
   host: string;
   port: number;
   flag: string;
 }
 
-/** On Linux, the program that listens on a port. Only root sees other users' programs, so it may be just a user. */
+/** On Linux, names the program that listens on a port, or only its user if the process can't be seen without root. */
 function holderOf(port: number): string | undefined {
   const ending = `:${port.toString(16).toUpperCase().padStart(4, '0')}`;
   const sockets = ['tcp', 'tcp6', 'udp', 'udp6']

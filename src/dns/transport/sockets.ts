@@ -13,10 +13,10 @@ export interface Sockets {
   address: string;
 }
 
-/** Port 0 picks one that is free for TCP, which UDP may not have. */
+/** Port 0 picks a port that is free for TCP. It may be taken for UDP, and then another is tried. */
 const TRIES_FOR_ANY_PORT = 10;
 
-/** Canonical, and without a link-local address's interface. */
+/** Returns a peer's address in canonical form, without the interface that follows a link-local address. */
 export function peerAddress(given: string | undefined): string | undefined {
   return canonicalAddress(given?.split('%')[0] ?? '');
 }

@@ -19,8 +19,8 @@ export interface UdpHandlers {
 }
 
 /**
- * Listens on a UDP port. A client ignores an answer from another address than the one that it asked, and Node can't
- * tell which address a packet was sent to. So beside a socket for all addresses, each address has a socket of its own.
+ * Listens on a UDP port. A client ignores an answer that doesn't come from the address that it asked, and Node can't
+ * tell which address a packet was sent to. So each of the machine's addresses gets a socket, as well as the wildcard.
  */
 export class UdpListener {
   handlers: UdpHandlers | undefined;
@@ -54,7 +54,7 @@ export class UdpListener {
     remember(this.knownAs, peer, own, PEERS_KEPT);
   }
 
-  /** Sends from the address by which the peer knows this machine, or else from `usual`. */
+  /** Sends from the address that the peer last connected to, or else from `usual`. */
   send(bytes: Buffer, peer: string, port: number, usual: string, sent: (error: unknown) => void): void {
     const from =
       [this.knownAs.get(peer), usual].find((own) => own && this.sockets.has(own) && isIPv6(own) === isIPv6(peer)) ??
@@ -86,7 +86,7 @@ export class UdpListener {
     try {
       socket.setRecvBufferSize(RECEIVE_BUFFER);
     } catch {
-      // Some systems refuse a size that Linux only trims, and their default will do.
+      // Some systems refuse a size that is too large, where Linux reduces it. Their default size is good enough.
     }
   }
 

@@ -10,7 +10,10 @@ import type { Exchanger } from './exchange.js';
 import { isReplyTo, Silence, UPSTREAM_TIMEOUT } from './exchange.js';
 import { StreamExchanger } from './stream.js';
 
-/** The machine may use this very resolver to look names up, so the last addresses serve while a new lookup runs. */
+/**
+ * Looks up an upstream's name. The machine may use this very resolver for that, so the last known addresses are used
+ * while a new lookup runs.
+ */
 function rememberingLookup(): LookupFunction {
   let known: LookupAddress[] | undefined;
   let asking: Promise<unknown> | undefined;
@@ -56,7 +59,7 @@ export class HttpsExchanger implements Exchanger {
     );
   }
 
-  /** A request that waits for a connection doesn't heed its signal, so the time is also kept here. */
+  /** A request that is waiting for a connection ignores its abort signal, so the timeout is enforced here too. */
   async exchange(query: Buffer, questionEnd: number): Promise<Buffer> {
     const reply = await within(UPSTREAM_TIMEOUT, this.request(query, questionEnd));
     if (reply) return reply;

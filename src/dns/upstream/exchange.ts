@@ -11,7 +11,7 @@ export interface Exchanger {
   close(): void;
 }
 
-/** The upstream sent nothing that matched in time. */
+/** No matching reply came from the upstream in time. */
 export class Silence extends Error {
   constructor() {
     super('it timed out');
@@ -29,15 +29,15 @@ function lowerCase(byte: number | undefined): number | undefined {
 }
 
 /**
- * A server that doesn't know EDNS says so with FORMERR and no OPT record (RFC 6891, section 7), often without the question.
- * Such a reply is never passed on. It only has the query sent again without EDNS.
+ * A server that doesn't know EDNS says so with FORMERR and no OPT record (RFC 6891, section 7), often without the
+ * question. Such a reply is never passed on. It only causes the query to be sent again without EDNS.
  */
 export function rejectsEdns(reply: Buffer): boolean {
   const flags = reply.readUInt16BE(2) & (FLAG.response | FLAG.rcode);
   return flags === (FLAG.response | RCODE.formErr) && reply.readUInt16BE(10) === 0;
 }
 
-/** RFC 5452, section 9.1. The socket has already checked the sender's address and port. */
+/** Whether a reply has the query's id and question (RFC 5452, section 9.1). The socket has checked the sender. */
 export function isReplyTo(query: Buffer, questionEnd: number, reply: Buffer): boolean {
   if (reply.length < HEADER_BYTES || reply.readUInt16BE(0) !== query.readUInt16BE(0)) return false;
   if (query.length > questionEnd && rejectsEdns(reply)) return true;

@@ -57,7 +57,7 @@ export class StreamExchanger implements Exchanger {
       waiting.set(query.readUInt16BE(0), { query, questionEnd, resolve, reject });
       timer = setTimeout(() => {
         reject(new Silence());
-        // A router can forget a connection without closing it. One that has gone quiet altogether is replaced.
+        // A router can drop a connection without closing it, so one that has had no replies at all is replaced.
         if (connection.replies === repliesBefore && timeout === UPSTREAM_TIMEOUT) socket.destroy();
       }, timeout);
       socket.write(withLength(query));

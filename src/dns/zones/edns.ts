@@ -8,7 +8,7 @@ export interface Edns {
 /** The upper bits of the response code BADVERS, which is 16. */
 const BAD_VERSION = 1;
 
-/** An OPT record keeps these where other records have their time to live. */
+/** Reads the EDNS version and the DO bit from an OPT record's TTL field. */
 export function ednsFrom(ttl: number): Edns {
   return { version: (ttl >>> 16) & 0xff, wantsDnssec: (ttl & DNSSEC_OK) !== 0 };
 }

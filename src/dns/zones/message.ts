@@ -15,24 +15,27 @@ import { ZONE_TIMERS } from './limits.js';
 export interface Heading {
   id: number;
   flags: number;
-  /** Its name is the zone's, to which every record points. */
+  /** The question's name is the zone's name, and every record's owner is compressed with a pointer to it. */
   question: Buffer;
 }
 
-/** A compression pointer reaches no further. */
+/** A transfer's messages are limited to 16 kB, because a compression pointer can't reach any further. */
 const MESSAGE_BYTES = 0x4000;
 const DOT = 46;
 const ASTERISK = 42;
 const APEX: number = POINTER | HEADER_BYTES;
 const ROOT: Buffer = Buffer.of(0);
-/** Both the NS and the SOA's primary, so that a secondary has nobody to look up and notify in turn. */
+/** The name in the NS record and the SOA's primary field. With `localhost`, a secondary has no one else to notify. */
 const NAME_SERVER: Buffer = wireName('localhost');
 
 function afterOwner(type: number, data: Buffer): Buffer {
   return Buffer.concat([unsigned(type, 2), unsigned(CLASS.in, 2), unsigned(ZONE_TIMERS.ttl, 4), withLength(data)]);
 }
 
-/** What follows a name's labels: the rest of its record, and the wildcard's, whose pointer is left to fill in. */
+/**
+ * Builds the bytes that follow a name's labels in a transfer: the rest of its CNAME record, and a second record for
+ * `*.name`. The caller writes the pointer to the name at `pointerAt`.
+ */
 function pairOf(target: Buffer): { bytes: Buffer; pointerAt: number } {
   const rest = afterOwner(TYPE.cname, target);
   const bytes = Buffer.concat([unsigned(APEX, 2), rest, Buffer.of(1, ASTERISK, 0, 0), rest]);
@@ -71,7 +74,7 @@ export class MessageWriter {
     this.longestName = MOST_NAME_BYTES - zoneBytes - '*..'.length;
   }
 
-  /** Until then, any one record or name fits. */
+  /** While this is false, there is room for any one record or name. */
   get isFull(): boolean {
     return this.at + MOST_NAME_BYTES + PASS.bytes.length > MESSAGE_BYTES;
   }
@@ -81,7 +84,10 @@ export class MessageWriter {
     this.records++;
   }
 
-  /** Blocks or passes a name and its subdomains. One that DNS can't carry is left out, since it would spoil the whole zone. */
+  /**
+   * Adds the records that block or pass a name and its subdomains. A name that is invalid or too long is left out,
+   * because a secondary would reject the whole zone.
+   */
   addName(text: Buffer, first: number, end: number): void {
     const pair = text[first] === EXCEPTION_BYTE ? PASS : BLOCK;
     const start = pair === PASS ? first + 1 : first;

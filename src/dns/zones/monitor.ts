@@ -16,12 +16,12 @@ export type Refusal =
   | 'server_failure';
 
 export interface Counts {
-  /** Those completed, by what was sent: an IXFR that got the whole zone is an `axfr`, and a poll is neither. */
+  /** Completed transfers. An IXFR answered with the whole zone counts as `axfr`. One with no changes isn't counted. */
   transfers: Record<'axfr' | 'ixfr', number>;
   refusals: Record<string, number>;
 }
 
-/** What an operator can see of the zone server. Refusals are only counted, since anyone can cause them. */
+/** Keeps the zone server's counters and logs its faults. Refusals aren't logged, since anyone can cause them. */
 export class Monitor {
   readonly counts: Counts = { transfers: { axfr: 0, ixfr: 0 }, refusals: {} };
   private lastFault: string | undefined;
@@ -37,7 +37,7 @@ export class Monitor {
     this.lastFault = undefined;
   }
 
-  /** Said once, not for every query. */
+  /** Logs a fault once, instead of for every query that meets it. */
   failed(error: unknown): void {
     if (messageOf(error) === this.lastFault) return;
     this.lastFault = messageOf(error);

@@ -13,18 +13,18 @@ interface Notice {
   serial: number;
   id: number;
   tries: number;
-  /** Infinite once it is answered, or given up. */
+  /** When to send the next try. It is infinite once the NOTIFY has been answered or given up. */
   dueAt: number;
   hasFailed: boolean;
 }
 
 const IDS = 0x10000;
 
-/** Sends NOTIFY (RFC 1996): unsigned, since Unbound rejects a signed one, and from the address that secondaries know. */
+/** Sends NOTIFY (RFC 1996) from the address that secondaries know. It is unsigned, as Unbound rejects a signed one. */
 export class Notifier {
-  /** The latest for each zone, address and port. */
+  /** The latest notice for each zone, address and port. */
   private notices: Map<string, Notice> | undefined;
-  /** By the address, port and id that an answer will have. */
+  /** The notices that await an answer, keyed by the address, port and message id that the answer will have. */
   private unanswered = new Map<string, Notice>();
   private lastId: number = randomInt(IDS);
   private gap: NodeJS.Timeout | undefined;
@@ -33,14 +33,14 @@ export class Notifier {
 
   constructor(
     private readonly udp: UdpListener,
-    /** The address that the set-up lines give. */
+    /** This server's address as it appears in the configuration that Reefbell suggests for secondaries. */
     private readonly ownAddress: string,
     private readonly source: ZoneSource,
     private readonly monitor: Monitor,
     private readonly dependencies: Dependencies,
   ) {}
 
-  /** A lone change goes at once, and those that follow it closely go together. */
+  /** Sends the notices that are due. The first change goes out at once, and changes soon after it are sent together. */
   wake(): void {
     if (this.isStopped) return;
     this.isWanted = this.gap !== undefined;
@@ -61,7 +61,9 @@ export class Notifier {
     if ([...this.unanswered.values()].some(({ dueAt }) => dueAt <= now)) this.wake();
   }
 
-  /** Whether this is the answer to a NOTIFY. Even an error ends the tries, since it would only be repeated. */
+  /**
+   * Returns whether the message answers a NOTIFY. Even an error stops the retries, which would only get the same error.
+   */
   takeAnswer(bytes: Buffer, address: string, port: number): boolean {
     if (bytes.length < HEADER_BYTES || (bytes.readUInt16BE(2) & FLAG.opcode) !== OPCODE.notify) return false;
     const notice = this.unanswered.get(`${address} ${port} ${bytes.readUInt16BE(0)}`);
@@ -94,7 +96,7 @@ export class Notifier {
 
   private noticeFor({ serial, fetched }: Secondary, last: Notice | undefined, now: number): Notice {
     if (last?.serial === serial) return last;
-    // One that has just become known by its transfer has nothing to learn. At the start, all are told.
+    // A new secondary that has just transferred this serial needs no NOTIFY. At start-up, every secondary gets one.
     const isCurrent = this.notices !== undefined && !last && fetched?.serial === serial;
     this.lastId = (this.lastId + 1) % IDS;
     return {

@@ -17,13 +17,13 @@ export interface Signature {
 }
 
 export interface Query {
-  /** As it was sent, since an answer must keep the case. */
+  /** The question exactly as it was sent, since an answer must keep its letter case. */
   question: Buffer;
-  /** In lower case. A dot within a label is escaped, so that it can't pass for two. */
+  /** The name's labels in lower case. A dot within a label is escaped, so that it can't be taken for two labels. */
   labels: string[];
   type: number;
   class: number;
-  /** What the sender of an IXFR has. */
+  /** For an IXFR, the serial that the secondary has. */
   serial?: number;
   signature?: Signature;
   /** From its OPT record (RFC 6891). */
@@ -34,7 +34,7 @@ export interface Query {
 const MOST_RECORDS = 16;
 const MOST_POINTERS = 16;
 
-/** Made once, since a stack trace for each bad packet would make junk dearer than queries. */
+/** Created once, because a stack trace for each bad packet would make junk cost more than queries. */
 const MALFORMED = new Error('Malformed DNS message');
 
 function check(condition: boolean): void {
@@ -69,7 +69,7 @@ class Reader {
         continue;
       }
       const target = size * 256 + this.number(1) - POINTER;
-      // Only backwards, so there are no loops, and the question has no pointer.
+      // A pointer must lead backwards, which rules out loops, and also any pointer in the question.
       check(target >= HEADER_BYTES && target < start && ++pointers <= MOST_POINTERS);
       resume ??= this.at;
       start = target;
@@ -137,7 +137,10 @@ function read(message: Buffer): Query {
   return query;
 }
 
-/** Nothing if it is malformed. `dns-packet` doesn't give the offsets that TSIG needs, or check records' lengths. */
+/**
+ * Returns undefined if the query is malformed. `dns-packet` isn't used, because it doesn't give the offsets that TSIG
+ * needs, and doesn't check records' lengths.
+ */
 export function parseQuery(message: Buffer): Query | undefined {
   try {
     return read(message);

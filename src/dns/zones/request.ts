@@ -16,7 +16,7 @@ export interface Peer {
 export interface Accepted {
   kind: 'soa' | 'transfer';
   zone: Zone;
-  /** What the sender of an IXFR has. */
+  /** For an IXFR, the serial that the secondary has. */
   serial: number | undefined;
   heading: Heading;
   sign: Signer;
@@ -42,7 +42,7 @@ function enclosingZone(labels: string[], source: ZoneSource): Zone | undefined {
   return undefined;
 }
 
-/** Decides, from memory alone, what a request gets. */
+/** Decides whether to accept or refuse a request, without reading the store. */
 export function admit(bytes: Buffer, peer: Peer, source: ZoneSource, clock: Clock): Accepted | Refused {
   const query = parseQuery(bytes);
   const flags = bytes.readUInt16BE(2);
@@ -64,7 +64,8 @@ export function admit(bytes: Buffer, peer: Peer, source: ZoneSource, clock: Cloc
 
   function refuse(reason: Refusal, rcode: number): Refused {
     const reply = sign(errorMessage(heading, rcode));
-    // A key's name that came compressed goes back in full, which a stranger could use to amplify.
+    // A compressed TSIG key name is echoed in full, which could amplify an attack. So if the sender lacks the key and
+    // the reply would be longer than the request, the TSIG record is left out.
     const fits = tsig?.hasKey || reply.length <= bytes.length;
     return { kind: 'refused', reason, zone, reply: fits ? reply : withOpt(errorMessage(heading, rcode), query?.edns) };
   }
@@ -75,7 +76,7 @@ export function admit(bytes: Buffer, peer: Peer, source: ZoneSource, clock: Cloc
     if (!tsig) return refuse('malformed', RCODE.formErr);
     if (tsig.fault) return refuse(zone ? tsig.fault : 'unknown_zone', RCODE.notAuth);
   }
-  // The OPT record carries this error's code.
+  // The error is BADVERS, whose code goes in the OPT record. The header's part of that code is 0.
   if (query.edns?.version) return refuse('not_implemented', RCODE.noError);
   if (!isQuery || (query.type === TYPE.axfr && peer.transport === 'udp'))
     return refuse('not_implemented', RCODE.notImp);

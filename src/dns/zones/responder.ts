@@ -12,10 +12,10 @@ import type { Monitor } from './monitor.js';
 import { type Accepted, admit, errorMessage, type Peer, type Refused } from './request.js';
 import { differenceMessages, wholeMessages } from './transfer.js';
 
-/** Answers requests, whichever way they came. */
+/** Answers requests from both UDP and TCP. */
 export class Responder {
   private readonly running = new Map<string, number>();
-  /** The differences that are being sent, and to how many. */
+  /** The IXFR differences that are being sent, each with the number of secondaries that are receiving it. */
   private readonly sending = new Map<ZoneDifference, number>();
   private readonly started: RateLimit;
 
@@ -31,7 +31,7 @@ export class Responder {
     return admit(bytes, peer, this.source, this.clock);
   }
 
-  /** The caller asks for the next message once it has sent the last, and stops if it can't. */
+  /** Yields the answer's messages. The caller takes the next one only after it has sent the previous one. */
   async *answer(request: Accepted | Refused, peer: Peer): AsyncGenerator<Buffer> {
     if (request.kind === 'refused') {
       this.monitor.refused(request.reason);
@@ -56,7 +56,7 @@ export class Responder {
     if (!(yield* this.differenceTransfer(request, peer))) yield* this.wholeTransfer(request, peer);
   }
 
-  /** False if it takes the whole zone. */
+  /** Sends an IXFR. Returns false if the whole zone has to be sent instead. */
   private async *differenceTransfer({ zone, heading, serial }: Accepted, peer: Peer): AsyncGenerator<Buffer, boolean> {
     const difference = serial === undefined ? undefined : await this.source.difference(zone, serial);
     if (serial === undefined || !difference || !this.hasRoomFor(difference)) return false;
@@ -94,7 +94,7 @@ export class Responder {
     });
   }
 
-  /** Sends a large transfer if the profile's plan has room for one, and tells whether it had. */
+  /** Sends a large transfer if the limits of the profile's plan allow it, and returns whether they did. */
   private async *withinPlan(
     zone: Zone,
     heading: Heading,

@@ -19,7 +19,9 @@ interface Connection {
   isTransferring: boolean;
 }
 
-/** Settles when the system has taken the bytes, which is the back-pressure. False if the peer has gone. */
+/**
+ * Resolves once the system has taken the bytes, which gives back-pressure. The result is false if the peer has gone.
+ */
 function send(socket: Socket, bytes: Buffer): Promise<boolean> {
   return new Promise((resolve) => socket.write(withLength(bytes), (error) => resolve(!error && !socket.destroyed)));
 }
@@ -70,7 +72,9 @@ export class TcpService {
     for (const connection of this.connections) this.close(connection);
   }
 
-  /** When all are taken the oldest that isn't transferring gives way, so that strangers can't shut secondaries out. */
+  /**
+   * At the limit, closes the oldest connection that isn't transferring, so that strangers can't shut secondaries out.
+   */
   private makeRoom(network: string): boolean {
     const hasShare = (this.perNetwork.get(network) ?? 0) < MOST_CONNECTIONS_PER_ADDRESS;
     if (hasShare && this.connections.size < MOST_CONNECTIONS) return true;
@@ -105,7 +109,7 @@ export class TcpService {
     }
   }
 
-  /** False if the connection is of no more use. */
+  /** Answers one request. Returns false if the connection should be closed. */
   private async answer(connection: Connection, bytes: Buffer): Promise<boolean> {
     const { socket, peer } = connection;
     try {

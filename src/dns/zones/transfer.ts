@@ -23,7 +23,7 @@ function* addNames(writer: MessageWriter, names: readonly string[]): Generator<B
   for (const batch of batchesOf(names, NAMES_AT_A_TIME)) yield* addLines(writer, Buffer.from(`${batch.join('\n')}\n`));
 }
 
-/** RFC 5936, 2.2. */
+/** The messages of an AXFR (RFC 5936, section 2.2). */
 export async function* wholeMessages(heading: Heading, { serial, names }: WholeZone): AsyncGenerator<Buffer> {
   const writer = new MessageWriter(heading);
   writer.addRecord(soaRecord(serial));
@@ -38,7 +38,7 @@ export async function* wholeMessages(heading: Heading, { serial, names }: WholeZ
   yield writer.take();
 }
 
-/** RFC 1995, 4, condensed to one step. */
+/** The messages of an IXFR (RFC 1995, section 4), with all changes condensed into one step. */
 export function* differenceMessages(heading: Heading, from: number, difference: ZoneDifference): Generator<Buffer> {
   const writer = new MessageWriter(heading);
   yield* addSoa(writer, difference.serial);

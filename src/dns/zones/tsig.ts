@@ -61,7 +61,7 @@ function signer(request: Signature, secret: Buffer | undefined, fault: TsigFault
   return (message) => {
     const now = Math.floor(clock() / SECOND);
     const fields: Fields = { ...request, time: now, fudge: FUDGE, error: fault ? ERRORS[fault] : 0, other: NOTHING };
-    // The sender can only verify its own time, so ours goes beside it.
+    // For BADTIME the reply repeats the sender's time, so that it can be verified, and gives ours as "other data".
     if (fault === 'bad_time')
       Object.assign(fields, { time: request.time, fudge: request.fudge, other: unsigned(now, 6) });
     if (!secret) return withRecord(message, fields, NOTHING);
@@ -74,7 +74,10 @@ function signer(request: Signature, secret: Buffer | undefined, fault: TsigFault
   };
 }
 
-/** Checks the key, the MAC, the time and truncation, in the order of RFC 8945, 5.2. Nothing if no MAC has that size. */
+/**
+ * Checks the key, the MAC, the time and truncation, in the order of RFC 8945, section 5.2. Returns undefined if the
+ * MAC's length is invalid, which is a format error.
+ */
 export function verify(request: Signature, keys: Zone['keys'], clock: Clock): Verification | undefined {
   const result = (fault: TsigFault | undefined, secret?: Buffer): Verification => ({
     fault,

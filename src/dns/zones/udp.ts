@@ -8,10 +8,10 @@ import type { Monitor } from './monitor.js';
 import type { Peer } from './request.js';
 import type { Responder } from './responder.js';
 
-/** A sender's address may be forged, so what goes back is small and rationed. */
+/** Answers UDP requests. A sender's address may be forged, so replies are small and rate-limited. */
 export class UdpService {
   private readonly answers: RateLimit;
-  /** Apart from answers, so that junk in a secondary's name doesn't use up its share. */
+  /** Errors have their own limit, so that junk with a secondary's forged address can't use up its share of answers. */
   private readonly errors: RateLimit;
   private waiting: number = 0;
   private isStopped: boolean = false;
