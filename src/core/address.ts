@@ -1,7 +1,7 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
 
-/** The one spelling of an address: RFC 5952, or IPv4 for a mapped address. */
+/** Returns an address in canonical form: RFC 5952 for IPv6, and plain IPv4 for an IPv4-mapped address. */
 export function canonicalAddress(text: string): string | undefined {
   const family = isIP(text);
   if (family === 4) return text;
@@ -37,7 +37,7 @@ export function ipv4Of(number: number): string {
   return `${number >>> 24}.${(number >>> 16) & 255}.${(number >>> 8) & 255}.${number & 255}`;
 }
 
-/** Both families on one 128-bit line. */
+/** Returns an address as a 128-bit number. IPv4 addresses are mapped into `::ffff:0:0/96`. */
 export function numberOf(address: string): bigint {
   if (!address.includes(':')) return IPV4_MAPPED + BigInt(ipv4NumberOf(address));
   return ipaddr.IPv6.parse(address).parts.reduce((sum, part) => (sum << 16n) + BigInt(part), 0n);
@@ -63,7 +63,7 @@ interface Span {
   readonly end: bigint;
 }
 
-/** One lookup asks many sets about the same address. */
+/** The last result of `spanOf` is cached, because one lookup asks many sets about the same address. */
 let lastSpan: Span & { range: string } = { range: '', first: 0n, end: 0n };
 
 /** A bare address is a range of one. */
@@ -76,7 +76,7 @@ function spanOf(range: string): Span {
   return lastSpan;
 }
 
-/** The range of that many leading bits that holds an address. */
+/** Returns the range with this prefix length that contains the address, such as `192.0.2.0/24` for `192.0.2.7`. */
 export function rangeAround(address: string, bits: number): string {
   if (address.includes(':')) return `${addressOf(spanOf(`${address}/${bits}`).first, true)}/${bits}`;
   const number = ipv4NumberOf(address);
@@ -98,7 +98,7 @@ export function blocksBetween(first: string, last: string): string[] {
   return blocks;
 }
 
-/** What is left of an address or a range without a set, as the fewest ranges. */
+/** Subtracts a set of ranges from an address or range, and returns what is left as the fewest ranges. */
 export function without(range: string, set: RangeSet): string[] {
   if (!set.overlaps(range)) return [range];
   if (set.covers(range)) return [];
@@ -188,7 +188,7 @@ export function isPublicRange(range: string): boolean {
   return !NOT_PUBLIC.overlaps(range);
 }
 
-/** What one client can be assumed to hold: an IPv4 address, or an IPv6 /64. */
+/** The addresses that one client can be assumed to control: a single IPv4 address, or an IPv6 /64. */
 export function clientNetwork(address: string): string {
   return address.includes(':') ? `${(numberOf(address) >> 64n).toString(16)}/64` : address;
 }

@@ -4,14 +4,14 @@ import type { ThreatType } from './threat.js';
 
 export const OUTCOMES = ['blocked', 'reached', 'earlier', 'detected'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
-/** A `withheld` alert stands for lookups whose names the server wasn't told, or had no room for. */
+/** A `withheld` alert stands for lookups whose names the sensor didn't send, or that the server had no room for. */
 export type AlertOutcome = Outcome | 'withheld';
 
-/** `urgent` sends those at once and the rest in a daily digest. */
+/** Which alerts are mailed. With `urgent`, urgent alerts are sent at once and the rest in a daily digest. */
 export const MAIL_CHOICES = ['urgent', 'all', 'daily', 'none'] as const;
 export type MailChoice = (typeof MAIL_CHOICES)[number];
 
-/** From this urgency on, someone should look today. */
+/** An alert with at least this urgency should be looked at the same day. */
 export const URGENT: number = 5;
 
 /** A botnet name shows an infection even when it is blocked. Any other name does harm only where it was reached. */
@@ -22,7 +22,7 @@ const URGENCIES: Record<Exclude<ThreatType, 'crawler'>, Record<Outcome, number>>
   phishing: { reached: 6, earlier: 5, detected: 3, blocked: 1 },
 };
 
-/** Nothing for a type that raises no alert. */
+/** Returns undefined for a type that raises no alert. */
 export function urgencyOf(type: ThreatType, outcome: Outcome): number | undefined {
   return type === 'crawler' ? undefined : URGENCIES[type][outcome];
 }
@@ -52,7 +52,7 @@ export function adviceFor(type: ThreatType | '', outcome: AlertOutcome): string 
     : 'Scan the device, and look at what it downloaded at that time.';
 }
 
-/** To run on the sensor's machine. The dashboard's line for a sensor gives it this state directory. */
+/** The command that shows hits on a sensor's machine. It assumes the state directory that the dashboard suggests. */
 export function hitsCommand(sensorId: string, domain: string = ''): string {
   return `reefbell hits --state ./sensor-${sensorId} ${domain}`.trim();
 }

@@ -1,4 +1,7 @@
-/** `public` is judged on public evidence alone. `internal` is judged on all, and is for the operator's own networks. */
+/**
+ * The `public` list is based on public evidence alone. The `internal` list is based on all evidence, and is for the
+ * operator's own networks.
+ */
 export const AUDIENCES = ['public', 'internal'] as const;
 export type Audience = (typeof AUDIENCES)[number];
 
@@ -17,7 +20,7 @@ export function isFor(audiences: Audiences | 0, audience: Audience): boolean {
   return (audiences & BIT_OF[audience]) !== 0;
 }
 
-/** Whether an audience may see evidence or a link, which is internal by itself or by its source. */
+/** Whether an audience may see evidence or a link. The public may not, if the item or its source is internal. */
 export function isVisibleTo(item: { internal: 0 | 1; audience: Audience }, audience: Audience): boolean {
   return audience === 'internal' || (!item.internal && item.audience === 'public');
 }

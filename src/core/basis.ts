@@ -7,22 +7,22 @@ import type { ThreatType } from './threat.js';
 import type { Tlp } from './tlp.js';
 
 /**
- * One piece of the evidence on which a threat is listed, as callers may see it.
- * Threats and log rows carry theirs along, source by source, so that what a source said can be hidden later.
+ * One piece of the evidence on which a threat is listed, as callers may see it. Threats and log rows store these pieces
+ * source by source, so that what one source said can be hidden later.
  */
 export interface Basis {
   source: number;
-  /** These two are left out where they are the threat's own. */
+  /** `type` and `firstSeen` are left out if they equal the threat's own. */
   type?: ThreatType;
   firstSeen?: number;
   validUntil?: number;
   tlp?: Tlp;
   context?: Context;
-  /** Only where some of the basis came from another Reefbell. This service's own claim has come through none. */
+  /** Set only if some of the evidence came from another Reefbell. This service's own claim has an empty `via`. */
   origins?: Origin[];
 }
 
-/** The stored form of a threat's basis. Most are one source with nothing to add, stored as its id alone. */
+/** Returns the stored form of a threat's basis. Most have one source and no details, and are stored as its id alone. */
 export function writeBasis(
   counted: readonly Evidence[],
   threat: { type: ThreatType; firstSeen: number },
@@ -59,7 +59,10 @@ export function readBasis(text: string): Basis[] {
   return typeof stored === 'number' ? [{ source: stored }] : stored;
 }
 
-/** A member's words show only where another owner says the same, or the operator has approved them. */
+/**
+ * The context that callers may see. A member's families, tags and references are shown only if a source with another
+ * owner gives them too, or the operator has approved them.
+ */
 export function shownContext({ details, standing, owner }: Evidence, all: readonly Evidence[]): Context | undefined {
   if (!details?.context || standing === 'operator') return details?.context;
   const others = all.filter((other) => other.owner !== owner).map((other) => other.details?.context);

@@ -10,7 +10,7 @@ export interface BlockCause {
   reason: BlockReason;
   /** The listed name, the profile's entry or the listed address that decided. */
   via: string;
-  /** Nothing if only the profile's own entry, or a campaign, blocks the name. */
+  /** Undefined if the name is blocked only by the profile's own entry or by a campaign. */
   type: ThreatType | undefined;
 }
 
@@ -23,7 +23,7 @@ export function describeCause(domain: string, { reason, via, type }: BlockCause)
   return `${via === domain ? 'it' : via} ${verdict}`;
 }
 
-/** What a link to the reason for a block says. */
+/** The contents of the link in a blocked answer, which leads to a page that explains the block. */
 export interface BlockLink extends BlockCause {
   profileId: string;
   domain: string;
@@ -43,7 +43,7 @@ export function blockLinkToken(key: string, { profileId, domain, reason, via, ty
   return `${fields}~${hash('sha256', `${key} ${fields}`).slice(0, 20)}`;
 }
 
-/** Nothing unless one of the profile's resolvers made the token. */
+/** Returns undefined unless the token was signed by one of the profile's resolvers. */
 export function readBlockLink(secret: string, token: string): BlockLink | undefined {
   const [profileId = '', domain = '', place, via, type = ''] = token.split('~');
   const reason = BLOCK_REASONS[Number(place)];

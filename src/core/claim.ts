@@ -9,31 +9,33 @@ export interface Claim {
   confidence?: number;
   /** The earliest date that the source states. */
   firstSeen?: number;
-  /** When its source last saw it. An import's or a sensor's evidence ages from its receipt all the same. */
+  /** When the source last saw the threat. Evidence from an import or a sensor still ages from when it was received. */
   lastSeen?: number;
-  /** When its source says that it stops being true. One in the past ends what that source said before. */
+  /** When the source says that the claim ends. A time in the past also ends the source's earlier claims. */
   validUntil?: number;
-  /** Its source has taken it back. */
+  /** The source has withdrawn the claim. */
   revoked?: boolean;
   /** Among a file's claims about one subject with the same `id`, only the one modified last counts. */
   version?: { id: string; modified: number };
   /** Addresses that the source ties to a domain. */
   addresses?: string[];
-  /** An innocent site that was broken into. */
+  /** The subject is an innocent site that was broken into. */
   compromised?: boolean;
-  /** It is about one URL deep in a site, and says less of the site than its bare name would. */
+  /** The claim came from a URL deep in a site, which is weaker evidence against the site than its bare name is. */
   deep?: boolean;
-  /** A reader gives the source's own words, which are cleaned along with the subject. */
+  /** Readers pass on the source's text unchanged. It is cleaned when the subject is normalised. */
   context?: Context;
-  /** The strictest marking on it, or on what holds it. */
+  /** The strictest TLP marking on the claim, or on the file, report or event that holds it. */
   tlp?: Tlp;
-  /** Whose claims it is made of, if it comes from another Reefbell. */
+  /** For a claim from another Reefbell, the services whose claims it combines. */
   origins?: Origin[];
-  /** For the operator. Never public. */
+  /** Why the claim was made. Only the operator sees this. */
   reason?: string;
 }
 
-/** For a name that is only mentioned. It is so low that it can't tip a member's report over the threshold. */
+/**
+ * The confidence of a name that a document only mentions. It is too low to tip a member's report over the threshold.
+ */
 export const DOUBTFUL: number = 0.1;
 
 /** A claim whose subject is normalised, and whose type is settled. */
@@ -42,7 +44,7 @@ export interface Report extends Claim {
   type: ThreatType;
 }
 
-/** A claim that is over says nothing new, and ends what its source said before. */
+/** Whether a claim is revoked or past its end date. Such a claim adds nothing, and ends its source's earlier claims. */
 export function isOver({ revoked, validUntil }: Claim, now: number): boolean {
   return revoked === true || (validUntil !== undefined && validUntil <= now);
 }

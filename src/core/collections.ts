@@ -26,7 +26,7 @@ export function remember<Key, Value>(map: Map<Key, Value>, key: Key, value: Valu
   map.delete(key);
   map.set(key, value);
   if (map.size <= capacity) return;
-  // One at a time would be quadratic: each new iterator walks over the slots already deleted.
+  // Dropping one key at a time would be quadratic, because each new iterator walks over the deleted slots.
   for (const oldest of map.keys()) {
     if (map.size <= capacity * 0.9) break;
     map.delete(oldest);

@@ -7,7 +7,7 @@ export interface Context {
   references: string[];
 }
 
-/** For one source's evidence about one name, and for one threat. */
+/** These limits apply to one source's evidence about one name, and also to a threat as a whole. */
 export const CONTEXT_LIMITS = {
   families: { most: 10, longest: 100 },
   tags: { most: 50, longest: 200 },
@@ -20,7 +20,7 @@ const PLATFORM = /^(?:aix|apk|asp|elf|fas|ios|jar|js|osx|php|pl|ps1|py|sh|symbia
 /** Vendors add these to a family's name, or leave them out. */
 const KIND = /(?<=.{4})(?:stealer|rat|c2|ransomware|trojan|botnet)$/;
 
-/** These say nothing that would tell two families of one name apart. */
+/** These endings are too vague to tell two families of the same name apart. */
 const VAGUE_KINDS = ['', 'c2', 'trojan'];
 
 function spelled(family: string): string {
@@ -28,12 +28,12 @@ function spelled(family: string): string {
   return name.replace(/[^\p{L}\p{N}]/gu, '') || name;
 }
 
-/** The same for all spellings of one family: `win.lumma`, `Lumma Stealer` and `LummaC2`. */
+/** Returns a key that is the same for all spellings of a family, such as `win.lumma`, `Lumma Stealer` and `LummaC2`. */
 export function familyKey(family: string): string {
   return spelled(family).replace(KIND, '');
 }
 
-/** `Snake` may be `Snake Stealer` or `Snake Ransomware`, but those two are not each other. */
+/** `Snake` matches both `Snake Stealer` and `Snake Ransomware`, but those two don't match each other. */
 export function isSameFamily(a: string, b: string): boolean {
   const kinds = [a, b].map((family) => KIND.exec(spelled(family))?.[0] ?? '');
   return familyKey(a) === familyKey(b) && (kinds[0] === kinds[1] || kinds.some((kind) => VAGUE_KINDS.includes(kind)));
@@ -59,7 +59,9 @@ export function referenceUrl(text: string): string | undefined {
   return url && !url.username && !url.password ? url.href : undefined;
 }
 
-/** What can be kept of a source's own words. `isCut` says that some were past a limit, or were not links. */
+/**
+ * Cleans a source's families, tags and references. `isCut` says that some were over a limit or were not valid links.
+ */
 export function cleanContext(given: Partial<Context>): { context: Context | undefined; isCut: boolean } {
   const kept = emptyContext();
   let isCut = false;
@@ -77,7 +79,7 @@ export function cleanContext(given: Partial<Context>): { context: Context | unde
   return { context: orNothing(kept), isCut };
 }
 
-/** Each value once, in its first spelling, and within the limits. */
+/** Merges contexts within the limits. A value that occurs in several spellings keeps the first. */
 export function mergeContexts(contexts: readonly (Context | undefined)[]): Context | undefined {
   const given = contexts.filter((context) => context !== undefined);
   if (given.length < 2) return given[0];

@@ -15,7 +15,7 @@ export function parseCursor(text: string): Cursor | undefined {
 }
 
 export interface LogExtent {
-  /** The newest change, and the newest that retention has dropped. */
+  /** `head` is the newest change's sequence number. `floor` is that of the newest change that retention has deleted. */
   head: number;
   floor: number;
   /** The tag of the transaction that reached the head. */

@@ -10,7 +10,7 @@ export interface Stamp {
   seconds?: string;
   /** The digits after the seconds. */
   fraction?: string;
-  /** `Z`, `UTC`, `GMT` or an offset. With none, the time is the machine's. */
+  /** `Z`, `UTC`, `GMT` or an offset. Without a zone, the time is in the machine's local time. */
   zone?: string;
 }
 
@@ -38,12 +38,12 @@ const EARLIEST = Date.UTC(1985, 0);
 
 const MONTH = 'Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec';
 const ISO = /(\d{4}[-/]\d\d[-/]\d\d)[T ](\d\d:\d\d):(\d\d)(?:[.,](\d+))?(?: ?(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)\b)?/;
-/** Unbound's, and `journalctl -o short-unix`. */
+/** Matches the Unix time that Unbound and `journalctl -o short-unix` write. */
 const EPOCH = /^(?:\[(\d{10})\]|(\d{10})\.\d+ )/;
 const BIND = new RegExp(String.raw`(\d\d-(?:${MONTH})-\d{4}) (\d\d:\d\d):(\d\d)`);
 /** OpenWrt writes the year after the time, and some routers before it. */
 const SYSLOG = new RegExp(String.raw`(${MONTH}) {1,2}(\d\d?) (?:(\d{4}) )?(\d\d:\d\d):(\d\d)(?: (20\d\d) )?`);
-/** RFC 822's. */
+/** The zone names of RFC 822. */
 const ZONES: Readonly<Record<string, string>> = {
   UT: 'Z',
   EST: '-05',
@@ -55,7 +55,7 @@ const ZONES: Readonly<Record<string, string>> = {
   PST: '-08',
   PDT: '-07',
 };
-/** Allows for a log in another time zone. */
+/** A log's time may be this far in the future, which allows for a log from another time zone. */
 const AHEAD: number = 2 * DAY;
 
 /** Reads the usual spellings of a date. With no zone it is UTC. 01/02/2024 needs `order`, and is never guessed. */
@@ -65,13 +65,13 @@ export function parseDate(text: string, order?: DayOrder): number | undefined {
   return time !== undefined && time >= EARLIEST ? Math.round(time / SECOND) * SECOND : undefined;
 }
 
-/** The order that a date proves by having a day above 12. */
+/** Tells the order of day and month from a date such as 25/01/2024, in which one number is above 12. */
 export function dayOrderOf(text: string): DayOrder | undefined {
   const [, first, , second] = YEAR_LAST.exec(text.replace(TIME, '')) ?? [];
   return provenOrder(first, second);
 }
 
-/** Cuts a date into its pieces. A day alone starts at midnight, which is UTC's in ISO 8601. */
+/** Cuts a date into its pieces. A date without a time means midnight, which is in UTC if the date is in ISO 8601. */
 function stampOf(text: string, order?: DayOrder): Stamp | undefined {
   if (text.length > LONGEST) return undefined;
   const time = TIME.exec(text);
@@ -118,7 +118,10 @@ function dayOf(text: string, order: DayOrder | undefined): string | undefined {
   return known && `${year.padStart(4, '20')}-${known === 'day first' ? `${second}-${first}` : `${first}-${second}`}`;
 }
 
-/** Finds the time in what stands before a line's message. A time with no zone is the machine's, and no time is now. */
+/**
+ * Makes a function that reads the time from the prefix of a log line. A time without a zone is the machine's local
+ * time, and a prefix without a time gives the current time.
+ */
 export function prefixClock(clock: Clock): (prefix: string) => number {
   let lastPrefix = '';
   let lastTime: number | undefined;
@@ -142,7 +145,7 @@ function syslogTime(prefix: string, now: number): number | undefined {
   const [, month, date, yearBefore, clock = '', seconds, written = yearBefore] = SYSLOG.exec(prefix) ?? [];
   if (!month) return undefined;
   if (written) return momentOf({ day: `${month}-${date}-${written}`, clock, seconds });
-  // No year is written, so it is the latest in which that moment has come.
+  // The line has no year, so take the latest year that doesn't put the time in the future.
   const latest = now + AHEAD;
   for (let year = new Date(latest).getFullYear(), tries = 0; tries < 10; year--, tries++) {
     const time = momentOf({ day: `${month}-${date}-${year}`, clock, seconds });
@@ -152,8 +155,8 @@ function syslogTime(prefix: string, now: number): number | undefined {
 }
 
 /**
- * Reads a date and time in the machine's own regional format. A day such as 01/02/2026 can be read two ways, and a log
- * is recent, so the latest reading that has come is taken.
+ * Reads a date and time in the machine's own regional format. A day such as 01/02/2026 can be read two ways. A log is
+ * recent, so the latest reading that isn't in the future is taken.
  */
 export function regionalTime(text: string, now: number): number | undefined {
   const times = (['month first', 'day first'] as const).flatMap((order) => {
@@ -183,9 +186,9 @@ function plainSpelling(text: string): string {
     .replace(/(?<= )[A-Z]{2,3}$/, (name) => ZONES[name] ?? name);
 }
 
-/** The moment that a stamp names, or nothing if there is none, as on 30 February. */
+/** The time that a stamp stands for, or undefined if there is no such time, as on 30 February. */
 export function momentOf({ day, clock, seconds = '0', fraction = '', zone }: Stamp): number | undefined {
-  // ISO 8601 has an end of the day and leap seconds, and the library has neither.
+  // ISO 8601 allows 24:00 and leap seconds, but the date library supports neither.
   const minute = clock === '24:00' && Number(seconds + fraction) === 0 ? DAY : readClock(clock);
   const written = readDay(day) + minute + Number(seconds) * SECOND;
   const time = zone ? written + shiftOf(zone) : asLocal(new Date(written));
@@ -204,8 +207,9 @@ function asLocal(utc: Date): number {
 }
 
 /**
- * Reads by the first format that fits, counting from 1970 in UTC, or gives NaN.
- * The library takes longer than all the rest of a log line. Whole stamps seldom repeat, but their pieces do.
+ * Makes a parser that tries each format in turn, and returns milliseconds since 1970 in UTC, or NaN. Results are
+ * cached, because the date library takes longer than all the other work on a log line. Whole timestamps seldom repeat,
+ * but their days and minutes do.
  */
 function reader(formats: readonly string[]): (text: string) => number {
   const compiled = formats.map((format) => compile(format));

@@ -4,7 +4,7 @@ import { Overlay } from './overlay.js';
 import type { ThreatType } from './threat.js';
 import { THREAT_TYPES } from './threat.js';
 
-/** What a profile makes of its audience's list. */
+/** A profile's filter on its audience's list, and the profile's own allows and blocks. */
 export interface ProfileRules {
   types: readonly ThreatType[];
   minConfidence: number;
@@ -21,7 +21,7 @@ export interface Rated {
   confidence: number;
 }
 
-/** `name` is the entry or the listed name that decides. `listing` is the nearest one that there is, if any. */
+/** `name` is the entry or listed name that decided. `listing` is a listing of the name or a parent, if there is one. */
 export type Decision<Listing> =
   | { outcome: 'blocked'; reason: 'listed'; name: string; listing: Listing }
   | { outcome: 'blocked'; reason: 'own block'; name: string; listing: Listing | undefined }
@@ -33,7 +33,7 @@ export function passesFilter(
   { types, minConfidence }: Omit<ProfileRules, 'overlay'>,
   { type, confidence }: Rated,
 ): boolean {
-  // The margin keeps a confidence that equals the least on paper from falling short in binary.
+  // The margin stops floating-point error from failing a confidence that exactly equals the minimum.
   return types.includes(type) && confidence + 1e-9 >= minConfidence;
 }
 

@@ -25,7 +25,9 @@ export function isDefanged(text: string): boolean {
   return DEFANGED.test(text);
 }
 
-/** Mail and chat programs make links of names, and filters drop mail that has listed ones. */
+/**
+ * Defangs names for a message, because mail and chat programs turn them into links, and spam filters drop such mail.
+ */
 export function defang(text: string): string {
   return text.replace(/(?<=[\p{L}\p{N}_-])\.(?=[\p{L}\p{N}_-])/gu, '[.]').replace(/\bhttp(?=s?:\/\/)/gi, 'hxxp');
 }

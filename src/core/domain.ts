@@ -3,7 +3,7 @@ import { parse } from 'tldts';
 const OPTIONS = { allowPrivateDomains: true, extractHostname: false, detectIp: false, validateHostname: false };
 const REGISTRY_OPTIONS = { ...OPTIONS, allowPrivateDomains: false };
 
-/** The public suffix of a lower-case ASCII name, or nothing when its top-level name doesn't exist. */
+/** The public suffix of a lower-case ASCII name, or undefined if its top-level domain doesn't exist. */
 export function suffixOf(name: string): string | undefined {
   const { publicSuffix, isIcann, isPrivate } = parse(name, OPTIONS);
   const known = isIcann || isPrivate || publicSuffix === 'test' || publicSuffix === 'example';
@@ -32,7 +32,7 @@ export function parentOf(name: string): string | undefined {
   return dot < 0 ? undefined : name.slice(dot + 1);
 }
 
-/** The name and each parent short of the top-level name, nearest first. */
+/** The name and its parents, without the top-level domain: `a.b.test` gives `a.b.test` and `b.test`. */
 export function lineageOf(name: string): string[] {
   const names: string[] = [];
   for (let next: string | undefined = name; next?.includes('.'); next = parentOf(next)) names.push(next);

@@ -3,17 +3,17 @@ import { THREAT_TYPES, type ThreatType } from './threat.js';
 import { floorTo, SECOND } from './time.js';
 
 /**
- * One audience's lists as of one place in the log. Two different lists must never share a Last-Modified, which counts
- * whole seconds, so each edition has a second of its own. It is made under the write lock and never altered, which
- * makes it the same on every node. Changes that come later in its second wait for the next edition.
+ * One audience's lists as of one place in the log. Two different lists must never share a Last-Modified date, which
+ * counts whole seconds, so each edition gets its own second. An edition is made under the write lock and never altered,
+ * so it is the same on every node. Changes later in the same second wait for the next edition.
  */
 export interface Edition {
   audience: Audience;
-  /** Unix seconds. It never goes back, whatever the clock does. */
+  /** The edition's date, in Unix seconds. Stamps never decrease, even if the clock is set back. */
   stamp: number;
-  /** It holds every change up to this one. */
+  /** The edition includes every change up to this sequence number. */
   seq: number;
-  /** By the clock of the process that made it. */
+  /** When the edition was made, by the clock of the process that made it. */
   madeAt: number;
   /** For each topic, the stamp of the last edition that changed it. */
   topicStamps: number[];
@@ -27,7 +27,7 @@ function topicOf(type: ThreatType, part: 'names' | 'confidences'): number {
   return THREAT_TYPES.indexOf(type) + (part === 'names' ? 0 : THREAT_TYPES.length);
 }
 
-/** Topics that wait for an edition are bits of one number, the public's first. */
+/** The topics that have changed since the last edition are bits of one number. The public audience has the low bits. */
 function shiftOf(audience: Audience): number {
   return audience === 'public' ? 0 : TOPICS;
 }
@@ -71,9 +71,9 @@ export function modifiedAt({ topicStamps }: Edition, types: readonly ThreatType[
 
 /** What a profile's own edits add to the date of its lists. */
 export interface EditDate {
-  /** The second before its latest edit. No later edition has this stamp or a lower one. */
+  /** The second before the profile's latest edit. Every later edition has a higher stamp than this. */
   editStamp: number;
-  /** Seconds to add, which keep apart the dates of edits that came close together. */
+  /** Seconds to add to the date, so that edits in quick succession get different dates. */
   revision: number;
 }
 

@@ -2,13 +2,13 @@ import type { Claim } from './claim.js';
 
 /** A claim as a reader found it in a file, not yet normalised. */
 export interface Entry extends Claim {
-  /** Where it stands: a line, or in JSON a record. */
+  /** The entry's position in the file: a line number, or a record number in JSON. */
   line: number;
   /** The name, URL or address as written; for a skipped entry, the text to show. */
   value: string;
-  /** Why it says nothing that can be listed. */
+  /** If set, the entry is skipped, and this says why. */
   skip?: string;
-  /** Its line, if nothing marks it as a threat. It then goes to review. */
+  /** If set, nothing marks the entry as a threat, so it goes to review. The text is the entry's line, or a reason. */
   doubt?: string;
   /** The entry is evidence against its URL, and not against the URL's host. */
   sparesHost?: boolean;
@@ -19,6 +19,6 @@ export interface Reading {
   format: string;
   unit: 'line' | 'record';
   entries: AsyncIterable<Entry[]>;
-  /** Things that the user should know and that cost no entry. Complete once `entries` has ended. */
+  /** Remarks for the user about how the file was read. The set is complete once `entries` has ended. */
   notes: Set<string>;
 }

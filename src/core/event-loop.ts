@@ -1,6 +1,6 @@
 let turn: Promise<void> | undefined;
 
-/** Settles once the event loop has taken in all that is waiting, for all its callers at once. */
+/** Resolves once the event loop has handled all pending I/O. All callers in one turn share a promise. */
 export function endOfTurn(): Promise<void> {
   turn ??= new Promise((resolve) =>
     setImmediate(() => {

@@ -10,16 +10,19 @@ import { narrows, strictest } from './tlp.js';
 export interface Details extends Pick<Claim, 'context' | 'tlp' | 'validUntil' | 'origins'> {
   /** A member's context, as it was when the operator approved it. */
   approved?: Context;
-  /** In a feed of values that change hands: `lastSeen` is the feed's own date, and not the time of a pull. */
+  /** For values that change hands, such as addresses: `lastSeen` is the feed's own date, not the time of a pull. */
   isDated?: true;
 }
 
 /** What scoring needs to know of a source. */
 export interface SourceFacts {
   id: number;
-  /** Sources with one owner don't corroborate each other. A feed that copies has the others' too, after spaces. */
+  /**
+   * Sources with the same owner don't corroborate each other. A feed that copies other feeds has their owners here too,
+   * separated by spaces.
+   */
   owner: string;
-  /** For a feed: what an entry that states no confidence gets. Stated ones are scaled with it. */
+  /** For a feed, the confidence of entries that state none. Stated confidences are scaled in proportion. */
   feedConfidence?: number | null;
   standing: Standing;
   audience: Audience;
@@ -29,16 +32,16 @@ export interface SourceFacts {
 export interface Evidence extends Omit<SourceFacts, 'id'> {
   subject: string;
   sourceId: number;
-  /** A marking narrowed it. It is kept apart from the same source's public evidence, so that neither alters the other. */
+  /** A TLP marking made the evidence internal. It is stored apart from the same source's public evidence. */
   internal: 0 | 1;
   type: ThreatType;
   confidence: number;
   compromised: 0 | 1;
   /** Came from a sensor that exceeded its hourly limit, and counts for nothing until it is released. */
   overLimit: 0 | 1;
-  /** It lasts while its feed has it. */
+  /** The evidence is in a feed, and lasts for as long as the feed includes it. */
   kept: 0 | 1;
-  /** Of what its feed says of the subject, while it is kept. See ingest/fingerprint.ts. */
+  /** A hash of what the feed says about the subject, while the feed includes it. See ingest/fingerprint.ts. */
   fingerprint?: number | null;
   firstSeen: number;
   lastSeen: number;
@@ -95,7 +98,7 @@ function detailsOf({ context, tlp, validUntil, approved, origins }: Details): De
     : undefined;
 }
 
-/** A feed's confidence never makes more of a hint. */
+/** The evidence's confidence, scaled by its feed's. A hint (see `Policy.hintCeiling`) is never scaled up. */
 export function confidenceOf({ confidence, feedConfidence }: Evidence, policy: Policy): number {
   if (typeof feedConfidence !== 'number' || policy.defaultConfidence === 0) return confidence;
   const scaled = feedConfidence * (confidence / policy.defaultConfidence);
@@ -106,14 +109,14 @@ export function isHint(evidence: Evidence, policy: Policy): boolean {
   return confidenceOf(evidence, policy) <= policy.hintCeiling;
 }
 
-/** A feed's entry whose sighting has grown old. It stays as a hint for as long as the feed has it. */
+/** Weakens a feed's entry whose last sighting is old. It remains as a hint for as long as the feed includes it. */
 export function faded(item: Evidence, policy: Policy): Evidence {
   return { ...item, confidence: Math.min(item.confidence, policy.hintCeiling), expiresAt: statedEnd(item) };
 }
 
-/** Joins two of one source's claims, never lowering or shortening the older. */
+/** Merges two claims from one source. The result is never weaker or shorter-lived than the older claim. */
 export function mergeEvidence(older: Evidence, newer: Evidence, policy: Policy): Evidence {
-  // An attacker chooses hints, so they must not keep a real claim alive.
+  // An attacker can cause hints at will, so a hint must not extend the life of stronger evidence.
   if (isHint(newer, policy) && !isHint(older, policy)) return older;
   const stronger = newer.confidence > older.confidence ? newer : older;
   return {
@@ -131,7 +134,7 @@ export function mergeEvidence(older: Evidence, newer: Evidence, policy: Policy):
   };
 }
 
-/** Adds a later import's or report's evidence to what is stored. Only a stated end can shorten that. */
+/** Adds a later import's or report's evidence to the stored evidence. Only a stated end date can shorten its life. */
 export function renewEvidence(stored: Evidence, newer: Evidence, policy: Policy): Evidence {
   const merged = mergeEvidence(stored, newer, policy);
   const validUntil = statedEnd(newer);

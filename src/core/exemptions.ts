@@ -63,7 +63,7 @@ export class Exemptions {
     return new ProtectedNames(rules).holdOn(name) !== undefined;
   }
 
-  /** Whether an address is shared or a cloud's, so that innocent names resolve to it too. */
+  /** Whether an address is shared or belongs to a cloud, so that innocent names resolve to it too. */
   isSpared(address: string): boolean {
     const { protections } = this.hashes;
     for (let bits = address.includes(':') ? 128 : 32; bits > 0; bits--)

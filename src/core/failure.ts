@@ -17,7 +17,7 @@ export class Throttled extends Failure {
   }
 }
 
-/** The store can't take this now, but may later. */
+/** The store can't do this now, but may be able to later. */
 export class Unavailable extends Failure {}
 
 /** Nothing answers at the database's address. */
@@ -30,10 +30,10 @@ export class Loading extends Unavailable {
   }
 }
 
-/** Whoever asked for the work has gone. */
+/** The caller who asked for the work is no longer waiting for it. */
 export class Abandoned extends Error {}
 
-/** The store's file can't be read as one. */
+/** The store's file is not a readable database. */
 export class Damaged extends Failure {}
 
 export function messageOf(error: unknown): string {

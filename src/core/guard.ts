@@ -17,7 +17,7 @@ export const PROTECTION_KINDS = { sites: 'site', platforms: 'platform', addresse
 export interface GuardRule {
   kind: 'allow' | 'release' | 'label' | Protection;
   value: string;
-  /** A site's place in a popularity list. 0 or none where its list has no ranks. */
+  /** A site's rank in a popularity list. It is 0 or undefined if the list has no ranks. */
   rank?: number;
   /** For a release, the ids of the sources whose evidence was reviewed, with spaces between. For a range, its label. */
   note?: string | null;
@@ -70,7 +70,7 @@ export class Guard implements Protections {
     return isLifted ? { proviso: ruling.proviso } : ruling;
   }
 
-  /** Why a value must stay off the list, if it must. */
+  /** Why a value must stay off the list, or undefined if it may be listed. */
   check(value: string, evidence?: readonly { sourceId: number }[]): Hold | undefined {
     return this.rule(value, evidence).hold;
   }

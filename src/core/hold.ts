@@ -1,6 +1,6 @@
-/** Sites ranked this high are held whoever reports them. */
+/** A site within this rank is kept off the list, however many sources report it. */
 export const TOP_SITES: number = 100_000;
-/** How many independent owners lift a soft hold. */
+/** A soft hold (see `isSoft`) is lifted when sources with this many independent owners agree. */
 export const OWNERS_TO_CONFIRM: number = 2;
 
 const SOFT_REASONS = ['ranked site', 'institution', 'embedded site', 'doubtful page'] as const;
@@ -19,11 +19,11 @@ export interface Hold {
   reason: HoldReason;
   /** The allowed value or the protected name that causes the hold. */
   because: string;
-  /** That name's place in a popularity list. */
+  /** The protected name's rank in a popularity list. */
   rank?: number;
 }
 
-/** Such sites do get broken into, so agreement between sources is enough to list one. */
+/** A soft hold protects a site that could well be broken into, so agreement between sources is enough to list it. */
 export function isSoft({ reason }: Hold): boolean {
   return (SOFT_REASONS as readonly string[]).includes(reason);
 }

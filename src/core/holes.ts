@@ -15,7 +15,10 @@ export function fillersFor(names: Iterable<string>, isInZone: (name: string) => 
   return fillers;
 }
 
-/** The parents with room for a name between them and this one. Most names have none. */
+/**
+ * The parents at least two labels above a name, which could have a hole between them and the name. Most names have
+ * none.
+ */
 export function farParentsOf(name: string): string[] {
   let dot = -1;
   for (let dots = 0; dots < 3; dots++) {

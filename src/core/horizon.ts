@@ -1,8 +1,8 @@
 /** How far back an account may read. */
 export interface Horizon {
-  /** Where in the log its audience last changed. Its cursors from before that place are stale. */
+  /** The place in the log at which the account's audience last changed. Cursors from before that are stale. */
   cursorsFrom: number;
-  /** Where the log and the threats' `dateAdded` stood when it was made. */
+  /** The log's position, and the threats' latest `dateAdded`, when the account was created. */
   joinedSeq: number;
   joinedDate: number;
 }

@@ -15,10 +15,10 @@ export interface RangeGroup {
 
 let builtIn: KnownRanges | undefined;
 
-/** What is known of addresses apart from evidence: which are shared, and which labels they have. It never changes. */
+/** Which addresses are shared, and which labels they have. This isn't evidence. An instance is never changed. */
 export class KnownRanges {
   readonly shared: RangeSet;
-  /** The same for the same shared ranges, whatever happens to the labels. */
+  /** A checksum of the shared ranges. A change to labels alone doesn't affect it. */
   readonly sharedKey: number;
 
   private constructor(

@@ -21,7 +21,7 @@ export interface ListingChanges {
   /** Joined by line feeds. */
   values: string;
   audiences: Uint8Array;
-  /** 0 for a removal. */
+  /** The result of `gradeOf`, or 0 for a removal. */
   grades: Uint16Array;
   /** In Unix seconds. */
   listedAt: Uint32Array;
@@ -98,7 +98,7 @@ export class Listings {
     return this.table.covers(name);
   }
 
-  /** How exactly this name is listed. */
+  /** The listing of exactly this name, without looking at its parents. */
   rated(name: string, audience: Audience): Rated | undefined {
     const grade = ((this.table.get(name) ?? 0) >>> (placeOf(audience) * GRADE_BITS)) & GRADE_MASK;
     return grade ? { type: THREAT_TYPES[(grade & 15) - 1] as ThreatType, confidence: (grade >> 4) / 100 } : undefined;
@@ -117,7 +117,7 @@ export class Listings {
 
 /** A thread's copy of a server's listings. The server loads a new copy beside the one in use. */
 export class MirroredListings {
-  /** Nothing until the first copy is complete. */
+  /** Undefined until the first copy is complete. */
   current: Listings | undefined;
   private next: Listings | undefined;
 

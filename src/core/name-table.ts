@@ -17,7 +17,7 @@ export interface NameTableData {
   sizes: number[];
 }
 
-/** The seeds are random, so that nobody can have a name listed whose hash is that of an innocent name. */
+/** The seeds are random, so that nobody can craft a listed name whose hash collides with an innocent name's. */
 export function emptyTable(
   columns: number,
   seeds: HashSeeds = [randomInt(2 ** 32), randomInt(2 ** 32)],
@@ -96,7 +96,7 @@ export class NameTable {
     }
   }
 
-  /** Whether the table has a name or a parent short of the top-level name. One pass from the right hashes them all. */
+  /** Whether the table has a name or one of its parents, except the TLD. One pass from the right hashes them all. */
   covers(name: string): boolean {
     let first = this.data.seeds[0] | 0;
     let second = this.data.seeds[1] | 0;
@@ -148,12 +148,12 @@ export class NameTable {
       for (let word = 0; word < width; word++) shard[to + word] = old[from + word] as number;
     }
     this.data.shards[number] = shard;
-    // Handing the old memory to a new object frees it at the next quick collection, and not at the next full one.
+    // Transferring the old buffer lets the next minor garbage collection free it, instead of the next full one.
     structuredClone(old.buffer, { transfer: [old.buffer as ArrayBuffer] });
   }
 }
 
-// Sensors' saved lists depend on these three functions.
+// Don't change these three hash functions, because sensors' saved lists depend on them.
 function stepFirst(hash: number, code: number): number {
   return Math.imul(hash ^ code, 0x01000193);
 }

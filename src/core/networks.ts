@@ -11,7 +11,7 @@ export interface NetworkRow {
 }
 
 export interface Network extends Omit<NetworkRow, 'first' | 'last'> {
-  /** The largest CIDR block that holds the address and lies within its stretch. */
+  /** The largest CIDR block that contains the address and lies within the row's first and last address. */
   range: string;
 }
 
@@ -20,7 +20,7 @@ const ROW_SIZE = 40;
 const [FIRST, LAST, ASN, OWNER] = [0, 16, 32, 36];
 const HEADER_SIZE = 4;
 
-/** Who announces each address. It reads its packed form as it is, so loading half a million rows takes no parsing. */
+/** Maps addresses to the networks that announce them. It searches the packed bytes, so loading needs no parsing. */
 export class Networks {
   static readonly NONE: Networks = new Networks(Buffer.alloc(HEADER_SIZE));
   private readonly size: number;
@@ -29,7 +29,7 @@ export class Networks {
     this.size = bytes.readUInt32BE(0);
   }
 
-  /** The number of rows, the rows in the order of their addresses, and then a line for each owner. */
+  /** Packs the number of rows, the rows sorted by address, and then a line of text for each owner. */
   static pack(rows: readonly NetworkRow[]): Buffer {
     const sorted = rows.map((row) => ({ row, first: numberOf(row.first) })).sort((a, b) => Number(a.first - b.first));
     const table = Buffer.alloc(HEADER_SIZE + ROW_SIZE * rows.length);
@@ -74,7 +74,7 @@ export class Networks {
     return { range: rangeAround(address, bits), asn: bytes.readUInt32BE(start + ASN), name, country: country || null };
   }
 
-  /** Where the row that holds an address starts. */
+  /** The byte offset of the row that contains an address. */
   private rowOf(address: string): number | undefined {
     if (this.size === 0) return undefined;
     const number = numberOf(address);

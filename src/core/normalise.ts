@@ -100,7 +100,7 @@ function hostOf(given: string): string | Normalised {
   return hostIn(authority.slice(at + 1), scheme);
 }
 
-/** In a live URL, tabs and line breaks count for nothing. */
+/** Browsers ignore tabs and line breaks in a URL. */
 function asBrowserReads(text: string): string {
   return /^https?:/i.test(text) ? text.replace(/[\t\r\n]/g, '') : text;
 }

@@ -18,7 +18,7 @@ export interface Answer {
 export interface Hit {
   domain: string;
   outcome: Outcome;
-  /** What a detector took it for. */
+  /** The threat type that a detector, or a listed address, gave the name. */
   type?: ThreatType;
   count: number;
   /** The site numbers the clients of each name, so that they can be counted without being named. */
@@ -30,7 +30,7 @@ export interface Hit {
   lastSeen: number;
 }
 
-/** Lookups of listed names that a site counted and didn't name. */
+/** Lookups of listed names for which a site sent only totals, and not the names. */
 export interface Withheld extends Pick<Hit, 'count' | 'firstSeen' | 'lastSeen'> {
   domainCount: number;
   clientCount: number;

@@ -1,9 +1,9 @@
 /**
- * One service's own claim about a name, as it has been passed on. Services that follow each other tell each claim's
- * way, so that none counts its own claim when it comes back, or another's twice.
+ * One service's own claim about a name, as other services have passed it on. Each claim carries its route, so that a
+ * service doesn't count its own claim when it comes back, or another service's claim twice.
  */
 export interface Origin {
-  /** The ids of the services that it came through. The first made it. */
+  /** The ids of the services that the claim came through, starting with the one that made it. */
   via: string[];
   confidence: number;
 }
@@ -12,7 +12,7 @@ const MOST_ORIGINS = 16;
 const LONGEST_WAY = 8;
 const ORIGIN = /^([0-9a-f]{10}(?:>[0-9a-f]{10})*)=(0(?:\.\d+)?|1)$/;
 
-/** As independent chances. */
+/** Combines the confidences as independent probabilities. */
 export function combinedConfidence(origins: readonly Origin[]): number {
   return 1 - origins.reduce((doubt, { confidence }) => doubt * (1 - confidence), 1);
 }
@@ -25,7 +25,7 @@ export function scaledTo(origins: readonly Origin[], weight: number): Origin[] {
   }));
 }
 
-/** What a service tells its followers: each service's claim once, by its strongest way. */
+/** The origins that a service sends to its followers: each service's claim once, by the route with most confidence. */
 export function passedOn(origins: readonly Origin[], serviceId: string): Origin[] {
   const seen = new Set<string | undefined>();
   return origins
@@ -35,7 +35,7 @@ export function passedOn(origins: readonly Origin[], serviceId: string): Origin[
     .slice(0, MOST_ORIGINS);
 }
 
-/** Those that have not been through a service. A way that is too long may hide a loop. */
+/** The origins that haven't passed through this service. A very long route may hide a loop, so it is dropped too. */
 export function notThrough(origins: readonly Origin[], serviceId: string): Origin[] {
   return origins.filter(({ via }) => !via.includes(serviceId) && via.length <= LONGEST_WAY);
 }

@@ -2,7 +2,7 @@ import { lineageOf, parentOf } from './domain.js';
 
 export type EntryKind = 'allow' | 'block';
 
-/** In a zone's names, this comes before one that is an exception and not a block. */
+/** In a list of a zone's names, this prefix marks a name as an exception instead of a block. */
 export const EXCEPTION = '!';
 
 export interface NamedEntry {
@@ -44,11 +44,11 @@ export class Overlay {
 
   readonly allows = new Set<string>();
   readonly blocks = new Set<string>();
-  /** The last two labels of each entry. No entry bears on a name that ends otherwise. */
+  /** The last two labels of each entry. No entry can affect a name that ends in other labels. */
   readonly endings = new Set<string>();
   private readonly parents = new Set<string>();
 
-  /** `key` is the same for the same entries. */
+  /** `key` identifies the set of entries, so equal entries have equal keys. */
   constructor(
     readonly key: string,
     readonly entries: readonly NamedEntry[],

@@ -6,7 +6,7 @@ import type { UrlParts } from './url.js';
 
 // On a host that the guard protects, a URL is listed only if something in it points at one user's page or file.
 
-/** A page that everyone passes through, whatever ids its query holds. */
+/** Matches a sign-in page, which all of a site's users share, whatever ids are in its query. */
 const SIGN_IN =
   /(?:^|[./])(?:accounts?\.|sso\b|saml|o?auth(?:\d|oriz|entica|\b))|log-?(?:in|on|out)|sign[-_]?(?:in|up|on|out)\b|password/i;
 /** Parameters that say which page or file is meant. */
@@ -43,8 +43,8 @@ function isInUsersPlace({ host, path }: UrlParts): boolean {
 }
 
 /**
- * Whose page a URL on a protected host is. With `isSmallSite` the host is an ordinary site that may have been broken
- * into, so a file or a page inside a folder needs no id.
+ * Decides whether a URL on a protected host belongs to one user or to the host itself. With `isSmallSite` the host is
+ * an ordinary site that may have been hacked, so a file or a page inside a folder counts as a user's without an id.
  */
 export function ownerOfPage(parts: UrlParts, isSmallSite: boolean): 'a user' | 'the host' | 'unclear' {
   const { host, path, query } = parts;

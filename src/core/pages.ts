@@ -3,12 +3,12 @@ import { batchesOf } from './collections.js';
 
 const ITEMS_IN_A_TURN = 20_000;
 
-/** Lets other work in between two steps, and stops there if it is told to. */
+/** Yields to the event loop between two steps, and rejects if `signal` has been aborted. */
 export function giveWay(signal?: AbortSignal): Promise<void> {
   return nextTurn(undefined, { signal });
 }
 
-/** Reads page after page until one is empty, giving way in between. `read` gets the last row so far. */
+/** Reads pages until one is empty, yielding to the event loop between them. `read` gets the last row so far. */
 export async function* pages<Row>(read: (last?: Row) => Promise<Row[]>, signal?: AbortSignal): AsyncGenerator<Row[]> {
   for (let page = await read(); page.length > 0; page = await read(page.at(-1))) {
     yield page;
@@ -16,7 +16,7 @@ export async function* pages<Row>(read: (last?: Row) => Promise<Row[]>, signal?:
   }
 }
 
-/** Goes through a long array, giving way now and then. */
+/** Goes through a long array, and yields to the event loop now and then. */
 export async function eachInTurns<Item>(
   items: readonly Item[],
   take: (item: Item) => void,

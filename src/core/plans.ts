@@ -9,7 +9,7 @@ export const UNLIMITED: number = 1_000_000_000;
 
 export interface Limits {
   perMinute: number;
-  /** Null where there is no daily window at all. */
+  /** Null if requests aren't counted by the day at all. */
   perDay: number | null;
   streams: number;
 }
@@ -29,7 +29,7 @@ export const LIST_LIMITS: Limits = { perMinute: 120, perDay: null, streams: 0 };
 /** For TAXII and the MISP feed. No daily limit, because a first pull of millions of names takes thousands of requests. */
 export const SHARING_LIMITS: Limits = { perMinute: 3000, perDay: null, streams: 0 };
 
-/** For each list token. Many bouncers may share one, and some ask about every visitor. */
+/** The limits for each list token. Many CrowdSec bouncers may share a token, and some ask about every visitor. */
 export const BOUNCER_LIMITS: Limits = { perMinute: 6000, perDay: null, streams: 0 };
 export const ADMIN_LIMITS: Limits = { perMinute: 6000, perDay: null, streams: 0 };
 
@@ -38,7 +38,7 @@ export const PENDING_SENSOR_LIMITS: Limits = { perMinute: 60, perDay: 10_000, st
 /** Enough to follow a list that changes all the time. */
 export const PAID_PENDING_SENSOR_LIMITS: Limits = { perMinute: 3000, perDay: null, streams: 0 };
 
-/** For each profile: how many whole zones, or differences as long as one, it may be sent. */
+/** How many whole zones, or very large IXFRs, one profile may be sent. */
 export interface TransferLimits {
   atOnce: number;
   perHour: number;

@@ -4,7 +4,7 @@ export interface PolicyField {
   name: keyof PolicyValues;
   meaning: string;
   usual: number;
-  /** Otherwise it is a number from 0 to 1. */
+  /** If this is unset, the value is a number from 0 to 1. */
   isDuration?: true;
 }
 

@@ -1,14 +1,16 @@
 import type { ThreatType } from './threat.js';
 import { DAY } from './time.js';
 
-/** How far a source is believed. A withdrawn source's evidence is on its way out. */
+/** How far a source is trusted. A withdrawn source's evidence doesn't count, and is being deleted. */
 export type Standing = 'operator' | 'member' | 'unapproved' | 'withdrawn';
 
 /** The numbers behind scoring and ageing. Each is a setting. */
 export interface Policy {
   threshold: number;
   defaultConfidence: number;
-  /** Evidence at or below this confidence is a hint, and all hints together count this much at most. */
+  /**
+   * Evidence at or below this confidence is a hint. Hints alone never list a name, and together add at most this much.
+   */
   hintCeiling: number;
   trust: Record<'operator' | 'member', number>;
   lifetime: Record<ThreatType | 'compromised' | 'link' | 'feed', number>;
@@ -45,7 +47,7 @@ type PolicyName =
 /** Some of a policy's numbers, by the names of their flags. */
 export type PolicyValues = Partial<Record<PolicyName, number>>;
 
-/** The defaults with each layer over them in turn. */
+/** Builds a policy from the defaults, overridden by each layer in turn. */
 export function policyFrom(...layers: PolicyValues[]): Policy {
   const values: Record<string, number | undefined> = Object.assign({}, ...layers);
   const group = <Group extends Record<string, number>>(prefix: string, defaults: Group): Group =>

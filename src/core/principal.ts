@@ -68,7 +68,7 @@ export function audienceOf(holder: Holder | undefined): Audience {
   return isOperators(holder) ? 'internal' : (holder?.audience ?? 'public');
 }
 
-/** A caller who acts for an account. Unless `person` says otherwise, the person is the one at the account's address. */
+/** A caller who acts for an account. By default, the person is the one with the account's own id and e-mail address. */
 export function principalOf(
   account: Holder & { id: string; email: string },
   via: Entrance,

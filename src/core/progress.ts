@@ -1,7 +1,7 @@
-/** Told how far long work has come. */
+/** A callback that reports the progress of a long job. */
 export type Progress = (phase: string, done: number, total?: number) => void;
 
-/** How long work is watched and stopped. */
+/** Lets a caller watch and stop a long job. */
 export interface Oversight {
   signal?: AbortSignal;
   onProgress?: Progress;

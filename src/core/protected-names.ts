@@ -4,12 +4,14 @@ import { type Hold, isSoft, TOP_SITES } from './hold.js';
 import { builtInKnowledge } from './known/index.js';
 import { institutionSuffixOf } from './known/institutions.js';
 
-/** A platform's own hosts, which look like tenants. */
+/** Labels that are a platform's own hosts, although they look like tenants. */
 const SERVICE_LABELS = new Set(
   'www api cdn static assets app admin login accounts mail smtp ns1 ns2 support help status docs blog'.split(' '),
 );
 
-/** Names, and for each of their parents one name below it: some consumers block whole subtrees. */
+/**
+ * A set of protected names. `below` maps each parent to one such name, since blocking the parent would block it too.
+ */
 class Names {
   readonly exact = new Set<string>();
   readonly below = new Map<string, string>();
@@ -25,9 +27,9 @@ interface BuiltIn {
   names: Names;
   /** Hosts that many people share by path. They have no tenants, whatever the Public Suffix List says. */
   sharedHosts: Set<string>;
-  /** Sites that many pages load scripts from. That says little of their innocence. */
+  /** Sites that many pages load scripts from. That is only weak evidence of innocence, so their hold is soft. */
   embedded: Names;
-  /** A platform, and how many labels below it are still its own (a region, say) before tenants begin. */
+  /** Maps each platform to the number of labels below it that are still its own, such as a region, before tenants. */
   platforms: Map<string, number>;
 }
 
@@ -63,7 +65,7 @@ export class ProtectedNames {
     builtIn ??= loadBuiltIn();
     this.builtIn = builtIn;
     const own = rules.filter(({ kind }) => kind === 'site' || kind === 'platform');
-    // The best rank first, so that a parent is held for the most popular name below it.
+    // The best rank goes first, so that a parent's hold names the most popular site below it.
     for (const { kind, value, rank = 0 } of own.sort((a, b) => (a.rank ?? 0) - (b.rank ?? 0))) {
       (rank > TOP_SITES ? this.lesserSites : this.protectedNames).add(value);
       if (rank && !this.ranks.has(value)) this.ranks.set(value, rank);
@@ -76,7 +78,7 @@ export class ProtectedNames {
     return this.builtIn.platforms.has(domain) || this.platforms.has(domain) || suffixOf(`x.${domain}`) === domain;
   }
 
-  /** Why this normalised domain must stay off the list, if it must. */
+  /** Why this normalised domain must stay off the list, or undefined if it may be listed. */
   holdOn(domain: string): Hold | undefined {
     const lineage = lineageOf(domain);
     const { names, embedded } = this.builtIn;
@@ -95,7 +97,9 @@ export class ProtectedNames {
     return rank > 0 && rank > TOP_SITES === isSoft(hold) ? { ...hold, rank } : hold;
   }
 
-  /** The other lists still say which parents are platforms. */
+  /**
+   * Checks one of the softly protected lists. The firm lists are passed along too, to show which parents are platforms.
+   */
   private softHoldBy(sites: Names, domain: string, lineage: string[]): string | undefined {
     if (!sites.below.has(domain) && !lineage.some((name) => sites.exact.has(name))) return undefined;
     return this.holdBy([sites, this.builtIn.names, this.protectedNames], domain, lineage)?.because;
@@ -113,7 +117,9 @@ export class ProtectedNames {
     return this.holdByParent(lists, domain, lineage);
   }
 
-  /** The nearest parent that is known decides between a tenant and a popular site's own host. */
+  /**
+   * Uses the nearest protected parent to decide whether a name is a platform's tenant or a protected site's own host.
+   */
   private holdByParent(lists: readonly Names[], domain: string, lineage: string[]): Hold | undefined {
     for (const [depth, parent] of lineage.entries()) {
       if (depth === 0 || !protects(lists, parent)) continue;

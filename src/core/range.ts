@@ -2,7 +2,7 @@ import { canonicalRange, isPublicRange, rangeAround } from './address.js';
 import { refang } from './defang.js';
 import { blocksOfRange } from './range-notation.js';
 
-/** The shortest prefixes that can be listed. Spamhaus DROP's widest are within them. */
+/** The shortest prefixes that can be listed. They allow for the widest ranges in Spamhaus DROP. */
 const WIDEST_PREFIX = { ipv4: 10, ipv6: 20 } as const;
 
 type Normalised = { kind: 'range'; subject: string } | { kind: 'rejected'; reason: string };
@@ -24,7 +24,7 @@ export function normaliseRange(text: string): Normalised {
 export function splitRange(text: string): string[] | { reason: string } | undefined {
   const blocks = blocksOfRange(refang(text.trim()));
   if (blocks?.length === 0) return { reason: 'range with a wrong end or mask' };
-  // The edges of a range that is too wide are small blocks, and listing those alone would be arbitrary.
+  // If one block is refused, so is the whole range. Listing only the small blocks at its edges would be arbitrary.
   const refusal = blocks?.map(normaliseRange).find((block) => block.kind === 'rejected');
   return refusal ?? blocks;
 }
@@ -33,15 +33,15 @@ function lengthsBetween(widest: number, width: number): number[] {
   return Array.from({ length: width - widest }, (_, at) => width - 1 - at);
 }
 
-/** The prefix lengths of some ranges, so that a lookup tries no others. */
+/** The prefix lengths that a set of ranges uses, so that a lookup needs to try only those lengths. */
 export class Prefixes {
-  /** For whoever doesn't know which are in use. */
+  /** Every length that can be listed, for callers that don't know which are in use. */
   static readonly ALL: Prefixes = new Prefixes(
     lengthsBetween(WIDEST_PREFIX.ipv4, 32),
     lengthsBetween(WIDEST_PREFIX.ipv6, 128),
   );
 
-  /** Each has the longest first. */
+  /** Each array is sorted with the longest prefix first. */
   constructor(
     private readonly ipv4: number[] = [],
     private readonly ipv6: number[] = [],

@@ -5,17 +5,20 @@ import { DAY } from './time.js';
 
 export type Reputation = 'shared' | 'dangerous' | 'suspicious' | 'unknown';
 
-/** Anyone can point a domain at an innocent address, so DNS answers alone take this many unrelated threats. */
+/**
+ * Anyone can point a domain at an innocent address, so DNS answers alone make an address dangerous only if listed names
+ * of this many different sites resolve to it.
+ */
 const UNRELATED_THREATS = 3;
-/** The score of an address that only its domains make dangerous, or suspicious. */
+/** The score of an address that has no evidence of its own, and is judged only by the domains that link to it. */
 const LINKED_SCORES = { dangerous: 0.6, suspicious: 0.2 } as const;
-/** Age takes this share of a score at most, and half of that after the half-life. */
+/** Ageing removes at most this share of a score. Half of that is gone after `HALF_LIFE`. */
 const AGEING_SHARE = 0.3;
 const HALF_LIFE: number = 14 * DAY;
 /** A crawler is a nuisance, and seldom an attack. */
 const CRAWLER_FACTOR = 0.5;
 
-/** Gathers what the domains at one address say of it. */
+/** Collects what the domains that are linked to one address show about that address. */
 export class LinkFacts {
   /** The time of the latest link, or 0 for none. */
   lastSeen: number = 0;
@@ -30,7 +33,7 @@ export class LinkFacts {
     return this.isTied || this.sites.size >= UNRELATED_THREATS;
   }
 
-  /** An active threat is linked to it. */
+  /** Records an active threat that is linked to the address. */
   addThreat(domain: () => string, isTied: boolean): void {
     this.isTied ||= isTied;
     if (!this.isDangerous) this.sites.add(siteOf(domain()));
@@ -39,7 +42,7 @@ export class LinkFacts {
 
 /** What is known of an address that isn't shared. */
 export interface AddressFacts {
-  /** The type that it is listed as, if it is. */
+  /** The type that the address is listed as, or undefined if it isn't listed. */
   listedAs: ThreatType | undefined;
   /** The score of the evidence about the address and the ranges around it. */
   own: Score | undefined;

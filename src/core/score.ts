@@ -7,9 +7,9 @@ export interface Score {
   value: number;
   /** Whether the unrounded value reaches the threshold. */
   lists: boolean;
-  /** How many independent owners give more than a hint. */
+  /** How many independent owners give evidence that is stronger than a hint (see `Policy.hintCeiling`). */
   owners: number;
-  /** That of the strongest evidence. */
+  /** The type of the strongest evidence. */
   type: ThreatType;
   firstSeen: number;
   /** The live evidence, the strongest first. */
@@ -25,7 +25,7 @@ export function isLive(evidence: Pick<Evidence, 'expiresAt' | 'standing'>, now: 
   return evidence.expiresAt > now && trustIn(evidence.standing, policy) > 0;
 }
 
-/** Combines each owner's strongest live evidence as independent chances. Nothing when none is live. */
+/** Combines each owner's strongest live evidence as independent probabilities. Returns undefined if none is live. */
 export function score(evidence: readonly Evidence[], now: number, policy: Policy): Score | undefined {
   const live = evidence
     .filter((item) => isLive(item, now, policy))
@@ -36,7 +36,7 @@ export function score(evidence: readonly Evidence[], now: number, policy: Policy
   const firstSeen = live.reduce((first, item) => Math.min(first, item.firstSeen), now);
   let best = combine(live, policy);
   if (live.length > 1 && live.some(isCopier)) {
-    // A feed that copies from two others must not hide that those two agree.
+    // If a feed copies two others, counting it first would hide that those two agree. So also score with copiers last.
     const other = combine(
       live.toSorted((a, b) => Number(isCopier(a)) - Number(isCopier(b))),
       policy,
@@ -49,7 +49,7 @@ export function score(evidence: readonly Evidence[], now: number, policy: Policy
 }
 
 export function isEnough({ value, owners }: { value: number; owners: number }, policy: Policy): boolean {
-  // The margin keeps a product that is 0.5 on paper from falling short in binary.
+  // The margin stops floating-point error from failing a score that exactly equals the threshold.
   return owners > 0 && value + 1e-9 >= policy.threshold;
 }
 
@@ -57,13 +57,13 @@ function isCopier({ owner, details }: Evidence): boolean {
   return owner.includes(' ') || (details?.origins?.length ?? 0) > 1;
 }
 
-/** A service's claim has one owner, by whichever ways it arrives. */
+/** A claim from another Reefbell also has that service as an owner, so it counts once however many routes it takes. */
 function ownersOf({ owner, details }: Evidence): string[] {
   const own = owner.includes(' ') ? owner.split(' ') : [owner];
   return details?.origins ? [...own, ...details.origins.map(({ via }) => `service:${via[0]}`)] : own;
 }
 
-/** Passes over evidence that shares an owner with some that came before it. */
+/** Combines evidence in the order given, and skips any that shares an owner with earlier evidence. */
 export function combine(live: readonly Evidence[], policy: Policy): { value: number; owners: number } {
   const seen = new Set<string>();
   let owners = 0;

@@ -1,6 +1,6 @@
 // Resolvers ignore a zone whose serial has gone back. A store can go back without knowing it, as when its folder is
-// replaced by a copy, so serials follow the passing of time and not a count of changes. The store keeps the place in
-// the log for each serial, which is how a secondary's serial leads to its difference.
+// replaced by a copy, so serials follow the clock instead of counting changes. The store records each serial's place in
+// the log, which is how an IXFR finds the changes since a secondary's serial.
 
 import type { Audience } from './audience.js';
 import { BIT_OF } from './audience.js';
@@ -9,15 +9,17 @@ import type { ThreatType } from './threat.js';
 import { SECOND } from './time.js';
 
 export const SERIALS: number = 2 ** 32;
-/** More than the commits of a busy second, and few enough for four years to fit in half the range (RFC 1982). */
+/** The rate is above a busy server's commits a second, yet four years still fit in half the range (RFC 1982). */
 export const SERIALS_A_SECOND: number = 16;
-/** A clock that is set years ahead must not carry the serial round to where it looks older. */
+/** Limits one step, so that a clock that is set years ahead can't wrap the serial around to where it looks older. */
 const LONGEST_STEP: number = 2 ** 30;
 
 export interface SerialClock {
   /** The last serial that was given out. It is only cut to 32 bits when it is sent. */
   serial: number;
-  /** The serial that the passing of time alone had come to, and the clock's reading at that moment. */
+  /**
+   * `serialDue` is the serial that elapsed time alone had reached, and `serialAt` is the clock's reading at that time.
+   */
   serialDue: number;
   serialAt: number;
 }

@@ -1,12 +1,12 @@
-// The UUIDs that TAXII and the MISP feed give are made of the ids themselves, so they are stable and can be read back.
+// The UUIDs in TAXII and the MISP feed have Reefbell's ids embedded in them, so they are stable and can be decoded.
 import type { Audience } from './audience.js';
 import { KINDS } from './kinds/index.js';
 import type { KindName } from './kinds/names.js';
 
-/** Threat ids in one MISP event. */
+/** Each MISP event covers this many consecutive threat ids. */
 export const EVENT_SPAN: number = 1000;
 
-/** A UUID's variant digit. MISP wants each in one event only, so the audiences share none. */
+/** A UUID's variant digit. MISP allows a UUID in only one event, so each audience gets different UUIDs. */
 const VARIANTS = {
   threat: { public: '8', internal: '9' },
   event: { public: 'a', internal: 'b' },
@@ -20,7 +20,7 @@ function uuidOf(serviceId: string, variant: string, number: number, time: number
   return `${stamp.slice(2)}${middle}-${stamp.slice(0, 2)}${serviceId}`;
 }
 
-/** The time is part of it because a restored store hands out the same ids again. */
+/** The UUID includes the listing time, because a store that was restored from a backup reuses ids. */
 export function threatUuid(
   serviceId: string,
   { id, listedAt }: { id: number; listedAt: number },
@@ -37,7 +37,7 @@ export function serviceUuid(serviceId: string): string {
   return uuidOf(serviceId, VARIANTS.threat.public, 0, 0);
 }
 
-/** What one of these was made of, if it ends a text. */
+/** Decodes the service id and the number from such a UUID at the end of a text. */
 export function readUuid(text: string): { serviceId: string; number: number } | undefined {
   const [, , first, second, third, fourth, serviceId] = UUID.exec(text) ?? [];
   return serviceId ? { serviceId, number: Number.parseInt(`${first}${second}${third}${fourth}`, 16) } : undefined;

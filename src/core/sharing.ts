@@ -9,13 +9,15 @@ export const STIX_TYPE = 'application/stix+json;version=2.1';
 /** The STIX extension that holds a threat's exact type, families, tags, status, first sighting and origins. */
 export const EXTENSION = 'extension-definition--6d1f0c52-8b7e-4a39-9c14-5e2fb0a7d386';
 
-/** Starts the comment of a MISP attribute, which holds the same as `name: value; name: value`. */
+/** Starts the comment of a MISP attribute, which carries such details as `name: value; name: value`. */
 export const COMMENT_START = 'Reefbell; ';
 
-/** On TAXII's answers. When it changes, as after a restore, a follower must read the collection from its start. */
+/**
+ * A header on TAXII responses. When it changes, as after a restore, a follower must read the whole collection again.
+ */
 export const GENERATION_HEADER = 'X-Reefbell-Generation';
 
-/** STIX 2.1 defines TLP 1.0's, so every reader knows them. AMBER+STRICT is only in OASIS's TLP 2.0. */
+/** These are TLP 1.0's ids, which STIX 2.1 defines, so every reader knows them. AMBER+STRICT is only in TLP 2.0. */
 export const STIX_MARKINGS: Record<Tlp, string> = {
   clear: 'marking-definition--613f2e26-407d-48c7-9eca-b8e91df99dc9',
   green: 'marking-definition--34098fce-860f-48ae-8e50-ebd3cc5e41da',

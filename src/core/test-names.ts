@@ -1,4 +1,4 @@
-/** Never a threat. It keeps a list from being empty, and lets users test their blocking. */
+/** A test name that is never a threat. It keeps a list from being empty, and lets users test their blocking. */
 export const CHECK_NAME = 'reefbell-check.invalid';
 
 /**

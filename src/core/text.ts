@@ -1,6 +1,6 @@
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 
-/** Escapes what a terminal or a log would act on. */
+/** Escapes control characters, which could manipulate a terminal or forge a line in a log. */
 export function printable(text: string): string {
   return text.replace(UNPRINTABLE, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
@@ -18,7 +18,7 @@ export function words(text: string): string[] {
   return text.split(/\s+/).filter(Boolean);
 }
 
-/** Someone's paragraphs, without what a database or a terminal would trip on. */
+/** Removes control characters from a user's text, but keeps its line breaks. */
 export function withoutControls(text: string): string {
   return text.replace(UNPRINTABLE, (char) => (char === '\n' ? char : char === '\t' ? ' ' : ''));
 }

@@ -38,7 +38,7 @@ export function linkThreads<Theirs>(port: Port, own: object): Remote<Theirs> {
     if ('name' in message) return void serve(message.id, message.name, message.args);
     const caller = waiting.get(message.id);
     waiting.delete(message.id);
-    // An error loses its class on the way to another thread.
+    // An error loses its class on the way to another thread, so a `Failure` is rebuilt here.
     if ('error' in message) caller?.reject(message.isFailure ? new Failure(messageOf(message.error)) : message.error);
     else caller?.resolve(message.result);
   });
@@ -55,7 +55,7 @@ export function linkThreads<Theirs>(port: Port, own: object): Remote<Theirs> {
       waiting.set(++lastId, { resolve, reject });
       port.postMessage({ id: lastId, name, args } satisfies Message);
     });
-    // Many calls are news that nobody waits for. They fail only when a thread ends, which its owner hears of anyway.
+    // Many calls are never awaited. They fail only if a thread ends, which is reported elsewhere, so ignore that here.
     result.catch(() => undefined);
     return result;
   }

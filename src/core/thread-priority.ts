@@ -1,6 +1,6 @@
 import { constants, getPriority, setPriority } from 'node:os';
 
-/** Has this thread go first, where the system permits that: on Linux, as root or with LimitNICE under systemd. */
+/** Raises this thread's priority if the system permits: on Linux, as root or with LimitNICE under systemd. */
 export function raiseThreadPriority(): void {
   try {
     if (process.platform === 'linux') setPriority(Math.min(getPriority(), constants.priority.PRIORITY_ABOVE_NORMAL));

@@ -3,7 +3,7 @@ import { DAY } from './time.js';
 export const THREAT_TYPES = ['phishing', 'malware', 'botnet', 'exploit', 'crawler'] as const;
 export type ThreatType = (typeof THREAT_TYPES)[number];
 
-/** How a threat ends: it aged out or left its feed, or it should not have been listed. */
+/** How a threat ends. `expired` means that it aged out or left its feed, and `retracted` that the listing was wrong. */
 export type FinalStatus = 'expired' | 'retracted';
 export type ThreatStatus = 'active' | FinalStatus;
 

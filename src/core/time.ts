@@ -23,7 +23,7 @@ export function floorTo(time: number, span: number): number {
 const dayNames = new Map<number, string>();
 const TWO_DIGITS: string[] = Array.from({ length: 60 }, (_, number) => `${number}`.padStart(2, '0'));
 
-/** `toISOString` was a tenth of a lookup's work, so it is asked once for each day. */
+/** `toISOString` is slow, so it is called only once for each day, and the time of day is formatted here. */
 export function isoTime(time: number): string {
   const day = floorTo(time, DAY);
   let dayName = dayNames.get(day);
@@ -54,7 +54,7 @@ export function parseDuration(text: string): number | undefined {
   return text !== '' && rest === '' && total <= LONGEST_DURATION ? Math.round(total) : undefined;
 }
 
-/** Rounds down to the largest unit that fits, weeks aside. */
+/** Rounds down to the largest unit that fits, up to days. */
 export function formatDuration(duration: number): string {
   for (const [unit, size] of Object.entries(UNITS).slice(1)) {
     if (duration >= size) return `${Math.floor(duration / size)}${unit}`;

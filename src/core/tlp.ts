@@ -11,7 +11,7 @@ export function narrows(tlp: Tlp | undefined): boolean {
   return tlp !== undefined && tlp !== 'clear';
 }
 
-/** Whether a tag is in the namespace of TLP, or of PAP, its like for what may be done with an indicator. */
+/** Whether a tag belongs to TLP or to PAP, the similar protocol for what may be done with an indicator. */
 export function isMarkingTag(tag: string): boolean {
   return /^\W{0,3}(?:tlp|pap)(?:\s*:|[ _-]?(?:clear|white|green|amber|red)|$)/i.test(tag);
 }

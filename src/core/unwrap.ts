@@ -31,7 +31,7 @@ const DECODERS: Record<LinkEncoding, (text: string) => string> = {
 /** The link that was inside one or more wrappers. */
 export interface InnerLink {
   link: string;
-  /** Only mail filters wrapped it. A redirector may instead lead to an innocent site that the report isn't about. */
+  /** True if only mail filters wrapped the link. A redirector may lead to an innocent site that isn't the threat. */
   isCertain: boolean;
 }
 

@@ -4,18 +4,18 @@ import { Guard } from './guard.js';
 import { normalise } from './normalise.js';
 import { innermostLink } from './unwrap.js';
 
-/** A page of this kind has a purpose of its own, and the URL in its query is only where it leads afterwards. */
+/** Matches a sign-in page or the like. Such a page isn't a mere redirector, even if it has a URL in its query. */
 const SIGN_IN = /log.?[io]n|sign.?in|verif|auth|account|passw|secure|update|confirm|webmail/i;
 const MOST_NESTED = 3;
 
-/** What a URL that has another in its query says of its own host. */
+/** Describes a URL that carries another URL in its query. `host` says what that shows about the outer URL's host. */
 export interface Carrier {
   /** The other URL's host, or its address. */
   carried: string;
   host: 'innocent' | 'doubtful';
 }
 
-/** Nothing for an ordinary URL, whose host is what it is about. */
+/** Looks for another site's URL in a URL's query. Returns undefined if the outer host is itself the suspect. */
 export function carrierIn(text: string, host: string, depth: number = 0): Carrier | undefined {
   if (!/^[^?]*\?.*(?:h(?:tt|xx)ps?(?::|%3a|\[)|=(?:\/\/|%2f%2f))/i.test(text)) return undefined;
   const [, page = '', query = ''] = /^(?:[a-z]+:\/\/)?[^/?]*([^?]*)\?([^#]*)/i.exec(refang(text)) ?? [];
@@ -25,7 +25,8 @@ export function carrierIn(text: string, host: string, depth: number = 0): Carrie
     if (!target || target.kind === 'rejected' || siteOf(target.subject) === siteOf(host)) continue;
     const carried = (depth < MOST_NESTED && carrierIn(url, target.subject, depth + 1)?.carried) || target.subject;
     if (!SIGN_IN.test(page)) return { carried, host: 'innocent' };
-    // A copied sign-in page sends its victims on to the real site.
+    // A phishing page sends its victims on to the real site, so a protected target leaves the outer host as the
+    // suspect.
     return new Guard([]).check(carried) ? undefined : { carried, host: 'doubtful' };
   }
   return undefined;

@@ -19,7 +19,7 @@ export interface Rules {
   now: number;
 }
 
-/** Guards, then scores: what a value's evidence amounts to now. */
+/** Scores a value's evidence and applies the guard, to decide whether the value is listed now. */
 export function verdictOn(value: string, evidence: readonly Evidence[], { guard, policy, now }: Rules): Verdict {
   const whole = score(evidence, now, policy);
   if (!whole) return { outcome: 'unknown' };
@@ -37,7 +37,7 @@ export function verdictOn(value: string, evidence: readonly Evidence[], { guard,
   return { outcome: 'weak', score: whole };
 }
 
-/** The same object for both audiences where no evidence is internal. */
+/** The verdict for each audience. If no evidence is internal, both get the same object. */
 export function verdictsOn(value: string, evidence: readonly Evidence[], rules: Rules): Record<Audience, Verdict> {
   const internal = verdictOn(value, evidence, rules);
   const isPublic = (item: Evidence): boolean => isVisibleTo(item, 'public');

@@ -3,7 +3,7 @@ import { DAY, HOUR, MINUTE, SECOND } from './time.js';
 
 export const WEBHOOK_EVENTS = ['threat.added', 'threat.removed', 'alert', 'alert.withheld', 'watch.match'] as const;
 export type WebhookEvent = (typeof WEBHOOK_EVENTS)[number];
-/** What a delivery is of. Any webhook can be sent a test. */
+/** The event that a delivery is about. Any webhook can also be sent a test. */
 export type DeliveryType = WebhookEvent | 'test';
 
 export const WEBHOOK_STYLES = ['json', 'slack', 'teams', 'discord', 'ntfy'] as const;
@@ -38,7 +38,7 @@ const RETRY_WAITS: readonly number[] = [
 ];
 export const LONGEST_WAIT: number = DAY;
 
-/** How long to wait after that many failures in a row, or nothing when it is time to give up. */
+/** How long to wait after this many failures in a row, or undefined when it is time to give up. */
 export function retryWait(failures: number, retryAfter: string, now: number): number | undefined {
   const wait = RETRY_WAITS[failures - 1];
   const asked = /^\d+$/.test(retryAfter) ? Number(retryAfter) * SECOND : Date.parse(retryAfter) - now;

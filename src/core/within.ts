@@ -1,4 +1,4 @@
-/** Waits for a result for at most `time` milliseconds, and then gives nothing. The work itself goes on. */
+/** Waits at most `time` milliseconds for a result, and then resolves to undefined. The work itself isn't cancelled. */
 export function within<Result>(time: number, work: Promise<Result>): Promise<Result | undefined> {
   let timer: NodeJS.Timeout | undefined;
   const timeUp = new Promise<undefined>((resolve) => {

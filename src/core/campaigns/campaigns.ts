@@ -3,7 +3,7 @@ import type { ThreatType } from '../threat.js';
 import { type NamePattern, parsePattern } from './pattern.js';
 import { PatternIndex } from './pattern-index.js';
 
-/** A campaign as lookups, resolvers and sensors know it. It crosses threads, so it is plain data. */
+/** A campaign, which is a pattern shared by many listed names. It is sent between threads, so it is plain data. */
 export interface Campaign {
   id: string;
   pattern: string;
@@ -11,7 +11,7 @@ export interface Campaign {
   size: number;
 }
 
-/** A pattern keeps its id each time that it is learned. */
+/** The id is a hash of the pattern, so it stays the same each time that the pattern is learned again. */
 export function campaignIdOf(pattern: string): string {
   return `cmp_${hash('sha1', pattern).slice(0, 12)}`;
 }
@@ -51,12 +51,12 @@ export class Campaigns {
     return this.index.findAll(name).map(({ campaign }) => campaign);
   }
 
-  /** One campaign alone, by its id or its pattern. */
+  /** Returns a set that has only the campaign with this id or pattern. */
   only(given: string): Campaigns {
     return new Campaigns(this.all.filter(({ id, pattern }) => id === given || pattern === given));
   }
 
-  /** For a search: a text that every name of the first campaign has. */
+  /** A text that every name of the first campaign contains, which a search can use to find them. */
   get commonText(): string {
     const pieces = this.index.items[0]?.pattern.fixed.split('#') ?? [];
     return pieces.reduce((longest, piece) => (piece.length > longest.length ? piece : longest), '');

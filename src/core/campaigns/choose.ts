@@ -3,8 +3,9 @@ import { formatPattern, MOST_PATTERNS, rarityOf } from './pattern.js';
 import type { Proposal } from './propose.js';
 
 /**
- * The second half of learning. Many proposals describe the same sites, so a proposal becomes a campaign only if it has a site
- * that no larger campaign has. Between proposals of one size, the narrowest wins. The result has the largest campaign first.
+ * The second step of learning campaigns, after propose.ts. Many proposals describe the same sites, so a proposal
+ * becomes a campaign only if it has a site that no larger campaign has. Between proposals of one size, the narrowest
+ * wins. The result has the largest campaign first.
  */
 export function chooseCampaigns<Listed>(proposals: readonly Proposal<Listed>[]): Proposal<Listed>[] {
   const ranked = proposals
@@ -26,7 +27,10 @@ export function chooseCampaigns<Listed>(proposals: readonly Proposal<Listed>[]):
   return chosen;
 }
 
-/** A single word is mostly a brand, which the next names put elsewhere, so fewer anchors are better. A phrase comes from one kit, and stays put. */
+/**
+ * Breaks ties by how many ends of a pattern are anchored. A single word is usually a brand, which later names may put
+ * anywhere, so fewer anchors are better. A phrase comes from one phishing kit and keeps its place, so more are better.
+ */
 function worthOfAnchors({ fixed, isAtStart, isAtEnd }: NamePattern): number {
   return (Number(isAtStart) + Number(isAtEnd)) * (/^[a-z]+$/.test(fixed) ? -1 : 1);
 }

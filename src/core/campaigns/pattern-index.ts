@@ -11,7 +11,7 @@ function nextCode(code: number, text: string, at: number): number {
 
 /** Finds the patterns that a name fits, in a time that hardly grows with the number of patterns. */
 export class PatternIndex<Item extends { pattern: NamePattern }> {
-  /** The places in `items`, by the code of the first four fixed characters. */
+  /** Indexes into `items`, keyed by the code of each pattern's first four fixed characters. */
   private readonly byStart = new Map<number, number[]>();
 
   constructor(readonly items: readonly Item[]) {
@@ -29,7 +29,7 @@ export class PatternIndex<Item extends { pattern: NamePattern }> {
     return this.items.length === 0 ? undefined : this.findAll(name)[0];
   }
 
-  /** In the order of the items. */
+  /** All the items that a name fits, in their original order. */
   findAll(name: string): Item[] {
     // Splitting a name costs more than scanning it, and nearly every name has no pattern's characters at all.
     const places = this.placesIn(maskDigits(name));
@@ -37,7 +37,7 @@ export class PatternIndex<Item extends { pattern: NamePattern }> {
     return parts ? this.fitting(maskedParts(parts), places) : [];
   }
 
-  /** The same for a host that has been split and masked already. */
+  /** Like `findAll`, for a host that has already been split and masked. */
   findAllIn(host: HostParts): Item[] {
     return this.fitting(host, this.placesIn(`${host.subdomain}.${host.label}`));
   }

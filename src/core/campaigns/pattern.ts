@@ -18,7 +18,7 @@ export interface NamePattern {
 
 export const ANY_SUFFIX = '*';
 export const SHORTEST_FIXED: number = 4;
-/** For each audience. A sensor takes no more than this many. */
+/** The most patterns for each audience. A sensor accepts no more than this either. */
 export const MOST_PATTERNS: number = 2000;
 
 const SUBDOMAIN_FORM = /^(\*?)([a-z#._-]{4,63})(\*?)\.\*\.(\*|[a-z\d.-]{2,100})$/;
@@ -55,7 +55,7 @@ export function fitsPattern(host: HostParts, { part, fixed, isAtStart, isAtEnd, 
 
 /** Roughly how unlikely an innocent name is to fit a pattern, as the negative natural logarithm of that chance. */
 export function rarityOf({ fixed, suffix }: NamePattern): number {
-  // The model of spelling knows no dots, it takes digits for rarer than they are in hosts, and it overrates long texts.
+  // The result is scaled down, because the spelling model overrates long texts and digits. It knows no dots or `#`.
   const letters = 0.8 * surpriseOf(fixed.replace(/[#.]/g, '-'));
   return letters - (suffix === ANY_SUFFIX ? 0 : Math.log(suffixChance(suffix)));
 }

@@ -17,7 +17,8 @@ import {
 } from './pattern.js';
 import { PatternIndex } from './pattern-index.js';
 
-// The first half of learning: every pattern that enough listed sites share, and that innocent names seldom have.
+// The first step of learning campaigns: finds every pattern that enough listed sites share and innocent names seldom
+// fit.
 
 /** A listed name, split and masked. */
 export interface Example<Listed> extends HostParts {
@@ -28,11 +29,11 @@ export interface Example<Listed> extends HostParts {
 
 export interface Proposal<Listed> {
   pattern: NamePattern;
-  /** One for each site. */
+  /** The names that fit the pattern, one for each site. */
   members: Example<Listed>[];
 }
 
-/** Patterns are learned from the listings of this much time, and from the newest of each threat type where there are more. */
+/** Patterns are learned from the listings of this period, and from at most `MOST_LEARNED` of each type, the newest. */
 export const LEARNED_FROM: number = 90 * DAY;
 export const MOST_LEARNED: number = 50_000;
 
@@ -43,12 +44,12 @@ const LONGEST_FIXED = 63;
 const MOST_HOSTS_OF_A_SITE = 20;
 /** The thresholds were set on samples of up to this many sites. In a larger sample, more sites share a text by chance. */
 const USUAL_SAMPLE = 20_000;
-/** The share of innocent names from which a suffix counts as common. */
+/** A suffix counts as common if more than this share of innocent names have it. */
 const COMMON_SUFFIX = 0.02;
 
 const SEED_SLOTS: number = 2 ** 22;
 
-/** A pair of sites may share a text by chance, so a pattern of only two sites needs this much more. */
+/** Two sites may share a text by chance, so a pattern with only two sites needs a score this much higher. */
 const PAIR_PENALTY = 4;
 
 /**
@@ -95,7 +96,10 @@ function exampleOf<Listed extends { value: string }>(listed: Listed): Example<Li
   return parts ? [{ ...maskedParts(parts), site: `${parts.label}.${parts.suffix}`, listed }] : [];
 }
 
-/** The patterns that at least two sites suggest. The first site only sets a slot, so that no text is kept for the millions that occur once. */
+/**
+ * Finds the seeds (candidate patterns) that at least two sites suggest. The first site only sets a flag in a hash
+ * table, so that no text is stored for the millions of seeds that occur once.
+ */
 function sharedSeeds(hostsBySite: readonly HostParts[][]): NamePattern[] {
   const isSeen = new Uint8Array(SEED_SLOTS);
   const shared = new Map<string, NamePattern>();
@@ -109,7 +113,7 @@ function sharedSeeds(hostsBySite: readonly HostParts[][]): NamePattern[] {
   return [...shared.values()];
 }
 
-/** What a host suggests: each part as a whole, its starts and ends, its words, and its pairs of words. */
+/** The candidate patterns in a host: its subdomain and its label, their starts and ends, words, and pairs of words. */
 function seedsOf(host: HostParts): NamePattern[] {
   const seeds: NamePattern[] = [];
   for (const part of ['subdomain', 'label'] as const) {
@@ -135,7 +139,7 @@ function seedsOf(host: HostParts): NamePattern[] {
   return seeds;
 }
 
-/** A seed under each suffix that its members have, and under any suffix. */
+/** Splits a proposal into one for each suffix that its members have, plus one for any suffix if there are several. */
 function withEachSuffix<Listed>({ pattern, members }: Proposal<Listed>): Proposal<Listed>[] {
   const narrow = [...groupBy(members, ({ suffix }) => suffix)].map(([suffix, own]) => ({
     pattern: { ...pattern, suffix },
@@ -165,7 +169,7 @@ function withWholeWords<Listed>({ pattern, members }: Proposal<Listed>): Proposa
   return { pattern: { ...pattern, fixed }, members };
 }
 
-/** Innocent sites everywhere use English words, so one such word tells only under a rare suffix or on a platform. */
+/** Innocent sites everywhere use English words, so one such word is evidence only under a rare suffix or a platform. */
 function isPlainEnglish(pattern: NamePattern): boolean {
   const { fixed, suffix } = pattern;
   const [word = '', ...others] = fixed.match(/[a-z]+/g) ?? [];

@@ -9,11 +9,13 @@ import { URL_START } from '../url.js';
 import type { Kind, Ruling, ValuePattern } from './kind.js';
 import { PASSES } from './kind.js';
 
-/** Addresses change hands, and a cloud's change hands fastest. */
+/**
+ * How long a sighting of an address stays strong evidence. Addresses change hands, and cloud addresses do so fastest.
+ */
 const FRESH_FOR: number = 45 * DAY;
 const FRESH_IN_A_CLOUD: number = 7 * DAY;
 
-/** Servers that victims connect to. An `exploit` or `crawler` address connects to its victims instead. */
+/** The types of address that victims connect to. An `exploit` or `crawler` address connects to its victims instead. */
 export const DESTINATION_TYPES: readonly ThreatType[] = ['phishing', 'malware', 'botnet'];
 /** Types that are blocked in the same way, the most harmful first. */
 const TYPE_GROUPS: readonly (readonly ThreatType[])[] = [DESTINATION_TYPES, ['exploit'], ['crawler']];
@@ -42,7 +44,7 @@ export const addressKind: Kind = {
 
   adapt(claim): void {
     if (claim.addresses) claim.addresses = [];
-    // Another Reefbell ends its own entries when their evidence does, so its dates say nothing about their age.
+    // Another Reefbell ends its entries when their evidence ends, so they must not also age by their dates here.
     if (claim.origins) return;
     claim.lastSeen = Math.max(claim.lastSeen ?? claim.version?.modified ?? 0, claim.firstSeen ?? 0) || undefined;
     claim.firstSeen ??= claim.lastSeen;
@@ -69,7 +71,10 @@ export const addressKind: Kind = {
 
   searchText: (typed) => spelledHost(typed) ?? refang(typed.trim()).toLowerCase(),
 
-  /** The most harmful type that has enough evidence by itself, so that a weak report can't change how it is blocked. */
+  /**
+   * Picks the most harmful type that has enough evidence by itself, so a weak report can't change how an address is
+   * blocked.
+   */
   typeOf({ type, counted }, proviso, policy): ThreatType {
     if (proviso === 'scanner') return 'crawler';
     for (let group = 0; counted.length > 1 && group < groupOf(type); group++) {
@@ -81,7 +86,8 @@ export const addressKind: Kind = {
 
   needsRelisting: (listed, now) => groupOf(listed) !== groupOf(now),
   freshFor: (address, ranges) => (ranges.hasLabel(address, 'cloud') ? FRESH_IN_A_CLOUD : FRESH_FOR),
-  // Feeds bring weak addresses by the hundred thousand. Only one that a document or a visitor mentions needs a person.
+  // Feeds bring weak addresses by the hundred thousand, so only one that is merely mentioned, with a reason, is
+  // reviewed.
   waitsForReview: (evidence) => evidence.some(({ confidence, reason }) => confidence <= DOUBTFUL && reason),
 
   isInZones: false,

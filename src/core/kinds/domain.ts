@@ -5,7 +5,7 @@ import { frontPageOf, URL_START } from '../url.js';
 import type { Kind, Ruling, ValuePattern } from './kind.js';
 import { PASSES } from './kind.js';
 
-/** Two folders down or more, where a broken-into site is likelier than one made for the attack. */
+/** Matches a URL at least two folders deep, which suggests a hacked site more than one that was made for the attack. */
 const DEEP_URL = /^(?:[a-z]+:\/\/)?[^/?#]+(?:\/[^/?#]+){2,}\//i;
 
 /** The front pages of a name and its parents. Listing one of those as a URL would block the name too. */
@@ -20,7 +20,8 @@ export const domainKind: Kind = {
   adapt(claim, text): void {
     if (claim.confidence === undefined && text.includes('/') && DEEP_URL.test(text)) claim.deep = true;
     if (claim.addresses) claim.addresses = normaliseAddresses(claim.addresses);
-    // Only a link to an address shows this date, and a feed's entry is written again each time that its claim changes.
+    // Only links to addresses use `lastSeen`. Keeping it otherwise would rewrite a feed's entry whenever the date
+    // moves.
     if (claim.lastSeen && !claim.addresses?.length) claim.lastSeen = undefined;
   },
 

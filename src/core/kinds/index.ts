@@ -47,7 +47,7 @@ export function usableValue(text: string): string {
   return usableValues(text)[0];
 }
 
-/** The same, but a site's front page stands for the site, as it does when a person pastes it. */
+/** Like `usableValue`, but the URL of a site's front page gives the site's name, as a person who pastes it intends. */
 export function intendedValue(text: string): string {
   const value = usableValue(text);
   const host = normalise(value);

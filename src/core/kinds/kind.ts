@@ -20,14 +20,14 @@ export const PROVISOS = ['', 'exact', 'literal', 'scanner'] as const;
 export type Proviso = (typeof PROVISOS)[number];
 
 export interface Ruling {
-  /** Why the value must stay off the list, if it must. */
+  /** Why the value must stay off the list, or undefined if it may be listed. */
   hold?: Hold;
   proviso: Proviso;
 }
 
 export const PASSES: Ruling = { proviso: '' };
 
-/** What the guard knows, as far as a kind may ask. */
+/** The parts of the guard that a kind may use. */
 export interface Protections {
   names: ProtectedNames;
   ranges: KnownRanges;
@@ -35,7 +35,7 @@ export interface Protections {
   allowOver(value: string): string | undefined;
 }
 
-/** A pattern for stored values. Its parts follow each other with anything between them. */
+/** A pattern for stored values: its parts in order, with any text between them. `['', '.bad.test']` is `*.bad.test`. */
 export type ValuePattern = readonly string[];
 
 export interface ListedValue {
@@ -85,10 +85,10 @@ export interface Kind {
 
 /** How a kind is written in STIX and MISP. Followers keep these ids and paths, so they must never change. */
 export interface KindSharing {
-  /** Part of the UUIDs of its MISP events. */
+  /** A number for the kind, which is part of the UUIDs of its MISP events. */
   number: number;
   collection: { id: string; alias: string; title: string };
-  /** What its values are called in titles. */
+  /** What the kind's values are called in titles, such as "domains". */
   nouns: string;
   mispFolder: string;
   mispType(type: ThreatType): string;

@@ -110,7 +110,7 @@ export const urlKind: Kind = {
     nouns: 'URLs',
     mispFolder: 'urls/',
     mispType: () => 'url',
-    // Readers compare whole texts, so both schemes are given.
+    // Programs that read STIX compare whole URLs, so the pattern has both schemes.
     stixPattern(url): string {
       const rest = url.slice(URL_START.length).replace(/['\\]/g, '\\$&');
       return `[url:value = 'http://${rest}' OR url:value = 'https://${rest}']`;

@@ -15,7 +15,7 @@ import { SHORTENERS } from './shorteners.js';
 import { SITES } from './sites.js';
 import { THIRD_PARTY_SITES } from './third-party.generated.js';
 
-/** Still widely embedded, and now in attackers' hands. */
+/** Many sites still load scripts from these names, but attackers now own them, so they aren't protected. */
 const HIJACKED = words('polyfill.io polyfill.com bootcdn.net bootcss.com staticfile.org staticfile.net');
 
 export interface Knowledge {
@@ -34,7 +34,7 @@ export function namesIn(list: string): string[] {
   });
 }
 
-/** What the guard knows with no download. */
+/** The guard's built-in lists, which need no download. */
 export function builtInKnowledge(): Knowledge {
   return {
     sites: [SITES, REGIONAL_SITES, INFRASTRUCTURE, SHORTENERS].flatMap(namesIn),

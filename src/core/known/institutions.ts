@@ -9,10 +9,10 @@ const LABELS = new Set(
  * others sell names to the public without checking that the buyer is a school or a public body.
  */
 const OPEN = new Set('go.it lg.ua ac.cn ac.nz school.nz edu.pl mil.pl edu.kg'.split(' '));
-/** Far quicker than finding the suffix, and few names pass it. */
+/** A quick first test, since finding the suffix is slow and few names match. */
 const MAY_BE_RESERVED = new RegExp(`\\.(?:${[...LABELS].join('|')})(?:\\.|$)`);
 
-/** Such as `edu`, `ac.uk` or `gob.mx`, if the name is under one. */
+/** Returns the name's suffix if it is reserved for institutions, such as `edu`, `ac.uk` or `gob.mx`. */
 export function institutionSuffixOf(name: string): string | undefined {
   if (!MAY_BE_RESERVED.test(name)) return undefined;
   const suffix = registrySuffixOf(name) ?? '';

@@ -2,7 +2,7 @@
 export type LinkEncoding = 'plain' | 'percent' | 'base64' | 'proofpoint-2' | 'proofpoint-3' | 'translate';
 
 export interface LinkWrapper {
-  /** Matches the wrapper's link from its host on. The one group captures the link inside. */
+  /** Matches the wrapper's link without its scheme. The only group captures the link inside. */
   link: RegExp;
   encoding: LinkEncoding;
 }

@@ -1,6 +1,6 @@
 /**
- * Hosts that look like a tenant of a public suffix or a platform but serve everyone, by path.
- * Everything at or below them is held, short of a platform named below them.
+ * Hosts that look like one tenant of a public suffix or platform, but serve many users under different paths. They and
+ * their subdomains are kept off the list, except for the tenants of any platform that is below one of them.
  */
 export const SHARED_HOSTS: string = `
 googleapis.com githubusercontent.com withgoogle.com withyoutube.com googlecode.com

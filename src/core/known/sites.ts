@@ -1,4 +1,4 @@
-/** Well-known sites. Each is protected with all its hosts, since blocking one would hurt more than any page on it. */
+/** Well-known sites. Each is protected with all its hosts, since blocking it would do more harm than any page on it. */
 export const SITES: string = `
 # Search, portals and mail
 google.{com,ad,ae,al,am,at,az,ba,be,bg,by,ca,ch,cl,cm,cn,co.ao,co.cr,co.id,co.il,co.in,co.jp,co.ke,co.kr,co.ma,co.nz,

@@ -3,11 +3,11 @@ import { namesIn } from '../known/index.js';
 import { DYNAMIC_DNS } from '../known/platforms.js';
 
 const ALPHABET = 'abcdefghijklmnopqrstuvwxyz0123456789-';
-/** The alphabet, and one more for "before the start". */
+/** The size of the alphabet, plus one code that means "before the start of the label". */
 export const LETTERS: number = ALPHABET.length + 1;
 export const LONGEST_LABEL: number = 63;
 export const SHAPES: number = 6;
-/** The model keeps each letter's surprise in one byte, in this many nats. */
+/** The model stores each letter's cost (its negative log probability) in one byte, in units of this many nats. */
 export const COST_UNIT: number = 1 / 20;
 
 const CODES = new Uint8Array(128).map((_, code) => ALPHABET.indexOf(String.fromCharCode(code)) + 1);
@@ -18,7 +18,7 @@ export interface NameParts {
   name: string;
   label: string;
   suffix: string;
-  /** It was asked for as it is, with no host in front. */
+  /** True if the registered name itself was asked for, with no host such as `www` in front. */
   isBare: boolean;
 }
 
@@ -26,15 +26,16 @@ export function letterAt(label: string, index: number): number {
   return index < 0 ? 0 : (CODES[label.charCodeAt(index)] ?? 0);
 }
 
-/** Whether a label has digits, and whether it has no hyphen, one or more. */
+/** Classifies a label by whether it has digits, and whether it has no hyphen, one or several. The result is 0 to 5. */
 export function shapeOf(label: string): number {
   const hyphens = Number(label.includes('-')) + Number(label.indexOf('-') !== label.lastIndexOf('-'));
   return 2 * hyphens + Number(/\d/.test(label));
 }
 
 /**
- * The part of a name that someone registered, as its one label and its suffix. Chromium's probes and reverse lookups
- * have none, and all the names under one search domain, blocklist or CDN have the same, so none of them makes a burst.
+ * Finds the registered part of a name, and splits it into label and suffix. Chromium's random probes and reverse
+ * lookups have no such part, and all names under one search domain, DNSBL or CDN have the same one. None of those can
+ * therefore look like a domain generator's burst of failures.
  */
 export function splitName(asked: string): NameParts | undefined {
   const registered = asked.endsWith('.arpa') ? undefined : registeredNameOf(asked);

@@ -3,7 +3,7 @@ import { COST_UNIT, LETTERS, letterAt } from './name-parts.js';
 
 const CHANCES = Float32Array.from(Buffer.from(model.letters, 'base64'), (cost) => Math.exp(-cost * COST_UNIT));
 const SUFFIXES = new Map<string, number>(Object.entries(model.suffixes));
-/** Generous, since many suffixes are younger than the lists that the model learned from. */
+/** The least chance for any suffix. It is generous, because many suffixes are newer than the model's training lists. */
 const RARE_SUFFIX = 0.001;
 /** The share of innocent names that are as good as random letters. It bounds what odd spelling alone can prove. */
 const RANDOM_SHARE = Math.log(0.002);
@@ -33,7 +33,7 @@ export function spellingChance(label: string): number {
   return Math.max(chanceAsWords(label), chanceAsRandom(label) + RANDOM_SHARE);
 }
 
-/** In nats: how much more a label is like random letters than like an ordinary name. */
+/** The log of how much likelier a label is as random letters than as an ordinary name. Above 0, it looks random. */
 export function oddnessOf(label: string): number {
   return chanceAsRandom(label) - spellingChance(label);
 }

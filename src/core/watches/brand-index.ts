@@ -11,7 +11,10 @@ const GROUPS: number = CODE_COUNT ** 3;
 const MOST_CODES = 31;
 const LONGEST_TEXT = 400;
 
-/** Writes a text's codes, each run of one code once. A separator and the text's end have the code 0. Returns how many there are. */
+/**
+ * Writes a text's letter codes to `codes`, collapsing repeats. A separator and the text's end have the code 0. Returns
+ * the number of codes written.
+ */
 function encode(text: string, codes: Uint8Array): number {
   let length = 0;
   for (let at = 0, last = 0; at <= text.length && length < codes.length; at++) {
@@ -28,7 +31,10 @@ function mostEditsFor(length: number): number {
 
 /** Says which of many brands a text may spell, so that only those few need a closer look. */
 export class BrandIndex {
-  /** The places of the brands that have each group of three codes. A group's places run from its start to the next group's. */
+  /**
+   * For each group of three codes, the indexes of the brands that contain it. A group's slice begins at
+   * `starts[group]`.
+   */
   private readonly places: Uint32Array;
   private readonly starts: Uint32Array = new Uint32Array(GROUPS + 1);
   /** For each brand and code, a bit for each place where the brand has the code. */
@@ -36,7 +42,10 @@ export class BrandIndex {
   private readonly lengths: Uint8Array;
   /** How many of each brand's groups a text must have. */
   private readonly needed: Uint8Array;
-  /** For each brand, the number of the last search that met the brand, times 1,024, plus the groups that the search found. */
+  /**
+   * For each brand, the number of its groups that the current search has found, plus 1,024 times the search's number.
+   * That way the counts needn't be cleared between searches.
+   */
   private readonly counts: Float64Array;
   private searches: number = 0;
   private readonly codes: Uint8Array = new Uint8Array(LONGEST_TEXT);
@@ -73,7 +82,7 @@ export class BrandIndex {
     return suspects;
   }
 
-  /** Returns the brand's groups. */
+  /** Records one brand, and returns its groups of three codes. */
   private add(place: number, brand: string): number[] {
     const length = encode(brand, this.codes) - 1;
     const groups = new Set<number>();
@@ -85,7 +94,7 @@ export class BrandIndex {
     }
 
     this.lengths[place] = Math.max(0, length);
-    // Two groups hold the brand's ends, which a longer word hides, and each edit spoils up to four more.
+    // A text may lack the two groups at the brand's ends, if the brand is inside a word, and four more for each edit.
     this.needed[place] = Math.max(length <= 3 ? 1 : 2, groups.size - 2 - 4 * mostEditsFor(length));
     return [...groups];
   }

@@ -20,7 +20,7 @@ interface Brand {
   /** How unlikely an innocent name is to have exactly these letters, and nearly these letters. Both are in nats: the negative natural logarithm of the chance. */
   rarity: number;
   nearRarity: number;
-  /** Whether countless sites have a host with this name, as they have with `booking`. */
+  /** Whether countless innocent sites use the brand's name for a host, as they do with `booking`. */
   isHostWord: boolean;
   /** Whether the brand is an English word too, as `apple` is. */
   isWord: boolean;

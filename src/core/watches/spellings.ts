@@ -71,7 +71,7 @@ export function spellingsOf(brand: string, text: string, budget: number): Spelli
   return found;
 }
 
-/** A spelling has the brand's first or second letter, or a look-alike of the first, at or next to its start. */
+/** A quick test of whether a spelling could start here, judging by the brand's first two letters. */
 function mayStartAt(brand: string, text: string, start: number): boolean {
   const seen = text[start];
   if (seen === brand[0] || seen === brand[1] || text[start + 1] === brand[1]) return true;
