@@ -1,0 +1,24 @@
+import { parseArgs } from 'node:util';
+import { has } from '../harness.js';
+import { report } from '../report.js';
+import { soak } from './hour.js';
+import type { Verdict } from './trend.js';
+
+const { values } = parseArgs({ options: { minutes: { type: 'string', default: '60' }, samples: { type: 'string' } } });
+
+// Exiting, unlike dying of the signal, stops the processes that were started.
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(1));
+
+let failures = 0;
+function judge(what: string, { passes, text }: Verdict): void {
+  if (!passes) failures++;
+  report(what, passes ? text : `${text} (FAILED)`);
+}
+
+if (!has('dnsmasq', 'apt-get install dnsmasq-base')) process.exit(1);
+console.log(
+  `A soak of ${values.minutes} minutes. Four figures are the medians of the quarters after the last restart.`,
+);
+await soak(Number(values.minutes), judge, values.samples);
+console.log(failures === 0 ? 'Every check passed.' : `${failures} checks failed.`);
+process.exitCode = failures === 0 ? 0 : 1;
