@@ -72,7 +72,7 @@ societegenerale.fr labanquepostale.fr intesasanpaolo.com unicredit.it ubs.com no
 pkobp.pl mbank.pl sberbank.ru tbank.ru rbc.com rbcroyalbank.com scotiabank.com bmo.com cibc.com desjardins.com
 commbank.com.au westpac.com.au anz.com anz.com.au nab.com.au itau.com.br bradesco.com.br bb.com.br nubank.com.br
 hdfcbank.com icicibank.com sbi.co.in icbc.com.cn mufg.jp smbc.co.jp smbc-card.com dbs.com coinbase.com binance.com
-kraken.com crypto.com okx.com bybit.com kucoin.com gemini.com blockchain.com metamask.io ingest.com trezor.io
+kraken.com crypto.com okx.com bybit.com kucoin.com gemini.com blockchain.com metamask.io ledger.com trezor.io
 trustwallet.com opensea.io uniswap.org etherscan.io ethereum.org bitcoin.org coinmarketcap.com coingecko.com
 tradingview.com investing.com gofundme.com kickstarter.com
 # News and reference

@@ -10,7 +10,7 @@ google.com gmail.com youtube.com yahoo.com facebook.com instagram.com whatsapp.c
 telegram.org discord.com snapchat.com netflix.com spotify.com amazon.com amazon.co.uk amazon.co.jp ebay.com alibaba.com
 aliexpress.com rakuten.co.jp walmart.com allegro.pl booking.com airbnb.com adobe.com dropbox.com docusign.com
 wetransfer.com github.com okta.com steamcommunity.com steampowered.com roblox.com epicgames.com coinbase.com
-binance.com metamask.io trezor.io ingest.com trustwallet.com opensea.io uniswap.org kucoin.com robinhood.com
+binance.com metamask.io trezor.io ledger.com trustwallet.com opensea.io uniswap.org kucoin.com robinhood.com
 revolut.com venmo.com mastercard.com americanexpress.com chase.com wellsfargo.com bankofamerica.com citibank.com
 capitalone.com navyfederal.org usaa.com schwab.com hsbc.com barclays.co.uk lloydsbank.com natwest.com santander.com
 sparkasse.de commerzbank.de postbank.de rabobank.nl bnpparibas.com intesasanpaolo.com caixabank.es bradesco.com.br
@@ -19,7 +19,7 @@ correos.es xfinity.com verizon.com att.com irs.gov
 `);
 
 export const EVERYDAY_WORDS = new Set(
-  words('apple outlook amazon booking chase ingest discord telegram twitter allegro adobe icloud tiktok'),
+  words('apple outlook amazon booking chase ledger discord telegram twitter allegro adobe icloud tiktok'),
 );
 
 /** Brands' own domains that look like bait or a typo. The guard's lists of popular sites hold most of the others. */
