@@ -10,6 +10,7 @@ import type { Score } from '../core/score.js';
 import { type FinalStatus, perType } from '../core/threat.js';
 import { floorTo, SECOND } from '../core/time.js';
 import { dropCampaignsOf } from '../store/campaigns.js';
+import { appendChanges } from '../store/changes.js';
 import { touchEvents } from '../store/misp-events.js';
 import { addToActive } from '../store/state.js';
 import type { Change, Concealed, Threat } from '../store/tables/threats.js';
@@ -119,7 +120,7 @@ export class ThreatWriter {
     addToActive(state, this.removed, -1);
     await session.insert('threats', this.added);
     await saveThreats(session, [...this.rows], this.splits);
-    await session.insert('changes', this.changes);
+    await appendChanges(session, this.changes);
     await session.upsert('concealed', this.concealed);
     await dropCampaignsOf(
       session,

@@ -1,56 +1,98 @@
 import { type Audience, type Audiences, BOTH } from '../core/audience.js';
 import type { KindName } from '../core/kinds/names.js';
 import { KIND_NAMES } from '../core/kinds/names.js';
+
 import type { Span } from '../core/time.js';
+import { BLOCK_SPAN, blocksOf, changesIn } from './change-blocks.js';
 import { prepared } from './prepared.js';
+import { readState } from './state.js';
 import type { Session } from './store.js';
-import type { Change } from './tables/threats.js';
+import type { Change, ChangeBlock } from './tables/threats.js';
 import { rowsFor } from './threats.js';
 
 const EVERY: readonly Audiences[] = [1, 2, BOTH];
 
-const rowsBetween = prepared<
-  [kind: KindName, audiences: Audiences, after: number, upTo: number, limit: number],
-  Change
->((query, kind, audiences, after, upTo, limit) =>
-  query
-    .selectFrom('changes')
-    .selectAll()
-    .where('kind', '=', kind)
-    .where('audiences', '=', audiences)
-    .where('seq', '>', after)
-    .where('seq', '<=', upTo)
-    .orderBy('seq')
-    .limit(limit),
-);
-
-/** Which rows of the log to read. With no audience, it is the rows of both. */
+/** Which changes to read. With no audience, the changes of both audiences are read. */
 export interface LogFilter {
   kinds: readonly KindName[];
   audience?: Audience;
 }
 
-const WHOLE_LOG: LogFilter = { kinds: KIND_NAMES };
+export const WHOLE_LOG: LogFilter = { kinds: KIND_NAMES };
 
-/** The log is stored by kind and audience, so that no reader has to pass over rows that are not for it. */
+type Stretch = [after: number, upTo: number, lastEnd: number];
+
+/** The blocks that overlap a stretch of the log. A reader of one audience gives one of its two values twice. */
+const blocksOverlapping = prepared<[...Stretch, Audiences, Audiences, Audiences, ...KindName[]], ChangeBlock>(
+  (query, after, upTo, lastEnd, first, second, third, ...kinds) =>
+    query
+      .selectFrom('changeBlocks')
+      .selectAll()
+      .where('kind', 'in', kinds)
+      .where('audiences', 'in', [first, second, third])
+      .where('lastSeq', '>', after)
+      .where('lastSeq', '<', lastEnd)
+      .where('firstSeq', '<=', upTo),
+);
+
+const sizesBetween = prepared(
+  (query, kind: KindName, audiences: Audiences, after: number, upTo: number, limit: number) =>
+    query
+      .selectFrom('changeBlocks')
+      .select(['lastSeq', 'size'])
+      .where('kind', '=', kind)
+      .where('audiences', '=', audiences)
+      .where('lastSeq', '>', after)
+      .where('lastSeq', '<=', upTo)
+      .orderBy('lastSeq')
+      .limit(limit),
+);
+
+export function appendChanges(session: Session, changes: readonly Change[]): Promise<void> {
+  return session.insert('changeBlocks', blocksOf(changes));
+}
+
+/** The log is stored by kind and audience, so that no reader has to pass over changes that are not for that reader. */
 export async function changesBetween(
+  session: Session,
+  filter: LogFilter,
+  after: number,
+  upTo: number,
+  limit: number,
+): Promise<Change[]> {
+  const end = upTo - after <= limit ? upTo : await endOfPage(session, filter, after, upTo, limit);
+  const [first = BOTH, second = BOTH, third = BOTH] = filter.audience ? rowsFor(filter.audience) : EVERY;
+  const blocks = await blocksOverlapping(session, after, end, end + BLOCK_SPAN, first, second, third, ...filter.kinds);
+  return blocks
+    .flatMap((block) => changesIn(block, after, end))
+    .sort((a, b) => a.seq - b.seq)
+    .slice(0, limit);
+}
+
+/** A place in the log up to which the filter finds at least `limit` changes, and not very many more. */
+async function endOfPage(
   session: Session,
   { kinds, audience }: LogFilter,
   after: number,
   upTo: number,
   limit: number,
-): Promise<Change[]> {
-  const parts = audience ? rowsFor(audience) : EVERY;
-  const pages = await Promise.all(
-    kinds.flatMap((kind) => parts.map((audiences) => rowsBetween(session, kind, audiences, after, upTo, limit))),
+): Promise<number> {
+  const parts = await Promise.all(
+    kinds.flatMap((kind) =>
+      (audience ? rowsFor(audience) : EVERY).map((own) => sizesBetween(session, kind, own, after, upTo, limit)),
+    ),
   );
-  return pages
-    .flat()
-    .sort((a, b) => a.seq - b.seq)
-    .slice(0, limit);
+  // The first block of each part may begin before the page, so only its last change is certain to be on the page.
+  const blocks = parts.flatMap((part) => part.map(({ lastSeq, size }, at) => ({ lastSeq, size: at === 0 ? 1 : size })));
+  let count = 0;
+  for (const { lastSeq, size } of blocks.sort((a, b) => a.lastSeq - b.lastSeq)) {
+    count += size;
+    if (count >= limit) return lastSeq;
+  }
+  return upTo;
 }
 
-/** The log has gaps. Gives `head` if there is no change up to it. */
+/** The log has gaps. Gives `head` if there is no change up to the head. */
 export async function firstChangeAfter(session: Session, after: number, head: number): Promise<number> {
   return (await changesBetween(session, WHOLE_LOG, after, head, 1))[0]?.seq ?? head;
 }
@@ -61,29 +103,30 @@ export async function lastChangeOutside(
   [from, to]: Span,
   limit: number,
 ): Promise<number | undefined> {
-  const isKept = ({ at }: Change): boolean => at >= from && at <= to;
-  const [first] = await changesBetween(session, WHOLE_LOG, 0, Number.MAX_SAFE_INTEGER, 1);
-  if (!first || isKept(first)) return undefined;
-  const page = await changesBetween(session, WHOLE_LOG, 0, Number.MAX_SAFE_INTEGER, limit);
-  const kept = page.findIndex(isKept);
-  return page.at(kept < 0 ? -1 : kept - 1)?.seq;
+  const { floor, head } = await readState(session);
+  const page = await changesBetween(session, WHOLE_LOG, floor, head, limit);
+  const kept = page.findIndex(({ at }) => at >= from && at <= to);
+  return page[(kept < 0 ? page.length : kept) - 1]?.seq;
 }
 
+/** A block that reaches past `seq` stays until a later call. The caller moves the log's floor, below which nobody reads. */
 export async function dropChangesUpTo({ query }: Session, seq: number): Promise<void> {
   await query
-    .deleteFrom('changes')
+    .deleteFrom('changeBlocks')
     .where('kind', 'in', KIND_NAMES)
     .where('audiences', 'in', EVERY)
-    .where('seq', '<=', seq)
+    .where('lastSeq', '<=', seq)
     .execute();
 }
 
-export function domainsRetractedAfter({ query }: Session, seq: number): Promise<Pick<Change, 'value' | 'audiences'>[]> {
-  const later = query
-    .selectFrom('changes')
-    .select(['value', 'audiences'])
+export async function domainsRetractedAfter({ query }: Session, seq: number): Promise<Change[]> {
+  const blocks = await query
+    .selectFrom('changeBlocks')
+    .selectAll()
     .where('kind', '=', 'domain')
     .where('audiences', 'in', EVERY)
-    .where('seq', '>', seq);
-  return later.where('status', '=', 'retracted').execute();
+    .where('lastSeq', '>', seq)
+    .where('columns', 'like', '%"retracted"%')
+    .execute();
+  return blocks.flatMap((block) => changesIn(block, seq, block.lastSeq)).filter(({ status }) => status === 'retracted');
 }

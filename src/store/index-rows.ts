@@ -1,13 +1,14 @@
 import { type RawBuilder, sql } from 'kysely';
-import { type Audiences, BOTH } from '../core/audience.js';
+import type { Audiences } from '../core/audience.js';
 import { PROVISOS } from '../core/kinds/kind.js';
 import type { KindName } from '../core/kinds/names.js';
 import { KIND_NAMES } from '../core/kinds/names.js';
 import { THREAT_TYPES } from '../core/threat.js';
-import { firstChangeAfter } from './changes.js';
+import { changesBetween, firstChangeAfter, WHOLE_LOG } from './changes.js';
 import type { LinkNote } from './journal.js';
 import { type Columns, readPacked } from './packed.js';
 import type { Session } from './store.js';
+import type { Change } from './tables/threats.js';
 
 const PAGE = 2500;
 
@@ -32,7 +33,7 @@ export interface IndexRow {
 export type IndexChange = IndexRow & { action: 'added' | 'updated' | 'removed' };
 
 /** Each column costs as much to read as the next, so the small ones share one, and a date is sent as an age. */
-export type Packed = Pick<IndexChange, 'id' | 'value' | 'listedAt' | 'blockedBy' | 'basis' | 'action'> &
+export type Packed = Pick<IndexChange, 'id' | 'value' | 'listedAt' | 'blockedBy' | 'basis'> &
   Record<'bits' | 'age', number>;
 
 export const NUMBERS = ['id', 'bits', 'listedAt', 'age', 'blockedBy'] as const;
@@ -45,11 +46,11 @@ export const COLUMNS: RawBuilder<unknown> =
   audiences + 4 * ${placeIn('type', THREAT_TYPES)} + 32 * cast(confidence * 100 + 0.25 as integer)
   + 4096 * ${placeIn('proviso', PROVISOS)} + 65536 * ${placeIn('kind', KIND_NAMES)} as bits`);
 
-export function rowsOf({ id, bits, value, listedAt, age, blockedBy, basis, action }: Columns<Packed>): IndexChange[] {
+export function rowsOf({ id, bits, value, listedAt, age, blockedBy, basis }: Columns<Packed>): IndexChange[] {
   return id.map(
     (own, at) =>
       ({
-        action: action?.[at] ?? 'added',
+        action: 'added',
         id: own,
         audiences: (bits[at] as number) & 3,
         value: value[at],
@@ -97,10 +98,16 @@ export async function indexChanges(
   most: number,
 ): Promise<{ changes: IndexChange[]; upTo: number }> {
   const upTo = head - after <= most ? head : Math.min(head, (await firstChangeAfter(session, after, head)) + most - 1);
-  const rows = sql`(select ${COLUMNS}, action from changes
-    where kind in (${sql.join(KIND_NAMES)}) and audiences in (1, 2, ${sql.lit(BOTH)}) and seq > ${after} and seq <= ${upTo} order by seq)`;
-  const columns = await readPacked<Packed>(session, rows, NUMBERS, ['value', 'basis', 'action']);
-  return { changes: rowsOf(columns), upTo };
+  const changes = await changesBetween(session, WHOLE_LOG, after, upTo, upTo - after);
+  return { changes: changes.map(indexChangeOf), upTo };
+}
+
+function indexChangeOf(change: Change): IndexChange {
+  const { action, id, audiences, value, kind, listedAt, firstSeen, blockedBy, basis } = change;
+  const type = THREAT_TYPES.indexOf(change.type);
+  const score = Math.round(100 * change.confidence);
+  const proviso = PROVISOS.indexOf(change.proviso);
+  return { action, id, audiences, value, type, score, proviso, kind, listedAt, firstSeen, blockedBy, basis };
 }
 
 export async function* liveLinks(session: Session, now: number): AsyncGenerator<LinkNote[]> {

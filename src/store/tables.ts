@@ -29,7 +29,7 @@ import type { MinuteBlocks, Sensor, StoredReceipt, ThreatBlocks } from './tables
 import type { FeedObject, MispEvent } from './tables/sharing.js';
 import type { JournalRow, Lapsed, Lease, Mark, SerialRow, State } from './tables/state.js';
 import type {
-  Change,
+  ChangeBlock,
   Concealed,
   EvidenceRow,
   Link,
@@ -81,7 +81,7 @@ export interface Tables {
   lostListings: LostListing;
   evidence: EvidenceRow;
   threats: Threat;
-  changes: Change;
+  changeBlocks: ChangeBlock;
   editions: Omit<Edition, 'topicStamps'> & { topicStamps: string };
   unlisted: Unlisted;
   /** Listed names that had been dismissed from review, with the reason for which they waited then. */
@@ -157,7 +157,7 @@ export const PRIMARY_KEYS: { [Table in keyof Tables]: (keyof Tables[Table] & str
   lostListings: ['audience', 'value'],
   evidence: ['subjectId', 'sourceId', 'internal'],
   threats: ['id', 'audiences'],
-  changes: ['kind', 'audiences', 'seq'],
+  changeBlocks: ['kind', 'audiences', 'lastSeq', 'size'],
   editions: ['audience', 'stamp'],
   unlisted: ['value'],
   dismissals: ['value'],

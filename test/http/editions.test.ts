@@ -64,5 +64,5 @@ test('after the clock has been a year ahead, lists go on changing, their dates r
   expect(dates).toEqual([...new Set(dates)].sort((a, b) => a - b));
   pass(31 * DAY);
   await dropHistory(ingest);
-  expect(await store.query.selectFrom('changes').selectAll().execute()).toEqual([]);
+  expect(await store.query.selectFrom('changeBlocks').selectAll().execute()).toEqual([]);
 });

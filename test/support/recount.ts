@@ -1,8 +1,9 @@
 import { expect, onTestFinished } from 'vitest';
 import { isFor } from '../../src/core/audience.js';
-import { perKind } from '../../src/core/kinds/names.js';
+import { KIND_NAMES, perKind } from '../../src/core/kinds/names.js';
 import { THREAT_TYPES } from '../../src/core/threat.js';
 import { NEVER } from '../../src/core/time.js';
+import { changesBetween } from '../../src/store/changes.js';
 import { openStore } from '../../src/store/open.js';
 import { countActive } from '../../src/store/state.js';
 import { sumTallies } from '../../src/store/tallies.js';
@@ -29,7 +30,7 @@ function recountFor(store, audience) {
     const [[state], threats, changes, links] = [
       await all('state'),
       await own('threats'),
-      await own('changes'),
+      await changesBetween(session, { kinds: KIND_NAMES, audience }, 0, 2 ** 40, 2 ** 40),
       await all('links'),
     ];
     const blocks = (await all('threatBlocks')).filter((row) => row.audience === audience);

@@ -7,6 +7,8 @@ import { PRIMARY_KEYS, type Tables } from '../tables.js';
 import { BACKUP_VERSION, type Heading, type Page, type Trailer, writeLines } from './file.js';
 
 const PAGE = 5000;
+/** Each of the log's rows holds up to a thousand changes. */
+const LOG_PAGE = 5;
 /**
  * The journal is for running nodes, and a feed's objects are fetched again. Brought back, a lease would be a dead
  * process's, and a sign-in or a one-time link would work a second time.
@@ -55,6 +57,8 @@ async function pageOf(
   return (
     await sql<
       Record<string, unknown>
-    >`select * from ${sql.table(table)} ${rest} order by ${order} limit ${PAGE}`.execute(query)
+    >`select * from ${sql.table(table)} ${rest} order by ${order} limit ${table === 'changeBlocks' ? LOG_PAGE : PAGE}`.execute(
+      query,
+    )
   ).rows;
 }

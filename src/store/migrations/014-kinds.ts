@@ -1,8 +1,9 @@
+import { sql } from 'kysely';
+import { pages } from '../../core/pages.js';
+import { blocksOf } from '../change-blocks.js';
 import type { MigrationStep } from '../migrate.js';
-import type { SchemaWords } from '../store.js';
-
-const CHANGE_COLUMNS = `audiences, seq, action, at, "confidenceBefore", id, value, type, confidence, "listedAt",
-  "firstSeen", "blockedBy", status, basis`;
+import type { SchemaWords, Session } from '../store.js';
+import type { Change } from '../tables/threats.js';
 
 /** Threats can be about URLs and addresses too. All that were stored before are about domains. */
 export function kinds({ rowId, text, clustered }: SchemaWords): MigrationStep[] {
@@ -25,16 +26,13 @@ export function kinds({ rowId, text, clustered }: SchemaWords): MigrationStep[] 
      alter table unlisted add column kind ${text} not null default 'domain';
      alter table webhooks add column kinds ${text};
      update tallies set counter = replace(counter, 'listed:', 'domain:')`,
-    `alter table changes rename to changes_13;
-     create table changes (
-       kind ${text} not null, audiences smallint not null, seq bigint not null, action ${text} not null,
-       at bigint not null, "confidenceBefore" double precision, id bigint not null, value ${text} not null,
-       type ${text} not null, confidence double precision not null, "listedAt" bigint not null,
-       "firstSeen" bigint not null, "blockedBy" bigint not null, status ${text} not null, basis ${text} not null,
-       proviso ${text} not null, primary key (kind, audiences, seq)
-     ) ${clustered};
-     insert into changes (kind, proviso, ${CHANGE_COLUMNS}) select 'domain', '', ${CHANGE_COLUMNS} from changes_13;
-     drop table changes_13`,
+    `create table "changeBlocks" (
+       kind ${text} not null, audiences smallint not null, "lastSeq" bigint not null, size bigint not null,
+       "firstSeq" bigint not null, at bigint not null, columns ${text} not null,
+       primary key (kind, audiences, "lastSeq", size)
+     )`,
+    packLog,
+    'drop table changes',
     `alter table "mispEvents" rename to "mispEvents_13";
      create table "mispEvents" (
        kind ${text} not null, audience ${text} not null, number bigint not null, "createdAt" bigint not null,
@@ -70,4 +68,15 @@ export function kinds({ rowId, text, clustered }: SchemaWords): MigrationStep[] 
        audience ${text} not null, value ${text} not null, "lostAt" bigint not null, primary key (audience, value)
      ) ${clustered}`,
   ];
+}
+
+async function packLog(session: Session): Promise<void> {
+  for (const audiences of [1, 2, 3]) {
+    const read = async (last?: Change): Promise<Change[]> => {
+      const page = sql<Change>`select *, 'domain' as kind, '' as proviso from changes
+        where audiences = ${audiences} and seq > ${last?.seq ?? 0} order by seq limit 5000`;
+      return (await page.execute(session.query)).rows;
+    };
+    for await (const page of pages(read)) await session.insert('changeBlocks', blocksOf(page));
+  }
 }

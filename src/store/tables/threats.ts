@@ -61,7 +61,7 @@ export interface Threat extends Listing {
   dateAdded: number;
 }
 
-/** A row of the log: what happened, for whom, and what the threat then was. */
+/** An entry of the log: what happened, for whom, and what the threat then was. */
 export interface Change extends Listing {
   kind: KindName;
   proviso: Proviso;
@@ -71,6 +71,15 @@ export interface Change extends Listing {
   at: number;
   /** For an update, which may have moved it across a list's least confidence. */
   confidenceBefore: number | null;
+}
+
+/** Neighbouring changes of one transaction that have the same kind and audiences. See store/change-blocks.ts. */
+export interface ChangeBlock extends Pick<Change, 'kind' | 'audiences' | 'at'> {
+  firstSeq: number;
+  lastSeq: number;
+  /** How many changes the block holds. The size is part of the primary key, so that a page can be measured from the index alone. */
+  size: number;
+  columns: string;
 }
 
 /** A reported name, URL or address that the guard keeps off the public or the internal list, or that is too weak for both lists. */

@@ -1,0 +1,105 @@
+// The stored form of the change log. A row for each change took a third of the store's disk and of an import's time,
+// so the neighbouring changes of one transaction share a row, in which a value that they all have is written once.
+import { groupBy } from '../core/collections.js';
+import type { Change, ChangeBlock } from './tables/threats.js';
+
+/** A block holds changes from one stretch of this many places in the log. Stored blocks depend on this number. */
+export const BLOCK_SPAN = 1024;
+
+type Cell = string | number | null;
+
+/** A column is one value where all of a block's changes have the same, and otherwise a value for each change. */
+type Column = Cell | Cell[];
+
+function columnOf(changes: readonly Change[], cellOf: (change: Change, index: number) => Cell): Column {
+  const cells = changes.map(cellOf);
+  const first = cells[0] as Cell;
+  return cells.every((cell) => cell === first) ? first : cells;
+}
+
+/** Places and times are stored as differences, because those are mostly the same throughout a block. */
+function blockOf(changes: readonly Change[]): ChangeBlock {
+  const { kind, audiences, at, seq: firstSeq } = changes[0] as Change;
+  const columns = [
+    columnOf(changes, ({ seq }, index) => seq - (changes[index - 1]?.seq ?? firstSeq - 1)),
+    columnOf(changes, ({ seq, id }) => seq - id),
+    columnOf(changes, ({ listedAt }) => at - listedAt),
+    columnOf(changes, ({ listedAt, firstSeen }) => listedAt - firstSeen),
+    columnOf(changes, ({ action }) => action),
+    columnOf(changes, ({ value }) => value),
+    columnOf(changes, ({ type }) => type),
+    columnOf(changes, ({ confidence }) => confidence),
+    columnOf(changes, ({ confidenceBefore }) => confidenceBefore),
+    columnOf(changes, ({ blockedBy }) => blockedBy),
+    columnOf(changes, ({ status }) => status),
+    columnOf(changes, ({ basis }) => basis),
+    columnOf(changes, ({ proviso }) => proviso),
+  ];
+  const { seq: lastSeq } = changes.at(-1) as Change;
+  return { kind, audiences, lastSeq, size: changes.length, firstSeq, at, columns: JSON.stringify(columns) };
+}
+
+/** The changes must be in the order of the log. */
+export function blocksOf(changes: readonly Change[]): ChangeBlock[] {
+  const blocks: ChangeBlock[] = [];
+  for (const ofKind of groupBy(changes, ({ kind }) => kind).values()) {
+    for (const own of groupBy(ofKind, ({ audiences }) => audiences).values()) {
+      for (let start = 0, end = 1; start < own.length; end++) {
+        const [first, next] = [own[start] as Change, own[end]];
+        if (next?.at === first.at && next.seq - first.seq < BLOCK_SPAN) continue;
+        blocks.push(blockOf(own.slice(start, end)));
+        start = end;
+      }
+    }
+  }
+  return blocks;
+}
+
+function cellAt<Value extends Cell>(column: Column | undefined, index: number): Value {
+  return (Array.isArray(column) ? column[index] : column) as Value;
+}
+
+/** Gives those of a block's changes whose places are above `after` and up to `upTo`. */
+export function changesIn(block: ChangeBlock, after: number, upTo: number): Change[] {
+  const { kind, audiences, at } = block;
+  const [
+    steps,
+    idGaps,
+    listedAges,
+    seenAges,
+    actions,
+    values,
+    types,
+    confidences,
+    confidencesBefore,
+    blocked,
+    statuses,
+    bases,
+    provisos,
+  ]: Column[] = JSON.parse(block.columns);
+  const changes: Change[] = [];
+  for (let index = 0, seq = block.firstSeq - 1; index < block.size; index++) {
+    seq += cellAt<number>(steps, index);
+    if (seq <= after || seq > upTo) continue;
+    const listedAt = at - cellAt<number>(listedAges, index);
+    changes.push({
+      kind,
+      proviso: cellAt(provisos, index),
+      audiences,
+      seq,
+      action: cellAt(actions, index),
+      at,
+      confidenceBefore: cellAt(confidencesBefore, index),
+      id: seq - cellAt<number>(idGaps, index),
+      value: cellAt(values, index),
+      type: cellAt(types, index),
+      confidence: cellAt(confidences, index),
+      listedAt,
+      firstSeen: listedAt - cellAt<number>(seenAges, index),
+      blockedBy: cellAt(blocked, index),
+      status: cellAt(statuses, index),
+      basis: cellAt(bases, index),
+    });
+  }
+  return changes;
+}
