@@ -94,5 +94,5 @@ export class Lists {
 
 function pieceOf(part: Part, selection: Selection, gzip: boolean): Piece {
   const plain = isWhole(part, selection) ? part.names : undefined;
-  return { key: keyOf(part, selection), gzip, plain, render: () => render(part, selection) };
+  return { key: keyOf(part, selection), fate: part.fate, gzip, plain, render: () => render(part, selection) };
 }

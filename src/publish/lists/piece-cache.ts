@@ -3,6 +3,7 @@ import { type FileHandle, open, unlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { Mutex } from '../../core/mutex.js';
+import type { Part } from '../../replica/index/parts.js';
 
 export interface CacheLimits {
   /** Where the file goes. With none, only memory is used. */
@@ -15,10 +16,11 @@ const MOST_WAITING_WRITES = 64;
 
 /**
  * Keeps pieces of lists in memory, and those that are pushed out in a file with no name, which is used as a ring.
+ * Pieces of replaced parts stay out of the file, or a small list that keeps changing would fill the whole ring.
  * Any piece can be made again, so a disk that fails only makes it forget.
  */
 export class PieceCache {
-  private readonly inMemory: LRUCache<string, Buffer>;
+  private readonly inMemory: LRUCache<string, { bytes: Buffer; fate: Part['fate'] }>;
   private readonly beingWritten = new Map<string, Buffer>();
   /** Oldest first. A position counts all bytes ever written. */
   private readonly onDisk = new Map<string, { position: number; size: number }>();
@@ -33,17 +35,17 @@ export class PieceCache {
     this.ringSize = disk;
     this.inMemory = new LRUCache({
       maxSize: memory,
-      sizeCalculation: (bytes) => bytes.length + 1000,
-      dispose: (bytes, key, reason) => reason === 'evict' && this.spill(key, bytes),
+      sizeCalculation: ({ bytes }) => bytes.length + 1000,
+      dispose: ({ bytes, fate }, key, reason) => reason === 'evict' && !fate.isReplaced && this.spill(key, bytes),
     });
   }
 
-  set(key: string, bytes: Buffer): void {
-    this.inMemory.set(key, bytes);
+  set(key: string, bytes: Buffer, fate: Part['fate']): void {
+    this.inMemory.set(key, { bytes, fate });
   }
 
   async get(key: string): Promise<Buffer | undefined> {
-    const held = this.inMemory.get(key) ?? this.beingWritten.get(key);
+    const held = this.inMemory.get(key)?.bytes ?? this.beingWritten.get(key);
     const place = this.onDisk.get(key);
     if (held || !place) return held;
     const read = await this.file

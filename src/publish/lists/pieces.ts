@@ -12,6 +12,7 @@ const MOST_FACTS = 50_000;
 export interface Piece {
   /** The same for the same bytes. */
   key: string;
+  fate: Part['fate'];
   gzip: boolean;
   /** Its plain bytes, where those are in memory anyway. */
   plain?: Buffer;
@@ -70,7 +71,7 @@ export class Pieces {
     const bytes = gzip ? await deflatePiece(plain) : plain;
     if (gzip) facts.zippedSize = bytes.length;
     this.facts.set(key, facts);
-    if (bytes !== piece.plain) this.cache.set(cacheKeyOf(piece), bytes);
+    if (bytes !== piece.plain) this.cache.set(cacheKeyOf(piece), bytes, piece.fate);
     return { bytes, facts };
   }
 }

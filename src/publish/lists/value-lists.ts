@@ -61,7 +61,13 @@ export class ValueLists {
       return { bytes: Buffer.from(lines.join(''), 'latin1'), leftOut: wanted.length - lines.length };
     }
     const key = [format, filter.types, filter.minConfidence, overlay.key, ranges.sharedKey].join(' ');
-    return { cursor, chosen: parts.map((part) => ({ key: `${part.id} ${key}`, gzip, render: () => render(part) })) };
+    const pieceOf = (part: Part): Piece => ({
+      key: `${part.id} ${key}`,
+      fate: part.fate,
+      gzip,
+      render: () => render(part),
+    });
+    return { cursor, chosen: parts.map(pieceOf) };
   }
 
   /** The same list in chunks, for a client that fetches only those that it lacks. */

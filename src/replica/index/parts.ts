@@ -14,6 +14,8 @@ export const ABSENT = 255;
 export interface Part {
   /** Unique in this process. */
   id: number;
+  /** Set once no audience's lists use this part. It is an object of its own, so that a cache can keep it without the part. */
+  fate: { isReplaced: boolean };
   /** Each name and a line feed. */
   names: Buffer;
   /** For each name, its place in THREAT_TYPES and its confidence in hundredths. */
@@ -48,7 +50,9 @@ export function partOf(segment: Segment, audience: Audience): Part {
         Buffer.compare(other.provisos, fresh.provisos) === 0 &&
         Buffer.compare(other.scores, fresh.scores) === 0,
     ) ?? fresh;
-  known.set(segment, { ...parts, [audience]: part });
+  const current = { ...parts, [audience]: part };
+  if (last && !Object.values(current).includes(last)) last.fate.isReplaced = true;
+  known.set(segment, current);
   return part;
 }
 
@@ -70,6 +74,7 @@ function copyOf(segment: Segment, audience: Audience): Part {
   }
   return {
     id: ++partsMade,
+    fate: { isReplaced: false },
     names: segment.names.subarray(0, segment.nameStart(size)),
     types: types.subarray(0, size),
     scores,
