@@ -25,6 +25,9 @@ export class ChurningFeeds {
     response.end(`${this.entries(request.url?.slice(1) as FeedName).join('\n')}\n`),
   );
 
+  /** `share` shrinks the feeds, but not their churn. */
+  constructor(private readonly share: number = 1) {}
+
   async listen(): Promise<string> {
     await once(this.server.listen(0, '127.0.0.1'), 'listening');
     return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
@@ -36,7 +39,7 @@ export class ChurningFeeds {
 
   entries(feed: FeedName): string[] {
     const { size, churn, entry } = FEEDS[feed];
-    return Array.from({ length: size }, (_, offset) => entry(this.turns * churn + offset));
+    return Array.from({ length: size * this.share }, (_, offset) => entry(this.turns * churn + offset));
   }
 
   dropped(feed: FeedName): string[] {

@@ -12,7 +12,7 @@ import { figure, report } from '../report.js';
 import { ChurningFeeds, FEEDS } from './feeds.js';
 import { Member, type Sample } from './member.js';
 import { Traffic } from './traffic.js';
-import { growsSteadily, levelsOff, type Verdict } from './trend.js';
+import { growsSteadily, type Judge, levelsOff, type Verdict } from './trend.js';
 
 const SAMPLE_INTERVAL: number = 5 * SECOND;
 const PULL_INTERVAL: number = MINUTE;
@@ -23,8 +23,6 @@ const SHARE_WITH_RESTARTS = 0.2;
 const SHORT_HISTORY = '5m';
 /** By how much each measure may still rise in the last quarter of the stretch without restarts. */
 const SLACK = { memory: 8, openFiles: 2, threads: 1, otherFiles: 2, databases: 0.5 };
-
-type Judge = (what: string, verdict: Verdict) => void;
 
 /** Runs a server and three sensors under a steady load, and judges each. Samples go to `samplesFile` as they come. */
 export async function soak(minutes: number, judge: Judge, samplesFile: string | undefined): Promise<void> {

@@ -35,7 +35,7 @@ function unlessGone<Value>(read: () => Value[]): Value[] {
 
 function filesUnder(directory: string): [path: string, bytes: number][] {
   return unlessGone(() => readdirSync(directory)).flatMap((name) =>
-    unlessGone(() => {
+    unlessGone<[string, number]>(() => {
       const [path, status] = [join(directory, name), statSync(join(directory, name))];
       return status.isDirectory() ? filesUnder(path) : [[path, status.blocks * 512]];
     }),

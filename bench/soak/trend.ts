@@ -5,6 +5,8 @@ export interface Verdict {
   text: string;
 }
 
+export type Judge = (what: string, verdict: Verdict) => void;
+
 /** The median of each quarter. Medians ignore the peaks of a pull or of a collection that is due. */
 function quarters(values: readonly number[]): [number, number, number, number] {
   const quarter = (index: number): number =>
