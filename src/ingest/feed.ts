@@ -11,6 +11,7 @@ import { knownRanges } from '../store/known-ranges.js';
 import { setAsideEvidence } from '../store/lapsed.js';
 import type { StagedReport } from '../store/staging.js';
 import type { Session } from '../store/store.js';
+import { storeReports } from './alike.js';
 import type { Statement } from './collate.js';
 import { collate, endingOf, narrowingOf } from './collate.js';
 import { EvidenceWriter } from './evidence-writer.js';
@@ -69,13 +70,29 @@ export async function lapseFeed({ transactions }: Ingest, lapsed: SubscribedFeed
 
 /** Unlike a report, a feed may lower or narrow what it said: it is the whole of its source's opinion. */
 async function replace(transaction: Transaction, feed: SubscribedFeed, reports: StagedReport[]): Promise<Taken> {
+  const counts = { changed: 0, gained: 0 };
+  const fingerprints = new Fingerprints(transaction);
+  const { judgements, copied } = await storeReports(
+    transaction,
+    reports,
+    (some) => replaceEach(transaction, feed, some, counts),
+    (report) => fingerprints.ofReport(report),
+  );
+  return { changed: counts.changed + copied, gained: counts.gained + copied, judgements };
+}
+
+async function replaceEach(
+  transaction: Transaction,
+  feed: SubscribedFeed,
+  reports: readonly StagedReport[],
+  counts: Omit<Taken, 'judgements'>,
+): Promise<Judgement[]> {
   const statements = collate(transaction, feed, reports);
   const writer = await EvidenceWriter.open(transaction, feed, statements);
   const fingerprints = new Fingerprints(transaction).bySubject(reports);
   const known: string[] = [];
   const ranges = await knownRanges(transaction.session);
   const grownOld: Evidence[] = [];
-  const counts = { changed: 0, gained: 0 };
   for (const statement of statements) {
     const own = writer.about(statement.subject).filter((item) => item.sourceId === feed.id);
     if (own.length > 0) known.push(statement.subject);
@@ -112,7 +129,7 @@ async function replace(transaction: Transaction, feed: SubscribedFeed, reports: 
   await shortenLinks(transaction, feed.id, known, () => transaction.now);
   const judgements = await writer.save();
   await addLinks(transaction, sightingsIn(transaction, feed, statements, NEVER));
-  return { ...counts, judgements };
+  return judgements;
 }
 
 /** When a feed's own date for an entry grows too old to list it, for kinds whose values change hands. */

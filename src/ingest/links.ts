@@ -18,6 +18,8 @@ type Listings = `${Audience}${'Listed' | 'Prior'}At`;
 export type Sighting = Omit<Link, Listings> & { audience: Audience };
 type CountedLink = Link & { audience: Audience };
 
+type Listed = Pick<Threat, 'value' | 'audiences' | 'listedAt'>;
+
 const LISTED = { public: 'publicListedAt', internal: 'internalListedAt' } as const;
 const PRIOR = { public: 'publicPriorAt', internal: 'internalPriorAt' } as const;
 
@@ -54,7 +56,7 @@ export async function addLinks(transaction: Transaction, sightings: readonly Sig
 }
 
 /** Links that came before a listing count for it. */
-export async function attachLinks(transaction: Transaction, added: readonly Threat[]): Promise<void> {
+export async function attachLinks(transaction: Transaction, added: readonly Listed[]): Promise<void> {
   const live = (await linksOf(transaction, added)).filter((link) => link.expiresAt > transaction.now);
   await countFor(transaction, live, added);
 }
@@ -105,7 +107,7 @@ export async function removeLinks(transaction: Transaction, links: readonly Link
   await lowerTallies(transaction, links);
 }
 
-function linksOf({ session }: Transaction, threats: readonly Threat[]): Promise<SourcedLink[]> {
+function linksOf({ session }: Transaction, threats: readonly Listed[]): Promise<SourcedLink[]> {
   return linksOfDomains(
     session,
     threats.map((threat) => threat.value),
@@ -115,7 +117,7 @@ function linksOf({ session }: Transaction, threats: readonly Threat[]): Promise<
 /** Pairs each link with its domain's listing, for each audience that sees both. */
 function forEachListing(
   links: readonly CountedLink[],
-  threats: readonly Threat[],
+  threats: readonly Listed[],
   visit: (link: Link, audience: Audience, listedAt: number) => void,
 ): void {
   if (links.length === 0) return;
@@ -130,7 +132,7 @@ function forEachListing(
 async function countFor(
   transaction: Transaction,
   links: readonly CountedLink[],
-  threats: readonly Threat[],
+  threats: readonly Listed[],
 ): Promise<void> {
   if (links.length === 0) return;
   forEachListing(links, threats, (link, audience, listedAt) => {

@@ -1,6 +1,6 @@
 /** In milliseconds. A sensor's report may have to wait for a transaction or two. */
 const AIM = 70;
-const [SMALLEST, LARGEST] = [250, 5000];
+const [SMALLEST, LARGEST] = [250, 10_000];
 
 /** Sizes batches so that each holds the write lock about as long, whatever the database and whatever is in them. */
 export class Pace {

@@ -17,6 +17,9 @@ import type { Change, Concealed, Threat } from '../store/tables/threats.js';
 import { saveThreats } from '../store/threats.js';
 import type { Transaction } from './transaction.js';
 
+/** TAXII's dates have microseconds, but OpenCTI cuts them to milliseconds, so each object gets a whole millisecond. */
+export const DATE_ADDED_STEP = 1000;
+
 const LISTED = perKind((kind) => perType((type) => `${kind}:${type}` as const));
 
 /** Gathers changes to threats, and keeps the log, the counters and the editions in step with them. */
@@ -58,7 +61,7 @@ export class ThreatWriter {
       endedAt: null,
 
       modifiedAt: null,
-      dateAdded: this.nextDateAdded(),
+      dateAdded: nextDateAdded(this.transaction),
     };
     this.versions.push(threat);
     tallies.add(audiences, LISTED[threat.kind][threat.type], now, 1);
@@ -132,15 +135,8 @@ export class ThreatWriter {
   private newVersion(threat: Threat): void {
     const last = threat.modifiedAt ?? threat.listedAt;
     threat.modifiedAt = Math.max(this.transaction.now, floorTo(last, SECOND) + SECOND);
-    threat.dateAdded = this.nextDateAdded();
+    threat.dateAdded = nextDateAdded(this.transaction);
     this.versions.push(threat);
-  }
-
-  /** TAXII's dates have microseconds, but OpenCTI cuts them to milliseconds, so each object gets a whole millisecond. */
-  private nextDateAdded(): number {
-    const { state, now } = this.transaction;
-    state.lastDateAdded = Math.max(Math.floor(state.lastDateAdded / 1000) + 1, now) * 1000;
-    return state.lastDateAdded;
   }
 
   /** For a change that is not logged. */
@@ -155,26 +151,39 @@ export class ThreatWriter {
 
   private log(action: Change['action'], threat: Threat, confidenceBefore: number | null = null): void {
     const { state, now } = this.transaction;
-    const { kind, proviso, audiences, id, value, type, confidence, listedAt, firstSeen, blockedBy, status, basis } =
-      threat;
     if (action !== 'added') this.rows.add(threat);
-    this.changes.push({
-      kind,
-      proviso,
-      audiences,
-      seq: ++state.head,
-      action,
-      at: now,
-      confidenceBefore,
-      id,
-      value,
-      type,
-      confidence,
-      listedAt,
-      firstSeen,
-      blockedBy,
-      status,
-      basis,
-    });
+    this.changes.push(changeOf(threat, action, ++state.head, now, confidenceBefore));
   }
+}
+
+export function nextDateAdded({ state, now }: Transaction): number {
+  state.lastDateAdded = Math.max(Math.floor(state.lastDateAdded / DATE_ADDED_STEP) + 1, now) * DATE_ADDED_STEP;
+  return state.lastDateAdded;
+}
+
+export function changeOf(
+  { kind, proviso, audiences, id, value, type, confidence, listedAt, firstSeen, blockedBy, status, basis }: Threat,
+  action: Change['action'],
+  seq: number,
+  at: number,
+  confidenceBefore: number | null = null,
+): Change {
+  return {
+    kind,
+    proviso,
+    audiences,
+    seq,
+    action,
+    at,
+    confidenceBefore,
+    id,
+    value,
+    type,
+    confidence,
+    listedAt,
+    firstSeen,
+    blockedBy,
+    status,
+    basis,
+  };
 }

@@ -5,6 +5,7 @@ import { Failure } from '../core/failure.js';
 import { giveWay } from '../core/pages.js';
 import type { Oversight } from '../core/progress.js';
 import type { ThreatType } from '../core/threat.js';
+import { storeReports } from '../ingest/alike.js';
 import type { Ingest } from '../ingest/ingest.js';
 import type { Judgement } from '../ingest/judge.js';
 import { Pace } from '../ingest/pace.js';
@@ -65,9 +66,10 @@ export async function importList(
     const pace = new Pace();
     for (const batch of staging.batches(pace)) {
       const work = async (transaction: Transaction): Promise<Judgement[]> =>
-        pace.time(batch.length, async () =>
-          submit(transaction, await importSource(transaction, source, audience), batch),
-        );
+        pace.time(batch.length, async () => {
+          const own = await importSource(transaction, source, audience);
+          return (await storeReports(transaction, batch, (reports) => submit(transaction, own, reports))).judgements;
+        });
       outcomes.count(batch, await (dryRun ? ingest.transactions.dryRun(work) : ingest.transactions.run(work)), now);
       done += batch.length;
       onProgress?.('Storing', done, reports + endings);

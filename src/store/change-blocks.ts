@@ -1,6 +1,6 @@
 // The stored form of the change log. A row for each change took a third of the store's disk and of an import's time,
 // so the neighbouring changes of one transaction share a row, in which a value that they all have is written once.
-import { groupBy } from '../core/collections.js';
+import { batchesOf, groupBy } from '../core/collections.js';
 import type { Change, ChangeBlock } from './tables/threats.js';
 
 /** A block holds changes from one stretch of this many places in the log. Stored blocks depend on this number. */
@@ -17,8 +17,11 @@ function columnOf(changes: readonly Change[], cellOf: (change: Change, index: nu
   return cells.every((cell) => cell === first) ? first : cells;
 }
 
-/** Places and times are stored as differences, because those are mostly the same throughout a block. */
-function blockOf(changes: readonly Change[]): ChangeBlock {
+/**
+ * Places and times are stored as differences, because those are mostly the same throughout a block.
+ * With `values`, the block has a change for each value, at consecutive places, and otherwise like the one given.
+ */
+function blockOf(changes: readonly Change[], values?: string[]): ChangeBlock {
   const { kind, audiences, at, seq: firstSeq } = changes[0] as Change;
   const columns = [
     columnOf(changes, ({ seq }, index) => seq - (changes[index - 1]?.seq ?? firstSeq - 1)),
@@ -26,7 +29,7 @@ function blockOf(changes: readonly Change[]): ChangeBlock {
     columnOf(changes, ({ listedAt }) => at - listedAt),
     columnOf(changes, ({ listedAt, firstSeen }) => listedAt - firstSeen),
     columnOf(changes, ({ action }) => action),
-    columnOf(changes, ({ value }) => value),
+    values ?? columnOf(changes, ({ value }) => value),
     columnOf(changes, ({ type }) => type),
     columnOf(changes, ({ confidence }) => confidence),
     columnOf(changes, ({ confidenceBefore }) => confidenceBefore),
@@ -35,8 +38,9 @@ function blockOf(changes: readonly Change[]): ChangeBlock {
     columnOf(changes, ({ basis }) => basis),
     columnOf(changes, ({ proviso }) => proviso),
   ];
-  const { seq: lastSeq } = changes.at(-1) as Change;
-  return { kind, audiences, lastSeq, size: changes.length, firstSeq, at, columns: JSON.stringify(columns) };
+  const size = (values ?? changes).length;
+  const lastSeq = values ? firstSeq + size - 1 : (changes.at(-1) as Change).seq;
+  return { kind, audiences, lastSeq, size, firstSeq, at, columns: JSON.stringify(columns) };
 }
 
 /** The changes must be in the order of the log. */
@@ -53,6 +57,14 @@ export function blocksOf(changes: readonly Change[]): ChangeBlock[] {
     }
   }
   return blocks;
+}
+
+/** The blocks for threats that were added one after another, and that differ from `first` only in their values. */
+export function blocksOfAdditions(first: Change, values: readonly string[]): ChangeBlock[] {
+  return [...batchesOf(values, BLOCK_SPAN)].map((batch, at) => {
+    const seq = first.seq + at * BLOCK_SPAN;
+    return blockOf([{ ...first, seq, id: seq }], batch);
+  });
 }
 
 function cellAt<Value extends Cell>(column: Column | undefined, index: number): Value {

@@ -3,7 +3,7 @@ import type { KindName } from '../core/kinds/names.js';
 import { KIND_NAMES } from '../core/kinds/names.js';
 
 import type { Span } from '../core/time.js';
-import { BLOCK_SPAN, blocksOf, changesIn } from './change-blocks.js';
+import { BLOCK_SPAN, blocksOf, blocksOfAdditions, changesIn } from './change-blocks.js';
 import { prepared } from './prepared.js';
 import { readState } from './state.js';
 import type { Session } from './store.js';
@@ -50,6 +50,10 @@ const sizesBetween = prepared(
 
 export function appendChanges(session: Session, changes: readonly Change[]): Promise<void> {
   return session.insert('changeBlocks', blocksOf(changes));
+}
+
+export function appendAdditions(session: Session, first: Change, values: readonly string[]): Promise<void> {
+  return session.insert('changeBlocks', blocksOfAdditions(first, values));
 }
 
 /** The log is stored by kind and audience, so that no reader has to pass over changes that are not for that reader. */

@@ -64,6 +64,23 @@ export function saveEvidence(session: Session, filed: readonly Filed[], areNew: 
   );
 }
 
+/** Gives each of some new subjects, whose ids run from `firstId`, a copy of another subject's only piece of evidence. */
+export async function copyEvidence(
+  session: Session,
+  fromId: number,
+  firstId: number,
+  names: readonly string[],
+  fingerprints?: readonly number[],
+): Promise<void> {
+  const model = await session.query
+    .selectFrom('evidence')
+    .selectAll()
+    .where('subjectId', '=', fromId)
+    .executeTakeFirstOrThrow();
+  const own = { subject: names, ...(fingerprints && { fingerprint: fingerprints }) };
+  await session.insertSeries('evidence', { ...model, subjectId: firstId }, { subjectId: 1 }, own);
+}
+
 export async function deleteEvidence({ query, among }: Session, filed: readonly Filed[]): Promise<void> {
   for (const group of groupBy(filed, ([, item]) => 2 * item.sourceId + item.internal).values()) {
     const { sourceId, internal } = (group[0] as Filed)[1];

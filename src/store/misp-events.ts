@@ -11,7 +11,9 @@ import { rowsFor } from './threats.js';
 
 type EventKey = Pick<MispEvent, 'kind' | 'audience' | 'number'>;
 
-function eventsOf(threats: readonly Threat[]): EventKey[] {
+type EventMember = Pick<Threat, 'id' | 'kind' | 'audiences'>;
+
+function eventsOf(threats: readonly EventMember[]): EventKey[] {
   return [...groupBy(threats, ({ kind }) => kind)].flatMap(([kind, ofKind]) =>
     AUDIENCES.flatMap((audience) => {
       const own = ofKind.filter(({ audiences }) => isFor(audiences, audience));
@@ -21,7 +23,7 @@ function eventsOf(threats: readonly Threat[]): EventKey[] {
 }
 
 /** Notes that the events of these threats have changed. */
-export async function touchEvents({ query }: Session, threats: readonly Threat[], now: number): Promise<void> {
+export async function touchEvents({ query }: Session, threats: readonly EventMember[], now: number): Promise<void> {
   if (threats.length === 0) return;
   const timestamp = Math.floor(now / SECOND);
   const before = sql.ref('mispEvents.timestamp');

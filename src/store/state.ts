@@ -63,8 +63,8 @@ export function countActive({ activeCounts }: State, kinds: readonly KindName[],
   return kinds.reduce((sum, kind) => sum + (counts[`${kind} ${audience}`] ?? 0), 0);
 }
 
-/** Counts threats that have become active, or with -1 that have ended. The caller saves the state. */
-export function addToActive(state: State, threats: readonly Threat[], amount: 1 | -1): void {
+/** Adds `amount` to the count of active threats for each of these threats. The caller saves the state. */
+export function addToActive(state: State, threats: readonly Threat[], amount: number): void {
   const counts: Record<string, number> = JSON.parse(state.activeCounts);
   for (const [kind, own] of groupBy(threats, (threat) => threat.kind))
     for (const audience of AUDIENCES)

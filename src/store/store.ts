@@ -30,6 +30,16 @@ export interface Session {
   ): Promise<void>;
   /** Adds rows in bulk to a table of any version of the schema. */
   insert(table: string, rows: readonly object[]): Promise<void>;
+  /**
+   * Adds a row for each position in the lists of `own`, without an object for each. A column that has no list has its
+   * value from `first`, which rises from row to row by the column's entry in `steps`, if there is one.
+   */
+  insertSeries<Table extends keyof Tables>(
+    table: Table,
+    first: Partial<Tables[Table]>,
+    steps: { [Column in keyof Tables[Table]]?: number },
+    own: { [Column in keyof Tables[Table]]?: readonly (string | number)[] },
+  ): Promise<void>;
   hasTable(name: string): Promise<boolean>;
 }
 

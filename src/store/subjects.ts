@@ -6,9 +6,23 @@ export async function subjectIdsOf(session: Session, names: readonly string[]): 
   if (names.length === 0) return [];
   const { query, among } = session;
   // In this order, or a name that is being filed could be missed in both.
-  const unfiled = await session.unfiled.idsOf(session, names);
+  const unfiled = await session.unfiled.idsByName(session);
   const rows = await query.selectFrom('subjects').select('id').where('name', 'in', among(names)).execute();
-  return unfiled.concat(rows.map((row) => row.id));
+  const unfiledIds = unfiled.size > 0 ? names.flatMap((name) => unfiled.get(name) ?? []) : [];
+  return unfiledIds.concat(rows.map((row) => row.id));
+}
+
+/** Those of the names that have evidence, and perhaps a few others. */
+export async function storedNamesAmong(session: Session, names: readonly string[]): Promise<Set<string>> {
+  const unfiled = await session.unfiled.idsByName(session);
+  const rows = await session.query
+    .selectFrom('subjects')
+    .select('name')
+    .where('name', 'in', session.among(names))
+    .execute();
+  return new Set(
+    rows.map(({ name }) => name).concat(unfiled.size > 0 ? names.filter((name) => unfiled.has(name)) : []),
+  );
 }
 
 /** Leaves out what those few others brought. */

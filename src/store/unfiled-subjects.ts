@@ -14,7 +14,7 @@ const extents = prepared((query) => query.selectFrom('state').select(['epoch', '
 export class UnfiledSubjects {
   private known = { extent: '', upTo: 0, ids: new Map<string, number>() };
 
-  async idsOf(session: Session, names: readonly string[]): Promise<number[]> {
+  async idsByName(session: Session): Promise<ReadonlyMap<string, number>> {
     const [{ epoch = '', filedUpTo = 0, lastSubjectId = 0 } = {}] = await extents(session);
     const extent = `${epoch} ${filedUpTo}`;
     if (this.known.extent !== extent) this.known = { extent, upTo: 0, ids: new Map() };
@@ -28,7 +28,7 @@ export class UnfiledSubjects {
     for (const [at, own] of name.entries()) known.ids.set(own, id[at] as number);
     // A transaction saves the state last, so its own rows, which may yet be rolled back, are read again.
     known.upTo = Math.max(known.upTo, lastSubjectId);
-    return known.ids.size === 0 ? [] : names.map((own) => known.ids.get(own)).filter((own) => own !== undefined);
+    return known.ids;
   }
 }
 

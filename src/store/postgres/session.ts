@@ -46,6 +46,23 @@ export function postgresSession(run: Run, unfiled: UnfiledSubjects, statistics?:
     await statistics?.noteWritten(run, table, rows.length);
   }
 
+  async function insertSeries(table: string, first: Row, steps: Row, own: Row): Promise<void> {
+    const shared = Object.keys(first).filter((column) => !(column in own));
+    const lists = Object.values(own) as unknown[][];
+    const cells = shared.map(
+      (column) => `shared."${column}"${steps[column] ? ` + (position - 1) * ${steps[column]}` : ''}`,
+    );
+    const arrays = lists.map(([cell], at) => `$${at + 2}::${typeof cell === 'number' ? 'bigint' : 'text'}[]`);
+    const listed = quoted(Object.keys(own));
+    await run(
+      `insert into "${table}" (${quoted(shared)}, ${listed})
+       select ${cells}, ${Object.keys(own).map((column) => `own."${column}"`)}
+       from json_populate_record(null::"${table}", $1) shared, unnest(${arrays}) with ordinality as own (${listed}, position)`,
+      [asJson(first, shared), ...lists],
+    );
+    await statistics?.noteWritten(run, table, lists[0]?.length ?? 0);
+  }
+
   return {
     database: 'postgres',
     unfiled,
@@ -70,6 +87,7 @@ export function postgresSession(run: Run, unfiled: UnfiledSubjects, statistics?:
       insert(table, merged(rows as readonly object[] as Row[], PRIMARY_KEYS[table], sum), (columns) =>
         onConflict(table, columns, sum),
       ),
+    insertSeries,
     hasTable: async (name) => (await run('select to_regclass($1) as found', [`"${name}"`])).rows[0].found !== null,
   };
 }

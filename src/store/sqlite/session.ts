@@ -39,6 +39,19 @@ export function sqliteSession(
     if (rest > 0) write(rows.length - rest, 1, rest);
   }
 
+  function insertSeries(table: string, first: Row, steps: Row, own: Row): void {
+    const shared = Object.keys(first).filter((column) => !(column in own));
+    const [list = [], ...otherLists] = Object.values(own) as unknown[][];
+    const isOneList = otherLists.length === 0;
+    const cells = [
+      ...shared.map((column) => (steps[column] ? `? + key * ${steps[column]}` : '?')),
+      ...Object.keys(own).map((_, at) => (isOneList ? 'value' : `value ->> ${at}`)),
+    ];
+    const rows = isOneList ? list : list.map((cell, at) => [cell, ...otherLists.map((other) => other[at])]);
+    const text = `insert or fail into "${table}" (${quoted([...shared, ...Object.keys(own)])}) select ${cells} from json_each(?)`;
+    statements.run(text, [...shared.map((column) => first[column]), JSON.stringify(rows)]);
+  }
+
   return {
     database: 'sqlite',
     unfiled,
@@ -58,6 +71,7 @@ export function sqliteSession(
     insert: async (table, rows) => insert(table, rows as readonly Row[], () => ''),
     upsert: async (table, rows, sum) =>
       insert(table, rows as readonly object[] as Row[], (columns) => onConflict(table, columns, sum)),
+    insertSeries: async (...series) => insertSeries(...series),
     hasTable: async (name) => read('select 1 from sqlite_schema where name = ?', [name]).length > 0,
   };
 }

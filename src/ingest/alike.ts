@@ -1,0 +1,108 @@
+// Most entries of a long list are new, say the same as their neighbours, and meet no rule of the guard. Judging each
+// of them would give the same rows every time, so one is judged in the usual way, and its rows are copied for the rest.
+import { isDeepStrictEqual } from 'node:util';
+import type { Report } from '../core/claim.js';
+import { kindOf } from '../core/kinds/index.js';
+import { copyEvidence } from '../store/evidence.js';
+import { guardFor } from '../store/guard-rules.js';
+import { storedNamesAmong, subjectIdsOf } from '../store/subjects.js';
+import { activeOfSubjects } from '../store/threats.js';
+import type { Judgement } from './judge.js';
+import { attachLinks } from './links.js';
+import { listCopies } from './threat-copies.js';
+import type { Transaction } from './transaction.js';
+
+/** Copying fewer names than this saves less time than the extra queries take. */
+const FEWEST_COPIES = 50;
+
+/**
+ * Stores one source's reports, which must be sorted by subject. `judgeEach` is the usual way to store reports, and
+ * the result is the same as if it had been given all of them. `fingerprintOf` is for a feed's reports.
+ */
+export async function storeReports<Own extends Report>(
+  transaction: Transaction,
+  reports: readonly Own[],
+  judgeEach: (reports: readonly Own[]) => Promise<Judgement[]>,
+  fingerprintOf?: (report: Own) => number,
+): Promise<{ judgements: Judgement[]; copied: number }> {
+  const alike = await newAndAlike(transaction, reports);
+  const [model, ...others] = alike;
+  if (!model || others.length < FEWEST_COPIES) return { judgements: await judgeEach(reports), copied: 0 };
+
+  const judged = await judgeEach(without(reports, others));
+  const outcome = judged.find(({ value }) => value === model.subject);
+  const { session, state } = transaction;
+  const [threat] = await activeOfSubjects(session, await subjectIdsOf(session, [model.subject]));
+  // A value that is too weak to be listed gets rows of other tables, which are not copied.
+  if (!outcome || threat?.value !== model.subject)
+    return { judgements: judged.concat(await judgeEach(others)), copied: 0 };
+
+  const values = others.map(({ subject }) => subject);
+  const firstSubjectId = state.lastSubjectId + 1;
+  state.lastSubjectId += values.length;
+  await session.insertSeries('subjects', { id: firstSubjectId }, { id: 1 }, { name: values });
+  await copyEvidence(session, threat.subjectId, firstSubjectId, values, fingerprintOf && others.map(fingerprintOf));
+  await listCopies(transaction, threat, firstSubjectId, values);
+  await attachLinks(
+    transaction,
+    values.map((value) => ({ value, audiences: threat.audiences, listedAt: threat.listedAt })),
+  );
+  const { verdicts, added } = outcome;
+  const copies = values.map((value): Judgement => ({ value, verdicts, added, removed: 0 }));
+  return { judgements: judged.concat(copies), copied: copies.length };
+}
+
+/** The reports that say the same as the one in the middle, each about a value that the store and the guard know nothing of. */
+async function newAndAlike<Own extends Report>({ session }: Transaction, reports: readonly Own[]): Promise<Own[]> {
+  const usual = reports[reports.length >> 1];
+  const kind = usual && kindOf(usual.subject);
+  // Links and indexed evidence are further rows, and an address's verdict depends on the range that it is in.
+  if (!usual || !kind || kind.hasIndexedEvidence || usual.addresses?.length) return [];
+  const alike = reports.filter(
+    (report, at) =>
+      report.subject !== reports[at - 1]?.subject &&
+      report.subject !== reports[at + 1]?.subject &&
+      saysTheSame(report, usual) &&
+      kindOf(report.subject) === kind,
+  );
+  if (alike.length <= FEWEST_COPIES) return [];
+  const stored = await storedNamesAmong(
+    session,
+    alike.map(({ subject }) => subject),
+  );
+  const fresh = stored.size > 0 ? alike.filter(({ subject }) => !stored.has(subject)) : alike;
+  const guard = await guardFor(
+    session,
+    fresh.map(({ subject }) => subject),
+  );
+  let usualProviso: string | undefined;
+  return fresh.filter(({ subject }) => {
+    const { hold, proviso } = guard.rule(subject);
+    if (hold || guard.isReleased(subject)) return false;
+    usualProviso ??= proviso;
+    return proviso === usualProviso;
+  });
+}
+
+function saysTheSame(one: Report, other: Report): boolean {
+  return hasClaimOf(one, other) && hasClaimOf(other, one);
+}
+
+function hasClaimOf(one: Report, other: Report): boolean {
+  for (const key in other) {
+    if (key === 'subject' || key === 'line') continue;
+    const field = key as keyof Report;
+    if (one[field] !== other[field] && !isDeepStrictEqual(one[field], other[field])) return false;
+  }
+  return true;
+}
+
+/** `some` must be in the same order as they are in `all`. */
+function without<Item>(all: readonly Item[], some: readonly Item[]): Item[] {
+  let next = 0;
+  return all.filter((item) => {
+    if (item !== some[next]) return true;
+    next++;
+    return false;
+  });
+}
