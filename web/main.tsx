@@ -68,7 +68,7 @@ const PAGES: Record<string, Page> = {
   ...CONSOLE_VIEWS,
 } satisfies Record<PagePath, Page>;
 
-/** Only a courtesy: the server decides who may read and change what. */
+/** Hides the pages that the user can't use. This is only a convenience, because the server enforces all access. */
 function Guarded({ site, place }: { site: Site; place: Place }): VNode {
   const { account, person } = site;
   const page = PAGES[place.path];

@@ -8,16 +8,16 @@ import { upload } from './upload.js';
 export type Input<Name extends OperationName> = OperationInput<Name>;
 export type Output<Name extends OperationName> = OperationOutput<Name>;
 
-/** One row of what an operation lists. */
+/** The type of one row in the list that an operation returns. */
 export type RowOf<Name extends OperationName> =
   Output<Name> extends (infer Row)[] | { data: (infer Row)[] } ? Row : never;
 
 export interface Operations {
-  /** Runs an operation, and has everything on the page read again. */
+  /** Runs an operation that changes something, and then reloads all the data on the page. */
   operate<Name extends OperationName>(name: Name, input: Input<Name>, file?: Blob): Promise<Output<Name>>;
-  /** Runs one that only reads. */
+  /** Runs an operation without reloading the page's data afterwards. */
   read<Name extends OperationName>(name: Name, input: Input<Name>): Promise<Output<Name>>;
-  /** `useLoad`, for an operation that only reads. */
+  /** A hook that loads and refreshes the result of a read-only operation, as `useLoad` does for an endpoint. */
   useOperation<Name extends OperationName>(name: Name, input: Input<Name>, interval?: number): Loaded<Output<Name>>;
 }
 
@@ -35,21 +35,21 @@ function operationsAt(base: string): Operations {
 }
 
 export const ADMIN: Operations = operationsAt('/app/admin');
-/** The operations of an account's people, within their roles. */
+/** Runs operations as a member of an account. The server allows only what the person's roles permit. */
 export const OWN: Operations = operationsAt('/app/own');
 export const { operate, useOperation } = ADMIN;
 
-/** For a page that shows an account its own things, and an operator everyone's. */
+/** Chooses the API for a page that shows an account its own data, but shows an admin every account's data. */
 export function operationsOf(account: AccountRecord): Operations {
   return isAdmin(account) ? ADMIN : OWN;
 }
 
-/** An owner of an operator's account, who manages everything. */
+/** An admin is an owner of an operator's account, and may manage everything. */
 export function isAdmin({ operator, role }: AccountRecord): boolean {
   return operator && role === 'owner';
 }
 
-/** The fields that were filled in, or that differ from what was there. The server checks their values. */
+/** Returns the form fields that are filled in and differ from `before`. The server validates their values. */
 export function changedIn<Fields = Record<string, string>>(
   values: Record<string, string | undefined>,
   before: Record<string, unknown> = {},

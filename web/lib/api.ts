@@ -6,13 +6,13 @@ import { openAccountId } from './open-account.js';
 import { BASE } from './router.js';
 import { forPage } from './wording.js';
 
-/** Long, because an import or the removal of a feed answers when it is done. */
+/** The timeout is long because the server answers an import, or the removal of a feed, only when the work is done. */
 const transport = new Transport({ server: BASE, timeout: 10 * 60_000 });
 
-/** Sent on the window after anything that could change what is shown. */
+/** This event fires on the window after any request that could have changed the data on the page. */
 export const CHANGED = 'reefbell-changed';
 
-/** Sent on the window when a change is asked for. */
+/** This event fires on the window just before a request for a change is sent. */
 export const CHANGING = 'reefbell-changing';
 
 export function send<Answer>(path: string, request: Request): Promise<Answer> {
@@ -24,13 +24,13 @@ export function ask<Name extends EndpointName>(name: Name, input: InputOf<Name>)
   return send(path, { method, ...(method === 'POST' ? { body: input } : { query: input }) });
 }
 
-/** Has everything on the page read again after the work. */
+/** Runs work that changes data on the server, and then makes the page reload its data, even if the work failed. */
 export async function changing<Result>(work: () => Promise<Result>): Promise<Result> {
   dispatchEvent(new Event(CHANGING));
   try {
     return await work();
   } catch (error) {
-    // The request may have arrived, and only its answer have been lost.
+    // The server may have carried out the request even though its answer was lost.
     const isLost = error instanceof ConnectionError || (error instanceof ApiError && error.status === 504);
     throw isLost ? new Error("The service doesn't answer, so this may or may not have been done") : error;
   } finally {

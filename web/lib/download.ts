@@ -2,6 +2,6 @@
 export function download(name: string, type: string, text: string): void {
   const href = URL.createObjectURL(new Blob([text], { type }));
   Object.assign(document.createElement('a'), { href, download: name }).click();
-  // Some browsers read it only after the click has returned.
+  // Some browsers read the object URL only after `click` has returned, so the URL must stay valid for a while.
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

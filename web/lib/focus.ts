@@ -1,4 +1,7 @@
-/** When the focused control goes away with its row, the focus moves to the row in its place, or else to its card. */
+/**
+ * Keeps the keyboard focus close by when the focused control is removed along with its table row. The focus moves to
+ * the row that takes its place, or else to the surrounding card.
+ */
 export function keepFocusNearby(): void {
   let last: { control: Element; rows: Element | null; index: number; card: HTMLElement | null } | undefined;
   addEventListener('focusin', ({ target }) => {
@@ -16,7 +19,7 @@ export function keepFocusNearby(): void {
     if (!last || last.control.isConnected || document.activeElement !== document.body) return;
     const { rows, index, card } = last;
     const row = rows?.isConnected ? ((rows.children[index] ?? rows.lastElementChild) as HTMLElement | null) : undefined;
-    // Never its button, or a second Enter would act on that row too.
+    // Never focus the next row's button, because a second press of Enter would then act on that row too.
     const next =
       row?.querySelector<HTMLElement>('a:not([target])') ??
       row ??

@@ -43,17 +43,17 @@ const exact = new Intl.DateTimeFormat('en', {
   timeZoneName: 'short',
 });
 
-/** In the reader's zone, to compare with a device's own records. */
+/** Formats a time in the browser's time zone, so that the user can compare the time with a device's own logs. */
 export function exactTime(time: string): string {
   return exact.format(new Date(time));
 }
 
-/** For a select, with a first choice of none if `none` names it. */
+/** Returns the threat types as options for a select. If `none` is given, it labels a first option with no value. */
 export function typeOptions(none?: string): Record<string, string> {
   return { ...(none && { '': none }), ...Object.fromEntries(TYPES.map((type) => [type, capital(type)])) };
 }
 
-/** For a select whose values are their own words. */
+/** Returns options for a select in which each value is also its own label. */
 export function optionsOf(values: readonly string[]): Record<string, string> {
   return Object.fromEntries(values.map((value) => [value, value]));
 }

@@ -1,6 +1,6 @@
 import { KIND_NAMES, KIND_TITLES } from '../../src/contract/kinds.js';
 
-/** The admin API gives only domains unless it is asked for more, and the console shows every kind. */
+/** The admin API returns only domains by default. The console asks for URLs and addresses too with this value. */
 export const EVERY_KIND: string = KIND_NAMES.join(',');
 
 export const KIND_OPTIONS: Record<string, string> = { '': 'Any', ...KIND_TITLES };

@@ -10,7 +10,10 @@ export interface Loaded<Data> {
 
 const RETRY = 5000;
 
-/** Reads an endpoint, again after every change, and every `interval` while the tab is shown. Old data outlasts an outage. */
+/**
+ * Loads an endpoint's data, and reloads it after every change and every `interval` milliseconds while the tab is
+ * visible. If the server can't be reached, the data that was loaded last stays on the page.
+ */
 export function useLoad<Name extends EndpointName>(
   name: Name,
   input: InputOf<Name>,
@@ -19,7 +22,7 @@ export function useLoad<Name extends EndpointName>(
   return usePolled(`${name} ${JSON.stringify(input)}`, () => ask(name, input), interval);
 }
 
-/** The same for any read, which starts afresh when its `key` changes. */
+/** Works like `useLoad` for any function that reads data. When `key` changes, the old data is dropped. */
 export function usePolled<Data>(key: string, read: () => Promise<Data>, interval?: number): Loaded<Data> {
   const [loaded, setLoaded] = useState<Loaded<Data> & { key?: string }>({});
   const pace = useRef(interval);
@@ -40,7 +43,7 @@ export function usePolled<Data>(key: string, read: () => Promise<Data>, interval
       );
       if (own !== turn) return;
       setLoaded((last) => ({ key, data: transient && last.key === key ? last.data : undefined, ...next }));
-      // A refusal would only be repeated.
+      // Retry only after a temporary error. If the server refused the request, it would refuse a retry too.
       if (!next.error || transient)
         timer = setTimeout(tick, next.error ? RETRY : (pace.current ?? RETRY), Boolean(next.error));
     }
@@ -57,6 +60,6 @@ export function usePolled<Data>(key: string, read: () => Promise<Data>, interval
       watching.abort();
     };
   }, [key]);
-  // What was read for an earlier choice must be neither shown nor acted on under the new one.
+  // Data that was loaded for an earlier key, such as another profile's id, must not be shown or acted on now.
   return loaded.key === key ? loaded : {};
 }

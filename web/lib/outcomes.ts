@@ -2,7 +2,7 @@ import type { RowOf } from './admin.js';
 
 export type Outcome = RowOf<'alerts list'>['outcome'];
 
-/** The gravest first. */
+/** The outcomes that an alert can have, with the most serious first. */
 export const OUTCOMES: Record<Outcome, { label: string; meaning: string }> = {
   reached: { label: 'Not blocked', meaning: 'Asked for while it was listed, and not seen to be blocked.' },
   earlier: { label: 'Before it was listed', meaning: "Asked for before it was listed, as the site's history shows." },

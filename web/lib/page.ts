@@ -10,12 +10,12 @@ export interface PersonPageProps extends PageProps {
   person: PersonRecord;
 }
 
-/** For the pages that also need a role in an account. */
+/** For the pages that need both a sign-in and a role in an account. */
 export interface AccountPageProps extends PersonPageProps {
   account: AccountRecord;
 }
 
-/** The address to put in lines that are pasted elsewhere. */
+/** Returns the service's URL for use in commands and config lines that the user pastes elsewhere. */
 export function serviceUrl(site: Site): string {
   return site.url ?? BASE;
 }

@@ -1,8 +1,8 @@
 const DOUBLE_TAP = { milliseconds: 400, pixels: 30 };
 
 /**
- * One press is one intent. By the second half of a double click, or a held key's repeat, another row's button or
- * a dialog's may have come to be there.
+ * Ignores the second click of a double click, and the repeats of a held Enter key. By then the first press may have
+ * changed the page, so that another row's button or a dialog's button would be pressed by accident.
  */
 export function ignoreRepeatedPresses(): void {
   let lastTap: PointerEvent | undefined;
@@ -12,7 +12,7 @@ export function ignoreRepeatedPresses(): void {
     event.preventDefault();
     event.stopImmediatePropagation();
   }
-  // Not every touch screen counts taps in `detail`.
+  // Not every touch screen reports a double tap in the click's `detail`, so double taps are also detected here.
   addEventListener('pointerdown', (tap) => {
     tappedAgain =
       lastTap !== undefined &&

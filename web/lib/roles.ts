@@ -4,7 +4,7 @@ import type { OperationName } from '../../src/contract/admin/routes.js';
 import type { PagePath } from '../../src/contract/dashboard/pages.js';
 import type { AccountRecord } from '../../src/contract/dashboard/records.js';
 
-/** The operation that each page can't do without. Any role may open a page that isn't here. */
+/** A role may open a page only if it may run the operation named here. Any role may open a page that isn't listed. */
 const NEEDED_BY: Partial<Record<PagePath, OperationName>> = {
   '/webhooks': 'webhooks list',
   '/team': 'members list',

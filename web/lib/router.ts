@@ -28,7 +28,7 @@ export function go(url: string, how: 'pushState' | 'replaceState' = 'pushState')
   dispatchEvent(new PopStateEvent('popstate'));
 }
 
-/** Where the browser is. Links to the pages that `isPage` knows are followed without loading the document again. */
+/** Returns the browser's current location. Links to paths that `isPage` accepts are followed without a page load. */
 export function usePlace(isPage: (path: string) => boolean): Place {
   const [place, setPlace] = useState(here);
   useEffect(() => {

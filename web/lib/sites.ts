@@ -2,12 +2,12 @@ import type { AccountRecord, SensorRecord } from '../../src/contract/dashboard/r
 import { operationsOf } from './admin.js';
 import type { Loaded } from './load.js';
 
-/** The sensors whose alerts an account may read: its own and its customers', or for an operator everyone's. */
+/** Loads the sensors whose alerts an account may read: its own and its customers'. An admin gets every sensor. */
 export function useSites(account: AccountRecord): Loaded<SensorRecord[]> {
   return operationsOf(account).useOperation('sensors list', {}, 30_000);
 }
 
-/** For a select. Two accounts may give their sites one name. */
+/** Returns sites as options for a select. Another account's site shows its owner, because site names can repeat. */
 export function siteOptions(sites: SensorRecord[], account: AccountRecord): Record<string, string> {
   const words = ({ name, email }: SensorRecord): string =>
     email && email !== account.email ? `${name} (${email})` : name;

@@ -1,7 +1,10 @@
 import type { HTMLAttributes } from 'preact';
 import { useState } from 'preact/hooks';
 
-/** Whether a row's control is pointed at or focused. Rows must not move then, or the wrong one would be acted on. */
+/**
+ * Reports whether the user is pointing at, or has focused, a control in a row. The caller then stops refreshing the
+ * rows, because a row that moves could make the user act on the wrong one.
+ */
 export function useSteady(): [held: boolean, watchers: HTMLAttributes<HTMLDivElement>] {
   const [pointed, setPointed] = useState(false);
   const [focused, setFocused] = useState(false);

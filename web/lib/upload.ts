@@ -4,14 +4,17 @@ import { BASE } from './router.js';
 
 const LARGEST: number = 2 ** 30;
 
-/** Sent on the window with the share of a file that has gone, and with 1 however the upload ends. */
+/**
+ * This event fires on the window with the fraction of a file that has been sent. The last event always carries 1, even
+ * if the upload failed.
+ */
 export const UPLOADING = 'reefbell-uploading';
 
 function report(share: number): void {
   dispatchEvent(new CustomEvent(UPLOADING, { detail: share }));
 }
 
-/** With XMLHttpRequest, since `fetch` doesn't say how much it has sent. */
+/** Uploads a file with XMLHttpRequest, because `fetch` doesn't report upload progress. */
 export async function upload<Answer>(method: string, path: string, query: object, file: Blob): Promise<Answer> {
   if (file.size > LARGEST) throw new Error('A file may be 1 GB at most. Compress it with gzip, or split it');
   const fields = Object.entries(query).flatMap(([name, values]) =>

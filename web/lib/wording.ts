@@ -1,4 +1,4 @@
-/** What the pages call the settings that the command line and the API have their own names for. */
+/** Maps the names of settings in the API and on the command line to the labels that the dashboard's forms use. */
 const LABELS: Record<string, string> = {
   per_minute: 'Requests a minute',
   per_day: 'Requests a day',
@@ -14,7 +14,10 @@ const LABELS: Record<string, string> = {
   for: 'How long',
 };
 
-/** A remedy that is a command, or a flag with no field on a page: a clause after a semicolon, or a sentence. */
+/**
+ * Matches advice in an error message that a dashboard user can't follow: a `reefbell` command, or a flag for which no
+ * form has a field. The advice is either a clause after a semicolon or a whole sentence.
+ */
 const COMMAND = String.raw`[^;.]*?(?:"reefbell [^"]*"|--(?:force|accept-terms|source|audience)\b)[^;.]*`;
 const COMMAND_REMEDY = new RegExp(`;${COMMAND}|(?<=\\.) ${COMMAND}\\.?`, 'g');
 
@@ -23,7 +26,7 @@ function labelOf(name: string): string {
   return LABELS[field] ?? field.charAt(0).toUpperCase() + field.slice(1).replaceAll('_', ' ');
 }
 
-/** The service words its messages for the command line and the API. This rewords one for someone on a page. */
+/** The server words its errors for the command line and the API. This function rewords one for the dashboard. */
 export function forPage(message: string): string {
   return message
     .replace(COMMAND_REMEDY, '')

@@ -19,7 +19,7 @@ const SUBSCRIPTIONS = {
 };
 
 export function Account({ site, account, person, query }: AccountPageProps): VNode {
-  // Stripe's event may come after the browser does.
+  // The browser can return from Stripe before Stripe's webhook reaches the server, so refresh the subscription now.
   useEffect(() => {
     if (query.from === 'stripe') OWN.operate('billing refresh', {}).catch((error) => toast(describeError(error)));
   }, []);

@@ -18,7 +18,7 @@ const STILL_LISTED = {
   rejected: 'stays listed while there is evidence against it.',
 };
 
-/** A name comes off, and comes back, for other reasons than an appeal. */
+/** Describes whether the name is listed now. A name can be removed or listed again whatever the appeal's outcome. */
 function presentState(status: AppealStatus['status'], listed: boolean | null): string {
   if (listed === null) return 'is what you appealed for. Sign in to see whether it is listed now.';
   if (listed) return STILL_LISTED[status];

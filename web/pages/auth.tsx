@@ -32,13 +32,13 @@ export function Email({ value }: { value?: string }): VNode {
   );
 }
 
-/** A new document, which also takes a one-time link out of the history. */
+/** Opens the first page after a sign-in. Replacing the location also removes a one-time link from the history. */
 export function enter({ operator }: { operator?: boolean }): void {
   const wantsProfile = new URLSearchParams(location.search).get('for') === 'profile';
   location.replace(href(wantsProfile ? '/profiles' : operator ? '/console' : '/developers'));
 }
 
-/** It stands in for any page that needs a sign-in, which then appears in its place. */
+/** This form is also shown in place of any page that needs a sign-in. That page appears once the user has signed in. */
 export function SignIn({ site, path }: PageProps): VNode {
   const [needsCode, setNeedsCode] = useState(false);
 

@@ -122,7 +122,7 @@ function Listed({
   context,
   site,
 }: Checked & { threat: ThreatOfKind; site: Site }): VNode {
-  // A link that is blocked for its host's sake comes off the list only with its host.
+  // If a URL is blocked because its host is listed, the appeal must be for the host.
   const appealed = threat.kind === kind ? value : (domain ?? threat.value);
   async function appeal(values: Record<'message' | 'contact', string>): Promise<void> {
     go(`${href('/appeal')}#${(await ask('POST /app/appeals', { domain: appealed, ...values })).token}`);

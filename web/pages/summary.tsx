@@ -65,7 +65,7 @@ export function Summary(props: AccountPageProps): VNode {
             label="Account"
             name="email"
             options={{ '': 'All accounts', ...optionsOf(owners) }}
-            // Another account has other sites.
+            // Choosing another account clears the site filter, because that account has different sites.
             place={{ ...props, query: { ...query, sensor: '' } }}
           />
         )}

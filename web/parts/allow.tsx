@@ -20,7 +20,7 @@ export const SPANS = {
 };
 const KEEP = 'keep';
 
-/** Puts back what was there, with its end and its note. One that has ended meanwhile stays away. */
+/** Restores the previous allow with its end date and its note. An allow that has expired is not restored. */
 async function restore(domain: string, previous: Allowed | null, present: Allowed | null): Promise<void> {
   const until = previous?.expires_at ?? undefined;
   if (previous && (!until || Date.parse(until) > Date.now()))
@@ -72,7 +72,7 @@ export function AllowFields({ present }: { present?: Allowed }): VNode {
   );
 }
 
-/** Allows for good, with one press. */
+/** A button that allows a name permanently with one press. */
 export function Allow({ domain }: { domain: string }): VNode {
   return (
     <Action label={`Allow ${domain}`} onClick={() => allow({ domain })}>
@@ -81,7 +81,7 @@ export function Allow({ domain }: { domain: string }): VNode {
   );
 }
 
-/** Asks for how long and why, for a new allow or for the present one. */
+/** A button that asks for a duration and a note, either for a new allow or to change the existing one. */
 export function AllowFor({ domain, present }: { domain: string; present?: Allowed }): VNode {
   function save({ for: span, note }: AllowValues): Promise<void> {
     const end = span === KEEP ? { until: present?.expires_at ?? undefined } : changedIn({ for: span });

@@ -41,7 +41,7 @@ export function Problem({ children }: Parent): VNode | null {
   ) : null;
 }
 
-/** Shows data once it has come, and says so when it is missing or out of date. */
+/** Shows data once it has loaded. It also shows any error, and warns if the data may be out of date. */
 export function When<Data>({
   loaded,
   children,
@@ -66,7 +66,7 @@ export function Kind({ type }: { type: string }): VNode {
   return <span class={`kind ${type}`}>{type}</span>;
 }
 
-/** A name that may be hostile. It is text, and never a link. */
+/** Shows a name that may be malicious. The name is always plain text, and never a link. */
 export function Name({ children }: Parent): VNode {
   return (
     <span class="name" translate={false}>
@@ -97,7 +97,7 @@ export function Figure({ label, value, to }: { label: string; value: number; to?
 
 export function Copyable({ text, label }: { text: string; label: string }): VNode {
   const [copied, setCopied] = useState<string>();
-  // Only a secure page has the clipboard's API.
+  // Browsers offer `navigator.clipboard` only on secure pages, so plain HTTP falls back to `execCommand`.
   async function copy(button: HTMLElement): Promise<void> {
     getSelection()?.selectAllChildren(button.previousElementSibling ?? button);
     await (navigator.clipboard?.writeText(text) ?? Promise.reject()).catch(() => document.execCommand('copy'));

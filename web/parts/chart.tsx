@@ -4,14 +4,14 @@ import { count } from '../lib/format.js';
 
 interface ChartProps {
   label: string;
-  /** Each is also the class that gives its colour. */
+  /** The name of each series is also the CSS class that gives its colour. */
   series: readonly string[];
   bars: { label: string; values: Record<string, number> }[];
-  /** Drawn as a line, if the bars come near enough for both to show. */
+  /** The limit is drawn as a line, unless it is so far above the bars that they would become too small to see. */
   limit?: number;
 }
 
-/** The next 2, 4, 6, 8 or 10 times a power of ten, so that its half is round too. */
+/** Rounds up to 2, 4, 6, 8 or 10 times a power of ten, so that the middle of the scale is a round number too. */
 function roundUp(amount: number): number {
   const step = 2 * 10 ** Math.floor(Math.log10(Math.max(amount, 2) - 1));
   return Math.max(4, Math.ceil(amount / step) * step);
@@ -20,11 +20,14 @@ function roundUp(amount: number): number {
 const MOST_CUT = 3;
 const DWARFS = 8;
 
-/** The tallest bar that is drawn whole. A few that dwarf all the rest, as an import's do, are cut short. */
+/**
+ * Returns the height that the scale must reach. If a few bars are far taller than the rest, as after a large import,
+ * they are drawn cut short so that the rest stay readable.
+ */
 function tallestWhole(totals: number[]): number {
   const sorted = totals.filter((total) => total > 0).sort((a, b) => b - a);
   const after = sorted.findLast((total, index) => index <= MOST_CUT && (sorted[index - 1] ?? 0) > DWARFS * total);
-  // With room above it, so that the cut bars still stand out.
+  // Leave room above the tallest whole bar, so that the cut bars still stand out.
   return after ? after * 1.5 : (sorted[0] ?? 0);
 }
 
@@ -77,7 +80,8 @@ export function Chart({ label, series, bars, limit }: ChartProps): VNode {
         onPointerDown={point}
         onPointerMove={point}
         onPointerCancel={() => setChosen(undefined)}
-        // A finger leaves as soon as it lifts, before there is time to read.
+        // On a touch screen the pointer leaves as soon as the finger lifts, so keep the bar chosen for the user to
+        // read.
         onPointerLeave={({ pointerType }) => pointerType === 'mouse' && setChosen(undefined)}
       >
         {bars.map(({ label: when, values }, index) => (

@@ -14,7 +14,7 @@ export function CodeField(): VNode {
   );
 }
 
-/** What a person types to confirm a grave change. */
+/** The password, and the second factor's code if there is one, with which a person confirms a sensitive change. */
 export function ConfirmFields({ person }: { person: PersonRecord }): VNode {
   return (
     <>

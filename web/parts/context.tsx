@@ -7,7 +7,7 @@ export function hasContext({ families, tags, references }: ThreatContext): boole
 }
 
 interface Props extends ThreatContext {
-  /** Where a family or a tag leads, if anywhere. */
+  /** Returns the URL that a family or a tag links to. Without this function, they are plain text. */
   linkTo?(field: 'family' | 'tag', value: string): string;
 }
 

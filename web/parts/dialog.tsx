@@ -6,17 +6,17 @@ import { Form } from './form.js';
 let show: (dialog: { title: string; content: ComponentChildren; onGone?(): void } | undefined) => void;
 
 interface AskProps<Names extends string> extends Parent {
-  /** The button's word, and for screen readers what it acts on. */
+  /** The button shows `verb`. The dialog's title and screen readers also get `subject`, as in "Remove Office". */
   verb: string;
   subject: string;
-  /** On the first button, in place of the verb. */
+  /** Text to show in place of the verb on the button that opens the dialog. */
   words?: string;
   danger?: boolean;
-  /** The dialog closes after it, unless it gives what `showSecret` gave. */
+  /** The dialog closes afterwards, unless this function returns the result of `showSecret`. */
   onSubmit(values: Record<Names, string>): Promise<unknown>;
 }
 
-/** A button that asks before it acts. */
+/** A button that opens a confirmation dialog before it acts. */
 export function Ask<Names extends string>({
   verb,
   subject,
@@ -42,7 +42,7 @@ export function Ask<Names extends string>({
   );
 }
 
-/** Says what else an action will change, and tells whether the user still wants it. With nothing to say, it doesn't ask. */
+/** Shows an action's side effects and returns whether the user agrees. With no side effects, it doesn't ask. */
 export function agreesTo(verb: string, subject: string, effects: readonly string[]): Promise<boolean> {
   if (effects.length === 0) return Promise.resolve(true);
   return new Promise((resolve) => {
@@ -71,7 +71,7 @@ function Close({ children }: Parent): VNode {
 
 const SHOWN = Symbol('another dialog is shown');
 
-/** Shows a secret for the only time, beside a line that uses it. */
+/** Shows a new secret, which can't be shown again, and optionally a command that uses the secret. */
 export function showSecret(title: string, secret: string, use?: { words: string; line: string }): typeof SHOWN {
   const content = (
     <>
@@ -98,7 +98,7 @@ export function Dialogs(): VNode {
     if (!current) element.current?.close();
     else if (!element.current?.open) element.current?.showModal();
     else element.current.querySelector('button')?.focus();
-    // Or a second press of Enter would do what can't be undone.
+    // Move the focus from a dangerous button to Cancel, so that a second press of Enter does nothing irreversible.
     element.current?.querySelector<HTMLElement>('.danger:focus + button')?.focus();
     return current?.onGone;
   }, [current]);

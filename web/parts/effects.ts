@@ -2,7 +2,7 @@ import { ADMIN } from '../lib/admin.js';
 import { count, counted } from '../lib/format.js';
 import { agreesTo } from './dialog.js';
 
-/** Asks first if an allow or a watch would change more than the user can see from its button. */
+/** Asks for confirmation if allowing or watching a domain has side effects, such as unlisting its parent. */
 export async function agreesToEffects(verb: 'Allow' | 'Watch', given: string): Promise<boolean> {
   const found = await ADMIN.read('effects', { domain: given });
   const { domain, listed, released, listed_parents: parents, listed_subdomains: some } = found;

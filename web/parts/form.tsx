@@ -8,7 +8,7 @@ interface FormProps<Names extends string> extends Parent {
   onSubmit(values: Record<Names, string>, form: HTMLFormElement): unknown;
   inline?: boolean;
   danger?: boolean;
-  /** Empty the fields after it has worked. */
+  /** Whether to empty the fields after the form has been submitted successfully. */
   clears?: boolean;
   beside?: ComponentChildren;
 }
@@ -89,7 +89,7 @@ export function Optional(props: Parameters<typeof Field>[0]): VNode {
   return <Field required={false} {...props} />;
 }
 
-/** Among a form's values only when it is ticked. */
+/** A checkbox. Its name appears among the form's values only when it is ticked. */
 export function Check({ children, ...input }: Parent & InputHTMLAttributes): VNode {
   return (
     <label class="check">
@@ -116,7 +116,7 @@ export function NewPassword({ label = 'Password' }: { label?: string }): VNode {
 interface SelectProps {
   label: string;
   name: string;
-  /** Values and their words. */
+  /** Maps each option's value to its label. */
   options: Record<string, string>;
   value?: string;
   onChoose?(value: string): void;
@@ -146,7 +146,7 @@ export function Select({ label, name, options, value, onChoose }: SelectProps): 
 
 const GRACES = { '24h': 'In 24 hours', '0h': 'Now', '1h': 'In an hour', '168h': 'In 7 days' };
 
-/** How long a rotated secret still works. */
+/** Chooses how long the old secret keeps working after a rotation. */
 export function GraceSelect({ label }: { label: string }): VNode {
   return <Select label={label} name="grace" options={GRACES} />;
 }

@@ -37,7 +37,7 @@ const ALERTS = {
   '/webhooks': 'Webhooks',
 };
 
-/** The tab of each page that has none of its own. */
+/** Maps each page that has no tab of its own to the tab that is highlighted for it. */
 const TAB_OF: Record<string, string> = {
   '/console/threat': '/console/threats',
   '/console/add': '/console/threats',
@@ -64,7 +64,7 @@ function Links({
     ));
 }
 
-/** A new document, so that no secret stays in memory. */
+/** Signing out ends with a full page load, so that no secret stays in memory. */
 async function signOut(): Promise<void> {
   await ask('POST /app/sign-out', {});
   location.assign(href('/'));
@@ -73,7 +73,7 @@ async function signOut(): Promise<void> {
 export function Layout({ site, path, children }: Parent & { site: Site | undefined; path: string }): VNode {
   const account = site?.account;
   useEffect(ignoreRepeatedPresses, []);
-  // On a phone the console's tabs scroll sideways.
+  // On a phone the console's tabs scroll sideways, so bring the current tab into view.
   useEffect(() => {
     document.querySelector('.tabs [aria-current]')?.scrollIntoView({ block: 'nearest', inline: 'center' });
   }, [path, account?.email]);
@@ -82,7 +82,7 @@ export function Layout({ site, path, children }: Parent & { site: Site | undefin
   const inAlerts = Boolean(account) && tab in ALERTS;
   const inAccount = Boolean(account) && path in ACCOUNT;
   const person = site?.person;
-  // A blocked user has no account, and may be on a port that serves no other page.
+  // The block page has no navigation. Its visitor has no account, and may be on a port that serves no other page.
   const isBare = path === '/blocked' && !account;
   const section = inAlerts ? '/alerts' : inAccount ? '/account' : path.replace(/^\/(?:profile|activity)$/, '/profiles');
   const links = {

@@ -22,7 +22,7 @@ export function settingsIn(values: ProfileValues): Omit<Input<'profiles set'>, '
   const { name = '', min_confidence, from = '', notify, clients, parent } = values;
   const inherits = parent !== undefined && parent !== NO_PARENT;
   const type = TYPES.filter((each) => values[each]);
-  // To the server, none means all.
+  // The server takes an empty list of types to mean all types, which is the opposite of ticking none.
   if (!inherits && type.length === 0) throw new Error('Choose at least one type');
   return {
     name: name.trim(),

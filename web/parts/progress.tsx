@@ -7,7 +7,7 @@ import { UPLOADING } from '../lib/upload.js';
 
 const INTERVAL = 500;
 
-/** Shows how far an upload has come, and then the server with a change that takes a while, also after a reload. */
+/** Shows the progress of an upload, and then of any long task on the server. Tasks still show after a reload. */
 export function Progress(): VNode {
   const [tasks, setTasks] = useState<OutputOf<'GET /app/console/progress'>>([]);
   const [sent, setSent] = useState(1);

@@ -34,7 +34,7 @@ interface FilterProps {
   label: string;
   name: string;
   options: Record<string, string>;
-  /** The choice while the URL names none. */
+  /** The option that is selected when the URL has no value for this filter. */
   unset?: string;
   place: Place;
 }

@@ -18,7 +18,7 @@ export function showToken(site: Site, { id, secret }: Issued): unknown {
   });
 }
 
-/** Names a new sensor, and shows its token. */
+/** Asks for a new sensor's name, creates the sensor and shows its token. */
 export function SensorForm({ site, submit, create }: SensorFormProps): VNode {
   return (
     <Form<'name'> inline clears submit={submit} onSubmit={async (values) => showToken(site, await create(values))}>

@@ -13,7 +13,7 @@ export const HISTORY_NOTE =
 
 interface Props {
   sensor: SensorRecord;
-  /** Those of the sensor's account. */
+  /** The profiles of the account that owns the sensor. */
   profiles: Profile[];
   api: Operations;
 }

@@ -13,7 +13,7 @@ const STATUSES = {
   revoked: ['revoked', undefined],
 } as const;
 
-/** A sensor that was named a moment ago has not failed. */
+/** A sensor that has never called the server is shown as not started instead of as failing. */
 function Health({ health, heard }: { health: string; heard: boolean }): VNode {
   if (!heard) return <Badge>not started</Badge>;
   return <Badge tone={health === 'fine' ? 'good' : 'bad'}>{health}</Badge>;
@@ -24,7 +24,7 @@ interface SensorTableProps<Sensor> {
   profiles: Profile[];
   owners?: boolean;
   actions(sensor: Sensor): ComponentChildren;
-  /** Nothing for a role that may change no sensor. */
+  /** Undefined if the user's role may not change sensors. */
   onRevoke: ((id: string) => Promise<unknown>) | undefined;
 }
 

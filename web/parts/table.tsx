@@ -5,12 +5,12 @@ import { count } from '../lib/format.js';
 interface TableProps<Row> {
   rows: readonly Row[];
   keyOf(row: Row): string | number;
-  /** A cell for each heading. The column named Actions holds buttons. */
+  /** Maps each column's heading to the function that renders its cell. The column named Actions holds buttons. */
   columns: Record<string, (row: Row) => ComponentChildren>;
   empty: ComponentChildren;
 }
 
-/** Many more rows than this at once would freeze the page. */
+/** Rows are shown this many at a time, because rendering many more at once would freeze the page. */
 const STEP = 1000;
 
 export function Table<Row>({ rows, keyOf, columns, empty }: TableProps<Row>): VNode {

@@ -12,7 +12,7 @@ interface Toast {
 const SHOWN_FOR = 15_000;
 let show: (toast: Toast) => void;
 
-/** However often it is pressed. One that fails is offered again. */
+/** Wraps an undo so that it runs only once, however often it is pressed. If it fails, it is offered again. */
 function once(done: string, undo: () => Promise<unknown>): () => Promise<void> {
   let begun = false;
   return async () => {
@@ -33,7 +33,7 @@ function showError(error: unknown): void {
   show({ text: describeError(error), bad: true });
 }
 
-/** A button whose failure is shown. */
+/** A button that shows a toast if its action fails. */
 export function Action({
   onClick,
   label,
@@ -61,7 +61,7 @@ export function Action({
   );
 }
 
-/** A change of filter stays on the page, but another profile's or name's page is another. */
+/** Identifies the current page. Changing a filter keeps the same page, but opening another profile or name doesn't. */
 function pageInView(): string {
   const query = new URLSearchParams(location.search);
   return `${location.pathname} ${query.get('id')} ${query.get('domain')}`;
@@ -71,11 +71,11 @@ export function Toasts(): VNode {
   const [current, setCurrent] = useState<Toast>();
   show = setCurrent;
   const undo = current?.undo;
-  // What can be undone waits to be closed, and is a key away for those who don't use a pointer.
+  // A toast with Undo has no timeout. Ctrl+Z or Cmd+Z also undoes the change, for people who don't use a pointer.
   useLayoutEffect(() => {
     const timer = undo ? undefined : setTimeout(() => setCurrent(undefined), SHOWN_FOR);
     const listening = new AbortController();
-    // Undo belongs to the latest change, on the page that was in view then.
+    // Undo is withdrawn as soon as the user starts another change or goes to another page.
     const page = pageInView();
     const withdraw = (): void => setCurrent((shown) => (shown === current && undo ? undefined : shown));
     addEventListener(CHANGING, withdraw, listening);

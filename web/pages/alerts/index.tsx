@@ -57,7 +57,7 @@ export function Alerts(props: AccountPageProps): VNode {
   );
 }
 
-/** No alerts is good news only where a sensor is at work. */
+/** Explains why the list of alerts is empty. An empty list is good news only if the sensors are working. */
 function whyNone(all: SensorRecord[], { account, query }: AccountPageProps): VNode | string {
   if (query.after) return 'There are no more alerts.';
   if (query.show === 'handled') return 'No alert is marked as handled.';

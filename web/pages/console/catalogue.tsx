@@ -15,7 +15,7 @@ async function enable(input: Input<'feeds enable'>): Promise<void> {
   toast(`Enabled ${counted(enabled.length, 'feed')}. Pulling starts in a moment.`);
 }
 
-/** The feeds that are not on yet. */
+/** Shows the catalogue's feeds that are not enabled yet. */
 export function Catalogue({ entries }: { entries: Entry[] }): VNode {
   const bundle = (name: string): Entry[] => entries.filter(({ bundles }) => bundles.includes(name));
   const own = bundle('own-network');

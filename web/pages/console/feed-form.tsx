@@ -9,7 +9,10 @@ import { LabelSelect, PROTECTS } from './protection.js';
 
 type Feed = RowOf<'feeds list'>;
 
-/** Only what was changed, so that the address as it is shown never replaces the one with its secrets. */
+/**
+ * Returns only the settings that were changed. The form shows the feed's URL with its secrets hidden, and that text
+ * must never replace the real URL.
+ */
 function settingsFrom(values: Record<string, string>, feed?: Feed): Omit<Input<'feeds set'>, 'name'> {
   const { confidence, recent_only, restricted, no_header, protects, ...texts } = changedIn(values, {
     ...feed,

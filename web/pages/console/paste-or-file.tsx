@@ -12,7 +12,7 @@ export function PasteOrFile({ rows = 8 }: { rows?: number }): VNode {
   );
 }
 
-/** What was given to a form's `PasteOrFile`. */
+/** Returns the chosen file or the pasted text from a form's `PasteOrFile` fields, as a file in both cases. */
 export function fileIn(form: HTMLFormElement, pasteName: string = 'pasted'): File {
   const file = form.querySelector<HTMLInputElement>('[type=file]')?.files?.[0];
   const pasted = form.querySelector('textarea')?.value ?? '';

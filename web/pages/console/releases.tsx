@@ -9,7 +9,7 @@ async function undo(domain: string): Promise<void> {
   toast(`${domain} is protected again${retracted ? ', and is off the list' : ''}.`);
 }
 
-/** The names that an operator has listed in spite of the guard. */
+/** Shows the names that an operator has listed even though the guard against false positives had held them back. */
 export function Releases(): VNode | null {
   const releases = useOperation('held releases', {}).data;
   if (!releases?.length) return null;

@@ -23,7 +23,7 @@ const SUBSETS: Record<string, (sensor: Sensor) => boolean> = {
 export function AllSensors({ site, account, path, query: { show = '' } }: AccountPageProps): VNode {
   const [typedEmail, setTypedEmail] = useState('');
   const profiles = useOperation('profiles list', {}).data;
-  // What has no address is the operator's own.
+  // A profile or sensor with no owner's e-mail address belongs to the operator.
   const profilesOf = (owner: string | null): Profile[] =>
     (profiles ?? []).filter(({ email }) => (email ?? account.email) === (owner || account.email));
   const offered = Object.fromEntries(profilesOf(typedEmail).map(({ id, name }) => [id, name]));

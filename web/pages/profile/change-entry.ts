@@ -9,7 +9,7 @@ const OPERATIONS = {
   block: { add: 'profiles block', remove: 'profiles block --remove', done: 'Blocked' },
 } as const;
 
-/** Puts back what was there, for the time that it had left. One that has ended meanwhile stays away. */
+/** Restores the profile's previous entry for the time that it had left. An entry that has expired is not restored. */
 async function undo({ api }: ProfileProps, { id, domain, entry, previous }: Output<'profiles allow'>): Promise<void> {
   const left = previous?.expires_at ? Math.ceil((Date.parse(previous.expires_at) - Date.now()) / 1000) : undefined;
   if (previous && (left === undefined || left > 0))

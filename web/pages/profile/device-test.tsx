@@ -16,7 +16,9 @@ const RESULTS = {
   ],
 } as const;
 
-/** Has this browser look up a random name, and asks the service whether one of the profile's resolvers saw the lookup. */
+/**
+ * Has this browser look up a random name, and asks the service whether one of the profile's resolvers saw the lookup.
+ */
 export function DeviceTest({ profile: { id }, api }: ProfileProps): VNode {
   const [result, setResult] = useState<keyof typeof RESULTS>();
 

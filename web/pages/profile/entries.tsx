@@ -88,7 +88,7 @@ export function Entries(props: ProfileProps): VNode {
   );
 }
 
-/** The rule and its length stay, for the next name. */
+/** Clears only the domain. The other fields keep their values, so that the user can add more names in the same way. */
 function emptyDomain(form: HTMLFormElement): void {
   (form.elements.namedItem('domain') as HTMLInputElement).value = '';
 }

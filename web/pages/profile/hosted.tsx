@@ -13,7 +13,7 @@ import { Action } from '../../parts/toasts.js';
 import type { ProfileProps, ProfileWithSecrets } from './props.js';
 import { Steps } from './set-up.js';
 
-/** How a router or a single device uses the server's own resolver. */
+/** Shows how to set up a router or a single device to use the server's own resolver. */
 export function Hosted({
   profile,
   api,
@@ -84,7 +84,9 @@ export function Hosted({
   );
 }
 
-/** Without --public-url, the server doesn't know the address at which this browser reaches it. */
+/**
+ * Keeps only the path of the link. Without --public-url, the host in the server's URL may not work for this browser.
+ */
 function linkPathOf({ link_url }: ProfileWithSecrets): string {
   return link_url.slice(link_url.indexOf('/resolver/link/'));
 }

@@ -71,7 +71,7 @@ function Shown({ id, site, account, ...place }: AccountPageProps & { id: string 
   );
 }
 
-/** The profiles that this one could inherit from, by id. The server has the last word. */
+/** Returns the names of the profiles that this one could inherit from, by id. The server checks the choice again. */
 function parentsFor(
   { id, email, provider, ancestors }: Profile,
   all: RowOf<'profiles list'>[],

@@ -16,6 +16,6 @@ export function mayChange({ role }: Profile): boolean {
 
 export interface ProfileProps<Shown = Profile> {
   profile: Shown;
-  /** The operator's, which reach every profile, or the account's own. */
+  /** The admin's operations, which reach every profile, or the account's own operations. */
   api: Operations;
 }

@@ -32,7 +32,7 @@ export function SetUp({
   url,
   place,
 }: ProfileProps<ProfileWithSecrets> & { url: string; place: Place }): VNode {
-  // In the URL, so that a reload or a link keeps it.
+  // The chosen resolver is kept in the URL, so that the choice survives a reload and can be shared as a link.
   const chosen = CHOICES.find((name) => name === place.query.resolver) ?? 'BIND';
   const choose = (name: Choice): void => setFilter(place, 'resolver', name);
   const { by, steps } =

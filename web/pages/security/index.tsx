@@ -24,7 +24,9 @@ async function deletePerson(values: Record<'password' | 'code', string>): Promis
   location.assign(href('/'));
 }
 
-/** A person's own settings. A person who has no role that they can use gets this page in place of every account's page. */
+/**
+ * A person's own settings. A person who has no role that they can use gets this page in place of every account's page.
+ */
 export function Security({ site, person }: PersonPageProps): VNode {
   const locked = person.accounts.filter((account) => account.locked).map(titleOfAccount);
   return (

@@ -34,7 +34,8 @@ export function settingsIn(values: Record<string, string>, before?: Webhook): Se
   if (events.length === 0) throw new Error('Choose at least one kind of event');
   const kinds = KIND_NAMES.filter((kind) => values[`kind.${kind}`]);
   if (kinds.length === 0) throw new Error('Choose at least one of domains, URLs and addresses');
-  // Naming a kind adds fields to each record, so a webhook that never named one is left as it is.
+  // A webhook that names its kinds gets extra fields in each record. So a webhook that never named any, and still wants
+  // only domains, is saved without kinds and keeps its format.
   const kind = areUsualKinds(kinds) && !before?.kind ? undefined : kinds;
   return { events, kind, name: values.name ?? '', style: (values.style || undefined) as Settings['style'] };
 }

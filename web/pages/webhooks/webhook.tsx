@@ -109,7 +109,7 @@ function Deliveries({ webhook: { id, deliveries }, api }: Props): VNode {
   return (
     <Card title="Recent deliveries" aside={<Action onClick={sendTest}>Send a test</Action>}>
       <Table
-        // A retry repeats its id.
+        // Rows are keyed by position, because a retry has the same id as the first attempt.
         rows={deliveries.map((delivery, index) => ({ ...delivery, index }))}
         keyOf={({ index }) => index}
         empty="Nothing has been sent yet."
