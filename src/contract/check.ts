@@ -8,7 +8,7 @@ interface Field {
   key: string;
   schema: TSchema;
   required: boolean;
-  /** An object has none, since its own fields are checked. */
+  /** A field that is an object has no checker, because its own fields are checked one by one. */
   checker: TypeCheck<TSchema> | undefined;
 }
 
@@ -41,7 +41,7 @@ function checkFields(object: TObject, value: unknown, name: string, path: string
   return checked;
 }
 
-/** Each field is compiled by itself, so that naming the wrong one takes no second pass. */
+/** Each field is compiled separately, so that an error can name the wrong field without a second pass. */
 function fieldsOf(object: TObject): Field[] {
   let fields = compiled.get(object);
   if (!fields) {
@@ -56,14 +56,14 @@ function fieldsOf(object: TObject): Field[] {
   return fields;
 }
 
-/** Where the API's rules differ from JSON Schema's. */
+/** Adjusts a schema in the places where the API's rules differ from JSON Schema's. */
 function asEnforced(schema: TSchema): TSchema {
   if (schema.type === 'array') {
-    // The objects in an array are left to the caller, so that one bad item needn't sink the rest.
+    // The caller checks the objects in an array, so that one bad item doesn't make the whole request fail.
     return { ...schema, items: schema.items.type === 'object' ? Type.Unknown() : asEnforced(schema.items) };
   }
   if (!schema.minLength) return schema;
-  // Space at either end doesn't count towards the least length.
+  // White space at either end doesn't count towards the minimum length.
   const pattern = schema.minLength === 1 ? '\\S' : `\\S[^]{${schema.minLength - 2},}\\S`;
   return Type.Intersect([schema, Type.String({ pattern })]);
 }
@@ -88,7 +88,7 @@ function describe(field: TSchema): string {
 
 const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d)(?::([0-5]\d)(?:\.(\d+))?)?(Z|[+-]\d\d:?\d\d)?$/i;
 
-/** ISO 8601. With no zone it is UTC. */
+/** Parses an ISO 8601 time. A time with no zone is taken as UTC. */
 export function parseTime(text: string): number | undefined {
   const [, day, clock = '', seconds, fraction, zone = 'Z'] = ISO_TIME.exec(text) ?? [];
   const time = day ? momentOf({ day, clock, seconds, fraction, zone }) : undefined;

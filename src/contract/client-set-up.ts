@@ -4,7 +4,7 @@ import type { Step } from './set-up.js';
 export const CLIENTS = ['uBlock Origin', 'Firefox', 'Squid', 'rspamd', 'CrowdSec bouncer', 'Other firewall'] as const;
 export type ClientName = (typeof CLIENTS)[number];
 
-/** What to paste into a program so that it follows a profile. `url` is the service's, with no final slash. */
+/** Returns the steps that make a program use a profile's list. `url` is the service's URL, with no final slash. */
 export function stepsForClient(client: ClientName, token: string, url: string): Step[] {
   return STEPS[client]((format) => `${url}/v1/lists/${format}?token=${token}`, token, url);
 }
@@ -25,7 +25,7 @@ const STEPS: Record<ClientName, (list: (format: string) => string, token: string
       [`${FIREFOX_PROVIDER}.pver`]: '2.2',
       [`${FIREFOX_PROVIDER}.lists`]: 'reefbell-phish-digest256,reefbell-malware-digest256',
       [`${FIREFOX_PROVIDER}.updateURL`]: list('firefox'),
-      // Firefox has whole hashes, so it never calls this address, but it ignores a provider that has none.
+      // Firefox is sent full hashes, so it never calls this URL. But it ignores a provider that has no such URL.
       [`${FIREFOX_PROVIDER}.gethashURL`]: `${url}/v1/lists/firefox`,
       [`${FIREFOX_PROVIDER}.advisoryName`]: 'Reefbell',
       [`${FIREFOX_PROVIDER}.advisoryURL`]: `${url}/check`,

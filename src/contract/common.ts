@@ -6,7 +6,7 @@ import { THREAT_TYPES } from '../core/threat.js';
 export type { KindName } from '../core/kinds/names.js';
 export type { ThreatType } from '../core/threat.js';
 
-/** OpenAPI gets a plain `enum`. The kind, which JSON leaves out, is for the checker. */
+/** A string enum, which OpenAPI shows as a plain `enum`. The `Kind` symbol is only for TypeBox's checker. */
 export function choice<const Value extends string>(values: readonly Value[], options: object = {}): TUnsafe<Value> {
   return Type.Unsafe<Value>({ [Kind]: 'Choice', type: 'string', enum: values, ...options });
 }
@@ -55,7 +55,7 @@ export const AnyThreat = Type.Object(
   { additionalProperties: false, description: 'One listing of a domain, a URL or an address.' },
 );
 export type AnyThreat = Static<typeof AnyThreat>;
-/** The record that a caller gets who names a kind. */
+/** The record that is returned when the request has a `kind` parameter. It always has `kind` and `value`. */
 export type ThreatOfKind = Required<AnyThreat>;
 
 export const KindQuery = Type.Object({

@@ -16,7 +16,7 @@ export function encryptedAddressesOf(
   resolverId: string,
   device: string = '',
 ): { https: string | null; tls: string | null } {
-  // A name of dots alone would be a step up in the path.
+  // A device name of only dots, such as `..`, would be read as a relative step in the URL's path.
   const name = device.trim().replace(/^\.+$/, '').toWellFormed();
   const label = name
     .toLowerCase()
@@ -38,7 +38,7 @@ export interface DeviceSetUp {
 const NO_DOH =
   'This needs DNS over HTTPS, and the service has no HTTPS address. The operator can add a TLS proxy or --filter-https.';
 
-/** What to enter on a device so that the server resolves for it with a profile's list. */
+/** Returns what to enter on a device so that it uses the server's resolver with a profile's list. */
 export function setUpForDevice(
   kind: DeviceKind,
   endpoints: ResolverEndpoints,

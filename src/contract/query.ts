@@ -48,7 +48,10 @@ function readParameter(name: string, field: TSchema, text: string): string | num
   throw new BadParameter(`${name} must be a ${whole ? 'whole ' : ''}number${range}`);
 }
 
-/** Reads a comma list, and gives its choices once each, in their usual order. Returns undefined if there is no list. */
+/**
+ * Reads a list separated by commas, and returns each choice once, in the order of `choices`. Returns undefined if no
+ * list was given.
+ */
 export function readChoices<Choice extends string>(
   name: string,
   text: string | undefined,

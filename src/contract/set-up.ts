@@ -12,7 +12,7 @@ export const RESOLVERS = [
 ] as const;
 export type ResolverName = (typeof RESOLVERS)[number];
 
-/** The part of a profile that its set-up needs. The service makes all of it, so none needs quoting. */
+/** The fields of a profile that the set-up lines need. The service generates them all, so none needs escaping. */
 export interface ProfileSecrets {
   zone: string;
   token: string;
@@ -22,14 +22,17 @@ export interface ProfileSecrets {
 }
 
 export interface Step {
-  /** Where the lines go: a file, a part of one, or a form. No two steps of a set-up share it. */
+  /** Where the lines go: a file, a section of a file, or a form. Each step of a set-up has a different place. */
   place: string;
   words: string;
   lines: string;
 }
 
 export interface SetUp {
-  /** What opens the list: a transfer with the TSIG key, one from a `from` address, or a download with the token. */
+  /**
+   * How the resolver gets access to the list: by a zone transfer with the TSIG key, by a transfer from one of the
+   * profile's `from` addresses, or by a download with the token.
+   */
   by: 'key' | 'address' | 'token';
   steps: Step[];
 }
@@ -38,7 +41,7 @@ interface Service extends ProfileSecrets {
   url: string;
 }
 
-/** What to paste into a resolver so that it follows a profile. `url` is the service's, with no final slash. */
+/** Returns the steps that make a resolver use a profile's list. `url` is the service's URL, with no final slash. */
 export function setUpFor(resolver: ResolverName, profile: ProfileSecrets, url: string): SetUp {
   return SET_UPS[resolver]({ ...profile, url });
 }
@@ -79,7 +82,7 @@ function bind(service: Service): SetUp {
   const zoneStep = (before: string, source: string): Step => ({
     place: 'named.conf.local',
     words: 'Add this to named.conf.local.',
-    // Or any of its clients could read the list.
+    // Without `allow-query` and `allow-transfer`, any of the resolver's clients could read the list.
     lines: `${before}zone "${zone}" {\n${source}\n  allow-query { none; };\n  allow-transfer { none; };\n  notify no;\n};`,
   });
   if (!dns) {
@@ -103,7 +106,8 @@ function unbound(service: Service): SetUp {
     '  module-config: "respip validator iterator"',
     ...(dns ? [] : ['  tls-system-cert: yes']),
     '  local-zone: "invalid." nodefault',
-    // A sensor needs every query in order to look back, and `rpz-log` alone logs only the blocks.
+    // A sensor needs every query so that it can find earlier lookups of a newly listed name. `rpz-log` logs only
+    // blocks.
     '  log-queries: yes',
     'rpz:',
     `  name: ${zone}`,
@@ -132,7 +136,7 @@ function powerDnsYaml(service: Service): SetUp {
     place: 'reefbell.yml',
     words:
       'For version 5.1 or later: save this as /etc/powerdns/recursor.d/reefbell.yml, and restart the recursor. If your settings name a lua_config_file, choose version 4 here instead.',
-    // With the usual time to live, a cached answer would outlast a block.
+    // With the packet cache's default TTL, the recursor would keep giving a cached answer for a newly blocked name.
     lines: `recursor:\n  rpzs:\n    - ${[...source, 'policyName: reefbell'].join('\n      ')}\npacketcache:\n  ttl: 1`,
   };
   return dns
@@ -157,7 +161,8 @@ function powerDnsLua(service: Service): SetUp {
     const sync = syncStep(service, 'rpz', file, 'rec_control reload-lua-config');
     return { by: 'token', steps: [sync, lua(`rpzFile("${file}", { policyName = "reefbell" })`), cache] };
   }
-  // Before version 5 it takes no NOTIFY, so it polls. Its default timeout is too short for a million names.
+  // Before version 5 the recursor doesn't accept NOTIFY, so it must poll. Its default transfer timeout is too short for
+  // a million names.
   const lines = `rpzPrimary("${dns}", "${zone}", {
   tsigname = "${tsig.name}",
   tsigalgo = "${tsig.algorithm}",

@@ -200,7 +200,7 @@ export const ACCESS_OPERATIONS = {
         id: TEXT,
         email: TEXT_OR_NULL,
         operator: FLAG,
-        /** These two are null for a link that sets a password. */
+        /** `account` and `role` are null for a link that only sets a password. */
         account: TEXT_OR_NULL,
         role: orNull(choice(ROLES)),
         expires_at: TIME,

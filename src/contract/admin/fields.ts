@@ -26,7 +26,7 @@ export function listOf<Item extends TSchema>(item: Item, description: string, ma
   return Type.Array(item, { maxItems, description });
 }
 
-/** All of these may be left out. */
+/** Makes every one of the given fields optional. */
 export function optional<Fields extends TProperties>(fields: Fields) {
   return Type.Partial(Type.Object(fields)).properties;
 }
@@ -49,7 +49,7 @@ export function pageOf<Row extends TSchema>(row: Row) {
   return Type.Object({ data: Type.Array(row), next: TEXT_OR_NULL, more: FLAG });
 }
 
-/** What an operation takes and gives. Its route's `:names` are among the input's fields. */
+/** Defines an operation's input and output. Its route's parameters, such as `:id`, are among the input's fields. */
 export function operation<Input extends TProperties, Output extends TSchema>(
   summary: string,
   input: Input,

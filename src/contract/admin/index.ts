@@ -11,7 +11,7 @@ import { THREAT_OPERATIONS } from './threats.js';
 import { WATCH_OPERATIONS } from './watches.js';
 import { WEBHOOK_OPERATIONS } from './webhooks.js';
 
-/** The one schema of each operation, for its command, its route and the console. */
+/** The schema of each operation. The command line, the HTTP routes and the console all use the same schema. */
 export const OPERATION_SCHEMAS = {
   ...THREAT_OPERATIONS,
   ...SOURCE_OPERATIONS,
@@ -29,6 +29,6 @@ export type { OperationName };
 export type OperationInput<Name extends OperationName> = Static<(typeof OPERATION_SCHEMAS)[Name]['input']>;
 export type OperationOutput<Name extends OperationName> = Static<(typeof OPERATION_SCHEMAS)[Name]['output']>;
 
-/** Under /v1/account, a list comes as the `data` of an object. */
+/** Under /v1/account, an operation's list is wrapped in an object, as `{ data: [...] }`. */
 export type AccountOutput<Name extends OperationName> =
   OperationOutput<Name> extends unknown[] ? { data: OperationOutput<Name> } : OperationOutput<Name>;

@@ -94,7 +94,7 @@ export const Detail = Type.Object({
   /** Where devices reach the server's filtering resolver. Null while there is none. */
   resolver: orNull(Type.Object({ plain: TEXT, tls: TEXT_OR_NULL, https: TEXT_OR_NULL })),
   resolves: flag("Whether the account's plan lets the server resolve for this profile."),
-  /** Set once the account's plan has ended. */
+  /** When the server stops resolving for this profile. It is set once the account's plan has ended. */
   resolves_until: TIME_OR_NULL,
   link_url: Type.String({ description: "A POST to this secret address links the caller's public address." }),
   linked: orNull(Type.Object({ address: TEXT, expires_at: TIME })),
@@ -130,7 +130,7 @@ const ProfileForRole = Type.Object({
   ...optional(Type.Pick(Profile, ['resolver_id']).properties),
 });
 
-/** The profile's entry at or above a name. */
+/** The profile's allow or block entry for a name or for one of its parents. */
 const CoveringEntry = orNull(Type.Object({ ...Type.Pick(Entry, ['domain', 'kind']).properties, inherited: FLAG }));
 
 const Changed = Type.Object({
@@ -211,15 +211,15 @@ export const PROFILE_OPERATIONS = {
     Type.Object({
       domain: TEXT,
       blocked: FLAG,
-      /** The name with `www.` before it, if only that is blocked. */
+      /** The name with `www.` before it, if that host is blocked and the name itself is not listed. */
       blocked_www: TEXT_OR_NULL,
       why: TEXT,
-      /** The profile whose entry or filter decided. Null if the list alone did. */
+      /** The profile whose entry or filter made the decision. Null if the decision came from the threat list alone. */
       decided_by: orNull(ProfileName),
       threat: orNull(ThreatRecord),
       context: ThreatContext,
       entry: orNull(Entry),
-      /** What to tell someone who is about to block it. */
+      /** A warning for someone who is about to block the name, for example because it is a popular site. */
       warning: TEXT_OR_NULL,
     }),
   ),

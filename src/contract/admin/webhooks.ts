@@ -43,9 +43,9 @@ const Webhook = Type.Object({
   kind: orNull(Type.Array(KindChoice)),
   style: choice(WEBHOOK_STYLES),
   enabled: FLAG,
-  /** Why it is off. */
+  /** Why the webhook is turned off. */
   disabled_reason: TEXT_OR_NULL,
-  /** Why it gets less than it asks for, such as a plan without threat events. */
+  /** Why the webhook gets fewer events than it asks for, such as a plan without threat events. */
   warning: TEXT_OR_NULL,
   failing_since: TIME_OR_NULL,
   /** Why the latest attempt, a test included, was not delivered. */

@@ -4,14 +4,17 @@ import { choice } from '../common.js';
 import { StatsQuery } from '../stats.js';
 import type * as records from './records.js';
 
-/** `public` is anyone, unless the service is private: then it is anyone with a role in an account. A `person` has signed in. */
+/**
+ * Who may call an endpoint. `public` means anyone, except that a private service requires a role in an account.
+ * `person` means someone who has signed in.
+ */
 export type Who = 'anyone' | 'public' | 'person' | 'operator';
 
 interface Endpoint<Caller extends Who, Input extends TProperties, Output> {
   who: Caller;
   /** The JSON body of a POST, or the query of a GET or a PUT. */
   input: TObject<Input>;
-  /** A type only. */
+  /** This field is never set. It exists only to carry the type of the answer. */
   output?: Output;
 }
 

@@ -31,7 +31,10 @@ export const PAGES = [
 ] as const;
 export type PagePath = (typeof PAGES)[number];
 
-/** Another site's page can't send this along with our cookie, since we grant it no such preflight. */
+/**
+ * This header guards against cross-site request forgery. A page on another site would need a CORS preflight to send the
+ * header with our cookie, and the server doesn't grant one.
+ */
 export const DASHBOARD_HEADER = 'x-reefbell-dashboard';
 
 /** Holds the id of the account that a browser tab is working in. */

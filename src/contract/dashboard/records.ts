@@ -12,7 +12,9 @@ export type AccountRecord = OperationOutput<'accounts settings'> & { role: Role 
 
 export type PersonRecord = OperationOutput<'me'>;
 
-/** With `needs_code`, nobody is signed in yet: the browser must send the same fields again with a second factor's code. */
+/**
+ * With `needs_code`, nobody is signed in yet: the browser must send the same fields again with a second factor's code.
+ */
 export interface Entered {
   needs_code?: boolean;
   operator?: boolean;
@@ -21,12 +23,12 @@ export interface Entered {
 export interface Invitation {
   email: string | null;
   operator: boolean;
-  /** For an invitation to an account. A person who is not new signs in to accept the invitation. */
+  /** Set for an invitation to join an account. A person who already has a sign-in must sign in to accept. */
   team: { account: string; role: Role; is_new_person: boolean } | null;
 }
 
 export interface Site {
-  /** Where users reach the service, if the operator has said. */
+  /** The URL at which users reach the service, if the operator has set one. */
   url: string | null;
   demo: boolean;
   private: boolean;
@@ -69,22 +71,22 @@ export interface AppealStatus extends AppealRecord {
 export type Checked = Omit<UrlLookup, 'url' | 'match'> & {
   kind: KindName;
   value: string;
-  /** The name's `www`, where only that is listed. */
+  /** The name with `www.` before it, if that host is listed and the name itself is not. */
   listed_www: string | null;
   /** For someone who is signed in: their own profiles that list, allow or block the name. */
   profiles: { id: string; name: string; blocked: boolean; why: string }[];
 };
 
-/** A secret, in the one answer that ever holds it. */
+/** A newly issued secret. This answer is the only one that ever contains the secret. */
 export interface Issued {
   id: string;
   secret: string;
 }
 
-/** What the link in a blocked answer shows. */
+/** The data for the page that the link in a blocked DNS answer opens. */
 export interface BlockedName {
   domain: string;
-  /** Finishes the sentence "It was blocked because". Null where the reason is not for this caller. */
+  /** Finishes the sentence "It was blocked because". Null if the caller may not see the reason. */
   why: string | null;
   /** The listed name or address that the check page can say more about. */
   listed: string | null;
