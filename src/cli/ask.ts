@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import { terminalOf } from './terminal.js';
 
-/** A job in the background that read the terminal would be suspended, server and all. */
+/** The shell suspends a background job that reads from the terminal, which would stop the whole server. */
 function isForeground(): boolean {
   if (!existsSync('/proc/self/stat')) return true;
   const [, , group, , , foreground] = readFileSync('/proc/self/stat', 'utf8')

@@ -14,7 +14,7 @@ export async function openMigrated(command: Command, upgrade: boolean): Promise<
   try {
     const onProgress = upgradeProgress(command);
     const migrated = await migrate(store, { upgrade, now: Date.now(), onProgress });
-    // An upgrade can leave sources to be judged again. If this is cut short, the server finishes it.
+    // After an upgrade, some sources' evidence may need scoring again. If that is interrupted, the server finishes it.
     if (migrated.from < migrated.to) await settleSources(createIngest(store, Date.now), { onProgress });
     if (upgrade) await judgeUnjudged(createIngest(store, Date.now), { onProgress });
     return { store, migrated };

@@ -2,8 +2,9 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 
 /**
- * Saves the first start's welcome, with its keys and link, where only the service's user can read it. Output that isn't
- * a terminal is usually a log, which other people read and which is kept for long. Gives the lines to print instead.
+ * Saves the first start's welcome message, which has keys and a sign-in link, in a file that only the service's user
+ * can read. Output that isn't a terminal is usually a log, which other people read and which is kept for a long time.
+ * Returns the lines to print in place of the message.
  */
 export function savedWelcome(data: string, lines: readonly string[]): string[] {
   const path = resolve(data, 'first-start.txt');

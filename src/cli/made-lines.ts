@@ -3,7 +3,7 @@ import { tableOf } from './output.js';
 
 type MadeItem = OperationOutput<'accounts set'>['made'][number];
 
-/** What to do about each kind of item, once it has ended and while it still works. */
+/** Advises what to do about an item whose maker has lost their role. The advice depends on whether it still works. */
 function nextStep({ kind, id, ended }: MadeItem): string {
   if (kind === 'profile' && ended) return `"reefbell profiles show ${id}" has its new token and key; set --from again`;
   if (kind === 'profile') return `reefbell profiles rotate ${id}`;

@@ -1,4 +1,4 @@
-// `reefbell held list | head` closes the pipe, which is no fault.
+// A closed pipe, as in `reefbell held list | head`, is not an error.
 import { codeOf } from '../core/failure.js';
 import { runProgram } from './program.js';
 

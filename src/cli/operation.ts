@@ -1,4 +1,4 @@
-// The operations on the command line. Flags, their checks and their help come from each one's schema.
+// Turns operations into commands. A command's flags, their validation and their help come from the operation's schema.
 
 import type { TObject, TSchema } from '@sinclair/typebox';
 import { type Command, Option } from 'commander';
@@ -20,9 +20,9 @@ import { withProgress } from './progress.js';
 import { commaList, duration, expected, fraction, oneOf, type Reader, wholeNumber } from './values.js';
 
 interface Shape<Name extends OperationName> {
-  /** The fields that are arguments, in order. */
+  /** The fields that are positional arguments, in order. */
   args?: (keyof OperationInput<Name> & string)[];
-  /** Fields that get no flag here. */
+  /** The fields for which no flag is generated. */
   without?: (keyof OperationInput<Name> & string)[];
   /** Booleans that also have a `--no-` flag. */
   negatable?: (keyof OperationInput<Name> & string)[];
@@ -59,7 +59,7 @@ function optionOf(name: string, field: TSchema): Option {
   return option.argParser((text, before: unknown[] = []) => [...before, ...split(text).map(readerOf(field.items))]);
 }
 
-/** Adds an operation's command under its group, and gives the way to read its input. */
+/** Adds an operation's command to `parent`. Returns the command, and a function that reads its input after parsing. */
 export function declare<Name extends OperationName>(
   parent: Command,
   name: Name,
@@ -71,7 +71,7 @@ export function declare<Name extends OperationName>(
   for (const field of args) {
     const schema = input.properties[field] as TSchema;
     const text = schema.type === 'array' ? `${field}...` : field;
-    // Arguments go by their order, so one that comes before a required one is required too.
+    // Arguments are positional, so any argument that comes before a required one is required too.
     const isNeeded = args.slice(args.indexOf(field)).some(isRequired);
     command.argument(isNeeded ? `<${text}>` : `[${text}]`, schema.description);
   }
@@ -109,7 +109,7 @@ export function run<Name extends OperationName>(
   });
 }
 
-/** A command that is nothing but its operation, and some lines about the result. */
+/** Adds a command that only runs its operation and prints the result, using `lines` to format it. */
 export function operationCommand<Name extends OperationName>(
   parent: Command,
   name: Name,

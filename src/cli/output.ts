@@ -9,7 +9,7 @@ export function print(command: Command, value: unknown, lines: string[]): void {
   terminalOf(command).stdout.write(`${text.map(printable).join('\n')}\n`);
 }
 
-/** Writes lines that are no part of the result, such as a warning, to standard error. */
+/** Writes lines that are not part of the result, such as a warning, to standard error. */
 export function remark(command: Command, ...lines: string[]): void {
   terminalOf(command).stderr.write(`${lines.map(printable).join('\n')}\n`);
 }
@@ -33,7 +33,7 @@ export function table(headings: string[], rows: Cell[][], whenEmpty: string): st
 
 const NAMES_SHOWN = 20;
 
-/** "Retracted 2 names:" and the first few of them. */
+/** Returns a heading such as "Retracted 2 names:", followed by the first few names. */
 export function nameList(verb: string, names: readonly string[]): string[] {
   if (names.length === 0) return [];
   const more =
@@ -47,7 +47,9 @@ export function nameList(verb: string, names: readonly string[]): string[] {
   ];
 }
 
-/** A table of records. Each column is a heading and the way to its cell, or a field's name. */
+/**
+ * Formats records as a table. `columns` maps each heading to a field's name, or to a function that returns the cell.
+ */
 export function tableOf<Row>(
   rows: readonly Row[],
   columns: Record<string, (keyof Row & string) | ((row: Row) => Cell)>,

@@ -25,7 +25,10 @@ export async function withProgress<Result>(
   }
 }
 
-/** Whole lines, in a terminal or not: an upgrade often runs under a service manager, where silence looks like a hang. */
+/**
+ * Prints progress as whole lines, even when the output is not a terminal. An upgrade often runs under a service
+ * manager, where silence looks like a hang.
+ */
 export function upgradeProgress(command: Command): Progress {
   const { stderr } = terminalOf(command);
   let writtenAt = performance.now();

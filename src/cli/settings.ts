@@ -30,14 +30,17 @@ import {
   yesOrNo,
 } from './values.js';
 
-/** A flag that is also a variable. This one table gives the validation, the help and the settings page. */
+/**
+ * A setting that is both a flag and an environment variable. Its validation, its help and its entry in the settings
+ * documentation all come from this definition.
+ */
 export interface Setting {
   flags: string;
   meaning: string;
   read: Reader<unknown>;
-  /** As a user would type it. */
+  /** The default value, written as a user would type it. */
   default?: string;
-  /** It may hold a password, so no message repeats it. */
+  /** The value may contain a password, so error messages must not repeat it. */
   secret?: true;
 }
 
@@ -85,7 +88,7 @@ export const LINK_SETTINGS: Setting[] = [
   { flags: '--public-url <url>', meaning: 'the address at which users reach the service', read: baseUrl },
 ];
 
-/** The filtering resolver's, for `serve` and `sensor` alike. */
+/** The filtering resolver's settings, which `serve` and `sensor` share. */
 const FILTER_SETTINGS: Setting[] = [
   { flags: '--filter <host:port>', meaning: 'answer DNS queries here, and block listed names', read: resolverAddress },
   {
@@ -301,7 +304,7 @@ function variableOf({ flags }: Setting): string {
   return `REEFBELL_${new Option(flags).name().toUpperCase().replaceAll('-', '_')}`;
 }
 
-/** Variables are read here and not by Commander, which takes REEFBELL_PRIVATE=false for true. */
+/** Environment variables are read here, because Commander would treat REEFBELL_PRIVATE=false as true. */
 export function addSettings(command: Command, settings: readonly Setting[], { hidden = false } = {}): Command {
   const options = settings.map((setting) => {
     const option = new Option(setting.flags, `${setting.meaning} (${variableOf(setting)})`).hideHelp(hidden);
@@ -333,7 +336,7 @@ function nameOf({ flags }: Setting): keyof PolicyValues {
   return new Option(flags).name() as keyof PolicyValues;
 }
 
-/** The scoring values that this run was given, by flags and variables or by flags alone. */
+/** Returns the scoring settings that this run was given. With `by` as `flags`, environment variables are ignored. */
 export function givenPolicy(command: Command, by: 'anything' | 'flags' = 'anything'): PolicyValues {
   const given: PolicyValues = {};
   for (const setting of POLICY_SETTINGS) {

@@ -1,7 +1,10 @@
 import type { Writable } from 'node:stream';
 import type { Command } from 'commander';
 
-/** A command's variables and output. The process has these, and so can a program that runs a command itself. */
+/**
+ * A command's environment variables and output streams. They are normally the process's own, but a program that runs a
+ * command in its own process can supply others.
+ */
 export interface Terminal {
   env: NodeJS.ProcessEnv;
   stdout: Writable;

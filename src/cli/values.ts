@@ -5,7 +5,7 @@ import { DAY, parseDuration } from '../core/time.js';
 import type { UpstreamAddress } from '../dns/upstream/address.js';
 import { parseUpstream } from '../dns/upstream/address.js';
 
-/** Reads one flag's or variable's text. Commander names the flag in front of the message. */
+/** Parses the text of a flag or an environment variable. Commander puts the flag's name before any error message. */
 export type Reader<Value> = (text: string) => Value;
 
 export function expected(what: string): never {

@@ -50,7 +50,7 @@ export function welcome({
   filtering,
   host,
 }: Started): string[] {
-  // Under `npm start` or npx, the command is not on the path.
+  // Under `npm start` or npx, `reefbell` is not on the user's PATH.
   const reefbell = process.env.npm_command ? 'npx reefbell' : 'reefbell';
   const lines = [
     `Reefbell is listening on ${listening}${url === listening ? '' : `, for ${url}`}${isPrivate ? ' (private)' : ''}`,

@@ -6,7 +6,7 @@ export function nameOfFile(path: string): string {
   return path === '-' ? 'stdin' : basename(path);
 }
 
-/** Names a user's file in any failure of the work on it. */
+/** Runs work on a user's file, and puts the file's name into the message of any failure. */
 export async function naming<Result>(path: string, verb: string, work: () => Promise<Result>): Promise<Result> {
   try {
     if (/^https?:\/\//i.test(path))

@@ -15,9 +15,9 @@ const UNDONE =
   'Keys, tokens and passwords that were revoked or changed since the backup work again, and sources that were narrowed since are public again; restrict them once more.';
 
 interface Restored {
-  /** Where the store from before is. */
+  /** Where the copy of the replaced store was saved. */
   copy: string | undefined;
-  /** The restrictions that were kept. Nothing if they could not be known, or were not wanted. */
+  /** The restrictions that were carried over. Undefined with --exact, or if the replaced store couldn't supply them. */
   kept: string[] | undefined;
 }
 

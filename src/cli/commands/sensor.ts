@@ -48,18 +48,19 @@ async function run(files: string[], _options: unknown, command: Command): Promis
   const resolver = resolverSettingsFrom(options, 'sensor');
   const fromStdin = (files.length === 0 && !options.dnstap && !resolver) || files.includes('-');
   check(options, files);
-  // Not at once, so that a wrong setting is still one line.
+  // The opening message is held back until the sensor has started, so that a wrong setting prints only its error.
   let opening = options.dryRun ? undefined : whatIsKept(options);
   const open = (): void => {
     if (opening) say(opening);
     opening = undefined;
   };
 
-  // V8 would let garbage grow to several times what is live, on a machine that may be a small router.
+  // By default V8 lets the heap grow to several times the live data, which is too much for a small router.
   setFlagsFromString('--heap-growing-percent=20');
-  // The history's unsaved lookups would be copied at every collection of so small a space.
+  // Keep V8's young generation small only when there is no history. The history's unsaved lookups would otherwise be
+  // copied at each of the frequent garbage collections.
   if (options.history === 0) keepYoungSpaceSmall();
-  // Optimising the WebAssembly of Node's HTTP client takes 30 MB, which the allocator then keeps.
+  // Node's HTTP client uses WebAssembly. Optimising that code takes 30 MB, which the allocator never gives back.
   setFlagsFromString('--liftoff-only');
   const batches: Batch[] = [];
   const show = (batch: Batch): unknown =>
@@ -84,7 +85,8 @@ async function run(files: string[], _options: unknown, command: Command): Promis
   };
   if (resolver) {
     const onListening = (): void => {
-      // A resolver holds the list twice, so memory matters more. Starting its thread has reset this flag.
+      // A sensor with a resolver holds the list twice, so it saves memory even if it keeps a history. The V8 flag is
+      // set here because starting the resolver's thread resets the flag.
       keepYoungSpaceSmall();
       settings.say(describeResolver(resolver));
     };

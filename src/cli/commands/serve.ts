@@ -37,7 +37,7 @@ interface Opened {
   migrated: Migrated;
 }
 
-/** Less than container runtimes wait before they kill. */
+/** This is shorter than the 10 seconds that Docker waits after SIGTERM before it kills a container. */
 const LONGEST_STOP: number = 9 * SECOND;
 
 const OFFER = 'Subscribe to the recommended open feeds? Reefbell will download them from the internet.';
@@ -56,7 +56,7 @@ async function serve(_options: unknown, command: Command): Promise<void> {
   ]);
   const log = pino(
     { level: options.logLevel, base: null, formatters: { level: (level) => ({ level }) } },
-    // A full disk must not end the service by way of its log.
+    // Errors in writing the log are ignored, so that a full disk doesn't crash the service.
     destination({ fd: 2, sync: true, maxLength: 2 ** 20 }).on('error', () => undefined),
   );
   const settings: ServerSettings = {
@@ -97,7 +97,8 @@ async function serve(_options: unknown, command: Command): Promise<void> {
           ]);
         });
     const { store, migrated } = opened;
-    // With --json, the one value has been printed by now, and the first keys must wait for a start that can show them.
+    // With --json, a command prints only one value. If that value was printed while waiting for the database, the first
+    // keys can't be shown, so they are left for a later start to issue.
     const mayPrint = !(listener.fault && options.json);
     listener.fault = undefined;
     if (migrated.copy)
@@ -106,7 +107,7 @@ async function serve(_options: unknown, command: Command): Promise<void> {
       ? undefined
       : new TaskThreads({ data: settings.data, databaseUrl: settings.databaseUrl });
     server = await startServer(store, settings, { clock: Date.now, log, listener, threads });
-    // Until now a signal ends the process at once, which loses nothing: an upgrade is one transaction.
+    // Before this point, a signal ends the process at once. That loses nothing, because an upgrade is one transaction.
     const stopping = stopSignal();
     stopping.addEventListener('abort', () => setTimeout(() => giveUp(log), LONGEST_STOP).unref());
     const keys = mayPrint ? await issueFirstSecrets(store, Date.now()) : undefined;
