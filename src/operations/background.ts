@@ -1,7 +1,7 @@
 import type { Ingest } from '../ingest/ingest.js';
 import { perform } from './admin/perform.js';
 
-/** Work that may grow with the store. What it takes and gives crosses threads, so it is plain data. */
+/** Work that can take longer as the store grows. It runs on another thread, so its input and output are plain data. */
 export const LONG_OPERATIONS = { perform };
 
 export type Task = (ingest: Ingest, input: never, oversight: never) => Promise<unknown>;

@@ -8,9 +8,10 @@ import type { OwnedProfile } from '../store/profiles.js';
 import { findProfile, rulesOf } from '../store/profiles.js';
 import type { Store } from '../store/store.js';
 
-// What the link in a blocked answer leads to. Its visitors have no account, and the link itself is their credential.
+// Supports the page that the link in a blocked DNS answer opens. Its visitors have no account, so the link itself is
+// their credential.
 
-/** Fails unless one of a profile's resolvers made the link. `secret` is the service's own. */
+/** Reads a block link, and fails unless one of a profile's resolvers made it. `secret` is the service's secret. */
 export async function openBlockLink(
   store: Store,
   secret: string,
@@ -22,7 +23,7 @@ export async function openBlockLink(
   throw new Missing('This link is not known; check that it was copied whole.');
 }
 
-/** What has become of a blocked name at its network. */
+/** Returns whether the profile now allows a blocked name, and whether someone has asked for it to be allowed. */
 export async function standingOfBlock(
   store: Store,
   profile: OwnedProfile,
@@ -34,7 +35,7 @@ export async function standingOfBlock(
   };
 }
 
-/** A second request for the same name adds nothing. */
+/** Asks the profile's owner to allow a name. A second request for the same name is ignored. */
 export function requestAllow(
   { store, clock }: Ingest,
   { profileId, domain }: BlockLink,

@@ -3,7 +3,10 @@ import { Failure } from '../core/failure.js';
 import type { Ingest } from '../ingest/ingest.js';
 import { judgeAmended } from '../ingest/judge.js';
 
-/** Lets others see what members have said of a name so far. What they add later waits again. */
+/**
+ * Approves the context, such as families and tags, that members have reported for a value, so that other users can see
+ * it. Any context that they report later needs a new approval.
+ */
 export function approveContext({ transactions }: Ingest, value: string): Promise<void> {
   return transactions.run(async (transaction) => {
     let approved = 0;

@@ -9,11 +9,11 @@ export interface Doubted {
   domain: string;
   why: string;
   since: number;
-  /** Its own, or a parent's. */
+  /** The threat that blocks the domain, which lists either the domain itself or a parent. */
   threat: Threat;
 }
 
-/** The names that sites doubt and that are blocked now, the newest first. */
+/** Returns the names that are blocked now and that users' networks suggest are false positives, newest first. */
 export async function doubtedNames(session: Session, dismissed: boolean): Promise<Doubted[]> {
   const doubts = groupBy(await newestDoubts(session, dismissed ? 1 : 0), ({ domain }) => domain);
   const threats = await activeThreats(session, distinct([...doubts.keys()].flatMap(lineageOf)));

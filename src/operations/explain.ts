@@ -19,7 +19,9 @@ export interface WeighedEvidence extends Evidence {
   sourceName: string;
   live: boolean;
   weight: number;
-  /** It is a member's, and has context that others can't see yet. */
+  /**
+   * Whether this evidence came from a member and has context that is hidden from others until an operator approves it.
+   */
   awaitsApproval: boolean;
 }
 
@@ -31,9 +33,9 @@ export interface Weighed {
 
 export interface ValueExplanation extends Weighed {
   hold: Hold | undefined;
-  /** On all evidence. */
+  /** The verdict on all evidence, both public and internal. */
   verdict: Verdict;
-  /** The nearest active threat at or above the name, and the widest audience that has one. */
+  /** The nearest active threat for the value or a parent. `listedFor` is the widest audience that has such a threat. */
   threat: Threat | undefined;
   listedFor: Audience | null;
   context: Context;
@@ -61,7 +63,7 @@ export async function weigh({ store, transactions, clock }: Ingest, subject: str
   };
 }
 
-/** Each stage's view of a value, from the same functions that decide. */
+/** Shows what the guard, the scoring and the verdict make of a value, using the same functions as the real pipeline. */
 export async function explainValue(ingest: Ingest, value: string): Promise<ValueExplanation> {
   const { store } = ingest;
   const rules = {

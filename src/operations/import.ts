@@ -23,9 +23,9 @@ import { readState } from '../store/state.js';
 export interface ImportOptions extends Oversight {
   source: string;
   type?: ThreatType;
-  /** Left out, a new source is public, and a known one stays as it is. */
+  /** If this is left out, a new source is public, and an existing source keeps its audience. */
   audience?: Audience;
-  /** Added to each entry's own. */
+  /** Families and tags to add to the context of every entry. */
   context?: Context;
   validUntil?: number;
   ignoreTlp?: boolean;
@@ -58,7 +58,8 @@ export async function importList(
 
     const preview = dryRun ? new Preview() : undefined;
     const outcomes = new Outcomes(preview);
-    // Entries marked TLP:RED only take back what the same source said before.
+    // An entry marked TLP:RED is never stored, and only withdraws what the same source reported earlier. Such entries
+    // can do nothing for a new source.
     const isAllRed =
       endings === skipped.groups.get('marked TLP:RED')?.count && !(await findSource(ingest.store, source));
     if (reports === 0 && (endings === 0 || isAllRed)) throw new NothingUsable({ reading, outcomes, skipped, narrowed });
@@ -76,7 +77,7 @@ export async function importList(
       await giveWay(signal);
     }
     const stored = dryRun ? undefined : await findSource(ingest.store, source);
-    // The import may have narrowed what the source said before.
+    // The import may have made the source internal, in which case its earlier evidence must be judged again.
     if (stored) await settleSource(ingest, stored.id, { signal, onProgress });
     return { reading, outcomes, skipped, narrowed, preview };
   } finally {
@@ -84,7 +85,7 @@ export async function importList(
   }
 }
 
-/** Screens a file of names that nobody has accused. A source is made only if a name matches. */
+/** Checks a file of unreported names against the watches and campaigns. A source is created only if a name matches. */
 export async function importCandidates(ingest: Ingest, reading: Reading, options: ImportOptions): Promise<Summary> {
   const { source, audience, dryRun } = options;
   const screening = await Screening.begin(ingest, {

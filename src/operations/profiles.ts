@@ -31,14 +31,18 @@ export async function addProfile(session: Session, accountId: string | null, mad
       parentId: null,
     },
     ...{ seq: 0, revision: 0, serial: await takeSerial(session, now), editStamp: 0, ...made, createdAt: now },
-    // No difference reaches back to before the profile, where the log may have names that have become internal.
+    // An incremental update must not start from before the profile existed, because the older part of the change log
+    // may have names that have since become internal.
     filterSeq: (await readState(session)).head,
   };
   await session.upsert('profiles', [profile]);
   return profile.id;
 }
 
-/** Makes the profile of the server's own network, unless it exists. The operator's profile of that name becomes it. */
+/**
+ * Makes the profile for the server's own network, unless there is one. If the operator already has a profile with the
+ * same name, that profile is used.
+ */
 export async function makeLocalProfile(session: Session, now: number): Promise<void> {
   if (await localProfile(session)) return;
   const named = (await allProfiles(session)).find(
@@ -48,7 +52,7 @@ export async function makeLocalProfile(session: Session, now: number): Promise<v
   await updateProfile(session, id, { name: LOCAL_PROFILE, isLocal: 1 });
 }
 
-/** Another profile that has some of these addresses, as its clients or by a link. */
+/** Finds a profile, other than `besides`, whose client ranges or linked address overlap these ranges. */
 export async function holderOfRanges(
   session: Session,
   ranges: readonly string[],
@@ -63,7 +67,9 @@ export async function holderOfRanges(
   );
 }
 
-/** Has the server resolve for the caller's address with the profile whose secret it sent. */
+/**
+ * Links the caller's IP address to the profile whose secret it sent. Queries from that address then use the profile.
+ */
 export async function linkCaller(
   { store, clock }: Ingest,
   secret: string,
@@ -76,7 +82,7 @@ export async function linkCaller(
     if (profile) return profile;
     throw new Missing('There is no such link; check that the address was copied whole.');
   };
-  // A stranger's guess must not take the store's write lock.
+  // Check the secret before the transaction too, so that a stranger's wrong guess never takes the store's write lock.
   await profileIn(store);
   return store.write(async (session) => {
     const [profile, now] = [await profileIn(session), clock()];

@@ -5,7 +5,7 @@ import { owning } from '../ingest/own-work.js';
 import { protect } from '../ingest/protect.js';
 import { type Swept, sweepGuard } from '../ingest/sweep.js';
 
-/** Changes a protection list, and gives the names that this took off or let back. */
+/** Changes a protection list, and returns the names that were unlisted or listed again as a result. */
 export function changeProtection(
   ingest: Ingest,
   list: string,

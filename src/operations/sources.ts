@@ -16,7 +16,7 @@ export async function existingSource(session: Session, name: string): Promise<So
   throw new Missing(`There is no source "${excerpt(name)}"; "reefbell sources list" shows them.`);
 }
 
-/** Entries that a marking narrowed stay internal, whatever their source's audience. */
+/** Entries with a restrictive TLP marking stay internal, even if their source becomes public. */
 export async function setSourceAudience(
   ingest: Ingest,
   name: string,

@@ -14,7 +14,8 @@ import { readNetworks } from '../store/networks.js';
 import type { WatchOwner } from '../store/watches.js';
 import { matchRecord, type ShownMatch } from './watch-matches.js';
 
-// The evidence that a registrar or a hosting provider asks for. It is made to be passed on, so it marks what must not be.
+// Gathers the evidence that a registrar or a hosting provider needs for a takedown. The user will pass the evidence on,
+// so internal details are flagged, and are left out of the text version.
 
 type Takedown = OperationOutput<'watch evidence'>;
 
@@ -38,7 +39,7 @@ export async function takedownFor(
   return { ...found, text: textOf(found, ingest.clock()) };
 }
 
-/** One row for what each source says of each value. */
+/** Returns one row for each pair of a value and a source that reported the value. */
 function reportsIn(traces: readonly Trace[], { owner }: WatchOwner): Takedown['reports'] {
   const isInternal = ({ audiences, finderId }: Trace): boolean => !isFor(audiences, 'public') && finderId !== owner;
   return [...groupBy(traces, ({ value, source }) => `${value} ${source.id}`).values()].map((all) => {
@@ -60,7 +61,7 @@ function reportsIn(traces: readonly Trace[], { owner }: WatchOwner): Takedown['r
   });
 }
 
-/** Only addresses that a source has reported. Reefbell never resolves a name in order to find them. */
+/** Returns only addresses that a source has reported. Building the evidence never resolves the name. */
 async function addressesOf(
   { store, clock, transactions }: Ingest,
   { audience }: WatchOwner,

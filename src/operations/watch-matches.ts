@@ -11,10 +11,10 @@ import type { WatchMatch } from '../store/tables/watches.js';
 import { type MatchFilter, matchesFrom } from '../store/watch-matches.js';
 import { ownNamesOf, type WatchOwner, watchesWith } from '../store/watches.js';
 
-// A watch's matches as their owner may see them today. The API, the dashboard, mail and webhooks all read them here.
+// Reads a watch's matches as their owner may see them now. The API, the dashboard, mail and webhooks all use this file.
 
 const READ_AT_ONCE = 100;
-/** Matches that can't be shown are passed over, but only this many reads of them at a time. */
+/** Hidden matches are skipped. To bound the work, one page makes at most this many extra reads to get past them. */
 const SPARE_READS = 5;
 
 export interface ShownMatch extends WatchMatch {
@@ -24,7 +24,10 @@ export interface ShownMatch extends WatchMatch {
   isOwn: boolean;
 }
 
-/** Leaves out the matches of which the owner may know nothing any more, and those on the owner's other watched domains. */
+/**
+ * Leaves out a match if the owner may no longer see any of its evidence, or if it is under a domain that the owner
+ * watches.
+ */
 export async function shownAmong(
   session: Session,
   watcher: WatchOwner,

@@ -12,9 +12,15 @@ import type { Session } from '../store/store.js';
 import { addWatch, deleteWatch, hasWatch, ownNamesOf, type WatchKey, watchesWith } from '../store/watches.js';
 import { changeProtection } from './protect.js';
 
-/** The operator's watched domains are a protection list too, because a domain that is guarded from imitation is never a threat itself. */
+/**
+ * The operator's watched domains also form a protection list with this name. A domain that is watched for imitations is
+ * the real one, so it must never be listed.
+ */
 const WATCHED = 'watch/';
-/** For each owner. Every sensor is sent all of the operator's, and looks for each in every name. */
+/**
+ * The most domains that one owner may watch. Every sensor is sent all of the operator's watched domains, and compares
+ * each name that it sees with them.
+ */
 export const MOST_WATCHED: number = 1000;
 const MOST_ALIKE = 10;
 
@@ -34,10 +40,11 @@ export async function watchOrders(
   };
 }
 
-/** Follow with `scanForWatches`, which finds the matches among the names that are known already. */
+/** Adds a watch. Call `scanForWatches` afterwards to find matches among the names that are already known. */
 export async function beginWatch(session: Session, { owner, domain }: WatchKey, now: number): Promise<void> {
   const start = await startOfWatch(session);
-  // The consumers rest while they have no watch, and must not then work through all that they let pass.
+  // The log consumers don't advance while there are no watches. Move their cursors to now, so that they skip the
+  // backlog.
   if (!(await hasWatch(session)))
     await session.upsert('consumers', [{ name: WATCH_CURSORS.changes, seq: start.fromSeq, shownUpTo: null }]);
   if (!(await hasWatch(session, OPERATOR)))
@@ -47,7 +54,7 @@ export async function beginWatch(session: Session, { owner, domain }: WatchKey, 
 
 export const WATCH_CURSORS = { changes: 'watches', reports: 'watched reports' } as const;
 
-/** For one of the operator's watches. Gives the names that this retracted. */
+/** Adds a domain that the operator watches to the protection list. Returns the names that this took off the list. */
 export async function protectWatched(ingest: Ingest, domain: string, oversight: Oversight): Promise<string[]> {
   return (await changeProtection(ingest, WATCHED, [{ kind: 'site', value: domain }], 'add', oversight)).retracted;
 }
@@ -62,7 +69,10 @@ export async function endWatch(ingest: Ingest, { owner, domain }: WatchKey, over
   if (owner === OPERATOR) await changeProtection(ingest, WATCHED, [], 'add', oversight);
 }
 
-/** Watches that resemble one another each get a match for the same name, so without a limit a customer could multiply the work on every listing. */
+/**
+ * Limits how many similar domains one customer may watch. Each of them gets its own match for the same name, so without
+ * a limit a customer could multiply the server's work for every listing.
+ */
 export async function refuseAnotherAlike(session: Session, owner: string, domain: string): Promise<void> {
   if (owner === OPERATOR) return;
   const domains = (await watchesWith(session, { owner })).map((watch) => watch.domain);

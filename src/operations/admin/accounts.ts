@@ -71,7 +71,7 @@ function changesIn({ plan, audience, operator, suspend, resume, ...limits }: Acc
   };
 }
 
-/** `unsettled` are the sources whose evidence must be judged again once this has committed. */
+/** `unsettled` in the result lists the sources whose evidence must be scored again after this transaction commits. */
 async function setAccount(
   session: Session,
   input: AccountSettings,
@@ -80,7 +80,7 @@ async function setAccount(
 ): Promise<OperationOutput<'accounts set'> & { unsettled: number[] }> {
   const { email, plan, operator, suspend, resume, keep = false } = input;
   if (suspend && resume) throw new Failure('An account can be suspended or resumed, not both.');
-  // A mistyped address must not pass for a suspension that worked.
+  // Require the account to exist, so that suspending a mistyped address fails instead of creating a new account.
   if (!plan || operator !== undefined || suspend) await existingAccount(session, email);
   const before = await findAccount(session, normaliseEmail(email));
   if (before) await refuseUnsafeChange(session, before, input, principal);

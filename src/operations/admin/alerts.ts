@@ -41,7 +41,7 @@ function detailOf(alert: ShownAlert, permit: Permit) {
   };
 }
 
-/** The people of an operator's account read every account's alerts, unless they name one account. */
+/** Members of an operator's account may read every account's alerts. Naming an account narrows the list to that one. */
 function readerOf({ listed, grants, isAdmin }: Permit, email: string | undefined): AlertReader {
   if (!listed || (email === undefined && listed.includes(null))) return EVERY_ALERT;
   const ids = listed.filter((id) => id !== null);
@@ -93,7 +93,7 @@ export const alertHandlers = {
     if (!send) return { email: account.email, send: (await mailingOf(store, account.id)).choice };
     await context.write(async (session) => {
       const mailing = await mailingOf(session, account.id);
-      // What came while mail was off is not sent afterwards.
+      // Alerts that arrived while mail was turned off are not sent when it is turned on again.
       const { lastAlertId } = await readState(session);
       const skipped = mailing.choice === 'none' ? { sentUpTo: lastAlertId, digestUpTo: lastAlertId } : {};
       await session.upsert('mailings', [{ ...mailing, ...skipped, choice: send }]);

@@ -5,20 +5,27 @@ import type { Principal, Role } from '../../core/principal.js';
 import { accountById } from '../../store/accounts.js';
 import type { Session } from '../../store/store.js';
 
-// What a caller may reach, read from the store just before an operation runs.
+// Works out a caller's roles. They are read from the store just before each operation runs.
 
-/** A caller's roles at this moment. */
 export interface CallerRoles {
-  /** An operator's owner in the console, with an admin key or on the command line. An admin manages everything. */
+  /**
+   * An admin manages everything. An admin is whoever uses the command line or an admin key, or an owner of an
+   * operator's account who uses the console.
+   */
   isAdmin: boolean;
-  /** Whether the caller came in by a way that leads to the service's own operations. */
+  /**
+   * Whether the caller used the command line, an admin key or the console. Only those can operate the whole service.
+   */
   reachesService: boolean;
   grants: Grants;
-  /** The role for something that an account holds. Null stands for the service itself. */
+  /** Returns the caller's role for anything that this account owns. Null stands for the service itself. */
   roleIn(ownerId: string | null): Role | undefined;
 }
 
-/** The roles are read again for each operation, because an upload or a queue can put minutes between signing in and running. */
+/**
+ * The roles are read again for each operation, because an upload or a queue can delay an operation for minutes after
+ * the caller was authenticated.
+ */
 export async function rolesOfCaller(session: Session, principal: Principal): Promise<CallerRoles> {
   const { via } = principal;
   const grants = await grantsOfCaller(session, principal);

@@ -30,7 +30,7 @@ function idOf(given: string): string {
   return given.startsWith('cmp_') ? printable(given) : campaignIdOf(given);
 }
 
-/** The internal audience's campaign, or the public's where only the public has that pattern. */
+/** Finds a campaign among the internal audience's campaigns, and failing that among the public ones. */
 async function existingCampaign(session: Session, given: string): Promise<CampaignRow> {
   const row =
     (await findCampaign(session, 'internal', idOf(given))) ?? (await findCampaign(session, 'public', idOf(given)));
@@ -38,7 +38,7 @@ async function existingCampaign(session: Session, given: string): Promise<Campai
   throw new Missing(`There is no campaign ${excerpt(given)}; "reefbell campaigns list" shows them.`);
 }
 
-/** Every campaign once, with the widest audience that has it. */
+/** Returns each campaign once. A campaign that both audiences have is labelled as public. */
 async function campaignRecords(session: Session) {
   const [campaigns, waiting] = [await readCampaigns(session), await countHints(session)];
   const shared = new Set(campaigns.public.all.map(({ id }) => id));

@@ -5,7 +5,7 @@ import type { Account } from '../../store/tables/access.js';
 import type { OperationContext } from './handler.js';
 import { callingPerson } from './owner.js';
 
-/** A sign-in or a manage key may be stolen, so the gravest changes ask for the password again. */
+/** A session or a manage key may have been stolen, so the most sensitive changes ask for the password again. */
 export async function confirmPassword(context: OperationContext, password: string): Promise<Account> {
   const person = await callingPerson(context.ingest.store, context);
   if (await isPassword(password, person.passwordHash)) return person;

@@ -15,17 +15,19 @@ import type { Account } from '../../store/tables/access.js';
 import type { ProfileFetch } from '../../store/tables/profiles.js';
 import { healthOf } from '../sensors.js';
 
-// How each of a provider's customers is doing.
+// Summarises the alerts, sensors and resolvers of each of a provider's customers.
 
 type CustomerRecord = OperationOutput<'customers list'>[number];
 
-/** How long a resolver may have an old list before it counts as behind. Many programs download a list only once a day. */
+/**
+ * How long a resolver may have an old list before it counts as behind. Many programs download a list only once a day.
+ */
 const USUAL_LAG: Record<ProfileFetch['way'], number> = { transfer: 10 * MINUTE, list: 25 * HOUR };
 
 /** The reasons why a customer needs attention, the most pressing first. */
 const CONCERNS = ['urgent_alerts', 'silent_sensors', 'resolvers_behind', 'open_alerts', 'allow_requests'] as const;
 
-/** The customers that need attention come first. */
+/** Returns a summary of each customer, with the customers that need attention first. */
 export async function overviewOf(
   session: Session,
   customers: readonly Account[],
@@ -56,7 +58,7 @@ export async function overviewOf(
     const counts = {
       open_alerts: alerts.get(id)?.[0]?.open ?? 0,
       urgent_alerts: alerts.get(id)?.[0]?.urgent ?? 0,
-      // The server's own resolver is quiet whenever no device uses it, which is no fault.
+      // The server's own resolver is silent whenever no device uses it, so its silence is not counted as a fault.
       silent_sensors: started.filter((sensor) => !sensor.isResolver && healthOf(sensor, now) !== 'fine').length,
       resolvers_behind: own.flatMap(
         (profile) => fetches.get(profile.id)?.filter((fetch) => isBehind(fetch, profile)) ?? [],

@@ -19,7 +19,11 @@ import { targetAccount } from './owner.js';
 import { profileDetail } from './profile-records.js';
 import { createProfile } from './profile-settings.js';
 
-/** A former customer gets Free's quotas and 14 more days of resolving, so a provider must not be able to let any number go. */
+/**
+ * Refuses to turn a customer into an independent account unless it would fit the Free plan, its address is proven and
+ * the service is public. A former customer gets the Free plan's quotas and 14 more days of resolving, which a provider
+ * could otherwise hand out without limit.
+ */
 async function refuseRelease(session: Session, customer: Account, { isPrivate }: OperationContext): Promise<void> {
   const fitsFree = (await profilesOf(session, customer.id)).length <= PLAN_PROFILES.free;
   if (isPrivate || customer.unproven || !fitsFree)
@@ -47,7 +51,7 @@ export const customerHandlers = {
         throw new Failure(
           `${email} is known to this service already. Use another address, or ask the operator to make that account your customer.`,
         );
-      // The provider has only typed the address, so its true owner may be someone else.
+      // The address starts unverified, because the provider has only typed it and it may belong to someone else.
       const customer = await saveAccount(
         session,
         email,

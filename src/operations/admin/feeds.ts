@@ -25,7 +25,10 @@ import { durationOf, type Handlers, refuseInDemo } from './handler.js';
 
 const USUAL_TIMEOUT: number = 5 * MINUTE;
 
-/** Nothing if none is given, and null to have none. No message repeats it. */
+/**
+ * Returns the feed's request header: undefined if none was given, and null to remove the header. The error doesn't
+ * repeat the header, because it may contain a key.
+ */
 function headerOf({ header, key }: { header?: string; key?: string }): string | null | undefined {
   const given = key === undefined ? header : `Auth-Key: ${key.trim()}`;
   if (given === undefined || /^[\w-]+: ?[!-~][ -~]*$/.test(given)) return given;
@@ -118,7 +121,7 @@ export const feedHandlers = {
     const fields = Object.entries({ url, ...input }).flatMap(([field, value]) => (value === undefined ? [] : field));
     if (fields.length === 0)
       throw new Failure('Nothing to change was given; give a setting such as the address or the interval.');
-    // Names alone, since an address or a header may hold a key.
+    // The audit log gets only the names of the changed fields, because a URL or a header may contain a key.
     note(`${name}: ${fields.join(', ')}`);
     await changeFeed(
       ingest,

@@ -19,7 +19,10 @@ export function missingProfile(id: string): Missing {
   );
 }
 
-/** For a second profile that an input names. One that the caller may not read is answered like one that doesn't exist. */
+/**
+ * Finds a further profile that an input refers to, such as a parent. If the caller may not read that profile, the error
+ * is the same as if it didn't exist.
+ */
 export async function readableProfile(session: Session, permit: Permit, id: string): Promise<OwnedProfile> {
   const profile = await existingProfile(session, id);
   if (permit.roleIn(profile.accountId)) return profile;

@@ -13,7 +13,7 @@ export async function existingWebhook(session: Session, id: string): Promise<Own
 }
 
 export function missingWebhook(id: string): Missing {
-  // A text that is no id may be the webhook's URL or its secret, so the message doesn't repeat it.
+  // Text that isn't an id may be the webhook's URL or its secret, so the message doesn't repeat such text.
   return new Missing(
     `There is no webhook ${WEBHOOK_ID.test(id) ? excerpt(id) : 'by that id'}; "reefbell webhooks list" shows their ids.`,
   );

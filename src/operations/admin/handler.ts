@@ -11,13 +11,16 @@ import type { Ingest } from '../../ingest/ingest.js';
 import type { Session } from '../../store/store.js';
 import type { Permit } from './permission.js';
 
-/** The circumstances in which an operation runs. They cross threads, so they are plain data. */
+/** The circumstances in which an operation runs. They are passed between threads, so they must be plain data. */
 export interface Circumstances {
-  /** A command has its process to itself, so it gets exact counts and whole lists. */
+  /**
+   * Whether this runs on the command line. A command holds up no other request, so it gets exact counts and whole
+   * lists.
+   */
   isCommand?: boolean;
   isDemo?: boolean;
   isPrivate?: boolean;
-  /** Where users reach the service, if that is known. */
+  /** The URL at which users reach the service, if it is known. */
   url?: string;
   catalogueMirror?: string;
   feedTimeout?: number;
@@ -25,7 +28,7 @@ export interface Circumstances {
   file?: string;
 }
 
-/** What an operation has when it runs on a server's own thread. */
+/** The extra services that an operation can use when it runs on the server's main thread. */
 export interface OperationHost {
   billing: Billing | undefined;
   /** Runs a long operation for the same caller, on another thread. */
@@ -38,11 +41,14 @@ export interface OperationContext extends Circumstances {
   host: OperationHost | undefined;
   ingest: Ingest;
   oversight: Oversight;
-  /** Gives the log a row for each subject. They commit with the transaction that is open, or else with the next. */
+  /** Adds an audit log row for each subject. The rows commit with the open transaction, or else with the next one. */
   note(...subjects: string[]): void;
-  /** Chooses the account whose audit log shows the rows from `note`. By default that is the account that the operation acts on. */
+  /**
+   * Chooses the account whose audit log shows the rows from `note`. By default that is the account that the operation
+   * acts on.
+   */
   noteFor(accountId: string | null): void;
-  /** A transaction that touches no evidence. */
+  /** Runs a transaction that changes no evidence. To change evidence, use `ingest.transactions`. */
   write<Result>(work: (session: Session, now: number) => Promise<Result>): Promise<Result>;
 }
 
@@ -52,7 +58,7 @@ export type Handlers = {
 
 export const PAGE_SIZE: number = 50;
 
-/** `rows` has one more than the page if there is another. */
+/** Builds one page of a list. Read `limit + 1` rows: the extra row shows that another page follows. */
 export function pageFrom<Row, Shown>(
   rows: readonly Row[],
   limit: number,
@@ -69,7 +75,7 @@ export function idBefore(after: string | undefined): number {
   throw new Failure('after must be the "next" of an earlier page.');
 }
 
-/** For a text that its schema has passed. */
+/** Converts a duration that the schema has already validated into milliseconds, and fails if it is below `least`. */
 export function durationOf(text: string, field: string, least: number = 1): number {
   const duration = parseDuration(text) ?? 0;
   if (duration >= least) return duration;
@@ -80,7 +86,9 @@ export function refuseInDemo({ isDemo }: Circumstances): void {
   if (isDemo) throw new Failure('A demo has made-up threats only, and takes no others.');
 }
 
-/** The kinds that an operation is about. A person at the command line sees all of them, and a program only those it names. */
+/**
+ * Returns the kinds that the input names. The default is every kind on the command line, and only domains over HTTP.
+ */
 export function kindsIn(input: { kind?: string }, { isCommand }: Circumstances): readonly KindName[] {
   return readKinds(input) ?? (isCommand ? KIND_NAMES : USUAL_KINDS);
 }

@@ -15,7 +15,9 @@ import { ownerFor } from './owner.js';
 import type { Permit } from './permission.js';
 import { managesKey } from './targets.js';
 
-/** A provider and its customers share this limit, which rises by one for each customer. An admin may go past the limit. */
+/**
+ * A provider and its customers share this limit, which rises by one for each customer. An admin may go past the limit.
+ */
 const MOST_KEYS = 100;
 
 async function requireRoom(session: Session, permit: Permit, account: Account, now: number): Promise<void> {
@@ -25,7 +27,7 @@ async function requireRoom(session: Session, permit: Permit, account: Account, n
     throw new Failure(`An account may have ${MOST_KEYS + customers} working keys; revoke one first.`);
 }
 
-/** A manage key follows its person's roles as they change, so the key is not tied to the role in which they made it. */
+/** A manage key always has its person's current roles, so the role in which they made the key is not recorded. */
 function makerFor(kind: Key['kind'], { made, isAdmin }: Permit): Made {
   return kind === 'manage' && !isAdmin ? { ...made, makerRole: null } : made;
 }

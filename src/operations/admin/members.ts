@@ -69,8 +69,8 @@ export const memberHandlers = {
       const person =
         (await findAccount(session, normaliseEmail(address))) ??
         (await saveAccount(session, address, { personOnly: 1 }, now));
-      // A stranger may have signed up with the address. A service with no mail can't verify any address, so there this is
-      // refused only for an account that reads the internal list.
+      // A stranger may have signed up with this address. A service without mail treats addresses as verified without
+      // proof, so such a service refuses the person only if the account can read the internal list.
       if (person.unproven && person.passwordHash && (!person.verified || audienceOf(account) === 'internal'))
         throw new Failure(
           `Someone has set a password for ${person.email} without proving the address. Give the right person a link from "reefbell members invite" instead.`,
@@ -87,7 +87,8 @@ export const memberHandlers = {
       const [account, person] = [await targetAccount(session, context), normaliseEmail(address)];
       if ((await membersOfAccount(session, account.id)).some(({ email }) => email === person))
         throw new Failure(`${person} belongs to ${account.email} already; change their role instead.`);
-      // A new link replaces the old, so that an old link can't give a role that the owner has thought better of.
+      // A new invitation replaces any earlier one, so that an old link can't give a role that the owner no longer
+      // intends.
       await deleteInvitesWith(session, { accountId: account.id, email: person });
       if ((await openInvites(session, now, [account.id])).length >= MOST_OPEN_INVITATIONS)
         throw new Failure(`An account may have ${MOST_OPEN_INVITATIONS} open invitations; withdraw one first.`);

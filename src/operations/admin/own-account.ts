@@ -16,7 +16,7 @@ import type { Handlers, OperationContext } from './handler.js';
 import { idBefore, PAGE_SIZE, pageFrom } from './handler.js';
 import { targetAccount } from './owner.js';
 
-// What an account's owners do to the account itself.
+// The operations that an account's owners run on the account itself.
 
 function billingOf({ host }: OperationContext): Billing {
   if (host?.billing) return host.billing;

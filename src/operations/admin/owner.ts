@@ -5,7 +5,10 @@ import type { Session } from '../../store/store.js';
 import type { Account } from '../../store/tables/access.js';
 import type { OperationContext } from './handler.js';
 
-/** The account that an operation acts on. An admin's operation makes the account if it is new. `undefined` means the service itself. */
+/**
+ * Returns the account that an operation acts on, or undefined for the service itself. If an admin names an account that
+ * doesn't exist yet, the account is created.
+ */
 export async function ownerFor(
   session: Session,
   context: OperationContext,
@@ -19,14 +22,13 @@ export async function ownerFor(
   return account;
 }
 
-/** The existing account for which an operation was permitted. */
+/** Returns the account for which the operation was permitted, and fails if the account doesn't exist. */
 export async function targetAccount(session: Session, { permit }: OperationContext): Promise<Account> {
   const account = await accountById(session, permit.ownerId ?? '');
   if (account && !account.personOnly) return account;
   throw new Missing('There is no such account; "reefbell accounts list" shows their addresses.');
 }
 
-/** The person who is calling. */
 export async function callingPerson(session: Session, { principal }: OperationContext): Promise<Account> {
   const person = await accountById(session, principal.person?.id ?? '');
   if (person) return person;

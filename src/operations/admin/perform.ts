@@ -16,7 +16,7 @@ import type { Permit } from './permission.js';
 import { requirePermission } from './permission.js';
 import type { TargetInput } from './targets.js';
 
-/** Loaded in turn until one has the operation, so that an import starts quickly. */
+/** These modules are loaded one by one until the handler is found, so that `reefbell import` starts quickly. */
 const GROUPS: (() => Promise<Partial<Handlers>>)[] = [
   async () => (await import('./sources.js')).sourceHandlers,
   async () => (await import('./guard.js')).guardHandlers,
@@ -55,12 +55,15 @@ export interface OperationOrder<Name extends OperationName = OperationName> {
   name: Name;
   input: unknown;
   principal: Principal;
-  /** Who the log says did it. */
+  /** The name under which the audit log records the caller. */
   actor: string;
   circumstances?: Circumstances;
 }
 
-/** The one way into an operation: it checks input and permission, does the work, and commits the log's rows with it. */
+/**
+ * Every operation runs through this function. It checks the input and the caller's permission, runs the handler, and
+ * commits the audit log's rows together with the change.
+ */
 export async function perform<Name extends OperationName>(
   base: Ingest,
   { name, input, principal, actor, circumstances }: OperationOrder<Name>,
@@ -95,7 +98,8 @@ export async function perform<Name extends OperationName>(
     note: (...subjects) => void noted.push(...subjects),
     write: (work) =>
       store.write(async (session) => {
-        // A role can end while this waits for the write lock. A key that was made after that would outlive its maker's role.
+        // Check the permission again, because the caller may have lost their role while waiting for the write lock. A
+        // key that was made after that moment would keep working although its maker's role had ended.
         if (!hasWritten) await check(session);
         hasWritten = true;
         const result = await work(session, clock());
@@ -104,7 +108,7 @@ export async function perform<Name extends OperationName>(
       }),
   };
   const output = await (await handlerOf(name))(checked, context);
-  // Such as a pull that found nothing to change.
+  // Save any audit rows that no transaction has committed, as after a feed pull that found nothing to change.
   if (noted.length > 0) await store.write(flush);
   return output;
 }

@@ -15,9 +15,9 @@ import { TARGET_FINDERS } from './targets.js';
 
 /** What `requirePermission` found out, for the operation's handler. */
 export interface Permit extends CallerRoles {
-  /** Whose thing the operation acts on: an account's id, or null for the service itself. */
+  /** The owner of the thing that the operation acts on: an account's id, or null for the service itself. */
   ownerId: string | null | undefined;
-  /** For a list: the owners whose things it shows. */
+  /** For an operation that lists things, the owners whose things the list may show. */
   listed: Owners;
   /** The maker to record for anything that the operation makes. */
   made: Made;
@@ -29,7 +29,10 @@ const NEEDS: Record<Role, string> = {
   owner: "an owner's role",
 };
 
-/** The one check of every operation. It answers 404 for what the caller may not read, and 403 for what they may read but not change. */
+/**
+ * Checks a caller's permission for any operation. The answer is 404 for something that the caller may not read, and 403
+ * for something that they may read but not change.
+ */
 export async function requirePermission(
   session: Session,
   principal: Principal,
@@ -62,7 +65,11 @@ export async function requirePermission(
   throw routeOf(name).method === 'GET' ? new Missing(refusal) : new Forbidden(refusal);
 }
 
-/** A list shows the account that the input names. Otherwise, the dashboard shows its open account with any customers. */
+/**
+ * Chooses whose things a list shows. If the input names an account, the list shows only that account. Otherwise an
+ * admin or a manage key gets every account that it may read, and other callers get their current account and its
+ * customers.
+ */
 async function listedOwners(
   session: Session,
   principal: Principal,

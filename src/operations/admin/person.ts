@@ -20,9 +20,9 @@ import type { Handlers } from './handler.js';
 import { prepareToClose } from './own-account.js';
 import { callingPerson } from './owner.js';
 
-// What a person does for themselves.
+// The operations with which a person manages their own sign-in and memberships.
 
-/** Whether the account at a person's address is theirs alone, and so goes when they do. */
+/** Whether the person is the only member of the account at their address. If so, deleting their sign-in closes it. */
 async function isSoleOwner(session: Session, { id }: Account): Promise<boolean> {
   const members = await membersOfAccount(session, id);
   return members.length === 1 && members[0]?.personId === id && members[0].role === 'owner';
@@ -45,7 +45,8 @@ export const personHandlers = {
     const person = await callingPerson(store, context);
     const factor = await secondFactorOf(store, person.id);
     const [all, usable] = [await allGrantsOf(store, person), context.permit.grants];
-    // A provider may require a second factor that the person lacks. A role of their own in its customer must still show.
+    // A provider may require a second factor that the person lacks, which locks their role there. If the person also
+    // has a direct role in one of that provider's customers, the customer must still be shown.
     const shown = new Map([...topGrants(all), ...topGrants(usable)].map((grant) => [grant.account.id, grant]));
     return {
       email: person.email,
@@ -140,7 +141,7 @@ export const personHandlers = {
   },
 } satisfies Partial<Handlers>;
 
-/** Other people still use the account at the person's address, so only the means of signing in go. */
+/** Removes only the password and the second factor, because other people still use the account at this address. */
 async function forgetLogin(session: Session, { id, email }: Account, now: number): Promise<void> {
   await saveAccount(session, email, { passwordHash: null }, now);
   await resetSecondFactor(session, id);

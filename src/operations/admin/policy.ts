@@ -26,7 +26,7 @@ function numberFor({ name, isDuration }: PolicyField, given: number | string): n
   throw new Failure(`${name} must be ${isDuration ? 'a duration such as 12h or 14d' : 'a number from 0 to 1'}.`);
 }
 
-/** The flags of the server that started last win over what is set. */
+/** Returns each policy value and its origin. A flag of the server that started last overrides `policy set`. */
 async function records(session: Session): Promise<Records> {
   const state = await readState(session);
   const [set, pinned]: [PolicyValues, PolicyValues] = [JSON.parse(state.policy), JSON.parse(state.pinnedPolicy)];
@@ -43,7 +43,10 @@ async function records(session: Session): Promise<Records> {
   });
 }
 
-/** Forgets the values given as undefined. If scoring again is cut short, the server finishes it. */
+/**
+ * Stores policy values and scores the evidence again. A value of undefined goes back to its default. If the scoring is
+ * interrupted, the server finishes it.
+ */
 async function change(
   { ingest: { store, clock }, write, oversight }: OperationContext,
   values: PolicyValues,
@@ -51,7 +54,7 @@ async function change(
   await write(async (session) =>
     updateState(session, { policy: JSON.stringify({ ...JSON.parse((await readState(session)).policy), ...values }) }),
   );
-  // By the stored policy, and not by this run's flags.
+  // A new `Ingest` is made so that scoring uses the stored policy and ignores this command's own flags.
   await sweepPolicy(createIngest(store, clock), oversight);
   return records(store);
 }

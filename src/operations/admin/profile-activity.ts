@@ -16,7 +16,7 @@ export const profileActivityHandlers = {
     const { overlay } = await rulesOf(store, profile);
     const own = new Set((await ownEntriesAt(store, profile.id, profile.seq)).map(({ domain }) => domain));
     const since = clock() - (profile.history ?? USUAL_HISTORY);
-    // An account that has lost the internal list no longer sees what that list blocked.
+    // An account that has lost access to the internal list must no longer see the lookups which that list blocked.
     const isShownNow = ({ audience, lastAt }: BlockedLookup): boolean =>
       lastAt >= since && (audience === 'public' || audienceOf(profile) === 'internal');
     const entryOf = (domain: string) => {

@@ -69,7 +69,10 @@ async function decideStored(session: Session, profile: OwnedProfile, domain: str
   return decide(await rulesOf(session, profile), domain, (name) => threats.find((threat) => threat.value === name));
 }
 
-/** `ancestor` is the name of the profile that decided, unless the profile that was asked about decided itself. */
+/**
+ * Explains a decision in words. `ancestor` names the parent profile that made the decision, and is undefined if the
+ * profile made the decision itself.
+ */
 function reasonFor(decision: Decision<Threat>, ancestor: string | undefined): string {
   const listed = decision.listing && `${decision.listing.value} is listed as ${decision.listing.type}`;
   const who = ancestor === undefined ? 'this network' : `the parent profile "${ancestor}"`;
@@ -83,7 +86,9 @@ function reasonFor(decision: Decision<Threat>, ancestor: string | undefined): st
   return listed ? `${listed}.` : 'It is not listed.';
 }
 
-/** Says where an allow below a blocked parent has no effect. */
+/**
+ * If a parent of an allowed name stays blocked, returns a warning that names the list formats which ignore the allow.
+ */
 async function limitsOfAllow(session: Session, profile: OwnedProfile, domain: string): Promise<string | null> {
   const parent = await decideStored(session, profile, parentOf(domain) ?? '');
   if (parent.outcome !== 'blocked') return null;
@@ -211,7 +216,7 @@ export const profileEntryHandlers = {
       (own) => decision.reason !== 'listed' && 'name' in decision && own.domain === decision.name,
     );
     const ancestry = await ancestryOf(store, profile.id);
-    // A child has no filter of its own, so the filter always comes from the most distant ancestor.
+    // A child profile has no filter of its own, so the filter always comes from the most distant ancestor.
     const decider =
       decision.reason === 'filtered' ? ancestry.at(-1) : ancestry.find(({ id }) => id === entry?.profileId);
     const audience = audienceOf(profile);

@@ -112,7 +112,10 @@ async function applyFilter(
   await takePlace(session, profile, now, filter);
 }
 
-/** Makes a profile within its account's plan, and gives its id. A provider and its customers share the plan's number. */
+/**
+ * Creates a profile and returns its id. The plan limits the number of profiles, and a provider shares that limit with
+ * its customers.
+ */
 export async function createProfile(
   session: Session,
   permit: Permit,
@@ -151,7 +154,7 @@ export async function applySettings(
   });
   if (input.block_campaigns !== undefined && Number(input.block_campaigns) !== before.blocksCampaigns) {
     await updateProfile(session, before.id, { blocksCampaigns: input.block_campaigns ? 1 : 0 });
-    // Resolvers and sensors read a profile and its descendants again when the profile takes a new place in the log.
+    // Give the profile a new position in the change log, so that resolvers and sensors reload it and its descendants.
     await takePlace(session, await existingProfile(session, before.id), now);
   }
   if (input.history !== undefined) await dropOldActivity(session, now);

@@ -16,7 +16,7 @@ export const secondFactorHandlers = {
     context.write(async (session, now) => {
       const { id, email } = await callingPerson(session, context);
       const codes = await confirmSecondFactor(session, id, code, now);
-      // The person's other browsers signed in with the password alone.
+      // End the person's existing sessions, because those signed in with the password alone.
       await deleteSignIns(session, 'accountId', id);
       await revokeOwnManageKeys(session, id, now);
       context.note(email);
@@ -32,7 +32,7 @@ export const secondFactorHandlers = {
   },
 
   async 'second factor remove'(input, context) {
-    // An account may require a second factor. The person's role there then waits until they have set up another.
+    // If an account requires a second factor, the person's role there is locked until they have set up another.
     const person = await confirmPerson(context, input);
     return context.write(async (session) => {
       await deleteSecondFactor(session, person.id);

@@ -38,7 +38,10 @@ async function noted(context: OperationContext, idOrName: string): Promise<Senso
   return sensor;
 }
 
-/** Anyone can offer a sensor, so an offered one waits for approval, and has no settings but its name. */
+/**
+ * Checks a request to add a sensor from someone who isn't an admin. Anyone can make such a request, so the sensor must
+ * wait for approval, and may not choose its audience or its hourly limit.
+ */
 async function requireOffer(
   session: Session,
   account: Account,
@@ -52,7 +55,10 @@ async function requireOffer(
     throw new Failure(`${pendingSensors} of your sensors wait for approval already.`);
 }
 
-/** Only an admin adds a sensor of the service's own, because one report of such a sensor lists a name. Anyone else's goes to their account. */
+/**
+ * Returns the account that will own a new sensor, or undefined for the service itself. Only an admin may add a sensor
+ * to the service itself, because one report from such a sensor is enough to list a name.
+ */
 async function holderFor(
   session: Session,
   context: OperationContext,

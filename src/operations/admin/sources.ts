@@ -16,7 +16,7 @@ import { existingSource, setSourceAudience } from '../sources.js';
 import { type Handlers, refuseInDemo } from './handler.js';
 import { withUpload } from './upload.js';
 
-/** Each upload is a source of its own, so that one mistake can be taken back alone. */
+/** By default each upload becomes a separate source, so that a mistaken upload can be removed on its own. */
 function newSourceName(fileName: string | undefined, now: number): string {
   return `${excerpt(basename(fileName ?? 'upload'), 150)} (${isoTime(now).slice(0, 10)}, ${randomBytes(3).toString('hex')})`;
 }
@@ -85,7 +85,7 @@ export const sourceHandlers = {
     const source = await existingSource(ingest.store, name);
     note(name);
     const withdrawn = await withdrawSource(ingest, source, oversight);
-    // It may have been a feed of protection.
+    // The feed may have supplied a protection list. If so, the names that it protected must be judged again.
     if (source.kind === 'feed') await sweepGuard(ingest, oversight.signal);
     return { name, ...withdrawn };
   },

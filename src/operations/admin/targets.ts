@@ -17,12 +17,14 @@ import type { CallerRoles } from './caller-roles.js';
 import { existingProfile, missingProfile } from './find-profile.js';
 import { existingWebhook, missingWebhook } from './find-webhook.js';
 
-// Finds whose thing an operation is about to act on.
+// Finds the account that owns an operation's target, such as a profile or a key, and the caller's role there.
 
 export type TargetInput = Partial<Record<'id' | 'email' | 'profile' | 'customer', string>> & { manage?: boolean };
 
 export interface FoundTarget {
-  /** An account's id, or null for the service itself. Nothing if an admin has named an account that is still to be made. */
+  /**
+   * An account's id, or null for the service itself. Undefined if the input names an account that doesn't exist yet.
+   */
   ownerId: string | null | undefined;
   role: Role | undefined;
   /** What to tell a caller who may not read the thing. The words are the same as when the thing doesn't exist. */
@@ -35,7 +37,7 @@ function heldAs(roles: CallerRoles, ownerId: string | null, missing: Missing): F
   return { ownerId, role: roles.roleIn(ownerId), missing };
 }
 
-/** A key, a webhook or an invitation is for owners alone, so any other role is told that there is none. */
+/** Only owners may see keys, webhooks and invitations, so a caller with another role is told that none exists. */
 function forOwners(found: FoundTarget): FoundTarget {
   return found.role === 'owner' ? found : { ...found, role: undefined };
 }
@@ -79,7 +81,8 @@ export const TARGET_FINDERS: Record<Exclude<Target, 'service' | 'person' | 'each
     const found = await findAccount(session, normaliseEmail(customer));
     const missing = new Missing(`There is no customer ${excerpt(customer)}.`);
     if (!found?.providerId) throw missing;
-    // A caller needs a role in both accounts. The customer's own people can read the account, but can't remove it.
+    // The caller needs a role in both accounts. A member of the customer's account alone counts as a viewer, and so
+    // can't remove the customer.
     const [inProvider, inCustomer] = [roles.roleIn(found.providerId), roles.roleIn(found.id)];
     return { ownerId: found.providerId, role: inCustomer && (inProvider ?? 'viewer'), missing };
   },
@@ -119,18 +122,21 @@ export const TARGET_FINDERS: Record<Exclude<Target, 'service' | 'person' | 'each
   async invitation(session, { id = '' }, _principal, roles) {
     const invite = await inviteWithId(session, id);
     const missing = new Missing(`There is no invitation ${excerpt(id)}; "reefbell invitations list" shows their ids.`);
-    // A link that sets a password is the console's business.
+    // A link that only sets a password belongs to no account, so only an admin may see or withdraw it.
     if (!invite || (invite.accountId === null && !roles.isAdmin)) throw missing;
     return forOwners(heldAs(roles, invite.accountId, missing));
   },
 };
 
-/** The people of an operator's account have their role for every account's alerts. */
+/** A role in an operator's account also applies to the alerts of every other account. */
 export function roleForAlert(roles: CallerRoles, ownerId: string | null): Role | undefined {
   return highestRole([roles.roleIn(ownerId), roles.roleIn(null)]);
 }
 
-/** Rotating a key gives its powers to the caller, so a manage key is its person's alone, and an admin key is an admin's. */
+/**
+ * Rotating a key reveals the new secret to the caller. So only an admin may manage an admin key, and only an admin or
+ * the key's own person may manage a manage key.
+ */
 export function managesKey({ person }: Principal, roles: CallerRoles, { kind, accountId }: Key): boolean {
   if (roles.isAdmin || kind === 'admin') return roles.isAdmin;
   return kind === 'manage' ? accountId === person?.id : roles.roleIn(accountId) === 'owner';

@@ -24,7 +24,10 @@ import { targetAccount } from './owner.js';
 const MATCHES_ON_A_PAGE = 100;
 const MOST_OWN_NAMES = 5000;
 
-/** Finds whose watches an operation acts on. All operators' accounts share one set of watches, which belongs to the service. */
+/**
+ * Finds whose watches an operation acts on. All operators' accounts share one set of watches, which belongs to the
+ * service.
+ */
 async function watcherFor(session: Session, context: OperationContext): Promise<WatchOwner> {
   const account = context.permit.ownerId === null ? undefined : await targetAccount(session, context);
   return account && !account.operator ? { owner: account.id, audience: audienceOf(account) } : OPERATORS_WATCHES;
@@ -121,7 +124,7 @@ export const watchHandlers = {
   async 'watch evidence'(input, context) {
     const { store } = context.ingest;
     const watcher = await paidWatcherFor(store, context);
-    // A pasted URL finds its own match, or else the match of its host.
+    // For a URL, look for a match of the URL itself first, and then for a match of its host.
     for (const name of usableValues(input.name)) {
       const stored = (await matchesNamed(store, [name])).filter(({ owner }) => owner === watcher.owner);
       const [first, ...others] = await shownAmong(store, watcher, stored);

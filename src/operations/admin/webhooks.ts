@@ -39,9 +39,9 @@ import { durationOf, type Handlers } from './handler.js';
 import { ownerFor } from './owner.js';
 
 const TESTS_A_MINUTE = 10;
-/** `alert.withheld` and `watch.match` have shapes of their own, so a program gets them only by asking. */
+/** `alert.withheld` and `watch.match` have different payloads, so a webhook gets them only if it asks for them. */
 const USUAL_EVENTS: readonly WebhookEvent[] = ['threat.added', 'threat.removed', 'alert'];
-/** A name that takes longer is accepted, since each delivery checks it again. */
+/** If resolving the URL's host takes longer than this, the URL is accepted. Each delivery checks the host again. */
 const LONGEST_LOOKUP: number = 2 * SECOND;
 
 async function detailOf(session: Session, id: string, now: number) {
@@ -77,7 +77,9 @@ function eventsIn(events: readonly WebhookEvent[], allowsThreats: boolean): stri
   return WEBHOOK_EVENTS.filter((event) => events.includes(event)).join(' ');
 }
 
-/** A kind of event that it didn't have starts from now. */
+/**
+ * Returns the changes that give a webhook these events. A newly added kind of event starts from now, with no backlog.
+ */
 async function withEvents(session: Session, before: OwnedWebhook, events: WebhookEvent[]): Promise<Partial<Webhook>> {
   const { epoch, head, lastAlertId, lastMatchId } = await readState(session);
   const hadThreats = eventsOf(before).some(isThreatEvent);
@@ -101,7 +103,7 @@ export const webhookHandlers = {
     const url = urlIn(text);
     const { ownerId } = context.permit;
     const isCustomers = ownerId !== null && !(await accountById(store, ownerId ?? ''))?.operator;
-    // Outside the transaction, which must not wait for a name server.
+    // Resolve the host before the transaction starts, so that the write lock isn't held while a name server answers.
     if (isCustomers) await publicAddressesOf(url, AbortSignal.timeout(LONGEST_LOOKUP));
 
     return context.write(async (session, now) => {
@@ -158,7 +160,8 @@ export const webhookHandlers = {
       if (enabled && before.pending) changes.nextAttemptAt = now;
       if (enabled) Object.assign(changes, { disabledReason: null, failures: 0, failingSince: null });
       if (enabled === false) changes.disabledReason = before.disabledReason ?? 'It was turned off by hand.';
-      // An endpoint that refuses the old style would never take the waiting message, so that is written anew.
+      // Drop the waiting message so that it is built again in the new format. The endpoint might never accept the old
+      // one.
       if (isRestyled) Object.assign(changes, { pending: null, nextAttemptAt: null });
       await updateWebhook(session, id, {
         ...changes,

@@ -29,7 +29,7 @@ function paragraphOf(alert: ShownAlert): string {
   ].join('\n  ');
 }
 
-/** `alerts` are the most urgent of `total`. */
+/** Writes a mail about `total` alerts, of which `alerts` holds the most urgent. */
 export function alertLetter(alerts: readonly ShownAlert[], total: number, isDigest: boolean, url: string): Letter {
   const [first] = alerts;
   const others = total > 1 ? `, and ${plural(total - 1, 'more alert')}` : '';

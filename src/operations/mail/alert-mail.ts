@@ -12,11 +12,14 @@ import { alertLetter, MOST_IN_A_MAIL } from './alert-letter.js';
 import type { Postbox } from './postbox.js';
 
 const READ_AT_ONCE = 2000;
-/** Past the start of the day, in UTC. */
+/** The daily digest is sent this long after midnight UTC. */
 const DIGEST_AT: number = 6 * HOUR;
-/** Older news is left to the Alerts page, as when mail is first set up. */
+/** Alerts older than this are not mailed, so that setting up mail for the first time doesn't send a backlog. */
 const STALE_AFTER: number = 3 * DAY;
-/** Mails that follow each other wait this long, and then four times as long each time, so a flood makes few. */
+/**
+ * After a mail, the next one waits this long. Each further wait is four times as long, so that a flood of alerts causes
+ * only a few mails.
+ */
 const FIRST_GAP: number = 5 * SECOND;
 const LONGEST_GAP: number = HOUR;
 
@@ -30,7 +33,7 @@ function gapAfter(streak: number): number {
 
 /** Mails each person the alerts of their accounts: some at once, and the rest in a daily digest. */
 export class AlertMailer {
-  /** Nothing need be looked at while these stay the same. */
+  /** The newest alert and the digest time that have been dealt with. There is no work until one of them changes. */
   private settled = { lastAlertId: -1, digestDue: 0 };
 
   constructor(private readonly postbox: Postbox) {}
@@ -57,7 +60,7 @@ export class AlertMailer {
       this.settled.digestDue = digestDue;
   }
 
-  /** These two tell whether nothing is left to try again. */
+  /** This method and `digest` return true when they are finished, and false when they must be tried again later. */
   private async tellAtOnce(account: Account): Promise<boolean> {
     const { store, clock } = this.postbox;
     const { choice, sentUpTo, sentAt, streak } = await mailingOf(store, account.id);
@@ -116,7 +119,7 @@ export class AlertMailer {
   }
 }
 
-/** The most urgent of some alerts, how many there are, and the last that was looked at. */
+/** The most urgent alerts for one mail, the total number of alerts, and the id of the last alert that was examined. */
 interface News {
   first: NamedAlert[];
   total: number;

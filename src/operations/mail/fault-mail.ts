@@ -19,7 +19,7 @@ const MOST_NAMED = 50;
 
 export interface Fault {
   subject: string;
-  /** Null for the operators. */
+  /** Null if the fault should be mailed to the operators. */
   accountId: string | null;
   since: number;
   headline: string;
@@ -30,7 +30,8 @@ export async function outages({ store, clock, url }: Postbox): Promise<Fault[]> 
   const now = clock();
   const silent = (await allSensors(store)).flatMap(
     ({ id, name, accountId, status, checkedInAt, heardAt, isResolver }) =>
-      // Someone's own program may send a batch now and then, and no health.
+      // Skip a sensor that has never reported its health. It may be a user's own program that sends only an occasional
+      // batch.
       status === 'approved' && !isResolver && checkedInAt !== null && heardAt !== null && now - heardAt > SILENT_FOR
         ? [
             {
@@ -51,7 +52,10 @@ export async function outages({ store, clock, url }: Postbox): Promise<Fault[]> 
   return [...silent, ...stale];
 }
 
-/** What an owner has to do about the filtering resolver: a plan that has ended, and users' requests to allow a name. */
+/**
+ * Returns the notices about the filtering resolver that an owner must act on: a plan that has ended, and users'
+ * requests to allow a name.
+ */
 export async function resolverNotices({ store, clock, url }: Postbox): Promise<Fault[]> {
   const profiles = await allProfiles(store);
   const hasResolver = resolverEndpointsIn(await readState(store)) !== null;
@@ -78,7 +82,7 @@ export async function resolverNotices({ store, clock, url }: Postbox): Promise<F
   return [...notices.values()];
 }
 
-/** Tells of each fault once, and of one that comes and goes once a day at most. */
+/** Mails each fault once. A fault that keeps coming back is mailed at most once a day. */
 export async function tellOfFaults(postbox: Postbox, current: readonly Fault[], signal: AbortSignal): Promise<void> {
   const { store, clock } = postbox;
   const told = await allNotices(store);

@@ -15,9 +15,12 @@ import type { Letter, Postbox } from './postbox.js';
 const MOST_NAMED = 20;
 const MOST_READ = 500;
 const RETRIES_AT_ONCE = 10;
-/** Older matches are left to the dashboard, as when mail is first set up. */
+/** Matches older than this are not mailed, so that setting up mail for the first time doesn't send a backlog. */
 const STALE_AFTER: number = 3 * DAY;
-/** This many mails go without a pause. Later ones wait, four times as long each time, so that a flood of matches makes few mails. */
+/**
+ * This many mails are sent without a pause. After that, each wait is four times as long as the last, so that a flood of
+ * matches causes only a few mails.
+ */
 const PROMPT_MAILS = 5;
 const FIRST_GAP: number = 15 * SECOND;
 const LONGEST_GAP: number = HOUR;
@@ -41,9 +44,9 @@ function letterOf(matches: readonly ShownMatch[], more: boolean, url: string): L
 
 /** Mails new watch matches to the technicians and owners of the account that has the watch. */
 export class MatchMailer {
-  /** The owners of the matches up to this id have been told, or are among the waiting owners. */
+  /** For every match up to this id, the watch's owner has either been mailed or is in `waiting`. */
   private seen: number = 0;
-  /** The owners with a person whose mail isn't due yet. They take turns, so that one round stays short. */
+  /** The watch owners that still have a person to be mailed. Each round retries only a few, so that it stays short. */
   private readonly waiting: Set<string> = new Set();
 
   constructor(private readonly postbox: Postbox) {}
@@ -72,7 +75,7 @@ export class MatchMailer {
     return isDone;
   }
 
-  /** Tells whether nothing is left to try again. `lastId` is a match id that had been given out before this call. */
+  /** Returns false if it must be tried again later. `lastId` is the newest match's id as it was before this call. */
   private async tell(person: Account, watcher: WatchOwner, lastId: number): Promise<boolean> {
     const { store, clock, url } = this.postbox;
     const { choice } = await mailingOf(store, person.id);
@@ -88,7 +91,7 @@ export class MatchMailer {
     if (upTo === from) return true;
     const isSent = choice !== 'none' && matches.length > 0;
     if (isSent && !(await this.postbox.send(person, letterOf(matches, more, url)))) return false;
-    // One mail stands for a whole flood.
+    // After a flood of matches, skip the rest of them, so that the whole flood causes one mail.
     const isFlood = matches.length === MOST_READ;
     const sent = isSent && {
       sentAt: clock(),

@@ -13,20 +13,20 @@ export interface Letter {
   paragraphs: string[];
 }
 
-/** Sends accounts the service's own news. One whose mail fails waits a minute, and holds up no other. */
+/** Sends the service's notification mails. If mail to an account fails, only that account waits a minute to retry. */
 export class Postbox {
   private readonly failedAt = new Map<string, number>();
 
   constructor(
     readonly store: Store,
     readonly clock: Clock,
-    /** Where users reach the service. */
+    /** The URL at which users reach the service. */
     readonly url: string,
     private readonly sendMail: SendMail,
     private readonly warn: (message: string) => void,
   ) {}
 
-  /** An address that was never verified may be a stranger's, and the first start's account has none. */
+  /** An unverified address may belong to a stranger, and the account made at the first start has no real address. */
   reaches({ email, verified, suspended }: Account): boolean {
     return verified === 1 && !suspended && email !== OPERATOR_EMAIL;
   }
@@ -35,7 +35,7 @@ export class Postbox {
     return Math.abs(this.clock() - (this.failedAt.get(id) ?? 0)) < RETRY_AFTER;
   }
 
-  /** Tells whether there is no more to try. */
+  /** Returns true if the mail was sent or permanently refused, and false if it should be tried again. */
   async send(account: Account, { subject, paragraphs }: Letter): Promise<boolean> {
     if (this.isWaiting(account)) return false;
     try {

@@ -55,7 +55,7 @@ export async function readAccessRows(session: Session): Promise<AccessRows> {
   };
 }
 
-/** Wherever the replaced store gave less access than the restored one does, the replaced store's word stands. */
+/** Keeps every loss of access since the backup. For example, a key that was revoked since then stays revoked. */
 export async function keepAccess(keeping: Keeping, later: AccessRows): Promise<void> {
   for (const keep of [keepAccounts, keepTeams, keepSecondFactors, keepKeys, keepProfiles, keepSensors, keepWebhooks])
     await keep(keeping, await readAccessRows(keeping.session), later);
@@ -104,7 +104,8 @@ async function keepKeys({ session, now, kept }: Keeping, restored: AccessRows, l
       await revokeKey(session, key, since?.revokedAt ?? now);
       kept(`the key ${key.id} stays revoked`);
     } else if (since && since.expiresAt < key.expiresAt) {
-      // Its holder has moved to the key that took its place, which has the same account, kind and name.
+      // The key was rotated after the backup, and its user now has the replacement. Keep the replacement too, which is
+      // recognised by having the same account, kind and name.
       const isSuccessor = ({ id, accountId, kind, name }: Key): boolean =>
         !known.has(id) && accountId === key.accountId && kind === key.kind && name === key.name;
       await session.upsert('keys', [since, ...later.keys.filter(isSuccessor)]);

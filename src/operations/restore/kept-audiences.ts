@@ -13,7 +13,7 @@ import type { Source } from '../../store/tables/threats.js';
 import { setSourceAudience } from '../sources.js';
 import type { Keeping } from './kept-access.js';
 
-/** The sources and markings that were narrowed in the replaced store, and not yet in the restored one. */
+/** Keeps the sources that were made internal after the backup, and the entries that got a stricter TLP marking. */
 export async function keepAudiences(
   ingest: Ingest,
   restrictions: readonly Restriction[],

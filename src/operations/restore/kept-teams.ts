@@ -10,7 +10,7 @@ import { deleteSecondFactor } from '../../store/second-factors.js';
 import type { Account, Member } from '../../store/tables/access.js';
 import type { AccessRows, Keeping } from './kept-access.js';
 
-// What a restore keeps of people's lost roles and their second factors.
+// Makes sure that a restore doesn't bring back roles that people have lost, or undo changes to their second factors.
 
 export async function keepTeams(keeping: Keeping, restored: AccessRows, later: AccessRows): Promise<void> {
   const { session, kept } = keeping;
@@ -40,7 +40,7 @@ function lesserOf(before: Member, since: Member): Member {
   };
 }
 
-/** An account must keep an owner. If its owners in the backup have all gone, the owners who took their place come along. */
+/** An account must keep an owner. If all its owners in the backup have left, its current owners are carried over. */
 async function bringOwners(
   { session, now, kept }: Keeping,
   account: Account,
@@ -75,7 +75,8 @@ export async function keepSecondFactors(
   );
   for (const { id, email } of restored.accounts) {
     const [before, since] = [backedUp?.get(id), latest?.get(id)];
-    // Using a code leaves no entry in the audit log. So a code stays used if it was used in the backup or in the replaced store.
+    // Using a code leaves no entry in the audit log, so the two copies are merged. A code stays used if it was used in
+    // either the backup or the replaced store.
     const isSame = before && before.secret === since?.secret;
     if (isSame && !changed.has(id)) {
       const unused = words(before.recoveryHashes).filter((hash) => words(since.recoveryHashes).includes(hash));

@@ -14,8 +14,9 @@ import { keepAccess, readAccessRows } from './kept-access.js';
 import { keepAudiences } from './kept-audiences.js';
 
 /**
- * Restores a backup, and in the same transaction keeps every restriction that the store has had since.
- * Gives what it kept, or nothing if the store was empty or another service's, and so could not tell.
+ * Restores a backup, and in the same transaction keeps every restriction that was made since, such as a revoked key.
+ * Returns a description of what was kept. Returns undefined if the replaced store was empty or belonged to another
+ * service, because the restrictions can't be known then.
  */
 export async function restoreKeeping(
   store: Store,
@@ -30,7 +31,7 @@ export async function restoreKeeping(
     const log = await allAuditEntries(replaced);
 
     return async (session) => {
-      // Each store makes this key for itself, and a backup carries it.
+      // Each service generates its own cookie key, so a different key means that the backup is of another service.
       if ((await readState(session)).cookieKey !== cookieKey) return;
       lines = [];
       const later = await entriesAfterBackup(session, log);
@@ -40,7 +41,8 @@ export async function restoreKeeping(
       const fresh = restrictions.filter((restriction) => !known.has(keyOfRestriction(restriction)));
       await keepAccess({ session, now: options.clock(), kept }, changedBy(later, access));
       const withinRestore: Store = { ...store, ...session, write: (work) => work(session) };
-      // A feed's pull narrows markings without an entry in the log.
+      // A feed's pull can make a TLP marking stricter without an audit entry, so markings are kept even if none was
+      // logged.
       const due = later.some(({ action }) => action !== 'restore')
         ? fresh
         : fresh.filter(({ kind }) => kind === 'marking');
@@ -59,8 +61,9 @@ function keyOfRestriction({ kind, subject, detail }: Restriction): string {
 }
 
 /**
- * The rows that the log names, by their own id or their account's address. Every change of access is logged, so any
- * other row that differs from the backup is older than the backup, as on a standby that is being brought up to date.
+ * Returns the rows that the audit log mentions, by their own id or by their account's address. Every change of access
+ * is logged. So any other row that differs from the backup must be older than the backup, as happens when a standby
+ * server is brought up to date.
  */
 function changedBy(log: readonly Pick<AuditEntry, 'subject'>[], rows: AccessRows): AccessRows {
   const named = new Set(log.flatMap(({ subject }) => subject.split(/[\s,:()]+/)));
@@ -90,6 +93,6 @@ async function entriesAfterBackup(restored: Session, log: readonly AuditEntry[])
   const inBackup = await allAuditEntries(restored);
   const known = new Set(inBackup.map(keyOf));
   const first = inBackup[0]?.at ?? 0;
-  // Entries from before the backup's first were dropped from it by age.
+  // Entries older than the backup's first entry are missing from the backup only because they had expired.
   return log.filter((entry) => entry.at >= first && !known.has(keyOf(entry))).map(({ id: _id, ...entry }) => entry);
 }

@@ -8,10 +8,10 @@ const LONGEST_LINE = 600;
 /** Discord refuses more than 2,000 characters, and ntfy makes an attachment of more than 4,096 bytes. */
 const LONGEST_MESSAGE = { discord: 2000, ntfy: 1300 };
 const SUPPRESS_EMBEDS = 4;
-/** Slack makes links and mentions of `<...>`, and programs that copy its format make them of `@name`. */
+/** Slack turns `<...>` into links and mentions. Other chat programs that accept Slack's format do so with `@name`. */
 const SLACK_ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '@': '[at]' };
 
-/** As many whole lines as fit. */
+/** Joins as many whole lines as fit within `length` characters. */
 function within(length: number, lines: readonly string[]): string {
   const text = lines.join('\n');
   return text.length <= length ? text : `${text.slice(0, text.lastIndexOf('\n', length - 4))}\n...`;

@@ -1,4 +1,4 @@
-// Where a customer's webhook may point. Only an operator's may reach into the server's own networks.
+// Checks where a customer's webhook may point. Only an operator's webhook may reach the server's private networks.
 import { Resolver } from 'node:dns/promises';
 import ipaddr from 'ipaddr.js';
 import { canonicalAddress } from '../../core/address.js';
@@ -7,7 +7,7 @@ import { SECOND } from '../../core/time.js';
 
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
 
-/** False for every special range, also those that carry an IPv4 address inside an IPv6 one. */
+/** Returns false for every special-purpose range, including the IPv6 ranges that embed an IPv4 address. */
 export function isOnInternet(text: string): boolean {
   const canonical = canonicalAddress(text);
   if (!canonical) return false;
@@ -15,9 +15,11 @@ export function isOnInternet(text: string): boolean {
   return address.range() === 'unicast' && (address.kind() === 'ipv4' || address.match(GLOBAL_IPV6));
 }
 
-/** The outside world, in one place, so that tests can put loopback there. */
+/** All the network settings are in this one object, so that tests can point them at loopback. */
 export const network = {
-  /** Not the system's lookup, which has few threads: one customer's silent name server would hold up everyone. */
+  /**
+   * The system's lookup has only a few threads, so one customer's silent name server would hold up everyone's webhooks.
+   */
   newResolver: (): Resolver => new Resolver({ timeout: 2 * SECOND, tries: 2 }),
   isOnInternet,
   timeout: 15 * SECOND,
@@ -30,7 +32,7 @@ async function resolve(host: string, signal: AbortSignal): Promise<string[]> {
   return answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
 }
 
-/** The addresses that a customer's URL has just now, which may be none. Fails if any of them is not public. */
+/** Resolves the host of a customer's URL. The result may be empty. Fails if any of the addresses is not public. */
 export async function publicAddressesOf(url: URL, signal: AbortSignal): Promise<string[]> {
   const host = url.hostname.replace(/^\[|\]$|\.$/g, '');
   const literal = canonicalAddress(host);

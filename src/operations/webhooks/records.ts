@@ -35,7 +35,10 @@ function warningFor(webhook: OwnedWebhook, now: number): string | null {
     : null;
 }
 
-/** The path may be a secret, so no more than a quarter of it is shown. */
+/**
+ * Returns the last few characters of a URL, to tell webhooks apart. The path may be a secret, so at most a quarter of
+ * it is shown.
+ */
 function endingOf(url: string): string {
   const { pathname, search } = new URL(url);
   const rest = pathname + search;

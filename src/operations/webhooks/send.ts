@@ -11,7 +11,9 @@ import { contentTypeOf } from './chat.js';
 import { network, publicAddressesOf } from './destination.js';
 import type { Message } from './message.js';
 
-/** Only an answer's status counts. Its body is read a little, so that an ordinary server can finish, and dropped. */
+/**
+ * Only the response's status matters. Some of the body is read and discarded, so that an ordinary server can finish.
+ */
 const MOST_READ = 64 * 1024;
 const LONGEST_READ: number = SECOND;
 
@@ -37,7 +39,10 @@ async function headersFor(webhook: OwnedWebhook, { id, body }: Message, now: num
   };
 }
 
-/** Connects to the very addresses that were checked, so that a second DNS answer can't differ. */
+/**
+ * Returns a lookup function that gives only the addresses which were checked. A second DNS query could be answered with
+ * a private address (DNS rebinding).
+ */
 async function checkedLookup(url: URL, signal: AbortSignal): Promise<LookupFunction> {
   const found = (await publicAddressesOf(url, signal)).map((address) => ({ address, family: isIP(address) }));
   const [first] = found;
@@ -45,7 +50,7 @@ async function checkedLookup(url: URL, signal: AbortSignal): Promise<LookupFunct
   return (_host, { all }, done) => setImmediate(() => done(null, all ? found : first.address, first.family));
 }
 
-/** On a connection of its own, which no proxy setting touches and no other webhook's check has let through. */
+/** Uses a new connection, so that no proxy setting applies and no connection from another webhook is reused. */
 function post(url: URL, options: RequestOptions, body: string): Promise<Answer> {
   return new Promise((resolve, reject) => {
     const request = (url.protocol === 'https:' ? secureRequest : plainRequest)(url, {
@@ -83,7 +88,7 @@ function errorFor(status: number): string | null {
   return `It answered ${`${status} ${STATUS_CODES[status] ?? ''}`.trim()}${remedy}.`;
 }
 
-/** Makes one attempt, and tells how it went. It fails only when `stop` cuts it short. */
+/** Makes one delivery attempt and returns its outcome. It throws only if `stop` is aborted. */
 export async function send(webhook: OwnedWebhook, message: Message, now: number, stop?: AbortSignal): Promise<Sent> {
   stop?.throwIfAborted();
   const url = new URL(webhook.url);
