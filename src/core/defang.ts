@@ -10,8 +10,12 @@ const LIVE_BACKSLASH = /(\bhttps?:\/\/[^\s/\\?#.]*\.[^\s/\\?#]*)\\(?=\.)/gi;
 const DEFANGED =
   /[[({]\s?(?:\.|dot|:\/\/|:)\s?\\?[\])}]|\bh(?:xx|xt|tx|\*\*|__)ps?[:/[\\]|[a-z\d](?:\[,\]|[[({]\.|\.[\])}])[a-z\d]/i;
 
+/** Each spelling that `refang` undoes has one of these in it. Most texts have none, and are spared six searches. */
+const MAY_BE_DEFANGED = /[\\[\](){}]|h(?:xx|xt|tx|\*\*|__)p|meow|fxp/i;
+
 /** Undoes the spellings that keep a malicious name from becoming a link: `hxxp://bad[.]test`. */
 export function refang(text: string, dot: string = '.'): string {
+  if (!MAY_BE_DEFANGED.test(text)) return text;
   return text
     .replace(LIVE_BACKSLASH, '$1/')
     .replace(DOT, dot)

@@ -75,12 +75,10 @@ async function newAndAlike<Own extends Report>({ session }: Transaction, reports
     session,
     fresh.map(({ subject }) => subject),
   );
-  let usualProviso: string | undefined;
+  const usualProviso = guard.rule(fresh[fresh.length >> 1]?.subject ?? usual.subject).proviso;
   return fresh.filter(({ subject }) => {
     const { hold, proviso } = guard.rule(subject);
-    if (hold || guard.isReleased(subject)) return false;
-    usualProviso ??= proviso;
-    return proviso === usualProviso;
+    return !hold && proviso === usualProviso && !guard.isReleased(subject);
   });
 }
 

@@ -1,5 +1,6 @@
 import { isOver } from '../core/claim.js';
-import { Scratch, type StagedReport } from '../store/staging.js';
+import { Scratch } from '../store/scratch.js';
+import type { StagedReport } from '../store/staging.js';
 import { Fingerprints } from './fingerprint.js';
 import { FingerprintTable } from './fingerprint-table.js';
 import { ReportPacker, unpackReports } from './report-text.js';

@@ -131,7 +131,11 @@ function reportsIn(entry: Entry, reading: Reading, options: StageOptions, skippe
   if (isCut) reading.notes.add(CUT_CONTEXT);
   if (claim.context || options.context) claim.context = mergeContexts([options.context, context]);
   return values.map((subject) => {
-    const report = Object.assign(values.length > 1 ? { ...claim } : claim, { subject: detached(subject), type });
+    // Adding fields to a copy that a spread made is ten times slower in Node 20.
+    const report = Object.assign(values.length > 1 ? Object.assign({}, claim) : claim, {
+      subject: detached(subject),
+      type,
+    });
     kindOf(subject).adapt(report, value);
     return report;
   });

@@ -17,6 +17,7 @@ import { ExemptionTables } from './exemption-tables.js';
 import type { Index } from './index/index.js';
 import type { IndexObserver, Snapshot } from './index/keeper.js';
 import { IndexKeeper } from './index/keeper.js';
+import type { SavedIndex } from './index/saved-index.js';
 import type { Known } from './known.js';
 import { readKnown } from './known.js';
 import { Overlays } from './overlays.js';
@@ -69,11 +70,18 @@ export class Replica {
     this.overlays = new Overlays(store);
   }
 
-  static async load(store: Store, clock: Clock, observers: IndexObserver[] = []): Promise<Replica> {
+  static async load(store: Store, clock: Clock, observers: IndexObserver[] = [], saved?: SavedIndex): Promise<Replica> {
     const replica = new Replica(store, await readKnown(store, undefined), clock, observers);
+    const isResumed = saved && (await replica.keeper.resume(saved, replica.state));
     await replica.catchUp();
+    if (saved && !isResumed) await replica.save(saved);
     await replica.tablesBuilt();
     return replica;
+  }
+
+  /** Saves the index for the next start. Nothing else runs on this thread while the file is written. */
+  save(saved: SavedIndex): Promise<void> {
+    return this.steps.run(() => (this.isFailing ? undefined : this.keeper.save(saved, this.applied.state)));
   }
 
   get state(): State {

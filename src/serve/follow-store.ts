@@ -7,6 +7,7 @@ import type { Dependencies } from '../jobs/dependencies.js';
 import { PieceCache } from '../publish/lists/piece-cache.js';
 import { Publisher } from '../publish/publisher.js';
 import type { IndexObserver } from '../replica/index/keeper.js';
+import type { SavedIndex } from '../replica/index/saved-index.js';
 import { Replica } from '../replica/replica.js';
 import { answerRollCall } from '../store/roll-call.js';
 import { renewAfterRollback } from '../store/rollback.js';
@@ -22,8 +23,9 @@ export async function followStore(
   { clock, log, jobs }: Dependencies,
   cacheDirectory?: string,
   observer?: IndexObserver,
+  saved?: SavedIndex,
 ): Promise<Publisher> {
-  const replica = await Replica.load(store, clock, observer && [observer]);
+  const replica = await Replica.load(store, clock, observer && [observer], saved);
   const cache = new PieceCache({ directory: cacheDirectory });
   jobs.onStop(() => void cache.close());
   const publisher = new Publisher(store, replica, {

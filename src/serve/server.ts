@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { Billing, type BillingSettings } from '../access/billing.js';
 import { Credentials } from '../access/credentials.js';
 import { type MailSettings, mailerFor } from '../access/mail.js';
@@ -18,6 +19,7 @@ import { Leadership } from '../jobs/leadership.js';
 import type { TaskThreads } from '../jobs/task-threads.js';
 import { runTask } from '../jobs/tasks.js';
 import type { Publisher } from '../publish/publisher.js';
+import { SavedIndex } from '../replica/index/saved-index.js';
 import { isLeased, SERVER_LEASE, takeLease } from '../store/leases.js';
 import { allowForRollback } from '../store/rollback.js';
 import { updateState } from '../store/state.js';
@@ -35,7 +37,7 @@ import type { Listener } from './listener.js';
 import { playSandbox, startSandbox } from './sandbox/sandbox.js';
 import { serveZones, type ZoneSettings } from './serve-zones.js';
 import { startJobs } from './start-jobs.js';
-import { VERSION } from './version.js';
+import { buildDigest, VERSION } from './version.js';
 
 export interface ServerSettings
   extends FeedSettings,
@@ -115,13 +117,18 @@ export async function startServer(
     );
     const resolverSettings = resolverSettingsFrom(settings, 'serve');
     const filter = resolverSettings && new NodeFilter(resolverSettings, settings.data, log);
-    started.push(() => filter?.stop());
-    const live = await followStore(
-      store,
-      dependencies,
-      settings.demo ? undefined : settings.databaseUrl ? tmpdir() : settings.data,
-      filter,
+    // The resolver's history must not be lost, so the resolver stops before the index, which is only a cache, is saved.
+    let saveIndex: (() => unknown) | undefined;
+    started.push(
+      () => saveIndex?.(),
+      () => filter?.stop(),
     );
+    const saved = settings.demo
+      ? undefined
+      : new SavedIndex(join(settings.data, 'index'), buildDigest(), (text) => log.warn(text));
+    const cacheDirectory = settings.demo ? undefined : settings.databaseUrl ? tmpdir() : settings.data;
+    const live = await followStore(store, dependencies, cacheDirectory, filter, saved);
+    saveIndex = () => saved && live.replica.save(saved);
     const credentials = new Credentials(store);
     live.replica.on('known', (state, before) => state.accessVersion !== before.accessVersion && credentials.forget());
     live.replica.on('lost', () => credentials.forget());

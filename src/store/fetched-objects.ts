@@ -1,6 +1,6 @@
 import type Database from 'better-sqlite3';
+import { explained } from './scratch.js';
 import { connect } from './sqlite/connect.js';
-import { explained } from './staging.js';
 import type { FeedObject } from './tables/sharing.js';
 
 export type FetchedObject = Omit<FeedObject, 'sourceId'>;

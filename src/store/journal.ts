@@ -1,4 +1,6 @@
 import type { Audiences } from '../core/audience.js';
+import type { Cursor } from '../core/cursor.js';
+import { addMark, isInHistory, newTag } from './marks.js';
 import { prepared } from './prepared.js';
 import type { Session } from './store.js';
 import type { State } from './tables/state.js';
@@ -58,9 +60,27 @@ export async function dropJournalBefore({ query }: Session, position: number): P
   await query.deleteFrom('journal').where('start', '<', position).execute();
 }
 
+/** The notes since the latest saved index are kept whatever their age, so that a node can start from it after a crash. */
 export async function dropJournalOlderThan(session: Session, time: number, end: number): Promise<void> {
-  const kept = session.query.selectFrom('journal').select('start').where('at', '>=', time).orderBy('start').limit(1);
-  await dropJournalBefore(session, (await kept.executeTakeFirst())?.start ?? end);
+  const { query } = session;
+  const kept = query.selectFrom('journal').select('start').where('at', '>=', time).orderBy('start').limit(1);
+  const saved = query.selectFrom('marks').select('seq').where('log', '=', 'journal').orderBy('seq', 'desc').limit(1);
+  const [first, mark] = [await kept.executeTakeFirst(), await saved.executeTakeFirst()];
+  await dropJournalBefore(session, Math.min(first?.start ?? end, mark?.seq ?? end));
+}
+
+/** Gives a cursor for a position in the journal, by which a saved index can later tell that this is the same journal. */
+export async function markJournal(session: Session, position: number): Promise<Cursor> {
+  const marks = session.query.selectFrom('marks').select('tag').where('log', '=', 'journal');
+  const { tag = newTag() } = (await marks.where('seq', '=', position).executeTakeFirst()) ?? {};
+  await addMark(session, { log: 'journal', seq: position, tag });
+  return { seq: position, tag };
+}
+
+/** Whether the journal has a marked position in its history, and still has all the notes from there on. */
+export async function isInJournal(session: Session, cursor: Cursor, end: number): Promise<boolean> {
+  if (!(await isInHistory(session, cursor, 'journal'))) return false;
+  return cursor.seq === end || (await rowsBetween(session, cursor.seq, cursor.seq + 1)).length > 0;
 }
 
 const rowsBetween = prepared((query, from: number, to: number) =>

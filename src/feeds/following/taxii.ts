@@ -9,7 +9,7 @@ import { type JsonObject, textOf } from '../../formats/documents/json/values.js'
 import { marked } from '../../formats/markings/fields.js';
 import type { Notebook } from '../../formats/notes.js';
 import type { FetchedObject } from '../../store/fetched-objects.js';
-import { Scratch } from '../../store/staging.js';
+import { Scratch } from '../../store/scratch.js';
 import type { FeedObject } from '../../store/tables/sharing.js';
 import type { Copy } from './copy.js';
 import type { Protocol, Visit, Visited } from './protocol.js';

@@ -1,8 +1,23 @@
 import { randomInt } from 'node:crypto';
 
 // Random, so that nobody can choose names that collide.
-const FIRST_SEED: number = randomInt(2 ** 31);
-const SECOND_SEED: number = randomInt(2 ** 31);
+let firstSeed: number = randomInt(2 ** 31);
+let secondSeed: number = randomInt(2 ** 31);
+let areSeedsInUse = false;
+
+export type Seeds = [first: number, second: number];
+
+/** Gives the seeds, which can't change afterwards. Whoever keeps hashes calls this first. */
+export function keepSeeds(): Seeds {
+  areSeedsInUse = true;
+  return [firstSeed, secondSeed];
+}
+
+/** Takes over the seeds of a saved index. Gives false if this process already keeps hashes from other seeds. */
+export function adoptSeeds([first, second]: Seeds): boolean {
+  if (!areSeedsInUse) [firstSeed, secondSeed] = [first, second];
+  return keepSeeds().join() === [first, second].join();
+}
 
 function hashWith(seed: number, text: string): number {
   let hash = seed;
@@ -20,10 +35,10 @@ export function scrambled(number: number): number {
 
 /** 32 bits, by which a text is found. */
 export function hashOf(text: string): number {
-  return hashWith(FIRST_SEED, text);
+  return hashWith(firstSeed, text);
 }
 
 /** 32 more, which stand in for the text where it isn't kept. */
 export function checkOf(text: string): number {
-  return hashWith(SECOND_SEED, text);
+  return hashWith(secondSeed, text);
 }

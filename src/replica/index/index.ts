@@ -8,7 +8,7 @@ import type { IndexedEvidence } from '../../store/indexed-evidence.js';
 import type { LinkNote } from '../../store/journal.js';
 import { BloomFilter } from './bloom-filter.js';
 import { EvidenceIndex } from './evidence-index.js';
-import { checkOf, hashOf } from './hash.js';
+import { checkOf, hashOf, keepSeeds } from './hash.js';
 import { HashTable } from './hash-table.js';
 import { LinkIndex } from './link-index.js';
 import { Nesting } from './nesting.js';
@@ -35,6 +35,7 @@ export class Index {
   version: number = 0;
 
   constructor(expectedThreats: (kind: KindName) => number = () => 0) {
+    keepSeeds();
     this.threats = perKind((kind) => new ThreatIndex(expectedThreats(kind)));
     this.nesting = new Nesting(this.threats.domain);
   }

@@ -1,10 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { AUDIENCES, type Audience } from '../../core/audience.js';
+import { AUDIENCES, type Audience, type Audiences, BIT_OF } from '../../core/audience.js';
 import { batchesOf, distinct } from '../../core/collections.js';
 import type { Cursor } from '../../core/cursor.js';
 import { headOf } from '../../core/cursor.js';
 import { allTopicBits, type Edition } from '../../core/edition.js';
 import { KINDS } from '../../core/kinds/index.js';
+import { KIND_NAMES, type KindName } from '../../core/kinds/names.js';
 import type { ThreatType } from '../../core/threat.js';
 import { THREAT_TYPES } from '../../core/threat.js';
 import type { Clock } from '../../core/time.js';
@@ -21,6 +22,8 @@ import type { Known } from '../known.js';
 import { Index } from './index.js';
 import type { Nested } from './nesting.js';
 import { type Part, partsOf } from './parts.js';
+import type { IndexPosition, SavedIndex } from './saved-index.js';
+import type { Segment, Values } from './segment.js';
 
 const LOG_PAGE = 2500;
 
@@ -42,10 +45,15 @@ export interface Snapshot extends Contents {
   cursor: Cursor;
 }
 
+export type ObservedChange = Pick<
+  IndexChange,
+  'action' | 'kind' | 'value' | 'audiences' | 'type' | 'score' | 'listedAt'
+>;
+
 /** Is told of all that the index takes in. A load gives every active threat between its two calls. */
 export interface IndexObserver {
   beginLoad(): void;
-  takeChanges(changes: readonly IndexChange[]): void;
+  takeChanges(changes: readonly ObservedChange[]): void;
   endLoad(): void;
 }
 
@@ -56,7 +64,7 @@ export class IndexKeeper {
   /** Taken as the index passes each edition. One that was loaded between two editions waits for the next. */
   readonly snapshots: Partial<Record<Audience, Snapshot>> = {};
 
-  private position = { seq: 0, journal: 0 };
+  private position: IndexPosition = { seq: 0, journal: 0 };
   /** An index that is loaded, but has yet to take in what was committed during the load. */
   private loaded: Index | undefined;
 
@@ -82,6 +90,24 @@ export class IndexKeeper {
     this.index = this.loaded = undefined;
     this.loaded = await this.load(known.state);
     return false;
+  }
+
+  /** Starts from a saved index, which the next `follow` brings up to date. Gives false if none can be used. */
+  async resume(saved: SavedIndex, state: State): Promise<boolean> {
+    const found = await saved.read(this.store, state);
+    if (!found) return false;
+    [this.loaded, this.position] = [found.index, found.position];
+    for (const observer of this.observers) {
+      observer.beginLoad();
+      for (const kind of KIND_NAMES)
+        for (const segment of found.index.threats[kind].segments)
+          await nextTurn(observer.takeChanges(additionsIn(segment, kind)));
+    }
+    return true;
+  }
+
+  async save(saved: SavedIndex, state: State): Promise<void> {
+    if (this.index) await saved.write(this.store, state, this.index, this.position);
   }
 
   /** For when the store no longer has the history that the index was made from. */
@@ -187,6 +213,30 @@ export class IndexKeeper {
 }
 
 /** Whether a change can alter what a filtering resolver blocks. */
-export function bearsOnResolvers({ kind, type }: IndexChange): boolean {
+export function bearsOnResolvers({ kind, type }: ObservedChange): boolean {
   return KINDS[kind].blocksAnswersAs.includes(THREAT_TYPES[type] as ThreatType);
+}
+
+/** A segment's active threats, as the changes that would add them. */
+function additionsIn(segment: Segment, kind: KindName): ObservedChange[] {
+  const values = segment.names.toString('latin1', 0, segment.nameStart(segment.size)).split('\n');
+  const { public: forPublic, internal } = segment.values;
+  const additions: ObservedChange[] = [];
+  for (let place = 0; place < segment.size; place++) {
+    const add = (audiences: number, { scores }: Values): unknown =>
+      audiences &&
+      additions.push({
+        action: 'added',
+        kind,
+        value: values[place] as string,
+        audiences: audiences as Audiences,
+        type: segment.types[place] as number,
+        score: scores[place] as number,
+        listedAt: segment.listedAt[place] as number,
+      });
+    const audiences = segment.audiences[place] as number;
+    if (forPublic.scores[place] === internal.scores[place]) add(audiences, internal);
+    else for (const audience of AUDIENCES) add(audiences & BIT_OF[audience], segment.values[audience]);
+  }
+  return additions;
 }

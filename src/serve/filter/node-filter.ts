@@ -22,9 +22,9 @@ import type { Dependencies } from '../../jobs/dependencies.js';
 import { makeLocalProfile } from '../../operations/profiles.js';
 import type { Publisher } from '../../publish/publisher.js';
 import type { ExemptionTable } from '../../replica/exemption-tables.js';
-import type { IndexObserver } from '../../replica/index/keeper.js';
+import type { IndexObserver, ObservedChange } from '../../replica/index/keeper.js';
 import { bearsOnResolvers } from '../../replica/index/keeper.js';
-import type { IndexChange } from '../../store/index-rows.js';
+
 import { claimHistoryFolder } from './histories.js';
 import type { HistoryFunctions, HistoryOwner, HistoryWorkerData } from './history-worker.js';
 import { ProfileFeed } from './profile-feed.js';
@@ -83,7 +83,7 @@ export class NodeFilter implements IndexObserver {
     this.tellBoth((thread) => thread.beginListings());
   }
 
-  takeChanges(changes: readonly IndexChange[]): void {
+  takeChanges(changes: readonly ObservedChange[]): void {
     const relevant = changes.filter(bearsOnResolvers).map(({ action, value, audiences, type, score, listedAt }) => ({
       value,
       audiences,

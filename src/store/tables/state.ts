@@ -93,8 +93,8 @@ export interface Lease {
 
 /** See marks.ts. */
 export interface Mark {
-  log: 'changes' | 'alerts';
-  /** The last place in that log that one transaction took. */
+  log: 'changes' | 'alerts' | 'journal';
+  /** The last place in that log that one transaction took. In the journal, it is the place at which an index was saved. */
   seq: number;
   tag: string;
 }
