@@ -6,7 +6,7 @@ import { SECOND } from '../core/time.js';
 
 const LONGEST_GOODBYE: number = 3 * SECOND;
 
-/** Listens, and gives the address at which this machine reaches the service. */
+/** Starts listening, and returns the URL at which this machine can reach the service. */
 export async function listen(server: Server, host: string, port: number): Promise<string> {
   try {
     await new Promise<void>((resolve, reject) =>
@@ -39,7 +39,7 @@ function explain(error: unknown, host: string, port: number): unknown {
   }
 }
 
-/** Takes no more connections, and lets answers under way finish for a short while. */
+/** Stops accepting connections, and gives the responses in progress a short time to finish. */
 export async function stopListening(server: Server): Promise<void> {
   const impatience = setTimeout(() => server.closeAllConnections(), LONGEST_GOODBYE);
   const idle = setInterval(() => server.closeIdleConnections(), 50);

@@ -10,13 +10,15 @@ import { JSON_TYPE } from './http/route.js';
 import type { Services } from './http/services.js';
 import { listen, stopListening } from './listen.js';
 
-/** A request that comes during an ordinary start waits for it, and needn't be sent again. */
+/** A request that arrives while the node is starting waits up to this long, so that the client needn't retry. */
 const LONGEST_WAIT: number = 15 * SECOND;
 
-/** A node's port. It is open before the store is, so that the node can say that it is alive and not yet ready. */
+/**
+ * A node's HTTP port. It opens before the store does, so that the node can report that it is alive but not yet ready.
+ */
 export class Listener {
   url: string = '';
-  /** Why it can't serve, where waiting a moment won't help. */
+  /** Why the node can't serve requests, if the cause is one that a short wait won't fix. */
   fault: string | undefined;
   private readonly server: Server;
   private services: Services | undefined;
@@ -60,7 +62,7 @@ export class Listener {
       'Cache-Control': 'no-store',
       'Access-Control-Allow-Origin': '*',
       'Retry-After': 5,
-      // Nothing is counted yet, and no key can be checked.
+      // Quotas aren't loaded yet and no key can be checked, so the headers show an unused quota of the Free plan.
       'X-RateLimit-Limit': perMinute,
       'X-RateLimit-Remaining': perMinute,
       'X-RateLimit-Reset': (floorTo(Date.now(), MINUTE) + MINUTE) / SECOND,

@@ -12,7 +12,7 @@ export interface ZoneSettings {
   dnsPublic?: string;
 }
 
-/** Starts the zone server if one is asked for, and notes its address for the profiles' set-up lines. */
+/** Starts the zone server if one is configured, and stores its address for the profiles' set-up instructions. */
 export async function serveZones(
   store: Store,
   publisher: Publisher,

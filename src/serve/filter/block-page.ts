@@ -14,7 +14,7 @@ const MOST_CONNECTIONS = 200;
 
 /**
  * By default the dashboard opens only on the server's own machine, but the link in a blocked answer is opened on other
- * devices. This port serves them that one page, and serves only those whom the resolver answers.
+ * devices. This port serves those devices the block page, and accepts only clients that the resolver answers too.
  */
 export class BlockPagePort {
   port: number = 0;
@@ -24,7 +24,7 @@ export class BlockPagePort {
     idleTimeout: 30 * SECOND,
   });
 
-  /** Takes the port after the dashboard's, or any free port if that one is taken. */
+  /** Listens on the port after the dashboard's, or on any free port if that one is taken. */
   async open(host: string, dashboardPort: number): Promise<void> {
     const url = await listen(this.server, host, dashboardPort + 1).catch(() => listen(this.server, host, 0));
     this.port = Number(new URL(url).port);
@@ -37,7 +37,8 @@ export class BlockPagePort {
   private async answer(request: Request, response: ServerResponse): Promise<void> {
     const { services } = this;
     const network = await services?.resolver?.networkAt(request.socket.remoteAddress ?? '').catch(() => undefined);
-    // Nobody is signed in here, whatever cookie the browser has for the dashboard's port.
+    // Browsers send the dashboard's cookie to every port of its host. Drop it, so that nobody is signed in on this
+    // port.
     delete request.headers.cookie;
     if (services && network && PATHS.test(targetOf(request.url ?? '').path)) return serve(request, response, services);
     response.writeHead(404, { 'Content-Type': JSON_TYPE });

@@ -15,7 +15,9 @@ function withPort(host: string, place: string, usualPort: string): string {
   return port === usualPort ? host : `${host}:${port}`;
 }
 
-/** Where devices reach this node's resolver. The names for DoT and DoH are those in its certificate. */
+/**
+ * Returns the addresses at which devices reach this node's resolver. The DoT and DoH names come from its certificate.
+ */
 export async function endpointsOf(
   { plain, tls, https, certificate }: ResolverThreadSettings,
   { filterPublic, publicUrl }: EndpointSettings,

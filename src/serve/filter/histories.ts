@@ -1,4 +1,4 @@
-// Where a node keeps the lookups that it resolves: one folder for each profile, laid out as a sensor's state is.
+// A node keeps the lookups that it resolves in one folder for each profile, laid out like a sensor's state directory.
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { USUAL_HISTORY } from '../../core/resolving.js';
@@ -7,7 +7,7 @@ import type { Replica } from '../../replica/replica.js';
 import { lockState, StateInUse } from '../../sensor/state.js';
 
 const FOLDER = 'resolver';
-/** Nodes on one machine may share a data directory, since their store is in PostgreSQL. Each takes a folder of its own. */
+/** With the store in PostgreSQL, several nodes on one machine may share a data directory. Each locks its own folder. */
 const MOST_FOLDERS = 32;
 
 export function claimHistoryFolder(data: string): { directory: string; release(): void } {
@@ -21,7 +21,7 @@ export function claimHistoryFolder(data: string): { directory: string; release()
   }
 }
 
-/** Deletes the histories of removed profiles, and those that have run out while the resolver was off. */
+/** Deletes the histories of removed profiles, and histories that have expired while the resolver was off. */
 export async function dropUnusedHistories(data: string, replica: Replica, now: number): Promise<void> {
   const namesIn = (directory: string): Promise<string[]> => readdir(directory).catch(() => []);
   for (const folder of (await namesIn(data)).filter((name) => new RegExp(`^${FOLDER}(?:-\\d+)?$`).test(name))) {

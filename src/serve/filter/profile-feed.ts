@@ -22,19 +22,19 @@ interface Difference<Rules> {
 export interface ProfileChanges {
   /** For the resolver, which is given only the profiles that it may answer. */
   networks?: Difference<NetworkRules>;
-  /** For the history's thread, which keeps a profile's history until the profile is removed. */
+  /** For the history thread, which is given every profile, because a history is kept until its profile is removed. */
   sites?: Difference<SiteRules> & { cursor: string };
 }
 
 const READ_AT_ONCE = 100;
 
-/** A profile, then its parent, and so on. */
+/** Returns a profile followed by its ancestors, nearest first. */
 function lineOf(profile: OwnedProfile, all: ReadonlyMap<string, OwnedProfile>): OwnedProfile[] {
   const parent = all.get(profile.parentId ?? '');
   return parent ? [profile, ...lineOf(parent, all)] : [profile];
 }
 
-/** A text that changes whenever anything that the resolver knows of a profile does. */
+/** Returns a string that changes whenever any of the profile's data that the resolver uses changes. */
 function fingerprintOf(profile: OwnedProfile, epoch: string, now: number): string {
   const { seq, isLocal, history, resolverId, clients } = profile;
   return [
@@ -50,9 +50,9 @@ function fingerprintOf(profile: OwnedProfile, epoch: string, now: number): strin
   ].join();
 }
 
-/** Works out what a node's resolver has yet to be told about the profiles. */
+/** Works out which changes to the profiles a node's resolver hasn't been sent yet. */
 export class ProfileFeed {
-  /** For each profile, a text that stands for all that was last sent about it. */
+  /** For each profile's id, the fingerprint of the version that was sent last. */
   private sent = new Map<string, string>();
   private last: { profiles: unknown; second: number; cursor: string } | undefined;
 
@@ -67,7 +67,7 @@ export class ProfileFeed {
     const { profiles } = this.replica.known;
     const now = this.clock();
     const [second, cursor] = [Math.floor(now / SECOND), formatCursor(headOf(this.replica.applied.state))];
-    // Links and ended plans lapse with the clock, so the profiles are also looked at once a second.
+    // Linked addresses and plans expire without any write, so the profiles are also compared once a second.
     const isSame = profiles === this.last?.profiles && second === this.last.second;
     const changes = isSame ? undefined : await this.compare(profiles, now);
     const hasMoved = cursor !== this.last?.cursor;
@@ -76,7 +76,10 @@ export class ProfileFeed {
     return hasMoved ? { sites: { changed: [], removed: [], cursor } } : {};
   }
 
-  /** The own entries of some profiles and of their ancestors, by profile. A parent's change can bring a thousand at once. */
+  /**
+   * Reads the allows and blocks of some profiles and their ancestors, by profile id. The reads are batched, because a
+   * change to one parent can affect a thousand profiles.
+   */
   private async entriesOf(
     changed: readonly OwnedProfile[],
     all: ReadonlyMap<string, OwnedProfile>,

@@ -17,7 +17,10 @@ export interface FilterSettings extends FilterFlags, EndpointSettings {
   data: string;
 }
 
-/** The link in a blocked answer is opened on other machines, where the service's loopback address means nothing. */
+/**
+ * Chooses the base URL for the links in blocked answers. Other machines open those links, so a loopback address won't
+ * work.
+ */
 async function urlForLinks(
   { plain }: ResolverThreadSettings,
   { publicUrl, host }: FilterSettings,
@@ -35,7 +38,7 @@ async function urlForLinks(
   return `http://${await reachableEndpoint(endpoint(filterHost, blockPage.port), serviceUrl)}`;
 }
 
-/** Starts the node's resolver if it has one, and notes where it is for the profiles' set-up steps. */
+/** Starts the node's resolver if it has one, and stores its addresses for the profiles' set-up instructions. */
 export async function serveFilter(
   filter: NodeFilter | undefined,
   settings: FilterSettings,
@@ -54,7 +57,7 @@ export async function serveFilter(
   if (resolverEndpoints !== live.replica.state.resolverEndpoints)
     await ingest.store.write((session) => updateState(session, { resolverEndpoints }));
 
-  // With the resolver on, the history's own thread deletes a removed profile's history at once.
+  // With the resolver on, this job can run less often, because the history thread deletes a removed profile's history.
   jobs.every(filter ? MINUTE : 2 * SECOND, 'deleting unused histories', () =>
     dropUnusedHistories(settings.data, live.replica, clock()),
   );

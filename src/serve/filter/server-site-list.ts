@@ -14,14 +14,14 @@ export interface SiteRules extends Pick<NetworkRules, 'id' | 'isHome' | 'audienc
   entryLayers: DatedEntry[][];
   /** A text that changes whenever the profile's entries or filter change. */
   key: string;
-  /** How long its lookups are kept. */
+  /** How long the profile's lookups are kept, in milliseconds. */
   history: number;
 }
 
-/** The server's listings, which all its sites share. */
+/** The listed names and addresses. The history thread has one copy, which all profiles share. */
 export interface SharedListings {
   listings: MirroredListings;
-  /** The place in the log that the listings have reached. */
+  /** The position in the change log up to which the listings are current. */
   cursor: string;
   campaigns: Record<Audience, Campaigns>;
 }

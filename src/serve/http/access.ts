@@ -1,16 +1,16 @@
 /** Who may call a route, and how the call is counted. */
 export interface AccessRule {
-  /** What a caller with no key is told. Without it, only a private service needs a key. */
+  /** The error message for a caller with no key. If it is left out, a key is needed only on a private service. */
   needsKey?: string;
-  /** It needs Pro or Enterprise, or an approved sensor where those are let in. */
+  /** The route needs the Pro or Enterprise plan. If it accepts sensors' tokens, an approved sensor qualifies too. */
   isPaid?: boolean;
-  /** Sensors' tokens are let in: beside keys, or alone. */
+  /** Whether sensors' tokens are accepted as well as keys (`too`) or instead of keys (`only`). */
   sensors?: 'too' | 'only';
-  /** The key may come as X-Api-Key too. */
+  /** The key may also be sent in an X-Api-Key header. */
   takesApiKey?: boolean;
-  /** The key may come as Basic's password too. */
+  /** The key may also be sent as the password of HTTP Basic authentication. */
   takesBasic?: boolean;
-  /** A quota apart from the plan's. */
+  /** A separate quota that the request counts against, in place of the plan's quota. */
   quota?: 'list' | 'sharing' | 'bouncer';
 }
 
@@ -22,7 +22,7 @@ export const MANAGERS_ONLY =
 export const SENSORS_ONLY = 'This endpoint needs a sensor\'s token; send "Authorization: Bearer sn_..."';
 
 const RULES = {
-  /** Not counted at all. */
+  /** The request needs no key, and counts against no quota. */
   open: {},
   anyone: {},
   list: { quota: 'list' },
@@ -34,12 +34,12 @@ const RULES = {
     quota: 'bouncer',
   },
   paid: { needsKey: ANY_KEY, isPaid: true },
-  /** Holds one of the plan's streams. */
+  /** The request occupies one of the plan's simultaneous streams. */
   stream: { needsKey: ANY_KEY, isPaid: true },
   follower: { needsKey: ANY_KEY, isPaid: true, sensors: 'too' },
   sensor: { needsKey: SENSORS_ONLY, sensors: 'only' },
   key: { needsKey: ANY_KEY },
-  /** As `key`, but no test key. */
+  /** Like `key`, but test keys are refused. */
   account: { needsKey: ANY_KEY },
   admin: { needsKey: ADMINS_ONLY },
   manage: { needsKey: MANAGERS_ONLY },

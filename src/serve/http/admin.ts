@@ -3,7 +3,7 @@ import { ACCOUNT_ROUTES, ADMIN_ROUTES, LIVE_KEY_ROUTES } from '../../contract/ad
 import type { OperationHost } from '../../operations/admin/handler.js';
 import { throttle } from './dashboard/throttle.js';
 
-// The operations over HTTP, which are the same for keys, the dashboard and the console.
+// Runs operations over HTTP. API keys, the dashboard and the console all use this code.
 
 import { createWriteStream } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
@@ -27,7 +27,10 @@ import type { Request } from './request.js';
 import type { Call, Reply, ServiceRoute } from './route.js';
 import type { Services } from './services.js';
 
-/** These read a bounded amount, or give way as they go. All others run on the worker. */
+/**
+ * These operations run on the serving thread, because they read a bounded amount or yield as they go. All others run on
+ * a worker thread.
+ */
 const LIGHT: readonly OperationName[] = [
   'overview',
   'threats',
@@ -42,7 +45,7 @@ const LIGHT: readonly OperationName[] = [
   ),
 ];
 
-/** These check a password or a code, or call Stripe, so a person may run them only so often. */
+/** These operations check a password or a code, or call Stripe, so each person's use of them is rate-limited. */
 const THROTTLED: Partial<Record<OperationName, 'passwords' | 'billing'>> = {
   'password change': 'passwords',
   'sign-in delete': 'passwords',
@@ -84,7 +87,7 @@ export function operationRoutes(
 
 type OperationCaller = Pick<OperationOrder, 'principal' | 'actor'>;
 
-/** Runs an operation for a caller, on this thread if it is light. It stops early if the response is closed. */
+/** Runs an operation for a caller. A light operation runs on this thread, and stops early if the caller disconnects. */
 export function performFor(
   services: Services,
   response: ServerResponse,
@@ -98,7 +101,7 @@ export function performFor(
   };
   const isEveryKey = order.name === 'keys list' && ['admin key', 'console'].includes(order.principal.via);
   if (!LIGHT.includes(order.name) || isEveryKey) {
-    // The answer comes when the work is done, however long the connection is silent until then.
+    // Turn off the idle timeout, because the connection is silent until the work is done.
     response.setTimeout(0);
     return background.run('perform', whole).finally(() => showProtection(services));
   }
@@ -151,7 +154,10 @@ async function withBodyOnDisk<Result>(request: Request, work: (path: string) => 
   }
 }
 
-/** Protected ranges can take seconds to sort. Only a long operation changes them, so only such a one waits for that. */
+/**
+ * Waits until this node uses the latest protected ranges. Sorting the ranges can take seconds. Only long operations
+ * change them, so only long operations wait for this.
+ */
 async function showProtection({ live }: Services): Promise<void> {
   await live.showWrites();
   await live.replica.tablesBuilt().catch(() => undefined);

@@ -31,7 +31,7 @@ export function buildApp(
   const server = createServer(
     {
       IncomingMessage: Request,
-      // Long enough for an upload. A sender that stalls is ended by the idle time-out.
+      // This is long enough for an upload. The idle timeout disconnects a sender that stalls.
       requestTimeout: 15 * MINUTE,
       keepAliveTimeout: Math.min(72 * SECOND, idleTimeout),
       headersTimeout: Math.min(20 * SECOND, idleTimeout),
@@ -42,7 +42,7 @@ export function buildApp(
   server.maxConnections = maxConnections;
   // By default Node drops the answer to a client that closes its sending half, as `nc -N` and some proxies do.
   Object.assign(server, { httpAllowHalfOpen: true });
-  // Also ends a download or a stream whose reader takes nothing for that long.
+  // The idle timeout also ends a download or a stream whose client reads nothing for that long.
   server.setTimeout(idleTimeout);
   keepShapes(server as unknown as Server);
   return server.on('clientError', refuseConnection) as unknown as Server;
@@ -51,7 +51,8 @@ export function buildApp(
 export async function serve(request: Request, response: ServerResponse, services: Services): Promise<void> {
   try {
     services.traffic.began(request);
-    // Requests that came together then take each step together, which nearly doubles the rate under load.
+    // Wait for the other requests of this turn of the event loop. They then run each step together, which keeps the
+    // CPU's caches warm and nearly doubles the rate under load.
     await endOfTurn();
     respond(request, response, await answerTo(request, response, services), services);
   } catch (error) {
@@ -64,7 +65,7 @@ export async function serve(request: Request, response: ServerResponse, services
 async function answerTo(request: Request, response: ServerResponse, services: Services): Promise<Reply> {
   const target = targetOf(request.url ?? '');
   request.query = target.query;
-  // TAXII's paths end in a slash, which people leave out.
+  // TAXII's paths end in a slash. People often leave the slash out, so it is added here.
   const path = isTaxiiPath(target.path) ? target.path.replace(/\/?$/, '/') : target.path;
   const { routes = [], params = {} } = ROUTER.find(path) ?? {};
   const method = request.method === 'HEAD' ? 'GET' : request.method;

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { LARGEST_BODY } from '../../contract/reports.js';
 import { Refusal } from './refusal.js';
 
-/** Reads a request's body whole. Past the limit the rest is thrown away, so that the client can still read the answer. */
+/** Reads a request's whole body. Data past the limit is read and discarded, so that the client still gets the error. */
 export function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
     const refuse = (): void => reject(new Refusal(413, `The body may be ${limit / 2 ** 20} MB at most; split it`));

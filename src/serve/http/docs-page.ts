@@ -23,7 +23,7 @@ th, td { text-align: left; vertical-align: top; padding: .35rem .75rem .35rem 0;
   td { display: block; padding: 0; border: 0 }
 }`;
 
-/** A route is in the first that fits. */
+/** A route goes into the first group whose pattern matches its path. */
 const GROUPS: [title: string, paths: RegExp][] = [
   ['For the operator', /^\/v1\/admin\//],
   ['For the people of an account', /^\/v1\/account\//],
@@ -35,7 +35,7 @@ const GROUPS: [title: string, paths: RegExp][] = [
   ['Threats and lists', /^/],
 ];
 
-/** Text as HTML, with `backticks` as code. */
+/** Escapes text for HTML, and shows anything in backticks as code. */
 function text(plain: string | undefined): string {
   const escaped = (plain ?? '').replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
   return escaped.replace(/`([^`]+)`/g, '<code>$1</code>');
@@ -74,7 +74,7 @@ function fields(title: string, rows: string[][]): string {
   return rows.length > 0 ? `<h3>${title}</h3>${table(['Name', 'Type', 'Meaning'], rows)}` : '';
 }
 
-/** Stays the same when other routes are added, so a link to it lasts. */
+/** The anchor depends only on the route's method and path, so links to it keep working when routes are added. */
 function anchorOf(route: ServiceRoute): string {
   return `${route.method} ${route.path}`.toLowerCase().match(/\w+/g)?.join('-') ?? '';
 }
@@ -109,7 +109,7 @@ function section(route: ServiceRoute): string {
     ${typeof response === 'string' ? `<p>${text(`Answers \`${response}\`.`)}</p>` : fields('Answer', fieldsOf(response))}`;
 }
 
-/** The API reference as one page with no script and nothing from elsewhere. */
+/** Renders the API reference as one page, with no scripts and no external resources. */
 export function docsPage(routes: readonly ServiceRoute[], isDemo: boolean): string {
   const { free, pro } = PLAN_LIMITS;
   return `<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">

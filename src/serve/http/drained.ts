@@ -1,6 +1,6 @@
 import type { Writable } from 'node:stream';
 
-/** Settles when the reader has taken what was written, or has gone. */
+/** Settles when the stream's buffer has drained, or the stream has closed. */
 export function drained(stream: Writable): Promise<void> {
   return new Promise((resolve) => {
     const settle = (): void => {

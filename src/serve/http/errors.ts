@@ -6,11 +6,11 @@ import { Refusal } from './refusal.js';
 import type { Request } from './request.js';
 import { JSON_TYPE } from './route.js';
 
-/** Decides what the caller may know of an error. The rest goes to the log. */
+/** Turns an error into what the caller may be told. The details of an unexpected error go only to the log. */
 export function refusalFor(error: unknown, request: Request, log: Logger): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof BadParameter) return new Refusal(400, error.message);
-  // Nobody reads it, but the metrics count it, under the status that nginx gives such a request.
+  // The caller has gone and won't read this answer, but the metrics count it. 499 is nginx's status for that case.
   if (error instanceof Abandoned) return new Refusal(499, 'The caller has gone');
   if (error instanceof Loading) return new Refusal(503, `${error.message}; try again shortly`, ['Retry-After', '5']);
   const context = { request: request.id, route: request.routePath };
@@ -29,7 +29,7 @@ export function refusalFor(error: unknown, request: Request, log: Logger): Refus
   );
 }
 
-/** For what Node's parser refuses before there is a request to route. */
+/** Answers input that Node's HTTP parser has rejected, for which there is no request to route. */
 export function refuseConnection(error: Error, socket: Duplex): void {
   const code = codeOf(error);
   const refusal =

@@ -11,7 +11,9 @@ import { Refusal } from './refusal.js';
 import type { Request } from './request.js';
 import type { Services } from './services.js';
 
-/** Whom the gate has let in. */
+/**
+ * The credential of a caller who has been admitted, and the secret that they sent. Both are undefined without a key.
+ */
 export interface Admission {
   credential: Credential | undefined;
   secret: string | undefined;
@@ -21,7 +23,7 @@ const BEARER = /^bearer +(\S+) *$/i;
 const BASIC = /^basic +(\S+) *$/i;
 const STREAM_RETRY_SECONDS = 5;
 
-/** Identifies the caller, counts the request, and refuses with 429, 401 or 403, in that order, or lets it in. */
+/** Identifies the caller and counts the request against a quota. It may refuse with 429, 401 or 403, in that order. */
 export async function admit(
   request: Request,
   response: ServerResponse,
@@ -35,14 +37,14 @@ export async function admit(
   try {
     found = secret ? await credentials.find(secret) : undefined;
   } catch (error) {
-    // Even when the key can't be checked, the answer says where the caller's address stands.
+    // Even when the key can't be checked, the answer gets the rate limit headers for the caller's IP address.
     await noteAllowance(request, access, services);
     throw error;
   }
   const fault = secret === undefined ? missingFault(access, isPrivate) : keyFault(secret, found, access, clock());
   const credential = fault ? undefined : found;
 
-  // The refusal of a stream that the plan has no room for, which costs no request.
+  // If the plan has no free stream, `full` holds the refusal, and the request isn't counted against the quota.
   const full = access === 'stream' && credential?.paid ? await holdStream(response, credential, services) : undefined;
   const { quota, limits } = payerFor(request, access, credential, proxies);
   const now = clock();
@@ -54,13 +56,16 @@ export async function admit(
   return { credential, secret };
 }
 
-/** Notes where the caller's address stands, without counting: as for a preflight, with which browsers send no key. */
+/**
+ * Records the remaining quota of the caller's IP address for the rate limit headers, without counting the request. A
+ * CORS preflight uses this, because browsers send no key with one.
+ */
 export async function noteAllowance(request: Request, access: Access, services: Services): Promise<void> {
   const { quota, limits } = payerFor(request, access, undefined, services.proxies);
   request.allowance = await services.quotas.take(quota, limits, services.clock(), 0);
 }
 
-/** Empty when the header is no bearer's. */
+/** Returns the token in an Authorization header, or an empty string if the header isn't a Bearer header. */
 export function bearerIn(header: string): string {
   return BEARER.exec(header)?.[1] ?? '';
 }
@@ -70,7 +75,7 @@ function passwordIn(header: string): string {
   return login.slice(login.indexOf(':') + 1);
 }
 
-/** Undefined when none was sent, and empty when what was sent can't be one. */
+/** Returns the key that the caller sent: undefined if there is none, and an empty string if it has the wrong form. */
 function secretOf({ headers, query }: Request, access: Access): string | undefined {
   const { authorization } = headers;
   if (authorization)
@@ -81,7 +86,7 @@ function secretOf({ headers, query }: Request, access: Access): string | undefin
   return first && (first.startsWith('lt_') ? first : '');
 }
 
-/** Holds one of the plan's streams until the response ends, or gives the refusal. */
+/** Reserves one of the plan's streams until the response ends. Returns a refusal if none is free. */
 async function holdStream(
   response: ServerResponse,
   { quota, limits }: Credential,
@@ -92,7 +97,7 @@ async function holdStream(
     const message = `This account may hold ${plural(limits.streams, 'stream')} at once; close one first`;
     return new Refusal(429, message, ['Retry-After', `${STREAM_RETRY_SECONDS}`]);
   }
-  // A response that waits behind another on its connection has no socket and never closes. No stream is opened for it.
+  // A pipelined response has no socket yet and never emits `close`. No stream is opened for it, so release at once.
   if (!response.socket || response.socket.destroyed) release();
   else response.once('close', release);
   return undefined;
@@ -145,7 +150,7 @@ function payerFor(
   if (credential?.kind === 'list' && credential.paid && quota === 'bouncer')
     return { quota: `bouncer:${credential.quota}`, limits: BOUNCER_LIMITS };
   if (credential && (quota !== 'list' || credential.kind === 'list')) return credential;
-  // Some TAXII clients send each request without their password first.
+  // Some TAXII clients first send each request without a password. Those tries count against the separate list quota.
   return quota
     ? { quota: addressQuota('list', proxies.networkOf(request)), limits: LIST_LIMITS }
     : { quota: addressQuota('api', proxies.networkOf(request)), limits: PLAN_LIMITS.free };

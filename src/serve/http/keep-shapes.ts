@@ -4,8 +4,9 @@ import type { Server } from 'node:http';
 const kept = new WeakMap<Server, object[]>();
 
 /**
- * Holds on to one response and one of `process.nextTick`'s records. When a quiet moment leaves no such object alive,
- * V8 collects their hidden classes, and from then on builds each one the slow way. That costs a tenth of a lookup's time.
+ * Keeps one response and one of `process.nextTick`'s internal objects alive. If no such object is alive during a quiet
+ * moment, V8 collects their hidden classes, and from then on builds each object the slow way. That costs a tenth of a
+ * lookup's time.
  */
 export function keepShapes(server: Server): void {
   const objects: object[] = [];

@@ -20,7 +20,7 @@ export function metricsOf(services: Services): Registry {
 
   function metric(name: string, help: string, labelNames: string[], read: () => Reading | Promise<Reading>): void {
     async function collect(this: Counter | Gauge): Promise<void> {
-      // What needs the store is left out while the store is away.
+      // A metric that needs the store is left out while the store is unavailable.
       const reading = await Promise.resolve(read()).catch((): Reading => []);
       this.reset();
       for (const [labels, value] of typeof reading === 'number' ? [[{}, reading] as const] : reading)

@@ -33,7 +33,7 @@ export function templateOf(route: ServiceRoute): string {
   return route.path.replace(/:(\w+)/g, '{$1}');
 }
 
-/** The API as OpenAPI 3.1, from the same table and schemas that serve it. */
+/** Describes the API as OpenAPI 3.1, from the same routes and schemas that serve requests. */
 export function openApiDocument(routes: readonly ServiceRoute[], version: string, url: string = '/'): object {
   return {
     openapi: '3.1.0',

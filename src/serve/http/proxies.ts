@@ -3,7 +3,7 @@ import type { Logger } from 'pino';
 import { AddressRanges, canonicalAddress, clientNetwork } from '../../core/address.js';
 import { spelledHost } from '../../core/normalise.js';
 
-/** The proxies whose X-Forwarded-For counts. */
+/** The trusted proxies. X-Forwarded-For is believed only when it comes from one of them. */
 export class Proxies {
   private readonly trusted: AddressRanges;
   private warned: boolean = false;
@@ -19,7 +19,7 @@ export class Proxies {
     return clientNetwork(this.addressOf(request));
   }
 
-  /** The caller's: that of the nearest hop that is no named proxy. */
+  /** Returns the caller's IP address, which is the nearest hop that is not a trusted proxy. */
   addressOf({ headers, socket }: IncomingMessage): string {
     const peer = peerOf(socket);
     const hops = valuesOf(headers['x-forwarded-for']);
@@ -29,7 +29,7 @@ export class Proxies {
       // Some proxies add a port.
       caller = canonicalAddress(hop) ?? canonicalAddress(spelledHost(hop) ?? '');
     }
-    // What is no address at all counts against the proxy.
+    // If a hop isn't a valid address, the request is treated as coming from the proxy itself.
     return caller ?? peer ?? '0.0.0.0';
   }
 
@@ -37,7 +37,7 @@ export class Proxies {
     return valuesOf(headers['x-forwarded-proto']).at(-1) === 'https' && this.trusts(peerOf(socket));
   }
 
-  /** Behind a proxy that isn't named, all callers share one quota. The operator is told once. */
+  /** Behind a proxy that isn't in --trust-proxy, all callers share one quota. This warns the operator once. */
   warnIfUnnamed(request: IncomingMessage): void {
     if (this.warned || !this.isBehindUnnamed(request)) return;
     this.warned = true;
@@ -46,7 +46,9 @@ export class Proxies {
     );
   }
 
-  /** Whether the request seems to have come through a proxy that isn't named, so that its caller's address is unknown. */
+  /**
+   * Whether the request seems to have come through an untrusted proxy, in which case the caller's address is unknown.
+   */
   isBehindUnnamed({ headers, socket }: IncomingMessage): boolean {
     return (
       Boolean(headers['x-forwarded-for'] || headers.forwarded || headers['x-real-ip']) && !this.trusts(peerOf(socket))

@@ -16,7 +16,7 @@ import { carrierIn } from '../../core/url-evidence.js';
 import { expand, subjectsIn } from '../../ingest/expand.js';
 import { Refusal } from './refusal.js';
 
-/** Validates and normalises a sensor's batch. A bad item is named in the receipt, and costs only itself. */
+/** Validates and normalises a sensor's batch. A bad item is reported in the receipt, and the other items are kept. */
 export function readBatch(
   body: unknown,
   now: number,
@@ -102,7 +102,7 @@ export function readBatch(
       lastSeen: timeOf(withheld.last_seen),
     },
   };
-  // JSON escapes what a database could not keep, such as a NUL.
+  // The id is stored as JSON, which escapes characters that a database can't store, such as NUL.
   return { batchId: JSON.stringify(batch_id), observations, receipt };
 }
 
@@ -142,7 +142,7 @@ function reportsIn(report: WireReport, seenAt: number): Report[] {
       const doubtful = carrier.host === 'doubtful' ? [carrier.carried, result.subject] : [carrier.carried];
       return doubtful.map((subject) => ({ ...about(subject, []), confidence: DOUBTFUL }));
     }
-    // The addresses of a wrapped link are the wrapper's.
+    // Drop the addresses of a wrapped link. They belong to the wrapper, such as a mail filter, and not to the target.
     if (inner) return [{ ...about(result.subject, []), ...(!inner.isCertain && { confidence: DOUBTFUL }) }];
     if (result.kind === 'domain') return [about(result.subject, addresses)];
     addresses.push(result.subject);
@@ -152,7 +152,9 @@ function reportsIn(report: WireReport, seenAt: number): Report[] {
   return addresses.map((subject) => about(subject, []));
 }
 
-/** A URL is read as a file's entry is, so that wrapped links and redirectors are judged alike. */
+/**
+ * Reads a URL in the same way as a file's entry, so that wrapped links and redirectors get the same treatment in both.
+ */
 function reportsOfUrl(url: string, claim: Report): Report[] {
   let refusal = '';
   const reports = expand({ ...claim, line: 0, value: url }).flatMap(({ value, skip, doubt, sparesHost, addresses }) => {
@@ -185,7 +187,10 @@ function publicAmong(texts: readonly string[]): string[] {
   return distinct(addresses).filter(isPublicAddress);
 }
 
-/** In a batch without `hits`, blocks and answers raise the alerts, with no count of clients. */
+/**
+ * Derives hits from a batch's blocks and answers, so that a batch without `hits` still raises alerts. Such hits have no
+ * count of clients.
+ */
 function impliedHits({ blocks, answers }: Pick<Observations, 'blocks' | 'answers'>): Hit[] {
   const hitOf = ({ domain, seenAt }: Block | Answer, outcome: Outcome, count: number): Hit => ({
     ...{ domain, outcome, count, clientNumbers: [], devices: [] },

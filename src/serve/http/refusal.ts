@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { ErrorBody } from '../../contract/common.js';
 
-/** An error answer. Its message is public, and says what to change. */
+/** An HTTP error. Its message is sent to the caller, and should say what to change. */
 export class Refusal extends Error {
   constructor(
     readonly status: number,

@@ -2,7 +2,7 @@ import { IncomingMessage } from 'node:http';
 import type { Allowance } from '../../access/quotas.js';
 import type { RawQuery } from '../../contract/query.js';
 
-/** Node's own request, with room for what is learnt about it on its way. */
+/** Node's request, with extra fields that are filled in while the request is handled. */
 export class Request extends IncomingMessage {
   id: string = '';
   query: RawQuery | undefined;
@@ -10,6 +10,6 @@ export class Request extends IncomingMessage {
   routePath: string = 'none';
   /** 0 unless requests are being timed. */
   beganAt: number = 0;
-  /** Where its caller stands, once it has been counted. */
+  /** The state of the caller's quota, once the request has been counted. */
   allowance: Allowance | undefined;
 }

@@ -13,7 +13,7 @@ export const JSON_TYPE = 'application/json; charset=utf-8';
 
 export interface Call<Query> {
   query: Query;
-  /** What stands for each `:name` in the route's path. */
+  /** The value of each `:name` in the route's path. */
   params: Record<string, string | undefined>;
   request: Request;
   response: ServerResponse;
@@ -21,7 +21,7 @@ export interface Call<Query> {
   /** The real data or the sandbox, as this caller may see it. */
   views: Views;
   credential: Credential | undefined;
-  /** Whether the credential still works, and still reads the same list. For an answer that lasts. */
+  /** Whether the credential still works and has the same audience. A long response, such as a stream, checks this. */
   isStillEntitled(): Promise<boolean>;
   node: NodeFacts;
 }
@@ -29,11 +29,11 @@ export interface Call<Query> {
 export interface Answer {
   status?: number;
   type: string;
-  /** Names and values in turn. */
+  /** Header names and values alternate, as in `['ETag', tag, 'Vary', 'Origin']`. */
   headers?: string[];
-  /** Marks one of the dashboard's answers, which other origins may not read, and gives its Cache-Control. */
+  /** The Cache-Control value of a dashboard answer. Setting it also leaves out the CORS header for other origins. */
   ownCaching?: string;
-  /** Or a function that takes over the response once its headers are set. */
+  /** The body, or a function that takes over the response once its headers are set. */
   body: Buffer | string | ((response: ServerResponse) => void);
 }
 
@@ -43,18 +43,22 @@ export interface Route<Query extends TObject = TObject> {
   method: Method;
   path: string;
   access: Access;
-  /** For a POST that changes nothing. Any other is answered only once this node shows what it wrote. */
+  /**
+   * Marks a POST that changes nothing. Any other request but a GET is answered only once this node serves its write.
+   */
   isReadOnly?: true;
   summary: string;
   description?: string;
   /** A description for each `:name` in the path. */
   params?: Record<string, string>;
   query: Query;
-  /** Of a POST, for the docs. The handler reads and checks it. */
+  /**
+   * The schema or media type of the request's body. Only the docs use it: the handler reads and checks the body itself.
+   */
   body?: TSchema | string;
   /** The schema of a JSON answer, or else the media type. */
   response: TSchema | string;
-  /** A string or a buffer is JSON. */
+  /** A returned string or buffer is sent as JSON. */
   handle(call: Call<Static<Query>>): Reply | Promise<Reply>;
 }
 

@@ -47,7 +47,7 @@ export async function valueListAnswer(call: Call<unknown>, options: ValueListOpt
   );
 }
 
-/** A list with its validators: whole, gzipped only when asked, and 304 only to a conditional request. */
+/** Answers with a list and its ETag and Last-Modified. A conditional request gets 304 if the list hasn't changed. */
 export function answerWithList(request: Request, list: PublishedList, gzip: boolean): Answer {
   const tag = tagOf(list.checked);
   const headers = ['ETag', `"${tag}${gzip ? '-gzip' : ''}"`];

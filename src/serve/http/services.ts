@@ -13,7 +13,7 @@ import type { Secondary } from '../../publish/zones/zone.js';
 import type { Proxies } from './proxies.js';
 import type { Traffic } from './traffic.js';
 
-/** What any route may know of the node that it runs on. Nothing here leads to data. */
+/** What any route may know about the node that it runs on. None of these fields gives access to stored data. */
 export interface NodeFacts {
   clock: Clock;
   log: Logger;
@@ -22,15 +22,15 @@ export interface NodeFacts {
   isDemo: boolean;
   version: string;
   publicUrl: string | undefined;
-  /** For links. Never from a request's Host header, which its sender chooses. */
+  /** The base URL for links. It never comes from a request's Host header, because the sender controls that header. */
   ownUrl(): string;
   contact: string | undefined;
 }
 
-/** The whole service, with both audiences' data. Only the gate and a `ServiceRoute` are given it. */
+/** The whole service, with both audiences' data. Only the request gate (gate.ts) and a `ServiceRoute` are given it. */
 export interface Services extends NodeFacts {
   live: Publisher;
-  /** Built when the first test key comes. */
+  /** The sandbox is built when a test key is first used. */
   sandbox(): Promise<Publisher>;
   ingest: Ingest;
   background: Background;
@@ -40,12 +40,12 @@ export interface Services extends NodeFacts {
   leadership: { readonly isHeld: boolean; hold(): Promise<boolean> };
   catalogueMirror: string | undefined;
   feedTimeout: number;
-  /** Nothing unless zones are served. */
+  /** Undefined unless this node serves zones. */
   dns?: {
     counts(): { transfers: Record<string, number>; refusals: Record<string, number> };
     secondaries(): Secondary[];
   };
-  /** Nothing unless this node has a filtering resolver. */
+  /** Undefined unless this node has a filtering resolver. */
   resolver?: Remote<Pick<ResolverFunctions, 'answerDoh' | 'networkAt' | 'counts'>>;
   sendMail: SendMail | undefined;
   billing: Billing | undefined;

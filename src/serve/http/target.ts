@@ -4,7 +4,7 @@ import type { RawQuery } from '../../contract/query.js';
 /** HTTP lets a request name the whole URL, as some proxies do. */
 const ORIGIN = /^https?:\/\/[^/?#]*/i;
 
-/** What a request's URL asks for. */
+/** The path and the query of a request's URL. */
 export interface Target {
   /** Still percent-encoded. */
   path: string;
@@ -17,7 +17,7 @@ export function targetOf(url: string): Target {
   const local = url.startsWith('/') ? url : url.replace(ORIGIN, '').replace(/^(?=\?|$)/, '/');
   const mark = local.indexOf('?');
   const path = mark < 0 ? local : local.slice(0, mark);
-  // Node's default drops what follows 1,000 parameters. The limit on headers bounds them already.
+  // By default Node drops all parameters after the first 1,000. The limit on header size bounds their number already.
   const query = mark < 0 ? undefined : parse(local.slice(mark + 1), '&', '=', { maxKeys: 0 });
   try {
     if (path.includes('%')) decodeURIComponent(path);

@@ -1,4 +1,4 @@
-// TAXII's own ways of writing paths, errors, media types and times.
+// Helpers for TAXII's conventions for paths, errors, media types and times.
 import { parseTime } from '../../contract/check.js';
 import { TAXII_TYPE } from '../../core/sharing.js';
 import { floorTo, isoTime, SECOND } from '../../core/time.js';
@@ -20,7 +20,7 @@ export function taxiiError(refusal: Refusal): Answer {
   return { ...taxiiAnswer({ title: error, description: message, http_status: `${status}` }, refusal.headers), status };
 }
 
-/** Plain JSON is taken too, since scripts ask for that. */
+/** Checks the Accept header. Plain JSON is accepted too, because scripts often ask for it. */
 export function requireTaxii21(accept: string = ''): void {
   const fits = /^(?:|\*\/\*|application\/(?:\*|json)|application\/taxii\+json(?!.*version="?(?!"?2\.1)))(?:;|$)/i;
   if (!accept.split(',').some((type) => fits.test(type.replaceAll(' ', ''))))

@@ -7,15 +7,15 @@ const GIVEN_ID = /^[\w.-]{1,64}$/;
 const PROCESS_ID: string = randomBytes(4).toString('hex');
 let requests = 0;
 
-/** A proxy's own id is kept, so that its log and ours can be joined. */
+/** A request id from a proxy is kept, so that entries in the proxy's log can be matched with ours. */
 function requestIdOf(given: unknown): string {
   return typeof given === 'string' && GIVEN_ID.test(given) ? given : `${PROCESS_ID}-${++requests}`;
 }
 
-/** Names requests, counts answers, and at the debug level logs each. */
+/** Gives each request an id and counts the answers. At the debug level, it also logs each answer. */
 export class Traffic {
   readonly counts = new Map<string, Map<number, number>>();
-  /** Set by whoever wants durations, since timing every request has a cost. */
+  /** Requests are timed only if this is set or debug logging is on, because timing every request has a cost. */
   onTimed: ((route: string, seconds: number) => void) | undefined;
   private readonly logsAll: boolean;
 

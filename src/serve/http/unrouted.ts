@@ -13,8 +13,8 @@ const ALLOWED_HEADERS =
   'Authorization, Content-Type, Last-Event-ID, If-None-Match, If-Modified-Since, Cache-Control, *';
 
 /**
- * Answers what no route takes: a preflight, a wrong method or an unknown path. Under /v1/ it is counted too.
- * `routes` are those at its path.
+ * Answers a request that no route handles: a CORS preflight, a wrong method or an unknown path. Under /v1/ the request
+ * still counts against the caller's quota. `routes` are the routes at the request's path.
  */
 export async function answerUnrouted(
   request: Request,

@@ -43,7 +43,7 @@ export function madeUpReport(tick: number, type: ThreatType | undefined): Report
   };
 }
 
-/** Documentation numbers, for the documentation ranges. */
+/** These networks use the AS numbers and address ranges that are reserved for documentation. */
 export const MADE_UP_NETWORKS: NetworkRow[] = [
   { first: '192.0.2.0', last: '192.0.2.255', asn: 64_496, name: 'Example Hosting', country: 'NL' },
   { first: '198.51.100.0', last: '198.51.100.255', asn: 64_497, name: 'Example Broadband', country: 'US' },
@@ -57,9 +57,12 @@ export const MADE_UP_NETWORKS: NetworkRow[] = [
   },
 ];
 
-/** A URL and an address that go with a tick's report. `serial` counts the ticks that have an IPv4 address. */
+/**
+ * Returns reports of a URL and an address to go with a tick's report. `serial` counts the ticks that get an IPv4
+ * address, and is undefined for the ticks that get an IPv6 address.
+ */
 export function madeUpOthers(tick: number, report: Report, serial: number | undefined): Report[] {
-  // No IPv4 address comes round again while its last listing lasts.
+  // There are enough IPv4 addresses that none is reused while its previous listing is still active.
   const address =
     serial === undefined
       ? `2001:db8:1::${(tick >>> 16).toString(16)}:${(tick & 0xffff).toString(16)}`

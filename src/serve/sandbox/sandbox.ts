@@ -17,19 +17,24 @@ import type { Store } from '../../store/store.js';
 import { followStore } from '../follow-store.js';
 import { MADE_UP_NETWORKS, madeUpOthers, madeUpReport, TICK } from './made-up.js';
 
-/** Every sandbox is the same log, so that a cursor outlives a restart. */
+/** Every sandbox gives its change log this same tag, so that a cursor stays valid after a restart. */
 const TAG = '5a4db0c5';
-/** Each tick has its own stretch of the log, so that its threat's position depends on the clock alone. */
+/**
+ * Each tick has its own range of positions in the change log, so that a threat's position depends only on the clock.
+ */
 const POSITIONS_PER_TICK = 10_000;
 const HISTORY: number = (30 * DAY) / TICK;
 const SPARSE: number = (2 * HOUR) / TICK;
-/** How far back every tick is played, and so how long a subscriber can be away across a restart. */
+/**
+ * At start-up, every tick is replayed for this far back. That is how long a stream's subscriber can be away across a
+ * restart without missing a threat.
+ */
 const DENSE: number = (10 * MINUTE) / TICK;
 
-/** The frequent threats last an hour, or the sandbox would grow to a million. */
+/** The threats of ordinary ticks expire after an hour. Otherwise the sandbox would grow to a million threats. */
 const FLEETING: PolicyValues = Object.fromEntries(THREAT_TYPES.map((type) => [`lifetime-${type}`, HOUR]));
 
-/** The same service a second time, on a store in memory that is fed by the clock. */
+/** Starts a second copy of the service, on an in-memory store that gets made-up threats as time passes. */
 export async function startSandbox(dependencies: Dependencies): Promise<Publisher> {
   const store = openMemory();
   await playSandbox(store, dependencies);
@@ -52,7 +57,7 @@ export async function playSandbox(store: Store, { clock, jobs }: Dependencies): 
     await (isSparse ? lasting : fleeting).transactions.run(async (transaction) => {
       transaction.tag = TAG;
       transaction.state.head = Math.max(transaction.state.head, tick * POSITIONS_PER_TICK);
-      // Links outlive their threats by a month, so few of the frequent ones get any.
+      // A link between a domain and an address outlives its threat by a month, so only one tick in 20 gets any.
       const addresses = tick % 20 === 0 ? report.addresses : [];
       const source = await importSource(transaction, 'sandbox');
       const others = isSparse || tick % 4 === 0 ? madeUpOthers(tick, report, isSparse ? tick / SPARSE : undefined) : [];

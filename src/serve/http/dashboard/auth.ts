@@ -12,7 +12,9 @@ import { Refusal } from '../refusal.js';
 import type { Handlers, RequestContext } from './handler.js';
 import { throttle } from './throttle.js';
 
-/** Whether the mail server took it. Why not is for the operator's log. */
+/**
+ * Mails a verification link, and returns whether the mail server accepted it. The cause of a failure is only logged.
+ */
 async function mailVerification(context: RequestContext<unknown>, account: Account): Promise<boolean> {
   const { sendMail, linkKey, clock, log } = context;
   const mail = verificationMail(account, context.ownUrl(), linkKey, clock());
@@ -40,7 +42,7 @@ async function enter(
   }
 }
 
-/** The ways in and out. */
+/** The endpoints for signing up, signing in and out, verifying an address and resetting a password. */
 export const authHandlers = {
   async 'GET /app/site'(_input, { caller, perform, ingest, publicUrl, isDemo, isPrivate, sendMail, billing, contact }) {
     const { account, grants } = caller ?? {};
@@ -65,7 +67,7 @@ export const authHandlers = {
     const { account, token } = await signUp(context.ingest.store, given, context.clock());
     await context.cookie.set(token);
     await context.note(account, 'sign up', account.email);
-    // Not awaited: the account exists by now, and can ask again.
+    // Don't wait for the mail. The account already exists, and its owner can ask for another link.
     if (!account.verified) void mailVerification(context, account);
   },
 

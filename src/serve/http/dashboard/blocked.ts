@@ -4,7 +4,7 @@ import { openBlockLink, requestAllow, standingOfBlock } from '../../../operation
 import type { Handlers } from './handler.js';
 import { throttle } from './throttle.js';
 
-/** The page that the link in a blocked answer opens. */
+/** The endpoints of the page that the link in a blocked DNS answer opens. */
 export const blockedHandlers = {
   async 'GET /app/blocked'({ block }, { ingest, linkKey, views, caller, resolver, proxies, request }) {
     const { link, profile } = await openBlockLink(ingest.store, linkKey, block);
@@ -13,7 +13,8 @@ export const blockedHandlers = {
     const isInside =
       (caller && roleIn(caller.grants, profile.accountId)) ||
       (!proxies.isBehindUnnamed(request) && (await resolver?.networkAt(proxies.addressOf(request))) === profile.id);
-    // A link can be passed on, so it gives a reason from the internal list only inside its own network.
+    // A link can be passed on. So a reason that comes from the internal list is shown only to a visitor who is on the
+    // profile's network or has a role in its account.
     const mayExplain = !type || found?.threat?.type === type || isInside;
     return {
       domain,

@@ -5,7 +5,7 @@ import { SECOND } from '../../../core/time.js';
 import type { Request } from '../request.js';
 import type { Services } from '../services.js';
 
-/** The browser's side of a sign-in. */
+/** The cookie that holds a browser's sign-in token. */
 export interface Cookie {
   token: string | undefined;
   set(token: string): Promise<void>;
@@ -19,7 +19,7 @@ export async function cookieOf(
 ): Promise<Cookie> {
   const secure = Boolean(publicUrl?.startsWith('https:')) || proxies.cameByHttps(request);
   const options: SessionOptions = {
-    // The prefix keeps a sibling host from planting a cookie of its own.
+    // The `__Host-` prefix stops another host under the same domain from setting a cookie of this name.
     cookieName: secure ? '__Host-reefbell' : 'reefbell',
     password: live.replica.state.cookieKey,
     ttl: SIGN_IN_LASTS / SECOND,
@@ -27,7 +27,7 @@ export async function cookieOf(
   };
   const unseal = () => getIronSession<{ token?: string }>(request, response, options);
   const sealed = await unseal().catch(() => {
-    // A mangled cookie is no cookie.
+    // Treat a damaged cookie as if no cookie had been sent.
     request.headers.cookie = undefined;
     return unseal();
   });

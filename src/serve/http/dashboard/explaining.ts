@@ -4,7 +4,7 @@ import { Failure, Forbidden, Missing, Throttled, Unavailable } from '../../../co
 import { SECOND } from '../../../core/time.js';
 import { Refusal } from '../refusal.js';
 
-/** In the dashboard and the operator's API, a fault that the user can fix is theirs to read. */
+/** Turns the failures that a user can fix into HTTP errors with their message, for the dashboard and the admin API. */
 export function explaining<Result>(work: Promise<Result>, log: Logger): Promise<Result> {
   return work.catch((error: unknown) => {
     if (error instanceof BillingFault) {

@@ -14,7 +14,7 @@ const FILES = {
   'icon.svg': 'image/svg+xml',
 };
 const HTML = 'text/html; charset=utf-8';
-// The test of a device has the browser look up a random name in DEVICE_TEST_ZONE.
+// `connect-src` allows DEVICE_TEST_ZONE, because the device test makes the browser look up a random name there.
 const POLICY = `default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self' https://*.${DEVICE_TEST_ZONE}; base-uri 'self'; form-action 'self'; frame-ancestors 'none'`;
 const HEADERS = [
   'Content-Security-Policy',
@@ -29,7 +29,7 @@ function built(name: string): Buffer {
   return readFileSync(new URL(`dist/web/${name}`, PACKAGE_ROOT));
 }
 
-/** Read when it is first asked for, and then kept. */
+/** Makes the route for a static file. The file is read on the first request, and then kept in memory. */
 function file(path: string, type: string, read: () => Buffer): Route {
   let kept: { plain: Buffer; zipped: Buffer; tag: string } | undefined;
   return {
@@ -63,13 +63,15 @@ function file(path: string, type: string, read: () => Buffer): Route {
   };
 }
 
-/** The base is relative, so the dashboard works under whatever path a proxy puts it. */
+/** The page's `<base>` is relative, so that the dashboard works under any path that a proxy gives it. */
 function page(path: string): Buffer {
   const base = '../'.repeat(Math.max(0, path.split('/').length - 2)) || './';
   return Buffer.from(built('index.html').toString().replace('<base href="./">', `<base href="${base}">`));
 }
 
-/** For a person in a browser. The dashboard itself says that there is no such page, or forgives a final slash. */
+/**
+ * Answers an unknown path with the dashboard, which shows its own error or accepts a path with an extra final slash.
+ */
 export function missingPage(path: string): Answer {
   return { status: 404, type: HTML, ownCaching: 'no-cache', headers: HEADERS, body: page(path) };
 }

@@ -12,18 +12,18 @@ import type { Cookie } from './cookie.js';
 export interface RequestContext<Signed = Caller> extends Omit<Services, 'live' | 'sandbox'> {
   caller: Signed;
   principal: Principal;
-  /** Signs the links that verify an address. */
+  /** The key that signs verification links and the links in blocked answers. */
   linkKey: string;
   perform<Name extends OperationName>(name: Name, input: OperationInput<Name>): Promise<OperationOutput<Name>>;
 
   views: Views;
   request: Request;
   cookie: Cookie;
-  /** Adds what a person did to the log of who changed what. The entry also shows in their own account, or in the one given. */
+  /** Adds a person's action to the audit log. The entry shows in the account `accountId`, or else in their own. */
   note(person: Account, action: string, subject: string, accountId?: string): Promise<void>;
 }
 
-/** A buffer is the output, already as JSON. */
+/** A handler may return a buffer, which holds its output already encoded as JSON. */
 type Handler<Name extends EndpointName> = (
   input: InputOf<Name>,
   context: RequestContext<Endpoints[Name]['who'] extends 'person' | 'operator' ? Caller : Caller | undefined>,

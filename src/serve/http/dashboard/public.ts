@@ -52,11 +52,11 @@ export const publicHandlers = {
   },
 } satisfies Partial<Handlers>;
 
-/** A name, a URL or an address that a visitor typed, even one that could never be listed. */
+/** Parses a name, a URL or an address that a visitor typed. It accepts even a value that could never be listed. */
 function readValue(text: string): string {
   const host = spelledHost(text);
   const url = isWrittenAsUrl(text) && canonicalUrl(text);
-  // A site's front page stands for the site.
+  // The URL of a site's front page is checked as the site's domain.
   if (url && url !== frontPageOf(host ?? '')) return url;
   if (text.includes('/') && canonicalRange(text.trim())) return readRange(text, 'That');
   return canonicalAddress(host ?? '') ?? readDomain(text, 'That, unless it is a URL or an address,');
@@ -75,7 +75,7 @@ async function checked(text: string, context: RequestContext<Caller | undefined>
   };
 }
 
-/** What the open account's own profiles do with the name, where that differs from the list or blocks it. */
+/** Returns the decisions of the current account's profiles, for those where a threat or an entry covers the name. */
 async function ownDecisions(
   { caller, perform }: RequestContext<Caller | undefined>,
   domain: string,

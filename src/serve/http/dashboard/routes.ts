@@ -75,7 +75,7 @@ const FOR_UNVERIFIED: readonly OperationName[] = [
   'billing refresh',
 ];
 
-/** These end every sign-in of the person. The browser that asked is then signed in again. */
+/** These operations end all of the person's sessions, so the browser that ran one is signed in again afterwards. */
 const SIGNING_OUT: readonly OperationName[] = ['password change', 'second factor confirm'];
 
 function wantedAccount({ headers }: Request): string {
@@ -101,10 +101,10 @@ async function answerOperation(
     await throttle({ ...services, request }, isChange ? 'changes' : 'browsing', caller?.person.id);
   requireCaller(via === 'console' ? 'operator' : 'person', caller);
   const { person, account } = caller as Caller;
-  // A service that has stopped sending mail can verify nobody, and so asks that of nobody.
+  // A service with no mail can't verify addresses, so it doesn't require verification.
   if (isChange && services.sendMail && !person.verified && !FOR_UNVERIFIED.includes(name))
     throw new Refusal(403, `Verify your address first, with the link that was mailed to ${person.email}`);
-  // What was meant for one account must never be done to another.
+  // The server falls back to another account if the person has lost their role. A change must never go to that account.
   if (isChange && PERMISSIONS[name][1] !== 'person' && wantedAccount(request) && wantedAccount(request) !== account?.id)
     throw new Refusal(403, 'You no longer have a role in the account that this page shows; reload the page');
   const body = await runOperation(name, call, services, {
@@ -175,7 +175,7 @@ function requireCaller(who: Who, caller: Caller | undefined): void {
   if (who === 'operator' && !roleIn(caller.grants, null)) throw new Refusal(403, 'Only an operator may do this');
 }
 
-/** Against cross-site request forgery, beside the cookie's SameSite. */
+/** Guards against cross-site request forgery, in addition to the cookie's SameSite attribute. */
 function refuseOtherSites({ headers }: Request, publicUrl: string | undefined): void {
   const origin = headers.origin === undefined ? undefined : (URL.parse(headers.origin)?.host ?? 'null');
   const isOwn = headers['sec-fetch-site']

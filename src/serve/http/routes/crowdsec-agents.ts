@@ -17,7 +17,7 @@ import { JSON_TYPE } from '../route.js';
 import { deliverBatch } from './reports.js';
 
 const LARGEST_LOGIN = 2 ** 18;
-/** Scenarios that catch someone who only looks around. All others catch an attack. */
+/** Matches the CrowdSec scenarios that detect crawling or scanning. Any other scenario is treated as an attack. */
 const CRAWLING = /crawl|probing|bad-user-agent|scan/i;
 const COMMON = { query: NoQuery, response: 'application/json' } as const;
 
@@ -34,7 +34,8 @@ async function readAgentBody(request: Request, limit: number): Promise<unknown> 
 
 function reportsOf({ scenario, simulated, stop_at, source }: AgentAlert): WireReport[] {
   if (simulated || source.scope.toLowerCase() !== 'ip') return [];
-  // The message of a ban that was made by hand stands in for a scenario, and may name a machine or a person.
+  // A manual ban has its message in `scenario`, and that may name a machine or a person. So only a real scenario's
+  // name, such as `crowdsecurity/ssh-bf`, becomes a tag.
   const tags = /^[\w.-]+\/[\w.-]+$/.test(scenario) ? [scenario] : undefined;
   const type = CRAWLING.test(scenario) && !/cve/i.test(scenario) ? 'crawler' : 'exploit';
   const seen_at = stop_at && parseTime(stop_at) ? stop_at : undefined;
@@ -68,7 +69,7 @@ export const agentAlerts: ServiceRoute<typeof NoQuery> = {
     const alerts = await readAgentBody(call.request, LARGEST_BODY);
     if (!Array.isArray(alerts)) throw new Refusal(400, 'The body must be a list of alerts');
     const reports = alerts.flatMap((alert) => reportsOf(checkObject(AgentAlert, alert, 'An alert')));
-    // An agent that hears no answer sends the same alerts again.
+    // An agent that gets no answer sends the same alerts again. Using their hash as the batch's id makes that harmless.
     await deliverBatch({ batch_id: hash('sha256', JSON.stringify(alerts)), reports }, call, services);
     return { status: 201, type: JSON_TYPE, body: JSON.stringify(alerts.map((_, at) => `${at + 1}`)) };
   },

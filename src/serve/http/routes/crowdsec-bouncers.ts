@@ -10,7 +10,7 @@ import { streamed } from '../send-pieces.js';
 
 const COMMON = { method: 'GET', access: 'bouncer', response: 'application/json' } as const;
 
-/** Banning crawlers would lock out research scanners that do no harm, so a profile has to ask for that. */
+/** Crawlers are banned only if a profile names that type, because banning them locks out harmless research scanners. */
 async function filterFor(call: Call<unknown>): Promise<BouncerFilter> {
   const own = await profileOfCaller(call);
   const types = own?.profile.types ? own.view.types : THREAT_TYPES.filter((type) => type !== 'crawler');
@@ -24,7 +24,7 @@ export const bouncerStream: Route<typeof BouncerStreamQuery> = {
   query: BouncerStreamQuery,
   async handle(call): Promise<Answer> {
     const { views, query, request, credential, node } = call;
-    // A HEAD request gets no bans, so it must not move the bouncer's place.
+    // A HEAD request gets no bans, so it must not advance the position that the server keeps for the bouncer.
     if (request.method === 'HEAD') return { type: JSON_TYPE, body: streamed([]) };
     const id = `${credential?.id} ${node.proxies.addressOf(request)}`;
     return {

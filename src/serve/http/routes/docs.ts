@@ -5,7 +5,7 @@ import type { Route, ServiceRoute } from '../route.js';
 
 const PAGE_HEADERS = ['Content-Security-Policy', "default-src 'none'; style-src 'unsafe-inline'; img-src data:"];
 
-/** The routes that describe the others. */
+/** The routes that serve the API's reference page and its OpenAPI document. */
 export function docsRoutes(api: readonly ServiceRoute[]): Route[] {
   const open = { method: 'GET', access: 'open', query: NoQuery } as const;
   const page: Route = {

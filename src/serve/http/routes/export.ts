@@ -8,7 +8,9 @@ import { Refusal } from '../refusal.js';
 import type { Answer, Route } from '../route.js';
 import { writeAll } from '../send-pieces.js';
 
-/** Each holds a view of the store open, which keeps the database from tidying up, so they are few and must end. */
+/**
+ * Each export holds a snapshot open, which stops the database's clean-up. So exports are limited in number and time.
+ */
 const MOST_AT_ONCE = 8;
 const MOST_FOR_ONE_CALLER = 4;
 const LONGEST_EXPORT: number = HOUR;
@@ -19,7 +21,7 @@ const FILES: Record<ExportFormat, { type: string; name: string }> = {
   stix: { type: STIX_TYPE, name: 'threats.stix.json' },
 };
 
-/** The quota of each export that this process is sending. */
+/** The exports that this process is sending, each with its caller's quota name, which identifies the caller. */
 const underWay = new Map<ServerResponse, string | undefined>();
 
 export const exportThreats: Route<typeof ExportQuery> = {
@@ -34,7 +36,8 @@ export const exportThreats: Route<typeof ExportQuery> = {
 
   async handle({ views, query, request, response, credential, node }): Promise<Answer> {
     const wanted = { format: query.format, kinds: readKinds(query) };
-    // One that is pipelined behind another is never told that its caller has gone, so it takes nothing until its turn.
+    // A pipelined response with no socket yet would never learn that its caller has gone, so it reserves nothing until
+    // then.
     if (!response.socket) await once(response, 'socket');
     const own = [...underWay.values()].filter((quota) => quota === credential?.quota);
     if (underWay.size >= MOST_AT_ONCE || own.length >= MOST_FOR_ONE_CALLER)
@@ -43,7 +46,7 @@ export const exportThreats: Route<typeof ExportQuery> = {
     const deadline = setTimeout(() => response.destroy(), LONGEST_EXPORT);
     const { type, name } = FILES[wanted.format];
 
-    // The view stays open from before the headers until after the body.
+    // The snapshot must stay open until the body is written, so the answer is given from inside the export's callback.
     return new Promise((answer, refuse) => {
       views
         .export(wanted, async ({ cursor, pieces }) => {

@@ -31,7 +31,8 @@ export const feed: Route<typeof StreamQuery> = {
       type: 'text/event-stream; charset=utf-8',
       headers: ['X-Accel-Buffering', 'no'],
       body(response: ServerResponse): void {
-        // No socket means that the request was pipelined behind another; a stream can't wait its turn.
+        // No socket means that the request was pipelined behind another. A stream can't be queued like that, so it
+        // ends.
         if (request.method === 'HEAD' || !socket || socket.destroyed) return void response.end();
         response.flushHeaders();
         probeOnceEnded(socket, response);
@@ -53,10 +54,10 @@ function outletFor(response: ServerResponse, socket: Socket, entitled: Outlet['i
   };
 }
 
-/** In milliseconds after the client has closed its sending half. */
+/** When to write a keep-alive, in milliseconds after the client has closed its sending half. */
 const PROBES = [0, 5, 50, 500, 2000];
 
-/** A client that has finished sending may still be reading, or may be gone. Only a write that fails tells which. */
+/** A client that has closed its sending half may still be reading, or may be gone. Only a write can show which. */
 function probeOnceEnded(socket: Socket, response: ServerResponse): void {
   const probe = (): void => {
     for (const wait of PROBES)

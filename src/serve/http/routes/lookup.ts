@@ -17,7 +17,7 @@ import type { Answer, Route } from '../route.js';
 import { longJson } from '../send-pieces.js';
 
 const AT_ONCE = 25;
-/** Items are checked one by one, since with `partial` a bad one costs only itself. */
+/** Items are checked one by one later, because with `partial` a bad item must not fail the whole request. */
 const Envelope = Type.Object({
   ...BulkLookup.properties,
   items: Type.Array(Type.Unknown({ type: 'string' }), { maxItems: BulkLookup.properties.items.maxItems }),

@@ -103,7 +103,8 @@ export const sensorNews: ServiceRoute<typeof SensorNewsQuery> = {
     const secret = bearerIn(request.headers.authorization ?? '');
     const cursor = after ? readCursor(after, 'after') : undefined;
     const wait = { seq: cursor?.seq, seen, isGone: () => request.socket.destroyed };
-    // The credential is read again at each change, since approving a sensor or tying it to a profile is news too.
+    // The credential is read again after each change, because the sensor must also hear that it was approved or given a
+    // profile.
     return JSON.stringify(
       await live.sensorNews.waitFor(wait, async () => (await credentials.find(secret)) ?? credential),
     );

@@ -14,7 +14,7 @@ const ROOT = '/taxii2/root/';
 const ONE_COLLECTION = `${ROOT}collections/:collection/`;
 const ONE_OBJECT = `${ONE_COLLECTION}objects/:id/`;
 
-/** Their ids are the same on every service, so that the docs can give a whole address. */
+/** A collection has the same id on every service, so that the docs can give its full URL. */
 function collectionOf(kind: KindName): object {
   const { collection, nouns } = KINDS[kind].sharing;
   const description = `The listed ${nouns} as indicators. One that has ended stays for 90 days, revoked.`;
@@ -56,7 +56,7 @@ function taxiiRoute<Query extends TObject>(
   };
 }
 
-/** A whole address where this service is sure of its own, since some clients can't join a relative one. */
+/** Gives absolute URLs if the service is sure of its own address, because some clients can't resolve a relative URL. */
 function discovery({ request, node: { publicUrl, ownUrl } }: Call<unknown>): Answer {
   const base = publicUrl ?? (new URL(ownUrl()).host === request.headers.host ? ownUrl() : '');
   return taxiiAnswer({ title: 'Reefbell', default: base + ROOT, api_roots: [base + ROOT] });
@@ -67,7 +67,7 @@ function wantedIn(kind: KindName, query: TaxiiQuery, id: string | undefined): Wa
   if (next && !/^\d{1,16}$/.test(next)) throw new Refusal(400, 'next must be the "next" of an earlier page');
   return {
     kind,
-    // Some clients move `added_after` as they page, so `next` alone counts.
+    // Some clients change `added_after` while they page, so `added_after` is ignored when `next` is given.
     after: next ? Number(next) : time ? readDateAdded(time) : 0,
     limit: Math.min(query.limit, LARGEST_TAXII_PAGE),
     ids: id ? [id] : query['match[id]']?.split(','),
@@ -77,7 +77,7 @@ function wantedIn(kind: KindName, query: TaxiiQuery, id: string | undefined): Wa
   };
 }
 
-/** Answers with a page, each of whose members is shown in some way under a key. */
+/** Makes a handler that answers with one page of a collection. `show` formats each member, and `key` names the list. */
 function paged(key: string, show: (member: Member) => unknown): Route<typeof TaxiiQuery>['handle'] {
   return async (call) => {
     const {
@@ -130,7 +130,7 @@ export const TAXII_ROUTES: Route[] = [
   ),
 ];
 
-/** TAXII names these, and says how a read-only server refuses them. */
+/** TAXII defines these write endpoints, and says how a read-only server must refuse them. */
 export const TAXII_REFUSALS: Route[] = [
   { ...taxiiRoute(`${ONE_COLLECTION}objects/`, 'adding', NoQuery, refuseWrite), method: 'POST' },
   { ...taxiiRoute(ONE_OBJECT, 'deleting', NoQuery, refuseWrite), method: 'DELETE' },
