@@ -19,12 +19,12 @@ export type LinkedThreat = Pick<Listing, 'id' | 'value' | 'type' | 'firstSeen'>;
 /** What one audience may know of an address, whether it was read from the index or from the store. */
 export interface AddressFindings {
   address: string;
-  /** The listings of the address and of the ranges around it, the narrowest first. */
+  /** The listings of the address and of the ranges that contain it, narrowest first. */
   listings: readonly (Omit<Listing, 'basis'> & { proviso: Proviso })[];
   /** The evidence about the address and those ranges, unless the operator has allowed them. */
   evidence: readonly Evidence[];
   links: LinkFacts;
-  /** How many active threats are linked to it, and the newest of them at least. */
+  /** How many active threats are linked to the address. `linked` holds at least the newest of those threats. */
   linkedCount: number;
   linked: LinkedThreat[];
 }
@@ -39,7 +39,8 @@ export function addressRecord(findings: AddressFindings, tables: AddressTables, 
   const { sources, pullTimes, policy, ranges, networks } = tables;
   const isShared = ranges.isShared(address);
   const listings = isShared ? [] : findings.listings;
-  // A crawler in a criminal network is as dangerous as the network, unless it is a known research scanner.
+  // Prefer a more serious listing to a crawler listing, because a crawler in a criminal network is as dangerous as that
+  // network. A known research scanner is the exception.
   const threat = listings.find(({ type, proviso }) => type !== 'crawler' || proviso === 'scanner') ?? listings[0];
   // An entry that has no date of its own was last seen when its feed was last pulled.
   const live = findings.evidence

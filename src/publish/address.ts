@@ -12,18 +12,20 @@ import type { LinkedThreat } from './address-record.js';
 import { addressRecord, MOST_DOMAINS, newestOf } from './address-record.js';
 import type { Scope } from './scope.js';
 
-/** An address with more links than this has its answer kept, and is read in slices of this many. */
+/** For an address with more links than this, the answer is cached, and the links are read this many at a time. */
 const BUSY = 2000;
 
 interface Kept {
   answer: Promise<AddressReputation>;
 
-  /** It holds while these stay the same, until the first of its links or evidence ends. */
+  /**
+   * The cached answer is valid while the version is unchanged, and until the first of its links or evidence expires.
+   */
   version: string;
   until: number;
 }
 
-/** Addresses' reputations, from memory alone. */
+/** Works out the reputations of IP addresses from memory, without SQL. */
 export class Addresses {
   private readonly busy = new LRUCache<string, Kept>({ max: 100 });
 
@@ -101,7 +103,7 @@ export class Addresses {
 
     const subjects = index.prefixes.subjectsFor(address);
     const evidence = subjects.flatMap((subject) => this.evidenceAbout(index, subject));
-    // Its score falls as its evidence ages.
+    // An address's score falls as its evidence ages, so such an answer is cached for only a second.
     if (evidence.length > 0) validity.until = Math.min(validity.until, now + SECOND);
     const listings = evidence.length > 0 ? subjects.flatMap((subject) => index.listingOf(subject, audience) ?? []) : [];
     return addressRecord(
@@ -131,7 +133,8 @@ export class Addresses {
         }),
       ];
     });
-    // An address is held because it is shared, because of a sensor's limit, or else because the operator allows it.
+    // The index records that an address is held, but not why. If the address isn't shared and isn't over a sensor's
+    // limit, the reason must be that the operator allows it.
     const isAllowed =
       index.isHeld(hashOf(subject), checkOf(subject), audience) &&
       !visible.some(({ overLimit }) => overLimit) &&

@@ -18,7 +18,7 @@ export type ShownAlert = NamedAlert & { context: Context };
 
 const TIME_DIGITS = 9;
 
-/** An operator reads everyone's alerts, and any other account its own sensors'. */
+/** An operator may read everyone's alerts. Any other account may read only the alerts of its own sensors. */
 export function alertReaderFor({
   accountId,
   isOperator,
@@ -27,7 +27,10 @@ export function alertReaderFor({
   return isOperator ? EVERY_ALERT : alertsOfAccounts([{ id: accountId ?? '', operator: 0, audience }]);
 }
 
-/** With what their sources say, less those that have since been withdrawn or narrowed. */
+/**
+ * Adds each alert's context, such as families and tags. Sources that the alert's audience may no longer see are left
+ * out.
+ */
 export async function withContext(session: Session, alerts: readonly NamedAlert[]): Promise<ShownAlert[]> {
   const sources = new Map((alerts.length > 0 ? await allSources(session) : []).map((source) => [source.id, source]));
   return alerts.map((alert) => ({
@@ -43,7 +46,7 @@ export function devicesOf(alert: Pick<NamedAlert, 'clients' | 'devices'>): Devic
 
 export function alertRecord(alert: ShownAlert): AlertRecord {
   return {
-    // The time is part of it because a restored store hands out the same numbers again.
+    // The id includes the time, because a store that is restored from a backup gives out the same numbers again.
     id: `alr_${alert.createdAt.toString(36).padStart(TIME_DIGITS, '0')}${alert.id.toString(36)}`,
     sensor: alert.sensorId,
     domain: alert.domain || null,
@@ -60,12 +63,12 @@ export function alertRecord(alert: ShownAlert): AlertRecord {
   };
 }
 
-/** 0 for a text that is no alert's id. */
+/** Returns the row number in an alert's id, or 0 if the text isn't an alert's id. */
 export function alertNumberIn(id: string): number {
   return /^alr_[\da-z]{10,19}$/.test(id) ? Number.parseInt(id.slice('alr_'.length + TIME_DIGITS), 36) : 0;
 }
 
-/** Nothing for a cursor from a history that the store no longer has. */
+/** Returns undefined if the store doesn't recognise the cursor, for example after a restore from a backup. */
 export async function alertsPage(
   session: Session,
   reader: AlertReader,

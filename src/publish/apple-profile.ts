@@ -18,7 +18,7 @@ function plistOf(value: Property): string {
   return `<dict>\n${members.join('\n')}\n</dict>`;
 }
 
-/** A configuration profile with Apple's DNS settings payload. It uses DoH where there is an address for that. */
+/** Returns a configuration profile with Apple's DNS settings payload. It uses DoH if that is available, or else DoT. */
 export function appleConfiguration(
   profileId: string,
   { https, tls }: { https: string | null; tls: string | null },

@@ -10,14 +10,16 @@ import { ValueLists } from './lists/value-lists.js';
 import type { Scope } from './scope.js';
 import { Stream } from './stream.js';
 
-/** What all the callers of one audience share: lists, the stream, and answers that are worth keeping. */
+/** What all the callers of one audience share: the lists, the stream and cached answers. */
 export class AudienceParts {
   readonly lists: Lists;
   readonly valueLists: ValueLists;
   readonly stream: Stream;
   readonly frontPage: FrontPage;
   readonly addresses: Addresses;
-  /** Answers as JSON. Each key holds the version of the replica, so no answer outlives a write. */
+  /**
+   * Cached answers as JSON. Each key includes the replica's version, so a cached answer is never used after a write.
+   */
   private readonly answers = new LRUCache<string, Promise<Buffer>>({ max: 300 });
 
   constructor(
@@ -34,7 +36,9 @@ export class AudienceParts {
     this.addresses = new Addresses(scope, clock);
   }
 
-  /** These answers cover a window that ends now, so each is also made again every second. */
+  /**
+   * Caches an answer for all callers. The answers cover a period that ends now, so each is cached for a second at most.
+   */
   sharedAnswer(question: string, make: (now: number) => Promise<unknown>): Promise<Buffer> {
     const now = this.clock();
     const key = `${this.scope.replica.version} ${floorTo(now, SECOND)} ${question}`;

@@ -13,7 +13,7 @@ import type { NamedKinds } from './threat-record.js';
 import { recordFor } from './threat-record.js';
 
 const READ_AT_ONCE = 1000;
-/** Rows that the caller doesn't get are passed over, but only so many for one request. */
+/** Changes that the caller didn't ask for are skipped. This limits how many reads one request may spend on that. */
 const MOST_READS = 20;
 
 export interface ChangesWanted {
@@ -24,7 +24,7 @@ export interface ChangesWanted {
   horizon: Horizon;
 }
 
-/** Nothing for a stale cursor. */
+/** Returns undefined if the cursor is stale. */
 export async function changesPage(
   scope: Scope,
   after: Cursor,
@@ -34,7 +34,8 @@ export async function changesPage(
   const { state } = scope.replica;
   const found: ShownChange[] = [];
   let { seq } = after;
-  // One more than the page holds, so that `more` tells nothing of the other audience's rows.
+  // Look for one more change than the page holds. `more` then depends on the changes that this caller can see, and
+  // reveals nothing about the other audience's changes.
   for (let reads = 0; seq < state.head && found.length <= limit && reads < MOST_READS; reads++) {
     if (reads > 0) await nextTurn();
     const page = await logPage(

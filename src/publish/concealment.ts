@@ -1,5 +1,6 @@
-// A name that has become internal must still be taken back from those who had it. Anyone who came later must never
-// learn of it, so its ended listings are left out for them.
+// A listing is "concealed" when it was public and its name has since become internal. Callers who had the listing must
+// still be told to remove it. But an account that was created later must never learn the name, so the ended listing is
+// left out for such an account.
 
 import type { Basis } from '../core/basis.js';
 import { readBasis } from '../core/basis.js';
@@ -10,14 +11,17 @@ import type { Listing, Threat } from '../store/tables/threats.js';
 import type { LogScope } from './scope.js';
 import { isShown } from './scope.js';
 
-/** Gives the test of whether a listing, among those given, ended because it was narrowed or had only sources that are now narrowed or withdrawn. */
+/**
+ * Returns a function that tests whether one of the given listings is concealed. A listing is concealed if it ended
+ * because its name became internal, or if all of its sources are now internal or withdrawn.
+ */
 export async function concealmentAmong(
   { session, audience, sources }: LogScope,
   listings: readonly Pick<Listing, 'value'>[],
   after: number = 0,
 ): Promise<(listing: Pick<Listing, 'id' | 'value' | 'basis'>) => boolean> {
   const places = await concealedAmong(session, audience, distinct(listings.map(({ value }) => value)), after);
-  // A file is often withdrawn just because it should have been internal.
+  // A withdrawn source counts as hidden too, because an import is often withdrawn when it should have been internal.
   const isHidden = ({ source }: Basis): boolean => !isShown(sources.get(source), 'public');
   const areAllHidden = (basis: Basis[]): boolean => basis.length > 0 && basis.every(isHidden);
   return ({ id, value, basis }) =>

@@ -6,9 +6,9 @@ import { recordFor } from './threat-record.js';
 
 /** Whole server-sent events, encoded once for every subscriber that gets them. */
 export class Frames {
-  /** As one HTTP/1.1 chunk. */
+  /** The events wrapped as one HTTP/1.1 chunk. */
   readonly chunked: Buffer;
-  /** Bare, for HTTP/1.0, which is what nginx speaks to its upstream by default. */
+  /** The events without chunk framing, for HTTP/1.0, which nginx uses towards its upstream by default. */
   readonly bare: Buffer;
 
   constructor(text: string) {
@@ -28,7 +28,7 @@ export function resetFrame(cursor: Cursor): Frames {
   return new Frames(`event: reset\nid: ${formatCursor(cursor)}\ndata: {}\n\n`);
 }
 
-/** Which changes a subscriber gets. Each choice adds to the one before. */
+/** Which changes a subscriber gets. `removals` includes additions, and `updates` includes both of the others. */
 export type StreamEvents = 'additions' | 'removals' | 'updates';
 
 const ACTIONS: Record<StreamEvents, readonly ShownChange['action'][]> = {

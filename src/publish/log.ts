@@ -21,13 +21,17 @@ export interface LogPage {
   changes: ShownChange[];
   /** Where the next page starts. */
   upTo: number;
-  /** The place of the first removal that is of a concealed name. Only those who were there then may be told of it. */
+  /**
+   * The position of the page's first removal of a concealed listing (see concealment.ts). Only accounts that existed
+   * before that removal may be told about it.
+   */
   firstConcealed?: number;
 }
 
 /**
- * Some of an audience's log, as it may be read today. What a source said is gone once that source is withdrawn or
- * narrowed: the threat is then given as it is now, or, if it has ended, by its removal alone.
+ * Reads a page of an audience's change log, as it may be shown now. Once a source is withdrawn or made internal, its
+ * evidence must be hidden. A change that relied on that source then shows the threat's current state. If the threat has
+ * ended, only its removal is shown.
  */
 export async function logPage(
   scope: LogScope,
@@ -54,7 +58,7 @@ export async function logPage(
   for (const { row: stored, basis, isWhole } of shown) {
     const row = Object.assign(stored, { cursor: formatCursor(cursorOf(stored.seq)) });
     const now = active.get(row.id);
-    // A retraction may be for the very reason that its context must not be told.
+    // A retracted threat is given without context, because it may have been retracted in order to hide that context.
     if (row.action === 'removed') changes.push({ ...row, basis: row.status === 'retracted' ? [] : basis });
     else if (isWhole) changes.push({ ...row, basis });
     else if (now) changes.push({ ...row, ...now, basis: (await shownBasis(scope, now)).basis });
@@ -68,7 +72,7 @@ export async function withoutEnded(scope: Scope, page: LogPage): Promise<LogPage
   const { changes, upTo } = page;
   const ended = new Set(changes.filter(({ status }) => status !== 'active').map(({ id }) => id));
   const ids = changes.map(({ id }) => id).filter((id) => !ended.has(id));
-  // A page that reaches the head of the log holds every such ending itself.
+  // A page that reaches the end of the log already contains every removal, so the store needn't be asked.
   const active = upTo < scope.replica.state.head ? await activeAmong(scope, ids) : new Set(ids);
   return { ...page, changes: changes.filter(({ action, id }) => action === 'removed' || active.has(id)) };
 }
@@ -80,7 +84,10 @@ async function activeAmong({ session, audience }: LogScope, ids: readonly number
   );
 }
 
-/** A reader who must not be told of one of the page's removals can't follow on from its cursor, which is then stale. */
+/**
+ * Whether the page has a concealed removal from before the reader's account was created. The reader may not see that
+ * removal, and so can't continue from its cursor. The cursor is then treated as stale.
+ */
 export function isPastHorizon({ firstConcealed }: LogPage, { joinedSeq }: Horizon): boolean {
   return firstConcealed !== undefined && firstConcealed <= joinedSeq;
 }

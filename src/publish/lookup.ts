@@ -48,7 +48,10 @@ async function reasonsFor(
 
 export type LookedUp = Pick<UrlLookup, 'listed' | 'threat' | 'evidence' | 'context'>;
 
-/** `written` is the value as the caller gave it. A mail filter's or a redirector's link is listed if its target is. */
+/**
+ * `written` is the value as the caller gave it. A link that a mail filter or a redirector has wrapped counts as listed
+ * if its target is listed.
+ */
 export async function lookUp(scope: Scope, value: string, written: string): Promise<LookedUp> {
   let threat = listingOver(scope, value);
   const inner = threat ? undefined : unwrapLink(written);

@@ -6,14 +6,17 @@ import type { Indexed } from '../replica/index/threat-index.js';
 import { linksOfDomains } from '../store/links.js';
 import type { Scope } from './scope.js';
 
-/** Finds the threats that are at some addresses: by the address in their own value, or else by their links. */
+/**
+ * Finds the threats in an address range or an autonomous system. A threat's address comes from its own value if that
+ * has one, and otherwise from the addresses at which its domain was seen.
+ */
 export interface PlaceFilter {
-  /** A quick test that lets through all that fit, and some that don't. */
+  /** A quick first test. It accepts every value that fits, and also some that don't. */
   mayFit(value: string): boolean;
   among(threats: readonly Indexed[]): Promise<Indexed[]>;
 }
 
-/** Returns undefined if the search names no place. */
+/** Returns undefined if the search has neither a range nor an AS number. */
 export function placeFilter(
   { session, replica, audience }: Scope,
   kind: Kind,

@@ -24,7 +24,7 @@ export class Publisher {
   readonly pieces: Pieces;
   readonly fetches: Fetches;
   readonly sensorNews: SensorNewsDesk;
-  /** Settles once this node's filtering resolver has all that the replica has. */
+  /** Settles once this node's filtering resolver has received everything that the replica has. */
   showToResolver: () => Promise<void> = async () => undefined;
   private readonly editions: LatestEditions;
 
@@ -48,9 +48,9 @@ export class Publisher {
   }
 
   /**
-   * The one rule for freshness: call this after a write, and acknowledge the write when it settles. Every answer of
-   * this node then shows the write. It never fails, because the write is stored whatever happens here, and a node
-   * that cannot catch up refuses lookups.
+   * Call this after a write, and acknowledge the write once it settles. Every later answer from this node then includes
+   * the write. It never rejects, because the write is stored whatever happens here, and a node that can't catch up
+   * refuses lookups.
    */
   async showWrites(): Promise<void> {
     await this.replica.catchUp().catch(() => undefined);
@@ -60,7 +60,8 @@ export class Publisher {
 
   /** Why this node can't serve, if it can't. */
   async fault(): Promise<string | undefined> {
-    // Both at once: a newer store must be named even if this node can't follow it, and an outage must be noted.
+    // Run both checks even if one fails. A store with a newer format must be reported as such although the replica
+    // can't follow it, and the replica must notice an outage.
     const [version, caughtUp] = await Promise.allSettled([
       versionOf(this.store),
       this.replica.isLoaded && this.replica.catchUp(),

@@ -19,12 +19,12 @@ export interface RecentWanted {
   kinds?: NamedKinds;
 }
 
-/** One segment's share of the threats that are wanted. */
+/** The wanted threats in one segment of the index. */
 interface Run {
   threats: ThreatIndex;
   segment: Segment;
   count: number;
-  /** The seconds in which its first and its last threat were listed. */
+  /** The times, in seconds, at which the segment's first and last threats were listed. */
   first: number;
   last: number;
 }
@@ -38,8 +38,9 @@ export function recentPage(index: Index, audience: Audience, wanted: RecentWante
 }
 
 /**
- * The newest first and, among those of one second, the one that was first seen last. A feed's first pull lists old and
- * new entries at once. Segments that lie wholly before or after the page are passed over by their totals.
+ * Returns a page of threats, most recently listed first. A feed's first pull lists old and new entries together, so
+ * threats that were listed in the same second are ordered by when they were first seen, latest first. Segments that lie
+ * wholly before or after the page are skipped by using their totals.
  */
 export function newestThreats(
   index: Index,
@@ -123,7 +124,7 @@ function compare(audience: Audience, a: Segment, atA: number, b: Segment, atB: n
 
 const orders = perAudience(() => new WeakMap<Segment, { version: number; order: Uint16Array }>());
 
-/** A segment's places in the order in which they are shown. */
+/** Returns the positions of a segment's threats, in the order in which the threats are shown. */
 function orderOf(segment: Segment, audience: Audience): Uint16Array {
   const known = orders[audience].get(segment);
   if (known?.version === segment.version) return known.order;

@@ -17,7 +17,10 @@ const MOST_ADDRESSES = 20;
 const MOST_AT_AN_ADDRESS = 200;
 const MOST_FAMILIES = 3;
 
-/** The listed names that were seen at the same addresses as some names. A shared address, such as a CDN's, relates nothing. */
+/**
+ * Returns the listed names that were seen at the same IP addresses as the given names. Shared addresses, such as a
+ * CDN's, are ignored.
+ */
 export async function threatsAtSameAddress(
   session: Session,
   audience: Audience,
@@ -44,7 +47,9 @@ export async function threatsAtSameAddress(
   return [...found.values()];
 }
 
-/** The closest relations come first: an address, then a campaign, then a malware family. */
+/**
+ * Returns related threats, closest first: those with the same address, then the same campaign, then the same family.
+ */
 export async function relatedThreats(
   scope: Scope,
   domain: string,

@@ -8,7 +8,7 @@ import type { State } from '../store/tables/state.js';
 import type { Source } from '../store/tables/threats.js';
 import { threatFor } from '../store/threats.js';
 
-/** What it takes to read the log as one audience may see it. */
+/** What is needed to read the change log as one audience may see it. */
 export interface LogScope {
   session: Session;
   audience: Audience;
@@ -31,7 +31,7 @@ export function scopeOf(session: Session, replica: Replica, audience: Audience):
   };
 }
 
-/** For rows that were read from the store itself, which can name a source that the replica doesn't have yet. */
+/** Returns the sources as of `state`. Rows read directly from the store can name a source that the replica lacks. */
 export async function sourcesAt(session: Session, state: State, replica: Replica): Promise<LogScope['sources']> {
   return state.sourcesVersion === replica.state.sourcesVersion ? replica.known.sources : sourcesById(session);
 }
@@ -42,7 +42,10 @@ export function isShown(source: Source | undefined, audience: Audience): source 
   );
 }
 
-/** A listing's basis, less the sources that have since been withdrawn or narrowed. */
+/**
+ * Returns the evidence behind a listing, without the sources that this audience may no longer see. `isWhole` is true if
+ * nothing was left out.
+ */
 export async function shownBasis(scope: LogScope, listing: Indexed): Promise<{ basis: Basis[]; isWhole: boolean }> {
   const { session, audience } = scope;
   const stored = readBasis(listing.basis ?? (await threatFor(session, listing.id, audience))?.basis ?? '[]');

@@ -16,7 +16,7 @@ import { type Scope, shownBasis } from './scope.js';
 import type { NamedKinds } from './threat-record.js';
 import { recordFor } from './threat-record.js';
 
-/** Rows read before other requests are let in again. */
+/** How many rows a search reads before it lets other requests run. */
 const AT_ONCE = 200;
 
 export interface Search {
@@ -31,7 +31,7 @@ export interface Search {
   campaign?: string;
   type?: ThreatType;
   since?: number;
-  /** The `next` of the page before. */
+  /** The `next` value of the previous page. */
   before?: number;
   limit: number;
 }
@@ -41,7 +41,7 @@ export interface Found {
   next: number | null;
 }
 
-/** What to look for in the values of some kinds. A pasted URL is searched for whole if URLs are among them. */
+/** Turns typed text into the text to search for. A pasted URL is kept whole if the search includes URLs. */
 export function searchText(typed: string = '', kinds: readonly KindName[] = USUAL_KINDS): string {
   return kinds
     .map((kind) => KINDS[kind].searchText(typed))
@@ -69,7 +69,7 @@ export async function searchThreats(
   };
 }
 
-/** One more than a page of one kind, if there are that many. */
+/** Finds the matches of one kind. It looks for one more than the limit, which shows whether another page follows. */
 async function matchesOf(scope: Scope, kind: Kind, search: Scan, isWanted: () => boolean): Promise<Match[]> {
   const place = placeFilter(scope, kind, search);
   const campaign =
@@ -97,7 +97,10 @@ async function matchesOf(scope: Scope, kind: Kind, search: Scan, isWanted: () =>
 
 type Scan = Search & { text: string; before: number; now: number };
 
-/** A segment at a time. A candidate's labels may come from a source that this audience can't see. */
+/**
+ * Yields candidates from the index, one segment at a time. The caller must check families and tags again, because the
+ * index's labels may come from a source that this audience can't see.
+ */
 async function* inIndex(
   { replica, audience }: Scope,
   kind: Kind,

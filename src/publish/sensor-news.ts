@@ -11,10 +11,13 @@ import type { Replica } from '../replica/replica.js';
 
 /** Shorter than the time after which proxies give up on a silent request. */
 const LONGEST_WAIT: number = 20 * SECOND;
-/** Waiting sensors are woken at most this often, and each adds a millisecond, so that they can't swamp the node. */
+/**
+ * Waiting sensors are woken at most once in this many milliseconds, plus one millisecond for each waiting sensor. That
+ * keeps them from overloading the node.
+ */
 const LEAST_GAP = 25;
 
-/** What a sensor's news depends on. */
+/** The facts about a sensor's credential that affect the answer to its long poll. */
 export interface NewsReader {
   principal: Principal;
   approved?: boolean;
@@ -30,9 +33,12 @@ export interface NewsWait {
   isGone(): boolean;
 }
 
-/** Lets sensors that filter wait for a change, so that a new listing is blocked at their sites at once. */
+/**
+ * Holds the long polls of sensors that run a resolver, and answers when something changes. A new listing is then
+ * blocked at their sites at once.
+ */
 export class SensorNewsDesk {
-  /** For each audience, a place in the log that no change that matters to a resolver lies beyond. */
+  /** For each audience, a position in the change log at or after the last change that matters to a resolver. */
   private readonly changedAt: Record<Audience, number>;
   private changedFor: number = 0;
   private readonly sleepers = new Set<() => void>();
@@ -77,7 +83,7 @@ export class SensorNewsDesk {
     }
   }
 
-  /** Answers all who wait, so that the node can stop. */
+  /** Answers every waiting sensor, so that the node can stop. */
   close(): void {
     this.isClosed = true;
     for (const wake of this.sleepers) wake();
@@ -117,7 +123,7 @@ export class SensorNewsDesk {
     this.sleepers.delete(wake);
   }
 
-  /** A lone change wakes the sensors at once, and those that follow it closely wake them together. */
+  /** A single change wakes the sensors at once. Changes that follow closely are combined into one further wake-up. */
   private wakeIfDue(): void {
     const { epoch, accessVersion, profilesVersion, allowsVersion, guardVersion, rangesVersion, campaignsVersion } =
       this.replica.state;

@@ -16,7 +16,9 @@ import { activeThreats, threatsOver } from '../store/threats.js';
 import { unlistedAmong } from '../store/unlisted.js';
 import { addressRecord } from './address-record.js';
 
-/** An address's reputation on all evidence, for a command, which has no index. */
+/**
+ * Works out an address's reputation from all the evidence in the store. Commands use this because they have no index.
+ */
 export async function storedReputation(
   session: Session,
   address: string,

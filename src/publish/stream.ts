@@ -18,12 +18,12 @@ const OWN_PAGE = 200;
 /** The connection to one subscriber. */
 export interface Outlet {
   send(frames: Frames): void;
-  /** True while the reader has not taken what was sent. */
+  /** True while the subscriber has not read what was already sent. */
   isCongested(): boolean;
-  /** Settles when the reader has taken it, or has gone. */
+  /** Settles when the subscriber has read what was sent, or has disconnected. */
   drained(): Promise<void>;
   end(): void;
-  /** Whether its key still opens the stream. */
+  /** Whether the subscriber's key still gives access to the stream. */
   isEntitled(): Promise<boolean>;
 }
 
@@ -38,9 +38,9 @@ interface Subscriber {
   outlet: Outlet;
   interest: Interest;
   horizon: Horizon;
-  /** It has been given every change up to here. */
+  /** The subscriber has been sent every change up to this position in the log. */
   seq: number;
-  /** Reading the log at its own pace, rather than sharing the live frames. */
+  /** Whether the subscriber is reading the log at its own pace, instead of sharing the live frames. */
   behind: boolean;
 }
 
@@ -48,14 +48,17 @@ function kindsOf({ interest }: Subscriber): readonly KindName[] {
   return interest.kinds ?? USUAL_KINDS;
 }
 
-/** Fans the change log out. Subscribers that keep up share one read and one buffer; slow ones fall behind alone. */
+/**
+ * Sends the change log to subscribers. Those that keep up share one read and one buffer. A slow subscriber falls behind
+ * without delaying the others.
+ */
 export class Stream {
   private readonly subscribers = new Set<Subscriber>();
   private seq: number;
   private pumping: boolean = false;
-  /** The store's version of access when the subscribers' keys were last checked. */
+  /** The store's `accessVersion` when the subscribers' keys were last checked. */
   private checkedAccess: number = 0;
-  /** However many have fallen behind, they hold the others up for one page at a time. */
+  /** Subscribers that are behind take turns, so together they delay other work by only one page at a time. */
   private readonly catchingUp = new Mutex();
 
   constructor(
@@ -80,7 +83,10 @@ export class Stream {
     return head - [...this.subscribers].reduce((least, { seq }) => Math.min(least, seq), head);
   }
 
-  /** Where a subscriber starts. One that keeps a copy of the list is reset if its cursor is stale. */
+  /**
+   * Chooses where a subscriber starts. If its cursor is stale, a subscriber that follows removals is sent a reset, and
+   * any other starts from the oldest change that the log still has.
+   */
   async startFor(cursor: Cursor | undefined, interest: Interest, horizon: Horizon): Promise<StreamStart> {
     const { replica, session } = this.scope;
     const start = { interest, horizon, isReset: false };
@@ -90,7 +96,7 @@ export class Stream {
     return { ...start, cursor: await cursorAt(session, replica.state.floor) };
   }
 
-  /** Gives the way to leave. */
+  /** Returns a function that unsubscribes. */
   subscribe(outlet: Outlet, { cursor, interest, horizon, isReset }: StreamStart): () => void {
     const { seq } = cursor;
     outlet.send((isReset ? resetFrame : startFrame)(cursor));
@@ -144,7 +150,9 @@ export class Stream {
     this.checkedAccess = accessVersion;
   }
 
-  /** `kinds` are those that were read. Someone who has subscribed since may want others. */
+  /**
+   * `kinds` are the kinds that were read. A subscriber that joined during the read and wants others catches up alone.
+   */
   private broadcast(kinds: readonly KindName[], changes: ShownChange[], upTo: number): void {
     const shared = new Map<string, Frames | undefined>();
     const from = this.seq;
@@ -167,7 +175,7 @@ export class Stream {
   private letCatchUp(subscriber: Subscriber): void {
     subscriber.behind = true;
     this.catchUp(subscriber).catch((error: unknown) => {
-      // It resumes from its last event when it reconnects.
+      // The subscriber can resume from its last event when it reconnects.
       this.end(subscriber);
       this.onError(error);
     });

@@ -6,7 +6,7 @@ import type { KindName } from '../core/kinds/names.js';
 import { isoTime } from '../core/time.js';
 import type { Listing } from '../store/tables/threats.js';
 
-/** Neighbours were mostly listed at one moment, and spelling a time is most of the work. */
+/** Caches the last formatted time. Formatting is most of the work, and consecutive threats often have the same time. */
 let last = { listedAt: -1, idStart: '', timestamp: '' };
 
 export function threatRecord(threat: Omit<Listing, 'basis'>): ThreatRecord {
@@ -33,7 +33,9 @@ export function recordOfKind(threat: Omit<Listing, 'basis'>): ThreatOfKind {
   return Object.assign(threatRecord(threat), { domain: kind.nameOf(value) ?? null, kind: kind.name, value });
 }
 
-/** The kinds that a caller has named. One who names none gets domains, in the record's first eight fields. */
+/**
+ * The kinds that a caller asked for. A caller who names none gets only domains, in records without `kind` and `value`.
+ */
 export type NamedKinds = readonly KindName[] | undefined;
 
 export function recordFor(kinds: NamedKinds): (threat: Omit<Listing, 'basis'>) => AnyThreat {

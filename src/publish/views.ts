@@ -44,7 +44,9 @@ import { statsFor } from './stats.js';
 import type { Outlet } from './stream.js';
 import type { NamedKinds } from './threat-record.js';
 
-/** Everything that one caller may read. It is all that a route is given, and it has no way out to the store. */
+/**
+ * Everything that one caller may read. A route is given only this object, which offers no direct access to the store.
+ */
 export class Views {
   private readonly scope: Scope;
 
@@ -120,18 +122,18 @@ export class Views {
     return new Bouncers(this.scope, this.store, this.parts.clock);
   }
 
-  /** Nothing for a stale cursor. */
+  /** Returns undefined if the cursor is stale. */
   changes(after: Cursor, wanted: Omit<ChangesWanted, 'horizon'>): Promise<ChangesPage<AnyThreat> | undefined> {
     return changesPage(this.scope, after, { ...wanted, horizon: this.horizon });
   }
 
-  /** Gives the way to subscribe, which in turn gives the way to leave. */
+  /** Returns a function that subscribes. That function in turn returns a function that unsubscribes. */
   async stream(after: Cursor | undefined, interest: Interest): Promise<(outlet: Outlet) => () => void> {
     const start = await this.parts.stream.startFor(after, interest, this.horizon);
     return (outlet) => this.parts.stream.subscribe(outlet, start);
   }
 
-  /** Nothing for a stale cursor. */
+  /** Returns undefined if the cursor is stale. */
   alerts(after: Cursor, limit: number, withheld: boolean): Promise<AlertsPage | undefined> {
     return alertsPage(
       this.store,
@@ -172,10 +174,10 @@ export class Views {
     return [...sources.values()].filter((source) => isShown(source, audience)).map(({ publicName }) => publicName);
   }
 
-  /** The profile that the caller's token belongs to. Nothing if the profile has been removed. */
+  /** Returns the profile that the caller's token belongs to, or undefined if the profile has been removed. */
   async profile(id: string): Promise<{ profile: OwnedProfile; view: ProfileView } | undefined> {
     const { replica } = this.scope;
-    // A token is looked up in the store, which can have a profile that another node made a moment ago.
+    // Fall back to the store, because another node may have made the profile so recently that the replica lacks it.
     const profile = replica.known.profiles.get(id) ?? (await findProfile(this.store, id));
     if (!profile) return undefined;
     const { minConfidence, revision, editStamp, seq } = profile;

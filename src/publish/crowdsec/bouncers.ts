@@ -16,9 +16,9 @@ import { notePlace, placesOf } from './places.js';
 import { suspectsSince } from './suspects.js';
 
 const AT_ONCE = 2000;
-/** A ban runs out at the bouncer a little after its end, so it is sent again for this long. */
+/** A ban expires at the bouncer slightly later than here, so its renewal is repeated for this long after its end. */
 const RENEWAL_MARGIN: number = MINUTE;
-/** A bouncer that is up to date is written to the store this often. */
+/** If nothing has changed for a bouncer, its position is saved to the store only this often. */
 const SAVE_EVERY: number = MINUTE;
 
 export type BouncerFilter = Pick<BouncerView, 'types' | 'minConfidence'>;
@@ -31,7 +31,7 @@ export class Bouncers {
     private readonly clock: Clock,
   ) {}
 
-  /** The bans that hold an address or a range. */
+  /** Returns the bans that cover an address or a whole range. */
   decisionsOver(range: string, filter: BouncerFilter): BouncerDecision[] {
     const { index, ranges } = this.scope.replica;
     return index.prefixes
@@ -47,7 +47,9 @@ export class Bouncers {
     return jsonList(this.bansIn(partsOf(replica.index.threats.address, audience), filter, () => true));
   }
 
-  /** What the bouncers of one id must add and remove, as the pieces of a JSON object. */
+  /**
+   * Returns the bans that a bouncer must add and remove, as pieces of a JSON object. Several bouncers may share an id.
+   */
   async stream(id: string, isStartup: boolean, filter: BouncerFilter): Promise<AsyncGenerator<string>> {
     const { replica, audience } = this.scope;
     const places = await placesOf(this.store, id);
@@ -76,7 +78,8 @@ export class Bouncers {
       }
       await nextTurn();
     }
-    // Addresses that have become shared must come out of the ranges that were sent whole.
+    // If the shared addresses, such as a CDN's, have changed, remove the banned ranges that now contain shared
+    // addresses.
     if (!isStartup && places.some((place) => place.view.sharedKey !== sharedKey))
       for await (const batch of passing(parts, filter)) remove(batch.flatMap(({ value }) => splitBy(value, shared)));
 
@@ -104,7 +107,8 @@ export class Bouncers {
       yield* jsonList(additions());
       yield ',"deleted":';
       yield* jsonList(removals());
-      // The place moves only once all but the last byte has gone out. If it can't be saved, the next answer repeats this one.
+      // The bouncer's position is saved only after all but the last byte has been sent. If saving fails, the next
+      // answer repeats this one.
       const hadNews = !areAll || values.size > 0;
       const place: BouncerPlace = { cursor: headOf(state), at: now, view, age: 0 };
       if (hadNews || places.length > 1 || Math.abs(now - (places[0]?.at ?? 0)) >= SAVE_EVERY)
@@ -130,7 +134,7 @@ export class Bouncers {
   }
 }
 
-/** The threats that pass a filter, a few at a time, with other work let in between. */
+/** Yields the threats that pass a filter in batches, and lets other work run between batches. */
 async function* passing(parts: readonly Part[], filter: BouncerFilter): AsyncGenerator<Banned[]> {
   for (const part of parts) {
     for (const batch of batchesOf(listedIn(part), AT_ONCE)) {

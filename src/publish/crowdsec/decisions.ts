@@ -4,8 +4,9 @@ import { DAY, SECOND } from '../../core/time.js';
 import type { Listing } from '../../store/tables/threats.js';
 
 /**
- * A ban lasts this long, and is then sent again if its address is still listed. So a removal that a bouncer never
- * heard of takes effect within this time. It isn't sent earlier, because nftables keeps the first timeout that it was given.
+ * A ban lasts this long, and is then sent again if its address is still listed. So even if a bouncer misses a removal,
+ * the ban ends within this time. A ban isn't renewed earlier, because nftables keeps the first timeout that it was
+ * given.
  */
 export const BAN_PERIOD: number = 7 * DAY;
 
@@ -33,12 +34,12 @@ function decision(id: number, value: string, duration: string, scenario: string)
   };
 }
 
-/** How many of a listing's bans have run out by a time. */
+/** Returns how many whole ban periods have passed between a listing's start and `time`. */
 export function bansEndedBy(listedAt: number, time: number): number {
   return Math.floor(Math.max(0, time - listedAt) / BAN_PERIOD);
 }
 
-/** One ban, or for a range with shared addresses in it, one for each block around those. */
+/** Returns one ban for a listing. A range that contains shared addresses is split into several bans that avoid them. */
 export function bansOf({ id, value, type, listedAt }: Banned, shared: RangeSet, now: number): BouncerDecision[] {
   const end = Math.min(listedAt, now) + BAN_PERIOD * (1 + bansEndedBy(listedAt, now));
   const left = Math.ceil((end - now) / SECOND);

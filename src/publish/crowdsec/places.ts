@@ -5,17 +5,20 @@ import { MINUTE, SECOND } from '../../core/time.js';
 import { findBouncer } from '../../store/bouncers.js';
 import type { Session } from '../../store/store.js';
 
-// A bouncer sends no cursor, so the server keeps its place in the log. Bouncers that share a token and an address can't
-// be told apart. For them the server keeps each place for some minutes, and answers from the oldest. Repeats do no harm.
+// A bouncer sends no cursor, so the server remembers each bouncer's place in the change log. Bouncers that share a
+// token and an IP address can't be told apart. For those, the server keeps every recent place for some minutes and
+// answers from the oldest. Sending a change twice does no harm.
 
-/** Bouncers poll every 10 to 60 seconds. */
+/** How long an old place is kept. Bouncers poll every 10 to 60 seconds, so each will have polled within this time. */
 const WINDOW: number = 5 * MINUTE;
-/** A longer pause means that no bouncer could poll, so the rest of the pause doesn't count towards the window. */
+/** A longer gap between polls suggests an outage, so no more than this much of a gap counts towards `WINDOW`. */
 const LONGEST_PAUSE: number = MINUTE;
-/** Of places that follow each other more closely than this, the first stands for all. */
+/** If places follow each other more closely than this, only the first is kept. */
 const LEAST_GAP: number = 10 * SECOND;
 
-/** The place of a bouncer that was never seen to start. This cursor is always stale, so that bouncer gets the whole list. */
+/**
+ * The place of a bouncer whose start-up the server never saw. This cursor is always stale, so it gets the whole list.
+ */
 const NOWHERE: Cursor = { tag: '', seq: 0 };
 
 /** Which addresses a bouncer is given. */
@@ -23,17 +26,17 @@ export interface BouncerView {
   audience: Audience;
   types: readonly ThreatType[];
   minConfidence: number;
-  /** Changes whenever the store may have gone back, as it does at a restore or a restart. */
+  /** Changes whenever the store may have been rolled back, that is, at a restore or a restart. */
   generation: string;
   sharedKey: number;
 }
 
-/** What a bouncer holds after one answer. */
+/** Describes which bans a bouncer has after one answer. */
 export interface BouncerPlace {
   cursor: Cursor;
   at: number;
   view: BouncerView;
-  /** For how long bouncers have polled since a later place was given out. */
+  /** How long bouncers have been polling since a later place was given out. */
   age: number;
 }
 
@@ -41,7 +44,7 @@ export function isSameView(a: BouncerView, b: BouncerView): boolean {
   return JSON.stringify(a) === JSON.stringify(b);
 }
 
-/** The places at which the bouncers of one id may stand, the oldest first. */
+/** Returns every place that a bouncer with this id may be at, oldest first. */
 export async function placesOf(session: Session, id: string): Promise<BouncerPlace[]> {
   return JSON.parse((await findBouncer(session, id))?.places ?? '[]');
 }
@@ -50,13 +53,13 @@ export interface Answered {
   id: string;
   place: BouncerPlace;
   isStartup: boolean;
-  /** The answer told of a change, so a bouncer that missed it is not at the new place. */
+  /** Whether the answer contained a change. If so, another bouncer with the same id is not yet at the new place. */
   hadNews: boolean;
 }
 
 export async function notePlace(session: Session, { id, place, isStartup, hadNews }: Answered): Promise<void> {
   const stored = await findBouncer(session, id);
-  // A second start may be a second bouncer. So may a poll from one that was never seen to start.
+  // Assume that several bouncers share this id after a second start-up, or after a poll with no start-up before it.
   const isShared = stored ? isStartup || stored.isShared === 1 : !isStartup;
   const earlier: BouncerPlace[] = JSON.parse(stored?.places ?? '[]');
   const latest = earlier.pop();

@@ -15,14 +15,16 @@ import { isSameView } from './places.js';
 
 const PAGE = 1000;
 
-/** The addresses and ranges that a bouncer may have wrong. */
+/** The addresses and ranges whose bans may be out of date at a bouncer. */
 export interface Suspects {
   values: Set<string>;
-  /** False if the log can't tell all that has changed, so that the bouncer also needs the whole list. */
+  /** False if the change log can't account for every difference. The bouncer then also needs the whole list. */
   areAll: boolean;
 }
 
-/** Finds what may differ between what bouncers hold at some places and what `view` gives at `head`. */
+/**
+ * Finds the values that may differ between what bouncers got at `places` and what `view` gives at the position `head`.
+ */
 export async function suspectsSince(
   scope: Scope,
   places: readonly BouncerPlace[],
@@ -35,7 +37,8 @@ export async function suspectsSince(
   let isLost = places.length === 0;
   for (const [audience, own] of groupBy(places, (place) => place.view.audience)) {
     const [first, last] = [own[0], own.at(-1)] as [BouncerPlace, BouncerPlace];
-    // A bouncer that has lost an audience is told only of the threats that it had.
+    // If a bouncer's audience has changed, it may be told only about those threats of the old audience that it already
+    // had.
     const wasKnown = ({ id }: { id: number }): boolean => audience === view.audience || id <= last.cursor.seq;
     const isStale = await replica.isStale(first.cursor, 0);
     isLost ||= isStale;
@@ -63,7 +66,10 @@ export async function suspectsSince(
   return { values, areAll: !isLost && places.every((place) => isSameView(place.view, view)) };
 }
 
-/** Leaves out concealed listings, since nothing shows that this bouncer was there while they were public. */
+/**
+ * Yields the addresses whose listings have ended since `time`. Concealed listings (see concealment.ts) are left out,
+ * because nothing shows that this bouncer got them while they were public.
+ */
 async function* endedSince(scope: Scope, time: number): AsyncGenerator<string[]> {
   const read = (last?: Threat): Promise<Threat[]> =>
     addedAfter(scope.session, 'address', scope.audience, last?.dateAdded ?? time * 1000, PAGE);

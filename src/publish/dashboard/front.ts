@@ -14,7 +14,9 @@ const STEPS: Record<Period, number> = { '1h': 2 * MINUTE, '6h': 10 * MINUTE, '24
 const SAMPLE_SIZE = 8;
 const SAMPLE_LASTS: number = MINUTE;
 
-/** The public page. Its totals are live, and its names are a few a minute, so that it is no free stream. */
+/**
+ * The public front page. Its totals are live, but it shows only a few names a minute, so it can't replace the stream.
+ */
 export class FrontPage {
   private sample = { threats: [] as Indexed[], takenAt: 0 };
 

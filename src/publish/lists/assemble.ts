@@ -5,17 +5,19 @@ import { check, deflatePiece, GZIP_HEADER, gzipTrailer, joined } from './gzip.js
 import type { Facts, Piece, Pieces } from './pieces.js';
 
 export interface ListBody {
-  /** Of the whole plain body, so it is the same on every node, and changes only when the body does. */
+  /** The size and checksum of the uncompressed body. They are the same on every node, and change only with the body. */
   checked: Checked;
   leftOut: number;
-  /** The body's length as it is sent, which is known before the first byte, and no piece needs the store. */
+  /** The length of the body as it is sent, known before sending starts. None of the pieces needs to read the store. */
   size: number;
   pieces: (() => Buffer | Promise<Buffer>)[];
 }
 
 export interface PublishedList extends ListBody {
   cursor: Cursor;
-  /** Unix seconds. Only the lists of domains have editions, and so a date. */
+  /**
+   * Last-Modified, in Unix seconds. Only the lists of domains are published in dated editions, so only they have it.
+   */
   modified?: number;
 }
 

@@ -2,14 +2,17 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Abandoned } from '../../core/failure.js';
 import { Mutex } from '../../core/mutex.js';
 
-/** Whom a list is made for. */
+/** The caller for whom a list is being built. */
 export interface Requester {
   /** The same for all of one caller's requests. */
   name: string;
   isGone(): boolean;
 }
 
-/** Runs one small piece of work at a time, with requests let in between. Callers take turns, however much each asks for. */
+/**
+ * Runs one small job at a time, and lets HTTP requests run in between. Callers take turns, so a caller with many jobs
+ * can't hold up the others.
+ */
 export class FairQueue {
   private readonly all = new Mutex();
   private readonly callers = new Map<string, { mutex: Mutex; waiting: number }>();

@@ -2,7 +2,8 @@ import type { ThreatType } from '../../core/threat.js';
 import type { ListBody } from './assemble.js';
 import type { Chunk } from './value-lists.js';
 
-// Version 2.2 of the Safe Browsing update protocol, with whole hashes, so that Firefox asks nothing while its user browses.
+// Implements version 2.2 of the Safe Browsing update protocol. It sends full hashes, so Firefox never has to contact
+// the server about a page that its user visits.
 
 /** Firefox chooses its warning page by the middle word of a table's name. */
 export const FIREFOX_TABLES: Record<string, readonly ThreatType[]> = {
@@ -13,7 +14,10 @@ export const FIREFOX_TABLES: Record<string, readonly ThreatType[]> = {
 const SECONDS_TO_NEXT_UPDATE = 1800;
 const HASH_SIZE = 32;
 
-/** A chunk is numbered by its content, so every node gives the same numbers. Even numbers never join into a range. */
+/**
+ * A chunk's number comes from its checksum, so every node gives the same numbers. The numbers are all even, so that
+ * Firefox never reports consecutive ones as a range such as `4-5`.
+ */
 function numberOfChunk({ crc }: Chunk): number {
   return 2 + 2 * (crc >>> 3);
 }

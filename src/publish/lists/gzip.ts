@@ -15,12 +15,15 @@ export function check(bytes: Buffer): Checked {
   return { size: bytes.length, crc: crc32(bytes) };
 }
 
-/** A sync flush ends on a byte boundary without ending the stream, so pieces compressed apart can be laid end to end. */
+/**
+ * Compresses one piece. A sync flush ends on a byte boundary without ending the stream, so pieces that were compressed
+ * separately can be concatenated.
+ */
 export async function deflatePiece(bytes: Buffer): Promise<Buffer> {
   return Buffer.from(await deflate(bytes, { finishFlush: constants.Z_SYNC_FLUSH, chunkSize: 2 ** 18 }));
 }
 
-/** The size and checksum of pieces laid end to end, from their own alone. */
+/** Works out the size and checksum of concatenated pieces from the size and checksum of each, without their bytes. */
 export function joined(pieces: readonly Checked[]): Checked {
   return {
     size: pieces.reduce((sum, { size }) => sum + size, 0),
@@ -35,8 +38,8 @@ export function gzipTrailer({ size, crc }: Checked): Buffer {
   return trailer;
 }
 
-// Node has no way to join two CRCs. One moves past n bytes by a product with x^(8n), modulo CRC-32's polynomial,
-// in which the highest bit stands for x^0.
+// Node can't combine two CRCs. To move a CRC past n bytes, multiply it by x^(8n) modulo CRC-32's polynomial. This
+// function returns x^(8n), in CRC-32's bit order, where the highest bit stands for x^0.
 
 function shiftBy(bytes: number): number {
   let power = 0x80000000;

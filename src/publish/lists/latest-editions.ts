@@ -11,14 +11,15 @@ import { HOUR } from '../../core/time.js';
 import type { Snapshot } from '../../replica/index/keeper.js';
 import type { Replica } from '../../replica/replica.js';
 
-/** Each early edition dates the lists up to a second ahead of the clock, so their number is limited. */
+/** Each early edition can put Last-Modified up to a second further ahead of the clock, so their number is limited. */
 const EARLY_EDITIONS_AN_HOUR = 1000;
-/** In milliseconds. If another program holds the store's write lock, the last edition is served. */
+/** In milliseconds. If another program holds the store's write lock for longer, the previous edition is served. */
 const LONGEST_WAIT_FOR_LOCK = 200;
 
 /**
- * Chooses the edition that a list is served from. The store makes one edition a second. If this node has acknowledged
- * a write that is not in an edition yet, the first request for a list has the next edition made early.
+ * Chooses the edition (the dated version of the lists) that a list is served from. The store normally makes at most one
+ * edition a second. If this node has acknowledged a write that no edition contains yet, the first request for a list
+ * makes the store create the next edition early.
  */
 export class LatestEditions {
   private promisedUpTo: number = 0;
@@ -49,7 +50,9 @@ export class LatestEditions {
     return snapshot;
   }
 
-  /** A node that was loaded between two editions has no snapshot until the next. */
+  /**
+   * Whether a new edition is needed. A node that started between two editions has no snapshot until the next edition.
+   */
   private isBehind(audience: Audience): boolean {
     const snapshot = this.replica.snapshotFor(audience);
     if (!snapshot) return true;

@@ -14,7 +14,10 @@ import type { LatestEditions } from './latest-editions.js';
 import type { Piece, Pieces } from './pieces.js';
 import { isWhole, keepBest, keyOf, render, type Selection, selectionFor, simplified } from './selection.js';
 
-/** Pi-hole takes an empty file for a failed download, and keeps the allows that it had. */
+/**
+ * This comment line keeps the file from being empty. Pi-hole treats an empty file as a failed download, and keeps its
+ * old allows.
+ */
 const ALLOWS_OPENING = '! The names that this profile allows\n';
 
 export interface ListOptions {
@@ -23,11 +26,13 @@ export interface ListOptions {
   minConfidence?: number;
   limit?: number;
   gzip?: boolean;
-  /** Leaves out everything but the profile's exceptions. */
+  /** Returns only the names that the profile allows. */
   onlyAllows?: boolean;
-  /** For sensors, which must tell a lookup before a listing from one after it. */
+  /**
+   * Adds the time of each listing. Sensors need it to tell whether a lookup came before or after the name was listed.
+   */
   withTimes?: Selection['withTimes'];
-  /** Its filter applies beside the request's own. */
+  /** The profile's filter applies in addition to the request's own filter. */
   profile?: ProfileView;
 }
 

@@ -6,7 +6,7 @@ import { Mutex } from '../../core/mutex.js';
 import type { Part } from '../../replica/index/parts.js';
 
 export interface CacheLimits {
-  /** Where the file goes. With none, only memory is used. */
+  /** The directory for the cache's file. Without one, the cache uses only memory. */
   directory?: string;
   memory?: number;
   disk?: number;
@@ -15,14 +15,14 @@ export interface CacheLimits {
 const MOST_WAITING_WRITES = 64;
 
 /**
- * Keeps pieces of lists in memory, and those that are pushed out in a file with no name, which is used as a ring.
- * Pieces of replaced parts stay out of the file, or a small list that keeps changing would fill the whole ring.
- * Any piece can be made again, so a disk that fails only makes it forget.
+ * Caches the pieces of lists in memory. Pieces that are evicted go to an unlinked file, which is used as a ring buffer.
+ * A piece of a part that has since been replaced is not written, or a small list that keeps changing would fill the
+ * whole ring. Any piece can be built again, so a disk error only causes a cache miss.
  */
 export class PieceCache {
   private readonly inMemory: LRUCache<string, { bytes: Buffer; fate: Part['fate'] }>;
   private readonly beingWritten = new Map<string, Buffer>();
-  /** Oldest first. A position counts all bytes ever written. */
+  /** The pieces in the file, oldest first. A position counts all bytes ever written, and doesn't wrap around. */
   private readonly onDisk = new Map<string, { position: number; size: number }>();
   private readonly writes = new Mutex();
   private readonly ringSize: number;
@@ -51,7 +51,7 @@ export class PieceCache {
     const read = await this.file
       ?.read(Buffer.allocUnsafeSlow(place.size), 0, place.size, place.position % this.ringSize)
       .catch(() => undefined);
-    // The ring may have come round meanwhile.
+    // The ring may have wrapped around and overwritten the piece during the read.
     return read?.bytesRead === place.size && this.onDisk.get(key) === place ? read.buffer : undefined;
   }
 

@@ -8,29 +8,29 @@ import { Tailor } from './tailor.js';
 
 const MOST_FACTS = 50_000;
 
-/** One part, as one list shows it. */
+/** One part of the index's names, rendered with one list's format and filter. */
 export interface Piece {
-  /** The same for the same bytes. */
+  /** Pieces with the same key have the same bytes. */
   key: string;
   fate: Part['fate'];
   gzip: boolean;
-  /** Its plain bytes, where those are in memory anyway. */
+  /** The uncompressed bytes, if they are already in memory and need no rendering. */
   plain?: Buffer;
   render(): { bytes: Buffer; leftOut: number };
 }
 
-/** Its size and checksum are those of the plain text. */
+/** What is known about a piece. The size and the checksum are those of the uncompressed text. */
 export interface Facts extends Checked {
   leftOut: number;
   zippedSize?: number;
 }
 
 /**
- * Makes and keeps pieces. Whatever is dropped can be made again, to the same bytes, so a download never has to hold its
- * whole list, and memory doesn't depend on how many lists are asked for.
+ * Builds and caches pieces. A piece that is dropped can be built again with the same bytes. So a download never has to
+ * hold its whole list, and memory use doesn't depend on how many different lists are requested.
  */
 export class Pieces {
-  /** How many it has had to make. */
+  /** How many pieces have been built so far. */
   made: number = 0;
   private readonly facts = new LRUCache<string, Facts>({ max: MOST_FACTS });
   private readonly histograms = new LRUCache<string, Uint16Array>({ max: MOST_FACTS });

@@ -8,15 +8,17 @@ import type { Graded } from '../../replica/index/threat-index.js';
 /** Which of a part's threats go into a list, and in what format. */
 export interface Selection {
   format: ListFormat;
-  /** A bit for each of THREAT_TYPES. */
+  /** A bit mask of the wanted types, with one bit for each of THREAT_TYPES. */
   types: number;
-  /** In hundredths. */
+  /** The minimum confidence, in hundredths. */
   least: number;
-  /** How many to pass over, oldest first, of those that have exactly the least score. */
+  /** How many of the threats whose score is exactly `least` to skip, oldest first. This makes a list fit its limit. */
   passed: number;
-  /** The places of those that a profile leaves out, and a short name for that set. */
+  /** The positions in the part of the threats that a profile leaves out, and a short cache key for that set. */
   except?: { places: ReadonlySet<number>; key: string };
-  /** A name is followed by the second of its listing, where that differs from the line before. */
+  /**
+   * Writes the time of its listing, in seconds, after a name. The time is left out if the previous line has the same.
+   */
   withTimes?: boolean | 'and types';
 }
 
@@ -25,7 +27,7 @@ export function selectionFor(format: ListFormat, types: readonly ThreatType[], m
   return { format, types: bits, least: Math.max(0, Math.ceil(minConfidence * 100 - 1e-9)), passed: 0 };
 }
 
-/** By type and score alone. */
+/** Whether a threat passes the selection's types and minimum score. The other fields are not checked. */
 export function admits({ types, least }: Selection, threat: Graded | undefined): boolean {
   return threat !== undefined && threat.score !== ABSENT && threat.score >= least && (types & (1 << threat.type)) !== 0;
 }
@@ -36,7 +38,10 @@ export function keyOf(part: Part, { format, types, least, passed, except, withTi
   return `${part.id} ${format} ${types} ${least} ${passed} ${except?.key ?? ''} ${withTimes}`;
 }
 
-/** One spelling for all the filters that choose the same threats of a part. Nothing if it chooses none. */
+/**
+ * Returns one canonical form for all selections that choose the same threats from a part, so that they share a cached
+ * piece. Returns undefined if the selection chooses nothing.
+ */
 export function simplified({ typeBits, distinctScores }: Part, selection: Selection): Selection | undefined {
   const types = selection.types & typeBits;
   const least = distinctScores.find((score) => score >= selection.least);
@@ -51,7 +56,7 @@ export function simplified({ typeBits, distinctScores }: Part, selection: Select
   };
 }
 
-/** The plain list is the part's own bytes. */
+/** Whether the selection is the whole part as plain names, in which case the part's own bytes can be sent unchanged. */
 export function isWhole(part: Part, { format, types, least, passed, except, withTimes }: Selection): boolean {
   return (
     !except &&
@@ -64,7 +69,9 @@ export function isWhole(part: Part, { format, types, least, passed, except, with
   );
 }
 
-/** Visits the selected threats, and gives how many more were left out because they would break the format. */
+/**
+ * Visits the selected threats, and returns how many others were left out because their names would break the format.
+ */
 export function select(
   part: Part,
   { format, types, least, passed, except }: Selection,
@@ -111,7 +118,10 @@ export function histogramOf(part: Part, selection: Selection): Uint16Array {
   return counts;
 }
 
-/** Narrows each part's selection to the `limit` best of all: the most confident, and among equals the newest. */
+/**
+ * Narrows each part's selection so that all parts together give the `limit` best threats. The best are the most
+ * confident, and among equals the newest.
+ */
 export function keepBest(histograms: readonly Uint16Array[], selection: Selection, limit: number): Selection[] {
   let room = limit;
   for (let least = 100; least >= selection.least; least--) {

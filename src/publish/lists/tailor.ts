@@ -12,12 +12,18 @@ import type { Graded } from '../../replica/index/threat-index.js';
 import type { FairQueue, Requester } from './fair-queue.js';
 import { admits, type Selection, select } from './selection.js';
 
-/** With no more endings than this, looking for each is quicker than reading every name. */
+/**
+ * An ending is the last two labels of a name. With up to this many, searching for each is quicker than reading every
+ * name.
+ */
 const FEW_ENDINGS = 30;
 
-/** What one overlay has to do with one part. */
+/** How a profile's overlay of allows and blocks affects one part of the list. */
 interface Touch {
-  /** The part's names that end as one of the overlay's entries does, by their places. No other name can be affected. */
+  /**
+   * The part's names, by position, that share their last two labels with an overlay entry. No other name can be
+   * affected.
+   */
   near?: ReadonlyMap<number, string>;
   except?: Selection['except'];
   /** The part's names that are parents of the overlay's entries. */
@@ -29,11 +35,14 @@ const UNTOUCHED: Touch = {};
 export interface Wish {
   selection: Selection;
   overlay: Overlay;
-  /** Whether it is for a zone, in which a name covers its subdomains. */
+  /** Whether the list is a response policy zone, in which a name also covers its subdomains. */
   isZone: boolean;
 }
 
-/** Works out what an overlay takes from the shared parts, and what must follow them. Untouched parts stay shared. */
+/**
+ * Fits a list to one profile. It works out which names the profile's overlay removes from the shared parts, and which
+ * names must be appended. A part that the overlay doesn't affect stays shared with other profiles.
+ */
 export class Tailor {
   private readonly touches = new LRUCache<string, Touch>({
     maxSize: 1_000_000,
@@ -43,15 +52,16 @@ export class Tailor {
 
   constructor(private readonly queue: FairQueue) {}
 
-  /** The selection for one part. */
+  /** Returns the selection for one part, without the names that the overlay replaces. */
   async fitted(part: Part, wish: Wish, requester: Requester): Promise<Selection> {
     const { except } = await this.touchOf(part, wish, requester);
     return except ? { ...wish.selection, except } : wish.selection;
   }
 
   /**
-   * The names that come after the parts' own: the overlay's blocks and exceptions and, in a zone, those that close holes.
-   * `limited` has each part's selection where a limit has cut them, so that the filter alone doesn't tell what is in.
+   * Returns the names that follow the parts: the overlay's blocks and exceptions. A zone also gets the names that close
+   * the holes in its wildcards (see `fillersFor`). If a limit has cut the list, `limited` gives each part's selection,
+   * because the filter alone then doesn't show which names are included.
    */
   async tail(
     { parts, nested }: Contents,

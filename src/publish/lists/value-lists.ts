@@ -21,11 +21,13 @@ export interface ValueListOptions {
   types?: readonly ThreatType[];
   minConfidence?: number;
   gzip?: boolean;
-  /** Its filter applies beside the request's own, and URLs on the names that it allows are left out. */
+  /**
+   * The profile's filter applies in addition to the request's own. URLs on hosts that the profile allows are left out.
+   */
   profile?: ProfileRules;
 }
 
-/** The lists of URLs and addresses. They have no editions, and show the index as it stands. */
+/** The lists of URLs and addresses. Unlike the lists of domains, they have no editions, and show the current index. */
 export class ValueLists {
   constructor(
     private readonly scope: Scope,
@@ -70,7 +72,7 @@ export class ValueLists {
     return { cursor, chosen: parts.map(pieceOf) };
   }
 
-  /** The same list in chunks, for a client that fetches only those that it lacks. */
+  /** Returns the list in chunks, for a client such as Firefox that fetches only the chunks that it lacks. */
   async chunks(options: ValueListOptions, requester: Requester): Promise<Chunk[]> {
     const opening = Buffer.from(VALUE_WRITERS[options.format].opening, 'latin1');
     const chunks: Chunk[] = [{ ...check(opening), bytes: () => opening }];

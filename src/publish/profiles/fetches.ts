@@ -5,13 +5,16 @@ import { transfersSince } from '../../store/profiles.js';
 import type { Store } from '../../store/store.js';
 import type { ProfileFetch, ProfileRefusal } from '../../store/tables/profiles.js';
 
-/** An address that has transferred a zone within this time is told of its changes. */
+/** An address that has transferred a zone within this time is sent a NOTIFY when the zone changes. */
 const LATELY: number = 7 * DAY;
 const MOST_FOR_A_PROFILE = 100;
-/** Anyone who knows a zone's name can cause refusals, so few are kept. */
+/** Anyone who knows a zone's name can cause refused transfers, so only this many are kept between two saves. */
 const MOST_UNSAVED_REFUSALS = 100;
 
-/** When each profile's resolvers last fetched. One that polls is written once a minute, unless its serial moves. */
+/**
+ * Records when each profile's resolvers last fetched its list. A resolver that keeps polling is saved at most once a
+ * minute, unless it has fetched a new serial.
+ */
 export class Fetches {
   private readonly known = new Map<string, Map<string, ProfileFetch>>();
   private readonly unsaved = new Map<string, ProfileFetch>();

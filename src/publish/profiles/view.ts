@@ -17,17 +17,17 @@ function lastChangeFor(profile: OwnedProfile, byTopic: string): number {
   return lastChangeOf(byTopic, audienceOf(profile), typesOf(profile), profile.minConfidence > 0);
 }
 
-/** The last place in the log at which anything that its list depends on changed. */
+/** Returns the position in the change log of the last change that affects the profile's list. */
 export function positionOfProfile(profile: OwnedProfile, state: State): number {
   return Math.max(lastChangeFor(profile, state.topicSeqs), profile.seq);
 }
 
-/** The serial that was given out at that place. */
+/** Returns the serial that was given out for the last change that affects the profile's list. */
 export function contentSerialOf(profile: OwnedProfile, state: State): number {
   return Math.max(lastChangeFor(profile, state.topicSerials), profile.serial) % SERIALS;
 }
 
-/** Its zone's serial. See core/serial.ts. */
+/** Returns the SOA serial of the profile's zone. See core/serial.ts. */
 export function serialOfProfile(profile: OwnedProfile, state: State): number {
   return Math.max(lastChangeFor(profile, state.topicSerials), profile.serial, state.leastSerial) % SERIALS;
 }

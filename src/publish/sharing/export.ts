@@ -19,9 +19,9 @@ import { Outlook, type Particulars } from './outlook.js';
 import { AMBER_STRICT, indicatorOf } from './stix.js';
 
 export interface Export {
-  /** The place in the log at which it was taken. */
+  /** The position in the change log at which the export was taken. */
   cursor: string;
-  /** Made only as they are asked for. */
+  /** The export's text. Each piece is built only when it is read. */
   pieces: AsyncIterable<string>;
 }
 
@@ -42,7 +42,7 @@ const RECORD_COLUMNS = 'id,timestamp,domain,type,confidence,first_seen,blocked_b
 const CONTEXT_COLUMNS = 'families,tags,references,valid_until,tlp';
 const lineEnds = new WeakMap<Particulars, string>();
 
-/** What follows the record's own fields. Most threats share it with thousands of others. */
+/** Returns the JSON that follows a record's own fields. It is cached, because thousands of threats often share it. */
 function lineEndOf(particulars: Particulars): string {
   let text = lineEnds.get(particulars);
   if (!text) {
@@ -63,7 +63,8 @@ const WRITERS: Record<ExportFormat, Writer> = {
     start: () => '',
     record(threat, outlook, kinds): string {
       if (kinds) return JSON.stringify(recordOfKind(threat)).slice(0, -1) + lineEndOf(outlook.particularsOf(threat));
-      // Spelled out, which is twice as quick. None of a domain's texts can hold a character that JSON escapes.
+      // Building the JSON by hand is twice as fast. No field of a domain's record can hold a character that JSON
+      // escapes.
       const { id, timestamp, domain, type, confidence, first_seen, blocked_by } = threatRecord(threat);
       const start = `{"id":"${id}","timestamp":"${timestamp}","domain":"${domain}","type":"${type}"`;
       const rest = `"confidence":${confidence},"first_seen":"${first_seen}","blocked_by":${blocked_by}`;
@@ -82,7 +83,7 @@ const WRITERS: Record<ExportFormat, Writer> = {
     separator: '',
     end: () => '',
   },
-  // A bundle may have no `objects`, but not an empty list of them.
+  // A STIX bundle may leave out `objects`, but the list must not be empty if it is present.
   stix: {
     start: (count) => `{"type":"bundle","id":"bundle--${randomUUID()}"${count > 0 ? ',"objects":[\n' : ''}`,
     record: (threat, outlook) => JSON.stringify(indicatorOf(threat, outlook)),
@@ -92,7 +93,7 @@ const WRITERS: Record<ExportFormat, Writer> = {
   },
 };
 
-/** Lends out every active threat of an audience as it is at one moment, while writers go on. */
+/** Calls `use` with an export of an audience's active threats. The export reads a snapshot, so writers can continue. */
 export function withExport<Result>(
   store: Store,
   audience: Audience,

@@ -27,7 +27,9 @@ const EVENTS_AT_ONCE = 1000;
 const THREAT_LEVEL = '2';
 const ANALYSIS = '2';
 
-/** An internal event holds names of several markings, so there each attribute has its own and the event none. */
+/**
+ * An internal event mixes names with different TLP markings, so its attributes are marked and the event itself isn't.
+ */
 function headingOf({ kind, audience, createdAt, timestamp }: MispEvent, { serviceId }: Outlook): object {
   return {
     Orgc: { name: `Reefbell ${serviceId}`, uuid: serviceUuid(serviceId) },
@@ -61,7 +63,7 @@ export async function* manifest(scope: Scope, kind: KindName): AsyncGenerator<st
   yield '}';
 }
 
-/** Nothing if the audience has no such event. */
+/** Returns undefined if the audience has no such event. */
 export async function eventFile(
   scope: Scope,
   kind: KindName,
@@ -69,7 +71,7 @@ export async function eventFile(
   horizon: Horizon,
 ): Promise<object | undefined> {
   const { session, audience } = scope;
-  // Its timestamp is read first, so that it is never newer than what it is sent with.
+  // Read the event before its threats, so that the event's timestamp is never newer than the attributes sent with it.
   const [event] = await eventsFrom(session, { kind, audience, number: readUuid(uuid)?.number ?? 0 }, 1);
   if (!event || uuid !== eventUuid(scope.replica.state.serviceId, event.number, audience, kind)) return undefined;
   const all = await threatsOfEvent(session, event);
@@ -94,14 +96,17 @@ function oneWhileListed(all: readonly Threat[], shown: readonly Threat[]): Share
   const byName = groupBy(all, ({ value }) => value);
   return shown.flatMap((threat) => {
     const listings = byName.get(threat.value) ?? [];
-    // MISP takes a change only with a later second than it has, and a name can end and come back within one second.
+    // MISP accepts a change only if its timestamp is a later second, but a name can end and return within one second.
     const timestamp = listings.reduce(secondAfter, 0);
     if (threat.status === 'active') return { threat, first: listings[0] ?? threat, timestamp };
     return listings.some(({ status }) => status === 'active') ? [] : { threat, first: threat, timestamp };
   });
 }
 
-/** The second of a listing's last change, moved on by as much as it takes to start the listing after `earlier`. */
+/**
+ * Returns the time of a listing's last change, in seconds. If the listing didn't start in a later second than
+ * `earlier`, the time is shifted forward as if it had.
+ */
 function secondAfter(earlier: number, { modifiedAt, listedAt }: Threat): number {
   const shift = Math.max(0, earlier + 1 - Math.floor(listedAt / SECOND));
   return Math.floor((modifiedAt ?? listedAt) / SECOND) + shift;
@@ -111,7 +116,7 @@ function attributeOf({ threat, first, timestamp }: SharedAttribute, outlook: Out
   const { value, type, status } = threat;
   const { context, tlp, validUntil, origins } = outlook.particularsOf(threat);
   const isActive = status === 'active';
-  // What may change goes in the comment, since MISP adds a feed's tags but never takes one away.
+  // Values that can change go in the comment, because MISP adds a feed's tags but never removes one.
   const facts = Object.entries({
     type,
     status,
@@ -135,7 +140,9 @@ function attributeOf({ threat, first, timestamp }: SharedAttribute, outlook: Out
   };
 }
 
-/** The text of `hashes.csv`, with which MISP finds a name in a feed that it has only cached. */
+/**
+ * Yields the text of `hashes.csv`. MISP uses that file to find a name in a feed that it has cached but not imported.
+ */
 export async function* hashes({ session, audience, replica }: Scope, kind: KindName): AsyncGenerator<string> {
   const { serviceId } = replica.state;
   for await (const threats of activeVersions(session, [kind], audience)) {

@@ -11,16 +11,16 @@ import { isShown, type Scope, sourcesAt } from '../scope.js';
 
 const BASES_KEPT = 2000;
 
-/** What is shared of a threat beyond its record. */
+/** The details that exports, TAXII and MISP give about a threat in addition to its record. */
 export interface Particulars {
   context: Context;
   tlp: Tlp;
   validUntil: number | null;
-  /** Only where some of its evidence came from another Reefbell. */
+  /** The services that first reported the threat. It is set only if some of the evidence came from another Reefbell. */
   origins: string | undefined;
 }
 
-/** What one audience may be told of threats, given the sources as they are at one moment. */
+/** Works out which details of a threat one audience may see, using the sources as they were at one moment. */
 export class Outlook {
   private readonly known = new Map<string, Particulars>();
 
@@ -30,7 +30,7 @@ export class Outlook {
     private readonly sources: ReadonlyMap<number, Source>,
   ) {}
 
-  /** Threats with one basis get one object. An ended threat is given with nothing but its marking. */
+  /** Threats with the same evidence share one result object. An ended threat gets only its TLP marking. */
   particularsOf({ basis, status, audiences }: Version): Particulars {
     const isActive = status === 'active';
     const key = `${audiences}${+isActive}${basis}`;
@@ -41,7 +41,7 @@ export class Outlook {
       const context = contextOf(shown);
       const origins = shown.flatMap((piece) => piece.origins ?? []);
       particulars = {
-        // A reader would take such a tag for the marking.
+        // Drop tags that look like TLP markings, because a recipient would mistake one for the threat's real marking.
         context: { ...context, tags: context.tags.filter((tag) => !isMarkingTag(tag)) },
         tlp: this.audience === 'public' ? 'clear' : this.markingOf(stored, audiences === BOTH),
         validUntil: statedEndOf(shown),
@@ -52,7 +52,7 @@ export class Outlook {
     return particulars;
   }
 
-  /** Any internal evidence marks the whole entry, since its score and context draw on that. */
+  /** Any internal evidence restricts the whole entry, because the entry's score and context depend on that evidence. */
   private markingOf(basis: readonly Basis[], isPublicToo: boolean): Tlp {
     const unknown: Tlp = isPublicToo ? 'clear' : 'amber+strict';
     let marking: Tlp | undefined;
@@ -65,7 +65,7 @@ export class Outlook {
   }
 }
 
-/** Ask for it after reading the threats, so that it knows all of their sources. */
+/** Call this after reading the threats, so that the result knows every source that those threats refer to. */
 export async function currentOutlook({ session, replica, audience }: Scope): Promise<Outlook> {
   const state = await readState(session);
   return new Outlook(state.serviceId, audience, await sourcesAt(session, state, replica));

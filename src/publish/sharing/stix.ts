@@ -7,7 +7,9 @@ import type { Tlp } from '../../core/tlp.js';
 import type { Version } from '../../store/versions.js';
 import type { Outlook } from './outlook.js';
 
-/** OASIS's definition, which must be given exactly so. The other markings are part of STIX 2.1. */
+/**
+ * OASIS's definition of TLP:AMBER+STRICT, which must be reproduced exactly. STIX 2.1 has the other markings built in.
+ */
 export const AMBER_STRICT = {
   type: 'marking-definition',
   spec_version: '2.1',
@@ -35,7 +37,7 @@ export function modifiedOf({ modifiedAt, listedAt }: Version): string {
   return exactTime(modifiedAt ?? listedAt);
 }
 
-/** A reader that doesn't know TLP 2.0 must still find a marking. */
+/** AMBER+STRICT is new in TLP 2.0, so plain AMBER is added for recipients that don't know the newer marking. */
 function markingRefs(tlp: Tlp): string[] {
   return tlp === 'amber+strict' ? [STIX_MARKINGS[tlp], STIX_MARKINGS.amber] : [STIX_MARKINGS[tlp]];
 }
@@ -60,7 +62,8 @@ export function indicatorOf(threat: Version, outlook: Outlook): object {
     indicator_types: ['malicious-activity'],
     pattern: kindOf(value).sharing.stixPattern(value),
     pattern_type: 'stix',
-    // Not when it was first seen: OpenCTI counts a lifetime from this, and would take an old name as revoked.
+    // This is the time of listing, not of first sighting. OpenCTI counts an indicator's lifetime from `valid_from`, and
+    // would treat an old name as revoked.
     valid_from: exactTime(listedAt),
     valid_until: exactTime(isActive ? (validUntil ?? modified + OPEN_VALIDITY) : Math.max(modified, listedAt + 1)),
     revoked: isActive ? undefined : true,

@@ -18,7 +18,7 @@ export interface Member {
   object(): object;
 }
 
-/** A filter that is left out takes all. */
+/** The filters of a request. A filter that is left out matches everything. */
 export interface Wanted {
   kind: KindName;
   after: number;
@@ -35,7 +35,7 @@ export interface CollectionPage {
   next: number | undefined;
 }
 
-/** It is in the internal audience's collection, before every indicator. */
+/** The AMBER+STRICT definition is an object in the internal audience's collection, and comes before every indicator. */
 const MARKING: Member = {
   id: AMBER_STRICT.id,
   version: AMBER_STRICT.created,

@@ -12,14 +12,18 @@ import { changesBetween } from '../../store/changes.js';
 import type { Session } from '../../store/store.js';
 import { admits, type Selection } from '../lists/selection.js';
 
-/** Past this, the whole zone is the shorter way. */
+/** If more names than this have changed, sending the whole zone is quicker than working out the difference. */
 const MOST_CHANGED = 500_000;
 const AT_ONCE = 2000;
-/** Up to here, a search of the index for each of a profile's changed names is quicker than one pass for all. */
+/**
+ * With up to this many changed profile entries, searching the index for each is quicker than one pass for all of them.
+ */
 const FEW_ENTRIES = 20;
 const SEGMENTS_AT_ONCE = 8;
 
-/** How each name that has changed since some place in the log stood at that place. */
+/**
+ * For each name that has changed since a position in the change log, records how the name was listed at that position.
+ */
 export class Past {
   readonly names = new Map<string, Graded | undefined>();
 
@@ -29,7 +33,7 @@ export class Past {
     private readUpTo: number,
   ) {}
 
-  /** False if too much has changed. */
+  /** Reads the log up to `seq`. Returns false if too many names have changed. */
   async readTo(seq: number): Promise<boolean> {
     while (this.readUpTo < seq) {
       const rows = await changesBetween(
@@ -53,14 +57,17 @@ export class Past {
 }
 
 export interface Span {
-  /** The end of the span. */
+  /** The index as it was at the end of the span. */
   pin: Pin;
   selection: Selection;
   past: Past;
   overlays: readonly [then: Overlay, now: Overlay];
 }
 
-/** Finds every name that can have come or gone, and works out that part of the zone as it was and as it is. */
+/**
+ * Works out an IXFR. It finds every name that may have been added or removed, builds that part of the zone as it was
+ * and as it is now, and compares the two.
+ */
 export async function differenceOver(span: Span): Promise<{ removed: string[]; added: string[] }> {
   const { pin, past, overlays } = span;
   const gradedNow = (name: string): Graded | undefined => pin.graded(name);

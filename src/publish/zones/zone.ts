@@ -6,20 +6,26 @@ import type { TransferRefusal } from '../../core/transfer-refusals.js';
 /** One profile's response policy zone, and who may transfer it. */
 export interface Zone {
   profileId: string;
-  /** In lower case, with no final dot, as key names are. It is at most 30 characters long. */
+  /** The zone's name, in lower case with no final dot, like the keys' names. It is at most 30 characters long. */
   name: string;
-  /** HMAC-SHA256. There are two while a rotated key has its grace period, and they have the same name. */
+  /** The TSIG keys, for HMAC-SHA256. During a rotated key's grace period there are two keys with the same name. */
   keys: { name: string; secret: Buffer }[];
   from: RangeSet;
-  /** The one that `from` holds for. A transfer fails if the profile has another by then. */
+  /** The audience for which `from` was checked. A transfer fails if the profile's audience has changed since then. */
   audience: Audience;
   transfers: TransferLimits;
 }
 
-/** Each name stands for two records, `name CNAME .` and `*.name CNAME .`. One marked as an `EXCEPTION` passes instead. */
+/**
+ * Each name stands for two records, `name CNAME .` and `*.name CNAME .`. A name that starts with `EXCEPTION` is allowed
+ * instead of blocked.
+ */
 export interface WholeZone {
   serial: number;
-  /** Each name and a line feed, none twice, a few hundred kilobytes at a time. They are as of the serial, however slowly they are read. */
+  /**
+   * The names, one a line with no duplicates, in buffers of a few hundred kilobytes. They show the zone as it was at
+   * `serial`, however slowly they are read.
+   */
   names: AsyncIterable<Buffer>;
 }
 
@@ -29,32 +35,32 @@ export interface ZoneDifference {
   added: readonly string[];
 }
 
-/** Someone to tell of a zone's changes. */
+/** A secondary server that is sent a NOTIFY when a zone changes. */
 export interface Secondary {
   zone: Zone;
-  /** The zone's. */
+  /** The zone's current serial. */
   serial: number;
   address: string;
   port: number;
-  /** What it last transferred, and when, if it is known to have. */
+  /** The serial and the time of the secondary's last transfer, if one is known. */
   fetched: { serial: number; at: number } | undefined;
 }
 
-/** What the zone server needs of the rest. */
+/** What the zone server needs from the rest of the service. */
 export interface ZoneSource {
-  /** Nothing for an unknown zone, or one whose account is suspended. It reads only memory. */
+  /** Returns undefined for an unknown zone, or for one whose account is suspended. It reads only memory. */
   find(name: string): Zone | undefined;
   serialOf(zone: Zone): number;
   whole(zone: Zone): Promise<WholeZone>;
   /**
-   * Nothing if the difference isn't known, which calls for the whole zone. For the present serial it is empty.
-   * Those who ask the same may get the same object.
+   * Returns the changes since `serial`, which are empty for the current serial. Returns undefined if they aren't known,
+   * in which case the whole zone must be sent. Callers with the same request may get the same object.
    */
   difference(zone: Zone, serial: number): Promise<ZoneDifference | undefined>;
-  /** For a transfer that was completed, or an IXFR that found nothing to send. */
+  /** Records a completed transfer, or an IXFR that found nothing to send. */
   noteTransfer(zone: Zone, address: string, serial: number): void;
   noteRefusal(zone: Zone, address: string, reason: TransferRefusal): void;
-  /** The `--notify` addresses, and port 53 of those that have lately completed a transfer. It reads only memory. */
+  /** Returns the `--notify` addresses, and port 53 of each address with a recent transfer. It reads only memory. */
   secondaries(): Secondary[];
   /** Called whenever some zone's serial may have risen. */
   onChange(listener: () => void): void;

@@ -30,18 +30,20 @@ import type { Secondary, WholeZone, Zone, ZoneDifference, ZoneSource } from './z
 
 const DNS_PORT = 53;
 const TOO_LONG = new RegExp(`^.{${LONGEST_IN_RPZ + 1},}\\n`, 'gm');
-/** A difference over more of the log than this takes much memory and time. */
+/** A difference that spans more log positions than this needs much memory and time, so it waits in `longTurns`. */
 const LONG_SPAN = 10_000;
 const MOST_LINES = 10_000;
 
-/** Where one profile's secondaries wait for their differences. */
+/** The queue in which one profile's secondaries wait for their IXFR differences. */
 interface Line {
   turns: Mutex;
-  /** Kept only while someone is still sending it. */
+  /**
+   * The latest difference. The reference is weak, so the difference is kept only while a transfer is still using it.
+   */
   last?: { from: number; difference: WeakRef<ZoneDifference> };
 }
 
-/** Each profile's zone, from the index and the log. */
+/** Builds each profile's zone from the index, and its differences from the change log. */
 export class Zones implements ZoneSource {
   private readonly ranges = new WeakMap<OwnedProfile, AddressRanges>();
   /** Profiles with the same filter and entries have the same difference, as most children of one parent do. */
@@ -52,10 +54,14 @@ export class Zones implements ZoneSource {
   /** The parts that are known to have no name too long for a zone. */
   private readonly fitting = new WeakSet<Part>();
 
-  /** One change sends every secondary here at once. They take turns with each other, and with HTTP requests. */
+  /**
+   * After a change, every secondary asks for an IXFR at once. They take turns with each other and with HTTP requests.
+   */
   private readonly turns = new Mutex();
   private readonly lines = new Map<string, Line>();
-  /** A profile has one place in this queue at most, so it can't keep the others waiting. */
+  /**
+   * The queue for long differences. A profile has at most one place in it, so one profile can't hold up all the others.
+   */
   private readonly longTurns = new Mutex();
 
   constructor(
@@ -111,8 +117,9 @@ export class Zones implements ZoneSource {
       const profile = this.admitted(zone);
       const last = line.last?.from === serial ? line.last.difference.deref() : undefined;
       if (last?.serial === serialOfProfile(profile, state)) return last;
-      // A newer serial that the store knows came from a node that is ahead of this one, so the secondary keeps its zone
-      // (RFC 1995). One that the store doesn't know is from a history that was lost, and needs the whole zone.
+      // If the secondary's serial is ahead of this node's and the store knows that serial, it came from a more
+      // up-to-date node, so the secondary keeps its zone (RFC 1995). A serial that the store doesn't know is from
+      // before a rollback, so that secondary needs the whole zone.
       const lead = (serial - state.serial) | 0;
       if (lead > 0 && (await placeOfSerial(this.store, state.serial + lead)) !== undefined)
         return { serial, removed: [], added: [] };
@@ -203,7 +210,7 @@ export class Zones implements ZoneSource {
     throw new Missing('The zone is no longer served.');
   }
 
-  /** The profile may have changed since the request was let in. */
+  /** Checks the profile again, because it may have changed since the transfer was authorised. */
   private admitted(zone: Zone): OwnedProfile {
     const profile = this.profileOf(zone);
     if (audienceOf(profile) === zone.audience) return profile;
