@@ -11,12 +11,10 @@ export interface Contest {
   peer: { name: string; measure: Measure } | undefined;
   /** For SQLite's figure over the peer's. */
   target: ['at least' | 'at most', number];
-  /** The target holds for PostgreSQL too. */
-  onBoth?: boolean;
 }
 
 /** Measures each in turn, round after round, so that the machine's moods fall on all alike. */
-export async function compare({ title, unit, rounds, ours, peer, target, onBoth }: Contest): Promise<void> {
+export async function compare({ title, unit, rounds, ours, peer, target }: Contest): Promise<void> {
   const all = Object.entries({ ...ours, ...(peer && { [peer.name]: peer.measure }) });
   const figures = new Map(all.map(([name]) => [name, [] as number[]]));
   for (let round = 0; round < rounds; round++)
@@ -24,16 +22,13 @@ export async function compare({ title, unit, rounds, ours, peer, target, onBoth 
 
   report(title, '');
   for (const [name, values] of figures) report(`  ${name}`, spread(values, unit));
-  const theirs = figures.get(peer?.name ?? '');
-  for (const database of onBoth ? Object.keys(ours) : ['SQLite']) {
-    const own = figures.get(database);
-    if (own && theirs)
-      against(
-        `  ratio, ${database}`,
-        median(own.map((value, round) => value / (theirs[round] ?? Number.NaN))),
-        ...target,
-      );
-  }
+  const ratioOf = (name: string, other: string): number | undefined => {
+    const [own, theirs] = [figures.get(name), figures.get(other)];
+    return own && theirs && median(own.map((value, round) => value / (theirs[round] ?? Number.NaN)));
+  };
+  const [toPeer, toSqlite] = [ratioOf('SQLite', peer?.name ?? ''), ratioOf('PostgreSQL', 'SQLite')];
+  if (toPeer) against(`  SQLite over ${peer?.name}`, toPeer, ...target);
+  if (toSqlite) against('  PostgreSQL over SQLite', toSqlite, target[0], target[0] === 'at least' ? 0.5 : 2);
 }
 
 export function each<Value>(

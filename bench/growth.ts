@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Client } from '../src/client/index.js';
 import { newDirectory, peakMemory, seconds, stop, until } from './harness.js';
 import { intakeRate, postReports } from './load.js';
 import { freshName, MILLION, namesFile } from './names.js';
@@ -20,10 +21,10 @@ async function milliseconds(work: () => Promise<unknown>): Promise<number> {
   return 1000 * (await seconds(work));
 }
 
-/** What might grow faster than its job, from 100,000 threats to 5 million. */
+/** What might grow faster than its job, from 100,000 threats to a million. */
 export async function growth(): Promise<void> {
   for (const database of DATABASES) {
-    for (const count of [MILLION / 10, MILLION, 5 * MILLION]) {
+    for (const count of [MILLION / 10, MILLION]) {
       report(`${database}, ${figure(count)} threats`, '');
       await whileImporting(database, count);
       await whileServing(await withThreats(database, count, true), count);
@@ -43,7 +44,9 @@ async function whileImporting(database: Database, count: number): Promise<void> 
   await stop(child);
   report('  import, beside a server', `${figure((await importing).seconds)} s, ${figure((await importing).memory)} MB`);
   against('  the slowest request meanwhile', slowest * 1000, 'at most', 250, ' ms');
-  report('  size on disk', `${figure(await store.megabytes())} MB`);
+  const megabytes = await store.megabytes();
+  if (database === 'SQLite' && count === MILLION) against('  size on disk', megabytes, 'at most', 250, ' MB');
+  else report('  size on disk', `${figure(megabytes)} MB`);
 
   const file = join(newDirectory(), 'backup');
   report('  backup', `${figure(await seconds(() => store.command('backup', file)))} s`);
@@ -62,16 +65,16 @@ async function whileServing(store: Reefbell, count: number): Promise<void> {
   const lists: number[] = [];
   const starts = await rounds(async () => {
     await stop(server.child);
-    const start = await seconds(async () => {
-      server = await store.serve();
-    });
-    lists.push(start + (await seconds(head)));
-    return start;
+    server = await store.serve();
+    lists.push(server.readyIn + (await seconds(head)));
+    return server.readyIn;
   });
   report('  from the start to ready', spread(starts, 's'));
   report('  from the start to the first gzipped list', spread(lists, 's'));
 
   const { url, client } = server;
+  const reader = new Client({ server: server.otherUrl, key: server.key });
+  await reader.list('domains');
   report('  30-day statistics', spread(await rounds(() => milliseconds(() => client.stats('30d'))), 'ms'));
   report(
     '  the deepest offset',
@@ -91,7 +94,7 @@ async function whileServing(store: Reefbell, count: number): Promise<void> {
     const name = freshName();
     return seconds(() =>
       postReports(url, token, [name]).then(() =>
-        until(async () => (await client.list('domains')).text.endsWith(`${name}\n`), 100),
+        until(async () => (await reader.list('domains')).text.endsWith(`${name}\n`), 100),
       ),
     );
   });

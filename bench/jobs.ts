@@ -1,12 +1,15 @@
+import { statSync } from 'node:fs';
 import { request } from 'node:http';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { peakMemory, seconds, stop } from './harness.js';
 import { bearer, post, postReports } from './load.js';
-import { fileOf, freshName, MILLION, nameAt, namesFile, popularSites } from './names.js';
-import { DATABASES, Reefbell, type Server } from './reefbell.js';
+import { addressAt, fileOf, freshName, MILLION, nameAt, popularSites, urlAt } from './names.js';
+import { DATABASES, type Database, measure, Reefbell, type Server } from './reefbell.js';
 import { against, figure, report } from './report.js';
 
 const BUSY_ADDRESS = '203.0.113.7';
+const VALUE_FORMATS = ['urls', 'addresses'];
 const FORMATS = ['rpz', 'unbound', 'hosts', 'adblock', 'dnsmasq'];
 
 /** Reads a response to its end, and keeps none of it. */
@@ -24,23 +27,40 @@ function download(url: string, headers: Record<string, string>, body?: unknown):
   });
 }
 
-/** Ordinary jobs of the largest size, beside a server with 5 million names, and how long other requests wait meanwhile. */
+/** Seven million names, of which half a million have evidence for both audiences, and 1.5 million each of the other kinds. */
+async function withTenMillion(database: Database): Promise<Reefbell> {
+  const store = await Reefbell.empty(database);
+  for (const [what, audience, count, valueAt] of [
+    ['names', 'public', 5 * MILLION, (index: number) => nameAt(index)],
+    ['names', 'internal', 2.5 * MILLION, (index: number) => nameAt(4.5 * MILLION + index)],
+    ['URLs', 'public', 1.5 * MILLION, urlAt],
+    ['addresses', 'internal', 1.5 * MILLION, addressAt],
+  ] as const) {
+    const file = fileOf(`${audience}-${what}.txt`, count, valueAt);
+    const took = await measure(['import', file, '--type', 'malware', '--audience', audience, ...store.flags]);
+    report(`  import ${figure(count)} ${audience} ${what}`, `${figure(took.seconds)} s, ${figure(took.memory)} MB`);
+  }
+  await store.settle();
+  report('  size on disk', `${figure(await store.megabytes())} MB`);
+  return store;
+}
+
+/** Ordinary jobs of the largest size, beside a server with ten million threats, and how long other requests wait meanwhile. */
 export async function jobs(): Promise<void> {
   for (const database of DATABASES) {
-    report(`${database}, 5 million names: 3.5 public, and 2 internal that overlap them`, '');
-    const store = await Reefbell.empty(database);
-    const closed = fileOf('closed.txt', 2 * MILLION, (index) => nameAt(3 * MILLION + index));
-    await store.command('import', namesFile(3.5 * MILLION), '--type', 'malware');
-    await store.command('import', closed, '--type', 'phishing', '--audience', 'internal');
-    await store.settle();
-    await stop((await store.serve()).child);
+    report(`${database}, ten million threats`, '');
+    const store = await withTenMillion(database);
+    const first = await store.serve();
+    against('  the first start, from the store', first.readyIn, 'at most', 15, ' s');
+    against('  its peak memory', peakMemory(first.child), 'at most', 1200, ' MB');
+    report('  a stop', `${figure(await seconds(() => stop(first.child)))} s`);
+    report('  the saved index', `${figure(statSync(join(store.location.data, 'index')).size / 2 ** 20)} MB`);
     await store.command('accounts', 'set', 'bench@example.org', '--audience', 'internal');
     const token = await store.sensor();
-    const began = performance.now();
     const server = await store.serve();
-    against('  from the start to ready', (performance.now() - began) / 1000, 'at most', 10, ' s');
+    against('  a later start, from the saved index', server.readyIn, 'at most', 15, ' s');
     for (const [name, job] of Object.entries(jobsFor(store, server))) await beside(server, token, name, job);
-    against("  the server's peak memory", peakMemory(server.child), 'at most', 700, ' MB');
+    against("  the server's peak memory", peakMemory(server.child), 'at most', 1200, ' MB');
     await stop(server.child);
   }
 }
@@ -62,6 +82,11 @@ function jobsFor(store: Reefbell, { url, key, client }: Server): Record<string, 
   return {
     'download seven lists for the first time': downloadAll,
     'download them again': downloadAll,
+    async 'download the lists of URLs and addresses'() {
+      for (const format of VALUE_FORMATS) await download(`${url}/v1/lists/${format}`, { ...bearer(key), ...gzip });
+    },
+    'search for a text that nothing has': () =>
+      download(`${url}/v1/threats/search?q=no-such-name&kind=domain,url,address`, bearer(key)),
     async '60 gzip HEADs that hang up, then a download'() {
       const signal = AbortSignal.timeout(500);
       const heads = Array.from({ length: 60 }, (_, at) =>

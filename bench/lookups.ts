@@ -50,8 +50,7 @@ async function compareLookups(
       return lookUp(url, bearer(key), ours);
     }),
     peer: peer && { name: 'CrowdSec', measure: await lookUp(peer.url, peer.bouncer, theirs) },
-    target: ['at least', 6],
-    onBoth: true,
+    target: ['at least', 7],
   });
 }
 

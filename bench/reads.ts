@@ -45,7 +45,7 @@ export async function reads(): Promise<void> {
         return rate;
       }),
       peer: { name: 'bare node:http', measure: () => requestRate(theirs, load) },
-      target: ['at least', 0.75],
+      target: ['at least', endpoint === 'recent' ? 0.85 : 0.91],
     });
     await stop(bare);
   }

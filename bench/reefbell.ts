@@ -29,15 +29,25 @@ export async function stopPostgres(): Promise<void> {
 
 export interface Server {
   url: string;
+  /** On PostgreSQL this is a second node, which ends with the first. On SQLite it is the same node. */
+  otherUrl: string;
+  /** The seconds from the first node's start until it was ready. */
+  readyIn: number;
   key: string;
   client: Client;
   child: ChildProcess;
+}
+
+async function startNode(flags: string[]): Promise<{ url: string; child: ChildProcess }> {
+  const child = start(process.execPath, [REEFBELL, 'serve', '--port', '0', '--json', ...flags]);
+  return { url: JSON.parse(await firstOutput(child)).url, child };
 }
 
 /** One store, and the built command line on it. */
 export class Reefbell {
   readonly flags: string[];
   private key: string | undefined;
+  private readonly otherData: string = newDirectory();
 
   private constructor(readonly location: StoreLocation) {
     this.flags = ['--data', location.data, ...(location.databaseUrl ? ['--database-url', location.databaseUrl] : [])];
@@ -69,9 +79,14 @@ export class Reefbell {
       // Limits that are never reached, so that every request is counted and checked against them.
       await this.command('accounts', 'set', 'bench@example.org', '--per-minute', '900000000', '--per-day', '900000000');
     }
-    const child = start(process.execPath, [REEFBELL, 'serve', '--port', '0', '--json', ...this.flags, ...flags]);
-    const { url } = JSON.parse(await firstOutput(child));
-    return { url, key: this.key, client: new Client({ server: url, key: this.key }), child };
+    const began = performance.now();
+    const { url, child } = await startNode([...this.flags, ...flags]);
+    const readyIn = (performance.now() - began) / 1000;
+    const { databaseUrl } = this.location;
+    const other = databaseUrl ? await startNode(['--data', this.otherData, '--database-url', databaseUrl]) : undefined;
+    child.once('exit', () => other?.child.kill('SIGTERM'));
+    const client = new Client({ server: url, key: this.key });
+    return { url, otherUrl: other?.url ?? url, readyIn, key: this.key, client, child };
   }
 
   /** What autovacuum would do a minute later, in the middle of someone else's round. */

@@ -56,7 +56,10 @@ async function delay(
   return quantile(delays, 0.99);
 }
 
-/** Reefbell judges each report and commits it to disk before it sends it on. nchan only passes a message of the same size on. */
+/**
+ * Reefbell judges each report and commits it to disk before sending it on. nchan only passes on a message of the same
+ * size. On PostgreSQL, one node takes the reports and the other has the subscribers.
+ */
 export async function stream(): Promise<void> {
   const servers = await perDatabase(async (database) => {
     const store = await Reefbell.empty(database);
@@ -71,8 +74,8 @@ export async function stream(): Promise<void> {
       title: `Report to receipt, p99: ${load[0]} subscribers, ${load[1]} a second`,
       unit: 'ms',
       rounds: 5,
-      ours: each(servers, ({ url, key, token }) =>
-        delay(new URL('/v1/threats/feed', url), key, load, (domain) => postReports(url, token, [domain])),
+      ours: each(servers, ({ url, otherUrl, key, token }) =>
+        delay(new URL('/v1/threats/feed', otherUrl), key, load, (domain) => postReports(url, token, [domain])),
       ),
       peer: peer && {
         name: 'nginx with nchan',
@@ -81,7 +84,7 @@ export async function stream(): Promise<void> {
             post(`${peer.url}/pub`, {}, { domain, rest: 'x'.repeat(160) }),
           ),
       },
-      target: ['at most', 1.25],
+      target: ['at most', 1.1],
     });
   }
   for (const { child } of [...Object.values(servers), ...(peer ? [peer] : [])]) await stop(child);

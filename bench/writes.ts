@@ -23,7 +23,7 @@ export async function imports(): Promise<void> {
       return seconds(() => store.command('import', ours, '--type', 'malware'));
     }),
     peer: hasCrowdSec() ? { name: 'CrowdSec', measure } : undefined,
-    target: ['at most', 1 / 3],
+    target: ['at most', 1 / 5],
   });
 }
 
@@ -40,7 +40,7 @@ export async function intake(): Promise<void> {
     rounds: 5,
     ours: each(servers, ({ url, token }) => intakeRate((domains) => postReports(url, token, domains), freshName)),
     peer: peer && { name: 'CrowdSec', measure: async () => intakeRate(await peer.watcher(), freshName) },
-    target: ['at least', 10],
+    target: ['at least', 15],
   });
   for (const { child } of [...Object.values(servers), ...(peer ? [peer] : [])]) await stop(child);
 }
