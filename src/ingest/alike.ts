@@ -2,10 +2,12 @@
 // of them would give the same rows every time, so one is judged in the usual way, and its rows are copied for the rest.
 import { isDeepStrictEqual } from 'node:util';
 import type { Report } from '../core/claim.js';
+import { groupBy } from '../core/collections.js';
 import { kindOf } from '../core/kinds/index.js';
 import { copyEvidence } from '../store/evidence.js';
 import { guardFor } from '../store/guard-rules.js';
-import { storedNamesAmong, subjectIdsOf } from '../store/subjects.js';
+import { storedNamesAmong, subjectIdsOf, subjectTableFor } from '../store/subjects.js';
+import type { Source } from '../store/tables/threats.js';
 import { activeOfSubjects } from '../store/threats.js';
 import type { Judgement } from './judge.js';
 import { attachLinks } from './links.js';
@@ -16,11 +18,12 @@ import type { Transaction } from './transaction.js';
 const FEWEST_COPIES = 50;
 
 /**
- * Stores one source's reports, which must be sorted by subject. `judgeEach` is the usual way to store reports, and
+ * Stores one source's reports. `judgeEach` is the usual way to store reports, and
  * the result is the same as if it had been given all of them. `fingerprintOf` is for a feed's reports.
  */
 export async function storeReports<Own extends Report>(
   transaction: Transaction,
+  source: Source,
   reports: readonly Own[],
   judgeEach: (reports: readonly Own[]) => Promise<Judgement[]>,
   fingerprintOf?: (report: Own) => number,
@@ -40,7 +43,7 @@ export async function storeReports<Own extends Report>(
   const values = others.map(({ subject }) => subject);
   const firstSubjectId = state.lastSubjectId + 1;
   state.lastSubjectId += values.length;
-  await session.insertSeries('subjects', { id: firstSubjectId }, { id: 1 }, { name: values });
+  await session.insertSeries(subjectTableFor(source), { id: firstSubjectId }, { id: 1 }, { name: values });
   await copyEvidence(session, threat.subjectId, firstSubjectId, values, fingerprintOf && others.map(fingerprintOf));
   await listCopies(transaction, threat, firstSubjectId, values);
   await attachLinks(
@@ -57,13 +60,10 @@ async function newAndAlike<Own extends Report>({ session }: Transaction, reports
   const usual = reports[reports.length >> 1];
   const kind = usual && kindOf(usual.subject);
   // Links and indexed evidence are further rows, and an address's verdict depends on the range that it is in.
-  if (!usual || !kind || kind.hasIndexedEvidence || usual.addresses?.length) return [];
-  const alike = reports.filter(
-    (report, at) =>
-      report.subject !== reports[at - 1]?.subject &&
-      report.subject !== reports[at + 1]?.subject &&
-      saysTheSame(report, usual) &&
-      kindOf(report.subject) === kind,
+  if (reports.length <= FEWEST_COPIES || !usual || !kind || kind.hasIndexedEvidence || usual.addresses?.length)
+    return [];
+  const alike = withoutRepeats(reports).filter(
+    (report) => saysTheSame(report, usual) && kindOf(report.subject) === kind,
   );
   if (alike.length <= FEWEST_COPIES) return [];
   const stored = await storedNamesAmong(
@@ -80,6 +80,13 @@ async function newAndAlike<Own extends Report>({ session }: Transaction, reports
     const { hold, proviso } = guard.rule(subject);
     return !hold && proviso === usualProviso && !guard.isReleased(subject);
   });
+}
+
+/** Leaves out every report whose subject has another report too. A file's reports come sorted, and need no map. */
+function withoutRepeats<Own extends Report>(reports: readonly Own[]): readonly Own[] {
+  if (reports.every((report, at) => at === 0 || (reports[at - 1] as Own).subject < report.subject)) return reports;
+  const bySubject = groupBy(reports, ({ subject }) => subject);
+  return reports.filter(({ subject }) => bySubject.get(subject)?.length === 1);
 }
 
 function saysTheSame(one: Report, other: Report): boolean {

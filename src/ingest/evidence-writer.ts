@@ -76,7 +76,7 @@ export class EvidenceWriter {
     await addSubjects(
       session,
       touched.filter(({ id }) => id >= firstNewId),
-      source.kind !== 'sensor',
+      source,
     );
     await deleteEvidence(session, this.deleted);
     const areNew = this.written.every(([{ id }]) => id >= firstNewId);

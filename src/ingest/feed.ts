@@ -74,6 +74,7 @@ async function replace(transaction: Transaction, feed: SubscribedFeed, reports: 
   const fingerprints = new Fingerprints(transaction);
   const { judgements, copied } = await storeReports(
     transaction,
+    feed,
     reports,
     (some) => replaceEach(transaction, feed, some, counts),
     (report) => fingerprints.ofReport(report),

@@ -9,11 +9,13 @@ import type { Sensor } from '../store/tables/sensors.js';
 import type { Source } from '../store/tables/threats.js';
 import { hasWatch } from '../store/watches.js';
 import { raiseAlerts } from './alerts.js';
+import { storeReports } from './alike.js';
 import { countBlocks, nearestThreats } from './blocks.js';
 import { keepCandidates } from './candidates.js';
 import type { Ingest } from './ingest.js';
+import type { Judgement } from './judge.js';
 import { addLinks, type Sighting } from './links.js';
-import { submit } from './submit.js';
+import { type ListingLimit, submit } from './submit.js';
 import type { Transaction } from './transaction.js';
 import { noteMatches } from './watches/matches.js';
 
@@ -46,7 +48,7 @@ export function takeBatch(
 
     const hour = currentHour(sensor, now);
     const limit = { listings: hour.hourListings, most: sensor.hourlyListings };
-    await submit(transaction, source, reports, limit);
+    await submitWithin(transaction, source, reports, limit);
     await countBlocks(transaction, source, blocks);
     await linkAnswers(transaction, source, answers);
     await raiseAlerts(transaction, sensor, audience, observations);
@@ -57,6 +59,19 @@ export function takeBatch(
     await session.upsert('receipts', [{ sourceId: source.id, batchId, answer, at: now }]);
     return answer;
   });
+}
+
+async function submitWithin(
+  transaction: Transaction,
+  source: Source,
+  reports: readonly Report[],
+  limit: ListingLimit,
+): Promise<void> {
+  const judgeEach = (some: readonly Report[]): Promise<Judgement[]> => submit(transaction, source, some, limit);
+  // Near the limit, each report has to be weighed against what is left of it.
+  if (limit.listings + reports.length > limit.most) return void (await judgeEach(reports));
+  const { copied } = await storeReports(transaction, source, reports, judgeEach);
+  limit.listings += copied;
 }
 
 /** A name that a device asked for is a candidate. A customer's watches also see what its own sensors report, which the log doesn't show. */

@@ -69,7 +69,8 @@ export async function importList(
       const work = async (transaction: Transaction): Promise<Judgement[]> =>
         pace.time(batch.length, async () => {
           const own = await importSource(transaction, source, audience);
-          return (await storeReports(transaction, batch, (reports) => submit(transaction, own, reports))).judgements;
+          return (await storeReports(transaction, own, batch, (reports) => submit(transaction, own, reports)))
+            .judgements;
         });
       outcomes.count(batch, await (dryRun ? ingest.transactions.dryRun(work) : ingest.transactions.run(work)), now);
       done += batch.length;

@@ -1,5 +1,5 @@
 import type { Session } from './store.js';
-import type { SubjectName } from './tables/threats.js';
+import type { Source, SubjectName } from './tables/threats.js';
 
 /** The ids of those names that have evidence, and perhaps of a few others. */
 export async function subjectIdsOf(session: Session, names: readonly string[]): Promise<number[]> {
@@ -32,9 +32,14 @@ export function onlyNamed<Row>(rows: Row[], names: readonly string[], nameOf: (r
   return rows.filter((row) => wanted.has(nameOf(row)));
 }
 
-export function addSubjects(session: Session, subjects: readonly SubjectName[], areSorted: boolean): Promise<void> {
+/** A sensor's names come in no order, so they are filed later. See unfiled-subjects.ts. */
+export function subjectTableFor({ kind }: Source): 'subjects' | 'unfiledSubjects' {
+  return kind === 'sensor' ? 'unfiledSubjects' : 'subjects';
+}
+
+export function addSubjects(session: Session, subjects: readonly SubjectName[], source: Source): Promise<void> {
   return session.insert(
-    areSorted ? 'subjects' : 'unfiledSubjects',
+    subjectTableFor(source),
     subjects.map(({ name, id }) => ({ name, id })),
   );
 }

@@ -56,7 +56,7 @@ test.each([
     ...[...values, 'github.com', 'n5.test'].map((subject) => ({ subject, type: 'malware', ...claim })),
     { subject: 'n77b.test', type: 'phishing' },
     { subject: 'n78b.test', type: 'malware', addresses: ['203.0.113.9'] },
-  ].sort((a, b) => (a.subject < b.subject ? -1 : 1));
+  ];
 
   async function storedBy(store) {
     const own = await world();
@@ -65,16 +65,16 @@ test.each([
     own.pass(5000);
     const judgements = await own.ingest.transactions.run(async (transaction) => {
       const source = await importSource(transaction, 'list');
-      return store(transaction, (some) => submit(transaction, source, some));
+      return store(transaction, source, (some) => submit(transaction, source, some));
     });
     const outcomes = judgements.map(({ value, added, verdicts }) => `${value} ${added} ${verdicts.public.outcome}`);
     return { ...(await contentsOf(own)), outcomes: outcomes.sort() };
   }
 
-  const copying = await storedBy(async (transaction, judgeEach) => {
-    const { judgements, copied } = await storeReports(transaction, reports, judgeEach);
+  const copying = await storedBy(async (transaction, source, judgeEach) => {
+    const { judgements, copied } = await storeReports(transaction, source, reports, judgeEach);
     expect(copied > values.length / 2).toBe(isCopied);
     return judgements;
   });
-  expect(copying).toEqual(await storedBy((_transaction, judgeEach) => judgeEach(reports)));
+  expect(copying).toEqual(await storedBy((_transaction, _source, judgeEach) => judgeEach(reports)));
 });
