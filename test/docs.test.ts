@@ -6,7 +6,7 @@ import * as settings from '../src/cli/settings.js';
 import { templateOf } from '../src/serve/http/openapi.js';
 import { ROUTES } from '../src/serve/http/routes/index.js';
 import { TAXII_REFUSALS } from '../src/serve/http/routes/taxii.js';
-import { launch, reefbell } from './support/command.js';
+import { reefbell } from './support/command.js';
 import { service } from './support/service.js';
 
 const page = (name) => readFileSync(`docs/${name}.md`, 'utf8');
@@ -29,14 +29,27 @@ test("the API and sharing pages have every endpoint but the operations', which /
     expect(page('api') + page('sharing')).toContain(`${route.method} ${templateOf(route)}`);
 });
 
-test('links between the pages lead somewhere', () => {
-  for (const file of [...readdirSync('.'), ...readdirSync('docs').map((name) => `docs/${name}`)].filter((name) =>
-    name.endsWith('.md'),
-  )) {
-    for (const [, target] of readFileSync(file, 'utf8').matchAll(/\]\((?!http|#)([^)#]+)/g)) {
-      expect(existsSync(join(dirname(file), target)), `${file}: ${target}`).toBe(true);
+/** The anchors that GitHub gives a page's headings. */
+function anchorsOf(file) {
+  const prose = readFileSync(file, 'utf8').replace(/^```[\s\S]*?^```/gm, '');
+  return [...prose.matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+test('links between the pages lead to a file, and to a heading in that file', () => {
+  const files = [...readdirSync('.'), ...readdirSync('docs').map((name) => `docs/${name}`)];
+  const broken = [];
+  for (const file of files.filter((name) => name.endsWith('.md'))) {
+    for (const [link, path, anchor] of readFileSync(file, 'utf8').matchAll(/\]\((?!http)([^)#]*)(?:#([^)]+))?\)/g)) {
+      const target = path ? join(dirname(file), path) : file;
+      if (!existsSync(target) || (anchor && !anchorsOf(target).includes(anchor))) broken.push(`${file}: ${link}`);
     }
   }
+  expect(broken).toEqual([]);
 });
 
 test("the README's example lists six names and holds one", async () => {
@@ -59,15 +72,4 @@ test('real answers fit the OpenAPI document', async () => {
     ajv.validate(paths[path].get.responses[200].content['application/json'].schema, answer);
     expect(ajv.errors, path).toBeNull();
   }
-});
-
-test('the program in the guide to links prints what the guide says', async () => {
-  const { add, url, operator } = await service();
-  await add(readFileSync('examples/links.csv', 'utf8'));
-  const [program, printed] = ['js', 'text'].map(
-    (language) => page('check-links').split(`\`\`\`${language}\n`)[1].split('```')[0],
-  );
-  const code = program.replace('http://127.0.0.1:8480', url());
-  const running = launch(process.execPath, ['--input-type=module', '--eval', code], { env: { KEY: operator } });
-  expect([await running.exit, running.stderr, running.stdout]).toEqual([0, '', printed]);
 });

@@ -1,12 +1,13 @@
-// Runs the shell examples of the docs. Only addresses, secrets and the paths of other programs are swapped.
+// Runs the shell examples of the README and the reference pages. Only addresses, secrets and the paths of other programs
+// are swapped. test/guides.test.ts runs the guides.
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { freePort } from '../harness/ports.js';
-import { ADDRESS_FEEDS } from '../src/feeds/catalogue-addresses.js';
-import { CATALOGUE } from '../src/feeds/catalogue-entries.js';
 import { launch, reefbell } from './support/command.js';
+import { FEED_STAND_INS } from './support/feed-stand-ins.js';
+import { GUIDES } from './support/guide.js';
 import { lacksProgram } from './support/needs.js';
 import { tempDir } from './support/temp.js';
 import { web } from './support/web.js';
@@ -29,18 +30,7 @@ function commandsOf(page) {
 
 /** Stands in for the catalogue's feeds, and for any other site that an example names. */
 function outside() {
-  const bodyOf = ({ name, protects, columns }) => {
-    if (protects === 'network') return '198.51.100.0\t198.51.100.255\t64496\tNL\tEXAMPLE-NET\n';
-    if (protects) return protects === 'address' ? '198.51.100.0/24\n' : `${name}.example.org\n`;
-    if (ADDRESS_FEEDS.some((feed) => feed.name === name)) return 'ip,type\n203.0.113.7,exploit\n';
-    return columns
-      ? '2026-12-25,user,domain,feed.test,#phishing,https://posts.example/1\n'
-      : 'domain,type\nfeed.test,malware\n';
-  };
-  return web({
-    ...Object.fromEntries(CATALOGUE.map((feed) => [`/${feed.name}`, bodyOf(feed)])),
-    '/bad.csv.gz': gzipSync(FILES['partner.csv']),
-  });
+  return web({ ...FEED_STAND_INS, '/bad.csv.gz': gzipSync(FILES['partner.csv']) });
 }
 
 function workplace() {
@@ -53,7 +43,7 @@ function workplace() {
 }
 
 const pages = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)].filter(
-  (page) => page.endsWith('.md') && commandsOf(page).length > 0,
+  (page) => page.endsWith('.md') && !GUIDES.includes(basename(page, '.md')) && commandsOf(page).length > 0,
 );
 
 test.skipIf(lacksProgram('dig') || lacksProgram('curl')).each(pages)('the commands of %s work', async (page) => {

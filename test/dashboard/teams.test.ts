@@ -4,11 +4,15 @@ import { MINUTE } from '../../src/core/time.js';
 import { codeAt } from '../access/team-support.js';
 import { browser, picture, press, seen, signedIn } from '../support/browser.js';
 import { member, PASSWORD } from '../support/dashboard.js';
+import { blocksOf } from '../support/guide.js';
 import { lacksProgram } from '../support/needs.js';
 import { sensorOf } from '../support/sensors.js';
 import { service } from '../support/service.js';
 
 const MSP = 'msp@example.org';
+const SHOWN_ANSWER = blocksOf('protect-your-customers')
+  .find(({ language }) => language === 'text')
+  .text.trim();
 const follow = (page, name) => page.getByRole('link', { name, exact: true }).first().click();
 
 describe.skipIf(lacksProgram('chromium'))('in a browser', () => {
@@ -25,9 +29,9 @@ describe.skipIf(lacksProgram('chromium'))('in a browser', () => {
     await page.getByLabel("Network's name").fill('All customers');
     await press(page, 'Add a profile');
     await page.getByLabel('Rule').selectOption('block');
-    await page.getByLabel('Domain', { exact: true }).fill('games.test');
+    await page.getByLabel('Domain', { exact: true }).fill('games.example');
     await press(page, 'Add');
-    await seen(page, 'Blocked games.test');
+    await seen(page, 'Blocked games.example');
 
     for (const [name, email] of [
       ['Anchor School', 'it@anchor.example'],
@@ -42,9 +46,9 @@ describe.skipIf(lacksProgram('chromium'))('in a browser', () => {
     }
     const profileUrl = page.url();
     await seen(page, 'Protect this network');
-    await page.getByLabel('Name or URL to check').fill('www.games.test');
+    await page.getByLabel('Name or URL to check').fill('www.games.example');
     await press(page, 'Check');
-    await seen(page, 'The parent profile "All customers" blocks games.test.');
+    await seen(page, SHOWN_ANSWER);
     await picture(page, 'customer-profile');
 
     await (await sensorOf(at, { email: 'it@harbour.example' })).send({
