@@ -42,7 +42,9 @@ export class AudienceParts {
   sharedAnswer(question: string, make: (now: number) => Promise<unknown>): Promise<Buffer> {
     const now = this.clock();
     const key = `${this.scope.replica.version} ${floorTo(now, SECOND)} ${question}`;
-    const answer = this.answers.get(key) ?? make(now).then((value) => Buffer.from(JSON.stringify(value)));
+    const known = this.answers.get(key);
+    if (known) return known;
+    const answer = make(now).then((value) => Buffer.from(JSON.stringify(value)));
     this.answers.set(key, answer);
     return answer;
   }

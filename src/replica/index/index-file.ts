@@ -57,7 +57,8 @@ function objectsByClass(index: Index): object[][] {
 /** The file is not synced to disk, because a reader notices any damage by the checksum. */
 export function writeIndexFile(path: string, heading: unknown, index: Index): void {
   const draft = `${path}.draft`;
-  rmSync(draft, { force: true });
+  // The old file goes first. That halves the room that is needed, and ext4 would sync a file that replaces another.
+  for (const old of [path, draft]) rmSync(old, { force: true });
   const file = openSync(draft, 'wx', 0o600);
   try {
     let checksum = 0;
