@@ -1,7 +1,8 @@
 # Two nodes on PostgreSQL and Valkey, behind Caddy. Put these in a file .env beside it:
 #   DOMAIN=threats.example.org
 #   POSTGRES_PASSWORD=   (letters and digits)
-# "docker compose logs reefbell" then shows the first start's link and keys.
+# One of the two nodes writes the first start's link and keys to a file. With --index 1 or 2, this shows them:
+#   docker compose exec --index 1 reefbell cat /data/first-start.txt
 name: reefbell
 
 services:
