@@ -1,5 +1,6 @@
-// Most entries of a long list are new, say the same as their neighbours, and meet no rule of the guard. Judging each
-// of them would give the same rows every time, so one is judged in the usual way, and its rows are copied for the rest.
+// Most entries of a long list are new, make the same claim as their neighbours, and match no rule of the guard. Judging
+// each of them would give the same rows every time. So one entry, the model, is judged in the usual way, and its rows
+// are copied for the rest.
 import { isDeepStrictEqual } from 'node:util';
 import type { Report } from '../core/claim.js';
 import { groupBy } from '../core/collections.js';
@@ -18,8 +19,9 @@ import type { Transaction } from './transaction.js';
 const FEWEST_COPIES = 50;
 
 /**
- * Stores one source's reports. `judgeEach` is the usual way to store reports, and
- * the result is the same as if it had been given all of them. `fingerprintOf` is for a feed's reports.
+ * Stores one source's reports. `judgeEach` is the usual way to store reports, and the result is the same as if
+ * `judgeEach` had been given all of them. A feed also passes `fingerprintOf`, because each copy of its evidence needs
+ * its own fingerprint.
  */
 export async function storeReports<Own extends Report>(
   transaction: Transaction,
@@ -36,7 +38,7 @@ export async function storeReports<Own extends Report>(
   const outcome = judged.find(({ value }) => value === model.subject);
   const { session, state } = transaction;
   const [threat] = await activeOfSubjects(session, await subjectIdsOf(session, [model.subject]));
-  // A value that is too weak to be listed gets rows of other tables, which are not copied.
+  // If the model was too weak to be listed, it got rows in other tables, which this code doesn't copy.
   if (!outcome || threat?.value !== model.subject)
     return { judgements: judged.concat(await judgeEach(others)), copied: 0 };
 
@@ -55,11 +57,15 @@ export async function storeReports<Own extends Report>(
   return { judgements: judged.concat(copies), copied: copies.length };
 }
 
-/** The reports that say the same as the one in the middle, each about a value that the store and the guard know nothing of. */
+/**
+ * Finds the reports whose rows can be copied. They make the same claim as the report in the middle of the batch, and
+ * each is about a value that has no stored evidence and that the guard neither holds nor has a release for.
+ */
 async function newAndAlike<Own extends Report>({ session }: Transaction, reports: readonly Own[]): Promise<Own[]> {
   const usual = reports[reports.length >> 1];
   const kind = usual && kindOf(usual.subject);
-  // Links and indexed evidence are further rows, and an address's verdict depends on the range that it is in.
+  // A report with addresses needs rows for its links, which aren't copied. A report about an address can't be copied
+  // either, because its evidence goes into the index and its verdict depends on the range that it is in.
   if (reports.length <= FEWEST_COPIES || !usual || !kind || kind.hasIndexedEvidence || usual.addresses?.length)
     return [];
   const alike = withoutRepeats(reports).filter(
@@ -82,7 +88,7 @@ async function newAndAlike<Own extends Report>({ session }: Transaction, reports
   });
 }
 
-/** Leaves out every report whose subject has another report too. A file's reports come sorted, and need no map. */
+/** Leaves out every report whose subject has another report too. Sorted reports are checked without building a map. */
 function withoutRepeats<Own extends Report>(reports: readonly Own[]): readonly Own[] {
   if (reports.every((report, at) => at === 0 || (reports[at - 1] as Own).subject < report.subject)) return reports;
   const bySubject = groupBy(reports, ({ subject }) => subject);
@@ -102,7 +108,7 @@ function hasClaimOf(one: Report, other: Report): boolean {
   return true;
 }
 
-/** `some` must be in the same order as they are in `all`. */
+/** Returns `all` without the items of `some`, which must be in the same order as they are in `all`. */
 function without<Item>(all: readonly Item[], some: readonly Item[]): Item[] {
   let next = 0;
   return all.filter((item) => {

@@ -11,7 +11,10 @@ import { activeThreats, threatsById } from '../store/threats.js';
 import { ThreatWriter } from './threat-writer.js';
 import { JOB_BATCH_SIZE, type Transaction } from './transaction.js';
 
-/** Gives the way to find, for one of the items and an audience, the nearest listed name at or above its own. */
+/**
+ * Returns a function that finds an audience's active threat for the name of one of the items, or else for the name's
+ * nearest listed parent.
+ */
 export async function nearestThreats(
   { session }: Transaction,
   items: readonly { domain: string }[],
@@ -24,7 +27,10 @@ export async function nearestThreats(
       .find((threat) => isFor(threat.audiences, audience));
 }
 
-/** Counts blocks, and keeps each source's share so that it can be taken back. They are never evidence. */
+/**
+ * Counts the lookups that a sensor's site has blocked. Each source's share of a count is stored too, so that the share
+ * can be subtracted later. A blocked lookup is never evidence against a name.
+ */
 export async function countBlocks(
   transaction: Transaction,
   source: SourceFacts,
@@ -56,7 +62,7 @@ export async function countBlocks(
   await addToThreats(transaction, shares, 1);
 }
 
-/** Takes back some of a source's blocks from some audiences, and tells whether there were any. */
+/** Subtracts one batch of a source's blocked lookups from some audiences' counts. Returns false if none were left. */
 export async function uncountBlocks(
   transaction: Transaction,
   sourceId: number,

@@ -15,24 +15,27 @@ import { type Suspect, saveMatches, suspectsIn } from './watches/matches.js';
 import { watchOwnerOf } from './watches/owners.js';
 import { audiencesOf, isTraceFor } from './watches/traces.js';
 
-/** For each watch. A watch of an everyday word matches a good part of all new names, and must not fill the store. */
+/** The limit is for each watch. A watch of an everyday word matches many new names, and must not fill the store. */
 export const MOST_CANDIDATES_A_DAY: number = 10_000;
 
-/** While this many names wait for review by their campaigns, no more are stored for that reason. */
+/** While the review queue has this many campaign hints, a name that only fits a campaign is not stored. */
 const MOST_HINTS = 100_000;
-/** A sensor could invent names that fit, and must not take the room that the feeds need. */
+/** A sensor could invent names that fit a campaign, and must not fill the review queue that the feeds also need. */
 const MOST_HINTS_OF_A_SENSOR = 1000;
 
 export type NewCandidate = Pick<Candidate, 'domain' | 'internal'>;
 
 export interface KeptCandidates {
-  /** The names that are new from this source, and how many of those match a watch and a campaign. */
+  /** How many new names were stored for this source, and how many of those match a watch, and a campaign. */
   stored: number;
   watches: number;
   campaigns: number;
 }
 
-/** Stores only the names that match a watch or a campaign. `crowdedOut` has the names that fit a campaign but found no room in the review queue. */
+/**
+ * Stores only the names that match a watch or a campaign. `crowdedOut` has the names that fit a campaign but were not
+ * stored, because the review queue was full.
+ */
 export async function keepCandidates(
   session: Session,
   source: Source,
@@ -49,7 +52,8 @@ export async function keepCandidates(
   );
   const known = new Set(stored.map(({ domain }) => domain));
   const fresh = given.filter(({ domain }) => {
-    // A brand's other domains are mostly protected, and are no imitations. A lesser site may have been broken into.
+    // A protected name is probably one of the brand's own domains, and not an imitation. A name with only a soft hold,
+    // such as a less popular site, is kept, because the site may have been broken into.
     const hold = guard.check(domain);
     return (!hold || isSoft(hold)) && known.size < known.add(domain).size;
   });
@@ -83,7 +87,7 @@ async function roomForHints(session: Session, source: Source): Promise<number> {
     : MOST_HINTS;
 }
 
-/** The imitations among some candidates that a watch may see, and has room for today. */
+/** Returns the candidates that imitate a watched domain, if the watch may see them and is within its daily limit. */
 async function suspectsWithRoom(
   session: Session,
   source: Source,

@@ -5,13 +5,13 @@ import type { Policy } from '../core/policy.js';
 import type { Tlp } from '../core/tlp.js';
 import { narrows } from '../core/tlp.js';
 
-/** All that one source says about one subject in one go. */
+/** Everything that one source says about one subject in one batch of reports. */
 export interface Statement {
   subject: string;
-  /** The reports that stand, and the evidence that they make: one public piece and one internal piece at most. */
+  /** The reports that are still valid, and their evidence: at most one public piece and one internal piece. */
   reports: readonly Report[];
   evidence: Evidence[];
-  /** The reports that are over. */
+  /** The reports that were revoked or have passed their end date. */
   endings: readonly Report[];
 }
 
@@ -42,8 +42,9 @@ export function collate(
 }
 
 /**
- * The report that ends a piece of its source's stored evidence, if any. One of a host's URLs that has ended says
- * nothing against another that stands, and what is marked internal can't touch what is public.
+ * Returns the report, if any, that ends a piece of its source's stored evidence. Nothing ends while the source still
+ * has a valid report, as when one of a host's URLs has ended and another has not. A report that is marked as internal
+ * can't end public evidence, unless its marking is TLP:RED.
  */
 export function endingOf({ evidence, endings }: Statement, stored: Pick<Evidence, 'internal'>): Report | undefined {
   if (endings.length === 0 || evidence.some((item) => item.internal === stored.internal)) return undefined;
@@ -51,7 +52,7 @@ export function endingOf({ evidence, endings }: Statement, stored: Pick<Evidence
   return fitting.find((report) => report.revoked) ?? fitting[0];
 }
 
-/** The stricter marking that a source now puts on a piece of its stored evidence, if it does. */
+/** If a source's new reports put a stricter TLP marking on a piece of its stored evidence, returns that marking. */
 export function narrowingOf(statement: Statement, stored: Pick<Evidence, 'internal'>): Tlp | undefined {
   const { evidence, endings } = statement;
   if (evidence.some((item) => item.internal === stored.internal)) return undefined;

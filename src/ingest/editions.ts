@@ -6,10 +6,12 @@ import { readState, updateState } from '../store/state.js';
 import type { Session, Store } from '../store/store.js';
 import type { State } from '../store/tables/state.js';
 
-/** `due` makes one edition a second at most. `early` makes one for any change that is waiting. */
+/** `due` makes at most one edition a second. `early` makes an edition at once if any change is waiting. */
 type EditionTiming = 'due' | 'early';
 
-/** The caller holds the write lock, and saves the state. */
+/**
+ * Makes a new edition for each audience whose lists have changed. The caller holds the write lock and saves `state`.
+ */
 export async function publishEditions(
   session: Session,
   state: State,
@@ -26,7 +28,7 @@ export async function publishEditions(
   }
 }
 
-/** For changes that came too soon after an edition, and that no later write has followed. */
+/** Publishes changes that came too soon after the last edition, in case no later write comes to publish them. */
 export function publishPending(store: Store, clock: Clock, timing: EditionTiming = 'due'): Promise<void> {
   return store.write(async (session) => {
     const state = await readState(session);

@@ -42,7 +42,7 @@ export class EvidenceWriter {
     return new EvidenceWriter(transaction, source, known);
   }
 
-  /** From every source. */
+  /** Returns the evidence about a name from every source, not only from this writer's source. */
   about(name: string): readonly Evidence[] {
     return this.subjects.get(name)?.evidence ?? [];
   }
@@ -68,7 +68,7 @@ export class EvidenceWriter {
     if (cause !== 'time') this.causes.set(subject, cause);
   }
 
-  /** `guard` is one for all its subjects, if the caller has it already. */
+  /** A caller that has already loaded a guard for all the subjects can pass it, so that it isn't loaded again. */
   async save(guard?: Guard): Promise<Judgement[]> {
     const { transaction, source, firstNewId, causes } = this;
     const { session } = transaction;

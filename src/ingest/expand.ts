@@ -19,20 +19,24 @@ export function expand(entry: Entry): Entry[] {
   const inner = unwrapLink(entry.value);
   if (!inner) return withCarried(entry);
   const doubt = entry.doubt ?? (inner.isCertain ? undefined : entry.value);
-  // The addresses beside a wrapped link are the wrapper's.
+  // Any addresses that the entry gives belong to the wrapper's host, and not to the link inside.
   const carried = withCarried({ ...entry, value: inner.link, addresses: undefined, doubt });
   return inner.isCertain ? carried : [...carried, ...redirectOf(entry)];
 }
 
-/** A redirector's link leads where it was reported to, so it is evidence about itself, though not about its host. */
+/** A redirector's link that leads to a reported URL is itself harmful. So the link is reported, but not its host. */
 function redirectOf(entry: Entry): Entry[] {
   const url = canonicalUrl(entry.value);
-  // Without its target, which may have held a mail address, the link would stand for all of the redirector's links.
+  // The canonical form of the link can lose its target, for example if the target held a mail address. Listing what is
+  // left would cover all of the redirector's links.
   const hasTarget = url && (unwrapLink(url) || carrierIn(url, partsOfUrl(url).host));
   return hasTarget ? [{ ...entry, sparesHost: true }] : [];
 }
 
-/** A link with another URL in its query is probably a redirector's. Since that is a guess, the inner URL goes to review. */
+/**
+ * A link with another URL in its query is probably a redirector's. That is only a guess, so the inner URL goes to
+ * review.
+ */
 function withCarried(entry: Entry): Entry[] {
   const own = entry.value.includes('?') ? normalise(entry.value) : undefined;
   const carrier = own?.kind === 'domain' ? carrierIn(entry.value, own.subject) : undefined;
@@ -45,7 +49,10 @@ function withCarried(entry: Entry): Entry[] {
   ];
 }
 
-/** The values that an entry accuses. Another Reefbell shares a URL's host apart from the URL, if it lists the host at all. */
+/**
+ * Returns the values that an entry accuses, such as a URL and its host. The host is left out if the entry was relayed
+ * by another Reefbell, because that service sends a separate entry for each host that it lists.
+ */
 export function subjectsIn(
   text: string,
   sparesHost: boolean = false,

@@ -5,7 +5,10 @@ import { setAsideEvidence } from '../store/lapsed.js';
 import { judge } from './judge.js';
 import type { Transaction } from './transaction.js';
 
-/** Ends the subjects' evidence whose time has come. An old sighting that a feed still has stays as a hint. */
+/**
+ * Deletes the subjects' expired evidence, and judges them again. If a feed still includes an entry whose last sighting
+ * has grown old, the evidence is weakened to a hint instead.
+ */
 export async function endEvidence(transaction: Transaction, ids: readonly number[]): Promise<void> {
   const { session, now, policy } = transaction;
   const subjects = await subjectsById(session, ids);

@@ -9,12 +9,15 @@ import type { Transaction } from './transaction.js';
 const CHUNK_SIZE = 500;
 
 interface Chunk {
-  /** For each report, its subject's number in the table, and whether it is over. */
+  /** For each report, the number of its subject in the fingerprint table, and whether the report has ended. */
   subjects: Int32Array;
   areOver: Uint8Array;
 }
 
-/** A feed's reports: their fingerprints in memory, and the reports on disk in chunks that few pulls read again. */
+/**
+ * Holds the reports of a downloaded feed. Their fingerprints stay in memory. The reports go to disk in chunks, and a
+ * chunk is read back only if one of its subjects has changed.
+ */
 export class FeedBody {
   readonly table = new FingerprintTable();
   private readonly fingerprints: Fingerprints;
@@ -37,7 +40,7 @@ export class FeedBody {
     if (++this.filled === CHUNK_SIZE) this.closeChunk();
   }
 
-  /** A 1 for each subject with a report that isn't over. */
+  /** Returns an array by subject number, with a 1 for each subject that has a report that is still valid. */
   standing(): Uint8Array {
     this.closeChunk();
     const marks = new Uint8Array(this.table.size);
@@ -46,7 +49,7 @@ export class FeedBody {
     return marks;
   }
 
-  /** The reports of the subjects that are marked with a 1, in the file's order. */
+  /** Yields, in the file's order, the reports about the subjects whose numbers have a 1 in `marks`. */
   *reportsOf(marks: Uint8Array): Generator<StagedReport[]> {
     this.closeChunk();
     for (const [page, { subjects }] of this.chunks.entries())

@@ -15,14 +15,17 @@ import { BATCH_SIZE } from './transaction.js';
 const PAGE_SIZE = 25_000;
 
 export interface Difference {
-  /** How many subjects the store keeps for the feed, and the ids of those that the body doesn't have. */
+  /** How many subjects the store has from this feed, and the ids of the ones that the new download lacks. */
   before: number;
   dropped: number[];
-  /** A 1 for each of the body's subjects that the store may not agree with. */
+  /** By subject number, a 1 for each subject whose reports in the download may differ from the stored evidence. */
   changed: Uint8Array;
 }
 
-/** Compares a body with the store by fingerprints, and writes nothing. Only rows that match none are read. */
+/**
+ * Compares a downloaded feed with its stored evidence, and writes nothing. A stored row's name is read only if its
+ * fingerprint is not in the download.
+ */
 export async function differenceOf(
   { store }: Ingest,
   feed: SubscribedFeed,
@@ -30,7 +33,9 @@ export async function differenceOf(
   { signal }: Oversight,
 ): Promise<Difference> {
   const { table } = body;
-  // A report that is over matters only if it has something to end: a kept row, or in this kind of feed an ageing one.
+  // A report that has ended matters only if there is stored evidence for it to end. The loop below finds the evidence
+  // that the feed still includes. A feed of recent entries can also have evidence for entries that it has dropped, so
+  // all of that feed's subjects start as changed.
   const changed = feed.recentOnly ? new Uint8Array(table.size).fill(1) : body.standing();
   const difference: Difference = { before: 0, dropped: [], changed };
   const name = new TextHash();
@@ -56,7 +61,7 @@ export async function differenceOf(
   }
 }
 
-/** The writes that make up a difference, a transaction's worth at a time. */
+/** Yields the writes that bring the store up to date with the download. Each step fits in one transaction. */
 export async function* stepsOf(
   ingest: Ingest,
   feed: SubscribedFeed,
@@ -76,7 +81,10 @@ export async function* stepsOf(
   for (const ids of batchesOf(dropped, BATCH_SIZE)) yield { dropped: ids };
 }
 
-/** A subject whose reports are all over has no row to hold a fingerprint, and would otherwise be written at every pull. */
+/**
+ * Leaves out ended reports that have no stored evidence to end. Their subjects have no row to hold a fingerprint, so
+ * they would otherwise count as changed at every pull.
+ */
 async function withoutIdleEndings(
   { store, clock, transactions }: Ingest,
   feed: SubscribedFeed,

@@ -1,4 +1,5 @@
-// A pull's writes go into the store as steps before the first is made, so any process can finish them without the feed.
+// A feed pull stores all its planned writes, called steps, before it applies any of them. If the pull is interrupted,
+// any process can then finish it without downloading the feed again.
 import { randomUUID } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
@@ -18,7 +19,7 @@ export interface Finished {
   outcomes: Outcomes;
 }
 
-/** Stores a pull's steps, which count for nothing until `commitPull`. Gives the pull's id if there were any. */
+/** Stores a pull's steps, which have no effect before `commitPull`. Returns the pull's id if there were any steps. */
 export async function saveSteps(
   { store }: Ingest,
   feed: SubscribedFeed,
@@ -39,7 +40,7 @@ export async function saveSteps(
   return pullId;
 }
 
-/** Clears away the steps of a pull that was cut short before it was committed. */
+/** Gives the feed a new pull id, and deletes the steps of any earlier pull that stopped before it was committed. */
 export function beginPull(store: Ingest['store'], feed: SubscribedFeed): Promise<string> {
   return store.write(async (session) => {
     if ((await currentFeed(session, feed)).unfinished) throw overtaken();
@@ -50,7 +51,10 @@ export function beginPull(store: Ingest['store'], feed: SubscribedFeed): Promise
   });
 }
 
-/** From here on the pull is always finished: the feed stays due until it is. `record` is saved at its end. */
+/**
+ * Commits a pull's stored steps. The feed then stays due until some process has applied them all. After the last step,
+ * the fields in `record` are saved in the feed's row.
+ */
 export function commitPull(
   { store, clock }: Ingest,
   feed: SubscribedFeed,
@@ -65,7 +69,7 @@ export function commitPull(
   });
 }
 
-/** Takes the steps that are left. Each is deleted by the transaction that takes it, so none is taken twice. */
+/** Applies a pull's remaining steps. Each step is deleted by the transaction that applies it, so none runs twice. */
 export async function finishPull(
   { transactions, clock }: Ingest,
   subscribed: SubscribedFeed,
@@ -93,7 +97,7 @@ export async function finishPull(
   return finished;
 }
 
-/** A lease alone doesn't keep two pulls apart when the clock jumps. */
+/** Fails if another pull of this feed has begun. The lease alone can't prevent that, because the clock may jump. */
 async function ownFeed(session: Session, feed: SubscribedFeed, pullId: string | undefined): Promise<void> {
   if ((await currentFeed(session, feed)).pullId !== pullId) throw overtaken();
 }

@@ -22,24 +22,27 @@ import { addLinks, shortenLinks } from './links.js';
 import { sightingsIn } from './submit.js';
 import { BATCH_SIZE, type Transaction } from './transaction.js';
 
-/** One transaction's worth of a pull: all that the feed says of some subjects, or the ids of some that it has dropped. */
+/**
+ * The part of a pull that one transaction applies: all the feed's reports about some subjects, or the ids of some
+ * subjects that the feed has dropped.
+ */
 export type FeedStep = { reports: StagedReport[] } | { dropped: number[] };
 
 interface Taken {
   changed: number;
-  /** How many more subjects the feed keeps now. */
+  /** The change in the number of subjects that the feed includes. It is negative if subjects were dropped. */
   gained: number;
   judgements: Judgement[];
 }
 
-/** The feed as it is under the lock, since its audience may have changed too. */
+/** Reads the feed again under the write lock, because it may have been removed or given another audience. */
 export async function currentFeed(session: Session, { name, sourceId }: SubscribedFeed): Promise<SubscribedFeed> {
   const feed = await findFeed(session, name);
   if (feed?.sourceId !== sourceId) throw new Failure('It was removed meanwhile.');
   return feed;
 }
 
-/** The count of entries moves in the same transaction, so it is true wherever the work is cut short. */
+/** Applies one step. The feed's count of entries changes in the same transaction, so it is right even after a crash. */
 export async function takeStep(transaction: Transaction, feed: SubscribedFeed, step: FeedStep): Promise<Taken> {
   const taken = await ('reports' in step
     ? replace(transaction, feed, step.reports)
@@ -68,7 +71,10 @@ export async function lapseFeed({ transactions }: Ingest, lapsed: SubscribedFeed
   }
 }
 
-/** Unlike a report, a feed may lower or narrow what it said: it is the whole of its source's opinion. */
+/**
+ * Replaces a feed's evidence about some subjects. A feed states its source's whole opinion, so it can weaken its
+ * earlier evidence, which an import or a sensor's report can't.
+ */
 async function replace(transaction: Transaction, feed: SubscribedFeed, reports: StagedReport[]): Promise<Taken> {
   const counts = { changed: 0, gained: 0 };
   const fingerprints = new Fingerprints(transaction);
@@ -107,7 +113,8 @@ async function replaceEach(
       else if (!statement.evidence.some((item) => item.internal === old.internal))
         writer.remove(old, endingOf(statement, old)?.revoked ? 'withdrawal' : 'time');
     }
-    // Of two rows, the first to end has the fingerprint, and the other one that matches nothing: it can't pass for both.
+    // A subject can have a public and an internal row. The row that ends first gets the fingerprint, and the other gets
+    // -1, which matches nothing. Once the first row has expired, the next pull then sees that the subject has changed.
     const firstEnd = Math.min(...statement.evidence.map(statedEnd));
     for (const item of statement.evidence) {
       const older = own.find((old) => old.internal === item.internal);
@@ -133,7 +140,10 @@ async function replaceEach(
   return judgements;
 }
 
-/** When a feed's own date for an entry grows too old to list it, for kinds whose values change hands. */
+/**
+ * Returns the time at which the feed's last sighting of a value becomes too old to list the value. This applies only to
+ * values that change hands, such as addresses.
+ */
 function freshUntilOf(
   { subject, reports }: Statement,
   { lastSeen }: Evidence,
@@ -143,7 +153,10 @@ function freshUntilOf(
   return span && reports.every((report) => report.lastSeen) ? lastSeen + span : undefined;
 }
 
-/** What leaves a full list has been cleared. What leaves a list of recent entries only starts to age. */
+/**
+ * Handles subjects that have left a feed. If the feed is a full list, their evidence is removed. If the feed has only
+ * recent entries, their evidence stays until its usual lifetime has passed.
+ */
 async function drop(transaction: Transaction, feed: SubscribedFeed, ids: readonly number[]): Promise<Taken> {
   const { session, now, policy } = transaction;
   const subjects = await subjectsById(session, ids);

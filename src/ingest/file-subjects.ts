@@ -5,7 +5,10 @@ import type { Session } from '../store/store.js';
 import { copyToSubjects, countUnfiled, dropUnfiledUpTo, unfiledIdsByName } from '../store/unfiled-subjects.js';
 import type { Ingest } from './ingest.js';
 
-/** A longer run dirties fewer pages for each name, and takes more memory in each process that writes. */
+/**
+ * Names are moved once this many are waiting. A larger number rewrites fewer database pages for each name, but takes
+ * more memory in each process that writes.
+ */
 const RUN = 100_000;
 const AT_ONCE = 10_000;
 
@@ -14,7 +17,10 @@ export async function isFilingDue(session: Session): Promise<boolean> {
   return lastSubjectId - filedUpTo >= RUN && (await countUnfiled(session)) >= RUN;
 }
 
-/** See store/unfiled-subjects.ts. If it is cut short, the next run does it again. */
+/**
+ * Moves sensors' new names into the table that is indexed by name (see store/unfiled-subjects.ts). If the work is
+ * interrupted, the next run starts it again.
+ */
 export async function fileSubjects({ store, transactions }: Ingest, signal?: AbortSignal): Promise<void> {
   const { lastSubjectId } = await readState(store);
   for (const ids of batchesOf(await unfiledIdsByName(store, lastSubjectId), AT_ONCE)) {

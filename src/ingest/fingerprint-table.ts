@@ -3,14 +3,14 @@ import { addFingerprints, type TextHash } from './fingerprint.js';
 const FIRST_ROOM = 1024;
 
 /**
- * The fingerprints of a file's subjects, which are numbered as they come and known only by the hash of their name.
- * A subject takes 30 to 60 bytes, none of them on the heap.
+ * Holds a fingerprint for each subject of a file. Subjects are numbered in order of arrival, and only a hash of each
+ * name is kept. A subject takes 30 to 60 bytes, all outside the JavaScript heap.
  */
 export class FingerprintTable {
   size: number = 0;
   private names = new Int32Array(2 * FIRST_ROOM);
   private sums = new Float64Array(FIRST_ROOM);
-  /** Open addressing, at most half full. A slot holds a subject's number plus one. */
+  /** A hash table with open addressing, at most half full. A slot holds a subject's number plus one, or 0 if empty. */
   private byName = new Int32Array(2 * FIRST_ROOM);
   private bySum: Int32Array | undefined;
 
@@ -28,12 +28,12 @@ export class FingerprintTable {
     return subject;
   }
 
-  /** A subject's number, or -1. */
+  /** Returns the number of the subject whose name has this hash, or -1 if there is none. */
   named({ high, low }: TextHash): number {
     return (this.byName[this.slotOf(high, low)] as number) - 1;
   }
 
-  /** The same, once all reports have been added. */
+  /** Returns the number of the subject with this fingerprint, or -1. Call it only after all reports have been added. */
   withFingerprint(fingerprint: number): number {
     this.bySum ??= this.index((subject) => this.sums[subject] as number);
     const { bySum, sums } = this;

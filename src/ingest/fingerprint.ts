@@ -4,7 +4,7 @@ import type { Transaction } from './transaction.js';
 
 const RANGE: number = 2 ** 53;
 
-/** 64 bits in two halves. It is reused, so that a million names allocate nothing. */
+/** A 64-bit hash of a text, in two halves. The object is reused, so hashing a million names allocates nothing. */
 export class TextHash {
   high: number = 0;
   low: number = 0;
@@ -32,17 +32,17 @@ function mixed(given: number): number {
   return value ^ (value >>> 16);
 }
 
-/** Wraps round at 53 bits, and never passes through a number too large to be exact. */
+/** Adds two fingerprints modulo 2 ** 53, without an intermediate sum that is too large to be exact. */
 export function addFingerprints(a: number, b: number): number {
   return a >= RANGE - b ? a - (RANGE - b) : a + b;
 }
 
 /**
- * A subject's fingerprint is the sum of its reports' hashes, so their order in a file doesn't matter.
- * Fingerprints are stored: a change to how they are made has every feed written again.
+ * A subject's fingerprint is the sum of its reports' hashes, so the order of the reports in a file doesn't matter.
+ * Fingerprints are stored, so a change to this calculation makes the next pull of every feed rewrite all its entries.
  */
 export class Fingerprints {
-  /** Of the last report's subject, and that report's claim. */
+  /** The hash of the last report's subject, and the text of that report's claim. */
   readonly name = new TextHash();
   claimText: string = '';
   private readonly claim = new TextHash();
@@ -53,7 +53,8 @@ export class Fingerprints {
   ofReport(report: Report): number {
     const { name, claim, rules } = this;
     const text = this.claims.textOf(report);
-    // The same words make other evidence once their end has come, or under another default.
+    // The same claim gives different evidence once it has ended, or when the default confidence changes. So those two
+    // facts are hashed too.
     if (text !== this.claimText)
       claim.of(`${isOver(report, rules.now) ? 'over' : (report.confidence ?? rules.policy.defaultConfidence)}${text}`);
     this.claimText = text;

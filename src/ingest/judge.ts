@@ -22,14 +22,15 @@ import { updateUnlisted } from './unlisted.js';
 export interface Judgement {
   value: string;
   verdicts: Record<Audience, Verdict>;
-  /** The audiences for which it was listed, and those for which it came off. */
+  /** The audiences whose lists the value was added to, and the audiences whose lists it was removed from. */
   added: Audiences | 0;
   removed: Audiences | 0;
 }
 
 /**
- * Why evidence may be missing. A threat that it leaves unsupported expires after `time`, and is otherwise retracted.
- * After `narrowing`, the public must not learn what the source said. After `secrecy`, which is TLP:RED, nobody may.
+ * Why evidence was removed. If too little evidence is left, the threat expires when the cause is `time`, and is
+ * retracted for any other cause. After `narrowing`, which makes evidence internal, the public must not learn what the
+ * source said. After `secrecy`, which is a TLP:RED marking, nobody may.
  */
 export type Cause = 'time' | 'withdrawal' | 'narrowing' | 'secrecy';
 
@@ -41,8 +42,8 @@ interface Listed {
 }
 
 /**
- * Makes the threats, the unlisted names and the log agree with the subjects' evidence, for each audience.
- * Subjects with ids from `firstNewId` on can have nothing to look for.
+ * Makes the threats, the unlisted names and the log agree with the subjects' evidence, for each audience. Subjects with
+ * ids from `firstNewId` on are new, so the store isn't searched for their threats.
  */
 export async function judge(
   transaction: Transaction,
@@ -119,7 +120,7 @@ export async function judgeAgain(transaction: Transaction, names: readonly strin
   return judge(transaction, await subjectsNamed(transaction.session, names), 'time');
 }
 
-/** Alters each piece of a name's evidence, and judges it on the result. */
+/** Applies `amend` to each piece of a name's evidence, saves the result, and judges the name again. */
 export async function judgeAmended(
   transaction: Transaction,
   name: string,
@@ -149,7 +150,7 @@ export async function judgeWithout(
   return judge(transaction, subjects, cause);
 }
 
-/** The names that were listed, or came off, for either audience. */
+/** Returns the values that were added to, or removed from, either audience's list. */
 export function changed(judgements: readonly Judgement[], change: 'added' | 'removed'): string[] {
   return judgements.filter((judgement) => judgement[change] !== 0).map((judgement) => judgement.value);
 }
@@ -186,7 +187,10 @@ function settle(
   }
 }
 
-/** Whether it comes off as a mistake, and not for want of a second owner that has gone. */
+/**
+ * Whether the guard removes the threat as a false positive. That is not so if a soft hold applies only because the
+ * threat has lost one of the sources that confirmed it.
+ */
 function isGuarded(threat: Threat, verdict: Verdict): boolean {
   if (verdict.outcome !== 'held' || verdict.hold.reason === 'sensor limit') return false;
   return !isSoft(verdict.hold) || !hasLostSource(threat, verdict.score);
@@ -210,7 +214,10 @@ async function noteIndexedEvidence(
   );
 }
 
-/** Any write can reach a threat before the job that follows a change of its source does. */
+/**
+ * Finds out whether one of a threat's sources has just been made internal or withdrawn. A background job applies such a
+ * change to all the source's threats, but another write can reach a threat before that job does.
+ */
 function lossOfSources({ audiences }: Threat, unsettled: readonly Source[]): Cause | undefined {
   if (isFor(audiences, 'public') && unsettled.some(({ audience }) => audience === 'internal')) return 'narrowing';
   return unsettled.some(({ standing }) => standing === 'withdrawn') ? 'withdrawal' : undefined;
@@ -220,14 +227,17 @@ function hasLostSource({ basis }: Threat, { counted }: Score): boolean {
   return readBasis(basis).some(({ source }) => !counted.some((item) => item.sourceId === source));
 }
 
-/** A threat's type never changes, so it is listed anew when the last source that gave it that type has gone. */
+/** A threat's type never changes, so the value is listed anew when the last source that gave that type has gone. */
 function hasLostType(threat: Threat, score: Score): boolean {
   if (score.type === threat.type) return false;
   if (KINDS[threat.kind].needsRelisting?.(threat.type, score.type)) return true;
   return score.counted.every(({ type }) => type !== threat.type) && hasLostSource(threat, score);
 }
 
-/** A release that has outlived the evidence that was reviewed must not let the same source's next report through. */
+/**
+ * Deletes a release, which lets a value past the guard, once the evidence that the operator reviewed has ended.
+ * Otherwise the same source's next report would pass the guard without a review.
+ */
 async function endSpentReleases(
   { session, now, policy }: Transaction,
   guard: Guard,
@@ -247,7 +257,10 @@ async function endSpentReleases(
   );
 }
 
-/** A type and a time of listing never change, so a threat that has them from a hidden source is listed anew. */
+/**
+ * Whether a threat's type or listing time would reveal a source that is now hidden. Neither can be changed, so the
+ * value must then be listed anew.
+ */
 function betraysSource(threat: Threat, score: Score): boolean {
   return hasLostSource(threat, score) && (score.type !== threat.type || score.firstSeen > threat.listedAt);
 }

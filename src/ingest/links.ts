@@ -55,13 +55,13 @@ export async function addLinks(transaction: Transaction, sightings: readonly Sig
   await countFor(transaction, [...links.values()], await activeThreats(session, domains));
 }
 
-/** Links that came before a listing count for it. */
+/** When domains are listed, counts their existing links to addresses in the statistics of the new listings. */
 export async function attachLinks(transaction: Transaction, added: readonly Listed[]): Promise<void> {
   const live = (await linksOf(transaction, added)).filter((link) => link.expiresAt > transaction.now);
   await countFor(transaction, live, added);
 }
 
-/** A retracted threat should never have been listed, so its addresses count only for an earlier listing. */
+/** A retracted threat should never have been listed, so its addresses are counted at its earlier listing, if any. */
 export async function detachLinks(transaction: Transaction, retracted: readonly Threat[]): Promise<void> {
   const links = await linksOf(transaction, retracted);
   forEachListing(links, retracted, (link, audience, listedAt) => {
@@ -71,7 +71,7 @@ export async function detachLinks(transaction: Transaction, retracted: readonly 
   await lowerTallies(transaction, links);
 }
 
-/** After a change of a source's audience, makes its links to some domains count for those who now see them. */
+/** After a source's audience has changed, corrects each audience's address statistics for some of its domains. */
 export async function recountLinks(
   transaction: Transaction,
   sourceId: number,
@@ -87,7 +87,7 @@ export async function recountLinks(
   await countFor(transaction, live, await activeThreats(session, domains));
 }
 
-/** Brings the end of a source's links to some domains forward to what `endOf` gives. */
+/** Makes a source's links from some domains expire no later than the time that `endOf` returns for each link. */
 export async function shortenLinks(
   { session, notes }: Transaction,
   sourceId: number,
@@ -114,7 +114,7 @@ function linksOf({ session }: Transaction, threats: readonly Listed[]): Promise<
   );
 }
 
-/** Pairs each link with its domain's listing, for each audience that sees both. */
+/** Calls `visit` for each link and its domain's listing, once for each audience that may see both. */
 function forEachListing(
   links: readonly CountedLink[],
   threats: readonly Listed[],
@@ -128,7 +128,10 @@ function forEachListing(
         if (isFor(audiences, audience) && isVisibleTo(link, audience)) visit(link, audience, listedAt);
 }
 
-/** Saves links as counting for their domains' threats. An address's latest listing can then only have moved later. */
+/**
+ * Saves links with the listing times of their domains' threats, and updates the address statistics. An address is
+ * counted at its latest listing. That time can only move later here, so the address's other links needn't be read.
+ */
 async function countFor(
   transaction: Transaction,
   links: readonly CountedLink[],

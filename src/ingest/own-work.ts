@@ -1,10 +1,13 @@
 import { withLease } from '../store/leases.js';
 import type { Ingest } from './ingest.js';
 
-/** Work that is marked in the store until it is done, so that the server can finish it after a kill. */
+/** Work that is marked in the store until it is done, so that the server can finish it if its process is killed. */
 export type Work = 'guard' | `allow ${string}` | `source ${number}`;
 
-/** The server leaves work alone while its owner lives, so the owner's counts are whole. */
+/**
+ * Runs work under a lease. The server doesn't take over leased work, so the counts that the caller reports are
+ * complete.
+ */
 export function owning<Result>(
   { store, clock }: Ingest,
   work: Work,

@@ -1,8 +1,8 @@
-/** In milliseconds. A sensor's report may have to wait for a transaction or two. */
+/** How many milliseconds a batch should take. A sensor's report may have to wait behind one or two batches. */
 const AIM = 70;
 const [SMALLEST, LARGEST] = [250, 10_000];
 
-/** Sizes batches so that each holds the write lock about as long, whatever the database and whatever is in them. */
+/** Adjusts the size of batches so that each holds the write lock for about `AIM`, on any database and with any data. */
 export class Pace {
   size: number = 1000;
 

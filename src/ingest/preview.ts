@@ -9,14 +9,14 @@ export interface PreviewRow {
   outcome: 'published' | 'internal' | 'known' | 'held' | 'review' | 'weak' | 'ended';
 }
 
-/** What a dry run would do with each value. It keeps those that come first in the file. */
+/** Collects what a dry run would do with each value. Only the rows from the file's earliest lines are kept. */
 export class Preview {
   total: number = 0;
   private kept: PreviewRow[] = [];
 
   add(row: PreviewRow): void {
     this.total++;
-    // Names arrive in the store's order, so the earliest lines are known only at the end.
+    // Rows arrive sorted by value and not by line, so the earliest lines are known only at the end.
     if (this.kept.push(row) >= 2 * MOST_ROWS) this.kept = this.rows();
   }
 

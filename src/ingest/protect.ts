@@ -7,16 +7,16 @@ import { deleteRules, ruleKeyOf, rulesOfList, saveRules } from '../store/guard-r
 import type { Ingest } from './ingest.js';
 import { BATCH_SIZE, type Transaction } from './transaction.js';
 
-/** Apart from the lists that files give, whose names can't hold a slash. */
+/** Returns the name of a feed's protection list. A list from a file can't have a slash in its name, so none clashes. */
 export function feedList(feedName: string): string {
   return `feed/${feedName}`;
 }
 
-/** How some rules differ from those that a list has. */
+/** The difference between a protection list's stored rules and its new rules. */
 export interface RuleChanges {
   list: string;
   before: number;
-  /** New, or with another rank or label. */
+  /** The rules that are new, or whose rank or label has changed. */
   added: GuardRule[];
   gone: GuardRule[];
 }
@@ -43,8 +43,8 @@ export async function ruleChanges(
 }
 
 /**
- * Adds to a protection list, or replaces it, writing only what changes. Follow with `sweepGuard`, which takes off what
- * is already listed.
+ * Adds to a protection list, or replaces it, and writes only the rules that change. Call `sweepGuard` afterwards, to
+ * take newly protected values off the list of threats.
  */
 export async function protect(
   ingest: Ingest,
@@ -71,7 +71,7 @@ export async function saveRuleChanges(
   await changeRules(ingest, gone, oversight, ({ session }, batch) => deleteRules(session, batch, list));
 }
 
-/** In the order of the table, so that each transaction touches few pages. */
+/** Writes rules in the order of the table's key, so that each transaction touches few database pages. */
 async function changeRules(
   { transactions }: Ingest,
   rules: readonly GuardRule[],
@@ -88,7 +88,8 @@ async function changeRules(
         transaction,
         batch.map(({ rule }) => rule),
       );
-      // The list of Tor exits changes every hour, and must not have every threat checked again each time.
+      // A new `guardVersion` has every threat checked again. Most labels don't raise it, because they change no
+      // verdict, and the list of Tor exits changes every hour.
       if (batch.some(({ rule }) => rule.kind !== 'label' || rule.note === 'scanner')) transaction.state.guardVersion++;
       if (batch.some(({ rule }) => rule.kind === 'address' || rule.kind === 'label')) transaction.state.rangesVersion++;
     });

@@ -2,7 +2,7 @@ import type { Claim, Report } from '../core/claim.js';
 import type { StagedReport } from '../store/staging.js';
 import { detached } from './stage.js';
 
-/** Stored fingerprints are made from this order, so a new field goes last, here and in `valuesOf`. */
+/** Stored fingerprints depend on the order of these fields, so add a new field at the end, here and in `valuesOf`. */
 const FIELDS = Object.keys({
   type: 0,
   confidence: 0,
@@ -20,7 +20,7 @@ const FIELDS = Object.keys({
   origins: 0,
 } satisfies Record<keyof Claim, 0>);
 
-/** Spelled out, since a loop over the fields takes several times as long. */
+/** The fields are named one by one, because a loop over `FIELDS` takes several times as long. */
 function valuesOf(claim: Claim): unknown[] {
   const { type, confidence, firstSeen, validUntil, revoked, compromised, tlp } = claim;
   const { addresses, context, version, reason, lastSeen, deep, origins } = claim;
@@ -42,14 +42,14 @@ function valuesOf(claim: Claim): unknown[] {
   ];
 }
 
-/** Gives one text for one claim, whatever the order in which a reader found its fields. */
+/** Writes a claim as text. Equal claims give the same text, in whatever order a file's reader set their fields. */
 export class ClaimWriter {
   private last: unknown[] = [];
   private text: string = '';
 
   textOf(report: Report): string {
     const values = valuesOf(report);
-    // Most neighbours say the same.
+    // Most reports make the same claim as the report before, whose text can then be reused.
     if (!areAlike(values, this.last)) {
       let end = values.length;
       while (end > 0 && values[end - 1] === undefined) end--;
@@ -68,7 +68,7 @@ function areAlike(a: unknown, b: unknown): boolean {
   return true;
 }
 
-/** Writes reports a line each, leaving out a claim that is the same as the one before. */
+/** Writes each report as one line of text. A claim is left out if it equals the claim of the report before. */
 export class ReportPacker {
   private text: string = '';
   private lastClaim: string = '';

@@ -16,7 +16,7 @@ import { Outcomes, Reasons, type Summary } from './summary.js';
 import { JOB_BATCH_SIZE, type Transaction } from './transaction.js';
 
 export interface ScreeningOptions extends Oversight {
-  /** Gives the source under the write lock, since the source may have been narrowed or removed meanwhile. */
+  /** Reads the source under the write lock, because it may have been made internal or removed in the meantime. */
   sourceIn(transaction: Transaction): Promise<Source>;
   ignoreTlp?: boolean;
   dryRun?: boolean;
@@ -26,7 +26,10 @@ export interface Screened extends KeptCandidates {
   read: number;
 }
 
-/** Passes names that nobody has accused by the watches and the campaigns. Only the few that match reach the store, or stay in memory. */
+/**
+ * Checks names that no source has accused against the watches and the campaigns. Only the few names that match are
+ * stored, and the others aren't kept in memory.
+ */
 export class Screening {
   readonly counts: Screened = { read: 0, stored: 0, watches: 0, campaigns: 0 };
   readonly skipped: Reasons = new Reasons();
@@ -36,7 +39,9 @@ export class Screening {
     private readonly options: ScreeningOptions,
   ) {}
 
-  /** A name that matches nothing is gone for good, so the campaigns are brought up to date first. */
+  /**
+   * A name that matches nothing is discarded and never checked again, so the campaigns are brought up to date first.
+   */
   static async begin(ingest: Ingest, options: ScreeningOptions): Promise<Screening> {
     if (!options.dryRun && isLearningDue(await readState(ingest.store), ingest.clock()))
       await learnCampaigns(ingest, 'if due', options);

@@ -13,11 +13,14 @@ import type { Sensor } from '../store/tables/sensors.js';
 import type { Threat } from '../store/tables/threats.js';
 import { activeThreats, endedAmong } from '../store/threats.js';
 
-/** What a sensor's site had on its list at some time. A batch can arrive long after its lookups were made. */
+/** Works out what a sensor's site had on its list at the time of a lookup. A batch can arrive long afterwards. */
 export interface SiteList {
-  /** The listing that a lookup ran into. Nothing if there was none, or the site allowed the name. */
+  /** Returns the listing that applied to a lookup, or undefined if there was none or the site allowed the name. */
   listingFor(hit: Pick<Hit, 'domain' | 'outcome' | 'firstSeen' | 'lastSeen'>): Threat | undefined;
-  /** Whether the lookups fell between an ended listing and this one. A sensor that was cut off can't know that. */
+  /**
+   * Whether the lookups came after an earlier listing of the name had ended, and before `threat` was listed. A sensor
+   * that was out of contact with the server can't know that.
+   */
   fellBetweenListings(hit: Pick<Hit, 'firstSeen' | 'lastSeen'>, threat: Threat): boolean;
   /** Whether the site's own allows or blocks cover a name now. */
   hasEntry(domain: string): boolean;
@@ -34,7 +37,7 @@ export async function siteListOf(
   const names = distinct(items.flatMap(({ domain }) => lineageOf(domain)));
 
   const threats = [...(await activeThreats(session, names)), ...(await endedAmong(session, names))];
-  // The oldest first, so that a lookup is matched with the listing that it ran into.
+  // The oldest listing comes first, so that a lookup is matched with the listing that applied at its time.
   const listings = groupBy(
     threats.filter(({ audiences }) => isFor(audiences, audience)).sort((a, b) => a.listedAt - b.listedAt),
     ({ value }) => value,
@@ -62,7 +65,8 @@ export async function siteListOf(
         (endedAt ?? NEVER) > firstSeen && !(outcome === 'earlier' && status === 'retracted');
       const listingOf = (name: string): Threat | undefined => {
         const threat = listings.get(name)?.find(wasListed);
-        // Its confidence may have fallen since. The sensor applied the profile's least confidence at the time.
+        // The threat's confidence may have fallen since the lookup. The sensor applied the profile's minimum confidence
+        // at that time, so the minimum isn't applied again.
         return threat && (threat.modifiedAt ?? 0) > firstSeen ? { ...threat, confidence: 1 } : threat;
       };
       const decision = decide({ ...rules, overlay }, domain, listingOf);

@@ -14,39 +14,41 @@ import { expand, subjectsIn } from './expand.js';
 import { Reasons } from './summary.js';
 
 export interface Staged {
-  /** Entries that stand, and those that only end what their source said before. */
+  /** The number of entries that are valid now, and the number that only end their source's earlier evidence. */
   reports: number;
   endings: number;
-  /** Those of the entries that a marking keeps from the public. */
+  /** How many of the valid entries have a TLP marking that keeps them off the public list. */
   narrowed: number;
   skipped: Reasons;
 }
 
 export interface StageOptions extends Oversight {
-  /** For entries that state none. With nothing here, such an entry fails the whole file. */
+  /** The threat type for entries that state none. If it is undefined, such an entry makes the whole file fail. */
   type: ThreatType | 'skip' | undefined;
   now: number;
-  /** This service's, so that its own claims are known when they come back. */
+  /** This service's id, by which it recognises its own claims when another Reefbell passes them back. */
   serviceId: string;
-  /** Added to each entry's own. */
+  /** Context that is added to each entry's own context. */
   context?: Context;
-  /** For entries that state no earlier end. */
+  /** The end date for entries that state no earlier one. */
   validUntil?: number;
-  /** For data that the operator owns. */
+  /** Disregards TLP markings. This is meant for data that the operator owns. */
   ignoreTlp?: boolean;
 
   /** An entry that states no end ends this long after its latest date. 0 means no limit. */
   maxAge?: number;
 }
 
-/** Below this share of usable entries, the few names in a text are mentions and not a list. */
+/** If fewer than this share of a file's entries are usable, the file is probably prose that mentions a few names. */
 const LEAST_USABLE = 0.1;
-/** A report that is over needs no type of its own. */
+/** A report that has ended needs no threat type, so it gets this one as a placeholder. */
 const ANY_TYPE: ThreatType = 'malware';
 const NO_CONTEXT = { context: undefined, isCut: false };
 const CUT_CONTEXT = 'Some families, tags or references were left out, as too many, too long or not http links.';
 
-/** Normalises a whole reading into the staging area, or fails before the store has been touched. */
+/**
+ * Normalises all of a file's entries and adds them to `staging`. A bad file fails here, before the store is changed.
+ */
 export async function stage(reading: Reading, staging: Pick<Staging, 'add'>, options: StageOptions): Promise<Staged> {
   const { signal, onProgress, now } = options;
   const staged: Staged = { reports: 0, endings: 0, narrowed: 0, skipped: new Reasons() };
@@ -84,8 +86,8 @@ export async function stage(reading: Reading, staging: Pick<Staging, 'add'>, opt
 }
 
 /**
- * A report for each value that an entry names, and none if the entry is skipped. An entry that is over counts as
- * skipped too, but goes on to end earlier evidence.
+ * Returns a report for each value that an entry names, or none if the entry is skipped. An entry that has ended is
+ * counted as skipped too, but it still gives reports, which end its source's earlier evidence.
  */
 function reportsIn(entry: Entry, reading: Reading, options: StageOptions, skipped: Reasons): StagedReport[] {
   const { value, skip, doubt, sparesHost, ...claim } = entry;
@@ -100,7 +102,7 @@ function reportsIn(entry: Entry, reading: Reading, options: StageOptions, skippe
   const values = skip ? { reason: skip } : subjectsIn(value, sparesHost, claim.origins !== undefined);
   if (claim.tlp === 'red') {
     skipped.add('marked TLP:RED', line, '(not shown)');
-    // What its source said of the name before is taken back.
+    // A TLP:RED entry is never stored, and it withdraws the same source's earlier reports about the value.
     const takeBack = (subject: string): StagedReport => ({
       subject: detached(subject),
       line,
@@ -141,16 +143,22 @@ function reportsIn(entry: Entry, reading: Reading, options: StageOptions, skippe
   });
 }
 
-/** What another Reefbell has only from this one is no evidence, and ends any that it gave of its own before. */
+/**
+ * Removes the part of a relayed claim that came from this service in the first place. If nothing else is left, the
+ * claim is no evidence, and it ends any evidence that the other Reefbell gave earlier.
+ */
 function withoutEcho({ confidence = 1 }: Claim, given: readonly Origin[], serviceId: string): Claim {
   const origins = notThrough(given, serviceId);
   if (origins.length === given.length) return {};
   if (origins.length === 0) return { origins, validUntil: LONG_AGO };
-  // Its context may be this service's own too, and would then outlast being withdrawn here.
+  // The context is dropped, because it may have come from this service too, and would then survive its withdrawal here.
   return { origins, confidence: Math.min(confidence, combinedConfidence(origins)), context: undefined };
 }
 
-/** Another Reefbell, which states origins, ends its own entries when their evidence does. */
+/**
+ * Returns the end date that `maxAge` gives an entry that states none. Entries with origins are exempt, because they
+ * come from another Reefbell, which ends them itself when their evidence ends.
+ */
 function agedEnd(
   { firstSeen = 0, version, validUntil, revoked, origins }: Omit<Entry, 'value'>,
   maxAge: number = 0,
@@ -164,7 +172,7 @@ function whyEnded({ revoked, origins }: Claim): string {
   return origins?.length === 0 ? "this service's own, come back" : 'no longer valid';
 }
 
-/** A name cut out of a line would keep the whole chunk of the file in memory. Joining makes a copy. */
+/** Copies a string. V8 keeps a whole chunk of the file in memory for as long as a slice of that chunk is in use. */
 export function detached(text: string): string {
   return [text.charAt(0), text.slice(1)].join('');
 }

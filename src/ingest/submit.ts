@@ -14,13 +14,13 @@ import type { Judgement } from './judge.js';
 import { addLinks, type Sighting, shortenLinks } from './links.js';
 import type { Transaction } from './transaction.js';
 
-/** A sensor's allowance of new listings. `submit` counts those that it causes. */
+/** A sensor's hourly limit on new listings. `submit` adds the listings that it causes to `listings`. */
 export interface ListingLimit {
   listings: number;
   most: number;
 }
 
-/** Reports become evidence, evidence is guarded and scored, and the verdicts become threats and changes. */
+/** Turns reports into evidence, judges each subject on all its evidence, and writes the threats and the log. */
 export async function submit(
   transaction: Transaction,
   source: Source,
@@ -35,7 +35,7 @@ export async function submit(
     transaction.session,
     statements.map(({ subject }) => subject),
   );
-  // A batch that can't reach the limit needn't be judged twice.
+  // Checking the limit needs an extra verdict for each report, so it is skipped if the batch can't reach the limit.
   const isNear = limit !== undefined && limit.listings + statements.length > limit.most;
   for (const statement of statements) {
     const stored = writer.about(statement.subject);
@@ -63,7 +63,10 @@ export async function submit(
   return judgements;
 }
 
-/** Spends one of the limit's listings if this evidence is what would list its subject, for the sensor's own audience. */
+/**
+ * Whether new evidence exceeds its sensor's limit. Evidence uses up one listing of the limit only if it is what puts
+ * its subject on the list of the sensor's own audience.
+ */
 function isOverLimit(rules: Rules, fresh: Evidence, all: readonly Evidence[], limit: ListingLimit): boolean {
   if (limit.most === 0) return true;
   const stored = all.filter((item) => isVisibleTo(item, fresh.audience));
@@ -101,7 +104,7 @@ export function sightingsIn(
   return sightings;
 }
 
-/** A source's links to a domain end no later than it says that the domain does. */
+/** When a source ends its report about a domain or marks it as internal, the source's links from the domain end too. */
 function applyEndsToLinks(transaction: Transaction, source: Source, statements: readonly Statement[]): Promise<void> {
   const withEnd = statements.filter(
     ({ endings, evidence }) => endings.length > 0 || evidence.some((item) => item.internal || statedEnd(item) < NEVER),

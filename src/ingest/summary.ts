@@ -14,15 +14,15 @@ export interface Summary {
   reading: Pick<Reading, 'format' | 'unit' | 'notes'>;
   outcomes: Outcomes;
   skipped: Reasons;
-  /** Entries that a marking kept from the public. */
+  /** How many entries had a TLP marking that kept them off the public list. */
   narrowed: number;
-  /** For a dry run. */
+  /** Set only for a dry run. */
   preview?: Preview;
-  /** For names that were screened as candidates. */
+  /** Set only if the file's names were screened as candidates. */
   candidates?: Screened;
 }
 
-/** An import that has no name or address to store, and nothing to end. */
+/** The error for an import that has no value to store and no earlier evidence to end. */
 export class NothingUsable extends Failure {
   constructor(readonly summary: Summary) {
     const seen = [...summary.skipped.groups].map(
@@ -47,7 +47,7 @@ export class Reasons {
   total: number = 0;
 
   add(given: string, line: number, text: string): void {
-    // A reason may quote a row's kind, and a wrong column could have another in every row.
+    // A reason can quote a cell of the row, so reading the wrong column could give a new reason for every row.
     const reason = this.groups.size < MOST_REASONS || this.groups.has(given) ? given : 'other reasons';
     const group = this.groups.get(reason) ?? { count: 0, examples: [] };
     this.groups.set(reason, group);
@@ -65,18 +65,18 @@ export class Reasons {
 
 /** What became of a file's distinct values of one kind. */
 class KindOutcomes {
-  /** All that the file accuses. */
+  /** The number of values that the file accuses. */
   total: number = 0;
   published: number = 0;
-  /** Listed for the internal audience only. */
+  /** The number that were listed for the internal audience only. */
   internal: number = 0;
-  /** Taken off by an end date or a revocation. */
+  /** The number that an end date or a revocation took off the list. */
   ended: number = 0;
   known: number = 0;
   weak: number = 0;
 
   readonly held = new Reasons();
-  /** Those of the weak that were only mentioned. */
+  /** The weak values that the file only mentions, without marking them as threats. */
   readonly review = new Reasons();
 }
 
@@ -147,7 +147,7 @@ function outcomesRecord({ published, internal, ended, known, held, weak, review 
   };
 }
 
-/** The counts at the top are those of domain names. */
+/** Returns a summary in the API's form. The counts at its top level are for domain names only. */
 export function summaryRecord({ reading, outcomes: { byKind }, skipped, narrowed, preview, candidates }: Summary) {
   const records = perKind((kind) => outcomesRecord(byKind[kind]));
   return {

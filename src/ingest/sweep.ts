@@ -28,7 +28,7 @@ export const SCANNED_AT_ONCE: number = 50_000;
 
 let builtInDigest: string | undefined;
 
-/** Changes with the protection lists, and with an upgrade that brings new built-in lists. */
+/** Returns a text that changes when the protection lists change, or when an upgrade brings new built-in lists. */
 export function guardSignature(state: State): string {
   builtInDigest ??= createHash('sha256').update(JSON.stringify(builtInKnowledge())).digest('hex').slice(0, 12);
   return `${builtInDigest}-${state.guardVersion}`;
@@ -38,7 +38,10 @@ export function isGuardSwept(state: State): boolean {
   return state.sweptGuard === guardSignature(state);
 }
 
-/** Brings listed and held names in line with the guard. It is marked done last, so a killed sweep is run again. */
+/**
+ * Judges again the listed and held values on which the guard's ruling has changed. The sweep is marked as done only at
+ * its end, so an interrupted sweep runs again.
+ */
 export async function sweepGuard(ingest: Ingest, signal?: AbortSignal, onProgress?: Progress): Promise<Swept> {
   const { store } = ingest;
   const swept: Swept = { retracted: [], listed: [] };
@@ -76,7 +79,7 @@ export async function sweepGuard(ingest: Ingest, signal?: AbortSignal, onProgres
   return swept;
 }
 
-/** Judges the names below an allow that was made or ended. */
+/** Judges again the values that an allow affects, such as its subdomains, after the allow was made or has ended. */
 export async function sweepBelow(
   { store, transactions }: Ingest,
   value: string,
@@ -112,7 +115,8 @@ export async function sweepPolicy(
   const state = await readState(store);
   const signature = scoringOf(policyIn(state));
   if (isPolicySwept(state)) return;
-  // A sweep that is cut short leaves verdicts of both policies, whichever is in force afterwards.
+  // An interrupted sweep leaves verdicts from two policies. This mark forces a new sweep, even if the old policy
+  // returns.
   await store.write((session) => updateState(session, { sweptPolicy: 'mixed' }));
   let done = 0;
   for await (const ids of pages((last?: number) => subjectIdsAfter(store, last ?? 0, JOB_BATCH_SIZE), signal)) {
@@ -129,7 +133,7 @@ function scoringOf({ threshold, hintCeiling, trust }: Policy): string {
   return [threshold, hintCeiling, trust.operator, trust.member].join(' ');
 }
 
-/** Judges the subjects that a migration has left without verdicts. If the work is cut short, the next call finishes it. */
+/** Judges the subjects that a migration has left without verdicts. The next call finishes any interrupted work. */
 export async function judgeUnjudged(
   { store, transactions }: Ingest,
   { signal, onProgress }: Oversight = {},

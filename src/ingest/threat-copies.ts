@@ -7,8 +7,8 @@ import { changeOf, DATE_ADDED_STEP, nextDateAdded } from './threat-writer.js';
 import type { Transaction } from './transaction.js';
 
 /**
- * Lists more values just as this transaction has listed `model`. Their subjects have consecutive ids from
- * `firstSubjectId` on. The model has already marked the lists that change.
+ * Lists more values by copying `model`, a threat that this transaction has just added. The values' subjects have
+ * consecutive ids from `firstSubjectId` on. Adding the model has already marked the affected lists as changed.
  */
 export async function listCopies(
   transaction: Transaction,

@@ -22,7 +22,7 @@ export const DATE_ADDED_STEP = 1000;
 
 const LISTED = perKind((kind) => perType((type) => `${kind}:${type}` as const));
 
-/** Gathers changes to threats, and keeps the log, the counters and the editions in step with them. */
+/** Collects changes to threats, and saves them with the matching changes to the log, the counters and the editions. */
 export class ThreatWriter {
   readonly added: Threat[] = [];
   readonly removed: Threat[] = [];
@@ -34,7 +34,7 @@ export class ThreatWriter {
 
   constructor(private readonly transaction: Transaction) {}
 
-  /** A row for each audience, the public's first, in place of one for both. */
+  /** Replaces a row that serves both audiences with a row for each. The public row comes first. */
   split(shared: Threat): Threat[] {
     const halves = AUDIENCES.map((audience) => ({ ...shared, audiences: BIT_OF[audience] }));
     this.splits.push(shared.id);
@@ -71,8 +71,9 @@ export class ThreatWriter {
   }
 
   /**
-   * A change to the basis that callers can't tell by the record, the context or the stated end is not logged.
-   * It still makes a new version, as a change to one of its sources does, since its marking or origins may differ.
+   * Updates an active threat. The update is logged only if callers could see a difference in the threat's record,
+   * context or stated end. An unlogged change to the basis, or to one of the threat's sources, still makes a new STIX
+   * version, because the threat's TLP marking or origins may have changed.
    */
   update(threat: Threat, score: Score, firstSeen: number, hasSourceChanged: boolean): void {
     const before = threat.confidence;
@@ -87,7 +88,7 @@ export class ThreatWriter {
     else this.alter(threat);
   }
 
-  /** Gives an unchanged threat a new version, which moves the end that STIX states for it. */
+  /** Gives an unchanged threat a new version, which postpones the end date in the threat's STIX indicator. */
   renew(threat: Threat): void {
     this.newVersion(threat);
     this.alter(threat);
@@ -103,12 +104,12 @@ export class ThreatWriter {
     this.log('removed', threat);
   }
 
-  /** For a threat that has just been removed. See publish/concealment.ts. */
+  /** Hides a removed threat's past from some audiences. Call it right after `remove`. See publish/concealment.ts. */
   conceal({ value }: Threat, audiences: readonly Audience[]): void {
     for (const audience of audiences) this.concealed.push({ value, audience, seq: this.transaction.state.head });
   }
 
-  /** Adds to a threat's blocks, by an amount for each audience. */
+  /** Adds to a threat's count of blocked lookups. Each audience has its own amount. */
   countBlocks(threat: Threat, amounts: { public: number; internal: number }): void {
     const differs = threat.audiences === BOTH && amounts.public !== amounts.internal;
     for (const row of differs ? this.split(threat) : [threat]) {
@@ -139,7 +140,7 @@ export class ThreatWriter {
     this.versions.push(threat);
   }
 
-  /** For a change that is not logged. */
+  /** Saves a change that has no entry in the log. The nodes' indexes learn of the change from the journal. */
   private alter(threat: Threat): void {
     this.rows.add(threat);
     this.transaction.notes.threats.push(threat.id);

@@ -12,23 +12,26 @@ import type { State } from '../store/tables/state.js';
 import { TallySheet } from '../store/tallies.js';
 import { publishEditions } from './editions.js';
 
-/** How many subjects one transaction takes before it lets other writers in. */
+/** The most subjects that one transaction handles, so that other writers get a turn. */
 export const BATCH_SIZE: number = 2000;
 
-/** For work that reads and rewrites rows, which takes longer than adding them. */
+/** A smaller batch for work that reads and rewrites rows, which takes longer than adding rows. */
 export const JOB_BATCH_SIZE: number = 1000;
 
-/** One write transaction, with all that judging needs. Changes to `state`, `tallies` and `notes` are saved at its end. */
+/**
+ * One write transaction, with everything that is needed to judge values. Changes to `state`, `tallies` and `notes` are
+ * saved when the transaction ends.
+ */
 export interface Transaction {
   session: Session;
   now: number;
   policy: Policy;
   state: State;
-  /** The topics that it has changed. See core/edition.ts. */
+  /** One bit for each part of the domain lists that this transaction has changed. See core/edition.ts. */
   topics: number;
   tallies: TallySheet;
   notes: Notes;
-  /** The tag of its mark in the log, where that must be the same each time, as in the sandbox. */
+  /** A fixed tag for this transaction's cursors, instead of a random one. The sandbox needs repeatable cursors. */
   tag?: string;
 }
 
@@ -42,7 +45,10 @@ class RolledBack<Result> {
   constructor(readonly result: Result) {}
 }
 
-/** Marks the places that the transaction took in each log, and gives the zones that it changed a serial. */
+/**
+ * Stores a tag for the new end of the change log and of the alerts (see store/marks.ts). If the domain lists have
+ * changed, it also takes a new serial for the zones.
+ */
 async function noteProgress({ session, state, topics, tag, now }: Transaction, before: State): Promise<void> {
   if (state.head > before.head) {
     state.headTag = tag ?? newTag();
@@ -57,9 +63,9 @@ async function noteProgress({ session, state, topics, tag, now }: Transaction, b
   state.topicSerials = withTopicsAt(state.topicSerials, topics, state.serial);
 }
 
-/** Runs every change to evidence and threats. */
+/** Runs the transactions in which evidence and threats are changed. */
 export class TransactionRunner {
-  /** Whether the store could not take the last write. */
+  /** Whether the last write failed because the store was unavailable. */
   isFailing: boolean = false;
   private group: Group | undefined;
 
@@ -70,7 +76,7 @@ export class TransactionRunner {
     private readonly alongside?: (session: Session) => Promise<void>,
   ) {}
 
-  /** A runner whose transactions each end with some more work. */
+  /** Returns a runner that also calls `alongside` at the end of each transaction. */
   followedBy(alongside: (session: Session) => Promise<void>): TransactionRunner {
     return new TransactionRunner(this.store, this.clock, this.overrides, alongside);
   }
@@ -86,7 +92,8 @@ export class TransactionRunner {
         await transaction.tallies.save(session);
         await appendToJournal(session, transaction.state, transaction.notes, transaction.now);
         await publishEditions(session, transaction.state, this.clock());
-        // Only what the transaction changed, since work such as saving an account writes the state by itself.
+        // Only the fields that this transaction changed are saved. Some work, such as saving an account, writes other
+        // fields of the state directly, and those must not be overwritten.
         const own = Object.entries(transaction.state).filter(
           ([field, value]) => value !== before[field as keyof State],
         );
@@ -104,14 +111,14 @@ export class TransactionRunner {
     }
   }
 
-  /** Like `run`, but small works that wait at the same time share one transaction, and so one sync to disk. */
+  /** Like `run`, but small writes that wait at the same time share one transaction, and so one sync to disk. */
   runBatched<Result>(size: number, work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
     const open = this.group && this.group.size + size <= JOB_BATCH_SIZE ? this.group : this.newGroup();
     const index = open.works.push(work) - 1;
     open.size += size + 1;
     return open.results.then(
       (results) => results[index] as Result,
-      // One that fails must not take the others with it.
+      // One failing write must not make the others fail, so each is tried again in a transaction of its own.
       (error: unknown) =>
         open.works.length === 1 || error instanceof Unavailable ? Promise.reject(error) : this.run(work),
     );
@@ -138,7 +145,7 @@ export class TransactionRunner {
     return group;
   }
 
-  /** Does the real work and then takes it back, so that a dry run can't differ from the real one. */
+  /** Does the real work and then rolls it back, so that a dry run can't differ from a real run. */
   async dryRun<Result>(work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
     try {
       return await this.run(async (transaction) => {

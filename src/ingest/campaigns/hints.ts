@@ -26,7 +26,7 @@ export async function listedAmong(
   return new Set(names.filter((name) => lineageOf(name).some((own) => listed.has(own))));
 }
 
-/** The campaign of each of these names that fits one, unless the guard protects the name or the operator has allowed it. */
+/** Maps each name that fits a campaign to that campaign, unless the guard protects or the operator allows the name. */
 export async function campaignsOfNames(
   session: Session,
   names: readonly string[],
@@ -44,7 +44,7 @@ export async function campaignsOfNames(
   return new Map(fitting.filter(([name]) => !guard.check(name)));
 }
 
-/** A hint for each of these names that fits a campaign and isn't listed. */
+/** Returns a campaign hint, which is an entry for the review queue, for each unlisted name that fits a campaign. */
 export async function hintsFor(
   session: Session,
   seen: readonly Pick<CampaignHint, 'domain' | 'since'>[],
@@ -96,7 +96,10 @@ export async function refreshHints({ store }: Ingest, signal?: AbortSignal): Pro
   }
 }
 
-/** Waiting hints, less the names that have been listed, protected or allowed since the campaigns were last learned. */
+/**
+ * Returns the campaign hints that wait for review. It leaves out names that have been listed, protected or allowed
+ * since the campaigns were last learned.
+ */
 export async function unlistedHints(session: Session, filter: HintFilter, limit: number): Promise<NamedHint[]> {
   const found: NamedHint[] = [];
   for (let { after } = filter; found.length < limit; ) {

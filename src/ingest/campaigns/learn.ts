@@ -28,7 +28,7 @@ import { sampleListings } from './sample.js';
 
 const EXAMPLES_KEPT = 20;
 const DAYS_KEPT = 90;
-/** New listings are "many" when they would make up this share of the last sample. */
+/** Campaigns are learned again at once when the number of new changes exceeds this share of the last sample's size. */
 const MANY: number = 1 / 200;
 
 /** What the campaigns were last learned from. `head` is the learner's cursor in the change log. */
@@ -41,7 +41,7 @@ interface Learning {
 
 type Proposals = Proposal<LearnedListing>[];
 
-/** A text that changes with everything, apart from listings, that decides which patterns there are. */
+/** Returns a text that changes whenever the guard or the allows change, or something else asks for new learning. */
 function rulesIn(state: State): string {
   return [guardSignature(state), state.allowsVersion, state.relearnVersion].join();
 }
@@ -53,7 +53,7 @@ export function isLearningDue(state: State, now: number): boolean {
   return age >= DAY || rules !== rulesIn(state) || changes > (age >= HOUR ? 0 : MANY * names);
 }
 
-/** Replaces both audiences' campaigns with those that their recent listings give. */
+/** Learns both audiences' campaigns from their recent listings, and replaces the stored campaigns with the result. */
 export function learnCampaigns(ingest: Ingest, when: 'now' | 'if due', oversight: Oversight = {}): Promise<void> {
   const { store, clock } = ingest;
   const { signal, onProgress } = oversight;
@@ -72,7 +72,7 @@ export function learnCampaigns(ingest: Ingest, when: 'now' | 'if due', oversight
 
     await store.write(async (session) => {
       await replaceCampaigns(session, rows);
-      // These may have been written while the patterns were being learned.
+      // Allows, retractions and dismissals may have been written while the patterns were being learned.
       const allowed = (await rulesOfKind(session, 'allow')).map(({ value }) => ({ value, audiences: BOTH }) as const);
       await dropCampaignsOf(session, [
         ...allowed.filter(({ value }) => kindOf(value).name === 'domain'),
@@ -100,7 +100,8 @@ async function proposalsOfBoth(
   const dismissed = new PatternIndex(
     (await dismissedCampaigns(session)).map(({ pattern }) => ({ pattern: parsePattern(pattern) as NamePattern })),
   );
-  // A dismissed campaign must not come back in other words, whether from its own names or from a few like them.
+  // A dismissed campaign must not return with a slightly different pattern. So its names are left out of the sample,
+  // and so is any new pattern whose fixed text contains, or is part of, the dismissed pattern's fixed text.
   const isLikeDismissed = ({ part, fixed }: NamePattern): boolean =>
     dismissed.items.some(
       ({ pattern }) => pattern.part === part && (pattern.fixed.includes(fixed) || fixed.includes(pattern.fixed)),
@@ -131,7 +132,7 @@ async function proposalsOfBoth(
   return { proposals, names };
 }
 
-/** The proposals that fit a name that the guard protects or the operator has allowed. */
+/** Returns the proposed patterns that match a name that the guard protects or the operator has allowed. */
 async function vetoedAmong(session: Session, proposals: Proposals): Promise<Set<Proposal<LearnedListing>>> {
   const index = new PatternIndex(proposals);
   const { sites, embedded, sharedHosts } = builtInKnowledge();
@@ -152,7 +153,7 @@ function rowsFor(audience: Audience, proposals: Proposals): CampaignRow[] {
     const listings = members.map(({ listed }) => listed).sort((a, b) => b.firstSeen - a.firstSeen || b.id - a.id);
     const days = new Map<number, number>();
     for (const { firstSeen } of listings) addTo(days, Math.floor(firstSeen / DAY));
-    // Two threat types can give the same pattern, and then the larger campaign stands.
+    // Two threat types can give the same pattern, and then only the larger campaign is kept.
     if (rows.has(pattern)) continue;
     rows.set(pattern, {
       ...{ audience, id: campaignIdOf(pattern), pattern, type: listings[0]?.type ?? 'phishing', size: listings.length },

@@ -10,7 +10,10 @@ import { type LearnedListing, listingsToLearnFrom, threatBefore } from '../../st
 
 const STRIDE = 20_000;
 
-/** An audience's newest listed names of each type, with those that have expired since. A large list of one type can't crowd out another type. */
+/**
+ * Returns an audience's newest listings of each threat type, including listings that have since expired. Each type has
+ * its own limit, so a large list of one type can't crowd out another type.
+ */
 export async function sampleListings(
   session: Session,
   audience: Audience,

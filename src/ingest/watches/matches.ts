@@ -11,10 +11,13 @@ import { deleteMatches, deleteUrls, matchesNamed, takeMatchIds, urlsOfMatches } 
 import { imitationFinder, watchesWith } from '../../store/watches.js';
 import { isTraceFor, tracesOf } from './traces.js';
 
-/** A takedown needs some of a host's URLs, and one host can have a hundred thousand. */
+/** The most URLs that are kept for one matched host. A takedown needs a few, and a host can have a hundred thousand. */
 const MOST_URLS = 100;
 
-/** A stored value that imitates a watched domain. `name` is the value's host, or a URL that has the brand only in its path. */
+/**
+ * A stored value that imitates a watched domain. `name` is the value's host, or the whole URL if the brand appears only
+ * in the URL's path.
+ */
 export interface Suspect extends Imitation {
   value: string;
   name: string;
@@ -33,7 +36,7 @@ export function suspectsIn(finder: ImitationFinder, value: string): Suspect[] {
   return [...byHost, ...byPath.map((found) => ({ ...found, value, name: value }))];
 }
 
-/** Gives each watch a match for those of these stored values that imitate its domain, and that its owner may see. */
+/** Records a match for each of these stored values that imitates a watched domain, if the watch's owner may see it. */
 export async function noteMatches(session: Session, values: readonly string[], now: number): Promise<void> {
   const finder = values.length > 0 ? await imitationFinder(session) : undefined;
   if (finder)
@@ -45,8 +48,8 @@ export async function noteMatches(session: Session, values: readonly string[], n
 }
 
 /**
- * A watch has one match for each name, however often the name comes. When an unlisted name is listed, its match is made anew,
- * because that is the moment for a takedown.
+ * A watch has one match for each name, however often the name is reported. When a matched name is first listed, its
+ * match is replaced with a new one, because the owner can then ask for a takedown.
  */
 export async function saveMatches(session: Session, suspects: readonly Suspect[], now: number): Promise<void> {
   if (suspects.length === 0) return;
@@ -95,7 +98,8 @@ async function saveUrls(session: Session, names: readonly string[], suspects: re
   const known = new Set(stored.map(({ url }) => url));
   const fresh = urls.filter(({ url }) => known.size < known.add(url).size);
   const byName = [...groupBy([...stored, ...fresh], ({ name }) => name).values()];
-  // Where a host has too many URLs, the publicly listed URLs are kept first. Otherwise internal and ended URLs could crowd out the public ones.
+  // If a host has too many URLs, the publicly listed URLs are kept first. Otherwise internal and ended URLs could crowd
+  // out the public ones.
   const crowded = byName.filter((own) => own.length > MOST_URLS);
   const listings = await activeThreats(
     session,

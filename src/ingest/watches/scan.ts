@@ -15,18 +15,24 @@ import { saveMatches, suspectsIn } from './matches.js';
 
 const READ_AT_ONCE = 20_000;
 
-/** The current positions in the log, the subjects and the candidates. A watch that begins now announces only names after these positions. */
+/**
+ * Returns the current positions in the log, the subjects and the candidates. A watch that begins now announces only the
+ * names that come after these positions.
+ */
 export async function startOfWatch(session: Session): Promise<Pick<Watch, 'fromSeq' | 'fromSubject' | 'fromNumber'>> {
   const { head, lastSubjectId, lastMatchId } = await readState(session);
   return { fromSeq: head, fromSubject: lastSubjectId, fromNumber: lastMatchId };
 }
 
-/** Searches all stored names once for the watches that are new, or whose owner has another audience now. It is safe to cut short. */
+/**
+ * Searches all stored names for the watches that are new, or whose owner's audience has changed. An interrupted search
+ * is repeated by the next call.
+ */
 export function scanForWatches({ store, clock }: Ingest, { signal, onProgress }: Oversight = {}): Promise<void> {
   return withLease(store, 'watch scan', clock, signal, async () => {
     const watches = await unscannedWatches(store);
     if (watches.length === 0) return;
-    // What a new audience brings is no news either, or the owner would be flooded.
+    // Old names that a new audience makes visible are not announced either, because they would flood the owner.
     await store.write(async (session) => {
       for (const watch of watches) if (watch.scannedFor) await updateWatch(session, watch, await startOfWatch(session));
     });

@@ -15,17 +15,17 @@ import { activeOfSubjects, endedAmong } from '../../store/threats.js';
 import { urlsOfMatches } from '../../store/watch-matches.js';
 import type { WatchOwner } from '../../store/watches.js';
 
-// The one place that decides what a watch's owner may know of a name.
+// This file alone decides what a watch's owner may know about a name.
 
-/** One thing that the store knows of a matched name, or of a URL on that name. */
+/** One fact that the store has about a matched name, or about a URL on that name. */
 export interface Trace {
   value: string;
-  /** `reported` is evidence, whether or not it lists the value. `seen` is a candidate. */
+  /** `reported` means that there is evidence, even if too little for a listing. `seen` means a candidate. */
   kind: 'listed' | 'was listed' | 'reported' | 'seen';
   type: ThreatType | null;
   firstSeen: number;
   source: Source;
-  /** For a sensor's finding, the account that has the sensor. */
+  /** If the source is a sensor, the account that owns the sensor. */
   finderId: string | null;
   /** The audiences that may know of the trace. */
   audiences: Audiences | 0;
@@ -33,7 +33,10 @@ export interface Trace {
   isAfter(watch: Watch): boolean;
 }
 
-/** The operator sees every trace. A customer sees its audience's listings and candidates, and its own sensors' findings. */
+/**
+ * The operator sees every trace. A customer sees the listings and candidates of its audience, and the findings of its
+ * own sensors.
+ */
 export function isTraceFor(
   { owner, audience }: WatchOwner,
   { kind, source, finderId, audiences }: Pick<Trace, 'kind' | 'source' | 'finderId' | 'audiences'>,
@@ -48,7 +51,7 @@ export function audiencesOf(source: Source, internal: 0 | 1): Audiences {
   return isVisibleTo({ internal, audience: source.audience }, 'public') ? BOTH : BIT_OF.internal;
 }
 
-/** Every trace of some names, by name, the earliest first. The caller filters them with `isTraceFor`. */
+/** Maps each name to all its traces, the earliest first. The caller must filter them with `isTraceFor`. */
 export async function tracesOf(session: Session, names: readonly string[]): Promise<Map<string, Trace[]>> {
   const hostOf = new Map((await urlsOfMatches(session, names)).map(({ url, name }) => [url, name]));
   const values = distinct([...names, ...hostOf.keys()]);
@@ -120,7 +123,7 @@ async function originOf(session: Session, sourceId: number): Promise<Pick<Trace,
   return { source, finderId: sensor?.accountId ?? null };
 }
 
-/** Takes from each ended listing the audiences from which its name has since been concealed. */
+/** Removes from each ended listing the audiences that may no longer know of it. See publish/concealment.ts. */
 async function withoutConcealed(session: Session, ended: Threat[]): Promise<Threat[]> {
   let shown = ended;
   for (const audience of ['public', 'internal'] satisfies Audience[]) {
