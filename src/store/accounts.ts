@@ -59,7 +59,9 @@ export async function hasOperatorWithPassword({ query }: Session): Promise<boole
   return (await people.executeTakeFirst()) !== undefined;
 }
 
-/** Deletes everything that an account holds, and every role in the account. The person at its address stays. */
+/**
+ * Deletes everything that an account holds, and all roles in it. The person with its e-mail address can still sign in.
+ */
 export async function emptyAccount(session: Session, id: string, now: number): Promise<void> {
   const { query } = session;
   for (const profile of await profilesOf(session, id)) await deleteProfile(session, profile.id, now);
@@ -78,7 +80,7 @@ export async function emptyAccount(session: Session, id: string, now: number): P
   await deleteMembers(session, { accountId: id });
 }
 
-/** Deletes an address: its account and its person. */
+/** Deletes both the account and the person that have one e-mail address. */
 export async function deleteAccount(session: Session, { id, email, verified }: Account, now: number): Promise<void> {
   const { query } = session;
   await emptyAccount(session, id, now);
@@ -87,13 +89,13 @@ export async function deleteAccount(session: Session, { id, email, verified }: A
   await deleteMembers(session, { personId: id });
   await deleteSecondFactor(session, id);
   await query.deleteFrom('matchMailings').where('personId', '=', id).execute();
-  // An address that was never verified may be someone else's, whose link must go on working.
+  // An address that was never verified may belong to someone else, whose invitation must go on working.
   if (verified) await deleteInvitesWith(session, { email });
   await query.deleteFrom('accounts').where('id', '=', id).execute();
   await noteRemovals(session, [id]);
 }
 
-/** The customers among some accounts, and the customers of the providers among them. */
+/** Returns those of the accounts that are a provider's customers, and the customers of any providers among them. */
 export function customersAmong({ query, among }: Session, owners: Owners): Promise<Account[]> {
   const all = query.selectFrom('accounts').selectAll().where('providerId', 'is not', null).orderBy('email');
   const ids = owners && among(owners.filter((id) => id !== null));

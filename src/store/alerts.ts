@@ -11,9 +11,12 @@ export const OPERATOR = 'operator';
 
 /** Whose alerts someone may read. */
 export interface AlertReader {
-  /** The owners, by their audience. Only an internal owner's alerts from the internal list show. Nothing means all alerts. */
+  /**
+   * The owners whose alerts may be read, grouped by each owner's audience. An alert that came from the internal list is
+   * shown only if its owner is in the internal group. If this is undefined, all alerts may be read.
+   */
   owners: Record<Audience, readonly string[]> | undefined;
-  /** Leaves out the `withheld` alerts, or all the others. */
+  /** `named` leaves out the alerts whose outcome is `withheld`, and `withheld` leaves out all the others. */
   only?: 'named' | 'withheld';
 }
 

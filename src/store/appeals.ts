@@ -10,7 +10,7 @@ function open({ query }: Session) {
   return query.selectFrom('appeals').where('status', '=', 'open');
 }
 
-/** Oldest first, since each has someone waiting. */
+/** The oldest appeal comes first, because its sender has waited longest. */
 export function openAppeals(session: Session, search: string, limit: number): Promise<Appeal[]> {
   return open(session).where(valueContaining('domain', search)).selectAll().orderBy('createdAt').limit(limit).execute();
 }
@@ -24,7 +24,7 @@ export function openAppealsFor(session: Session, domain: string): Promise<Appeal
   return open(session).where('domain', '=', domain).selectAll().execute();
 }
 
-/** Decided ones whose senders have yet to hear, the oldest first. */
+/** Returns the decided appeals whose senders have not been told the outcome, the oldest first. */
 export function untoldAppeals({ query, among }: Session, except: readonly string[], limit: number): Promise<Appeal[]> {
   const untold = query.selectFrom('appeals').selectAll().where('status', '!=', 'open').where('toldAt', 'is', null);
   const due = except.length > 0 ? untold.where('id', 'not in', among(except)) : untold;

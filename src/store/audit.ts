@@ -3,7 +3,9 @@ import { containing } from './like.js';
 import type { Session } from './store.js';
 import type { AuditEntry } from './tables/access.js';
 
-/** `search` is in lower case. */
+/**
+ * Returns the entries with ids from `first` up to but not including `end`, newest first. `search` must be lower case.
+ */
 export function auditBetween(
   { query }: Session,
   [first, end]: [number, number],

@@ -2,7 +2,7 @@ import { AUDIENCES, type Audience } from '../core/audience.js';
 import type { Session } from './store.js';
 import type { MinuteBlocks, ThreatBlocks } from './tables/sensors.js';
 
-/** Removes and gives back some of a source's counts for one audience, by threat and by minute. */
+/** Deletes and returns some of a source's counts of blocked lookups for one audience, by threat and by minute. */
 export async function takeBlocks(
   { query }: Session,
   sourceId: number,

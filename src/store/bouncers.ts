@@ -10,7 +10,10 @@ export function findBouncer({ query }: Session, id: string): Promise<Bouncer | u
   return query.selectFrom('bouncers').selectAll().where('id', '=', id).executeTakeFirst();
 }
 
-/** A page of the lost listings that were still listed at some time. Pass the last value of a page to get the next. */
+/**
+ * Returns a page of the addresses that were listed before a restore, at or after the time `listedAt`. Pass the last
+ * value of a page to get the next page.
+ */
 export async function lostListingsAfter(
   { query }: Session,
   audience: Audience,
@@ -31,8 +34,9 @@ export async function lostListingsAfter(
 }
 
 /**
- * Bouncers keep their bans through a restore, and the restored store has never heard of the later ones. This reads
- * what the bouncers may hold from the store that is being replaced, and gives the work that hands it to the restored one.
+ * CrowdSec bouncers keep their bans when the store is restored, but the backup lacks the addresses that were listed
+ * after it was made. This reads the addresses that bouncers may have banned from the store that is being replaced. It
+ * returns a function that writes them to the restored store.
  */
 export async function carryBouncers({ query }: Session, now: number): Promise<(restored: Session) => Promise<void>> {
   const bouncers = await query.selectFrom('bouncers').selectAll().execute();

@@ -30,7 +30,10 @@ export function findCampaign({ query }: Session, audience: Audience, id: string)
     .executeTakeFirst();
 }
 
-/** Each version is a random number. A counter could repeat after a rollback, and a cache would then serve the campaigns that were rolled back. */
+/**
+ * Each version is a random number. A counter could repeat after a rollback, and a cache would then serve the campaigns
+ * that were rolled back.
+ */
 async function noteChange({ query }: Session): Promise<void> {
   await query
     .updateTable('state')
@@ -54,7 +57,10 @@ export async function deleteCampaigns(session: Session, audience: Audience, ids:
   await noteChange(session);
 }
 
-/** Drops the campaigns that some names fit, for names that are innocent or no longer that audience's to learn from. */
+/**
+ * Deletes the campaigns that some names fit. Call it for names that are innocent, or that an audience may no longer
+ * know of.
+ */
 export async function dropCampaignsOf(
   session: Session,
   names: readonly { value: string; audiences: Audiences }[],
@@ -66,7 +72,8 @@ export async function dropCampaignsOf(
       isFor(audiences, audience) ? campaigns[audience].findAll(value) : [],
     );
     await deleteCampaigns(session, audience, distinct(fitted.map(({ id }) => id)));
-    // The other names of a dropped campaign may still make one.
+    // The remaining names of a deleted campaign may still form a campaign, so ask for the campaigns to be learned
+    // again.
     if (fitted.length > 0) await bumpVersion(session, 'relearnVersion');
   }
 }

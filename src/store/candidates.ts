@@ -5,7 +5,7 @@ export function candidatesNamed({ query, among }: Session, domains: readonly str
   return query.selectFrom('candidates').selectAll().where('domain', 'in', among(domains)).execute();
 }
 
-/** The different names after one, in their order, with the time when each was first seen. */
+/** Returns the distinct names that sort after `after`, in order, with the time when each was first seen. */
 export function candidatesAfter(
   { query }: Session,
   after: string,
@@ -28,7 +28,10 @@ export async function countCandidates({ query }: Session, sourceId: number): Pro
   return (await counting.where('sourceId', '=', sourceId).executeTakeFirstOrThrow()).count;
 }
 
-/** Deletes one source's candidates with these names, or every source's that were first seen before a time. Their hints go too. */
+/**
+ * Deletes the candidates with these names that are from one source, or that were first seen before a time. A name's
+ * campaign hint is deleted too, once the name has no candidate left.
+ */
 export async function deleteCandidates(
   { query, among }: Session,
   domains: readonly string[],

@@ -1,14 +1,18 @@
-// The stored form of the change log. A row for each change took a third of the store's disk and of an import's time,
-// so the neighbouring changes of one transaction share a row, in which a value that they all have is written once.
+// The stored form of the change log. Neighbouring changes of one transaction share a row, called a block, and a field
+// that is the same in all of them is written once. A row for each change would take a third of the store's disk space
+// and of an import's time.
 import { batchesOf, groupBy } from '../core/collections.js';
 import type { Change, ChangeBlock } from './tables/threats.js';
 
-/** A block holds changes from one stretch of this many places in the log. Stored blocks depend on this number. */
+/**
+ * A block's changes lie within this many positions in the log. Lowering the number would make readers miss stored
+ * blocks.
+ */
 export const BLOCK_SPAN = 1024;
 
 type Cell = string | number | null;
 
-/** A column is one value where all of a block's changes have the same, and otherwise a value for each change. */
+/** A column is a single value if all of a block's changes have that value, and otherwise an array of values. */
 type Column = Cell | Cell[];
 
 function columnOf(changes: readonly Change[], cellOf: (change: Change, index: number) => Cell): Column {
@@ -18,8 +22,9 @@ function columnOf(changes: readonly Change[], cellOf: (change: Change, index: nu
 }
 
 /**
- * Places and times are stored as differences, because those are mostly the same throughout a block.
- * With `values`, the block has a change for each value, at consecutive places, and otherwise like the one given.
+ * Packs changes into a block. Positions and times are stored as differences, which are mostly equal throughout a block.
+ * If `values` is given, `changes` has one change, and the block has a copy of it for each value, at consecutive
+ * positions.
  */
 function blockOf(changes: readonly Change[], values?: string[]): ChangeBlock {
   const { kind, audiences, at, seq: firstSeq } = changes[0] as Change;
@@ -71,7 +76,7 @@ function cellAt<Value extends Cell>(column: Column | undefined, index: number): 
   return (Array.isArray(column) ? column[index] : column) as Value;
 }
 
-/** Gives those of a block's changes whose places are above `after` and up to `upTo`. */
+/** Unpacks those of a block's changes whose positions in the log are above `after` and no higher than `upTo`. */
 export function changesIn(block: ChangeBlock, after: number, upTo: number): Change[] {
   const { kind, audiences, at } = block;
   const [

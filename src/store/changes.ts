@@ -22,7 +22,10 @@ export const WHOLE_LOG: LogFilter = { kinds: KIND_NAMES };
 
 type Stretch = [after: number, upTo: number, lastEnd: number];
 
-/** The blocks that overlap a stretch of the log. A reader of one audience gives one of its two values twice. */
+/**
+ * Reads the blocks that overlap a range of the log. The query always takes three values of `audiences`, so a reader of
+ * one audience repeats one of its two values.
+ */
 const blocksOverlapping = prepared<[...Stretch, Audiences, Audiences, Audiences, ...KindName[]], ChangeBlock>(
   (query, after, upTo, lastEnd, first, second, third, ...kinds) =>
     query
@@ -56,7 +59,10 @@ export function appendAdditions(session: Session, first: Change, values: readonl
   return session.insert('changeBlocks', blocksOfAdditions(first, values));
 }
 
-/** The log is stored by kind and audience, so that no reader has to pass over changes that are not for that reader. */
+/**
+ * Returns, in order, the first `limit` changes after the position `after` and up to `upTo`. The log is stored by kind
+ * and audience, so that a reader needn't skip over changes that its filter excludes.
+ */
 export async function changesBetween(
   session: Session,
   filter: LogFilter,
@@ -73,7 +79,7 @@ export async function changesBetween(
     .slice(0, limit);
 }
 
-/** A place in the log up to which the filter finds at least `limit` changes, and not very many more. */
+/** Returns a position up to which the filter finds `limit` changes or somewhat more, or `upTo` if there is none. */
 async function endOfPage(
   session: Session,
   { kinds, audience }: LogFilter,
@@ -86,7 +92,7 @@ async function endOfPage(
       (audience ? rowsFor(audience) : EVERY).map((own) => sizesBetween(session, kind, own, after, upTo, limit)),
     ),
   );
-  // The first block of each part may begin before the page, so only its last change is certain to be on the page.
+  // The first block of each kind and audience may begin before the page, so only its last change is counted.
   const blocks = parts.flatMap((part) => part.map(({ lastSeq, size }, at) => ({ lastSeq, size: at === 0 ? 1 : size })));
   let count = 0;
   for (const { lastSeq, size } of blocks.sort((a, b) => a.lastSeq - b.lastSeq)) {
@@ -96,12 +102,15 @@ async function endOfPage(
   return upTo;
 }
 
-/** The log has gaps. Gives `head` if there is no change up to the head. */
+/** Returns the position of the next change, or `head` if there is none. Some positions in the log have no change. */
 export async function firstChangeAfter(session: Session, after: number, head: number): Promise<number> {
   return (await changesBetween(session, WHOLE_LOG, after, head, 1))[0]?.seq ?? head;
 }
 
-/** The last of the oldest changes that were made outside a span of time, looking at no more than `limit`. */
+/**
+ * Finds how far retention may trim the log. It reads up to `limit` of the oldest changes, and returns the position of
+ * the last one before any that was made between `from` and `to`.
+ */
 export async function lastChangeOutside(
   session: Session,
   [from, to]: Span,
@@ -113,7 +122,10 @@ export async function lastChangeOutside(
   return page[(kept < 0 ? page.length : kept) - 1]?.seq;
 }
 
-/** A block that reaches past `seq` stays until a later call. The caller moves the log's floor, below which nobody reads. */
+/**
+ * Deletes the blocks that end at or before `seq`. A block that reaches past `seq` stays until a later call. The caller
+ * must raise `state.floor`, the position below which the log may not be read.
+ */
 export async function dropChangesUpTo({ query }: Session, seq: number): Promise<void> {
   await query
     .deleteFrom('changeBlocks')

@@ -1,7 +1,10 @@
 import type { Audience } from '../core/audience.js';
 import type { Session } from './store.js';
 
-/** For those of some names that were concealed from an audience after a place in the log, the place where each was. */
+/**
+ * Finds the values that were concealed from an audience after the log position `after`, and maps each to the position
+ * at which it was concealed. See publish/concealment.ts.
+ */
 export async function concealedAmong(
   { query, among }: Session,
   audience: Audience,
@@ -13,7 +16,7 @@ export async function concealedAmong(
     .select(['value', 'seq'])
     .where('audience', '=', audience)
     .where('seq', '>', after);
-  // Most reads are of the end of the log, where there is none.
+  // Most callers read the end of the log, where usually nothing was concealed, so a cheap query checks that first.
   if (values.length === 0 || !(await later.limit(1).executeTakeFirst())) return new Map();
   return new Map((await later.where('value', 'in', among(values)).execute()).map(({ value, seq }) => [value, seq]));
 }

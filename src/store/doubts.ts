@@ -14,7 +14,10 @@ async function note({ query }: Session, doubt: Omit<Doubt, 'dismissed'>): Promis
     .execute();
 }
 
-/** For newly listed names that have just been blocked. An infection seldom reaches so many at once. */
+/**
+ * Marks newly listed names as likely false positives if they were blocked for many clients at several sites. A real
+ * infection seldom reaches so many at once.
+ */
 export async function doubtWidelyBlocked(
   session: Session,
   domains: readonly string[],
@@ -45,7 +48,10 @@ export async function doubtWidelyBlocked(
   }
 }
 
-/** Call it whenever a profile's entry for the name has changed. */
+/**
+ * Marks a name as a likely false positive while several profiles allow it. Call this whenever a profile's entry for the
+ * name has changed.
+ */
 export async function doubtWidelyAllowed(session: Session, domain: string, now: number): Promise<void> {
   const { profiles } = await session.query
     .selectFrom('profileEntries')

@@ -21,7 +21,10 @@ export function saveEditions(session: Session, editions: readonly Edition[]): Pr
   );
 }
 
-/** Each audience's latest stays, however old it is. */
+/**
+ * Deletes the editions that come before the first one made between `from` and `to`. Each audience's latest edition is
+ * kept, however old it is.
+ */
 export async function dropEditionsOutside(session: Session, [from, to]: Span): Promise<void> {
   for (const audience of AUDIENCES) {
     const own = session.query.selectFrom('editions').select('stamp').where('audience', '=', audience);

@@ -2,7 +2,7 @@ import type { Span } from '../core/time.js';
 import type { Session } from './store.js';
 import type { Enrichment } from './tables/consumers.js';
 
-/** Adds names to the queue, and leaves alone those that it has already. */
+/** Adds names to the queue of names to resolve. A name that is already in the queue is left as it is. */
 export async function keepEnriched({ query }: Session, rows: readonly Enrichment[]): Promise<void> {
   if (rows.length === 0) return;
   await query
@@ -12,7 +12,10 @@ export async function keepEnriched({ query }: Session, rows: readonly Enrichment
     .execute();
 }
 
-/** The names that were last resolved outside a span of time. Those never resolved come first, the newest first. */
+/**
+ * Returns the names that were last resolved before `since` or after `until`. Names that were never resolved come first,
+ * and among those the newest listing comes first.
+ */
 export async function dueEnrichments({ query }: Session, [since, until]: Span, limit: number): Promise<Enrichment[]> {
   const queue = query.selectFrom('enrichments').selectAll().orderBy('resolvedAt').orderBy('threatId', 'desc');
   const old = await queue.where('resolvedAt', '<', since).limit(limit).execute();

@@ -10,7 +10,7 @@ import type { EvidenceRow } from './tables/threats.js';
 export type Filed = readonly [subject: Subject, evidence: Evidence];
 export type EvidenceKey = Pick<EvidenceRow, 'expiresAt' | 'subjectId' | 'kept'>;
 
-/** Those of the subjects that still have evidence, each with all of it, in the order of their names. */
+/** Reads subjects with all their evidence, sorted by name. A subject that has no evidence left is omitted. */
 export async function subjectsById({ query, among }: Session, ids: readonly number[]): Promise<Subject[]> {
   if (ids.length === 0) return [];
   const rows = await query
@@ -40,7 +40,7 @@ export async function evidenceAbout(session: Session, name: string): Promise<Evi
   return (await subjectsNamed(session, [name]))[0]?.evidence ?? [];
 }
 
-/** Rows that are known to be new are quicker to write. */
+/** Pass `areNew` if none of the rows exists yet, because an insert is quicker than an upsert. */
 export function saveEvidence(session: Session, filed: readonly Filed[], areNew: boolean = false): Promise<void> {
   return (areNew ? session.insert : session.upsert<'evidence'>)(
     'evidence',
@@ -64,7 +64,10 @@ export function saveEvidence(session: Session, filed: readonly Filed[], areNew: 
   );
 }
 
-/** Gives each of some new subjects, whose ids run from `firstId`, a copy of another subject's only piece of evidence. */
+/**
+ * Copies the only piece of evidence of the subject `fromId` to each of the new subjects in `names`, whose ids are
+ * consecutive from `firstId`.
+ */
 export async function copyEvidence(
   session: Session,
   fromId: number,
@@ -87,14 +90,14 @@ export async function deleteEvidence({ query, among }: Session, filed: readonly 
     await query
       .deleteFrom('evidence')
       .where('subjectId', 'in', among(group.map(([{ id }]) => id)))
-      // The sum keeps the planner on the primary key, and off a scan of all that the source has.
+      // Adding 0 makes the query planner use the primary key, instead of scanning all of the source's evidence.
       .where((row) => row(row('sourceId', '+', 0), '=', sourceId))
       .where('internal', '=', internal)
       .execute();
   }
 }
 
-/** A cross join, so that SQLite asks the index once for each source and never scans the evidence. */
+/** The cross join makes SQLite search the index once for each source, instead of scanning all evidence. */
 export async function subjectsWithEndedEvidence({ query }: Session, now: number, limit: number): Promise<number[]> {
   const rows = await query
     .selectFrom('sources')
@@ -139,7 +142,7 @@ export async function subjectIdsAfter({ query }: Session, after: number, limit: 
   return rows.map((row) => row.subjectId);
 }
 
-/** Those that an allow of a value may bear on, among the subjects with ids above `after` and up to `upTo`. */
+/** Returns the subjects that an allow of `value` may affect, among those with ids above `after` and up to `upTo`. */
 export async function subjectIdsBelow(
   { query }: Session,
   value: string,
@@ -158,7 +161,7 @@ export async function subjectIdsBelow(
   return rows.map((row) => row.subjectId);
 }
 
-/** The names and URLs of the subjects with ids above `after` and up to `upTo`. It may give addresses too. */
+/** Returns the distinct values, of any kind, of the subjects with ids above `after` and up to `upTo`. */
 export async function subjectNamesBetween({ query }: Session, after: number, upTo: number): Promise<string[]> {
   const rows = await query
     .selectFrom('evidence')

@@ -32,7 +32,7 @@ export async function* pagesOfRules({ query }: Session, part: ExemptionPart): As
   }
 }
 
-/** Reads the operator's rules as the sorted hashes that a resolver keeps, with other work let in between. */
+/** Reads the operator's rules as the sorted hashes that a resolver keeps. Other work can run between pages. */
 export async function readExemptions(session: Session, part: ExemptionPart): Promise<Float64Array> {
   const pages: Float64Array[] = [];
   for await (const rules of pagesOfRules(session, part))

@@ -24,7 +24,7 @@ export function objectsAfter(
     .execute();
 }
 
-/** Of some objects, or of all. */
+/** Maps the ids of a feed's stored objects to their versions. Without `ids`, it reads all objects of the kind. */
 export async function objectVersions(
   session: Session,
   sourceId: number,

@@ -29,7 +29,10 @@ class Tally<Field extends keyof Feed> {
     >;
 }
 
-/** How many of each source's names are held, and how many of those are allowed. Nothing if more than `most` are unlisted. */
+/**
+ * Counts each source's names that the guard holds, and how many of those are allowed. Returns undefined, without
+ * counting, if the store has more than `most` unlisted values.
+ */
 export async function heldBySource(session: Session, most?: number): Promise<Counts<'held' | 'allowed'> | undefined> {
   const { query, among } = session;
   if (
@@ -56,7 +59,10 @@ export async function heldBySource(session: Session, most?: number): Promise<Cou
   return tally.of;
 }
 
-/** The names that only each source has, and the blocks of its listed names. Nothing if there are more than `most` subjects. */
+/**
+ * Counts, for each source, the names that no other source has and the blocked lookups of its listed names. Returns
+ * undefined, without counting, if more than `most` subjects have been stored.
+ */
 export async function reachBySource(
   session: Session,
   most?: number,
@@ -81,7 +87,10 @@ export async function reachBySource(
   return tally.of;
 }
 
-/** Notes every feed's counts, for those who can't wait for them. A pull of one feed can change all. */
+/**
+ * Calculates counts for every feed and saves them in the feeds' rows, so that requests needn't wait for the counting.
+ * All feeds are counted, because a pull of one feed can change the others' counts.
+ */
 export async function recount(
   store: Store,
   count: (session: Session) => Promise<((sourceId: number) => Partial<Feed>) | undefined>,

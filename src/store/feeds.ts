@@ -5,9 +5,9 @@ import type { EvidenceRow, Source } from './tables/threats.js';
 
 export type SubscribedFeed = Feed & Source;
 
-/** A backup puts thousands of rows on a line, so a row must be small. */
+/** A step is stored in parts of this size, because a backup puts thousands of rows on one line. */
 const PART_SIZE = 1900;
-/** Not a parameter, or the planner could not choose the partial index. */
+/** The 1 is a literal, because the query planner could not choose the partial index for a parameter. */
 const IS_KEPT = sql<boolean>`kept = 1`;
 
 function feeds({ query }: Session) {
@@ -28,7 +28,7 @@ export async function pullTimes({ query }: Session): Promise<Map<number, number>
   return new Map(rows.map(({ sourceId, lastGoodAt }) => [sourceId, lastGoodAt ?? 0]));
 }
 
-/** Tells whether the feed still exists. */
+/** Returns false if the feed no longer exists. */
 export async function updateFeed({ query }: Session, sourceId: number, changes: Partial<Feed>): Promise<boolean> {
   const { numUpdatedRows } = await query
     .updateTable('feeds')
@@ -50,7 +50,7 @@ export async function addFailingTime({ query }: Session, time: number): Promise<
     .execute();
 }
 
-/** How many subjects last while the feed has them. */
+/** Counts the subjects that the feed currently includes. */
 export async function countKept({ query }: Session, sourceId: number): Promise<number> {
   const kept = query
     .selectFrom('evidence')
@@ -64,13 +64,16 @@ export async function countKept({ query }: Session, sourceId: number): Promise<n
 
 export interface KeptPage {
   ids: number[];
-  /** For each id, or -1 where there is none. */
+  /** The fingerprint for each id, or -1 if the subject has none. */
   fingerprints: number[];
   /** The highest id, unless the page is empty. */
   last: number | undefined;
 }
 
-/** A page of the subjects that a feed keeps. It comes as two texts, since making a row costs more than reading it. */
+/**
+ * Reads a page of the subjects that a feed currently includes. The database returns the page as two strings, because
+ * building an object for each row would cost more than reading the row.
+ */
 export async function keptAfter({ query }: Session, sourceId: number, after: number, limit: number): Promise<KeptPage> {
   const page = query
     .selectFrom('evidence')
@@ -105,7 +108,7 @@ export function keptNames(
       .select(['subjectId', 'subject'])
       .distinct()
       .where('subjectId', 'in', among(ids))
-      // The sum keeps the planner on the primary key.
+      // Adding 0 makes the query planner use the primary key.
       .where((row) => row(row('sourceId', '+', 0), '=', sourceId))
       .execute()
   );
@@ -124,7 +127,7 @@ export function saveStep(session: Session, sourceId: number, step: number, conte
   return session.insert('feedSteps', parts);
 }
 
-/** Of one feed, or of any. */
+/** Finds the first stored step of one feed, or of any feed if `sourceId` is undefined. */
 export function firstStepKey(
   { query }: Session,
   sourceId?: number,

@@ -6,7 +6,7 @@ import type { FeedObject } from './tables/sharing.js';
 export type FetchedObject = Omit<FeedObject, 'sourceId'>;
 type Key = Pick<FeedObject, 'kind' | 'id'>;
 
-/** What one pull has fetched, in an unlinked temporary database until all of it has come. */
+/** Holds the objects that one pull has fetched in a temporary database, until the download is complete. */
 export class FetchedObjects {
   private readonly database = connect('').exec(`
     pragma journal_mode = off;

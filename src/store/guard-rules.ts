@@ -12,10 +12,10 @@ import type { StoredRule } from './tables/threats.js';
 
 const PROTECTIONS = ['site', 'platform', 'address', 'label'] as const;
 const RULES_AT_ONCE = 10_000;
-/** A platform can have tens of thousands of ranked tenants. The best of this many speaks for them. */
+/** A platform can have tens of thousands of ranked tenants. Only this many are searched for the best rank. */
 const RANKS_COMPARED = 500;
 
-/** Starts the keys of the allows and releases that are not for names. It sorts before every name. */
+/** The prefix of the keys of allows and releases for URLs and addresses. It sorts before every domain name. */
 const OTHER = '!';
 
 const otherAllows = prepared((query) =>
@@ -28,8 +28,9 @@ const otherAllows = prepared((query) =>
 const anyRule = prepared((query) => query.selectFrom('guardRules').select('kind').limit(1));
 
 /**
- * A guard for these values alone. For each name that they are or are on, it has the rules at and above the name, and
- * one of each kind below. Allows of URLs and addresses are few, so it has them all.
+ * Builds a guard that is valid only for these values. For each domain name, or URL's host, it loads the rules for the
+ * name and its parents, and also one allow and one protected site from among its subdomains. It loads all allows of
+ * URLs and addresses, because there are few.
  */
 export async function guardFor(session: Session, values: readonly string[]): Promise<Guard> {
   if (values.length === 0 || (await anyRule(session)).length === 0) return new Guard([]);
@@ -39,7 +40,7 @@ export async function guardFor(session: Session, values: readonly string[]): Pro
   const keys = names.map(treeKeyOf);
   const parents = distinct(names.flatMap((name) => lineageOf(name).slice(1))).map(treeKeyOf);
   const isUnder = sql`key > given.value and key < given.value || '~'`;
-  // Few names have any rule at or below them, so one probe each finds those that are worth a closer look.
+  // Few names have a rule for themselves or a subdomain. One index lookup for each name finds those that do.
   const { rows: near } =
     names.length === 0
       ? { rows: [] }
@@ -75,7 +76,7 @@ function isName(value: string): boolean {
   return kindOf(value).nameOf(value) === value;
 }
 
-/** A name's key has its labels from the right, so that the rules below a name are next to each other. */
+/** A name's key has its labels in reverse order, so that the rules for a name's subdomains are next to each other. */
 export function ruleKeyOf({ kind, value }: GuardRule): string {
   if (kind === 'address' || kind === 'label') return value;
   return kind === 'site' || kind === 'platform' || isName(value) ? treeKeyOf(value) : OTHER + value;
@@ -113,7 +114,7 @@ export function endedAllowRules({ query }: Session, now: number): Promise<Stored
   return query.selectFrom('guardRules').selectAll().where('kind', '=', 'allow').where('expiresAt', '<=', now).execute();
 }
 
-/** Gives how many of them there were. */
+/** Returns how many rules were deleted. */
 export async function deleteRules(session: Session, rules: readonly GuardRule[], list: string = ''): Promise<number> {
   const { query, among } = session;
   await noteAllowsAmong(session, rules);
@@ -127,7 +128,7 @@ export async function deleteRules(session: Session, rules: readonly GuardRule[],
   return deleted;
 }
 
-/** Read in pages, with other work let in between, since a list may have millions. */
+/** A list may have millions of rules, so it is read in pages, and other work can run between them. */
 export async function rulesOfList({ query }: Session, list: string): Promise<GuardRule[]> {
   const rules: GuardRule[] = [];
   for (const kind of PROTECTIONS) {

@@ -6,7 +6,7 @@ import type { Account } from './tables/access.js';
 /** The ids of some accounts, with null for the service itself. `undefined` stands for every owner. */
 export type Owners = readonly (string | null)[] | undefined;
 
-/** A condition on a table that has the column `accountId`. */
+/** An SQL condition that selects the rows of some owners, in any table that has the column `accountId`. */
 export function heldBy({ among }: Session, owners: Owners): RawBuilder<boolean> {
   if (!owners) return sql`1 = 1`;
   const named = sql<boolean>`"accountId" in ${among(owners.filter((id) => id !== null))}`;

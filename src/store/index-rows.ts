@@ -12,17 +12,17 @@ import type { Change } from './tables/threats.js';
 
 const PAGE = 2500;
 
-/** An active threat, in the index's own units. */
+/** An active threat, in the form that the index stores. */
 export interface IndexRow {
   id: number;
   kind: KindName;
-  /** Its place in PROVISOS. */
+  /** The proviso's position in PROVISOS. */
   proviso: number;
   audiences: Audiences;
   value: string;
-  /** Its place in THREAT_TYPES. */
+  /** The type's position in THREAT_TYPES. */
   type: number;
-  /** Its confidence in hundredths. */
+  /** The confidence in hundredths. */
   score: number;
   listedAt: number;
   firstSeen: number;
@@ -32,7 +32,10 @@ export interface IndexRow {
 
 export type IndexChange = IndexRow & { action: 'added' | 'updated' | 'removed' };
 
-/** Each column costs as much to read as the next, so the small ones share one, and a date is sent as an age. */
+/**
+ * A threat as it is read in bulk. Every column adds to the cost of reading, so the small fields are packed into `bits`.
+ * `age` is `listedAt` minus `firstSeen`, which is a shorter number than a date.
+ */
 export type Packed = Pick<IndexChange, 'id' | 'value' | 'listedAt' | 'blockedBy' | 'basis'> &
   Record<'bits' | 'age', number>;
 
@@ -66,7 +69,7 @@ export function rowsOf({ id, bits, value, listedAt, age, blockedBy, basis }: Col
   );
 }
 
-/** Conditions that between them take in every threat, oldest first, a few thousand each. */
+/** Yields SQL conditions on ranges of ids, oldest first. Together the ranges cover every threat. */
 export async function* idStretches(session: Session): AsyncGenerator<RawBuilder<boolean>> {
   const firstFrom = async (id: number): Promise<number | undefined> =>
     (
@@ -90,7 +93,7 @@ export async function* activeRows(session: Session): AsyncGenerator<IndexChange[
   }
 }
 
-/** Both audiences' next changes, `most` at most, and where the next page starts. */
+/** Returns up to `most` of the next changes for both audiences, and the position after which the next page starts. */
 export async function indexChanges(
   session: Session,
   after: number,

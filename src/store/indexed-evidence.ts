@@ -32,7 +32,7 @@ export async function indexedEvidenceOf(session: Session, ids: readonly number[]
   });
 }
 
-/** The same for every subject whose kind has its evidence indexed. */
+/** Yields all the evidence that nodes keep in memory, which is that of the kinds with `hasIndexedEvidence`. */
 export async function* allIndexedEvidence(session: Session): AsyncGenerator<IndexedEvidence[]> {
   for (let last: number | undefined = 0; last !== undefined; ) {
     const page: RawBuilder<unknown> = sql`(select id from "indexedSubjects" where id > ${last} order by id limit ${PAGE})`;

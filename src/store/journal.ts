@@ -6,11 +6,11 @@ import type { Session } from './store.js';
 import type { State } from './tables/state.js';
 import type { Link } from './tables/threats.js';
 
-/** A node that falls further behind than this many characters loads its index afresh. */
+/** How many characters of the journal are kept. A node that falls further behind loads its index afresh. */
 const MOST_KEPT = 2 ** 26;
 const READ_AT_ONCE = 2 ** 18;
 
-/** One that was deleted has 0 for its end. */
+/** A new or changed link from a domain to an address. A deleted link has 0 as its `expiresAt`. */
 export type LinkNote = [
   domain: string,
   address: string,
@@ -21,9 +21,12 @@ export type LinkNote = [
   expiresAt: number,
 ];
 
-/** What one transaction changed that the nodes' indexes need, and that is not in the log because callers aren't told of it. */
+/**
+ * One transaction's entry in the journal. It has the changes that the nodes' indexes need, and that are not in the log
+ * because callers aren't told of them.
+ */
 export interface Notes {
-  /** The ids of threats whose blocks or basis changed. */
+  /** The ids of the threats whose basis, or whose count of blocked lookups, has changed. */
   threats: number[];
   links: LinkNote[];
   held: [value: string, heldFor: Audiences | 0][];
@@ -47,7 +50,7 @@ export function linkNote({
   return [domain, address, sourceId, internal, tied, lastSeen, expiresAt];
 }
 
-/** Moves the state's `journalEnd`, which the caller saves. */
+/** Appends a transaction's notes and advances `state.journalEnd`. The caller saves the state. */
 export async function appendToJournal(session: Session, state: State, notes: Notes, now: number): Promise<void> {
   if (Object.values(notes).every((list) => list.length === 0)) return;
   const text = JSON.stringify(notes);
@@ -60,7 +63,10 @@ export async function dropJournalBefore({ query }: Session, position: number): P
   await query.deleteFrom('journal').where('start', '<', position).execute();
 }
 
-/** The notes since the latest saved index are kept whatever their age, so that a node can start from it after a crash. */
+/**
+ * Deletes old notes. The notes since the latest saved index are kept whatever their age, so that a node can start from
+ * that index after a crash.
+ */
 export async function dropJournalOlderThan(session: Session, time: number, end: number): Promise<void> {
   const { query } = session;
   const kept = query.selectFrom('journal').select('start').where('at', '>=', time).orderBy('start').limit(1);
@@ -69,7 +75,7 @@ export async function dropJournalOlderThan(session: Session, time: number, end: 
   await dropJournalBefore(session, Math.min(first?.start ?? end, mark?.seq ?? end));
 }
 
-/** Gives a cursor for a position in the journal, by which a saved index can later tell that this is the same journal. */
+/** Returns a cursor for a position in the journal. With it, a saved index can later recognise the same journal. */
 export async function markJournal(session: Session, position: number): Promise<Cursor> {
   const marks = session.query.selectFrom('marks').select('tag').where('log', '=', 'journal');
   const { tag = newTag() } = (await marks.where('seq', '=', position).executeTakeFirst()) ?? {};
@@ -77,7 +83,7 @@ export async function markJournal(session: Session, position: number): Promise<C
   return { seq: position, tag };
 }
 
-/** Whether the journal has a marked position in its history, and still has all the notes from there on. */
+/** Whether a cursor from `markJournal` belongs to this journal, and all the notes after the cursor are still kept. */
 export async function isInJournal(session: Session, cursor: Cursor, end: number): Promise<boolean> {
   if (!(await isInHistory(session, cursor, 'journal'))) return false;
   return cursor.seq === end || (await rowsBetween(session, cursor.seq, cursor.seq + 1)).length > 0;
@@ -87,7 +93,7 @@ const rowsBetween = prepared((query, from: number, to: number) =>
   query.selectFrom('journal').selectAll().where('start', '>=', from).where('start', '<', to).orderBy('start'),
 );
 
-/** The next few transactions' notes. Nothing if the journal no longer reaches back that far. */
+/** Reads the next few transactions' notes. Returns undefined if the journal no longer reaches back to `from`. */
 export async function readJournal(
   session: Session,
   from: number,

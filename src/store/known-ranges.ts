@@ -7,10 +7,16 @@ import type { Session } from './store.js';
 
 const RULES_AT_ONCE = 10_000;
 
-/** The last ranges that were read from each store. The key is `session.unfiled`, because all sessions of one store share that object. */
+/**
+ * The last ranges that were read from each store. The key is `session.unfiled`, because all sessions of one store share
+ * that object.
+ */
 const lastRead = new WeakMap<Session['unfiled'], { version: string; ranges: KnownRanges }>();
 
-/** The built-in ranges and the operator's. They are read in parts, with other work let in between, when they have changed. */
+/**
+ * Returns the built-in address ranges together with the operator's. The result is cached until the ranges change. They
+ * are then read again in pages, and other work can run between the pages.
+ */
 export async function knownRanges(session: Session): Promise<KnownRanges> {
   const { epoch, rangesVersion } = await readState(session);
   const version = `${epoch} ${rangesVersion}`;

@@ -8,7 +8,10 @@ import {
 } from 'kysely';
 import type { Tables } from './tables.js';
 
-/** Kysely as a query builder alone. Its drivers prepare each statement anew, and take no write lock. */
+/**
+ * Sets up Kysely only to build queries, which `execute` runs. Kysely's own drivers would prepare each statement anew,
+ * and would not take the write lock.
+ */
 export function kyselyOver(
   dialect: Omit<Dialect, 'createDriver'>,
   execute: (query: CompiledQuery) => Promise<QueryResult<unknown>>,

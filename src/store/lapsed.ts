@@ -4,7 +4,10 @@ import { readState } from './state.js';
 import type { Session } from './store.js';
 import type { Lapsed } from './tables/state.js';
 
-/** Keeps those of some rows that ended after the time that the store is certain of. See jobs/certain-time.ts. */
+/**
+ * Keeps a copy of each expired row whose end is later than `state.certainUntil`, so that the row can be brought back if
+ * the clock turns out to be wrong. See jobs/certain-time.ts.
+ */
 export async function setAsideIfUncertain<Row extends { expiresAt: number }>(
   session: Session,
   kind: Lapsed['kind'],

@@ -13,14 +13,17 @@ export const SERVER_LEASE = 'server';
 
 const TERM: number = 15 * SECOND;
 export const RENEWAL: number = 5 * SECOND;
-/** A lease that ends later than this was signed by a clock that has been set back since. Nodes may differ by a term. */
+/**
+ * A lease that ends further ahead than this was written before the clock was set back, and doesn't count. The margin
+ * lets the nodes' clocks differ by one term.
+ */
 const FURTHEST_END: number = 2 * TERM;
 
 const NAMESPACE = '/proc/self/ns/pid';
 /** Containers can share a host name and still not see each other's processes. */
 const MACHINE: string = `${hostname()} ${existsSync(NAMESPACE) ? readlinkSync(NAMESPACE) : ''}`;
 
-/** On the same machine a dead holder shows at once; elsewhere its term has to run out. */
+/** On the same machine, a holder's process id shows whether it has died. Elsewhere, its lease has to expire. */
 function isAlive({ expiresAt, host, pid }: Lease, now: number): boolean {
   if (expiresAt <= now || expiresAt > now + FURTHEST_END) return false;
   try {
@@ -35,7 +38,7 @@ export async function liveLeases({ query }: Session, name: string, now: number):
   return leases.filter((lease) => isAlive(lease, now));
 }
 
-/** Whether anyone holds it, other than by the lease `ownId`. */
+/** Whether anyone holds a lease of this name, apart from the caller's own lease `ownId`. */
 export async function isLeased(session: Session, name: string, now: number, ownId?: string): Promise<boolean> {
   return (await liveLeases(session, name, now)).some(({ id }) => id !== ownId);
 }
@@ -48,7 +51,7 @@ export async function signLease(session: Session, id: string, name: string, now:
   await session.upsert('leases', [{ id, name, host: MACHINE, pid: process.pid, expiresAt: now + TERM }]);
 }
 
-/** A lease that can't be given back simply runs out. */
+/** Errors are ignored, because a lease that can't be deleted soon expires. */
 export async function dropLease(store: Store, id: string): Promise<void> {
   await store.write(({ query }) => query.deleteFrom('leases').where('id', '=', id).execute()).catch(() => undefined);
 }

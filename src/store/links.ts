@@ -19,7 +19,7 @@ export async function linksOfDomains(session: Session, domains: readonly string[
   return domains.length === 0 ? [] : sourcedLinks(session).where('domain', 'in', session.among(domains)).execute();
 }
 
-/** The live links of one domain or at one address, as far as an audience may see them. */
+/** Prepares a query for the unexpired links of one domain, or of one address, that an audience may see. */
 function visibleLinks(given: 'domain' | 'address') {
   return prepared<[value: string, now: number, internal: 0 | 1, audience: Audience, limit: number], SourcedLink>(
     (query, value, now, internal, audience, limit) =>
@@ -49,7 +49,7 @@ export function liveLinksTo(session: Session, address: string, now: number): Pro
   return sourcedLinks(session).where('address', '=', address).where('expiresAt', '>', now).execute();
 }
 
-/** Those that an audience may see. */
+/** Returns a domain's unexpired links that an audience may see. */
 export function liveLinksFrom(
   session: Session,
   domain: string,
@@ -60,7 +60,7 @@ export function liveLinksFrom(
   return linksFrom(session, domain, now, audience === 'internal' ? 1 : 0, audience, limit);
 }
 
-/** In a fixed order. Pass the last link of a page to get the next. */
+/** Returns a page of a source's links, in a fixed order. Pass the last link of a page to get the next page. */
 export function linksOfSource(
   { query }: Session,
   sourceId: number,
@@ -119,12 +119,12 @@ export async function deleteLinks({ query }: Session, links: readonly Link[]): P
   }
 }
 
-/** Where each of these addresses is tallied now. */
+/** Returns the listing times at which the statistics now count each of these addresses. */
 export function talliedAddresses({ query, among }: Session, addresses: readonly string[]): Promise<LinkedAddress[]> {
   return query.selectFrom('linkedAddresses').selectAll().where('address', 'in', among(addresses)).execute();
 }
 
-/** Where each should be tallied. */
+/** Returns the listing times at which the statistics should count each address: the latest among its links. */
 export function latestListings({ query, among }: Session, addresses: readonly string[]): Promise<LinkedAddress[]> {
   return query
     .selectFrom('links')

@@ -9,12 +9,15 @@ export async function mailingOf({ query }: Session, accountId: string): Promise<
   return saved ?? { accountId, choice: 'urgent', sentUpTo: 0, digestUpTo: 0, sentAt: 0, streak: 0 };
 }
 
-/** Leaves the choice as it is now, which may have changed while a mail was on its way. */
+/** Reads the row again before saving, because the person may have changed their choice while a mail was being sent. */
 export async function saveMailProgress(session: Session, accountId: string, progress: Partial<Mailing>): Promise<void> {
   await session.upsert('mailings', [{ ...(await mailingOf(session, accountId)), ...progress }]);
 }
 
-/** The people who belong to an account, or to its provider, that has an alert past the person's place. */
+/**
+ * Returns the people who have not yet been mailed about the latest alert of one of their accounts, or of one of those
+ * accounts' customers. `place` names the column that records how far their mail has got.
+ */
 export function peopleWithAlertsAfter({ query }: Session, place: 'sentUpTo' | 'digestUpTo'): Promise<Account[]> {
   const latest = (owner: RawBuilder<unknown>): RawBuilder<number> =>
     sql`(select max(id) from alerts where owner = ${owner})`;

@@ -1,6 +1,6 @@
-// A store that is put back from a copy hands out the same places in its logs again, for other changes. So each
-// transaction that adds to a log leaves a mark with a random tag, and a cursor carries the tag of its place. A cursor
-// from a history that was lost then has a tag that the store doesn't know.
+// A store that is restored from a copy uses the same positions in its logs again, for different changes. So each
+// transaction that adds to a log stores a mark with a random tag, and a cursor carries the tag of its position. A
+// cursor from the lost history then has a tag that the store doesn't know.
 import { randomBytes } from 'node:crypto';
 import type { Cursor } from '../core/cursor.js';
 import { prepared } from './prepared.js';
@@ -42,7 +42,7 @@ export async function cursorAt(session: Session, seq: number, log: Mark['log'] =
   return { tag: (await marksFrom(session, log, seq, 1))[0]?.tag ?? '', seq };
 }
 
-/** Gives the way to make the cursor of any place in a stretch of the change log. */
+/** Returns a function that gives the cursor for any position of the change log between `after` and `upTo`. */
 export async function cursorsWithin(session: Session, after: number, upTo: number): Promise<(seq: number) => Cursor> {
   const marks = [...(await marksWithin(session, after, upTo)), await cursorAt(session, upTo)];
   let at = 0;
@@ -67,7 +67,7 @@ export async function dropMarksBefore({ query }: Session, seq: number): Promise<
   await query.deleteFrom('serials').where('seq', '<', seq).execute();
 }
 
-/** Takes the next place in the change log for something that has no row there. */
+/** Reserves the next position in the change log, for an event that adds no change to the log. */
 export async function takeEmptyPlace(session: Session): Promise<number> {
   const [head, headTag] = [(await readState(session)).head + 1, newTag()];
   await addMark(session, { log: 'changes', seq: head, tag: headTag });

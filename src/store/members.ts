@@ -15,7 +15,7 @@ const TEAM_FIELDS = [
   'requiresFactor',
 ] as const;
 
-/** The part of an account that decides what a role in the account is worth. */
+/** The fields of an account that decide what a role in the account permits. */
 export type TeamAccount = Pick<Account, (typeof TEAM_FIELDS)[number]>;
 
 export type NamedMember = Member & { email: string };

@@ -22,7 +22,7 @@ function eventsOf(threats: readonly EventMember[]): EventKey[] {
   );
 }
 
-/** Notes that the events of these threats have changed. */
+/** Raises the timestamps of the MISP events that contain these threats, and creates any event that is missing. */
 export async function touchEvents({ query }: Session, threats: readonly EventMember[], now: number): Promise<void> {
   if (threats.length === 0) return;
   const timestamp = Math.floor(now / SECOND);
@@ -35,7 +35,7 @@ export async function touchEvents({ query }: Session, threats: readonly EventMem
     .execute();
 }
 
-/** Forgets the events that have no threat left now that these are deleted. */
+/** Call this after deleting threats. It deletes the MISP events that have no threat left. */
 export async function dropEmptyEvents(session: Session, deleted: readonly Threat[]): Promise<void> {
   for (const event of eventsOf(deleted)) {
     if (await threatsIn(session, event).select('id').limit(1).executeTakeFirst()) continue;

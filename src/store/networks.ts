@@ -5,10 +5,10 @@ import { Networks } from '../core/networks.js';
 import { bumpVersion } from './state.js';
 import type { Session } from './store.js';
 
-/** A backup puts thousands of rows on a line, so a row must be small. */
+/** The table is stored in parts of this size, because a backup puts thousands of rows on one line. */
 const PART_SIZE = 8000;
 
-/** Gives the work that replaces the table of network owners. Packing is done first, since it needs no lock. */
+/** Packs a table of network owners, and returns a function that stores it. The packing then needs no write lock. */
 export function networksWriter(sourceId: number, rows: readonly NetworkRow[]): (session: Session) => Promise<void> {
   const text = deflateRawSync(Networks.pack(rows), { level: 1 }).toString('base64');
   const parts = Array.from({ length: Math.ceil(text.length / PART_SIZE) }, (_, part) => ({

@@ -5,7 +5,7 @@ export interface StoreLocation {
   databaseUrl?: string;
 }
 
-/** Only the database that is used is loaded. */
+/** Only the driver of the chosen database is loaded. */
 export async function openStore({ data, databaseUrl }: StoreLocation): Promise<Store> {
   if (databaseUrl) return (await import('./postgres/open.js')).openPostgres(databaseUrl);
   return (await import('./sqlite/open.js')).openSqlite(data);

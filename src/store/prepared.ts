@@ -7,8 +7,8 @@ class Slot {
 }
 
 /**
- * A read that is built once for each number of values, since building costs more than a point read does.
- * `build` gets stand-ins for the values, so it may only put them into the query.
+ * Compiles a query once for each number of arguments, because building a query costs more than reading one row. `build`
+ * gets placeholders instead of the real values, so it may only put them into the query, and never inspect them.
  */
 export function prepared<Values extends unknown[], Row>(
   build: (query: Kysely<Tables>, ...values: Values) => { compile(): CompiledQuery<Row> },

@@ -1,5 +1,6 @@
-// A command writes to the store from another process. Before it reports success, it raises a number in the state, and
-// each running node copies that number to its lease once its answers show everything up to there.
+// A command such as `reefbell import` writes to the store from another process. Before it reports success, it raises
+// `state.rollCall` and waits. Each running node copies that number to its lease once its answers show the command's
+// writes.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Clock } from '../core/time.js';

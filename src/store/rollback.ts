@@ -4,9 +4,9 @@ import { readState, renewEditions, updateState } from './state.js';
 import type { Session } from './store.js';
 
 /**
- * For the first server to start after all had stopped. Meanwhile the store may have been put back from a copy that is
- * behind its followers. New serials cost a secondary one empty difference, so they are always given. The rest makes
- * every client fetch everything again, so it is done only when the database is known to be a copy.
+ * Called by the first server to start after all had stopped. In the meantime, the store may have been replaced with an
+ * older copy. The zones always get new serials, which costs each secondary only one empty IXFR. `renewAfterRollback`
+ * makes every client fetch everything again, so it runs only if the database is known to be a copy.
  */
 export async function allowForRollback(session: Session, identity: string, now: number): Promise<void> {
   const { servedFrom } = await readState(session);

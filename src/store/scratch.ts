@@ -4,7 +4,7 @@ import { explainFault } from './sqlite/faults.js';
 
 const PLACE = 'the temporary files';
 
-/** Numbered pages of text in an unlinked temporary database. */
+/** Stores numbered pages of text in a temporary database, whose file disappears even if the process is killed. */
 export class Scratch {
   private readonly database = connect('').exec(`
     pragma journal_mode = off;

@@ -26,7 +26,7 @@ export function findInvite({ query }: Session, hash: string, now: number): Promi
     .executeTakeFirst();
 }
 
-/** An address's password links that end by a time, and one more by its hash. */
+/** Deletes an e-mail address's password links that expire by `endingBy`, and also the link with this `hash`. */
 export async function deleteInvites(
   { query }: Session,
   email: string,
@@ -86,7 +86,7 @@ export function invitesConcerning({ query }: Session, { id, email }: Account, no
   return open.where((row) => row('makerId', '=', id).or('email', '=', email)).execute();
 }
 
-/** Enough of a link's hash to tell it by, and of no use for opening it. */
+/** An invitation's id is this much of its hash. That is enough to identify the invitation, but not to accept it. */
 export const INVITE_ID_LENGTH: number = 12;
 
 export function inviteIdOf({ hash }: Invite): string {

@@ -1,7 +1,7 @@
 import type { Report } from '../core/claim.js';
 import { Scratch } from './scratch.js';
 
-/** A report, and where in its file it stood. */
+/** A report, with the number of the line in its file that it came from. */
 export type StagedReport = Report & { line: number };
 
 const MOST_IN_MEMORY = 150_000;
@@ -17,9 +17,9 @@ interface Run {
 }
 
 /**
- * Holds a whole file's reports before any is stored, so that a file that turns out bad changes nothing.
- * The reports come back sorted, so the store's indexes are written in order, at a cost that stays level with size.
- * A large file goes in sorted runs to an unlinked temporary database, so memory is bounded and a kill leaves nothing.
+ * Holds all of a file's reports before any is stored, so that a file that turns out to be bad changes nothing. The
+ * reports come back sorted, so the store's indexes are written in order and the cost of a row doesn't grow with the
+ * file. A large file is written in sorted runs to a temporary database, so memory use is bounded.
  */
 export class Staging {
   private held: StagedReport[] = [];
@@ -32,7 +32,7 @@ export class Staging {
     if (this.held.push(report) > this.mostInMemory) this.spill();
   }
 
-  /** Gives batches of about `pace.size` reports in the order of their subjects. The size may change meanwhile. */
+  /** Yields batches of about `pace.size` reports, sorted by subject. `pace.size` may change between batches. */
   batches(pace: { readonly size: number }): Generator<StagedReport[]> {
     if (!this.scratch) return batchesBySubject([this.held.sort(bySubject)], pace);
     this.spill();
@@ -58,7 +58,7 @@ function bySubject(a: StagedReport, b: StagedReport): number {
   return a.subject < b.subject ? -1 : a.subject === b.subject ? 0 : 1;
 }
 
-/** One subject never spans two batches. */
+/** Cuts sorted reports into batches. All the reports about one subject go into the same batch. */
 function* batchesBySubject(
   sorted: Iterable<StagedReport[]>,
   pace: { readonly size: number },
@@ -76,7 +76,10 @@ function* batchesBySubject(
   if (batch.length > 0) yield batch;
 }
 
-/** Each round gives every report up to the subject at which the first of the runs' current pages ends. */
+/**
+ * Merges the sorted runs. Each round finds the current page whose last subject sorts first, and yields every run's
+ * reports up to that subject.
+ */
 function* merged(runs: readonly Run[], scratch: Scratch): Generator<StagedReport[]> {
   for (;;) {
     for (const run of runs)

@@ -20,7 +20,7 @@ export async function createState(session: Session, now: number): Promise<void> 
     { id: 1, epoch, headTag: epoch, cookieKey, serviceId, serialAt: now, certainUntil: now },
   ]);
   await addMark(session, { log: 'changes', seq: 0, tag: epoch });
-  // A second back, so that the first change is dated by the clock.
+  // The first editions are dated one second ago, so that the first change can get the current second as its date.
   await saveEditions(
     session,
     AUDIENCES.map((audience) => firstEdition(audience, Math.floor(now / SECOND) - 1, 0)),
@@ -74,14 +74,14 @@ export function addToActive(state: State, threats: readonly Threat[], amount: nu
   state.activeCounts = JSON.stringify(counts);
 }
 
-/** The stored policy, with one run's own values over it. */
+/** Returns the scoring policy. The server's flags take precedence over stored values, and `overrides` over both. */
 export function policyIn({ policy, pinnedPolicy }: State, overrides: PolicyValues = {}): Policy {
   return policyFrom(JSON.parse(policy), JSON.parse(pinnedPolicy), overrides);
 }
 
 /**
- * For when callers change audience: the list that they now get must be dated later than the one that they had.
- * Gives a place in the log that no earlier cursor has reached.
+ * Makes new editions of both audiences' lists. When a caller's audience changes, its new list must be dated later than
+ * the one that it had. Returns a position in the log that no earlier cursor has reached.
  */
 export async function renewEditions(session: Session, now: number): Promise<number> {
   const state = await readState(session);

@@ -2,7 +2,7 @@ import type { Kysely, RawBuilder } from 'kysely';
 import type { Tables } from './tables.js';
 import type { UnfiledSubjects } from './unfiled-subjects.js';
 
-/** The words in which databases' table definitions differ. */
+/** The pieces of SQL in which table definitions differ between SQLite and PostgreSQL. */
 export interface SchemaWords {
   /** A 64-bit primary key that the table is ordered by. */
   rowId: string;
@@ -12,17 +12,20 @@ export interface SchemaWords {
   clustered: string;
 }
 
-/** A way to run queries. All SQL outside a database's own folder is written against this, and runs on any. */
+/** Runs queries. All SQL outside the folders sqlite and postgres uses this interface, and works on both databases. */
 export interface Session {
   database: 'sqlite' | 'postgres';
   query: Kysely<Tables>;
-  /** One for all the sessions of a store. */
+  /** The index of sensors' newest names. All the sessions of a store share one such object. */
   unfiled: UnfiledSubjects;
-  /** Runs one of a few fixed reads, whose plan the database may keep. See prepared.ts. */
+  /** Runs a read that is repeated often, so that the database can keep its query plan. See prepared.ts. */
   repeat<Row>(text: string, values: unknown[]): Promise<Row[]>;
-  /** The right side of an `in`, or a table with the column `value`, as one parameter however many values there are. */
+  /** Passes a list as one parameter. Use it on the right of `in`, or as a table with the column `value`. */
   among<Value extends string | number>(values: readonly Value[]): RawBuilder<Value>;
-  /** Writes rows in bulk. A row with the same primary key is replaced, or has only its `sum` column added to. */
+  /**
+   * Writes rows in bulk. An existing row with the same primary key is replaced. If `sum` names a column, the new value
+   * is added to that column of the existing row instead.
+   */
   upsert<Table extends keyof Tables>(
     table: Table,
     rows: readonly Tables[Table][],
@@ -31,8 +34,9 @@ export interface Session {
   /** Adds rows in bulk to a table of any version of the schema. */
   insert(table: string, rows: readonly object[]): Promise<void>;
   /**
-   * Adds a row for each position in the lists of `own`, without an object for each. A column that has no list has its
-   * value from `first`, which rises from row to row by the column's entry in `steps`, if there is one.
+   * Inserts many similar rows without building an object for each. `own` has a list of values, one for each row, for
+   * the columns that differ. Every other column takes its value from `first`. If a column is in `steps`, its value
+   * rises by that amount from each row to the next.
    */
   insertSeries<Table extends keyof Tables>(
     table: Table,
@@ -43,19 +47,22 @@ export interface Session {
   hasTable(name: string): Promise<boolean>;
 }
 
-/** The seam between Reefbell and a database. As a session it reads what is committed. */
+/** The interface between Reefbell and a database. Used directly as a session, a store reads committed data. */
 export interface Store extends Session {
   schemaWords: SchemaWords;
-  /** One durable transaction. It holds the single write lock from before its first read. */
+  /** Runs one durable transaction, which takes the store's single write lock before its first read. */
   write<Result>(work: (session: Session) => Promise<Result>): Promise<Result>;
   /** Reads the store as it is at one moment, while writers go on. */
   snapshot<Result>(work: (session: Session) => Promise<Result>): Promise<Result>;
 
-  /** Where the database can tell of others' commits. Only a wake-up, which may be lost. Gives the way to stop. */
+  /**
+   * Calls `wake` when another process commits, if the database supports that. A call may be lost, so polling is still
+   * needed. Returns a function that stops the calls.
+   */
   listen?(wake: () => void): () => void;
-  /** Differs between the database and a copy of it, where the database can tell. */
+  /** Returns a text that differs between the database and a copy of it, if the database supports that. */
   identity?(): string;
-  /** Keeps a copy from before an upgrade or a restore, where the database can. Gives the copy's place. */
+  /** Copies the database before an upgrade or a restore, if the database supports that. Returns the copy's path. */
   keepCopy(before: number | 'restore'): Promise<string | undefined>;
   close(): Promise<void>;
 }

@@ -1,18 +1,21 @@
 import type { Session } from './store.js';
 import type { Source, SubjectName } from './tables/threats.js';
 
-/** The ids of those names that have evidence, and perhaps of a few others. */
+/**
+ * Returns the subject ids of the names that have evidence. It may also return a few unrelated ids, so callers check the
+ * names of the rows that they read with `onlyNamed`.
+ */
 export async function subjectIdsOf(session: Session, names: readonly string[]): Promise<number[]> {
   if (names.length === 0) return [];
   const { query, among } = session;
-  // In this order, or a name that is being filed could be missed in both.
+  // The unfiled names must be read first. Otherwise a name that is being moved could be missed in both tables.
   const unfiled = await session.unfiled.idsByName(session);
   const rows = await query.selectFrom('subjects').select('id').where('name', 'in', among(names)).execute();
   const unfiledIds = unfiled.size > 0 ? names.flatMap((name) => unfiled.get(name) ?? []) : [];
   return unfiledIds.concat(rows.map((row) => row.id));
 }
 
-/** Those of the names that have evidence, and perhaps a few others. */
+/** Returns the names that have evidence. It may also return a few whose evidence is gone or was rolled back. */
 export async function storedNamesAmong(session: Session, names: readonly string[]): Promise<Set<string>> {
   const unfiled = await session.unfiled.idsByName(session);
   const rows = await session.query
@@ -25,14 +28,16 @@ export async function storedNamesAmong(session: Session, names: readonly string[
   );
 }
 
-/** Leaves out what those few others brought. */
+/**
+ * Keeps only the rows that are about one of `names`. This drops rows that an unrelated id from `subjectIdsOf` found.
+ */
 export function onlyNamed<Row>(rows: Row[], names: readonly string[], nameOf: (row: Row) => string): Row[] {
   if (rows.length === 0) return rows;
   const wanted = new Set(names);
   return rows.filter((row) => wanted.has(nameOf(row)));
 }
 
-/** A sensor's names come in no order, so they are filed later. See unfiled-subjects.ts. */
+/** A sensor's names arrive in random order, so they go to a table of their own first. See unfiled-subjects.ts. */
 export function subjectTableFor({ kind }: Source): 'subjects' | 'unfiledSubjects' {
   return kind === 'sensor' ? 'unfiledSubjects' : 'subjects';
 }

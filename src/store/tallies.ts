@@ -4,7 +4,10 @@ import { floorTo, HOUR, MINUTE } from '../core/time.js';
 import type { Session } from './store.js';
 import type { Counter, Tally } from './tables/threats.js';
 
-/** One transaction's changes to the counters. Each is kept by the minute and by the hour, so long sums stay short. */
+/**
+ * Collects one transaction's changes to the statistics' counters. Each counter is kept by the minute and by the hour,
+ * so that a sum over a long period reads few rows.
+ */
 export class TallySheet {
   private readonly minutes = perAudience(() => new Map<Counter, Map<number, number>>());
 

@@ -19,7 +19,7 @@ export interface ThreatFilter {
   hasContext: boolean;
   sourceId?: number;
   address?: string;
-  /** Where few subjects can match, and they are known. */
+  /** Limits the search to these subjects. The caller sets it when it knows that only a few subjects can match. */
   subjectIds?: readonly number[];
 }
 
@@ -43,7 +43,7 @@ export function matchingThreats(
   if (blocked) rows = rows.where('blockedBy', '>', 0);
   if (hasContext) rows = rows.where(containing('basis', '"context"'));
   if (subjectIds) rows = rows.where('subjectId', 'in', among(subjectIds)).where('endedAt', 'is', null);
-  // The sum and the join keep the planner on the primary keys.
+  // Adding 0 here, and appending an empty string below, make the query planner use the primary keys.
   if (sourceId !== undefined)
     rows = rows.where(
       sql<boolean>`exists (select 1 from evidence e where e."subjectId" = threats."subjectId" and e."sourceId" + 0 = ${sourceId})`,
@@ -58,7 +58,10 @@ export function matchingThreats(
 
 export type LearnedListing = Pick<Threat, 'id' | 'value' | 'type' | 'firstSeen' | 'basis' | 'status'>;
 
-/** One audience's listings of domain names with ids from `first` to `last`, the newest first. Retracted listings are left out. */
+/**
+ * Returns one audience's listings of domain names with ids from `first` to `last`, the newest first. Retracted listings
+ * are left out.
+ */
 export function listingsToLearnFrom(
   { query }: Session,
   { audience, types, since }: { audience: Audience; types: readonly ThreatType[]; since: number },

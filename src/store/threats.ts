@@ -13,7 +13,7 @@ export function rowsFor(audience: Audience): Audiences[] {
   return [BIT_OF[audience], BOTH];
 }
 
-/** For either audience. */
+/** Returns the subjects' active threats, for both audiences. */
 export async function activeOfSubjects({ query, among }: Session, ids: readonly number[]): Promise<Threat[]> {
   if (ids.length === 0) return [];
   return query
@@ -42,7 +42,7 @@ export async function threatsById({ query, among }: Session, ids: readonly numbe
   return query.selectFrom('threats').selectAll().where('id', 'in', among(ids)).execute();
 }
 
-/** `split` names the threats whose one row for both audiences gives way to a row for each. */
+/** `split` has the ids of the threats whose shared row is being replaced with a row for each audience. */
 export async function saveThreats(
   session: Session,
   threats: readonly Threat[],
@@ -54,7 +54,7 @@ export async function saveThreats(
   await session.upsert('threats', threats);
 }
 
-/** The active threats that apply to a value: its own first, and then each wider one. */
+/** Returns the active threats that apply to a value: its own first, and then those of its parents or wider ranges. */
 export async function threatsOver(session: Session, value: string, audience: Audience): Promise<Threat[]> {
   const covers = coversOf(value);
   const threats = (await activeThreats(session, covers)).filter((row) => isFor(row.audiences, audience));
@@ -99,7 +99,10 @@ export function endedThreats(
   return endedSince(session, value, BIT_OF[audience], since, limit);
 }
 
-/** Leaves out a threat whose UUID a later listing of its name still uses in their MISP event. */
+/**
+ * Returns threats that ended before `time`, and so can be deleted. It leaves out a threat if the same value was listed
+ * again in the same MISP event, because that later listing still uses the threat's UUID.
+ */
 export function endedBefore({ query }: Session, time: number, limit: number): Promise<Threat[]> {
   // Adding 0 stops the database from searching by id, so that it uses the indexes on subject and name.
   const later = sql`select 1 from threats later where later.id + 0 > threats.id and later.id / ${sql.lit(EVENT_SPAN)} = threats.id / ${sql.lit(EVENT_SPAN)}`;
@@ -113,7 +116,7 @@ export function endedBefore({ query }: Session, time: number, limit: number): Pr
     .execute();
 }
 
-/** Forgets threats, and the sources' shares of their blocks. */
+/** Deletes threats, and each source's counts of their blocked lookups. */
 export async function deleteThreats({ query, among }: Session, threats: readonly Threat[]): Promise<void> {
   const idsWhere = (fits: (threat: Threat) => boolean) => among(threats.filter(fits).map(({ id }) => id));
   for (const audience of ['public', 'internal'] as const) {
@@ -125,7 +128,7 @@ export async function deleteThreats({ query, among }: Session, threats: readonly
 
 /** Some names' listings that have ended. */
 export function endedAmong({ query, among }: Session, values: readonly string[]): Promise<Threat[]> {
-  // The sum keeps the planner on the index by name.
+  // Adding 0 makes the query planner use the index by value.
   return query
     .selectFrom('threats')
     .selectAll()

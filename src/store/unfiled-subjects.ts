@@ -7,9 +7,10 @@ import type { SubjectName } from './tables/threats.js';
 const extents = prepared((query) => query.selectFrom('state').select(['epoch', 'filedUpTo', 'lastSubjectId']));
 
 /**
- * Sensors' names come in no order, so each would dirty a page of its own in `subjects`. They are appended to
- * `unfiledSubjects` instead, and filed later in sorted runs. That table has no index by name: this is it.
- * An id that it gives may be from a transaction that was rolled back, so readers check the name that they find.
+ * Sensors' names arrive in random order, so adding each to `subjects` would rewrite a database page for every name.
+ * They are appended to `unfiledSubjects` instead, and moved later in sorted runs. That table has no index by name, so
+ * this class keeps one in memory. An id from this index may come from a transaction that was rolled back, so readers
+ * must check the name that they find under the id.
  */
 export class UnfiledSubjects {
   private known = { extent: '', upTo: 0, ids: new Map<string, number>() };
@@ -26,7 +27,8 @@ export class UnfiledSubjects {
       ['name'],
     );
     for (const [at, own] of name.entries()) known.ids.set(own, id[at] as number);
-    // A transaction saves the state last, so its own rows, which may yet be rolled back, are read again.
+    // A transaction saves `lastSubjectId` only at its end. So its own rows, which may still be rolled back, lie above
+    // `upTo` and are read again by the next call.
     known.upTo = Math.max(known.upTo, lastSubjectId);
     return known.ids;
   }

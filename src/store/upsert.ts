@@ -2,7 +2,9 @@ import { PRIMARY_KEYS, type Tables } from './tables.js';
 
 export type Row = Record<string, unknown>;
 
-/** Each split is another statement to prepare. */
+/**
+ * Smaller batches aren't split into constant and varying columns, because each split needs its own prepared statement.
+ */
 const FEWEST_TO_SPLIT = 20;
 
 export function quoted(names: readonly string[]): string {
@@ -18,7 +20,10 @@ export function onConflict(table: keyof Tables, columns: readonly string[], sum:
   return `on conflict (${quoted(key)}) do ${updates.length > 0 ? `update set ${updates.join(', ')}` : 'nothing'}`;
 }
 
-/** In a batch most columns have one value throughout, and sending a value costs more than storing it. */
+/**
+ * Finds the columns that have the same value in every row, so that each such value is sent to the database only once.
+ * In a batch that is true of most columns, and sending a value costs more than storing it.
+ */
 export function splitColumns(rows: readonly Row[]): { constant: string[]; varying: string[] } {
   const columns = Object.keys(rows[0] ?? {});
   if (rows.length < FEWEST_TO_SPLIT) return { constant: [], varying: columns };
@@ -26,7 +31,7 @@ export function splitColumns(rows: readonly Row[]): { constant: string[]; varyin
   const varies = columns.map((_, at) => at === 0);
   for (const row of rows) {
     let at = 0;
-    // The quickest way through an object. A column that is out of order counts as varying.
+    // `for...in` is the quickest way through an object. A column that is out of order counts as varying.
     for (const column in row) {
       if (column !== columns[at] || row[column] !== first[at]) varies[at] = true;
       at++;

@@ -5,7 +5,7 @@ export function usageIn({ query }: Session, span: number, start: number): Promis
   return query.selectFrom('usage').selectAll().where('span', '=', span).where('start', '=', start).execute();
 }
 
-/** Drops windows before a time, for the quotas whose names start with `prefix`. */
+/** Deletes the counts of windows that began before `time`, for the quotas whose names start with `prefix`. */
 export async function dropUsageBefore({ query }: Session, span: number, time: number, prefix: string): Promise<void> {
   await query
     .deleteFrom('usage')

@@ -1,7 +1,10 @@
 import { readState } from './state.js';
 import type { Session } from './store.js';
 
-/** Wraps a costly read, so that each store repeats the read only after a restore or a change of one version in its state. */
+/**
+ * Caches a costly read for each store. The read is repeated only after a restore, or when `field` changes in the
+ * store's state.
+ */
 export function cachedByVersion<Value>(
   field: 'campaignsVersion' | 'watchesVersion',
   read: (session: Session) => Promise<Value>,

@@ -1,4 +1,4 @@
-// Reads threats as they are shared: each in its latest version.
+// Reads threats for TAXII, the MISP feed and exports, which share each threat in its latest version.
 import { sql } from 'kysely';
 import { type Audience, BIT_OF, BOTH } from '../core/audience.js';
 import type { KindName } from '../core/kinds/names.js';
@@ -13,7 +13,10 @@ import { rowsFor } from './threats.js';
 
 export type Version = Listing & Pick<Threat, 'audiences' | 'modifiedAt'>;
 
-/** Active and ended threats in the order of `dateAdded`. One statement, so that no commit can fall between its halves. */
+/**
+ * Returns active and ended threats in the order of `dateAdded`. The audience's own rows and the shared rows are read in
+ * one statement, so that no commit can fall between the two reads.
+ */
 export async function addedAfter(
   { query }: Session,
   kind: KindName,

@@ -8,16 +8,19 @@ export interface MatchFilter {
   from: number;
   isNewestFirst?: boolean;
   watched?: string;
-  /** Leaves out the matches that were known before their watch began, because no mail or webhook announces those matches. */
+  /** Leaves out the matches that were known before their watch began, because no mail or webhook announces them. */
   isForNotice?: boolean;
 }
 
-/** No match that was made at or after a time has a lower id. */
+/** Returns the lowest id that a match can have if it was made at or after `time`. */
 export function firstMatchIdAt(time: number): number {
   return Math.floor(time) * 1000;
 }
 
-/** Reserves some numbers and gives the first. They follow the clock, so a cursor from before a restore misses nothing that comes later. */
+/**
+ * Reserves `count` ids and returns the first. Ids follow the clock, so a cursor from before a restore misses no match
+ * that is made later.
+ */
 export async function takeMatchIds(session: Session, count: number, now: number): Promise<number> {
   const first = Math.max((await readState(session)).lastMatchId + 1, firstMatchIdAt(now));
   await updateState(session, { lastMatchId: first + count - 1 });
@@ -42,7 +45,7 @@ export function matchesFrom(
     .execute();
 }
 
-/** Every owner's. */
+/** Returns the matches of these names for all owners. */
 export function matchesNamed({ query, among }: Session, names: readonly string[]): Promise<WatchMatch[]> {
   return query.selectFrom('watchMatches').selectAll().where('name', 'in', among(names)).execute();
 }
@@ -70,7 +73,7 @@ export async function deleteMatches({ query, among }: Session, matches: readonly
     .execute();
 }
 
-/** The owners that have a match past an id, of which their people should be told. */
+/** Returns the owners that have a match with an id above `id` that should be announced. */
 export async function ownersWithMatchesAfter({ query }: Session, id: number): Promise<string[]> {
   const rows = await query
     .selectFrom('watchMatches')

@@ -8,7 +8,7 @@ import type { Session } from './store.js';
 import type { Watch } from './tables/watches.js';
 import { cachedByVersion } from './version-cache.js';
 
-/** Whose watches these are, and so which names the watches may see. */
+/** The owner of some watches, whose audience decides which names the watches may see. */
 export interface WatchOwner {
   /** An account's id, or OPERATOR. */
   owner: string;
@@ -113,7 +113,7 @@ export async function ownNamesOf({ query }: Session, owner: string): Promise<str
   return rows.map(({ domain }) => domain);
 }
 
-/** Tells whether the name was marked. */
+/** Removes an owner's mark that a name is its own. Returns false if the name wasn't marked. */
 export async function deleteOwnName({ query }: Session, { owner, domain }: WatchKey): Promise<boolean> {
   return (
     (

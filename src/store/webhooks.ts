@@ -11,7 +11,7 @@ import type { Webhook, WebhookAttempt } from './tables/webhooks.js';
 
 const ATTEMPTS_KEPT = 50;
 
-/** With what it takes from its account. The operator's own has none. */
+/** A webhook with some fields of its account. Those fields are null if the webhook belongs to the operator. */
 export type OwnedWebhook = Webhook & {
   [Field in 'email' | 'plan' | 'audience' | 'operator' | 'suspended' | 'cursorsFrom' | 'providerId']:
     | Account[Field]
@@ -36,7 +36,7 @@ export function findWebhook(session: Session, id: string): Promise<OwnedWebhook 
   return owned(session).where('webhooks.id', '=', id).executeTakeFirst();
 }
 
-/** The ids of those that have a retry due, or may have news. */
+/** Returns the ids of the webhooks that have a retry due, or that may have new events to deliver. */
 export async function dueWebhooks(session: Session, state: State, now: number): Promise<string[]> {
   const rows = await joined(session)
     .select('webhooks.id')
@@ -62,7 +62,7 @@ export async function dueWebhooks(session: Session, state: State, now: number): 
       const hasMatches = row('events', 'like', '%watch%').and(row.exists(ownMatches));
       return row.or([
         row('nextAttemptAt', '<=', now),
-        // The clock has been set back.
+        // A retry can be this far ahead only if the clock has been set back, so it is due now.
         row('nextAttemptAt', '>', now + 2 * LONGEST_WAIT),
         row('nextAttemptAt', 'is', null).and(row.or([hasThreats, hasAlerts, hasMatches])),
       ]);
@@ -108,7 +108,7 @@ export async function addAttempt(session: Session, attempt: Omit<WebhookAttempt,
     .execute();
 }
 
-/** Gives how many tests the owner has now asked for in that minute. */
+/** Counts a test message, and returns how many the owner has asked for in that minute. */
 export async function countTest(session: Session, owner: string, minute: number): Promise<number> {
   const last = await session.query.selectFrom('webhookTests').selectAll().where('owner', '=', owner).executeTakeFirst();
   const amount = (last?.minute === minute ? last.amount : 0) + 1;

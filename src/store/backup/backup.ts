@@ -7,11 +7,11 @@ import { PRIMARY_KEYS, type Tables } from '../tables.js';
 import { BACKUP_VERSION, type Heading, type Page, type Trailer, writeLines } from './file.js';
 
 const PAGE = 5000;
-/** Each of the log's rows holds up to a thousand changes. */
+/** The change log needs smaller pages, because each of its rows holds up to a thousand changes. */
 const LOG_PAGE = 5;
 /**
- * The journal is for running nodes, and a feed's objects are fetched again. Brought back, a lease would be a dead
- * process's, and a sign-in or a one-time link would work a second time.
+ * The tables that a backup leaves out. Only running nodes need the journal, and a feed's objects are fetched again. A
+ * restored lease would belong to a dead process, and a restored sign-in or one-time link would work a second time.
  */
 const LEFT_OUT: string[] = [
   'migrations',

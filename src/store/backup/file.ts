@@ -10,7 +10,7 @@ const LONGEST_LINE = 64 * 2 ** 20;
 
 export interface Heading {
   reefbell_backup: number;
-  /** How many migrations its tables have had. */
+  /** How many migrations had been applied to the store when it was backed up. */
   format: number;
   created_at: string;
 }
@@ -41,7 +41,7 @@ export async function writeLines(path: string, values: AsyncIterable<Heading | P
   }
 }
 
-/** A slip of the hand must not overwrite the store itself. */
+/** Refuses to overwrite any file but a backup, so that a mistyped path can't destroy the store itself. */
 async function refuseOtherFile(path: string): Promise<void> {
   const file = await open(path, 'r+').catch((error: unknown) =>
     codeOf(error) === 'ENOENT' ? undefined : Promise.reject(error),

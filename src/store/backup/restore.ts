@@ -42,7 +42,7 @@ function headingIn({ reefbell_backup, format, created_at }: Partial<Heading>, pa
   return { reefbell_backup, format, created_at };
 }
 
-/** The names end up in SQL. */
+/** The names of the table and its columns are checked strictly, because they are put into SQL statements. */
 function isPage(value: Partial<Page>, tables: string[]): value is Page {
   const { table = '', columns, rows } = value;
   if (!tables.includes(table) || !Array.isArray(columns) || !Array.isArray(rows)) return false;
@@ -63,11 +63,11 @@ export interface RestoreOptions {
   clock: Clock;
   onProgress?: Progress;
   migrations?: readonly Migration[];
-  /** Reads from the store that is about to be replaced, and gives the work to do on the restored one. */
+  /** Reads from the store that is about to be replaced, and returns a function to run on the restored store. */
   carryOver?(replaced: Session): Promise<(restored: Session) => Promise<void>>;
 }
 
-/** Puts a backup in place of all that the store has, in one transaction, and upgrades it if it is older. */
+/** Replaces the store's contents with a backup, in one transaction. A backup from an older version is upgraded. */
 export function restore(
   store: Store,
   backup: CheckedBackup,
@@ -77,7 +77,7 @@ export function restore(
     const version = await versionOf(session);
     refuseNewer(version, migrations.length);
     await refuseWhileServed(session, clock());
-    // An older store is upgraded first, so that what is read from it has one form.
+    // An older store is upgraded first, so that the code below needs to read only the current schema.
     if (version > 0) await applyMigrations(store, session, migrations, onProgress);
     const replaced = version > 0 ? { ...(await readState(session)), stamp: await latestStamp(session) } : undefined;
     const keepBouncers = replaced && (await carryBouncers(session, clock()));
@@ -109,7 +109,10 @@ async function loadRows(session: Session, backup: CheckedBackup, onProgress: Pro
   if (done !== backup.total_rows) throw damaged(backup.path);
 }
 
-/** Old cursors become stale. Last-Modified and the zones' serials must rise, although the list goes back. */
+/**
+ * Makes all earlier cursors stale. The lists' Last-Modified dates and the zones' serials must rise, although their
+ * contents go back in time.
+ */
 async function startNewHistory(
   session: Session,
   replaced: (State & { stamp: number }) | undefined,

@@ -33,10 +33,11 @@ export function principals({ text, clustered }: SchemaWords): MigrationStep[] {
        where audience is null and operator = 0 and exists (select 1 from state where "servedPrivately" = 1);
      update accounts set audience = 'public' where audience is null;
      alter table state drop column "servedPrivately"`,
-    // The log says who proved an address. Without mail, a sign-up was stored as verified.
+    // The audit log says who has proved their e-mail address. On a server without mail, sign-ups were stored as
+    // verified.
     `update accounts set unproven = 1 where "passwordHash" is not null and operator = 0 and (verified = 0 or email not in (
        select actor from audit where action in ('verify address', 'set password by link')))`,
-    // Rows for the public are in the order of their times, so each account needs one short scan from the end.
+    // The public changes are in the order of their times, so each account needs only a short scan from the log's end.
     `update accounts set "joinedDate" = 1000 * "createdAt", "joinedSeq" = coalesce(
        (select seq from changes where audiences = 1 and at <= accounts."createdAt" order by seq desc limit 1), 0);
      insert into concealed select domain, 'public', (select head from state) from threats
@@ -53,7 +54,10 @@ export function principals({ text, clustered }: SchemaWords): MigrationStep[] {
   ];
 }
 
-/** The log of who changed what has the person and the id for everything that was made or removed in the last year. */
+/**
+ * Fills in who made each key, profile, sensor, webhook and invitation, and records removals. The audit log has the
+ * person and the id for everything that was made or removed in the last year.
+ */
 async function readMakersFromLog({ query }: Session): Promise<void> {
   const people = await sql<{
     id: string;
@@ -81,7 +85,10 @@ async function readMakersFromLog({ query }: Session): Promise<void> {
   }
 }
 
-/** A release used to last for ever. It now names the sources whose evidence it is for, and ends if there are none. */
+/**
+ * A release, which lets a value past the guard, used to last for ever. It now names the sources whose evidence was
+ * reviewed. A release of a value that has no evidence is deleted.
+ */
 async function tieReleasesToEvidence({ query }: Session): Promise<void> {
   const releases = await sql<{ value: string }>`select value from "guardRules" where kind = 'release'`.execute(query);
   for (const { value } of releases.rows) {

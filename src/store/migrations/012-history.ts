@@ -1,7 +1,10 @@
 import type { MigrationStep } from '../migrate.js';
 import type { SchemaWords } from '../store.js';
 
-/** The upgrade moves every serial past any that format 9 can have given out since a backup. */
+/**
+ * The upgrade raises the zones' serials by this much. That puts them past any serial that a store of format 9 can have
+ * given out since its backup was made.
+ */
 const SERIAL_JUMP = 2 ** 26;
 
 export function history({ text, clustered }: SchemaWords): MigrationStep[] {
@@ -25,7 +28,8 @@ export function history({ text, clustered }: SchemaWords): MigrationStep[] {
      alter table profiles add column serial bigint not null default 0;
      alter table "profileEntries" add column "endedAt" bigint;
      alter table alerts add column "domainCount" bigint not null default 0`,
-    // The cursors that are in use carry the epoch, and those of the alerts carry no tag.
+    // Existing cursors must stay valid. Those of the change log have the epoch as their tag, and those of alerts have
+    // none.
     `insert into marks select 'changes', head, epoch from state;
      insert into marks select 'alerts', "lastAlertId", '' from state;
      update state set "headTag" = epoch, serial = "serialBase" + head + ${SERIAL_JUMP},

@@ -5,7 +5,7 @@ import type { MigrationStep } from '../migrate.js';
 import type { SchemaWords, Session } from '../store.js';
 import type { Change } from '../tables/threats.js';
 
-/** Threats can be about URLs and addresses too. All that were stored before are about domains. */
+/** Threats can now be about URLs and addresses too. Every threat that was stored earlier is about a domain. */
 export function kinds({ rowId, text, clustered }: SchemaWords): MigrationStep[] {
   return [
     ['threats', 'changes', 'unlisted', 'concealed', 'unsweptAllows']
@@ -45,7 +45,7 @@ export function kinds({ rowId, text, clustered }: SchemaWords): MigrationStep[] 
      alter table state drop column "publicActive";
      alter table state drop column "internalActive";
      alter table state drop column "addressesVersion"`,
-    // Addresses had evidence and no threats. Each is judged before this store is served.
+    // Addresses used to have evidence but no threats. Each address is judged before this store is served.
     `create table "indexedSubjects" (id ${rowId});
      create table "unjudgedSubjects" (id ${rowId});
      insert into "indexedSubjects" select id from "addressSubjects";

@@ -1,7 +1,10 @@
 import type { MigrationStep } from '../migrate.js';
 import type { SchemaWords } from '../store.js';
 
-/** Watches get owners and matches, and the service keeps candidates and campaigns. The operator's watched domains become watches. */
+/**
+ * Watches get owners and matches, and the service keeps candidates and campaigns. The operator's watched domains become
+ * watches.
+ */
 export function earlyWarning({ rowId, text, clustered }: SchemaWords): MigrationStep[] {
   return [
     `alter table state add column "watchesVersion" bigint not null default 0;

@@ -1,9 +1,12 @@
 import pg from 'pg';
 import { codeOf, Failure, messageOf, Unavailable, Unreachable } from '../../core/failure.js';
 
-/** Lost connections, lack of resources, shutdowns and time-outs, I/O faults, a standby, and a lock that never came. */
+/**
+ * The SQLSTATE codes of temporary faults: lost connections, lack of resources, shutdowns and time-outs, I/O errors,
+ * writes to a standby, and lock time-outs.
+ */
 const PASSING = /^(?:08|53|57|58|25006|25P03|55P03)/;
-/** A wrong login, database or schema, or missing rights. */
+/** The SQLSTATE codes for a wrong login, database or schema, and for missing rights. */
 const MISCONFIGURED = /^(?:28|3D|3F|42501)/;
 
 /** Turns the errors that an operator can fix into a sentence. Others are our bugs, and pass unchanged. */
@@ -17,7 +20,7 @@ export function explainFault(error: unknown, place: string): unknown {
   return new Unreachable(`PostgreSQL at ${place} is unavailable (${cause}); check that it runs, and --database-url.`);
 }
 
-/** The address without its password. */
+/** Returns the host, port and database of a connection URL, without the password, for use in messages. */
 export function placeOf(url: string): string {
   try {
     const { host, port, database } = new pg.Client(url);

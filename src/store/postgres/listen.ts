@@ -3,7 +3,7 @@ import { SECOND } from '../../core/time.js';
 
 export const CHANNEL = 'reefbell';
 
-/** Calls `wake` after any node's commit, and connects again by itself. What it misses, polling finds. */
+/** Calls `wake` after any node's commit, and reconnects by itself. Polling finds any commits that were missed. */
 export function listen(config: pg.ClientConfig, wake: () => void): () => void {
   let client: pg.Client;
   let timer: NodeJS.Timeout | undefined;

@@ -11,12 +11,12 @@ import { postgresSession, type Run } from './session.js';
 import { Transactions } from './transactions.js';
 
 const OLDEST_VERSION = 150_000;
-/** "reef" in ASCII. With one writer at a time, the order of the log is the order of the commits. */
+/** The advisory lock's id, "reef" in ASCII. With one writer at a time, the log is in the order of the commits. */
 const WRITE_LOCK = 0x72656566;
 const READERS = 8;
-/** For exports, which may be slow, and for loading the index or a backup. */
+/** The number of connections for long reads: exports, backups and loading the index. */
 const SNAPSHOTS = 10;
-/** A node that freezes in mid-write is cut off, so that the others can go on. */
+/** The idle time-out disconnects a node that freezes during a write, so that other nodes can take the lock. */
 const BEGIN_WRITE = `begin isolation level read committed;
   set local lock_timeout = '2min'; set local idle_in_transaction_session_timeout = '30s'; set local jit = off;
   select pg_advisory_xact_lock(${WRITE_LOCK})`;

@@ -2,12 +2,14 @@ import { messageOf } from '../../core/failure.js';
 import { SECOND } from '../../core/time.js';
 
 const MOST_TRIES = 3;
-/** The shortest time-out is five times this. */
+/**
+ * If the thread was idle for less than this during an attempt, it counts as busy. The shortest time-out is 5 seconds.
+ */
 const LEAST_WAITING: number = SECOND;
 
 /**
- * The driver's time-outs go by the clock, so they also fire when this thread was too busy to read an answer that had
- * come, as while it sorts a large feed. That says nothing of the server, so a read or a connection is tried again.
+ * Repeats a read or a connection attempt that timed out while this thread was busy, for example sorting a large feed.
+ * The driver's time-outs fire even if the answer has arrived unread, so they don't show that the server is down.
  */
 export async function patiently<Result>(attempt: () => Promise<Result>): Promise<Result> {
   for (let tries = 1; ; tries++) {

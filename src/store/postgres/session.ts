@@ -10,7 +10,7 @@ import type { Statistics } from './statistics.js';
 
 export type Run = (text: string, values?: unknown[], name?: string) => Promise<QueryResult>;
 
-/** PostgreSQL's text holds no NUL and no half of a surrogate pair. */
+/** Replaces NUL characters and unpaired surrogates, which PostgreSQL can't store in text. */
 function storable(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(storable);
   return typeof value === 'string' ? value.replace(/[\0\p{Surrogate}]/gu, '\ufffd') : value;
@@ -21,7 +21,7 @@ function asJson(rows: object, columns: string[]): string {
   return json.includes('\\u') ? JSON.stringify(JSON.parse(json), (_name, value) => storable(value)) : json;
 }
 
-/** One statement may not write a row twice. */
+/** Merges rows that have the same primary key, because PostgreSQL refuses an upsert that writes one row twice. */
 function merged(rows: readonly Row[], key: readonly string[], sum: string | undefined): Row[] {
   const byKey = new Map<string, Row>();
   for (const row of rows) {

@@ -1,11 +1,11 @@
 import type { Run } from './session.js';
 
-/** A smaller table is quick to read by any plan. */
+/** A smaller table isn't analysed, because any query plan reads it quickly. */
 const FEWEST_ROWS = 2000;
 
 /**
- * Has a table analysed whenever as many rows were written as it had. Autovacuum comes up to a minute later,
- * and until then the planner would scan whole tables for each batch of a first import.
+ * Runs ANALYZE on a table whenever the rows written to it reach the number that it had before. Autovacuum comes up to a
+ * minute later, and until then the planner would scan whole tables for each batch of a first import.
  */
 export class Statistics {
   private readonly tables = new Map<string, { written: number; due: number }>();
@@ -20,7 +20,7 @@ export class Statistics {
     own.due = Math.max(known, FEWEST_ROWS);
     if (own.written < own.due) return;
     own.written = 0;
-    // A tenth of the usual sample tells unique columns and nulls as well, in a tenth of the time.
+    // A tenth of the usual sample is enough to recognise unique columns and nulls, and takes a tenth of the time.
     await run(`set local default_statistics_target = 10; analyze (skip_locked) "${table}"`);
   }
 }

@@ -9,10 +9,10 @@ import { Statistics } from './statistics.js';
 
 const CHECK_INTERVAL: number = 3 * SECOND;
 const MOST_IDLE_CHECKS = 3;
-/** After a failure to connect, transactions that queued up behind it fail at once. */
+/** For this long after a failure to connect, other transactions fail at once instead of trying in turn. */
 const REST: number = SECOND / 4;
 
-/** Runs transactions of any length, and gives one up when the server or its own connection stops answering. */
+/** Runs transactions with no time limit, but abandons one if the server or its connection stops answering. */
 export class Transactions {
   private down: { error: unknown; until: number } | undefined;
   private readonly statistics = new Statistics();
@@ -27,7 +27,7 @@ export class Transactions {
 
   async run<Result>(begin: string, end: string, work: (session: Session) => Promise<Result>): Promise<Result> {
     const client = await this.connect();
-    /** The statement that awaits its answer, and at how many checks the server was not working on it. */
+    /** The statement that awaits its answer, and how many checks have found the server idle in the meantime. */
     let waiting: { idleChecks: number } | undefined;
     const run: Run = (...statement) => {
       const own = { idleChecks: 0 };
@@ -61,7 +61,10 @@ export class Transactions {
     }
   }
 
-  /** Asks over another connection. A firewall can swallow one connection's traffic while the server itself is well. */
+  /**
+   * Asks over another connection whether the server sees this connection as idle. A firewall can drop one connection's
+   * traffic while the server itself is healthy.
+   */
   private async isIdle(client: pg.PoolClient): Promise<boolean> {
     const { processID } = client as unknown as { processID: number };
     return (

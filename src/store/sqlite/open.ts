@@ -28,7 +28,7 @@ export async function openSqlite(directory: string): Promise<Store> {
   try {
     makeDirectory(dirname(file));
     accessSync(dirname(file), constants.W_OK);
-    // Closing a descriptor drops this process's SQLite locks, so an existing file is never opened here.
+    // Closing any descriptor of a file drops this process's SQLite locks on it, so an existing file isn't opened here.
     if (!existsSync(file)) closeSync(openSync(file, 'a', 0o600));
   } catch (error) {
     throw new Failure(`The data directory ${directory} can't be used (${causeOf(error)}); choose another with --data.`);
@@ -41,7 +41,7 @@ export async function openSqlite(directory: string): Promise<Store> {
         throw error;
       },
     );
-    // Fewer checkpoints write a busy page back fewer times. The log then reaches 16 MB.
+    // With fewer checkpoints, a page that changes often is written back fewer times. The WAL file grows to 16 MB.
     writer.exec(
       `pragma wal_autocheckpoint = 4000; pragma journal_size_limit = ${64 << 20}; pragma temp_store = memory`,
     );
@@ -51,7 +51,7 @@ export async function openSqlite(directory: string): Promise<Store> {
   }
 }
 
-/** Moves a damaged store out of the way, and gives its new place. */
+/** Renames a damaged store so that it is out of the way, and returns its new path. */
 export function setAside(directory: string): string {
   const file = join(resolve(directory), FILE);
   const aside = unusedName(`${file}.damaged`);
@@ -59,7 +59,7 @@ export function setAside(directory: string): string {
   return aside;
 }
 
-/** An earlier copy may be the only good one. */
+/** Finds a path that doesn't exist yet. An earlier copy is never overwritten, because it may be the only good one. */
 function unusedName(path: string, count: number = 1): string {
   const name = count === 1 ? path : `${path}.${count}`;
   return existsSync(name) ? unusedName(path, count + 1) : name;
@@ -108,7 +108,7 @@ function sqliteStore(file: string, writer: Database.Database, reader: Database.D
     write: (work) => writes.run(() => transact(work)),
 
     async snapshot(work) {
-      // A store in memory is small, and is copied so that a slow reader holds up no writer.
+      // A store in memory is small, so it is copied. A slow reader then doesn't hold up any writer.
       const own =
         reader === writer
           ? connect(await writes.run(async () => writer.serialize()))

@@ -6,7 +6,7 @@ import type { UnfiledSubjects } from '../unfiled-subjects.js';
 import { onConflict, quoted, type Row, splitColumns } from '../upsert.js';
 import { Statements } from './statements.js';
 
-/** One statement opens each table and index once for all its rows. */
+/** Rows are inserted this many at a time, because a statement opens each table and index once for all its rows. */
 const ROWS_AT_ONCE = 50;
 
 export function sqliteSession(
@@ -17,7 +17,10 @@ export function sqliteSession(
   const statements = new Statements(database, explain);
   const read = <Read>(text: string, values: unknown[]): Read[] => statements.run<Read>(text, values) as Read[];
 
-  /** A failed write rolls its whole transaction back, so `or fail` can spare SQLite a journal for each statement. */
+  /**
+   * With `or fail`, SQLite needn't keep a journal for each statement. That is safe because a failed write rolls back
+   * its whole transaction.
+   */
   function insert(table: string, rows: readonly Row[], ending: (columns: string[]) => string): void {
     if (!rows[0]) return;
     const { constant, varying } = splitColumns(rows);

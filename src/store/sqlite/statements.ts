@@ -35,7 +35,7 @@ export class Statements {
   }
 }
 
-/** Rows are built here, which reads a long list a third faster than with the library's own. */
+/** Builds the rows' objects here, which is a third faster for a long result than letting better-sqlite3 do it. */
 function read<Row>(prepared: Prepared, values: readonly unknown[]): Row[] {
   const rows = prepared.statement.all(values) as unknown[][];
   // A migration can add columns to a statement that is already prepared.

@@ -3,12 +3,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { MINUTE } from '../../core/time.js';
 import { isBusy } from './faults.js';
 
-/** Reefbell's own writers let go within a second; only a stranger holds the lock this long. */
+/** Reefbell's own writers release the lock within a second. Only another program would hold it for this long. */
 const LONGEST_WAIT: number = 2 * MINUTE;
-/** In milliseconds, for a waiter that may have been killed. */
+/** The most milliseconds that a writer gives way to a waiting writer, since that writer may have been killed. */
 const LONGEST_COURTESY = 100;
 
-/** SQLite's own waiting would stall the event loop, so this tries again between ticks. */
+/** Repeats `attempt` while the database is locked. SQLite's own busy time-out would block the event loop. */
 export async function whenFree(attempt: () => unknown, onBusy?: () => void): Promise<void> {
   const deadline = performance.now() + LONGEST_WAIT;
   for (;;) {
@@ -24,8 +24,8 @@ export async function whenFree(attempt: () => unknown, onBusy?: () => void): Pro
 }
 
 /**
- * SQLite has no queue for its lock, so a writer of many transactions in a row would starve the others.
- * One that has to wait therefore puts a file beside the store, and whoever finds that file lets it go first.
+ * SQLite has no queue for its lock, so a writer of many transactions in a row would starve the others. A writer that
+ * has to wait therefore creates a file beside the store, and any writer that finds the file pauses first.
  */
 export async function takeInTurn(store: string, begin: () => unknown): Promise<void> {
   const sign = `${store}-waiting`;
@@ -46,6 +46,6 @@ function putUp(sign: string): void {
   try {
     if (!existsSync(sign)) writeFileSync(sign, '');
   } catch {
-    // On a full disk the wait is only less fair.
+    // If the file can't be created, as on a full disk, the writer still gets the lock, though perhaps later.
   }
 }

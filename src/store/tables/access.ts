@@ -9,11 +9,14 @@ import type { Made, Role } from '../../core/principal.js';
 export interface Account {
   id: string;
   email: string;
-  /** What its provider calls the account. Empty for any other account. */
+  /** The name that the account's provider gave it. It is empty if the account has no provider. */
   name: string;
   /** 1 if the address only signs in to other accounts, and has no account of its own. */
   personOnly: 0 | 1;
-  /** The account whose people also manage this account. The plan and the limits here are then copies of the provider's. */
+  /**
+   * The provider's account, whose people also manage this account. If it is set, the plan and the limits here are
+   * copies of the provider's.
+   */
   providerId: string | null;
   /** 1 if a role in the account counts only for a person who has a second factor. */
   requiresFactor: 0 | 1;
@@ -23,21 +26,24 @@ export interface Account {
   streams: number | null;
   suspended: 0 | 1;
   operator: 0 | 1;
-  /** An operator reads the internal list whatever this says. */
+  /** The list that the account reads. An operator always reads the internal list, whatever this field says. */
   audience: Audience;
-  /** The place in the log at which its audience last changed. */
+  /** The position in the log at which the account's audience last changed. Earlier cursors are stale. */
   cursorsFrom: number;
-  /** The head of the log and the latest `dateAdded` when it was made. It isn't told of names concealed before then. */
+  /**
+   * The end of the log and the latest `dateAdded` when the account was made. The account isn't told of names that were
+   * concealed before then.
+   */
   joinedSeq: number;
   joinedDate: number;
   passwordHash: string | null;
-  /** 0 from a sign-up until the link in its mail is opened. */
+  /** 0 after a sign-up, until the link in the confirmation mail is opened. */
   verified: 0 | 1;
-  /** 1 while what it holds may be a stranger's, because someone signed up with the address and never proved it. */
+  /** 1 if someone signed up with the address and never proved it, so the account's contents may be a stranger's. */
   unproven: 0 | 1;
-  /** When it last went from a paid plan to Free. */
+  /** When the account last went from a paid plan to Free. */
   planEndedAt: number | null;
-  /** At Stripe. */
+  /** The customer's id at Stripe. */
   customerId: string | null;
   subscription: 'active' | 'ending' | 'past_due' | 'lapsed' | null;
   createdAt: number;
@@ -79,7 +85,7 @@ export interface Invite extends Made {
   hash: string;
   email: string | null;
   operator: 0 | 1;
-  /** Accepting it ends all that an unproven account holds. */
+  /** If the invited address has an unproven account, accepting the invitation ends all that the account holds. */
   newOwner: 0 | 1;
   accountId: string | null;
   role: Role | null;
@@ -97,7 +103,7 @@ export interface Appeal {
   answer: string;
   createdAt: number;
   decidedAt: number | null;
-  /** When the appellant was mailed the outcome, or it was given up. */
+  /** When the outcome was mailed to the appeal's sender, or when the attempts to mail it were given up. */
   toldAt: number | null;
 }
 
@@ -118,7 +124,7 @@ export interface Key extends Made {
   kind: 'live' | 'test' | 'list' | 'admin' | 'manage';
   name: string;
   hash: string;
-  /** The last characters, to recognise it by. */
+  /** The key's last characters, by which people can recognise the key. */
   tail: string;
   createdAt: number;
   expiresAt: number;
@@ -133,11 +139,14 @@ export interface Usage {
   amount: number;
 }
 
-/** Something that was removed or narrowed. A restore uses these to keep what the rows themselves no longer show. */
+/** A record that something was removed or restricted. A restore reads these, so that it doesn't undo the change. */
 export interface Restriction {
   /** The subject is an id for `removal`, a source's id for `source`, and a source's id and a name for `marking`. */
   kind: 'removal' | 'source' | 'marking';
   subject: string;
-  /** The TLP marking, or when the source was made, which tells it from a later source with the same id. */
+  /**
+   * For `marking`, the TLP marking. For `source`, the time at which the source was made, which distinguishes it from a
+   * later source with the same id.
+   */
   detail: string;
 }

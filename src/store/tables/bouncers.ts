@@ -5,12 +5,12 @@ export interface Bouncer {
   id: string;
   /** More than one bouncer may be polling under this id. */
   isShared: 0 | 1;
-  /** As JSON: where in the log they may stand. */
+  /** The positions in the log that these bouncers may have reached, as JSON. */
   places: string;
   polledAt: number;
 }
 
-/** An address that bouncers may hold, and that was listed in a history which a restore has replaced. */
+/** An address that was listed before the store was restored from a backup, and that bouncers may still ban. */
 export interface LostListing {
   audience: Audience;
   value: string;

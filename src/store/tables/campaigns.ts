@@ -6,7 +6,7 @@ export interface Candidate {
   domain: string;
   /** A list of new names, a certificate log, or the sensor at whose site a device asked for the name. */
   sourceId: number;
-  /** From the same counter as the ids of watch matches. */
+  /** The candidate's place in the order of arrival, from the same counter as the ids of watch matches. */
   number: number;
   /** A TLP marking keeps the name from the public. */
   internal: 0 | 1;

@@ -1,16 +1,19 @@
 /** How far one of the log's consumers has got. See consumers/consumer.ts. */
 export interface ConsumerCursor {
   name: string;
-  /** It has taken every change up to this place in the log. */
+  /** The consumer has processed every change up to this position in the log. */
   seq: number;
-  /** While it is being shown the threats that were listed before `seq`, the id of the last one so far. */
+  /**
+   * A new consumer is first given the threats that were listed before `seq`. During that time, this is the id of the
+   * last threat that it was given. Afterwards it is null.
+   */
   shownUpTo: number | null;
 }
 
-/** A listed name that the enricher keeps resolved. */
+/** A listed name that the enricher resolves from time to time, to find its addresses. */
 export interface Enrichment {
   domain: string;
   threatId: number;
-  /** When it was last looked up, or 0. */
+  /** When the name was last resolved, or 0 if it never was. */
   resolvedAt: number;
 }

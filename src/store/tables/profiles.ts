@@ -5,13 +5,16 @@ import type { Made } from '../../core/principal.js';
 import type { ThreatType } from '../../core/threat.js';
 import type { TransferRefusal } from '../../core/transfer-refusals.js';
 
-/** One network's own list. Its secrets are kept as they are: a transfer is signed with one, and its page shows both. */
+/**
+ * One network's own version of the list. Its token and TSIG secret aren't hashed, because zone transfers are signed
+ * with the secret, and the profile's page shows both.
+ */
 export interface Profile extends EditDate, Made {
   id: string;
-  /** Null for the operator's own. */
+  /** Null if the profile belongs to the operator. */
   accountId: string | null;
   name: string;
-  /** These three are lists with spaces between. No types means all. */
+  /** These three fields are lists, separated by spaces. An empty `types` means all threat types. */
   types: string;
   fromRanges: string;
   notify: string;
@@ -31,29 +34,32 @@ export interface Profile extends EditDate, Made {
   linkSecret: string;
   linked: string | null;
   linkedUntil: number;
-  /** How long its lookups are kept. Null is the usual length. */
+  /** How long the profile's lookups are kept. Null means the default. */
   history: number | null;
   /** 1 for the profile of the network that the server itself is on. */
   isLocal: 0 | 1;
-  /** Whether its filtering resolvers, and those of its descendants, also block the names that fit a campaign. */
+  /** Whether resolvers also block names that fit a campaign, for this profile and the profiles that inherit from it. */
   blocksCampaigns: 0 | 1;
-  /** The places in the log at which its list last changed by its own doing, and at which its filter did. */
+  /**
+   * `seq` is the log position of the last edit that changed the profile's list, including edits that it inherits.
+   * `filterSeq` is the position of the last change to its filter.
+   */
   seq: number;
   filterSeq: number;
-  /** The serial that it was given at `seq`. */
+  /** The zone serial that the profile was given at `seq`. */
   serial: number;
 
   createdAt: number;
 }
 
-/** One that has ended is kept for as long as the log is, for incremental transfers. */
+/** A profile's own allow or block. An ended entry is kept as long as the log is, because an IXFR needs it. */
 export interface ProfileEntry {
   profileId: string;
   domain: string;
   kind: 'allow' | 'block';
   fromSeq: number;
   toSeq: number | null;
-  /** When it stopped applying. */
+  /** When the entry stopped applying. */
   endedAt: number | null;
   createdAt: number;
   expiresAt: number;
@@ -75,13 +81,13 @@ export interface ProfileRefusal {
   at: number;
 }
 
-/** One device's blocked lookups of one name. The address and the name are empty where the site doesn't share them. */
+/** One device's blocked lookups of one domain. `address` and `deviceName` are empty if the site doesn't share them. */
 export interface BlockedLookup {
   profileId: string;
   domain: string;
   address: string;
   deviceName: string;
-  /** The list that blocked it. */
+  /** The audience whose list blocked the lookups. */
   audience: Audience;
   reason: BlockReason;
   via: string;

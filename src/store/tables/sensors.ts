@@ -5,34 +5,34 @@ export interface Sensor extends Made {
   id: string;
   name: string;
   sourceId: number;
-  /** Null for the operator's own. */
+  /** Null if the sensor belongs to the operator. */
   accountId: string | null;
   hash: string;
   status: 'pending' | 'approved' | 'revoked';
   hourlyListings: number;
-  /** The listings that it has caused in the hour that began at `hourStart`. */
+  /** `hourListings` counts the listings that the sensor has caused in the hour that began at `hourStart`. */
   hourStart: number;
   hourListings: number;
   createdAt: number;
   heardAt: number | null;
-  /** It matches that profile's list. */
+  /** The profile whose list the sensor matches its lookups against. */
   profileId: string | null;
   /** 1 if the row stands for the server's own resolver for that profile. Such a sensor has no usable token. */
   isResolver: 0 | 1;
-  /** From its last report of health. */
+  /** These fields come from the sensor's last health report. */
   checkedInAt: number | null;
   readAt: number | null;
   understoodAt: number | null;
   linesRead: number | null;
   linesUnderstood: number;
   spooledBatches: number;
-  /** 1 if its logs have shown blocks and never a query, so that looking back can find nothing. */
+  /** 1 if the sensor's logs have shown only blocked lookups. A search for earlier lookups can then find nothing. */
   lacksQueries: 0 | 1;
-  /** Roughly how much its reports took in the store while it waited for approval. */
+  /** Roughly how many bytes the sensor's reports took in the store while it waited for approval. */
   pendingBytes: number;
 }
 
-/** The answer that a batch got, so that the same batch again changes nothing. */
+/** The answer that a batch got. If the batch is sent again, it gets the same answer and changes nothing. */
 export interface StoredReceipt {
   sourceId: number;
   batchId: string;

@@ -1,7 +1,7 @@
 import type { Audience } from '../../core/audience.js';
 import type { KindName } from '../../core/kinds/names.js';
 
-/** The threats of one stretch of ids, as the MISP feed gives them. */
+/** One event of the MISP feed. It contains the threats in one range of ids. */
 export interface MispEvent {
   kind: KindName;
   audience: Audience;
@@ -14,7 +14,7 @@ export interface MispEvent {
 /** A piece of what was read from a followed STIX object or MISP event. See feeds/following/copy.ts. */
 export interface FeedObject {
   sourceId: number;
-  /** The entries of an indicator or an event, or a STIX object that only says something about others. */
+  /** `entries` come from a STIX indicator or a MISP event. `context` is a STIX object that describes other objects. */
   kind: 'entries' | 'context';
   id: string;
   part: number;

@@ -9,13 +9,13 @@ import type { ThreatStatus, ThreatType } from '../../core/threat.js';
 export interface Source extends SourceFacts {
   name: string;
   kind: 'import' | 'feed' | 'sensor' | 'resolver';
-  /** What the public sees of it. */
+  /** The name under which the source is shown to the public. */
   publicName: string;
-  /** Its data may not be republished, so it is always internal. */
+  /** 1 if the source's data may not be republished, so that the source is always internal. */
   restricted: 0 | 1;
-  /** It has given evidence that a marking narrowed. */
+  /** 1 if the source has given evidence that a TLP marking made internal. */
   marked: 0 | 1;
-  /** How often its standing or audience has changed since all of its subjects were last judged. */
+  /** How often the source's standing or audience has changed since all its subjects were last judged. */
   unsettled: number;
   createdAt: number;
 }
@@ -34,7 +34,7 @@ export interface EvidenceRow extends Omit<Evidence, keyof SourceFacts | 'details
 
 /** A threat as callers see it. */
 export interface Listing {
-  /** The position in the log of the change that added it. */
+  /** The position in the log of the change that added the threat. */
   id: number;
   value: string;
   type: ThreatType;
@@ -47,7 +47,7 @@ export interface Listing {
   basis: string;
 }
 
-/** One row serves both audiences until they differ. It then becomes two, with the same id. */
+/** One row serves both audiences until the threat differs between them. It then becomes two rows with the same id. */
 export interface Threat extends Listing {
   kind: KindName;
   proviso: Proviso;
@@ -55,13 +55,13 @@ export interface Threat extends Listing {
   subjectId: number;
   endedAt: number | null;
 
-  /** When it last changed, if it has. Each version falls in a later second than the one before, which MISP needs. */
+  /** When the threat last changed, if ever. Each version has a later second than the one before, as MISP requires. */
   modifiedAt: number | null;
-  /** TAXII's date of this version, in microseconds. It rises in the order of the commits, whatever the clock does. */
+  /** TAXII's `date_added` of this version, in microseconds. It rises with each commit, even if the clock goes back. */
   dateAdded: number;
 }
 
-/** An entry of the log: what happened, for whom, and what the threat then was. */
+/** An entry of the log: what happened, for which audiences, and the threat's state at that moment. */
 export interface Change extends Listing {
   kind: KindName;
   proviso: Proviso;
@@ -69,7 +69,7 @@ export interface Change extends Listing {
   seq: number;
   action: 'added' | 'updated' | 'removed';
   at: number;
-  /** For an update, which may have moved it across a list's least confidence. */
+  /** Set for an update, which may have moved the threat across a list's minimum confidence. */
   confidenceBefore: number | null;
 }
 
@@ -77,51 +77,62 @@ export interface Change extends Listing {
 export interface ChangeBlock extends Pick<Change, 'kind' | 'audiences' | 'at'> {
   firstSeq: number;
   lastSeq: number;
-  /** How many changes the block holds. The size is part of the primary key, so that a page can be measured from the index alone. */
+  /**
+   * How many changes the block holds. The size is part of the primary key, so that a page can be measured from the
+   * index alone.
+   */
   size: number;
   columns: string;
 }
 
-/** A reported name, URL or address that the guard keeps off the public or the internal list, or that is too weak for both lists. */
+/**
+ * A reported name, URL or address that the guard keeps off the public or the internal list, or that is too weak for
+ * both lists.
+ */
 export interface Unlisted {
   kind: KindName;
   value: string;
   reason: HoldReason | 'weak';
   because: string;
   rank: number;
-  /** Review shows the higher first. See `URGENCY`. */
+  /** The review queue shows values with a higher urgency first. See `URGENCY`. */
   urgency: number;
   type: ThreatType;
   score: number;
   since: number;
-  /** The operator has seen it, and left it so. */
+  /** 1 if the operator has reviewed the value and left it unlisted. */
   dismissed: 0 | 1;
   heldFor: Audiences | 0;
 }
 
-/** One source's word that a domain was at an address. */
+/** One source's statement that a domain resolved to an address. */
 export interface Link {
   domain: string;
   address: string;
   sourceId: number;
-  /** It came with a marking, or about a name that only the internal audience had listed. */
+  /** 1 if the link came with a TLP marking, or is about a name that was listed only for the internal audience. */
   internal: 0 | 1;
-  /** A report tied the two, rather than a DNS answer, which the domain's owner chooses freely. */
+  /**
+   * 1 if a report named the domain and the address together. It is 0 for a DNS answer, which proves less, because a
+   * domain's owner can point it at any address.
+   */
   tied: 0 | 1;
   lastSeen: number;
   expiresAt: number;
-  /** For each audience, when the threat that it belongs to was listed; null for none. */
+  /** For each audience, the listing time of the threat that the link counts for, or null if there is none. */
   publicListedAt: number | null;
   internalListedAt: number | null;
-  /** The listing before that one, which has expired. It takes its place again after a retraction. */
+  /**
+   * The listing time of the domain's previous, expired threat. The link counts for that one again after a retraction.
+   */
   publicPriorAt: number | null;
   internalPriorAt: number | null;
 }
 
-/** The latest listings of an address's links, so that each address is tallied in one minute only. */
+/** The latest listing times among an address's links. The statistics count the address only at those times. */
 export type LinkedAddress = Pick<Link, 'address' | 'publicListedAt' | 'internalListedAt'>;
 
-/** Listings by kind and type, the addresses that domains are linked to, and blocked queries. */
+/** The statistics count listings by kind and type, the addresses that listed domains link to, and blocked lookups. */
 export type Counter = `${KindName}:${ThreatType}` | 'addresses' | 'blocks';
 
 export interface Tally {
@@ -135,7 +146,7 @@ export interface Tally {
 export interface StoredRule extends GuardRule {
   /** See `ruleKeyOf`. */
   key: string;
-  /** The protection list that it came from; empty for an allow or a release. */
+  /** The protection list that the rule came from. It is empty for an allow or a release. */
   list: string;
   rank: number;
   /** Why a value is allowed, which sources a release is for, or a range's label. */
@@ -144,10 +155,13 @@ export interface StoredRule extends GuardRule {
   expiresAt: number;
 }
 
-/** A name that left an audience's list because its source or marking was narrowed. See publish/concealment.ts. */
+/**
+ * A value that left an audience's list because its source was made internal, or its TLP marking became stricter. See
+ * publish/concealment.ts.
+ */
 export interface Concealed {
   value: string;
   audience: Audience;
-  /** The place in the log at which it left. Listings with a lower id are concealed. */
+  /** The position in the log at which the value left the list. Its listings with a lower id are concealed. */
   seq: number;
 }

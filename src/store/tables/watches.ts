@@ -6,18 +6,27 @@ export interface Watch {
   owner: string;
   domain: string;
   createdAt: number;
-  /** The head of the log, the last subject and the last candidate when the watch began. Nobody is notified of what was known by then. */
+  /**
+   * The end of the log, the last subject id and the last candidate number when the watch began. Nobody is notified of
+   * names that were known by then.
+   */
   fromSeq: number;
   fromSubject: number;
   fromNumber: number;
-  /** The owner's audience when the stored names were last searched for this watch. Null until the first search has finished. */
+  /**
+   * The owner's audience when the stored names were last searched for this watch. It is null until the first search has
+   * finished.
+   */
   scannedFor: Audience | null;
   /** The start of the last day on which a candidate matched, and how many matched on that day. */
   day: number;
   dayCount: number;
 }
 
-/** Whether a match is listed, and who reported it, is looked up each time, so a match never shows what has since been hidden. */
+/**
+ * A name that matched a watch. Whether the name is listed, and who reported it, is looked up each time that the match
+ * is shown, so a match never reveals evidence that has since been hidden.
+ */
 export interface WatchMatch {
   /** Rises with each match, also across a restore. */
   id: number;
@@ -45,7 +54,7 @@ export interface OwnName {
   domain: string;
 }
 
-/** How far one person's mail has got through one owner's matches. */
+/** Records which of one owner's matches a person has been mailed about. */
 export interface MatchMailing {
   personId: string;
   owner: string;

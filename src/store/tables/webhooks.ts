@@ -1,21 +1,21 @@
 import type { Made } from '../../core/principal.js';
 import type { DeliveryType, WebhookStyle } from '../../core/webhook.js';
 
-/** Its URL and secrets are kept as they are, since each delivery needs them. */
+/** A webhook's URL and secrets aren't hashed, because each delivery needs them. */
 export interface Webhook extends Made {
   id: string;
-  /** Null for the operator's own. */
+  /** Null if the webhook belongs to the operator. */
   accountId: string | null;
-  /** With spaces between. */
+  /** The events that the webhook is told of, separated by spaces. */
   events: string;
-  /** The kinds of threat that it is told of, with spaces between. Null if its owner has named none. */
+  /** The kinds of threat that the webhook is told of, separated by spaces. Null if its owner has named none. */
   kinds: string | null;
   style: WebhookStyle;
-  /** Empty if it was given none. */
+  /** Empty if the webhook was given no name. */
   name: string;
-  /** Null while it is on. */
+  /** Null while the webhook is enabled. */
   disabledReason: string | null;
-  /** How far it has got through the log, through the alerts and through its owner's watch matches. */
+  /** How far the webhook has got through the log, the alerts and its owner's watch matches. */
   epoch: string;
   threatsAfter: number;
   alertsAfter: number;
@@ -24,7 +24,7 @@ export interface Webhook extends Made {
   nextAttemptAt: number | null;
   failures: number;
   failingSince: number | null;
-  /** Why its threat events last stopped adding up to the list, and when. */
+  /** Why and when the webhook last missed threat events. After a gap, its events no longer add up to the list. */
   gap: 'audience' | 'retention' | 'restore' | null;
   gapAt: number;
   createdAt: number;
@@ -44,11 +44,11 @@ export interface WebhookAttempt {
   at: number;
   status: number | null;
   duration: number;
-  /** Null if it was delivered. */
+  /** Null if the message was delivered. */
   error: string | null;
 }
 
-/** Counted for the owner, so that making a webhook anew gives no more. */
+/** Counts test messages by owner, so that deleting and adding a webhook doesn't reset the limit. */
 export interface WebhookTests {
   /** An account's id, or OPERATOR. */
   owner: string;
