@@ -10,7 +10,10 @@ export interface ExemptionTable {
   version: string;
 }
 
-/** The operator's allows and protections as resolvers keep them. A node that serves no resolver never reads them. */
+/**
+ * The operator's allows and protected names, as the sorted hashes that resolvers use. They are read only when a
+ * resolver asks for them.
+ */
 export class ExemptionTables {
   /** Rises whenever a table has been read again. */
   builds: number = 0;
@@ -38,7 +41,7 @@ export class ExemptionTables {
     return table.current as ExemptionTable;
   }
 
-  /** The protections can take seconds to read again, so the last table serves meanwhile. */
+  /** Like `latest`, but reading the protected names can take seconds, so their previous table is returned meanwhile. */
   async prompt(part: ExemptionPart): Promise<ExemptionTable> {
     const [latest, last] = [this.latest(part), this.tables[part].current];
     if (part === 'allows' || !last) return latest;

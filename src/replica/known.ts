@@ -13,7 +13,7 @@ import type { Session, Store } from '../store/store.js';
 import type { State } from '../store/tables/state.js';
 import type { Source } from '../store/tables/threats.js';
 
-/** The small tables that answers depend on, all as they were at one moment. */
+/** A copy of the store's small tables that answers depend on, all read at one moment. */
 export interface Known {
   state: State;
   policy: Policy;
@@ -39,7 +39,7 @@ export async function readKnown(store: Store, before: Known | undefined): Promis
   const state = await readState(store);
   if (before && Object.values(VERSIONS).every((fields) => isSame(before.state, state, fields)))
     return { ...before, state, policy: policyOf(state, before) };
-  // A snapshot keeps a commit from falling between two of the tables.
+  // The tables are read in one snapshot, so that no commit can fall between two of them.
   return store.snapshot((session) => readTables(session, before));
 }
 

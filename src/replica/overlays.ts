@@ -19,8 +19,8 @@ export class Overlays {
   }
 
   /**
-   * A profile's entries as they were at one place in the log, with those that it inherits. The ancestors are today's,
-   * which is right because no difference reaches back past a change of parent.
+   * Returns a profile's entries as they were at one position in the log, with the entries that it inherits. It uses the
+   * profile's current parent, which is right because no IXFR reaches back past a change of parent.
    */
   async at(profileId: string, seq: number): Promise<Overlay> {
     const key = `${profileId} ${seq}`;
@@ -29,7 +29,7 @@ export class Overlays {
     const own = await ownEntriesAt(this.store, profileId, seq);
     const parentId = await parentIdOf(this.store, profileId);
     const inherited = parentId ? await this.at(parentId, seq) : Overlay.NONE;
-    // A profile with no entries of its own shares its parent's overlay, and so the lists that were built for that overlay.
+    // A profile with no entries of its own shares its parent's overlay, and so also the lists that were built for it.
     const overlay = own.length > 0 ? new Overlay(key, mergeInherited([own, inherited.entries]), inherited) : inherited;
     this.kept.set(key, overlay);
     return overlay;

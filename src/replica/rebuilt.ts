@@ -1,6 +1,6 @@
 import { Coalescer } from '../core/mutex.js';
 
-/** A table in memory that takes long to build. A new one is built beside the one in use. */
+/** Holds a table in memory that takes long to build. The old table stays in use while a new one is built. */
 export class Rebuilt<Table> {
   version: string = '';
   private wanted: string = '';
@@ -16,11 +16,11 @@ export class Rebuilt<Table> {
     if (version === this.wanted) return;
     this.wanted = version;
     this.building = this.builds.run();
-    // A build that fails is started again by the next call.
+    // If the build fails, the next call of `follow` starts it again.
     this.building.catch(() => undefined);
   }
 
-  /** Settles once the table in use is that of the last version that was followed. */
+  /** Settles once `current` is the table for the last version that was passed to `follow`. */
   built(): Promise<void> {
     return this.building;
   }

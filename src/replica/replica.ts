@@ -30,13 +30,13 @@ export interface ReplicaMoment {
 }
 
 /**
- * A node's copy of the store, in memory. Requests read it as it stands, and never wait for it. Whoever acknowledges
- * a write calls `catchUp` first, which is what makes the next request see that write.
+ * A node's in-memory copy of the store. Requests read the replica as it is, and never wait for it. Code that
+ * acknowledges a write calls `catchUp` first, so that the next request sees that write.
  */
 export class Replica {
-  /** It moves before the index does, so that a revocation or a narrowed source takes effect first. */
+  /** `known` is updated before the index, so that revoking access or making a source internal takes effect first. */
   known: Known;
-  /** What `known` was when the index last reached it. Zones are served from this, so a serial never runs ahead. */
+  /** The value of `known` that the index has caught up with. Zones use it, so a serial is never ahead of its data. */
   applied: Known;
   /** Rises whenever any answer may have changed. */
   version: number = 0;
@@ -103,7 +103,7 @@ export class Replica {
     return this.keeper.index !== undefined;
   }
 
-  /** The lists of an audience's latest edition. They are still served while the store is away. */
+  /** Returns the lists of an audience's latest edition. They are still served while the store is unavailable. */
   snapshotFor(audience: Audience): Snapshot | undefined {
     return this.keeper.snapshots[audience];
   }
@@ -113,10 +113,11 @@ export class Replica {
     await Promise.all([this.ranges.built(), this.networks.built()]);
   }
 
-  /** Calls the listener each time that `known` or `applied` has been read again, or the store has gone back. */ on(
-    part: 'known' | 'applied' | 'lost',
-    listener: ReplicaListener,
-  ): void {
+  /**
+   * Calls the listener each time that `known` or `applied` has been read again. The event `lost` means that the store
+   * has lost commits, as after a failover.
+   */
+  on(part: 'known' | 'applied' | 'lost', listener: ReplicaListener): void {
     this.listeners[part].push(listener);
   }
 
@@ -131,8 +132,9 @@ export class Replica {
   }
 
   /**
-   * Whether the log can't tell what has happened since a cursor. The cursor is from another history, or the changes are
-   * no longer kept, or it is from before `notBefore`, where its holder's audience changed.
+   * Whether the log can't tell what has happened since a cursor. That is so if the cursor is from a history that was
+   * rolled back, if the changes after it are no longer kept, or if it is from before `notBefore`, the position at which
+   * its holder's audience changed.
    */
   async isStale(cursor: Cursor, notBefore: number): Promise<boolean> {
     const { head, headTag, floor } = this.state;
@@ -144,7 +146,10 @@ export class Replica {
     return false;
   }
 
-  /** Lets a long read take its view between two steps. The read itself then goes on while the replica moves. */
+  /**
+   * Calls `take` while the replica is not being updated, so that a long read can get a consistent view. The read itself
+   * then goes on while the replica changes.
+   */
   takeView<View>(take: (moment: ReplicaMoment) => View | Promise<View>): Promise<View> {
     return this.steps.run(() => take({ known: this.applied, index: this.index }));
   }

@@ -1,9 +1,11 @@
 import { hashOf, scrambled } from './hash.js';
 
-/** 8 MB, which at 5 million names sends about one lookup in 30 to the store for nothing. */
+/**
+ * The filter takes 8 MB. With 5 million names, about one lookup in 30 is a false positive, and asks the store in vain.
+ */
 const WORDS = 2 ** 21;
 
-/** Tells that a name was never added, so that the store needn't be asked. Nothing is ever taken out. */
+/** A Bloom filter can tell that a name was never added, so that the store needn't be asked. Names are never removed. */
 export class BloomFilter {
   private words: Int32Array | undefined;
 
@@ -24,7 +26,7 @@ export class BloomFilter {
   }
 }
 
-/** Three bits of one word, so that a lookup misses the CPU's cache once at most. */
+/** A name's three bits are all in one word, so that a lookup misses the CPU's cache at most once. */
 function bitsOf(hash: number): number {
   const bits = scrambled(hash);
   return (1 << bits) | (1 << (bits >>> 5)) | (1 << (bits >>> 10));

@@ -8,18 +8,21 @@ const LONGEST_LABELS = 1000;
 
 export type Labels = Pick<Context, 'families' | 'tags'>;
 
-/** What the index knows of a threat's basis. What it lacks is read from the store. */
+/** The parts of a threat's basis that the index keeps. A field that is missing here must be read from the store. */
 export interface Description {
   basis?: string;
-  /** From all of its sources, shown or not. */
+  /** The families and tags from all the threat's sources, including sources that may not be shown. */
   labels?: Labels;
 }
 
 const NO_LABELS: Labels = { families: [], tags: [] };
 
-/** Most threats share their basis with thousands of others, or at least their families and tags. Each is kept once. */
+/**
+ * Most threats share their basis, or at least their families and tags, with thousands of others. So each distinct
+ * description is kept once, and a threat stores only its number.
+ */
 export class Descriptions {
-  /** The first stands for all that didn't fit. */
+  /** The description with the number 0 is empty, and is used for every basis that didn't fit. */
   readonly all: Description[] = [{}];
   private readonly numbers = new Map<string, number>();
   private bases: number = 0;
@@ -37,7 +40,7 @@ export class Descriptions {
       : NO_LABELS;
     if (basis.length <= LONGEST_BASIS && !basis.includes('http') && this.bases < MOST_BASES) {
       this.bases++;
-      // A copy, or the text that it was cut from would be kept whole.
+      // The text is copied, because V8 would otherwise keep the whole string that it was sliced from.
       const own = Buffer.from(basis).toString();
       return this.add(own, { basis: own, labels });
     }

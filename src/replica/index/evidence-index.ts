@@ -11,14 +11,17 @@ const WORDS = 8;
 const [CHECK, NEXT, ORIGIN, CONFIDENCE, FIRST_SEEN, LAST_SEEN, EXPIRES, DETAILS] = [0, 1, 2, 3, 4, 5, 6, 7];
 const PARTS_OF_ONE = 1e9;
 
-/** A piece of evidence without what its source's row has. Its times are to the second. */
+/** A piece of evidence as the index keeps it, without its source's fields. Its times are rounded to seconds. */
 export type HeldEvidence = Omit<Evidence, keyof SourceFacts | 'subject' | 'compromised' | 'reason'>;
 
-/** Evidence by subject, in about 50 bytes a piece. Subjects are kept as 64-bit hashes, and each one's pieces are a linked list. */
+/**
+ * Holds evidence by subject, in about 50 bytes a piece. Subjects are kept as 64-bit hashes, and each subject's pieces
+ * form a linked list.
+ */
 export class EvidenceIndex {
   private readonly rows = new WordRows(WORDS, NEXT);
   private readonly firstBySubject = new HashTable();
-  /** Most details are shared by many pieces. Each text is kept once, under a number, for as long as a piece uses it. */
+  /** Many pieces of evidence have the same details. Each text is kept once, under a number, while any piece uses it. */
   private readonly details = new Map<number, { text: string; uses: number }>();
   private readonly detailNumbers = new Map<string, number>();
   private lastNumber: number = 0;
@@ -80,7 +83,7 @@ export class EvidenceIndex {
   }
 
   private useDetails(stored: string): number {
-    // Lookups don't show an end date, and each one would make the text another.
+    // The end date is left out. Lookups don't show it, and it would stop pieces of evidence from sharing one text.
     const text = JSON.stringify({ ...JSON.parse(stored), validUntil: undefined });
     const number = this.detailNumbers.get(text) ?? ++this.lastNumber;
     const details = this.details.get(number) ?? { text, uses: 0 };

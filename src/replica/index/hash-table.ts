@@ -1,10 +1,11 @@
-/** Each grows by itself, so that no insert has to move more than a small share of the table. */
+/** Each shard grows separately, so that no insert has to move more than a small share of the table. */
 const SHARDS = 256;
 const FULLEST = 0.75;
 
 /**
- * Finds numbers from 1 to 2^32 - 1 by a 32-bit hash, in 8 bytes a slot. One hash may have several, so the caller says
- * which it means. Open addressing: a slot is the hash and the number, and a number of 0 marks it empty.
+ * Maps 32-bit hashes to numbers from 1 to 2^32 - 1. Several numbers can have the same hash, so `find` takes a test that
+ * picks the right one. The table uses open addressing. Each slot takes 8 bytes for the hash and the number, and a
+ * number of 0 marks an empty slot.
  */
 export class HashTable {
   private readonly shards: Uint32Array[];
@@ -15,7 +16,7 @@ export class HashTable {
     this.shards = Array.from({ length: SHARDS }, () => new Uint32Array(2 * slots));
   }
 
-  /** 0 if there is none. */
+  /** Returns the first number with this hash that `isMeant` accepts, or 0 if there is none. */
   find(hash: number, isMeant: (value: number) => boolean): number {
     const slots = this.shards[hash >>> 24] as Uint32Array;
     const mask = slots.length - 1;
@@ -45,7 +46,7 @@ export class HashTable {
     if (!slots[slot + 1]) return;
     slots[slot + 1] = 0;
     (this.sizes[hash >>> 24] as number)--;
-    // Whatever had been pushed past the freed slot is put in again, so that no search stops short of it.
+    // The entries that follow the freed slot are inserted again, because a search would otherwise stop at the gap.
     for (slot = (slot + 2) & mask; slots[slot + 1]; slot = (slot + 2) & mask) {
       const moved = slots[slot + 1] as number;
       slots[slot + 1] = 0;

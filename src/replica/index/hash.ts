@@ -1,13 +1,13 @@
 import { randomInt } from 'node:crypto';
 
-// Random, so that nobody can choose names that collide.
+// The seeds are random, so that nobody can choose names whose hashes collide.
 let firstSeed: number = randomInt(2 ** 31);
 let secondSeed: number = randomInt(2 ** 31);
 let areSeedsInUse = false;
 
 export type Seeds = [first: number, second: number];
 
-/** Gives the seeds, which can't change afterwards. Whoever keeps hashes calls this first. */
+/** Returns the seeds, and stops them from changing afterwards. Code that keeps hashes must call this first. */
 export function keepSeeds(): Seeds {
   areSeedsInUse = true;
   return [firstSeed, secondSeed];
@@ -33,12 +33,12 @@ export function scrambled(number: number): number {
   return (mixed ^ (mixed >>> 13)) >>> 0;
 }
 
-/** 32 bits, by which a text is found. */
+/** A 32-bit hash, which is a text's key in the hash tables. */
 export function hashOf(text: string): number {
   return hashWith(firstSeed, text);
 }
 
-/** 32 more, which stand in for the text where it isn't kept. */
+/** A second 32-bit hash, called the check. Where a text isn't kept, it tells apart texts with the same first hash. */
 export function checkOf(text: string): number {
   return hashWith(secondSeed, text);
 }

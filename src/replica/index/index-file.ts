@@ -16,7 +16,7 @@ import { Segment } from './segment.js';
 import { ThreatIndex } from './threat-index.js';
 import { WordRows } from './word-rows.js';
 
-/** V8's format forgets an object's class, so the file lists the objects of each of these. */
+/** V8's format doesn't record an object's class, so the file lists the objects of each of these classes. */
 const CLASSES = [
   Index,
   ThreatIndex,
@@ -57,7 +57,7 @@ function objectsByClass(index: Index): object[][] {
 /** The file is not synced to disk, because a reader notices any damage by the checksum. */
 export function writeIndexFile(path: string, heading: unknown, index: Index): void {
   const draft = `${path}.draft`;
-  // The old file goes first. That halves the room that is needed, and ext4 would sync a file that replaces another.
+  // Deleting the old file first halves the disk space needed. Also, ext4 would sync a file that replaces another.
   for (const old of [path, draft]) rmSync(old, { force: true });
   const file = openSync(draft, 'wx', 0o600);
   try {
@@ -76,7 +76,7 @@ export function writeIndexFile(path: string, heading: unknown, index: Index): vo
     };
     serializer.writeHeader();
     serializer.writeValue(heading);
-    // A pin belongs to a read that is under way in this process.
+    // Pins are left out, because each belongs to a read that is under way in this process.
     serializer.writeValue(objectsByClass(Object.setPrototypeOf({ ...index, pins: new Set() }, Index.prototype)));
     const structure = serializer.releaseBuffer();
     const trailer = Buffer.alloc(TRAILER_SIZE);

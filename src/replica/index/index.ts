@@ -22,14 +22,14 @@ export class Index {
   readonly nesting: Nesting;
   readonly links = new LinkIndex();
   readonly evidence = new EvidenceIndex();
-  /** Values with ended threats, and names with links. */
+  /** These filters hold the values that have ended threats, and the names that have links to addresses. */
   readonly withHistory = new BloomFilter();
   readonly withLinks = new BloomFilter();
-  /** The lengths of the ranges that threats or evidence are about. */
+  /** The prefix lengths of the address ranges that have threats or evidence. */
   readonly prefixes = new Prefixes();
-  /** A held name's check, with the audiences that it is held for in its lowest two bits. */
+  /** The values that the guard holds. Each entry is a value's `checkOf`, with its audiences in the lowest two bits. */
   private readonly held = new HashTable();
-  /** Add a pin while a long read needs it, and delete it afterwards. */
+  /** A long read adds a pin here to keep a fixed view of the list, and deletes the pin when it is done. */
   readonly pins = new Set<Pin>();
   /** Rises with every change. */
   version: number = 0;
@@ -69,7 +69,7 @@ export class Index {
     this.version++;
   }
 
-  /** Takes all the evidence of some subjects, in place of what it had for those that are named as changed. */
+  /** Forgets the evidence about the subjects in `changed`, and then adds `evidence`. */
   applyEvidence(evidence: readonly IndexedEvidence[], changed: readonly string[] = []): void {
     for (const subject of changed) this.evidence.forget(subject);
     for (const item of evidence) {

@@ -38,10 +38,10 @@ export async function contentsOf({ threats, nesting }: Index, audience: Audience
   return { parts: partsOf(threats.domain, audience), nested: (await nesting.nested())[audience] };
 }
 
-/** The same as of an edition. */
+/** One audience's active threats as they were at an edition. */
 export interface Snapshot extends Contents {
   edition: Edition;
-  /** The latest place in the log at which its lists still stand. */
+  /** The latest position in the log at which this edition's lists are still current. */
   cursor: Cursor;
 }
 
@@ -50,7 +50,10 @@ export type ObservedChange = Pick<
   'action' | 'kind' | 'value' | 'audiences' | 'type' | 'score' | 'listedAt'
 >;
 
-/** Is told of all that the index takes in. A load gives every active threat between its two calls. */
+/**
+ * Is told of every change that the index applies. When the index is loaded, every active threat is passed to
+ * `takeChanges` between `beginLoad` and `endLoad`.
+ */
 export interface IndexObserver {
   beginLoad(): void;
   takeChanges(changes: readonly ObservedChange[]): void;
@@ -59,9 +62,12 @@ export interface IndexObserver {
 
 /** Loads a node's index, and then has it follow the log and the journal, a few thousand rows at a time. */
 export class IndexKeeper {
-  /** Nothing while it is being loaded. */
+  /** Undefined while the index is being loaded. */
   index: Index | undefined;
-  /** Taken as the index passes each edition. One that was loaded between two editions waits for the next. */
+  /**
+   * Each audience's snapshot is taken as the index passes an edition. If the index was loaded after the lists had
+   * changed again, the snapshot has to wait for the next edition.
+   */
   readonly snapshots: Partial<Record<Audience, Snapshot>> = {};
 
   private position: IndexPosition = { seq: 0, journal: 0 };
@@ -75,7 +81,10 @@ export class IndexKeeper {
     readonly observers: IndexObserver[],
   ) {}
 
-  /** Brings the index to a state. Gives false if the index had to be loaded afresh, and needs a newer state. */
+  /**
+   * Brings the index up to `known`. Returns false if the index had to be loaded afresh. The caller must then read the
+   * state again and repeat the call.
+   */
   async follow(known: Known): Promise<boolean> {
     const { floor } = known.state;
     const index = this.index ?? this.loaded;
@@ -110,7 +119,7 @@ export class IndexKeeper {
     if (this.index) await saved.write(this.store, state, this.index, this.position);
   }
 
-  /** For when the store no longer has the history that the index was made from. */
+  /** Discards the index. Call this when the store has lost changes that the index has already applied. */
   forget(): void {
     this.index = this.loaded = undefined;
     for (const audience of AUDIENCES) delete this.snapshots[audience];
@@ -172,7 +181,7 @@ export class IndexKeeper {
     this.snapshots[edition.audience] = { edition, cursor, ...(await contentsOf(index, edition.audience)) };
   }
 
-  /** False if the journal no longer reaches back to where the index stands. */
+  /** Applies the journal's new notes. Returns false if the journal no longer reaches back to the index's position. */
   private async followJournal(index: Index, { state }: Known): Promise<boolean> {
     while (this.position.journal < state.journalEnd) {
       const page = await readJournal(this.store, this.position.journal, state.journalEnd);
@@ -200,7 +209,8 @@ export class IndexKeeper {
         this.store,
         subjects.map(([id]) => id),
       );
-      // If a subject was deleted and made again, its old id finds no evidence here. A later journal entry has its new id.
+      // If a subject was deleted and made again, its old id finds no evidence here. A later journal entry has its new
+      // id.
       index.applyEvidence(
         evidence,
         subjects.map(([, value]) => value),

@@ -16,7 +16,7 @@ export interface IndexedLink {
   sourceId: number;
   internal: 0 | 1;
   tied: boolean;
-  /** To the second. */
+  /** Both times are rounded down to seconds. */
   lastSeen: number;
   expiresAt: number;
 }
@@ -50,7 +50,7 @@ export class LinkIndex {
     this.rows.set(link, EXPIRES, secondsOf(expiresAt));
   }
 
-  /** Gives numbers that `read` takes. */
+  /** Returns the numbers of the links to an address. Pass each number to `read`. */
   linksTo(address: string): number[] {
     const links: number[] = [];
     for (let link = this.firstOf(hashOf(address), checkOf(address)); link; link = this.rows.get(link, NEXT))
@@ -58,7 +58,7 @@ export class LinkIndex {
     return links;
   }
 
-  /** Nothing if the number has meanwhile gone to another address's link. */
+  /** Returns undefined if the number has been reused for another address's link since `linksTo` returned it. */
   read(link: number, addressCheck: number): IndexedLink | undefined {
     if (this.rows.get(link, ADDRESS_CHECK) !== addressCheck) return undefined;
     const origin = this.rows.get(link, ORIGIN);
@@ -80,7 +80,7 @@ export class LinkIndex {
   private add(own: readonly [number, number, number, number], key: number): number {
     const link = this.rows.take();
     for (const [at, word] of own.entries()) this.rows.set(link, at, word);
-    // In second place, so that the table of first links stays as it is.
+    // The new link goes second in its address's list, so that `firstByAddress` needn't change.
     const first = this.firstOf(own[0], own[1]);
     const next = first && this.rows.get(first, NEXT);
     this.rows.set(link, PREVIOUS, first);

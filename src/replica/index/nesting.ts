@@ -10,21 +10,24 @@ import type { Graded, ThreatIndex } from './threat-index.js';
 
 const AT_ONCE = 5000;
 
-/** The listed names that lie two labels or more below another, and their listed parents. It never changes. */
+/**
+ * The listed names that are two or more labels below another listed name, and all their listed parents. Such a map
+ * never changes once it is built.
+ */
 export type Nested = ReadonlyMap<string, Graded>;
 
 /** Knows which listed names could make holes in a zone's wildcards. See core/holes.ts. */
 export class Nesting {
-  /** For each far parent of a listed name, whether listed or not, the segments that have had such a name. */
+  /** Maps each name to the segments that have had a listed name two or more labels below it. */
   private readonly segmentsBelow = new HashTable();
   private readonly deepNames = new Set<string>();
-  /** Those names and all their parents. A change to any other leaves `known` as it is. */
+  /** The names in `deepNames` and all their parents. A change to any other name leaves the cache `known` valid. */
   private involved = new Set<string>();
   private known: Record<Audience, Nested> | undefined;
 
   constructor(private readonly threats: ThreatIndex) {}
 
-  /** After the threat index has taken the change. */
+  /** Call this after the change has been applied to the threat index. */
   note({ action, value: domain, id }: IndexChange): void {
     if (this.known && this.involved.has(domain)) this.known = undefined;
     if (action !== 'added') return;

@@ -7,16 +7,19 @@ import type { Listing } from '../../store/tables/threats.js';
 import type { Segment } from './segment.js';
 import type { ThreatIndex } from './threat-index.js';
 
-/** In place of a score, for a name that is not in this audience's lists. */
+/** Stands in for the score of a name that is not in this audience's lists. */
 export const ABSENT = 255;
 
-/** One segment as one audience's lists show it. It never changes, so what is made from it can be kept. */
+/** One segment as it appears in one audience's lists. A part never changes, so output built from it can be cached. */
 export interface Part {
   /** Unique in this process. */
   id: number;
-  /** Set once no audience's lists use this part. It is an object of its own, so that a cache can keep it without the part. */
+  /**
+   * `isReplaced` is set once no audience's lists use this part. The flag is in an object of its own, so that a cache
+   * can hold the flag without keeping the part in memory.
+   */
   fate: { isReplaced: boolean };
-  /** Each name and a line feed. */
+  /** The names, each followed by a line feed. */
   names: Buffer;
   /** For each name, its place in THREAT_TYPES and its confidence in hundredths. */
   types: Uint8Array;
@@ -26,7 +29,9 @@ export interface Part {
   provisos: Uint8Array;
   offsets: Uint16Array;
   firstId: number;
-  /** The types that occur, as bits, and the scores, in rising order. */
+  /**
+   * `typeBits` has a bit for each threat type that occurs. `distinctScores` has the scores that occur, in rising order.
+   */
   typeBits: number;
   distinctScores: number[];
   hasAbsent: boolean;
@@ -35,7 +40,10 @@ export interface Part {
 const known = new WeakMap<Segment, Partial<Record<Audience, Part>>>();
 let partsMade = 0;
 
-/** Gives the same object for as long as the lists would be the same, and for both audiences where theirs are. */
+/**
+ * Returns a segment's part for an audience. The same object is returned until the part's contents change, and both
+ * audiences share one object if their contents are equal.
+ */
 export function partOf(segment: Segment, audience: Audience): Part {
   const parts = known.get(segment) ?? {};
   const last = parts[audience];

@@ -12,7 +12,7 @@ import { adoptSeeds, keepSeeds, type Seeds } from './hash.js';
 import type { Index } from './index.js';
 import { readIndexFile, writeIndexFile } from './index-file.js';
 
-/** A smaller index loads from the store in a few seconds, which is not worth the disk space. */
+/** A smaller index isn't saved, because it loads from the store in a few seconds. */
 const FEWEST_THREATS = 2_000_000;
 
 /** How far an index has followed the change log and the journal. */
@@ -34,7 +34,9 @@ interface Heading {
  * The file is only a cache: whenever it can't be used, the node loads from the store.
  */
 export class SavedIndex {
-  /** `build` names this version of the program, since the file holds the index's objects just as they are in memory. */
+  /**
+   * `build` identifies this build of the program. Another build can't use the file, whose layout follows the classes.
+   */
   constructor(
     private readonly path: string,
     private readonly build: string,
@@ -42,7 +44,10 @@ export class SavedIndex {
     private readonly fewestThreats: number = FEWEST_THREATS,
   ) {}
 
-  /** The index must not change until this settles. It blocks the thread, so call it only while no request is served. */
+  /**
+   * The index must not change until the promise settles. Writing blocks the thread, so call this only while no requests
+   * are served.
+   */
   async write(store: Store, state: State, index: Index, { seq, journal }: IndexPosition): Promise<void> {
     try {
       if (countActive(state, KIND_NAMES, 'internal') < this.fewestThreats) return rmSync(this.path, { force: true });

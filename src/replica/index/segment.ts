@@ -2,52 +2,59 @@ import { AUDIENCES, type Audience, type Audiences, BIT_OF, BOTH, membersOf, perA
 import { THREAT_TYPES } from '../../core/threat.js';
 import type { IndexRow } from '../../store/index-rows.js';
 
-/** Threat ids in one segment. Ids are the same on every node, and so then are the bytes of a list's parts. */
+/**
+ * The number of threat ids that one segment covers. Ids are the same on every node, so every node also cuts a list into
+ * the same parts.
+ */
 export const SEGMENT_SIZE: number = 16_384;
 const LINE_FEED = 10;
 
-/** What can differ between the audiences. */
+/** The columns whose contents can differ between the audiences. */
 export interface Values {
   scores: Uint8Array;
   firstSeen: Float64Array;
   /** See descriptions.ts. */
   descriptions: Uint16Array;
-  /** By id. Few threats have any. */
+  /** The counts of blocked lookups, by threat id. This is a map because few threats have any. */
   blocks: Map<number, number>;
 }
 
 type Column = Uint8Array | Uint16Array | Uint32Array | Float64Array;
 
 /**
- * The active threats of one stretch of ids, oldest first, as columns. A threat keeps its place until the segment is
- * compacted. Names and types are only ever appended, so that a list under way can go on reading them.
+ * The active threats in one range of ids, oldest first, stored as columns. A threat keeps its place, which is its index
+ * in the columns, until the segment is compacted. Names and types are only ever appended, so a list that is being built
+ * can go on reading them.
  */
 export class Segment {
-  /** Places in use, and those of them that are active for either audience. */
+  /** How many places are in use, and how many of those have a threat that is active for either audience. */
   size: number = 0;
   active: number = 0;
-  /** For each audience, how many are active of each type. */
+  /** For each audience, the number of active threats of each type. */
   readonly counts: Record<Audience, number[]> = perAudience(() => THREAT_TYPES.map(() => 0));
   earliest: number = Number.POSITIVE_INFINITY;
   latest: number = 0;
-  /** The audiences whose lists it has changed since their last edition. */
+  /** The audiences for which this segment has changed since its part was last built. See parts.ts. */
   changedFor: Audiences | 0 = 0;
-  /** Rises when a threat is added or moved, or its `firstSeen` changes, so that `recent` knows when to sort this segment again. */
+  /**
+   * Rises when a threat is added or moved, or its `firstSeen` changes, so that `recent` knows when to sort this segment
+   * again.
+   */
   version: number = 0;
 
-  /** Each name and a line feed. */
+  /** The names, each followed by a line feed. */
   names: Buffer;
   offsets: Uint16Array = new Uint16Array();
   nameEnds: Uint32Array = new Uint32Array();
   types: Uint8Array = new Uint8Array();
   provisos: Uint8Array = new Uint8Array();
-  /** 0 once it has ended for both. */
+  /** For each threat, the audiences for which it is active. The value is 0 once the threat has ended for both. */
   audiences: Uint8Array = new Uint8Array();
   listedAt: Float64Array = new Float64Array();
-  /** One object for both audiences, until they differ on some threat. */
+  /** Both audiences share one object, until they differ on some threat in this segment. */
   values: Record<Audience, Values>;
 
-  /** Its neighbour tells how much room it is likely to need. */
+  /** `like` is the previous segment, whose size is a guess at how much room this one will need. */
   constructor(
     readonly firstId: number,
     like: Segment | undefined,
@@ -63,7 +70,7 @@ export class Segment {
     this.reshape((column) => resized(column, like?.size ?? 0));
   }
 
-  /** The place of an id, or else the place where the higher ones begin. */
+  /** Returns the place of a threat's id. If the id isn't here, returns the place of the next higher id, or `size`. */
   placeOf(id: number): number {
     const offset = id - this.firstId;
     if (offset < this.size && this.offsets[offset] === offset) return offset;
@@ -104,7 +111,7 @@ export class Segment {
     return found;
   }
 
-  /** The active subdomains of any of some names. It costs the same however many they are. */
+  /** Returns the active subdomains of any of the parents. The cost doesn't depend on the number of parents. */
   namesBelowAny(parents: ReadonlySet<string>): string[] {
     const names = this.names.toString('latin1', 0, this.nameStart(this.size)).split('\n');
     return names.filter((name, place) => {
@@ -115,7 +122,7 @@ export class Segment {
     });
   }
 
-  /** Makes a place for a threat with a higher id than any here. It is not yet active. */
+  /** Adds a threat whose id is higher than any here, and returns its place. `setAudiences` then makes it active. */
   append({ id, value, type, proviso, listedAt }: IndexRow): number {
     this.version++;
     const place = this.size++;
@@ -145,7 +152,10 @@ export class Segment {
     this.audiences[place] = audiences;
   }
 
-  /** The values to write to for some audiences, and not for the other if it has this threat too. */
+  /**
+   * Returns the columns to write to when a threat changes for some audiences. If the other audience has the threat too
+   * and must not see the change, the shared columns are first split in two.
+   */
   valuesToChange(place: number, audiences: Audiences): Values[] {
     const { public: first, internal: second } = this.values;
     if (first === second && ((this.audiences[place] as number) & ~audiences) === 0) return [first];
@@ -153,7 +163,7 @@ export class Segment {
     return audiences === BOTH ? [first, second] : membersOf(audiences).map((audience) => this.values[audience]);
   }
 
-  /** Gives back the room that the names did not need. */
+  /** Frees the unused room at the end of the buffer of names. */
   trim(): void {
     const end = this.nameStart(this.size);
     if (this.names.length > 1.1 * end) this.names = grown(this.names, end);

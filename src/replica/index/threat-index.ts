@@ -9,22 +9,28 @@ import { checkOf, hashOf } from './hash.js';
 import { HashTable } from './hash-table.js';
 import { SEGMENT_SIZE, Segment } from './segment.js';
 
-/** An active threat. Its basis is left out where only the store has it. */
+/** An active threat. `basis` is undefined if the index doesn't keep it, and must then be read from the store. */
 export type Indexed = Omit<Listing, 'basis'> & { basis: string | undefined; proviso: Proviso };
 
-/** What a list's filter looks at: a place in THREAT_TYPES, and a confidence in hundredths. */
+/** The two fields that a list's filter tests: the type's position in THREAT_TYPES, and the confidence in hundredths. */
 export type Graded = Pick<IndexRow, 'type' | 'score'>;
 
-/** Valid until the index next changes. */
+/** Where a threat is in the index. A position is valid only until the index next changes. */
 export type Position = readonly [segment: Segment, place: number];
 
-/** Every active threat of one kind, for both audiences, by value and by id. Each takes about 40 bytes beside its value. */
+/**
+ * Holds every active threat of one kind, for both audiences, and finds them by value and by id. Each threat takes about
+ * 40 bytes plus its value.
+ */
 export class ThreatIndex {
   /** Oldest first. */
   readonly segments: Segment[] = [];
   readonly descriptions = new Descriptions();
   private readonly byFirstId = new Map<number, { segment: Segment; slot: number }>();
-  /** A name leads to a slot here and an offset in that segment, which fit in 32 bits where an id may not. */
+  /**
+   * `byName` stores a slot of this array and an offset in that slot's segment. The two fit in 32 bits, and a threat's
+   * id may not.
+   */
   private readonly slots: (Segment | undefined)[] = [undefined];
   private readonly freeSlots: number[] = [];
   private readonly byName: HashTable;
@@ -62,7 +68,7 @@ export class ThreatIndex {
     if (action === 'added') segment.setAudiences(place, before | audiences);
   }
 
-  /** Takes over what changes without a row in the log. */
+  /** Applies the changes that have no entry in the log: a threat's count of blocked lookups, and its basis. */
   refresh({ id, audiences, blockedBy, basis }: Pick<IndexRow, 'id' | 'audiences' | 'blockedBy' | 'basis'>): void {
     const segment = this.byFirstId.get(id - (id % SEGMENT_SIZE))?.segment;
     const place = segment?.placeOf(id) ?? 0;

@@ -6,7 +6,9 @@ export class WordRows {
   private made: number = 0;
   private firstFree: number = 0;
 
-  /** The word at `next` links the free rows, so a freed row keeps its other words. */
+  /**
+   * `words` is the length of a row. Free rows are chained through the word at index `next`, and keep their other words.
+   */
   constructor(
     private readonly words: number,
     private readonly next: number,
