@@ -17,6 +17,22 @@ export function* batchesOf<Item>(items: readonly Item[], size: number): Generato
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }
 
+/** Cuts a list into batches whose items' sizes add up to `most` at most. An item that is larger still gets a batch alone. */
+export function batchesBySize<Item>(items: readonly Item[], sizeOf: (item: Item) => number, most: number): Item[][] {
+  const batches: Item[][] = [];
+  let room = Number.NEGATIVE_INFINITY;
+  for (const item of items) {
+    const size = sizeOf(item);
+    if (size > room) {
+      batches.push([]);
+      room = most;
+    }
+    batches.at(-1)?.push(item);
+    room -= size;
+  }
+  return batches;
+}
+
 export function addTo<Key>(counts: Map<Key, number>, key: Key, amount: number = 1): void {
   counts.set(key, (counts.get(key) ?? 0) + amount);
 }

@@ -7,11 +7,11 @@ import { groupBy } from '../core/collections.js';
 import { kindOf } from '../core/kinds/index.js';
 import { copyEvidence } from '../store/evidence.js';
 import { guardFor } from '../store/guard-rules.js';
+import { linksOfDomains } from '../store/links.js';
 import { storedNamesAmong, subjectIdsOf, subjectTableFor } from '../store/subjects.js';
 import type { Source } from '../store/tables/threats.js';
 import { activeOfSubjects } from '../store/threats.js';
 import type { Judgement } from './judge.js';
-import { attachLinks } from './links.js';
 import { listCopies } from './threat-copies.js';
 import type { Transaction } from './transaction.js';
 
@@ -48,10 +48,7 @@ export async function storeReports<Own extends Report>(
   await session.insertSeries(subjectTableFor(source), { id: firstSubjectId }, { id: 1 }, { name: values });
   await copyEvidence(session, threat.subjectId, firstSubjectId, values, fingerprintOf && others.map(fingerprintOf));
   await listCopies(transaction, threat, firstSubjectId, values);
-  await attachLinks(
-    transaction,
-    values.map((value) => ({ value, audiences: threat.audiences, listedAt: threat.listedAt })),
-  );
+
   const { verdicts, added } = outcome;
   const copies = values.map((value): Judgement => ({ value, verdicts, added, removed: 0 }));
   return { judgements: judged.concat(copies), copied: copies.length };
@@ -72,10 +69,10 @@ async function newAndAlike<Own extends Report>({ session }: Transaction, reports
     (report) => saysTheSame(report, usual) && kindOf(report.subject) === kind,
   );
   if (alike.length <= FEWEST_COPIES) return [];
-  const stored = await storedNamesAmong(
-    session,
-    alike.map(({ subject }) => subject),
-  );
+  const values = alike.map(({ subject }) => subject);
+  const stored = await storedNamesAmong(session, values);
+  // A link can outlive its name's evidence, and a new report may have to end the link or to count it.
+  for (const { domain } of await linksOfDomains(session, values)) stored.add(domain);
   const fresh = stored.size > 0 ? alike.filter(({ subject }) => !stored.has(subject)) : alike;
   const guard = await guardFor(
     session,

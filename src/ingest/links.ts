@@ -18,8 +18,6 @@ type Listings = `${Audience}${'Listed' | 'Prior'}At`;
 export type Sighting = Omit<Link, Listings> & { audience: Audience };
 type CountedLink = Link & { audience: Audience };
 
-type Listed = Pick<Threat, 'value' | 'audiences' | 'listedAt'>;
-
 const LISTED = { public: 'publicListedAt', internal: 'internalListedAt' } as const;
 const PRIOR = { public: 'publicPriorAt', internal: 'internalPriorAt' } as const;
 
@@ -56,7 +54,7 @@ export async function addLinks(transaction: Transaction, sightings: readonly Sig
 }
 
 /** When domains are listed, counts their existing links to addresses in the statistics of the new listings. */
-export async function attachLinks(transaction: Transaction, added: readonly Listed[]): Promise<void> {
+export async function attachLinks(transaction: Transaction, added: readonly Threat[]): Promise<void> {
   const live = (await linksOf(transaction, added)).filter((link) => link.expiresAt > transaction.now);
   await countFor(transaction, live, added);
 }
@@ -107,7 +105,7 @@ export async function removeLinks(transaction: Transaction, links: readonly Link
   await lowerTallies(transaction, links);
 }
 
-function linksOf({ session }: Transaction, threats: readonly Listed[]): Promise<SourcedLink[]> {
+function linksOf({ session }: Transaction, threats: readonly Threat[]): Promise<SourcedLink[]> {
   return linksOfDomains(
     session,
     threats.map((threat) => threat.value),
@@ -117,7 +115,7 @@ function linksOf({ session }: Transaction, threats: readonly Listed[]): Promise<
 /** Calls `visit` for each link and its domain's listing, once for each audience that may see both. */
 function forEachListing(
   links: readonly CountedLink[],
-  threats: readonly Listed[],
+  threats: readonly Threat[],
   visit: (link: Link, audience: Audience, listedAt: number) => void,
 ): void {
   if (links.length === 0) return;
@@ -135,7 +133,7 @@ function forEachListing(
 async function countFor(
   transaction: Transaction,
   links: readonly CountedLink[],
-  threats: readonly Listed[],
+  threats: readonly Threat[],
 ): Promise<void> {
   if (links.length === 0) return;
   forEachListing(links, threats, (link, audience, listedAt) => {

@@ -1,7 +1,7 @@
 // The stored form of the change log. Neighbouring changes of one transaction share a row, called a block, and a field
 // that is the same in all of them is written once. A row for each change would take a third of the store's disk space
 // and of an import's time.
-import { batchesOf, groupBy } from '../core/collections.js';
+import { batchesBySize, batchesOf, groupBy } from '../core/collections.js';
 import type { Change, ChangeBlock } from './tables/threats.js';
 
 /**
@@ -9,6 +9,9 @@ import type { Change, ChangeBlock } from './tables/threats.js';
  * blocks.
  */
 export const BLOCK_SPAN = 1024;
+
+/** Reading one change means parsing its whole block, so a block holds about this many characters at most. */
+const MOST_TEXT = 64_000;
 
 type Cell = string | number | null;
 
@@ -48,6 +51,10 @@ function blockOf(changes: readonly Change[], values?: string[]): ChangeBlock {
   return { kind, audiences, lastSeq, size, firstSeq, at, columns: JSON.stringify(columns) };
 }
 
+function textSizeOf({ value, basis }: Change): number {
+  return value.length + basis.length;
+}
+
 /** The changes must be in the order of the log. */
 export function blocksOf(changes: readonly Change[]): ChangeBlock[] {
   const blocks: ChangeBlock[] = [];
@@ -56,7 +63,7 @@ export function blocksOf(changes: readonly Change[]): ChangeBlock[] {
       for (let start = 0, end = 1; start < own.length; end++) {
         const [first, next] = [own[start] as Change, own[end]];
         if (next?.at === first.at && next.seq - first.seq < BLOCK_SPAN) continue;
-        blocks.push(blockOf(own.slice(start, end)));
+        for (const batch of batchesBySize(own.slice(start, end), textSizeOf, MOST_TEXT)) blocks.push(blockOf(batch));
         start = end;
       }
     }
@@ -66,9 +73,14 @@ export function blocksOf(changes: readonly Change[]): ChangeBlock[] {
 
 /** The blocks for threats that were added one after another, and that differ from `first` only in their values. */
 export function blocksOfAdditions(first: Change, values: readonly string[]): ChangeBlock[] {
-  return [...batchesOf(values, BLOCK_SPAN)].map((batch, at) => {
-    const seq = first.seq + at * BLOCK_SPAN;
-    return blockOf([{ ...first, seq, id: seq }], batch);
+  const batches = [...batchesOf(values, BLOCK_SPAN)].flatMap((batch) =>
+    batchesBySize(batch, ({ length }) => length, MOST_TEXT),
+  );
+  let { seq } = first;
+  return batches.map((batch) => {
+    const block = blockOf([{ ...first, seq, id: seq }], batch);
+    seq += batch.length;
+    return block;
   });
 }
 

@@ -73,10 +73,10 @@ export async function changesBetween(
   const end = upTo - after <= limit ? upTo : await endOfPage(session, filter, after, upTo, limit);
   const [first = BOTH, second = BOTH, third = BOTH] = filter.audience ? rowsFor(filter.audience) : EVERY;
   const blocks = await blocksOverlapping(session, after, end, end + BLOCK_SPAN, first, second, third, ...filter.kinds);
-  return blocks
-    .flatMap((block) => changesIn(block, after, end))
-    .sort((a, b) => a.seq - b.seq)
-    .slice(0, limit);
+  const changes = blocks.flatMap((block) => changesIn(block, after, end));
+  // Callers take a short page for the end of the log. It is short only if retention ran since it was measured.
+  if (end < upTo && changes.length < limit) return changesBetween(session, filter, after, upTo, limit);
+  return changes.sort((a, b) => a.seq - b.seq).slice(0, limit);
 }
 
 /** Returns a position up to which the filter finds `limit` changes or somewhat more, or `upTo` if there is none. */

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { freePort } from '../../harness/ports.js';
+import { backUp } from '../../src/store/backup/backup.js';
 import { checkBackup, restore } from '../../src/store/backup/restore.js';
 import { MIGRATIONS } from '../../src/store/migrate.js';
 import { reefbell } from '../support/command.js';
@@ -12,7 +13,7 @@ import { recount, storeAt } from '../support/recount.js';
 import { alertLine, report, sensorToken } from '../support/reports.js';
 import { call } from '../support/service.js';
 import { names, tempDir, tempFile } from '../support/temp.js';
-import { eventually } from '../support/world.js';
+import { eventually, world } from '../support/world.js';
 
 const onSqlite = () => reefbell(tempDir(), { REEFBELL_DATABASE_URL: '' });
 
@@ -118,4 +119,19 @@ test('after an older backup is restored, cursors are stale, serials rise, and sy
   expect(serial()).toBeGreaterThan(before);
   appendFileSync(log, alertLine('found.test'));
   await eventually(synced).toContain('found.test');
+});
+
+test('a backup of rows with long texts can be restored', async () => {
+  const { store, dir, clock, add, listed } = await world();
+  await add(names(3000));
+  await store.write(({ query }) =>
+    query
+      .updateTable('evidence')
+      .set({ reason: 'x'.repeat(25_000) })
+      .execute(),
+  );
+  const file = join(dir, 'backup');
+  await backUp(store, file, clock());
+  await restore(store, await checkBackup(file), { clock });
+  expect(await listed()).toHaveLength(3000);
 });

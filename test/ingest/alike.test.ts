@@ -2,9 +2,11 @@ import { expect, test } from 'vitest';
 import { membersOf } from '../../src/core/audience.js';
 import { KIND_NAMES } from '../../src/core/kinds/names.js';
 import { eventOf } from '../../src/core/shared-ids.js';
+import { DAY } from '../../src/core/time.js';
 import { storeReports } from '../../src/ingest/alike.js';
 import { importSource } from '../../src/ingest/sources.js';
 import { submit } from '../../src/ingest/submit.js';
+import { runMaintenance } from '../../src/jobs/maintenance.js';
 import { allow } from '../../src/operations/allow.js';
 import { changesBetween } from '../../src/store/changes.js';
 import { readState } from '../../src/store/state.js';
@@ -26,7 +28,7 @@ async function contentsOf({ store }) {
   const { head, lastSubjectId, lastDateAdded, activeCounts, pendingTopics } = await readState(store);
   const [threats, subjects, evidence] = [await rows('threats'), await rows('subjects'), await rows('evidence')];
   const ids = new Map(subjects.map(({ name, id }) => [name, id]));
-  expect(threats.filter(({ value, subjectId }) => ids.get(value) !== subjectId)).toEqual([]);
+  expect(threats.filter(({ value, subjectId, endedAt }) => !endedAt && ids.get(value) !== subjectId)).toEqual([]);
   expect(evidence.filter(({ subject, subjectId }) => ids.get(subject) !== subjectId)).toEqual([]);
   const eventsOf = ({ kind, audiences, id }) => membersOf(audiences).map((own) => `${kind} ${own} ${eventOf(id)}`);
   const events = (await rows('mispEvents')).map(({ kind, audience, number }) => `${kind} ${audience} ${number}`);
@@ -62,7 +64,13 @@ test.each([
     const own = await world();
     await own.add('domain,ip,confidence\nn20.test,203.0.113.7,0.9\nn21.test,203.0.113.8,0.1', { source: 'earlier' });
     await allow(own.ingest, 'below.n30.test', {});
-    own.pass(5000);
+    // This name's evidence ends a week before its link does.
+    await own.ingest.transactions.run(async (transaction) => {
+      const report = { subject: 'n40.test', type: 'malware', compromised: true, addresses: ['203.0.113.40'] };
+      await submit(transaction, await importSource(transaction, 'list'), [report]);
+    });
+    own.pass(8 * DAY);
+    await runMaintenance(own.ingest);
     const judgements = await own.ingest.transactions.run(async (transaction) => {
       const source = await importSource(transaction, 'list');
       return store(transaction, source, (some) => submit(transaction, source, some));

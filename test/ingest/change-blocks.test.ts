@@ -11,7 +11,7 @@ const step = fc.record({
   kind: fc.constantFrom('domain', 'domain', 'domain', 'domain', 'url', 'address'),
   audiences: fc.constantFrom(3, 3, 3, 1, 2),
   action: fc.constantFrom('added', 'updated', 'removed'),
-  basis: fc.constantFrom('1', '[{"source":2,"context":"\\u0000 é\\n"}]'),
+  basis: fc.constantFrom(...Array(20).fill('1'), 'x'.repeat(9000), '[{"source":2,"context":"\\u0000 é\\n"}]'),
   age: fc.nat(3),
 });
 
@@ -41,6 +41,8 @@ test('any page of the log reads back as it was written', async () => {
     };
   });
   await store.write((session) => appendChanges(session, log));
+  const blocks = await store.query.selectFrom('changeBlocks').select('columns').execute();
+  expect(Math.max(...blocks.map(({ columns }) => columns.length))).toBeLessThan(100_000);
 
   for (const { kinds, audience, ends, limit } of fc.sample(read, { seed: 2, numRuns: 150 })) {
     const [after, upTo] = ends.map((share) => Math.floor((share * head) / 100)).sort((a, b) => a - b);

@@ -70,7 +70,7 @@ export class IndexKeeper {
    */
   readonly snapshots: Partial<Record<Audience, Snapshot>> = {};
 
-  private position: IndexPosition = { seq: 0, journal: 0 };
+  private position: IndexPosition = { seq: 0, journal: 0, loadedAt: 0 };
   /** An index that is loaded, but has yet to take in what was committed during the load. */
   private loaded: Index | undefined;
 
@@ -89,8 +89,11 @@ export class IndexKeeper {
     const { floor } = known.state;
     const index = this.index ?? this.loaded;
     if (index && floor <= this.position.seq) {
+      const from = this.position.seq;
       await this.followLog(index, known);
-      if (await this.followJournal(index, known)) {
+      // An index from a file can be weeks behind, and retention may have dropped changes before they were read.
+      const isWhole = this.index !== undefined || (await readState(this.store)).floor <= from;
+      if (isWhole && (await this.followJournal(index, known))) {
         if (!this.index) for (const observer of this.observers) observer.endLoad();
         this.index = index;
         return true;
@@ -138,7 +141,7 @@ export class IndexKeeper {
       await each(heldNames(session), (holds) => index.applyHolds(holds));
       await each(endedValues(session), (values) => index.withHistory.addAll(values));
       await each(allIndexedEvidence(session), (evidence) => index.applyEvidence(evidence));
-      return { seq: head, journal: journalEnd };
+      return { seq: head, journal: journalEnd, loadedAt: head };
     });
 
     return index;

@@ -1,10 +1,10 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Cursor } from '../../core/cursor.js';
+import { type Cursor, headOf } from '../../core/cursor.js';
 import { causeOf, codeOf } from '../../core/failure.js';
 import { KIND_NAMES } from '../../core/kinds/names.js';
 import { isInJournal, markJournal } from '../../store/journal.js';
-import { cursorAt, isInHistory } from '../../store/marks.js';
+import { isInHistory } from '../../store/marks.js';
 import { countActive } from '../../store/state.js';
 import type { Store } from '../../store/store.js';
 import type { State } from '../../store/tables/state.js';
@@ -19,6 +19,8 @@ const FEWEST_THREATS = 2_000_000;
 export interface IndexPosition {
   seq: number;
   journal: number;
+  /** The position in the log at which the index was last loaded from the store. */
+  loadedAt: number;
 }
 
 interface Heading {
@@ -27,6 +29,7 @@ interface Heading {
   seeds: Seeds;
   log: Cursor;
   journal: Cursor;
+  loadedAt: number;
 }
 
 /**
@@ -45,10 +48,11 @@ export class SavedIndex {
   ) {}
 
   /**
+   * `state` is the state that the index has reached.
    * The index must not change until the promise settles. Writing blocks the thread, so call this only while no requests
    * are served.
    */
-  async write(store: Store, state: State, index: Index, { seq, journal }: IndexPosition): Promise<void> {
+  async write(store: Store, state: State, index: Index, { journal, loadedAt }: IndexPosition): Promise<void> {
     try {
       if (countActive(state, KIND_NAMES, 'internal') < this.fewestThreats) return rmSync(this.path, { force: true });
       mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
@@ -56,7 +60,8 @@ export class SavedIndex {
         build: this.build,
         epoch: state.epoch,
         seeds: keepSeeds(),
-        log: await cursorAt(store, seq),
+        loadedAt,
+        log: headOf(state),
         journal: await store.write((session) => markJournal(session, journal)),
       };
       writeIndexFile(this.path, heading, index);
@@ -68,9 +73,9 @@ export class SavedIndex {
   async read(store: Store, state: State): Promise<{ index: Index; position: IndexPosition } | undefined> {
     try {
       const saved = await readIndexFile(this.path, (heading: Heading) => this.canCatchUp(heading, store, state));
-      return (
-        saved && { index: saved.index, position: { seq: saved.heading.log.seq, journal: saved.heading.journal.seq } }
-      );
+      if (!saved) return undefined;
+      const { log, journal, loadedAt } = saved.heading;
+      return { index: saved.index, position: { seq: log.seq, journal: journal.seq, loadedAt } };
     } catch (error) {
       if (codeOf(error) !== 'ENOENT')
         this.warn(`The index in ${this.path} can't be read (${causeOf(error)}), so it is loaded from the store.`);
@@ -80,16 +85,18 @@ export class SavedIndex {
 
   /** Whether the store still has the history that the file was made from, and all that has happened since. */
   private async canCatchUp(
-    { build, epoch, seeds, log, journal }: Heading,
+    { build, epoch, seeds, log, journal, loadedAt }: Heading,
     store: Store,
     state: State,
   ): Promise<boolean> {
-    // Past this many changes, loading from the store is quicker than following the log.
+    // Past this many changes, a load from the store is quicker than following the log. A load also clears out what
+    // the index still keeps of ended threats.
     const mostChanges = countActive(state, KIND_NAMES, 'internal');
     return (
       build === this.build &&
       epoch === state.epoch &&
-      log.seq >= Math.max(state.floor, state.head - mostChanges) &&
+      log.seq >= state.floor &&
+      state.head - loadedAt <= mostChanges &&
       (await isInHistory(store, log)) &&
       (await isInJournal(store, journal, state.journalEnd)) &&
       adoptSeeds(seeds)

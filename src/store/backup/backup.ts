@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { batchesBySize } from '../../core/collections.js';
 import type { Progress } from '../../core/progress.js';
 import { isoTime } from '../../core/time.js';
 import { MIGRATIONS } from '../migrate.js';
@@ -8,7 +9,9 @@ import { BACKUP_VERSION, type Heading, type Page, type Trailer, writeLines } fro
 
 const PAGE = 5000;
 /** The change log needs smaller pages, because each of its rows holds up to a thousand changes. */
-const LOG_PAGE = 5;
+const LOG_PAGE = 100;
+/** A restore refuses a line of over 64 MB, and JSON can spell one character with six. */
+const MOST_TEXT_IN_A_LINE = 8_000_000;
 /**
  * The tables that a backup leaves out. Only running nodes need the journal, and a feed's objects are fetched again. A
  * restored lease would belong to a dead process, and a restored sign-in or one-time link would work a second time.
@@ -34,7 +37,9 @@ export function backUp(store: Store, path: string, now: number, onProgress?: Pro
           rows[0];
           rows = await pageOf(session, table, key, rows.at(-1))
         ) {
-          yield { table, columns: Object.keys(rows[0]), rows: rows.map(Object.values) };
+          const columns = Object.keys(rows[0]);
+          for (const some of batchesBySize(rows.map(Object.values), textSizeOf, MOST_TEXT_IN_A_LINE))
+            yield { table, columns, rows: some };
           total += rows.length;
           onProgress?.('Copying', total);
         }
@@ -44,6 +49,10 @@ export function backUp(store: Store, path: string, now: number, onProgress?: Pro
     await writeLines(path, values());
     return total;
   });
+}
+
+function textSizeOf(cells: unknown[]): number {
+  return cells.reduce<number>((sum, cell) => sum + (typeof cell === 'string' ? cell.length : 0), 0);
 }
 
 async function pageOf(
