@@ -10,6 +10,8 @@ COPY --from=build /app/bin bin
 COPY --from=build /app/dist dist
 COPY --from=build /app/node_modules node_modules
 RUN ln -s /app/bin/reefbell.js /usr/local/bin/reefbell && install -d -o node -g node /data
+# For --filter on port 53, run with: --sysctl net.ipv4.ip_unprivileged_port_start=53 -p 53:53/udp -p 53:53/tcp
+# With --network host, make that setting on the host instead. --cap-add has no effect on a user who isn't root.
 USER node
 ENV REEFBELL_DATA=/data REEFBELL_HOST=0.0.0.0 REEFBELL_PORT=8480
 # Docker's proxy makes every client look private, so the filtering resolver answers only loopback until --home-net is given.

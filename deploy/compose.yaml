@@ -10,6 +10,9 @@ services:
     build: ..
     deploy:
       replicas: 2
+    # The image doesn't run as root. This lets --filter and --dns listen on port 53 inside the container.
+    sysctls:
+      net.ipv4.ip_unprivileged_port_start: 53
     restart: unless-stopped
     environment:
       REEFBELL_DATABASE_URL: postgres://reefbell:${POSTGRES_PASSWORD:?}@postgres/reefbell
