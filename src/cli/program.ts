@@ -13,6 +13,7 @@ const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   import: async () => (await import('./commands/import.js')).importCommand,
   export: async () => (await import('./commands/export.js')).exportCommand,
   overview: async () => (await import('./commands/views.js')).overviewCommand,
+  checklist: async () => (await import('./commands/views.js')).checklistCommand,
   threats: async () => (await import('./commands/views.js')).threatsCommand,
   explain: async () => (await import('./commands/explain.js')).explainCommand,
   effects: async () => (await import('./commands/effects.js')).effectsCommand,

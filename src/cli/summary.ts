@@ -64,12 +64,27 @@ function outcomeLines(
     ...ifAny(ended, 'taken off by an end date or a revocation'),
     ...ifAny(known, 'already listed'),
     ...ifAny(weak - review, 'too weak to list until another source agrees'),
-    ...grouped('in review', unit, () => review, examples.review),
+    ...grouped('set aside', unit, () => review, examples.review),
     ...grouped('held', unit, (reason) => held_for[reason] ?? 0, examples.held),
   ];
 }
 
-export function summaryLines(summary: Summary): string[] {
+function shellWord(text: string): string {
+  return /^[\w./:@+-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+/** These names aren't counted as waiting for review, so the summary has to say where they are. */
+function findingLines(source: string, hasSetAside: boolean): string[] {
+  return [
+    hasSetAside
+      ? 'Names that are set aside or held are not blocked. To see them, and then list any with "reefbell review confirm NAME":'
+      : 'Held names are not blocked, and need nothing from you. To see them:',
+    `  reefbell review list --source ${shellWord(source)}`,
+  ];
+}
+
+/** `source` is where the names were stored. It is undefined if nothing was stored, as in a dry run. */
+export function summaryLines(summary: Summary, source: string | undefined): string[] {
   const { by_kind: byKind, narrowed, unit, examples } = summary;
   const present = kindsInSummary(summary);
   // A file of names alone needs no headings.
@@ -99,7 +114,6 @@ export function summaryLines(summary: Summary): string[] {
     ...(hasHeadings && others.length > 0 ? ['Entries:'] : []),
     ...others,
     ...summary.notes.map((note) => `Note: ${note}`),
-    ...(has('review') ? ['"reefbell review list" shows what waits for your word.'] : []),
-    ...(has('held') ? ['"reefbell held list" shows all that is held, and why.'] : []),
+    ...(source !== undefined && (has('review') || has('held')) ? findingLines(source, has('review')) : []),
   ];
 }

@@ -7,7 +7,7 @@ export const IMPORT_OUTCOMES: Record<string, string> = {
   internal: 'listed for the internal audience',
   known: 'listed already',
   held: 'held',
-  review: 'sent to review',
+  review: 'set aside',
   weak: 'too weak to list',
   ended: 'taken off',
 };

@@ -98,6 +98,8 @@ export async function raiseAlerts(
     const threat = list.listingFor(block);
     if (threat) count(`blocks:${threat.type}`, block.lastSeen, block.count);
   }
+  if (days.some(({ counter }) => counter.startsWith('blocks:')) || found.some(({ hit }) => hit.outcome === 'blocked'))
+    transaction.state.hasBlocked = 1;
   await session.upsert('sensorDays', days, 'amount');
   const newlyListed = found.filter(({ hit, listedAt }) => hit.outcome === 'blocked' && listedAt > now - NEWLY_LISTED);
   await doubtWidelyBlocked(session, distinct(newlyListed.map(({ domain }) => domain)), now - NEWLY_LISTED, now);

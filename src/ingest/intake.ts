@@ -2,6 +2,7 @@ import type { Audience } from '../core/audience.js';
 import type { Report } from '../core/claim.js';
 import type { Answer, Observations } from '../core/observation.js';
 import { DAY, HOUR } from '../core/time.js';
+import { addAskedNames } from '../store/asked-names.js';
 import { evidenceOfSource } from '../store/evidence.js';
 import { findSensor, receiptsFor } from '../store/sensors.js';
 import { sourceById } from '../store/sources.js';
@@ -77,14 +78,24 @@ async function submitWithin(
 /** A name that a device asked for is a candidate. A customer's watches also see what its own sensors report, which the log doesn't show. */
 async function noteFindings(
   { session, now }: Transaction,
-  { accountId }: Sensor,
+  { id: sensorId, accountId }: Sensor,
   source: Source,
   { hits, reports }: Observations,
 ): Promise<void> {
-  const detected = hits.flatMap(({ domain, outcome }) =>
-    outcome === 'detected' ? { domain, internal: 1 as const } : [],
-  );
-  if (detected.length > 0) await keepCandidates(session, source, detected, now);
+  const detected = hits.filter(({ outcome }) => outcome === 'detected');
+  if (detected.length > 0) {
+    await keepCandidates(
+      session,
+      source,
+      detected.map(({ domain }) => ({ domain, internal: 1 })),
+      now,
+    );
+    await addAskedNames(
+      session,
+      detected.map(({ domain, lastSeen }) => ({ domain, sensorId, lastAt: lastSeen })),
+      now,
+    );
+  }
   if (accountId && reports.length > 0 && (await hasWatch(session, accountId)))
     await noteMatches(
       session,

@@ -5,6 +5,7 @@ import { giveWay, pages } from '../core/pages.js';
 import type { Oversight } from '../core/progress.js';
 import { excerpt } from '../core/text.js';
 import { candidatesAfter, deleteCandidates } from '../store/candidates.js';
+import { endChecklistIfDone } from '../store/checklist.js';
 import { type EvidenceKey, evidenceOfSource, subjectsById } from '../store/evidence.js';
 import { dropSomeObjects } from '../store/feed-objects.js';
 import { deleteFeed } from '../store/feeds.js';
@@ -95,6 +96,7 @@ async function withdraw(ingest: Ingest, source: Source, { signal, onProgress }: 
   await transactions.run(async (transaction) => {
     const { session } = transaction;
     await unsettleSource(session, source.id, { standing: 'withdrawn' });
+    await endChecklistIfDone(session);
     await deleteFeed(session, source.id);
     await dropNetworksOf(session, source.id);
     const sensor = await findSensor(session, 'sourceId', source.id);

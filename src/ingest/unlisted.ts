@@ -1,8 +1,11 @@
 import { type Audience, BIT_OF } from '../core/audience.js';
 import { canBeReleased } from '../core/hold.js';
 import { kindOf } from '../core/kinds/index.js';
+import { evidenceNeedsReview } from '../core/review.js';
+import { addAskedFromAlerts } from '../store/asked-names.js';
+import { witnessesAmong } from '../store/sources.js';
 import type { Unlisted } from '../store/tables/threats.js';
-import { deleteUnlisted, takeDismissals, URGENCY, unlistedAmong } from '../store/unlisted.js';
+import { deleteUnlisted, takeDismissals, URGENCY, unlistedAmong, wasListed } from '../store/unlisted.js';
 import type { Judgement } from './judge.js';
 import type { Transaction } from './transaction.js';
 
@@ -20,6 +23,8 @@ export async function updateUnlisted(
       removed && verdicts.internal.outcome !== 'listed' ? value : [],
     ),
   );
+  const witnesses = await witnessesAmong(session, sourcesOfUnlisted(judgements));
+  const delisted: string[] = [];
   for (const { value, verdicts, removed } of judgements) {
     // Internal evidence can list a name that a sensor's limit holds for the public.
     const verdict =
@@ -33,9 +38,11 @@ export async function updateUnlisted(
     // A name that comes off the list goes back into review, unless it was dismissed earlier for the same reason.
     const earlier = removed ? undefined : before.get(value);
     const { since = now, dismissed = dismissedFor.get(value) === why.reason ? 1 : 0 } = earlier ?? {};
-    const wasListed = removed !== 0 || earlier?.urgency === URGENCY.wasListed;
+    const heldAs = removed || (earlier && wasListed(earlier)) ? 'wasListed' : 'held';
     const urgency =
-      URGENCY[why.reason === 'weak' ? 'weak' : !canBeReleased(why) ? 'allowed' : wasListed ? 'wasListed' : 'held'];
+      URGENCY[why.reason === 'weak' ? 'weak' : canBeReleased(why) ? heldAs : 'allowed'] +
+      (evidenceNeedsReview(verdict, witnesses) ? URGENCY.needsReview : 0);
+    if (removed && urgency !== URGENCY.allowed) delisted.push(value);
     unlisted.push({
       kind: kind.name,
       value,
@@ -63,4 +70,17 @@ export async function updateUnlisted(
   );
   await session.upsert('unlisted', unlisted);
   await deleteUnlisted(session, [...before.keys()]);
+  await addAskedFromAlerts(session, delisted, now);
+}
+
+/** The ids of the sources that have evidence about the values that are held or weak. */
+function sourcesOfUnlisted(judgements: readonly Judgement[]): number[] {
+  const ids = new Set<number>();
+  for (const { verdicts } of judgements) {
+    const { internal } = verdicts;
+    if (internal.outcome === 'unknown' || (internal.outcome === 'listed' && verdicts.public.outcome !== 'held'))
+      continue;
+    for (const { sourceId } of internal.score.counted) ids.add(sourceId);
+  }
+  return [...ids];
 }

@@ -14,6 +14,7 @@ import { dropCampaignsOf } from '../store/campaigns.js';
 import { evidenceAbout } from '../store/evidence.js';
 import { deleteRules, endedAllowRules, saveRules } from '../store/guard-rules.js';
 import { setAsideIfUncertain } from '../store/lapsed.js';
+import { findSource, VISITORS_SOURCE } from '../store/sources.js';
 import { unlistedAmong } from '../store/unlisted.js';
 
 export interface AllowOptions extends Oversight {
@@ -102,7 +103,10 @@ export async function releaseIn(transaction: Transaction, value: string): Promis
     throw new Failure(`${value} is ${describeHold(value, { reason, because })}, and such an address is never listed.`);
   if (reason !== 'sensor limit') {
     const { session, now } = transaction;
-    const note = distinct((await evidenceAbout(session, value)).map(({ sourceId }) => sourceId)).join(' ');
+    const sourceIds = distinct((await evidenceAbout(session, value)).map(({ sourceId }) => sourceId));
+    // Anyone can renew a visitor's report, so that report must not keep a release alive after the real sources have gone.
+    const visitors = sourceIds.length > 1 ? await findSource(session, VISITORS_SOURCE) : undefined;
+    const note = sourceIds.filter((id) => id !== visitors?.id).join(' ');
     await saveRules(session, [{ kind: 'release', list: '', value, note, createdAt: now, expiresAt: NEVER }]);
   }
   const judgement = await judgeAmended(transaction, value, (item) => ({ ...item, overLimit: 0 }));

@@ -29,7 +29,10 @@ const DECISIONS_KEPT: number = 365 * DAY;
 /** The operator's word that a held or weak value is a threat. It is internal where all that is known of the value is. */
 export async function listAfterReview(transaction: Transaction, value: string, mayBeProtected: boolean): Promise<void> {
   const [unlisted] = await unlistedAmong(transaction.session, [value]);
-  if (!unlisted) throw new Failure(`${value} is not waiting for review.`);
+  if (!unlisted)
+    throw new Failure(
+      `${value} is neither held nor weakly reported; "reefbell explain ${value}" shows where it stands.`,
+    );
   if (unlisted.reason === 'protected' && !mayBeProtected)
     throw new Failure(
       `${value} is a top site or a platform, and listing it blocks all of it for everyone. If you mean that, run "reefbell held release ${value}".`,

@@ -12,7 +12,7 @@ import { addDeviceTests } from '../store/activity.js';
 import { payerIdOf } from '../store/holdings.js';
 import { allSensors, findSensor, updateSensor } from '../store/sensors.js';
 import { findSource, sourceById, unsettleSource } from '../store/sources.js';
-import { bumpVersion } from '../store/state.js';
+import { bumpVersion, updateState } from '../store/state.js';
 import type { Session } from '../store/store.js';
 import type { Sensor } from '../store/tables/sensors.js';
 
@@ -130,6 +130,7 @@ export function recordHealth(
     const sensor = await findSensor(session, 'id', id);
     if (sensor?.profileId && health.device_tests)
       await addDeviceTests(session, sensor.profileId, health.device_tests, now);
+    if (sensor?.status === 'approved' && health.device_tests?.length) await updateState(session, { hasBlocked: 1 });
     const amount = now - (sensor?.checkedInAt ?? 0);
     if (amount > 0 && amount <= SILENT_AFTER)
       await session.upsert(

@@ -1,8 +1,11 @@
 import type { Report } from '../core/claim.js';
 import { Failure } from '../core/failure.js';
+import { canBeReleased } from '../core/hold.js';
+import { isLive } from '../core/score.js';
 import type { Ingest } from '../ingest/ingest.js';
 import { createSource } from '../ingest/sources.js';
 import { submit } from '../ingest/submit.js';
+import { evidenceAbout } from '../store/evidence.js';
 import { guardFor } from '../store/guard-rules.js';
 import { findSource, VISITORS_SOURCE } from '../store/sources.js';
 import { threatsOver } from '../store/threats.js';
@@ -10,7 +13,7 @@ import { threatsOver } from '../store/threats.js';
 /** Puts a name before the operator as a hint. It gives nothing back, so it can't tell what is listed internally. */
 export function reportAsVisitor(ingest: Ingest, report: Pick<Report, 'subject' | 'type' | 'reason'>): Promise<void> {
   return ingest.transactions.run(async (transaction) => {
-    const { session } = transaction;
+    const { session, now, policy } = transaction;
     // Restricted, so that it is internal and can't be made public.
     const source =
       (await findSource(session, VISITORS_SOURCE)) ??
@@ -18,8 +21,13 @@ export function reportAsVisitor(ingest: Ingest, report: Pick<Report, 'subject' |
     if (!source.restricted || source.standing === 'withdrawn')
       throw new Failure('Reports are not being taken just now; try again later.');
     if ((await threatsOver(session, report.subject, 'internal')).length > 0) return;
-    // It would be held, and so be put ahead of the hints, among names that have real evidence.
-    if ((await guardFor(session, [report.subject])).check(report.subject)) return;
+    // A visitor can draw attention to a protected name that a source has reported, but can't accuse one alone.
+    const hold = (await guardFor(session, [report.subject])).check(report.subject);
+    if (hold) {
+      const evidence = await evidenceAbout(session, report.subject);
+      const isReported = evidence.some((item) => item.sourceId !== source.id && isLive(item, now, policy));
+      if (!isReported || !canBeReleased(hold)) return;
+    }
     // Even a doubtful claim could tip a score that is just short of the threshold, so this one weighs nothing.
     await submit(transaction, source, [{ ...report, confidence: 0 }]);
   });

@@ -10,7 +10,7 @@ import type { DetectorName, WatchedDomains } from './detectors/detector.js';
 import { Detectors } from './detectors/index.js';
 import type { Sharing } from './disclosure.js';
 import { Disclosure } from './disclosure.js';
-import type { CountedQuery } from './filter/filter-lookups.js';
+import type { CountedQuery, LookupObserver } from './filter/filter-lookups.js';
 import { type FilterLookups, filterLineReader } from './filter/filter-lookups.js';
 import type { HistoryLimits } from './history/history.js';
 import { History } from './history/history.js';
@@ -36,15 +36,17 @@ export interface AgentSetup
   onBatch?: (batch: Batch) => void;
   openLogs?(state: SensorState): Promise<Input[]>;
   lookups?: FilterLookups;
+  observer?: LookupObserver;
   onBlocked?(query: CountedQuery, cause: BlockCause, device: Device): void;
 }
 
 /** Wires one site's history, matcher and detectors to its inputs, and runs them. Gives the lines read, by format. */
 export async function runAgent(setup: AgentSetup): Promise<Record<string, number>> {
-  const { directory, state, list, site, uplink, lookups, onBatch, onBlocked } = setup;
+  const { directory, state, list, site, uplink, lookups, onBatch, onBlocked, observer } = setup;
   const isFiltered = lookups !== undefined;
   const history = new History(directory, setup.history, site.clock);
   try {
+    observer?.useHistory(history.lookups);
     const collector = new Collector(site);
     const disclosure = new Disclosure(history, state, site, setup);
     const matcher = new Matcher({
@@ -71,7 +73,7 @@ export async function runAgent(setup: AgentSetup): Promise<Record<string, number
         : dryOutbox(history, onBatch);
     const deviceTests: string[] = [];
     const readLine = filterLineReader({
-      ...{ matcher, detectors, deviceTests },
+      ...{ matcher, detectors, deviceTests, observer },
       onBlocked: (query, cause) => onBlocked?.(query, cause, history.clients.deviceOf(query.client)),
     });
     // The logs are opened after the outbox, which may have moved the checkpoints on.
@@ -81,6 +83,7 @@ export async function runAgent(setup: AgentSetup): Promise<Record<string, number
     return Object.fromEntries(reader.lines);
   } finally {
     list.onListed = () => undefined;
+    observer?.useHistory(undefined);
     history.close();
   }
 }

@@ -3,6 +3,7 @@ import { distinct } from '../core/collections.js';
 import { audienceOf } from '../core/principal.js';
 import { USUAL_HISTORY } from '../core/resolving.js';
 import { MINUTE } from '../core/time.js';
+import { dropEndedAskedNames } from './asked-names.js';
 import type { OwnedProfile } from './profiles.js';
 import type { Session } from './store.js';
 import type { AllowRequest, BlockedLookup } from './tables/profiles.js';
@@ -60,8 +61,10 @@ export async function addBlockedLookups(
     order by "lastAt" desc limit ${MOST_BLOCKED_LOOKUPS})`.execute(session.query);
 }
 
-/** Deletes the blocked lookups that are older than their profile's history. */
-export async function dropOldActivity({ query }: Session, now: number): Promise<void> {
+/** Deletes what the store keeps of lookups that are older than their profile's history. */
+export async function dropOldActivity(session: Session, now: number): Promise<void> {
+  const { query } = session;
+  await dropEndedAskedNames(session, now);
   await sql`delete from "blockedLookups" where (
     select history = 0 or "lastAt" + coalesce(history, ${USUAL_HISTORY}) < ${now} from profiles where id = "profileId")`.execute(
     query,

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { ThreatType } from '../core/threat.js';
+import { askedNames } from './asked-names.js';
 import { containing } from './like.js';
 import type { Session } from './store.js';
 import type { CampaignHint } from './tables/campaigns.js';
@@ -13,6 +14,8 @@ export interface HintFilter {
   sourceId?: number;
   /** Leaves out the names that wait for review as reports too. */
   isUnreported?: boolean;
+  /** Gives only the names that count as asked for by a device at this time. */
+  askedAt?: number;
   after?: { since: number; value: string };
 }
 
@@ -28,7 +31,7 @@ function hints({ query }: Session) {
 /** The newest first. */
 export function waitingHints(
   session: Session,
-  { dismissed, text, campaignId, sourceId, isUnreported, after }: HintFilter,
+  { dismissed, text, campaignId, sourceId, isUnreported, askedAt, after }: HintFilter,
   limit: number,
 ): Promise<NamedHint[]> {
   const { query } = session;
@@ -41,6 +44,7 @@ export function waitingHints(
   if (sourceId !== undefined)
     rows = rows.where('domain', 'in', query.selectFrom('candidates').select('domain').where('sourceId', '=', sourceId));
   if (isUnreported) rows = rows.where(IS_UNREPORTED);
+  if (askedAt !== undefined) rows = rows.where('domain', 'in', askedNames(askedAt));
   if (after) rows = rows.where((row) => row(row.refTuple('since', 'domain'), '<', row.tuple(after.since, after.value)));
   return rows.orderBy('since', 'desc').orderBy('domain', 'desc').limit(limit).execute();
 }
@@ -92,8 +96,8 @@ export async function hasHintsPast({ query }: Session, count: number): Promise<b
   return (await waiting.limit(1).offset(count).executeTakeFirst()) !== undefined;
 }
 
-/** How many names wait for review for no other reason than their campaigns. */
-export async function countUnreportedHints(session: Session): Promise<number> {
-  const waiting = hints(session).where('dismissed', '=', 0).where(IS_UNREPORTED);
+/** How many names that nobody has reported fit a campaign and were asked for by a device. */
+export async function countAskedHints(session: Session, now: number): Promise<number> {
+  const waiting = hints(session).where('dismissed', '=', 0).where('domain', 'in', askedNames(now)).where(IS_UNREPORTED);
   return (await waiting.select((row) => row.fn.countAll<number>().as('count')).executeTakeFirstOrThrow()).count;
 }

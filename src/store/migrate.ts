@@ -18,6 +18,7 @@ import { kinds } from './migrations/014-kinds.js';
 import { resolver } from './migrations/015-resolver.js';
 import { teams } from './migrations/016-teams.js';
 import { earlyWarning } from './migrations/017-early-warning.js';
+import { firstDay } from './migrations/018-first-day.js';
 import { createState } from './state.js';
 import type { SchemaWords, Session, Store } from './store.js';
 
@@ -44,6 +45,7 @@ export const MIGRATIONS: readonly Migration[] = [
   resolver,
   teams,
   earlyWarning,
+  firstDay,
 ];
 
 export interface MigrateOptions {

@@ -5,6 +5,7 @@ import { words } from '../core/text.js';
 import type { ThreatType } from '../core/threat.js';
 import { THREAT_TYPES } from '../core/threat.js';
 import { SECOND } from '../core/time.js';
+import { dropEndedAskedNames } from './asked-names.js';
 import { latestStamp } from './editions.js';
 import type { Owners } from './holdings.js';
 import { heldBy } from './holdings.js';
@@ -143,6 +144,7 @@ export async function deleteProfile(session: Session, id: string, now: number): 
     .execute();
   await query.updateTable('sensors').set({ profileId: null }).where('profileId', '=', id).execute();
   await query.deleteFrom('profiles').where('id', '=', id).execute();
+  await dropEndedAskedNames(session, now);
   await noteRemovals(session, [id]);
   await bumpVersion(session, 'profilesVersion');
   await bumpVersion(session, 'accessVersion');

@@ -1,3 +1,4 @@
+import type { Witnesses } from '../core/review.js';
 import { prepared } from './prepared.js';
 import { bumpVersion } from './state.js';
 import type { Session } from './store.js';
@@ -63,4 +64,16 @@ export async function sourceById(session: Session, id: number): Promise<Source |
 
 export async function sourcesById(session: Session): Promise<Map<number, Source>> {
   return new Map((await allSources(session)).map((source) => [source.id, source]));
+}
+
+/** The sensors and the visitors' report form, among some sources. */
+export async function witnessesAmong({ query, among }: Session, ids: readonly number[]): Promise<Witnesses> {
+  if (ids.length === 0) return new Map();
+  const found = await query
+    .selectFrom('sources')
+    .select(['id', 'kind'])
+    .where('id', 'in', among(ids))
+    .where((row) => row('kind', '=', 'sensor').or('name', '=', VISITORS_SOURCE))
+    .execute();
+  return new Map(found.map(({ id, kind }) => [id, kind === 'sensor' ? 'sensor' : 'visitor']));
 }

@@ -11,7 +11,7 @@ import type {
   SignIn,
   Usage,
 } from './tables/access.js';
-import type { Alert, Doubt, Mailing, Notice, SensorDay } from './tables/alerts.js';
+import type { Alert, AskedName, Doubt, Mailing, Notice, SensorDay } from './tables/alerts.js';
 import type { Bouncer, LostListing } from './tables/bouncers.js';
 import type { CampaignHint, CampaignRow, Candidate, DismissedCampaign } from './tables/campaigns.js';
 import type { ConsumerCursor, Enrichment } from './tables/consumers.js';
@@ -57,6 +57,7 @@ export interface Tables {
   mailings: Mailing;
   notices: Notice;
   doubts: Doubt;
+  askedNames: AskedName;
   webhooks: Webhook;
   webhookAttempts: WebhookAttempt;
   webhookTests: WebhookTests;
@@ -135,6 +136,7 @@ export const PRIMARY_KEYS: { [Table in keyof Tables]: (keyof Tables[Table] & str
   mailings: ['accountId'],
   notices: ['subject'],
   doubts: ['domain', 'kind'],
+  askedNames: ['domain', 'sensorId'],
   webhooks: ['id'],
   webhookAttempts: ['webhookId', 'number'],
   webhookTests: ['owner'],

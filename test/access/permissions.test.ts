@@ -144,7 +144,7 @@ const ON_THE_SERVICE = {
     'allow --remove',
   ],
   owner: [
-    ...['import', 'protection list', 'protect', 'protect --remove', 'log'],
+    ...['import', 'protection list', 'protect', 'protect --remove', 'log', 'checklist hide'],
     ...[
       'policy show',
       'policy set',

@@ -141,7 +141,7 @@ test("the sites' word puts a listed name at the top of review, and unlists nothi
   }
   const queue = [];
   for (let page = { more: true }; page.more; queue.push(...page.data))
-    page = await operate(at, 'review list', { limit: 1, after: page.next });
+    page = await operate(at, 'review list', { all: true, limit: 1, after: page.next });
   expect(queue).toMatchObject([
     { domain: 'www.tool.test', reason: 'doubted', why: expect.stringContaining('3 profiles allow') },
     { domain: 'cdn.test', why: expect.stringContaining('12 clients at 3 sites') },
@@ -149,7 +149,7 @@ test("the sites' word puts a listed name at the top of review, and unlists nothi
   ]);
   await operate(at, 'review dismiss', { domains: ['cdn.test'] });
   await operate(at, 'review confirm', { domains: ['www.tool.test'] });
-  expect((await operate(at, 'review list')).data).toHaveLength(1);
+  expect((await operate(at, 'review list', { all: true })).data).toHaveLength(1);
   expect(await at.listed()).toEqual(['cdn.test', 'old.test', 'tool.test', 'worm.test']);
 });
 

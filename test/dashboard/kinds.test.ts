@@ -45,7 +45,7 @@ describe.skipIf(lacksProgram('chromium'))('in the browser', () => {
     await press(visitor, 'Send appeal');
     await seen(visitor, 'Waiting for the operator');
 
-    await open('/console/review');
+    await open('/console/review?show=all');
     await seen(page, 'http://github.com/login');
     await picture(page, 'kinds-review');
     await press(page, `Approve the appeal for ${TOOL}`);

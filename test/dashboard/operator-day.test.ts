@@ -121,7 +121,7 @@ describe.skipIf(lacksProgram('chromium'))('an operator, in a browser alone', () 
         viewport: { width: 1280, height: 1000 },
       });
       await add('list', held(3));
-      await open('review');
+      await open('review?show=all');
       const button = page.getByRole('button', { name: /^Dismiss h/ }).first();
       await button.focus();
       const { x, y } = await button.boundingBox();
@@ -147,7 +147,7 @@ describe.skipIf(lacksProgram('chromium'))('an operator, in a browser alone', () 
       await hit(2);
       await open('review?show=dismissed');
       await eventually(rows).toHaveLength(1);
-      expect((await run('review list')).data).toHaveLength(2);
+      expect((await run('review list', { all: true })).data).toHaveLength(2);
     },
   );
 
@@ -155,7 +155,7 @@ describe.skipIf(lacksProgram('chromium'))('an operator, in a browser alone', () 
     const { page, run, open, field, ask, add, listed, rows } = await started();
     await add('schools', held(60));
     await add('other', ['is.gd']);
-    await open('review');
+    await open('review?show=all');
     await field('Reason').selectOption('Protected');
     await eventually(rows).toEqual(['is.gd']);
     await field('Reason').selectOption('Any');
@@ -181,13 +181,13 @@ describe.skipIf(lacksProgram('chromium'))('an operator, in a browser alone', () 
     await open('threat?domain=is.gd');
     await ask('Release is.gd');
     expect(await listed()).toEqual([first, 'is.gd']);
-    expect((await run('review list')).data).toHaveLength(10);
+    expect((await run('review list', { all: true })).data).toHaveLength(10);
   });
 
   test('undoes once, however often Ctrl+Z is pressed', async () => {
     const { page, open, add, rows } = await started();
     await add('list', held(2));
-    await open('review');
+    await open('review?show=all');
     const waiting = [];
     await page.route('**/review/restore', (route) => waiting.push(route));
     await press(page, `Dismiss ${held(1)[0]}`);
@@ -255,7 +255,7 @@ describe.skipIf(lacksProgram('chromium'))('an operator, in a browser alone', () 
     await field('Paste names').fill('origin,rank\nhttps://www.partner.test,500000');
     await press(page, 'Protect');
     await eventually(listed).toEqual(['bad.test']);
-    await open('review');
+    await open('review?show=all');
     await page.getByRole('cell', { name: /^top.500,000$/ }).waitFor();
     await page.getByRole('link', { name: 'Evidence on partner.test' }).click();
     await seen(page, 'In the top 500,000');

@@ -28,7 +28,7 @@ describe.skipIf(lacksProgram('chromium'))('in the browser', () => {
   test('listing a platform needs its own tick, and can be undone from Review', async () => {
     const at = await service();
     await at.add(['github.com']);
-    const page = await signedIn(await browser(), await operator(at), `${at.url()}/console/review`);
+    const page = await signedIn(await browser(), await operator(at), `${at.url()}/console/review?show=all`);
     await press(page, 'List github.com');
     await press(page, 'List');
     await picture(page, 'protected');

@@ -24,11 +24,12 @@ async function delay(page, pattern) {
 
 const weak = (op, ...names) =>
   op.run('import', { type: 'malware' }, `domain,confidence\n${names.map((name) => `${name},0.4`).join('\n')}`);
-const waiting = async (op, input = {}) => (await op.run('review list', input)).data.map(({ domain }) => domain).sort();
+const waiting = async (op, input = {}) =>
+  (await op.run('review list', { all: true, ...input })).data.map(({ domain }) => domain).sort();
 
 describe.skipIf(lacksProgram('chromium'))('with slow and lost answers', () => {
   test('the rows and figures of an earlier choice are gone while the next ones load', async () => {
-    const { at, page } = await consoleAt('/console/review', (_, op) => weak(op, 'one.test'));
+    const { at, page } = await consoleAt('/console/review?show=all', (_, op) => weak(op, 'one.test'));
     await seen(page, 'one.test');
     await delay(page, /review\?.*dismissed/);
     await page.getByLabel('Show').selectOption('Dismissed');
@@ -62,7 +63,7 @@ describe.skipIf(lacksProgram('chromium'))('with slow and lost answers', () => {
   });
 
   test('Ctrl+Z says what it undid, and does nothing on another page', async () => {
-    const { op, page } = await consoleAt('/console/review', (_, op) => weak(op, 'one.test'));
+    const { op, page } = await consoleAt('/console/review?show=all', (_, op) => weak(op, 'one.test'));
     await press(page, 'Dismiss one.test');
     await seen(page, 'Dismissed one.test.');
     await page.keyboard.press('Control+z');

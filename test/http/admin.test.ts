@@ -104,8 +104,8 @@ test('review pages, filters, and logs each name that is dismissed', async () => 
   const names = Array.from({ length: 60 }, (_, at) => `host${at}.google.com`);
   await add(names);
   await add('domain,confidence\nfaint.test,0.2', { source: 'faint' });
-  const first = await run('review list');
-  const rest = await run('review list', { after: first.next });
+  const first = await run('review list', { all: true });
+  const rest = await run('review list', { all: true, after: first.next });
   expect([first.data.length, rest.data.length, rest.more, rest.data.at(-1).domain]).toEqual([
     50,
     11,

@@ -45,10 +45,10 @@ test('a bulk lookup gives each item the answer of its kind', async () => {
   ]);
 });
 
-test("a platform's own page waits for review, and listing it takes a confirmation of its own", async () => {
+test("a platform's own page is held, and listing it takes a confirmation of its own", async () => {
   const at = await withLinks('https://github.com/login', 'https://www.paypal.com/files/setup.exe');
   expect(await at.listed('internal', 'url')).toEqual([]);
-  const { data } = await operate(at, 'review list', { kind: 'url' });
+  const { data } = await operate(at, 'review list', { kind: 'url', all: true });
   expect(data.map(({ reason }) => reason).sort()).toEqual(['doubtful page', 'own page']);
   await expect(operate(at, 'review confirm', { domains: ['https://github.com/login'] })).rejects.toThrow(/all users/);
   await operate(at, 'review confirm', { domains: ['https://www.paypal.com/files/setup.exe'] });

@@ -18,7 +18,7 @@ async function withCampaign(options = {}) {
   const campaignOf = async (name = NEW, key = at.operator) =>
     (await at.call(`/v1/threats/domain/${name}`, key)).body.campaign;
   const review = async (input = {}) =>
-    (await operate(at, 'review list', input)).data.map(({ domain, reason }) => `${domain} ${reason}`);
+    (await operate(at, 'review list', { all: true, ...input })).data.map(({ domain, reason }) => `${domain} ${reason}`);
   return { ...at, learn, campaignOf, review };
 }
 
@@ -61,7 +61,7 @@ test('what is learned from internal evidence is internal, from the moment that a
   expect([await at.listed('public'), await at.listed()]).toEqual([[], expect.arrayContaining([NEW])]);
 });
 
-test('a match waits for review and lists nothing, until the operator lists the waiting matches together', async () => {
+test('a match lists nothing, until the operator lists the matches together', async () => {
   const at = await withCampaign();
   const names = ['a', 'b', 'c', 'd'].map((site) => `info-monex.${site}.test`);
   expect((await screen(at, [...names, MONEX[0], 'innocent.test'])).candidates).toEqual({
@@ -79,8 +79,14 @@ test('a match waits for review and lists nothing, until the operator lists the w
   ]);
   const paged = [];
   for (let page = { more: true }; page.more; paged.push(...page.data.map(({ domain }) => domain)))
-    page = await operate(at, 'review list', { after: page.next ?? undefined, limit: 2 });
+    page = await operate(at, 'review list', { all: true, after: page.next ?? undefined, limit: 2 });
   expect(paged).toEqual(['weak.test', ...names.toReversed()]);
+  // Only a name that a site has seen needs a decision.
+  expect(await at.review({ all: false })).toEqual(['weak.test weak']);
+  const seen = { domain: names[2], outcome: 'detected', type: 'phishing', count: 1, client_numbers: [1] };
+  expect((await (await sensorOf(at)).send({ hits: [seen] })).body.rejected).toEqual([]);
+  expect(await at.review({ all: false })).toEqual(['weak.test weak', `${names[2]} campaign`]);
+  expect((await operate(at, 'overview')).review.hints).toBe(2);
 
   await operate(at, 'review dismiss', { domains: [names[0]] });
   await operate(at, 'review confirm', { domains: [names[1]] });

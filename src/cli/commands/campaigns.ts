@@ -28,7 +28,7 @@ function campaignLines({
       related.map(({ domain, because }) => `${domain} (${because})`),
     ),
     ...nameList(
-      'Waiting for review,',
+      'Unlisted but fitting,',
       matches.map(({ domain }) => domain),
     ),
   ];
@@ -39,7 +39,7 @@ export function campaignsCommand(program: Command): void {
   operationCommand(campaigns, 'campaigns list', { args: ['q'] }, (page) => [
     ...tableOf(
       page.data,
-      { id: 'id', pattern: 'pattern', type: 'type', sites: 'size', audience: 'audience', waiting: 'waiting' },
+      { id: 'id', pattern: 'pattern', type: 'type', sites: 'size', audience: 'audience', unlisted: 'waiting' },
       'There are no such campaigns.',
     ),
     ...nextPage(page),

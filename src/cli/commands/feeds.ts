@@ -115,7 +115,7 @@ export function feedsCommand(program: Command): void {
   addSettings(
     operationCommand(feeds, 'feeds pull', { args: ['name'] }, (pulled) => [
       describePull(pulled),
-      ...(pulled.format ? summaryLines(pulled as Summary) : []),
+      ...(pulled.format ? summaryLines(pulled as Summary, pulled.name) : []),
     ]),
     PULL_SETTINGS,
   );

@@ -14,11 +14,11 @@ export function importCommand(program: Command): void {
       const summary = await naming(path, 'import', () =>
         run(command, 'import', { ...given, source, file_name: path }, path).catch((error: unknown) => {
           const seen = error instanceof NothingUsable && summaryRecord(error.summary);
-          if (seen) print(command, { source, ...seen }, summaryLines(seen));
+          if (seen) print(command, { source, ...seen }, summaryLines(seen, undefined));
           throw error;
         }),
       );
       const heading = `${summary.dry_run ? 'Dry run, nothing changed: read' : 'Imported'} ${source} as ${summary.format}.`;
-      print(command, summary, [heading, ...summaryLines(summary)]);
+      print(command, summary, [heading, ...summaryLines(summary, summary.dry_run ? undefined : summary.source)]);
     });
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { REVIEW_CAUSE_WORDS } from '../../contract/review.js';
 import { plural } from '../../core/text.js';
 import { operationCommand } from '../operation.js';
 import { nextPage, tableOf } from '../output.js';
@@ -30,10 +31,19 @@ export function heldCommand(program: Command): void {
 
 export function reviewCommand(program: Command): void {
   const review = program.command('review').description('decide on held and doubtful names');
-  operationCommand(review, 'review list', { args: ['q'] }, (page) => [
-    ...tableOf(page.data, NAMES, 'Nothing waits for review.'),
-    ...nextPage(page),
-  ]);
+  const list: Command = operationCommand(review, 'review list', { args: ['q'], negatable: ['all'] }, (page) => {
+    const { all, reason, source, dismissed } = list.opts();
+    const showsAll = all ?? Boolean(list.args[0] || reason || source || dismissed);
+    return [
+      ...tableOf(
+        page.data,
+        { ...NAMES, 'waits because': ({ waits_because: cause }) => cause && REVIEW_CAUSE_WORDS[cause] },
+        showsAll ? 'No unlisted name matches.' : 'Nothing waits for review.',
+      ),
+      ...nextPage(page),
+      ...(showsAll ? [] : ['"reefbell review list --all" also shows the unlisted names that need no decision.']),
+    ];
+  });
   for (const [name, verb] of [
     ['review confirm', 'Listed'],
     ['review dismiss', 'Dismissed'],

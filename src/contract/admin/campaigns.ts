@@ -10,7 +10,7 @@ const Campaign = Type.Object({
   type: ThreatTypeName,
   size: Type.Number({ description: 'How many different sites were listed with this pattern in the last 90 days.' }),
   audience: AudienceName,
-  waiting: Type.Number({ description: 'How many unlisted names fit the pattern and wait for review.' }),
+  waiting: Type.Number({ description: 'How many unlisted names fit the pattern and have not been dismissed.' }),
 });
 const Dismissed = Type.Object({ id: TEXT, pattern: TEXT, dismissed_at: TIME });
 

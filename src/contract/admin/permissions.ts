@@ -44,6 +44,7 @@ export const PERMISSIONS: Record<OperationName, readonly [Role, Target]> = {
   'campaigns dismiss': ['technician', 'service'],
   'campaigns restore': ['technician', 'service'],
   'campaigns learn': ['technician', 'service'],
+  'checklist hide': ['owner', 'service'],
   'review confirm': ['technician', 'service'],
   'review dismiss': ['technician', 'service'],
   'review restore': ['technician', 'service'],

@@ -88,6 +88,7 @@ export const ACCOUNT_ROUTES = { ...HOLDING_ROUTES, ...PERSON_ROUTES } as const;
 /** Under /v1/admin for an admin key, and under /app/admin for the console. */
 export const ADMIN_ROUTES = {
   overview: 'GET /overview',
+  'checklist hide': 'POST /checklist/hide',
   threats: 'GET /threats',
   explain: 'GET /explanations/:subject',
   effects: 'GET /effects/:domain',

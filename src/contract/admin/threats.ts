@@ -3,6 +3,7 @@ import { KIND_NAMES, perKind } from '../../core/kinds/names.js';
 import { THREAT_TYPES } from '../../core/threat.js';
 import { AnyThreat, AudienceName, choice, KindChoice, orNull, ThreatContext, ThreatTypeName, time } from '../common.js';
 import { AddressReputation, CampaignRecord } from '../lookups.js';
+import { REVIEW_CAUSES } from '../review.js';
 import {
   addressLabel,
   duration,
@@ -111,6 +112,8 @@ const Waiting = Type.Object({
   would_list: TEXT,
   sources: TEXTS,
   since: TIME,
+  /** Null for a name that needs no decision, which only a search or `all` shows. */
+  waits_because: orNull(choice(REVIEW_CAUSES)),
 });
 
 const Appeal = Type.Object({
@@ -135,10 +138,27 @@ export const THREAT_OPERATIONS = {
         perKind(() => NUMBER),
         { description: 'Active threats of every kind, internal ones included.' },
       ),
-      review: Type.Object({ appeals: NUMBER, doubted: NUMBER, held: NUMBER, hints: NUMBER }),
+      review: Type.Object(
+        { appeals: NUMBER, doubted: NUMBER, held: NUMBER, hints: NUMBER },
+        { description: 'Only what needs a decision is counted.' },
+      ),
       feeds: Type.Object({ all: NUMBER, failing: NUMBER }),
       sensors: Type.Object({ all: NUMBER, pending: NUMBER, unwell: NUMBER }),
+      checklist: orNull(
+        Type.Object(
+          { feeds: FLAG, resolver: FLAG, blocked: FLAG, resolver_address: TEXT_OR_NULL },
+          {
+            description:
+              'The first steps that a new service has done. Null once all are done, or the checklist is hidden.',
+          },
+        ),
+      ),
     }),
+  ),
+  'checklist hide': operation(
+    "hide the overview's checklist of first steps for good",
+    {},
+    Type.Object({ hidden: FLAG }),
   ),
   threats: operation(
     'search the threats of both audiences, newest first',
@@ -237,14 +257,17 @@ export const THREAT_OPERATIONS = {
     Type.Object({ domain: TEXT, retracted: FLAG }),
   ),
   'review list': operation(
-    'show what waits for review, the most urgent first',
+    'show the names that need a decision, the most urgent first, or search all unlisted names',
     {
       ...optional({
         q: text('part of a name, URL or address', 8192),
         kind,
-        reason: choice(REVIEW_REASONS, { description: 'only those that wait for this reason' }),
+        reason: choice(REVIEW_REASONS, { description: 'only those that are unlisted or doubted for this reason' }),
         source: text("only this source's", 300),
         dismissed: flag('those that were dismissed instead'),
+        all: flag(
+          'also the names that need no decision; the default with a search text, a reason, a source or dismissed',
+        ),
       }),
       ...PAGING,
     },

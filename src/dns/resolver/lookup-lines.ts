@@ -18,10 +18,17 @@ export type ResolverEvent = { time: number; count: number; client: string } & (
   | { kind: 'blocked'; name: string; cause: BlockCause }
   | { kind: 'device'; deviceName: string }
   | { kind: 'test'; code: string }
+  | { kind: 'check' }
 );
 
 /** How a line ends after its name, for the outcomes that have no details. */
-export const ENDINGS = { asked: ' asked\n', missing: ' missing\n', device: ' device\n', test: ' test\n' } as const;
+export const ENDINGS = {
+  asked: ' asked\n',
+  missing: ' missing\n',
+  device: ' device\n',
+  test: ' test\n',
+  check: ' check\n',
+} as const;
 
 export function endingForAnswer({ rcode, aliases, addresses }: UpstreamAnswer): string {
   if (addresses.length > 0)
@@ -52,6 +59,7 @@ export function readLookupLine(line: string): ResolverEvent {
     };
   }
   if (kind === 'device') return { time, count, client, kind, deviceName: decodeURIComponent(name) };
+  if (kind === 'check') return { time, count, client, kind };
   if (kind === 'test') return { time, count, client, kind, code: name };
   return { time, count, client, kind: kind === 'missing' ? kind : 'asked', name };
 }

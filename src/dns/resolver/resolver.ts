@@ -167,8 +167,9 @@ export class Resolver {
     const isCheck = name.endsWith(CHECK_NAME) && isWithin(name, CHECK_NAME);
     if (!(testCode || isCanary || isOwnLoopTest || isDiscovery || isCheck)) return undefined;
     this.results.own++;
-    if (isCheck) return blockedReply(query, CHECK_EXPLANATION, roomFor(lookup));
-    return emptyReply(query, isDiscovery ? RCODE.noError : RCODE.nxDomain);
+    if (!isCheck) return emptyReply(query, isDiscovery ? RCODE.noError : RCODE.nxDomain);
+    this.recorder.record(client, CHECK_NAME, ENDINGS.check);
+    return blockedReply(query, CHECK_EXPLANATION, roomFor(lookup));
   }
 
   private blockName(lookup: Asking): Buffer | undefined {

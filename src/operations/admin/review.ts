@@ -1,4 +1,5 @@
 import { appealRecord } from '../../access/appeals.js';
+import type { ReviewCause } from '../../contract/review.js';
 import { distinct } from '../../core/collections.js';
 import type { Evidence } from '../../core/evidence.js';
 import { Failure } from '../../core/failure.js';
@@ -6,17 +7,19 @@ import { canBeReleased } from '../../core/hold.js';
 import { describeHold, whatWouldList } from '../../core/hold-words.js';
 import { coversOf, usableValue } from '../../core/kinds/index.js';
 import { KIND_NAMES } from '../../core/kinds/names.js';
+import { type Witnesses, witnessAmong } from '../../core/review.js';
 import { excerpt, withoutControls, words } from '../../core/text.js';
 import { isoTime } from '../../core/time.js';
 import { unlistedHints } from '../../ingest/campaigns/hints.js';
 import { tracesOf } from '../../ingest/watches/traces.js';
 import { searchText } from '../../publish/search.js';
 import { openAppeals } from '../../store/appeals.js';
+import { askedAmong } from '../../store/asked-names.js';
 import type { NamedHint } from '../../store/campaign-hints.js';
 import { hintsAmong } from '../../store/campaign-hints.js';
 import { subjectsNamed } from '../../store/evidence.js';
 import { rulesOfKind } from '../../store/guard-rules.js';
-import { allSources, sourcesById } from '../../store/sources.js';
+import { allSources, sourcesById, witnessesAmong } from '../../store/sources.js';
 import type { Session } from '../../store/store.js';
 import type { Unlisted } from '../../store/tables/threats.js';
 import { activeThreats } from '../../store/threats.js';
@@ -26,7 +29,8 @@ import {
   setDismissed,
   URGENCY,
   unlistedAmong,
-  waitingForReview,
+  unlistedForReview,
+  wasListed,
 } from '../../store/unlisted.js';
 import { endRelease, release } from '../allow.js';
 import { type Doubted, doubtedNames } from '../doubts.js';
@@ -43,10 +47,10 @@ function placeIn(after: string | undefined): ReviewFilter['after'] {
 }
 
 function waitingRecord(name: Unlisted, evidence: readonly Evidence[], nameOf: (item: Evidence) => string) {
-  const { value: domain, type, score, reason, rank, urgency } = name;
+  const { value: domain, type, score, reason, rank } = name;
   const told = evidence.find((item) => item.reason) ?? evidence[0];
   const hold = reason === 'weak' ? undefined : { ...name, reason };
-  const before = urgency === URGENCY.wasListed ? 'was listed, and is now held: ' : '';
+  const before = wasListed(name) ? 'was listed, and is now held: ' : '';
   return {
     ...{ kind: name.kind, domain, type, score, reason, rank: rank || null },
     why: hold
@@ -56,6 +60,10 @@ function waitingRecord(name: Unlisted, evidence: readonly Evidence[], nameOf: (i
     sources: distinct(evidence.map(nameOf)),
     since: isoTime(name.since),
   };
+}
+
+function causeOf({ urgency }: Unlisted, evidence: readonly Evidence[], witnesses: Witnesses): ReviewCause | undefined {
+  return urgency >= URGENCY.needsReview ? (witnessAmong(evidence, witnesses) ?? 'disagreement') : undefined;
 }
 
 function doubtedRecord({ domain, why, since, threat }: Doubted, sources: string[]) {
@@ -86,11 +94,16 @@ function hintRecord({ domain, type, pattern, since }: NamedHint, sources: string
 
 /** The names that wait for review because they fit a campaign. The queue sorts these names among the weak reports, by date. */
 async function hintRows(session: Session, filter: ReviewFilter, isAlone: boolean, limit: number) {
-  const { after, kinds } = filter;
+  const { after, kinds, all, now } = filter;
   if (!kinds.includes('domain')) return [];
   const hints = await unlistedHints(
     session,
-    { ...filter, isUnreported: !isAlone, after: after?.urgency === URGENCY.weak ? after : undefined },
+    {
+      ...filter,
+      isUnreported: !isAlone,
+      askedAt: all ? undefined : now,
+      after: after?.urgency === URGENCY.weak ? after : undefined,
+    },
     limit,
   );
   const traces = await tracesOf(
@@ -158,8 +171,13 @@ export const reviewHandlers = {
     return { domain, retracted: await endRelease(ingest, domain) };
   },
 
-  async 'review list'({ q, kind, reason, source, dismissed = false, after, limit = PAGE_SIZE }, context) {
-    const { store } = context.ingest;
+  async 'review list'(
+    { q, kind, reason, source, dismissed = false, all: wantsAll, after, limit = PAGE_SIZE },
+    context,
+  ) {
+    const { store, clock } = context.ingest;
+    // Someone who searches wants to find the name, whether or not it needs a decision.
+    const [all, now] = [wantsAll ?? Boolean(q || reason || source || dismissed), clock()];
     const kinds = kindsIn({ kind }, context);
     const sourceId = source ? (await existingSource(store, source)).id : undefined;
     const [text, place] = [searchText(q, kinds), placeIn(after)];
@@ -169,11 +187,11 @@ export const reviewHandlers = {
     const doubted = ((reason ?? 'doubted') === 'doubted' ? await doubtedNames(store, dismissed) : []).filter(
       (name) => kinds.includes(name.threat.kind) && isFurther(name) && name.domain.includes(text),
     );
-    const filter = { kinds, text, reason: undefined, sourceId, dismissed, after: place };
+    const filter = { kinds, text, reason: undefined, sourceId, dismissed, all, now, after: place };
     const waiting =
       reason === 'doubted' || reason === 'campaign'
         ? []
-        : await waitingForReview(store, { ...filter, reason }, limit + 1);
+        : await unlistedForReview(store, { ...filter, reason }, limit + 1);
     const hinted =
       (reason ?? 'campaign') === 'campaign' ? await hintRows(store, filter, reason !== undefined, limit + 1) : [];
     const names = [...doubted.map(({ threat }) => threat), ...waiting].map(({ value }) => value);
@@ -182,6 +200,15 @@ export const reviewHandlers = {
     );
     const sources = new Map((await allSources(store)).map(({ id, name }) => [id, name]));
     const nameOf = (item: Evidence): string => sources.get(item.sourceId) ?? '';
+    const witnesses = await witnessesAmong(
+      store,
+      distinct([...subjects.values()].flat().map(({ sourceId }) => sourceId)),
+    );
+    const asked = await askedAmong(
+      store,
+      [...waiting, ...hinted].map(({ value }) => value),
+      now,
+    );
     const rows = [
       ...doubted.flatMap((name) => {
         const evidence = subjects.get(name.threat.value) ?? [];
@@ -191,14 +218,21 @@ export const reviewHandlers = {
             ...name,
             value: name.domain,
             urgency: URGENCY.doubted,
+            cause: 'disagreement' as const,
             record: doubtedRecord(name, distinct(evidence.map(nameOf))),
           },
         ];
       }),
-      ...waiting.map((row) => ({ ...row, record: waitingRecord(row, subjects.get(row.value) ?? [], nameOf) })),
-      ...hinted,
+      ...waiting.map((row) => {
+        const evidence = subjects.get(row.value) ?? [];
+        return { ...row, cause: causeOf(row, evidence, witnesses), record: waitingRecord(row, evidence, nameOf) };
+      }),
+      ...hinted.map((row) => ({ ...row, cause: undefined })),
     ].sort((a, b) => b.urgency - a.urgency || b.since - a.since || (a.value < b.value ? 1 : -1));
-    const records = rows.map(({ record }) => record);
+    const records = rows.map(({ record, cause, value }) => ({
+      ...record,
+      waits_because: cause ?? (asked.has(value) ? ('asked' as const) : null),
+    }));
     return pageFrom(rows, limit, ({ urgency, since, value: domain }) => `${urgency}_${since}_${domain}`, records);
   },
 

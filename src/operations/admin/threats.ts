@@ -12,7 +12,7 @@ import type { KindName } from '../../core/kinds/names.js';
 import { areUsualKinds, perKind } from '../../core/kinds/names.js';
 import { normalise, spelledHost } from '../../core/normalise.js';
 import { giveWay } from '../../core/pages.js';
-import { feedRecords } from '../../feeds/status.js';
+import { isStale } from '../../feeds/schedule.js';
 import { campaignsOfNames } from '../../ingest/campaigns/hints.js';
 import type { Ingest } from '../../ingest/ingest.js';
 import { fits, searchText } from '../../publish/search.js';
@@ -21,9 +21,11 @@ import { storedReputation } from '../../publish/stored-address.js';
 import { campaignRecord, recordFor, recordOfKind } from '../../publish/threat-record.js';
 import { countOpenAppeals } from '../../store/appeals.js';
 import { auditBetween, auditExtent } from '../../store/audit.js';
-import { countUnreportedHints } from '../../store/campaign-hints.js';
+import { countAskedHints } from '../../store/campaign-hints.js';
 import { readCampaigns } from '../../store/campaigns.js';
+import { endChecklist } from '../../store/checklist.js';
 import { evidenceOfSource } from '../../store/evidence.js';
+import { allFeeds } from '../../store/feeds.js';
 import { domainsAt } from '../../store/links.js';
 import { countActive, readState } from '../../store/state.js';
 import type { Session } from '../../store/store.js';
@@ -33,6 +35,7 @@ import type { Threat } from '../../store/tables/threats.js';
 import { matchingThreats, type ThreatFilter, threatBefore } from '../../store/threat-search.js';
 import { activeThreats, threatsById } from '../../store/threats.js';
 import { countWaiting } from '../../store/unlisted.js';
+import { openChecklist } from '../checklist.js';
 import { approveContext } from '../context.js';
 import { doubtedNames } from '../doubts.js';
 import { evidenceRecords, explainValue, type Weighed } from '../explain.js';
@@ -149,7 +152,8 @@ export const threatHandlers = {
     const { store } = ingest;
     const kinds = kindsIn(input, context);
     const state = await readState(store);
-    const feeds = await feedRecords(ingest);
+    const [feeds, now] = [await allFeeds(store), ingest.clock()];
+    const waiting = await countWaiting(store, kinds, now);
     const sensors = (await sensorRecords(ingest)).filter(({ status }) => status !== 'revoked');
     const approved = sensors.filter(({ status }) => status === 'approved');
     return {
@@ -159,19 +163,25 @@ export const threatHandlers = {
       review: {
         appeals: await countOpenAppeals(store, ''),
         doubted: (await doubtedNames(store, false)).length,
-        held: await countWaiting(store, 'held', kinds),
-        hints:
-          (await countWaiting(store, 'hints', kinds)) +
-          (kinds.includes('domain') ? await countUnreportedHints(store) : 0),
+        held: waiting.held,
+        hints: waiting.weak + (kinds.includes('domain') ? await countAskedHints(store, now) : 0),
       },
-      feeds: { all: feeds.length, failing: feeds.filter((feed) => feed.stale || feed.last_error).length },
+      feeds: { all: feeds.length, failing: feeds.filter((feed) => isStale(feed, now) || feed.lastError).length },
       sensors: {
         all: sensors.length,
         pending: sensors.length - approved.length,
         unwell: approved.filter(({ health }) => health !== 'fine').length,
       },
+      checklist: context.isDemo ? null : await openChecklist(store),
     };
   },
+
+  'checklist hide': (_input, { write, note }) =>
+    write(async (session) => {
+      note('the checklist');
+      await endChecklist(session);
+      return { hidden: true };
+    }),
 
   async threats(input, context) {
     const { ingest, oversight } = context;

@@ -7,6 +7,7 @@ import { LOOKUPS_DROPPED, readLookupLine } from '../../dns/resolver/lookup-lines
 import type { Query } from '../../formats/logs/events.js';
 import type { Chunk, Input } from '../chunks.js';
 import type { Detectors } from '../detectors/index.js';
+import type { Lookups } from '../history/lookups.js';
 import type { Matcher } from '../matcher.js';
 
 const CHUNK_SIZE: number = 2 ** 17;
@@ -80,7 +81,17 @@ export class FilterLookups {
 
 export type CountedQuery = Required<Query> & { count: number };
 
+/** What the server wants to know of the lookups that it resolves itself. A sensor has no observer. */
+export interface LookupObserver {
+  /** Called with the history when it opens, and with nothing when it closes. */
+  useHistory(history: Lookups | undefined): void;
+  onLookup(query: CountedQuery): void;
+  /** A device has looked up the test name that every profile blocks. */
+  onCheckName(): void;
+}
+
 export interface LookupSinks {
+  observer: LookupObserver | undefined;
   matcher: Matcher;
   detectors: Detectors;
   deviceTests: string[];
@@ -93,13 +104,16 @@ export function filterLineReader({
   detectors,
   deviceTests,
   onBlocked,
+  observer,
 }: LookupSinks): (line: string) => string {
   return (line) => {
     const event = readLookupLine(line);
     if (event.kind === 'device') matcher.hostName(event.client, event.deviceName);
     else if (event.kind === 'test') deviceTests.splice(0, deviceTests.push(event.code) - MOST_DEVICE_TESTS);
+    else if (event.kind === 'check') observer?.onCheckName();
     else {
       const { name, client, time } = event;
+      if (event.kind !== 'blocked' || event.cause.reason !== 'listed') observer?.onLookup(event);
       detectors.hear(event);
       matcher.filtered(event, event.kind === 'blocked' ? event.cause : undefined);
       if (event.kind === 'blocked') {

@@ -111,6 +111,19 @@ export class Lookups {
     return found.filter(({ last }) => last >= this.oldestAt(now));
   }
 
+  /**
+   * Maps each name in a bucket to the second of its latest lookup, leaving out the lookups that the site had allowed.
+   * The unsorted bucket includes the lookups that have not been saved yet.
+   */
+  askedIn(bucket: number): Map<string, number> {
+    const latest = new Map<string, number>();
+    const unsaved = bucket === UNSORTED ? [...this.unsaved].map(([key, tally]) => lineOf(key, tally)) : [];
+    for (const lines of [unsaved, ...this.blocksOf(bucket).map(({ id }) => this.linesOf(bucket, id))])
+      for (const { name, kind, last } of lines.map(pairIn))
+        if (kind === 'asked') latest.set(name, Math.max(last, latest.get(name) ?? 0));
+    return latest;
+  }
+
   /** Deletes old lookups, and also those that a wrong clock dated far in the future. */
   expire(now: number): void {
     this.sql.expire.run(this.oldestAt(now), (now + this.kept + DAY) / SECOND);

@@ -1,4 +1,5 @@
 // The thread that keeps the history of the lookups that a node resolves. The other end is in node-filter.ts.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
@@ -13,12 +14,14 @@ import { linkThreads } from '../../core/thread-link.js';
 import { lowerThreadPriority } from '../../core/thread-priority.js';
 import { SECOND } from '../../core/time.js';
 import type { ListingsFollower, LookupTaker } from '../../dns/resolver/resolver-thread.js';
+import { BloomFilter } from '../../replica/index/bloom-filter.js';
 import { bucketOf } from '../../sensor/history/pairs.js';
 import { localSite } from '../../sensor/site.js';
 import type { NewBlockedLookup } from '../../store/activity.js';
 import type { SiteIntake } from './server-site.js';
 import { ServerSite } from './server-site.js';
 import type { SharedListings, SiteRules } from './server-site-list.js';
+import type { UnlistedFollower } from './unlisted-feed.js';
 
 export interface HistoryWorkerData {
   directory: string;
@@ -26,7 +29,7 @@ export interface HistoryWorkerData {
   lookupsPort: MessagePort;
 }
 
-export interface HistoryFunctions extends ListingsFollower {
+export interface HistoryFunctions extends ListingsFollower, UnlistedFollower {
   changeSites(changed: SiteRules[], removed: string[], cursor: string): void;
   setCampaigns(audience: Audience, campaigns: readonly Campaign[]): void;
   close(): Promise<void>;
@@ -39,6 +42,8 @@ export interface HistoryOwner {
 }
 
 const ACTIVITY_INTERVAL = 500;
+/** In each interval, the histories are searched for unlisted names for about this many milliseconds. */
+const SEARCH_TURN = 50;
 
 /** How long a stop waits for a site's agent to read the lookups that are queued. An agent with a full disk never does. */
 const LONGEST_DRAIN: number = 10 * SECOND;
@@ -55,12 +60,21 @@ const site = localSite(homeNets, Date.now, (message) => void owner.say(message))
 const room = { used: 0 };
 const rulesById = new Map<string, SiteRules>();
 const sites = new Map<string, ServerSite>();
+let unlistedNames = new BloomFilter();
+let checkName: 'not asked' | 'asked' | 'saved' = 'not asked';
+const siteParts = {
+  ...{ shared, site, room },
+  mayBeUnlisted: (name: string): boolean => unlistedNames.mayHave(name),
+  onCheckName(): void {
+    if (checkName === 'not asked') checkName = 'asked';
+  },
+};
 
 /** A site is started when it first has lookups, so that profiles that never use the resolver cost nothing. */
 function siteFor(id: string): ServerSite | undefined {
   const rules = rulesById.get(id);
   if (rules && !sites.has(id))
-    sites.set(id, new ServerSite(rules, { directory: join(directory, id), shared, intake: owner, site, room }));
+    sites.set(id, new ServerSite(rules, { ...siteParts, directory: join(directory, id), intake: owner }));
   return sites.get(id);
 }
 
@@ -69,9 +83,34 @@ async function saveActivity(): Promise<void> {
   const some = blocked.filter(([, lookups]) => lookups.length > 0);
   // The page is a convenience. While the store can't be written, the alerts for these blocks wait in the spool.
   if (some.length > 0) await owner.saveActivity(some).catch(() => undefined);
+  for (const [id, own] of [...sites]) await own.unlisted.saveWith((lookups) => owner.saveAsked(id, lookups));
+  if (checkName === 'asked')
+    checkName = await owner.saveCheckNameBlocked().then(
+      () => 'saved' as const,
+      () => 'asked' as const,
+    );
+}
+
+function searchHistories(): void {
+  const until = site.monotonic() + SEARCH_TURN;
+  for (const { unlisted } of sites.values()) {
+    try {
+      while (site.monotonic() < until && unlisted.searchSome());
+    } catch (error) {
+      site.warn(`A history can't be searched for held names: ${messageOf(error)}`);
+    }
+  }
 }
 
 const functions: HistoryFunctions = {
+  clearUnlisted(): void {
+    unlistedNames = new BloomFilter();
+  },
+  addUnlisted(names): void {
+    unlistedNames.addAll(names);
+    const [added, buckets] = [new Set(names), new Set(names.map(bucketOf))];
+    for (const { unlisted } of sites.values()) unlisted.searchFor(added, buckets);
+  },
   beginListings: () => shared.listings.begin(),
   changeListings(packed): void {
     const changes = unpackChanges(packed);
@@ -117,5 +156,10 @@ linkThreads(lookupsPort, {
   },
 } satisfies LookupTaker);
 
-const saveActivitySoon = (): unknown => setTimeout(() => saveActivity().then(saveActivitySoon), ACTIVITY_INTERVAL);
+function saveActivitySoon(): void {
+  setTimeout(() => {
+    searchHistories();
+    void saveActivity().then(saveActivitySoon);
+  }, ACTIVITY_INTERVAL);
+}
 saveActivitySoon();

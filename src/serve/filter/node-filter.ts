@@ -30,6 +30,7 @@ import type { HistoryFunctions, HistoryOwner, HistoryWorkerData } from './histor
 import { ProfileFeed } from './profile-feed.js';
 import type { SiteIntake } from './server-site.js';
 import { siteIntake } from './site-intake.js';
+import { UnlistedFeed } from './unlisted-feed.js';
 
 /** After this long a start goes on without the protections, and only the queries that need them fail meanwhile. */
 const PATIENCE_FOR_PROTECTIONS: number = SECOND;
@@ -135,6 +136,10 @@ export class NodeFilter implements IndexObserver {
     await this.resolver.listen();
     jobs.every(SECOND / 4, 'giving the resolver its profiles', () => sending.run());
     jobs.every(SECOND / 4, 'making the profile local', keepLocalProfile);
+    const unlisted = new UnlistedFeed(store, this.history, clock);
+    jobs.every(SECOND, 'giving the history the unlisted names', (signal) =>
+      unlisted.sendNew(replica.state.countsVersion, signal),
+    );
   }
 
   async stop(): Promise<void> {

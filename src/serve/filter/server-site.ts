@@ -21,6 +21,7 @@ import type { NewBlockedLookup } from '../../store/activity.js';
 import { keyOfBlockedLookup } from '../../store/activity.js';
 import type { SharedListings, SiteRules } from './server-site-list.js';
 import { ServerSiteList } from './server-site-list.js';
+import { type AskedLookup, UnlistedLookups } from './unlisted-lookups.js';
 
 const HISTORY_BYTES: number = 500 * 2 ** 20;
 const SPOOL_BYTES: number = 20 * 2 ** 20;
@@ -33,6 +34,8 @@ export interface SiteIntake {
   checkIn(profileId: string, health: SensorHealth | undefined): Promise<SensorOrders>;
   report(profileId: string, batch: Batch): Promise<Receipt>;
   saveActivity(blocked: [profileId: string, lookups: NewBlockedLookup[]][]): Promise<void>;
+  saveAsked(profileId: string, lookups: AskedLookup[]): Promise<void>;
+  saveCheckNameBlocked(): Promise<void>;
 }
 
 export interface ServerSiteParts {
@@ -41,12 +44,15 @@ export interface ServerSiteParts {
   intake: Remote<SiteIntake>;
   site: LocalSite;
   room: { used: number };
+  mayBeUnlisted(name: string): boolean;
+  onCheckName(): void;
 }
 
 /** The lookups that this node resolves for one profile. They go through the same agent as a sensor's do. */
 export class ServerSite {
   readonly list: ServerSiteList;
   readonly lookups: FilterLookups;
+  readonly unlisted: UnlistedLookups;
   private readonly agent: KeptAgent;
   private readonly blocked = new Map<string, NewBlockedLookup>();
 
@@ -57,6 +63,7 @@ export class ServerSite {
     const { shared, site, room } = parts;
     this.list = new ServerSiteList(shared, rules, site.clock);
     this.lookups = new FilterLookups(site.warn, room);
+    this.unlisted = new UnlistedLookups(parts.mayBeUnlisted);
     this.agent = new KeptAgent((signal) => this.runAgent(signal), site.warn);
   }
 
@@ -83,8 +90,8 @@ export class ServerSite {
   }
 
   private async runAgent(signal: AbortSignal): Promise<unknown> {
-    const { directory, site } = this.parts;
-    const { list, lookups } = this;
+    const { directory, site, onCheckName } = this.parts;
+    const { list, lookups, unlisted } = this;
     mkdirSync(directory, { recursive: true, mode: 0o700 });
     return runAgent({
       ...{ directory, list, lookups, site, signal, following: undefined, once: false, detectors: DETECTORS },
@@ -93,6 +100,15 @@ export class ServerSite {
       history: { age: list.rules.history, size: HISTORY_BYTES },
       uplink: new Uplink(this.server(), undefined, site.monotonic, signal, () => undefined, site.warn),
       pace: { heartbeat: HEARTBEAT, whileIdle: () => lookups.arrival(SECOND) },
+      observer: {
+        onCheckName,
+        useHistory(history): void {
+          unlisted.history = history;
+        },
+        onLookup({ name, time }): void {
+          if (list.rules.history > 0 && list.allowedSince(name) === undefined) unlisted.note(name, time);
+        },
+      },
       onBlocked: (query, cause, device) => this.noteBlocked(query, cause, device),
     });
   }

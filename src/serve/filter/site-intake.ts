@@ -8,10 +8,13 @@ import { takeBatch } from '../../ingest/intake.js';
 import { addSensor, HOURLY_LISTINGS, recordHealth } from '../../operations/sensors.js';
 import { watchOrders } from '../../operations/watch.js';
 import { addBlockedLookups } from '../../store/activity.js';
+import { addAskedNames } from '../../store/asked-names.js';
 import type { OwnedProfile } from '../../store/profiles.js';
 import { findProfile } from '../../store/profiles.js';
 import { resolverSensorOf } from '../../store/sensors.js';
+import { readState, updateState } from '../../store/state.js';
 import type { Sensor } from '../../store/tables/sensors.js';
+import { URGENCY, unlistedAmong } from '../../store/unlisted.js';
 import { readBatch } from '../http/read-batch.js';
 import type { SiteIntake } from './server-site.js';
 
@@ -53,6 +56,25 @@ export function siteIntake(ingest: Ingest, showWrites: () => Promise<void>): Sit
       await takeBatch(ingest, reader, batchId, observations, JSON.stringify(receipt));
       await showWrites();
       return receipt;
+    },
+
+    async saveAsked(profileId, lookups): Promise<void> {
+      const rows = await unlistedAmong(
+        store,
+        lookups.map(([domain]) => domain),
+      );
+      const unlisted = new Set(rows.flatMap(({ value, urgency }) => (urgency === URGENCY.allowed ? [] : value)));
+      if (unlisted.size === 0) return;
+      const { sensor, profile } = await sensorFor(profileId);
+      if (profile.history === 0) return;
+      const asked = lookups.flatMap(([domain, lastAt]) =>
+        unlisted.has(domain) ? { domain, sensorId: sensor.id, lastAt } : [],
+      );
+      await store.write((session) => addAskedNames(session, asked, clock()));
+    },
+
+    async saveCheckNameBlocked(): Promise<void> {
+      if (!(await readState(store)).hasBlocked) await store.write((session) => updateState(session, { hasBlocked: 1 }));
     },
 
     saveActivity: (blocked) =>

@@ -63,3 +63,10 @@ export interface Doubt {
   since: number;
   dismissed: 0 | 1;
 }
+
+/** A device at a sensor's site has asked for this unlisted name, or for a subdomain of it. See asked-names.ts. */
+export interface AskedName {
+  domain: string;
+  sensorId: string;
+  lastAt: number;
+}

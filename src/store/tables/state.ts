@@ -46,6 +46,10 @@ export interface State extends LogExtent, SerialClock {
   dnsAt: string;
   /** Where devices reach the filtering resolver, as JSON, or empty. */
   resolverEndpoints: string;
+  /** 1 once any site has blocked a listed name or a test name. */
+  hasBlocked: 0 | 1;
+  /** 1 once the console's checklist has been completed or hidden. */
+  isChecklistOver: 0 | 1;
   /** Where the journal ends. */
   journalEnd: number;
   sourcesVersion: number;

@@ -70,7 +70,7 @@ export function Add(): VNode {
               </a>
               {totalOf(added, 'held') + totalOf(added, 'weak') > 0 && (
                 <a class="button" href={href('/console/review', { source: added.source })}>
-                  Review the rest
+                  See the names that were not listed
                 </a>
               )}
               <button

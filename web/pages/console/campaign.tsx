@@ -85,7 +85,7 @@ function Waiting({ id, matches, waiting, mayChange }: Shown): VNode {
     </Ask>
   );
   return (
-    <Card title={`Waiting for review (${count(waiting)})`} aside={listAll}>
+    <Card title={`Unlisted names that fit (${count(waiting)})`} aside={listAll}>
       <Table
         rows={matches}
         keyOf={({ domain }) => domain}

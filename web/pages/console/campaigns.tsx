@@ -23,7 +23,7 @@ export function Campaigns(place: AccountPageProps): VNode {
     <>
       <Heading title="Campaigns" aside={mayChange && <Action onClick={learn}>Learn again now</Action>}>
         Patterns that recently listed names share. In a pattern, * stands for any characters and # for digits. A new
-        name that fits a pattern waits for your review, and is not listed.
+        name that fits a pattern is not listed until you say so.
       </Heading>
       <Card>
         <search class="inline">
@@ -45,7 +45,7 @@ export function Campaigns(place: AccountPageProps): VNode {
                   Type: ({ type }) => <Kind type={type} />,
                   Audience: ({ audience }) => <AudienceBadge audience={audience} />,
                   'Listed sites': ({ size }) => count(size),
-                  Waiting: ({ waiting }) => count(waiting),
+                  Unlisted: ({ waiting }) => count(waiting),
                 }}
               />
               <Pages place={place} next={next} />

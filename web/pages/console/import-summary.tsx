@@ -18,7 +18,7 @@ function outcomeLines(outcomes: Summary['by_kind'][KindName]): Line[] {
     [outcomes.ended, 'taken off by an end date or a revocation'],
     [outcomes.known, 'listed already'],
     [outcomes.weak - review, 'too weak to list'],
-    [review, 'sent to review', Object.values(examples.review).flat()],
+    [review, 'set aside, because the file does not mark them as threats', Object.values(examples.review).flat()],
     ...Object.entries(held_for).map(([reason, amount]): Line => [amount, `held: ${reason}`, examples.held[reason]]),
   ];
 }

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Period } from '../../../src/client/index.js';
 import { KIND_NAMES, KIND_TITLES } from '../../../src/contract/kinds.js';
-import { isAdmin, type Output, operate, useOperation } from '../../lib/admin.js';
+import { isAdmin, type Output, useOperation } from '../../lib/admin.js';
 import { count, counted, PERIODS, TYPES } from '../../lib/format.js';
 import { EVERY_KIND } from '../../lib/kinds.js';
 import { useLoad } from '../../lib/load.js';
@@ -10,9 +10,8 @@ import type { AccountPageProps } from '../../lib/page.js';
 import { href } from '../../lib/router.js';
 import { Card, Figure, Heading, When } from '../../parts/basics.js';
 import { Listings } from '../../parts/listings.js';
-import { showToken } from '../../parts/sensor-form.js';
 import { Sinkholes } from '../../parts/sinkholes.js';
-import { Action, toast } from '../../parts/toasts.js';
+import { Checklist } from './checklist.js';
 
 type OverviewRecord = Output<'overview'>;
 
@@ -28,6 +27,7 @@ export function Overview({ site, account }: AccountPageProps): VNode {
         {({ front, overview }) => (
           <>
             <Warnings {...overview} />
+            {overview.checklist && isAdmin(account) && <Checklist {...{ site, overview }} steps={overview.checklist} />}
             <div class="figures">
               <Figure label="Active threats" value={overview.active} to={href('/console/threats')} />
               <Figure
@@ -67,10 +67,7 @@ export function Overview({ site, account }: AccountPageProps): VNode {
                 ))}
               </p>
             )}
-            {!site.demo && isAdmin(account) && (
-              <NextSteps site={site} overview={overview} isEmpty={overview.active === 0} />
-            )}
-            {site.demo ? <Sinkholes site={site} /> : <OwnNetworks {...overview} />}
+            {site.demo ? <Sinkholes site={site} /> : overview.active > 0 && <OwnNetworks {...overview} />}
           </>
         )}
       </When>
@@ -125,46 +122,4 @@ function Warnings({ review, feeds, sensors }: OverviewRecord): VNode[] {
         {words}
       </a>
     ));
-}
-
-function NextSteps({
-  site,
-  overview,
-  isEmpty,
-}: Pick<AccountPageProps, 'site'> & { overview: OverviewRecord; isEmpty: boolean }): VNode | null {
-  async function enableFeeds(): Promise<void> {
-    await operate('feeds enable', { name: 'recommended' });
-    toast('The feeds are being pulled. Threats appear within a minute.');
-  }
-  async function addSensor(): Promise<void> {
-    const { id, token } = await operate('sensors add', { name: 'first sensor' });
-    showToken(site, { id, secret: token });
-  }
-  if (!isEmpty && overview.feeds.all > 0 && overview.sensors.all > 0) return null;
-  return (
-    <Card title="Next steps">
-      <ul class="steps">
-        {overview.feeds.all === 0 && (
-          <li>
-            Download open lists of threats from the internet, and keep them fresh.
-            <Action primary onClick={enableFeeds}>
-              Enable recommended feeds
-            </Action>
-          </li>
-        )}
-        <li>
-          Paste or upload a list of your own.
-          <a class="button" href={href('/console/add')}>
-            Add names
-          </a>
-        </li>
-        {overview.sensors.all === 0 && (
-          <li>
-            Find threats in your own resolver's or firewall's log.
-            <Action onClick={addSensor}>Add a sensor</Action>
-          </li>
-        )}
-      </ul>
-    </Card>
-  );
 }

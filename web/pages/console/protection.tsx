@@ -58,8 +58,8 @@ export function Protection(): VNode {
   return (
     <>
       <Heading title="Protection lists">
-        Innocent sites and shared addresses. A reported name that they cover is held for review, and comes off the list
-        if it is listed.
+        Innocent sites and shared addresses. A reported name that they cover is held, and comes off the list if it is
+        listed.
       </Heading>
       <Card>
         <When loaded={useOperation('protection list', {})}>

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { REVIEW_CAUSE_WORDS } from '../../../src/contract/review.js';
 import { changedIn, type Input, operate, type RowOf, useOperation } from '../../lib/admin.js';
 import { count, counted } from '../../lib/format.js';
 import { EVERY_KIND, KIND_OPTIONS } from '../../lib/kinds.js';
@@ -32,6 +33,8 @@ const REASONS: Record<NonNullable<Input<'review list'>['reason']> | '', string> 
   campaign: 'Fits a campaign',
   weak: 'Too weak',
 };
+
+const VIEWS = { waiting: 'Waiting', all: 'All unlisted', dismissed: 'Dismissed' };
 
 function named(domains: string[]): string | undefined {
   return domains.length === 1 ? domains[0] : counted(domains.length, 'item');
@@ -69,7 +72,10 @@ async function confirm(chosen: string[]): Promise<void> {
 
 export function Review(place: AccountPageProps): VNode {
   const { q, reason, source, after, limit, show } = place.query;
-  const dismissed = show === 'dismissed';
+  // A search looks through all unlisted names, unless Show says otherwise.
+  const usualView = q || reason || source ? 'all' : 'waiting';
+  const view = show || usualView;
+  const dismissed = view === 'dismissed';
   const [held, watchers] = useSteady();
   const interval = held ? undefined : 15_000;
   const filters = changedIn<Input<'review list'>>({ q, reason, source, after });
@@ -79,6 +85,7 @@ export function Review(place: AccountPageProps): VNode {
       ...filters,
       kind: place.query.kind || EVERY_KIND,
       dismissed: dismissed || undefined,
+      all: view !== 'waiting',
       limit: Number(limit) || undefined,
     },
     interval,
@@ -92,18 +99,21 @@ export function Review(place: AccountPageProps): VNode {
           <a href={href(place.path, { reason: 'doubted' })}>{count(totals.doubted)} doubted by sites</a>,{' '}
         </>
       )}
-      {count(totals.held)} held and {count(totals.hints)} too weak, the most urgent first
+      {count(totals.held)} held and {count(totals.hints)} too weak need a decision
     </span>
   );
   return (
     <>
-      <Heading title="Review">Nothing here is listed or taken off until you say so.</Heading>
+      <Heading title="Review">
+        A name waits here when a device asked for it, a sensor or a visitor reported it, or sources disagree. Search
+        finds the other unlisted names too. Nothing is listed or taken off until you say so.
+      </Heading>
       <search class="inline">
         <Search label="Search" place={place} />
         <Filter label="Kind" name="kind" options={KIND_OPTIONS} place={place} />
         <Filter label="Reason" name="reason" options={REASONS} place={place} />
         <SourceFilter place={place} />
-        <Filter label="Show" name="show" options={{ '': 'Waiting', dismissed: 'Dismissed' }} place={place} />
+        <Filter label="Show" name="show" options={VIEWS} unset={usualView} place={place} />
         <Filter
           label="Page size"
           name="limit"
@@ -122,8 +132,14 @@ export function Review(place: AccountPageProps): VNode {
           <When loaded={names}>
             {({ data, next }) => (
               <>
-                <Names key={JSON.stringify(place.query)} rows={data} dismissed={dismissed} />
-                <Pages place={place} next={next} />
+                <Names key={JSON.stringify(place.query)} rows={data} view={view} />
+                <Pages place={place} next={next}>
+                  {view === 'waiting' && (
+                    <a href={href(place.path, { ...place.query, after: undefined, show: 'all' })}>
+                      Also show the unlisted names that need no decision
+                    </a>
+                  )}
+                </Pages>
               </>
             )}
           </When>
@@ -134,7 +150,8 @@ export function Review(place: AccountPageProps): VNode {
   );
 }
 
-function Names({ rows, dismissed }: { rows: RowOf<'review list'>[]; dismissed: boolean }): VNode {
+function Names({ rows, view }: { rows: RowOf<'review list'>[]; view: string }): VNode {
+  const dismissed = view === 'dismissed';
   const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
   const shown = rows.map(({ domain }) => domain);
   // Only what is on the page is ever acted on.
@@ -179,7 +196,13 @@ function Names({ rows, dismissed }: { rows: RowOf<'review list'>[]; dismissed: b
       <Table
         rows={rows}
         keyOf={({ domain, reason }) => `${domain} ${reason === 'doubted'}`}
-        empty={dismissed ? 'Nothing dismissed matches.' : 'Nothing like that waits for review.'}
+        empty={
+          dismissed
+            ? 'Nothing dismissed matches.'
+            : view === 'waiting'
+              ? 'Nothing waits for review.'
+              : 'No unlisted name matches.'
+        }
         columns={{
           Reported: ({ domain }) => (
             <Check checked={ticked.has(domain)} onChange={() => toggle(domain)}>
@@ -189,8 +212,9 @@ function Names({ rows, dismissed }: { rows: RowOf<'review list'>[]; dismissed: b
           Type: ({ type }) => <Kind type={type} />,
           Score: ({ score }) => score.toFixed(2),
           Rank: ({ rank }) => rank && `top\u00a0${count(rank)}`,
-          Why: ({ reason, why, would_list, sources }) => (
+          Why: ({ reason, why, would_list, sources, waits_because: cause }) => (
             <>
+              {cause && reason !== 'doubted' && <Badge tone="warn">{REVIEW_CAUSE_WORDS[cause]}</Badge>}
               {reason === 'doubted' && <Badge tone="warn">listed</Badge>} {why}
               <small>
                 From {sources.join(', ')}.{' '}

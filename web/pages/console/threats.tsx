@@ -103,7 +103,7 @@ export function Threats(place: AccountPageProps): VNode {
                   <a href={href('/console/threat', { domain: q })}>See the evidence on exactly this</a>
                 )}
                 {ip && <a href={href('/console/threat', { domain: ip })}>See this address's reputation</a>}
-                {source && <a href={href('/console/review', { source })}>See this source's names in review</a>}
+                {source && <a href={href('/console/review', { source })}>See this source's unlisted names</a>}
               </Pages>
             </>
           )}

@@ -35,7 +35,7 @@ export const table: Format = {
     if (shape.unexplained) {
       const remedy = `If they are, give --column ${shape.unexplained.place + 1}.`;
       notes.add(
-        `No heading says that the names in ${shape.unexplained.describe()} are threats, so they wait for review. ${remedy}`,
+        `No heading says that the names in ${shape.unexplained.describe()} are threats, so they are set aside. ${remedy}`,
       );
     }
     let waiting: string[] = [];
