@@ -19,7 +19,7 @@ interface Preview {
   input: Input<'import'>;
   file: File;
   summary: Output<'import'>;
-  /** Apply has been pressed, so the names may be in the store. */
+  /** Whether Apply has been pressed. If so, the server may have stored the names even if no answer came. */
   isSent?: boolean;
 }
 
@@ -46,7 +46,8 @@ export function Add(): VNode {
   }
   async function apply(shown: Preview): Promise<void> {
     setPreview({ ...shown, isSent: true });
-    // With the preview's name for the source, a second Apply after a lost answer adds to the first one's source.
+    // Reuse the source name from the preview. If the answer is lost and the user presses Apply again, the second import
+    // then goes to the same source instead of making another.
     const summary = await operate('import', { ...shown.input, source: shown.summary.source }, shown.file);
     setAdded(summary);
     toast(`Added as the source ${summary.source}.`, async () => {
@@ -100,7 +101,7 @@ export function Add(): VNode {
           )
         )}
       </div>
-      {/* Hidden, so that Back finds it as it was, and what is applied is what was previewed. */}
+      {/* The form is only hidden, so Back restores its values. It can't be edited while the preview is shown. */}
       {!added && (
         <div hidden={Boolean(preview)}>
           <Card>

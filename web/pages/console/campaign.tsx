@@ -23,7 +23,7 @@ async function dismiss({ id, pattern }: Shown): Promise<void> {
   toast(`Dismissed ${pattern}.`, () => operate('campaigns restore', { id }));
 }
 
-/** A bar for every day up to today, with the sites that were new on that day. */
+/** Returns a bar for each day up to today, showing how many sites joined the campaign on that day. */
 function barsOf({ days, type }: Shown): { label: string; values: Record<string, number> }[] {
   const today = Math.floor(Date.now() / DAY);
   const span = today - Date.parse(days[0]?.day ?? '') / DAY + 1;
@@ -73,7 +73,7 @@ function Growth(campaign: Shown): VNode {
 function Waiting({ id, matches, waiting, mayChange }: Shown): VNode {
   const names = counted(matches.length, 'name');
   async function confirm(): Promise<void> {
-    // Only the names on the page are listed, whatever has come in since.
+    // Send the names that are on the page, so that a name which matched since the page loaded isn't listed unseen.
     const { domains } = await operate('campaigns confirm', { id, domains: matches.map(({ domain }) => domain) });
     toast(`Listed ${counted(domains.length, 'name')}.`);
   }

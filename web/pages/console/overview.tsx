@@ -75,7 +75,10 @@ export function Overview({ site, account }: AccountPageProps): VNode {
   );
 }
 
-/** The public list lacks the names of internal sources, so an operator's own networks need a profile. */
+/**
+ * Suggests making a profile. The public list leaves out the names from internal sources, so the operator's own networks
+ * need a profile in order to block those names.
+ */
 function OwnNetworks({ active, public_active }: OverviewRecord): VNode {
   return (
     <Card

@@ -44,7 +44,10 @@ async function remove(list: string): Promise<void> {
   toast(`Removed ${list}, which listed ${counted(listed_count, 'threat')}.`);
 }
 
-/** A list with a slash in its name is a feed's or the watched domains', and is changed there. */
+/**
+ * Links to the page that manages a list. A list with a slash in its name belongs to a feed or to the watched domains,
+ * and can't be changed on this page.
+ */
 function Keeper({ list }: { list: string }): VNode {
   const [path, words] = list.startsWith('watch/') ? ['/console/watch', 'Watched'] : ['/console/feeds', 'Feeds'];
   return (

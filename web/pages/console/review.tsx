@@ -40,7 +40,9 @@ function named(domains: string[]): string | undefined {
   return domains.length === 1 ? domains[0] : counted(domains.length, 'item');
 }
 
-/** Listing a top site, a platform or a page that all of a platform's users need takes a confirmation of its own. */
+/**
+ * A top site, a platform, or a page that all of a platform's users need can be listed only with an extra confirmation.
+ */
 function isProtected(reason: string): boolean {
   return reason === 'protected' || reason === 'own page';
 }
@@ -154,7 +156,7 @@ function Names({ rows, view }: { rows: RowOf<'review list'>[]; view: string }): 
   const dismissed = view === 'dismissed';
   const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
   const shown = rows.map(({ domain }) => domain);
-  // Only what is on the page is ever acted on.
+  // Act only on ticked names that are still on the page.
   const chosen = shown.filter((domain) => ticked.has(domain));
   const all = chosen.length === shown.length;
   const toggle = (domain: string): void =>
@@ -162,7 +164,7 @@ function Names({ rows, view }: { rows: RowOf<'review list'>[]; view: string }): 
   const [verb, move] = dismissed ? ['Restore', restore] : ['Dismiss', dismiss];
   const on = (domains: string[], act: typeof move) => (): Promise<void> =>
     act(domains).then(() => setTicked(new Set()));
-  // A doubted name is listed already.
+  // A `doubted` name is a possible false positive that is listed already, so it can't be listed again.
   const unlisted = rows
     .filter(({ domain, reason }) => ticked.has(domain) && reason !== 'doubted' && !isProtected(reason))
     .map(({ domain }) => domain);
