@@ -1,7 +1,7 @@
 import type { KindName } from '../core/kinds/names.js';
 import { KIND_NAMES, USUAL_KINDS } from '../core/kinds/names.js';
 
-/** What an import would do with one name, URL or address, and how the command line and the console say it. */
+/** The outcomes that an import can have for one value, with the words that the command line and the console show. */
 export const IMPORT_OUTCOMES: Record<string, string> = {
   published: 'listed',
   internal: 'listed for the internal audience',
@@ -14,7 +14,7 @@ export const IMPORT_OUTCOMES: Record<string, string> = {
 
 type Counts = Record<'published' | 'internal' | 'ended' | 'known' | 'held' | 'weak', number>;
 
-/** The kinds that an import did anything with. If there are none, it is the usual kind, whose count of 0 is then shown. */
+/** Returns the kinds for which an import has any count. If there are none, it returns domains, so that 0 is shown. */
 export function kindsInSummary({ by_kind: byKind }: { by_kind: Record<KindName, Counts> }): readonly KindName[] {
   const present = KIND_NAMES.filter((kind) => {
     const { published, internal, ended, known, held, weak } = byKind[kind];

@@ -27,7 +27,7 @@ export type Target =
 
 /** The lowest role that may run each operation. `requirePermission` is the one place that applies this table. */
 export const PERMISSIONS: Record<OperationName, readonly [Role, Target]> = {
-  // The service itself. The role is the caller's role in an operator's account.
+  // Operations on the whole service. These need a role in an operator's account.
   overview: ['viewer', 'service'],
   threats: ['viewer', 'service'],
   explain: ['viewer', 'service'],
@@ -107,7 +107,7 @@ export const PERMISSIONS: Record<OperationName, readonly [Role, Target]> = {
   'alerts close': ['technician', 'alert'],
   'alerts reopen': ['technician', 'alert'],
 
-  // Watches. Those of the service itself protect their domains, so only an admin adds and removes those.
+  // Watches. The service's own watches also keep their domains off the list, so only an admin adds or removes them.
   'watch list': ['viewer', 'holder'],
   'watch matches': ['viewer', 'holder'],
   'watch evidence': ['viewer', 'holder'],

@@ -1,4 +1,4 @@
-/** A live key may run these under /v1, on what its own account holds. */
+/** An ordinary (live) API key may run these operations under /v1, but only on its own account's data. */
 export const LIVE_KEY_ROUTES = {
   'profiles list': 'GET /profiles',
   'profiles add': 'POST /profiles',
@@ -38,7 +38,10 @@ export const LIVE_KEY_ROUTES = {
   'watch disown': 'DELETE /watch/own-names/:domain',
 } as const;
 
-/** These act on what an account holds. An account's people run them by their roles, and an operator on any account. */
+/**
+ * These operations act on an account's profiles, sensors, keys and so on. The account's members run them as far as
+ * their roles allow, and an operator can run them on any account.
+ */
 const HOLDING_ROUTES = {
   ...LIVE_KEY_ROUTES,
   'sensors list': 'GET /sensors',
@@ -64,7 +67,7 @@ const HOLDING_ROUTES = {
   'accounts usage': 'GET /usage',
 } as const;
 
-/** Only a person runs these, so they have no command and no route under /v1/admin. */
+/** Only a person can run these operations, so they have no command and no route under /v1/admin. */
 const PERSON_ROUTES = {
   me: 'GET /me',
   'password change': 'PUT /me/password',
@@ -141,16 +144,16 @@ export const ADMIN_ROUTES = {
   ...HOLDING_ROUTES,
 } as const;
 
-/** Where each operation is. A GET changes nothing. */
+/** The method and path of every operation. A GET changes nothing. */
 export const OPERATION_ROUTES = { ...ADMIN_ROUTES, ...ACCOUNT_ROUTES } as const;
 
 export type AdminOperationName = keyof typeof ADMIN_ROUTES;
 export type AccountOperationName = keyof typeof ACCOUNT_ROUTES;
 
-/** An operation is named as its command is. */
+/** An operation has the same name as its command, such as `profiles add`. */
 export type OperationName = keyof typeof OPERATION_ROUTES;
 
-/** Their body is a file, so their other fields go in the query. */
+/** These operations take a file as the request's body, so their other fields go in the query string. */
 export const UPLOADS: readonly OperationName[] = ['import', 'protect'];
 
 export type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -160,7 +163,7 @@ export function routeOf(name: OperationName): { method: Method; path: string; ha
   return { method, path, hasJsonBody: method !== 'GET' && method !== 'DELETE' && !UPLOADS.includes(name) };
 }
 
-/** An operation's input as a request, with the path's fields put in. */
+/** Turns an operation's input into an HTTP request. Fields that the path names, such as `:id`, go into the path. */
 export function requestFor(
   name: OperationName,
   input: object,

@@ -24,7 +24,7 @@ import {
   text,
 } from './fields.js';
 
-/** Released programs know these fields as `domain`, so that is their name for every kind. */
+/** Programs written for earlier releases call this field `domain`, so it keeps that name for URLs and addresses too. */
 const value = text('a domain, a URL, an address or a range', 8192);
 const domains = listOf(value, 'domains, URLs, addresses or ranges', 1000);
 const kind = text(`any of ${KIND_NAMES.join(', ')}, separated by commas; over HTTP, domain by default`);
@@ -46,7 +46,10 @@ const Evidence = Type.Object({
 });
 
 const ValueExplanation = Type.Object({
-  /** Listed, held, weak or unknown. For one address, its reputation. `skipped` for what can never be listed. */
+  /**
+   * `listed`, `held`, `weak` or `unknown`, or `skipped` for input that can never be listed. For a single IP address,
+   * this is the address's reputation instead.
+   */
   verdict: TEXT,
   listed: FLAG,
   score: NUMBER,
@@ -54,7 +57,7 @@ const ValueExplanation = Type.Object({
   evidence: Type.Array(Evidence),
   ...optional({
     reason: TEXT,
-    /** Listed, held, weak or unknown, for one address too. */
+    /** `listed`, `held`, `weak` or `unknown`. Unlike `verdict`, this has the same values for a single IP address. */
     outcome: TEXT,
     kind: KindChoice,
     value: TEXT,
@@ -62,7 +65,7 @@ const ValueExplanation = Type.Object({
     audience: orNull(AudienceName),
     context: ThreatContext,
     guard: orNull(Type.Object({ reason: TEXT, because: TEXT, rank: Type.Optional(NUMBER) })),
-    /** What the guard says, in words, whether or not that keeps the name off. */
+    /** Describes the guard's rule that covers the value, whether or not that rule keeps the value off the list. */
     guard_says: TEXT_OR_NULL,
     rank: NUMBER_OR_NULL,
     would_list: TEXT_OR_NULL,
@@ -79,11 +82,11 @@ const ValueExplanation = Type.Object({
   }),
 });
 
-/** For a URL, the fields at the top are about its host. */
+/** For a URL, the top-level fields explain its host, and `url` explains the URL itself. */
 const Explanation = Type.Object({ input: TEXT, ...ValueExplanation.properties, url: Type.Optional(ValueExplanation) });
 
 const Allow = Type.Object({ domain: TEXT, created_at: TIME, expires_at: TIME_OR_NULL, note: TEXT });
-/** Over HTTP the lists stop at 1,000 names. */
+/** Over HTTP, `retracted` and `listed` are cut off at 1,000 names. The counts are always complete. */
 const Swept = { retracted: TEXTS, listed: TEXTS, retracted_count: NUMBER, listed_count: NUMBER };
 
 const REVIEW_REASONS = [
