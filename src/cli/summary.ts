@@ -87,7 +87,7 @@ function findingLines(source: string, hasSetAside: boolean): string[] {
 export function summaryLines(summary: Summary, source: string | undefined): string[] {
   const { by_kind: byKind, narrowed, unit, examples } = summary;
   const present = kindsInSummary(summary);
-  // A file of names alone needs no headings.
+  // A summary that covers only domains needs no heading for each kind.
   const hasHeadings = !areUsualKinds(present);
   const others = [
     ...ifAny(narrowed, `${narrowed === 1 ? 'entry' : 'entries'} kept from the public by a TLP marking`),

@@ -46,7 +46,7 @@ function feedLines(feeds: OperationOutput<'feeds list'>): string[] {
   );
 }
 
-/** Shows a restricted feed's terms, and goes on only if they are accepted. */
+/** Runs the work. If a restricted feed's terms must be accepted first, shows them and tries again once they are. */
 async function withTerms<Result>(command: Command, work: (accept_terms: boolean) => Promise<Result>): Promise<Result> {
   try {
     return await work(false);
