@@ -24,7 +24,10 @@ export interface AllowOptions extends Oversight {
   alongside?(transaction: Transaction, hasEndedRelease: boolean): Promise<void>;
 }
 
-/** Keeps a value off the list, with all that it covers and all that covers it. Gives the values that this retracted. */
+/**
+ * Keeps a value off the list, together with everything below it (such as subdomains) and everything that would block it
+ * (such as parent domains). Returns the values that were taken off the list.
+ */
 export async function allow(
   ingest: Ingest,
   value: string,
@@ -48,7 +51,10 @@ export async function allow(
   return swept.retracted;
 }
 
-/** The value and its parents are judged in the rule's own transaction. The values below it may be many, so they follow in small transactions. */
+/**
+ * Changes an allow rule. The value and its parents are judged again in the same transaction. There may be many values
+ * below it, so those are judged afterwards in small transactions.
+ */
 function changeAllow(
   ingest: Ingest,
   value: string,
@@ -69,7 +75,7 @@ function changeAllow(
   });
 }
 
-/** Ends an allow. Gives the names that live evidence then listed again. */
+/** Removes an allow. Returns the values that are listed again because they still have live evidence. */
 export async function removeAllow(ingest: Ingest, value: string, oversight: Oversight = {}): Promise<string[]> {
   const swept = await changeAllow(ingest, value, oversight, async ({ session }) => {
     if ((await deleteRules(session, [{ kind: 'allow', value }])) === 0)
@@ -78,7 +84,7 @@ export async function removeAllow(ingest: Ingest, value: string, oversight: Over
   return swept.listed;
 }
 
-/** Ends an allow whose time is up, unless it has been renewed or removed since that was seen. */
+/** Ends an expired allow, unless the allow was renewed or removed after the caller found it. */
 export async function expireAllow(ingest: Ingest, value: string, oversight: Oversight): Promise<void> {
   await changeAllow(ingest, value, oversight, async ({ session, now }) => {
     const ended = (await endedAllowRules(session, now)).filter((rule) => rule.value === value);
@@ -87,7 +93,10 @@ export async function expireAllow(ingest: Ingest, value: string, oversight: Over
   });
 }
 
-/** Lets one held name past the guard or a sensor's limit, while its evidence lasts. Tells whether that listed it. */
+/**
+ * Releases a value that the guard or a sensor's hourly limit is holding back, for as long as its evidence lasts.
+ * Returns whether the value is now listed.
+ */
 export function release(ingest: Ingest, value: string): Promise<boolean> {
   return ingest.transactions.run((transaction) => releaseIn(transaction, value));
 }
@@ -113,7 +122,7 @@ export async function releaseIn(transaction: Transaction, value: string): Promis
   return judgement?.verdicts.internal.outcome === 'listed';
 }
 
-/** Puts a released name back under the guard. Tells whether that took it off the list. */
+/** Makes the guard apply to a released value again. Returns whether that took the value off the list. */
 export function endRelease({ transactions }: Ingest, value: string): Promise<boolean> {
   return transactions.run(async (transaction) => {
     if ((await deleteRules(transaction.session, [{ kind: 'release', value }])) === 0)

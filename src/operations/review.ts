@@ -26,7 +26,10 @@ export type AppealDecision = Pick<Appeal, 'id' | 'status' | 'answer'>;
 const SOURCE = 'review';
 const DECISIONS_KEPT: number = 365 * DAY;
 
-/** The operator's word that a held or weak value is a threat. It is internal where all that is known of the value is. */
+/**
+ * Records the operator's decision that a held or weak value is a threat. If all the evidence for the value is internal,
+ * the listing is internal too.
+ */
 export async function listAfterReview(transaction: Transaction, value: string, mayBeProtected: boolean): Promise<void> {
   const [unlisted] = await unlistedAmong(transaction.session, [value]);
   if (!unlisted)
@@ -44,7 +47,7 @@ export async function listAfterReview(transaction: Transaction, value: string, m
   await setDismissed(transaction.session, 'unlisted', [value], 0);
   if (unlisted.reason !== 'weak' && (await releaseIn(transaction, value))) return;
   const evidence = await evidenceAbout(transaction.session, value);
-  // What a visitor reports is kept from public answers, but is no secret.
+  // Visitors' reports are left out of public answers, but they are not secret, so they can lead to a public listing.
   const visitors = await findSource(transaction.session, VISITORS_SOURCE);
   const publicScore = score(
     evidence.filter((item) => isVisibleTo(item, 'public') || item.sourceId === visitors?.id),
@@ -63,8 +66,8 @@ export async function listAfterReview(transaction: Transaction, value: string, m
 }
 
 /**
- * The operator's word that some names which fit a campaign are threats. Gives those that were still waiting.
- * A listing is public only if the public could have known both the name and the campaign.
+ * Records the operator's decision that some names which fit a campaign are threats. Returns the names that were still
+ * waiting for review. A listing is public only if the public could have known both the name and the campaign.
  */
 export async function listHints(transaction: Transaction, hints: readonly NamedHint[]): Promise<string[]> {
   const { session } = transaction;
@@ -73,7 +76,7 @@ export async function listHints(transaction: Transaction, hints: readonly NamedH
   const [traces, shared] = [await tracesOf(session, names), await campaignsOfNames(session, names, 'public')];
   const reports = hints.flatMap(({ domain, type, pattern }): Report[] => {
     const own = traces.get(domain) ?? [];
-    // What a device asked for is kept from public answers, as a visitor's report is, but is no secret.
+    // A device's lookup is left out of public answers, but like a visitor's report it is not secret.
     const isKnown = own.some(
       ({ audiences, kind, source }) =>
         isFor(audiences, 'public') ||
@@ -101,7 +104,7 @@ export async function listHints(transaction: Transaction, hints: readonly NamedH
   return names;
 }
 
-/** Approving allows the name for good, which settles the other appeals for it too. */
+/** Approving an appeal allows the name permanently, which also settles any other open appeals for that name. */
 export async function decideAppeal(
   ingest: Ingest,
   { id, status, answer }: AppealDecision,

@@ -17,7 +17,7 @@ import type { Session } from '../store/store.js';
 import type { Sensor } from '../store/tables/sensors.js';
 
 export const HOURLY_LISTINGS: number = 1000;
-/** Reefbell's own sensor calls twice a minute. */
+/** Reefbell's own sensor calls twice a minute, so this allows for several missed calls. */
 const SILENT_AFTER: number = 3 * MINUTE;
 const QUIET_LOG: number = HOUR;
 
@@ -27,12 +27,16 @@ export type NewSensor = Pick<Sensor, 'id' | 'name' | 'hash' | 'accountId' | 'hou
   };
 export type Health = 'silent' | 'reads no lines' | 'understands no lines' | 'sees no queries' | 'fine';
 
-/** In scoring, all the sensors of an account, its provider and that provider's customers are one owner. So are the operator's. */
+/**
+ * For scoring, the sensors of a provider and all its customers count as one owner, so they can't confirm each other's
+ * reports. The operator's sensors count as one owner too.
+ */
 export async function addSensor(transaction: Transaction, fields: NewSensor, audience?: Audience): Promise<Sensor> {
   const { id, name, accountId, status } = fields;
   const account = accountId ? await accountById(transaction.session, accountId) : undefined;
   const source = await createSource(transaction, {
-    // A member must not be able to take a name that the operator wants for a feed.
+    // A member's source gets the sensor's id in its name, so that it can't take a name that the operator wants for a
+    // feed.
     name: accountId || (await findSource(transaction.session, name)) ? `${name} (${id})` : name,
     kind: 'sensor',
     publicName: 'sensor',
@@ -67,7 +71,7 @@ export async function addSensor(transaction: Transaction, fields: NewSensor, aud
   return sensor;
 }
 
-/** By its id, or by its name if only one has that. */
+/** Finds a sensor by its id, or by its name if exactly one sensor that isn't revoked has that name. */
 export async function existingSensor(session: Session, idOrName: string): Promise<Sensor> {
   const byId = await findSensor(session, 'id', idOrName);
   if (byId) return byId;
@@ -94,7 +98,7 @@ export async function changeSensor(
   return { ...sensor, ...changes };
 }
 
-/** What it reported while it waited counts from now on. */
+/** Approves a sensor. The reports that it sent while waiting for approval start to count too. */
 export async function approveSensor(ingest: Ingest, idOrName: string, oversight: Oversight = {}): Promise<Sensor> {
   const sensor = await ingest.transactions.run(async (transaction) => {
     const approved = await changeSensor(transaction, idOrName, { status: 'approved' });
@@ -123,7 +127,7 @@ export function recordHealth(
   },
 ): Promise<void> {
   const now = clock();
-  // Ages and not times, so that a sensor's wrong clock doesn't matter.
+  // The sensor reports how many seconds ago things happened, so a wrong clock on the sensor doesn't matter.
   const before = (seconds: number | undefined): number | null =>
     seconds === undefined ? null : Math.max(0, now - seconds * SECOND);
   return store.write(async (session) => {
@@ -151,7 +155,7 @@ export function recordHealth(
   });
 }
 
-/** For a program that says only that it is alive. */
+/** Records a call from a program that says only that it is alive, and gives no details of its health. */
 export function recordHeartbeat({ store, clock }: Ingest, id: string): Promise<void> {
   return store.write((session) => updateSensor(session, id, { heardAt: clock() }));
 }
@@ -161,7 +165,7 @@ export function healthOf(
   now: number,
 ): Health {
   if (heardAt === null || now - heardAt > SILENT_AFTER) return 'silent';
-  // Someone's own program may send batches and no health. The server's resolver is fine with no lookups too.
+  // A user's own program may send batches but never report its health. The server's resolver may simply be idle.
   if (linesRead === null || isResolver) return 'fine';
   if (readAt === null || now - readAt > QUIET_LOG) return 'reads no lines';
   if (understoodAt === null || readAt - understoodAt > QUIET_LOG) return 'understands no lines';

@@ -10,11 +10,14 @@ import { guardFor } from '../store/guard-rules.js';
 import { findSource, VISITORS_SOURCE } from '../store/sources.js';
 import { threatsOver } from '../store/threats.js';
 
-/** Puts a name before the operator as a hint. It gives nothing back, so it can't tell what is listed internally. */
+/**
+ * Puts a visitor's report into the operator's review queue. It returns nothing, so that a visitor can't use it to learn
+ * which names are listed internally.
+ */
 export function reportAsVisitor(ingest: Ingest, report: Pick<Report, 'subject' | 'type' | 'reason'>): Promise<void> {
   return ingest.transactions.run(async (transaction) => {
     const { session, now, policy } = transaction;
-    // Restricted, so that it is internal and can't be made public.
+    // The source is restricted, which makes it internal and stops anyone from making it public.
     const source =
       (await findSource(session, VISITORS_SOURCE)) ??
       (await createSource(transaction, { name: VISITORS_SOURCE, kind: 'import', restricted: 1 }));
@@ -28,7 +31,7 @@ export function reportAsVisitor(ingest: Ingest, report: Pick<Report, 'subject' |
       const isReported = evidence.some((item) => item.sourceId !== source.id && isLive(item, now, policy));
       if (!isReported || !canBeReleased(hold)) return;
     }
-    // Even a doubtful claim could tip a score that is just short of the threshold, so this one weighs nothing.
+    // The confidence is 0, because even a small confidence could push a score over the threshold.
     await submit(transaction, source, [{ ...report, confidence: 0 }]);
   });
 }

@@ -92,7 +92,10 @@ function hintRecord({ domain, type, pattern, since }: NamedHint, sources: string
   };
 }
 
-/** The names that wait for review because they fit a campaign. The queue sorts these names among the weak reports, by date. */
+/**
+ * Returns the names that wait for review because they fit a campaign. The queue sorts them by date, together with the
+ * names whose evidence is too weak to list.
+ */
 async function hintRows(session: Session, filter: ReviewFilter, isAlone: boolean, limit: number) {
   const { after, kinds, all, now } = filter;
   if (!kinds.includes('domain')) return [];
@@ -240,7 +243,7 @@ export const reviewHandlers = {
     const given = distinct(input.domains.map(usableValue));
     return ingest.transactions.run(async (transaction) => {
       const { session } = transaction;
-      // Confirming a doubted name, which is listed already, settles the doubt.
+      // A doubted name is listed already but may be a false positive. Confirming it only dismisses the doubt.
       const doubted = new Set((await doubtedNames(session, false)).map(({ domain }) => domain));
       // Someone else may have listed, allowed or withdrawn a name meanwhile, which must not stop the others.
       const waiting = new Set((await unlistedAmong(session, given)).filter(canBeReleased).map(({ value }) => value));

@@ -43,10 +43,10 @@ import { sensorRecords } from '../sensors.js';
 import { existingSource } from '../sources.js';
 import { type Handlers, idBefore, kindsIn, PAGE_SIZE, pageFrom } from './handler.js';
 
-/** Ids looked through, and rows read, before other work is let in again. */
+/** A search looks through `STRIDE` ids, or reads `AT_ONCE` rows, before it lets other work run. */
 const STRIDE = 10_000;
 const AT_ONCE = 200;
-/** A source or an address with fewer names than this is searched by those names. */
+/** If a source or an IP address has fewer names than this, the search looks those names up instead of scanning. */
 const FEW = 3000;
 
 async function filterFor(
@@ -58,7 +58,7 @@ async function filterFor(
   const address = ip && canonicalAddress(refang(ip.trim()));
   if (ip && !address) throw new Failure('ip must be one IPv4 or IPv6 address, such as 203.0.113.7.');
   const sourceId = source ? (await existingSource(store, source)).id : undefined;
-  // Only domains are found by their links alone.
+  // Links connect only domains to an address, so this shortcut would miss URL and address threats.
   const domains = address && areUsualKinds(kinds) ? await domainsAt(store, address, FEW) : undefined;
   const evidence = sourceId ? await evidenceOfSource(store, sourceId, undefined, FEW) : undefined;
   const isFew = ((domains ?? evidence)?.length ?? FEW) < FEW;
@@ -72,7 +72,10 @@ async function filterFor(
   };
 }
 
-/** A name that both audiences list may have a row, or even a threat, for each. */
+/**
+ * Returns a test of whether a threat is also public. The threat's own row can't tell, because a name that both
+ * audiences list may have a separate row, or even a separate threat, for each audience.
+ */
 async function publicAmong(session: Session, threats: readonly Threat[]): Promise<(threat: Threat) => boolean> {
   const twins = await threatsById(
     session,
@@ -126,7 +129,7 @@ async function explanationOf(ingest: Ingest, value: string): Promise<Explained> 
   };
 }
 
-/** A domain, a range, or an address with its reputation. */
+/** Explains a domain, a range or an IP address. For a single address, the result also has its reputation. */
 async function explanationOfHost(ingest: Ingest, input: string): Promise<Explained> {
   const policy = await ingest.transactions.policy();
   const values = valuesIn(spelledHost(input) ?? input);
