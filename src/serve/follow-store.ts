@@ -14,10 +14,10 @@ import { renewAfterRollback } from '../store/rollback.js';
 import type { Store } from '../store/store.js';
 
 const POLL_INTERVAL = 50;
-/** Where notifications do the work, polling only finds what they missed. */
+/** If the store sends notifications, polling can be slower, because it only has to catch a missed notification. */
 const FALLBACK_INTERVAL = 500;
 
-/** What is published from a store, kept up to date. */
+/** Loads a replica of the store, starts the jobs that keep the replica current, and returns its publisher. */
 export async function followStore(
   store: Store,
   { clock, log, jobs }: Dependencies,
@@ -61,7 +61,7 @@ export async function followStore(
   return publisher;
 }
 
-/** Tells each command that asks when this node shows its writes. */
+/** After a write, a command holds a roll call and waits for the nodes. This node answers once it serves that write. */
 export function answerCommands(store: Store, publisher: Publisher, leaseId: string, { log }: Dependencies): void {
   async function answer(rollCall: number): Promise<void> {
     await publisher.showWrites();

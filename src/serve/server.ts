@@ -55,7 +55,7 @@ export interface ServerSettings
   trustProxy: string[];
   private: boolean;
   demo: boolean;
-  /** The scoring values that its flags give. */
+  /** The scoring values from the server's flags. They override the stored policy. */
   pinnedPolicy: PolicyValues;
 }
 
@@ -68,9 +68,11 @@ export interface RunningServer {
 }
 
 export interface Place extends Omit<Dependencies, 'jobs'> {
-  /** Opened by the caller, who then can't have changed the store for a server that has the port already. */
+  /** The caller opens the port first, so that a second server on a busy port fails before it can change the store. */
   listener: Listener;
-  /** Where long work runs. Without it, that is the serving thread, as a store in memory needs. */
+  /**
+   * The threads for long work. Without them, the work runs on the serving thread, which an in-memory store requires.
+   */
   threads?: TaskThreads;
 }
 
@@ -91,7 +93,7 @@ export async function startServer(
   const { url } = listener;
   const ownUrl = settings.publicUrl ?? url;
 
-  /** What to undo, the last first. */
+  /** The clean-up for each part that has started. `stop` runs them in reverse order. */
   const started: ((() => unknown) | undefined)[] = [];
   async function stop(): Promise<void> {
     for (const undo of started.splice(0).reverse())
@@ -111,7 +113,7 @@ export async function startServer(
       () => jobs.stop(),
     );
     if (settings.demo) await playSandbox(store, dependencies);
-    // Commands read these, to print links and to score as the server does.
+    // Commands read these values, so that they can print links and score evidence as the server does.
     await store.write((session) =>
       updateState(session, { servedAt: ownUrl, pinnedPolicy: JSON.stringify(settings.pinnedPolicy) }),
     );
@@ -149,7 +151,8 @@ export async function startServer(
 
     const blockPage = new BlockPagePort();
     started.push(() => blockPage.close());
-    // A demo's store doesn't know the real profiles, so their histories in the data directory would be deleted as unused.
+    // A demo's store doesn't know the real profiles, so their histories in the data directory would be deleted as
+    // unused.
     if (!settings.demo)
       await serveFilter(filter, settings, { ingest, live, serviceUrl: ownUrl, blockPage }, dependencies);
     let sandbox: Promise<Publisher> | undefined;

@@ -25,7 +25,7 @@ import type { Services } from './http/services.js';
 
 const DEAD_CREDENTIALS_KEPT: number = 90 * DAY;
 
-/** The repeating work of a running service: some for every node, and some for the leader alone. */
+/** Starts the service's periodic jobs. Some run on every node, and the rest run only on the leader. */
 export function startJobs(
   { ingest, quotas, billing, leadership, clock, sendMail, contact, ownUrl, log }: Services,
   background: BackgroundTasks,
@@ -55,13 +55,13 @@ export function startJobs(
   lead(SECOND / 2, 'sending webhooks', (signal) => webhooks.startDue(signal));
   let countedAt = performance.now();
   lead(MINUTE, 'counting the time that has passed', async () => {
-    // A node that has only now taken the lead must not count the time that another has counted.
+    // The time is capped, so that a new leader doesn't count again the time that the previous leader counted.
     const ran = Math.min(performance.now() - countedAt, 2 * MINUTE);
     countedAt = performance.now();
     await noteRunningTime(ingest, ran);
   });
   lead(10 * MINUTE, 'retention', async (signal) => {
-    // Not while a start is still busy.
+    // Wait a minute first, so that retention doesn't compete with the work of starting up.
     await sleep(MINUTE, undefined, { signal });
     const now = await certainTime(ingest);
     await quotas.dropHistory(now);
@@ -84,7 +84,7 @@ export function startJobs(
     lead(SECOND, 'mailing alerts', (signal) => alertMailer.tellAll(signal));
     const matchMailer = new MatchMailer(postbox);
     lead(SECOND / 2, 'mailing watch matches', (signal) => matchMailer.tellAll(signal));
-    // After the service's own outage, sensors and feeds first get time to come back.
+    // After the service's own outage, give sensors and feeds time to recover before reporting them as faulty.
     const startedAt = clock();
     lead(
       10 * SECOND,

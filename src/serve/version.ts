@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 
-/** This module is two folders deep in the source, in the build and in the bundle alike. */
+/**
+ * The path works because this module is two folders below the package's root in the source, the build and the bundle.
+ */
 export const PACKAGE_ROOT: URL = new URL('../../', import.meta.url);
 
 export const VERSION: string = JSON.parse(readFileSync(new URL('package.json', PACKAGE_ROOT), 'utf8')).version;

@@ -1,4 +1,4 @@
-// The thread that keeps the history of the lookups that a node resolves. The other end is in node-filter.ts.
+// The thread that keeps the history of the lookups that a node resolves. node-filter.ts starts it and talks to it.
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -37,7 +37,10 @@ export interface HistoryFunctions extends ListingsFollower, UnlistedFollower {
 
 export interface HistoryOwner {
   say(message: string): void;
-  /** Does nothing. Its answer arrives after every call that the owner has made to this thread before. */
+  /**
+   * Does nothing. Calls arrive in order, so awaiting this one waits for everything that the serving thread sent
+   * earlier.
+   */
   roundTrip(): void;
 }
 
@@ -45,7 +48,9 @@ const ACTIVITY_INTERVAL = 500;
 /** In each interval, the histories are searched for unlisted names for about this many milliseconds. */
 const SEARCH_TURN = 50;
 
-/** How long a stop waits for a site's agent to read the lookups that are queued. An agent with a full disk never does. */
+/**
+ * How long a shutdown waits for a profile's agent to read its queued lookups. With a full disk, it would never finish.
+ */
 const LONGEST_DRAIN: number = 10 * SECOND;
 
 lowerThreadPriority();
@@ -70,7 +75,7 @@ const siteParts = {
   },
 };
 
-/** A site is started when it first has lookups, so that profiles that never use the resolver cost nothing. */
+/** A profile's agent starts with its first lookups, so that profiles that never use the resolver cost nothing. */
 function siteFor(id: string): ServerSite | undefined {
   const rules = rulesById.get(id);
   if (rules && !sites.has(id))
@@ -81,7 +86,7 @@ function siteFor(id: string): ServerSite | undefined {
 async function saveActivity(): Promise<void> {
   const blocked = [...sites].map(([id, own]): [string, NewBlockedLookup[]] => [id, own.takeBlocked()]);
   const some = blocked.filter(([, lookups]) => lookups.length > 0);
-  // The page is a convenience. While the store can't be written, the alerts for these blocks wait in the spool.
+  // A failure is ignored, because this only feeds the Activity page. The alerts for these blocks are safe in the spool.
   if (some.length > 0) await owner.saveActivity(some).catch(() => undefined);
   for (const [id, own] of [...sites]) await own.unlisted.saveWith((lookups) => owner.saveAsked(id, lookups));
   if (checkName === 'asked')
@@ -115,7 +120,8 @@ const functions: HistoryFunctions = {
   changeListings(packed): void {
     const changes = unpackChanges(packed);
     shared.listings.apply(changes);
-    // One name stands for its whole bucket of the history, so a large import costs each site little.
+    // The history is searched a whole bucket at a time, so one name for each bucket is enough. That keeps a large
+    // import cheap for each profile.
     const listed = new Map(changes.filter(({ grade }) => grade > 0).map(({ value }) => [bucketOf(value), value]));
     for (const { list } of sites.values()) for (const name of listed.values()) list.onListed(name);
   },
@@ -150,7 +156,7 @@ const functions: HistoryFunctions = {
 const owner: Remote<SiteIntake & HistoryOwner> = linkThreads(parentPort as MessagePort, functions);
 linkThreads(lookupsPort, {
   async takeLookups(lines): Promise<void> {
-    // Lookups and profiles come by different ports, so a profile's first lookups can overtake the profile itself.
+    // Lookups and profiles arrive on different message ports, so a new profile's lookups can arrive before the profile.
     if (lines.some(([id]) => !rulesById.has(id))) await owner.roundTrip();
     for (const [id, text] of lines) siteFor(id)?.lookups.add(text);
   },

@@ -32,15 +32,18 @@ import type { SiteIntake } from './server-site.js';
 import { siteIntake } from './site-intake.js';
 import { UnlistedFeed } from './unlisted-feed.js';
 
-/** After this long a start goes on without the protections, and only the queries that need them fail meanwhile. */
+/**
+ * How long the resolver waits at start-up for the protection lists. It then starts without them, and only the queries
+ * that need those lists fail until they are loaded.
+ */
 const PATIENCE_FOR_PROTECTIONS: number = SECOND;
-/** The history's thread has a low priority, so on a busy machine that thread needs many seconds to save its last lookups. */
+/** The history thread has a low priority, so on a busy machine it can need many seconds to save its last lookups. */
 const LONGEST_CLOSE: number = 20 * SECOND;
 
 export interface NodeFilterParts {
   ingest: Ingest;
   live: Publisher;
-  /** Where the users of the resolver reach the service. */
+  /** The URL at which the resolver's users reach the service. */
   serviceUrl: string;
 }
 
@@ -51,9 +54,9 @@ export class NodeFilter implements IndexObserver {
   private readonly history: Remote<HistoryFunctions>;
   private readonly historyWorker: Worker;
   private readonly releaseFolder: () => void;
-  /** What the history's thread may call. The intake is added once the replica has been loaded. */
+  /** The functions that the history thread may call. Those of `SiteIntake` are added once the replica has loaded. */
   private readonly forHistory: HistoryOwner & Partial<SiteIntake>;
-  /** Settles once the resolver has taken in all that it was sent, because it takes calls in order. */
+  /** The latest call to the resolver. The resolver handles calls in order, so when this one settles, all have. */
   private lastSent: Promise<unknown> = Promise.resolve();
   private readonly sentCampaigns: Record<Audience, string> = perAudience(() => '');
   private readonly sentExemptions: Partial<Record<ExemptionPart, string>> = {};
@@ -99,7 +102,7 @@ export class NodeFilter implements IndexObserver {
     this.tellBoth((thread) => thread.endListings());
   }
 
-  /** Opens the ports, which happens only once the resolver has the whole list and every profile. */
+  /** Sends the resolver the whole list and every profile, and only then opens its ports. */
   async start({ ingest, live, serviceUrl }: NodeFilterParts, { jobs }: Dependencies): Promise<void> {
     const { store, clock } = ingest;
     const { replica } = live;
@@ -113,7 +116,7 @@ export class NodeFilter implements IndexObserver {
       const { networks, sites } = await profiles.changes();
       if (networks) this.lastSent = this.resolver.changeNetworks(networks.changed, networks.removed);
       if (sites) void this.history.changeSites(sites.changed, sites.removed, sites.cursor);
-      // Nothing waits for the protections, because a million of them take seconds to read.
+      // Don't wait for the protection lists, because a million entries take seconds to read.
       replica.exemptions.prompt('protections').then(
         (table) => this.sendExemptions('protections', table),
         () => undefined,
@@ -124,7 +127,7 @@ export class NodeFilter implements IndexObserver {
     live.showToResolver = () => sending.run();
     replica.on('applied', () => void sending.run().catch(() => undefined));
 
-    // The operator may remove the profile `local`, and then gets a new one.
+    // If the operator removes the profile `local`, which the server's own network uses, it is created again.
     async function keepLocalProfile(): Promise<void> {
       if ([...replica.known.profiles.values()].some(({ isLocal }) => isLocal)) return;
       await store.write((session) => makeLocalProfile(session, clock()));

@@ -26,7 +26,7 @@ import { type AskedLookup, UnlistedLookups } from './unlisted-lookups.js';
 const HISTORY_BYTES: number = 500 * 2 ** 20;
 const SPOOL_BYTES: number = 20 * 2 ** 20;
 const HEARTBEAT: number = 2 * MINUTE;
-/** Between two saves of a profile's activity, which happen twice a second. */
+/** The most blocked lookups that a profile collects between two saves of its activity, which happen twice a second. */
 const MOST_UNSAVED_BLOCKS = 200;
 
 /** What the serving thread does for the history's thread. Only the serving thread writes to the store. */
@@ -113,7 +113,9 @@ export class ServerSite {
     });
   }
 
-  /** To the agent, a store that can't be written is a server that is away: batches wait in the spool. */
+  /**
+   * Lets the agent treat the store as its server. A failed write looks like a lost connection, so batches are spooled.
+   */
   private server(): SensorServer {
     const { intake } = this.parts;
     const { id } = this.list.rules;
@@ -132,7 +134,8 @@ export class ServerSite {
     const known = this.blocked.get(keyOfBlockedLookup(lookup));
     if (known) Object.assign(known, { count: known.count + count, lastAt: Math.max(known.lastAt, time) });
     else if (this.blocked.size < MOST_UNSAVED_BLOCKS) {
-      // The page offers to allow the name, so it must be one that an allow can be for.
+      // The Activity page offers to allow the name. If an allow can't take that name, show the name that caused the
+      // block.
       const domain = normalise(name).kind === 'domain' ? name : via;
       this.blocked.set(keyOfBlockedLookup(lookup), {
         ...lookup,

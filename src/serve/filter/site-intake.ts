@@ -18,7 +18,7 @@ import { URGENCY, unlistedAmong } from '../../store/unlisted.js';
 import { readBatch } from '../http/read-batch.js';
 import type { SiteIntake } from './server-site.js';
 
-/** Stores what the node's resolver saw, as one sensor of each profile's account. */
+/** Stores what the node's resolver saw. Each profile's lookups are recorded as coming from a sensor of its account. */
 export function siteIntake(ingest: Ingest, showWrites: () => Promise<void>): SiteIntake {
   const { store, clock } = ingest;
 
@@ -49,7 +49,7 @@ export function siteIntake(ingest: Ingest, showWrites: () => Promise<void>): Sit
 
     async report(profileId, batch): Promise<Receipt> {
       const { sensor, profile } = await sensorFor(profileId);
-      // Anyone who has a resolver id can make up lookups, so only the server's own network gives evidence.
+      // Anyone who knows a profile's resolver id can fake lookups, so only the server's own network supplies evidence.
       const trusted = profile.isLocal ? batch : { ...batch, reports: [], answers: [] };
       const { batchId, observations, receipt } = readBatch(trusted, clock());
       const reader = { id: sensor.id, audience: audienceOf(profile) };

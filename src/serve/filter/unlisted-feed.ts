@@ -10,7 +10,7 @@ import {
   unlistedKeysSince,
 } from '../../store/unlisted.js';
 
-/** The history's thread can't take a name out of its copy, so it is given a new copy this often. */
+/** The history thread keeps the names in a Bloom filter, which can't drop a name, so all are sent anew this often. */
 const RELOAD_AFTER: number = 6 * HOUR;
 const READ_AT_ONCE = 2000;
 
@@ -20,13 +20,15 @@ export interface UnlistedFollower {
   addUnlisted(names: string[]): void;
 }
 
-/** Tells the history's thread which names are reported but not listed, so that ordinary lookups never reach the store. */
+/**
+ * Tells the history thread which names are reported but not listed, so that lookups of other names need no store read.
+ */
 export class UnlistedFeed {
   private loadedAt: number = Number.NEGATIVE_INFINITY;
   private version: number | undefined;
   /** All rows from before this time have been sent. */
   private sentUpTo: number = 0;
-  /** The rows from that time on that have been sent too. Two writes can fall in one millisecond. */
+  /** The names with exactly the time `sentUpTo` that have been sent. Two writes can fall in the same millisecond. */
   private sentLately = new Set<string>();
 
   constructor(
@@ -42,7 +44,7 @@ export class UnlistedFeed {
     // A clock that has been set back gives new rows a time before `sentUpTo`.
     const isReload = Math.abs(now - this.loadedAt) > RELOAD_AFTER || this.sentUpTo > now + MINUTE;
     if (version === this.version && !isReload) return;
-    // This is read first, so that a row that is committed while the others are being read is found next time.
+    // Read the latest time before the rows, so that a row which is committed during the read is found next time.
     const upTo = await latestUnlistedTime(store, now + MINUTE);
     const lately = new Set<string>();
     const send = async (read: (last?: UnlistedKey) => Promise<UnlistedKey[]>): Promise<void> => {

@@ -3,7 +3,10 @@ import { HOUR, SECOND } from '../../core/time.js';
 import type { Lookups } from '../../sensor/history/lookups.js';
 import { BUCKETS, bucketOf, UNSORTED } from '../../sensor/history/pairs.js';
 
-/** Between two saves, which happen twice a second. Further names are found in the history afterwards. */
+/**
+ * The most names that are collected between two saves, which happen twice a second. Any further names are found later
+ * by searching the history.
+ */
 const MOST_UNSAVED = 500;
 const REMEMBERED = 5000;
 /** A name that is asked for all day long is saved again only this often. */
@@ -23,7 +26,7 @@ export class UnlistedLookups {
   private readonly saved = new Map<string, number>();
   private readonly toSearch = new Set<number>();
 
-  /** `mayBeUnlisted` can be wrong when it says yes, so the store has the last word. */
+  /** `mayBeUnlisted` can give false positives, so each name is checked against the store before it is saved. */
   constructor(private readonly mayBeUnlisted: (name: string) => boolean) {
     for (let bucket = UNSORTED; bucket < BUCKETS; bucket++) this.toSearch.add(bucket);
   }
@@ -46,7 +49,7 @@ export class UnlistedLookups {
     for (const bucket of [UNSORTED, ...buckets]) this.toSearch.add(bucket);
   }
 
-  /** Searches one part of the history. Tells whether it had anything to do. */
+  /** Searches one bucket of the history. Returns false if there was nothing that it could search. */
   searchSome(): boolean {
     // The unsorted part comes first, because its lookups can move to any bucket later.
     const [bucket] = this.toSearch.has(UNSORTED) ? [UNSORTED] : this.toSearch;
