@@ -113,7 +113,7 @@ export async function releaseIn(transaction: Transaction, value: string): Promis
   if (reason !== 'sensor limit') {
     const { session, now } = transaction;
     const sourceIds = distinct((await evidenceAbout(session, value)).map(({ sourceId }) => sourceId));
-    // Anyone can renew a visitor's report, so that report must not keep a release alive after the real sources have gone.
+    // Anyone can renew a visitor's report, so such a report must not keep a release alive once the real sources end.
     const visitors = sourceIds.length > 1 ? await findSource(session, VISITORS_SOURCE) : undefined;
     const note = sourceIds.filter((id) => id !== visitors?.id).join(' ');
     await saveRules(session, [{ kind: 'release', list: '', value, note, createdAt: now, expiresAt: NEVER }]);
