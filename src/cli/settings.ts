@@ -82,8 +82,6 @@ export const CATALOGUE_SETTINGS: Setting[] = [
 
 export const SUBSCRIBE_SETTINGS: Setting[] = [
   { flags: '--header <header>', meaning: 'a header that the feed needs, as "Name: value"', read: (text) => text },
-  // Release 0.1's manual has this flag in the command that enables a restricted feed, so users' scripts have it too.
-  { ...PRIVATE, meaning: 'has no effect here, because a restricted feed is always internal' },
 ];
 
 export const LINK_SETTINGS: Setting[] = [

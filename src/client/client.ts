@@ -45,11 +45,6 @@ export interface KindOptions {
   kind?: KindName | readonly KindName[];
 }
 
-/** The part of the OpenAPI document that `offersUpdates` reads. */
-interface Description {
-  paths?: Record<string, { get?: { parameters?: { name: string }[] } }>;
-}
-
 /** The type of record that a call with these options returns. */
 export type RecordFor<Options> = Options extends { kind: KindName | readonly KindName[] } ? ThreatOfKind : ThreatRecord;
 
@@ -269,12 +264,6 @@ export class Client {
       yield* data;
       page = rest;
     }
-  }
-
-  /** Whether the service knows the option `updates`. A service of release 0.1 ignores that option without an error. */
-  async offersUpdates(options: CallOptions = {}): Promise<boolean> {
-    const described = await this.transport.json<Description | null>('/openapi.json', options);
-    return described?.paths?.['/v1/changes']?.get?.parameters?.some(({ name }) => name === 'updates') ?? false;
   }
 
   /** One page of the account's alerts, oldest first. Pass the page's `next` as `after` to get later alerts. */
