@@ -1,29 +1,33 @@
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { connect as connectHttp2 } from 'node:http2';
+import { connect } from 'node:tls';
 import packet from 'dns-packet';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { freePort } from '../../harness/ports.js';
+import { DAY } from '../../src/core/time.js';
 import { readClientQuery } from '../../src/dns/resolver/client-query.js';
 import { readLookupLine } from '../../src/dns/resolver/lookup-lines.js';
 import { forwardedReply } from '../../src/dns/resolver/replies.js';
 import { readUpstreamAnswer } from '../../src/dns/resolver/upstream-answer.js';
-import { a, cname, queryFor, replyTo, resolverHere, soa, upstream } from '../resolver/support.js';
-import { fuzz } from '../support/fuzz.js';
-
-/** A real message with some bytes changed, cut off or added. Changes favour the bytes that mean something in DNS. */
-function damaged(message) {
-  const byte = fc.oneof(fc.nat(255), fc.constantFrom(0, 1, 10, 12, 32, 41, 46, 63, 64, 192, 255));
-  return fc
-    .tuple(
-      message,
-      fc.array(fc.tuple(fc.nat(), byte), { maxLength: 4 }),
-      fc.option(fc.nat(), { freq: 2 }),
-      fc.uint8Array({ maxLength: 3 }),
-    )
-    .map(([bytes, changes, cut, more]) => {
-      const copy = Buffer.from(bytes);
-      for (const [at, value] of changes) copy[at % copy.length] = value;
-      return cut === null ? copy : Buffer.concat([copy.subarray(0, cut % (copy.length + 1)), more]);
-    });
-}
+import { withLength } from '../../src/dns/wire.js';
+import {
+  a,
+  certificate,
+  cname,
+  decoded,
+  network,
+  OPEN,
+  outcomeOf,
+  queryFor,
+  replyTo,
+  resolverHere,
+  soa,
+  upstream,
+} from '../resolver/support.js';
+import { damaged, fuzz, mangled, PATIENT } from '../support/fuzz.js';
+import { lacksProgram } from '../support/needs.js';
 
 const name = fc.constantFrom('x.test', 'www.bad.test', `${`${'a'.repeat(63)}.`.repeat(3)}test`, '.', 'printer');
 const edns = fc.constantFrom(
@@ -39,31 +43,36 @@ const edns = fc.constantFrom(
 );
 const query = fc.tuple(name, edns).map(([asked, own]) => queryFor(asked, { edns: own }));
 
-test('any bytes get a well-formed reply or none, a stranger never gets more than it sent, and the history gets whole lines', async () => {
-  const source = await upstream();
-  source.take = (bytes, send) => send(Buffer.concat([bytes.subarray(0, 2), Buffer.of(0x81, 0x83), bytes.subarray(4)]));
-  const { resolver, lines, pass } = await resolverHere([source]);
-  resolver.blocking.listings.apply([{ value: 'bad.test', audiences: 3, grade: 1, listedAt: 0 }]);
-  const answer = (bytes, address) => resolver.answer(bytes, resolver.networks.clientAt(address), 'udp');
-  await fuzz(
-    3000,
-    fc.asyncProperty(fc.oneof(damaged(query), damaged(query), fc.uint8Array().map(Buffer.from)), async (bytes) => {
-      pass(1000);
-      expect((await answer(bytes, '192.0.2.1')).length).toBeLessThanOrEqual(bytes.length);
-      const reply = await answer(bytes, '127.0.0.1');
-      expect(reply.length === 0).toBe(bytes.length < 12 || bytes[2] >= 0x80);
-      if (reply.length === 0) return;
-      expect([reply.readUInt16BE(), reply[2] >> 7]).toEqual([bytes.readUInt16BE(), 1]);
-      expect(reply.length).toBeLessThanOrEqual(1232);
-      if (reply.length > 12) expect(readUpstreamAnswer(reply)).toBeDefined();
-    }),
-  );
-  await resolver.recorder.flush();
-  const recorded = lines.flatMap(([, text]) => text.split('\n').slice(0, -1));
-  expect(recorded.length).toBeGreaterThan(100);
-  for (const line of recorded)
-    expect([line, readLookupLine(line).client]).toEqual([expect.stringMatching(/^[ -~]+$/), '127.0.0.1']);
-});
+test(
+  'any bytes get a well-formed reply or none, a stranger never gets more than it sent, and the history gets whole lines',
+  PATIENT,
+  async () => {
+    const source = await upstream();
+    source.take = (bytes, send) =>
+      send(Buffer.concat([bytes.subarray(0, 2), Buffer.of(0x81, 0x83), bytes.subarray(4)]));
+    const { resolver, lines, pass } = await resolverHere([source]);
+    resolver.blocking.listings.apply([{ value: 'bad.test', audiences: 3, grade: 1, listedAt: 0 }]);
+    const answer = (bytes, address) => resolver.answer(bytes, resolver.networks.clientAt(address), 'udp');
+    await fuzz(
+      3000,
+      fc.asyncProperty(fc.oneof(damaged(query), damaged(query), fc.uint8Array().map(Buffer.from)), async (bytes) => {
+        pass(1000);
+        expect((await answer(bytes, '192.0.2.1')).length).toBeLessThanOrEqual(bytes.length);
+        const reply = await answer(bytes, '127.0.0.1');
+        expect(reply.length === 0).toBe(bytes.length < 12 || bytes[2] >= 0x80);
+        if (reply.length === 0) return;
+        expect([reply.readUInt16BE(), reply[2] >> 7]).toEqual([bytes.readUInt16BE(), 1]);
+        expect(reply.length).toBeLessThanOrEqual(1232);
+        if (reply.length > 12) expect(readUpstreamAnswer(reply)).toBeDefined();
+      }),
+    );
+    await resolver.recorder.flush();
+    const recorded = lines.flatMap(([, text]) => text.split('\n').slice(0, -1));
+    expect(recorded.length).toBeGreaterThan(100);
+    for (const line of recorded)
+      expect([line, readLookupLine(line).client]).toEqual([expect.stringMatching(/^[ -~]+$/), '127.0.0.1']);
+  },
+);
 
 const record = fc.constantFrom(
   a('x.test'),
@@ -107,4 +116,90 @@ test("an upstream's reply is passed on as dns-packet reads it, and a damaged one
       if (sent) expect([sent.length <= room, readUpstreamAnswer(sent)?.addresses]).toEqual([true, answer.addresses]);
     }),
   );
+});
+
+const faultsIn = (said) => said.filter((message) => message.startsWith('Answering a query failed'));
+
+test('after any reply from an upstream, over UDP or TCP, the client gets a readable answer', PATIENT, async () => {
+  const source = await upstream();
+  const { ask, resolver, said, pass } = await resolverHere([source]);
+  const client = resolver.networks.clientAt('127.0.0.1');
+  await fuzz(
+    300,
+    fc.asyncProperty(damaged(reply), fc.boolean(), async (bytes, isOverTcp) => {
+      // Nothing is left in the cache, not even as a stale answer.
+      pass(5 * DAY);
+      source.take = (asked, send, { tcp }) => {
+        const query = packet.decode(asked);
+        if (isOverTcp && !tcp) return send(replyTo(query, { flags: packet.TRUNCATED_RESPONSE }));
+        send(Buffer.concat([asked.subarray(0, 2), bytes.subarray(2)]));
+        // The resolver ignores some replies, and would then wait for its time-out.
+        send(replyTo(query, { answers: [a('x.test')] }));
+      };
+      const answer = Buffer.from(await resolver.answer(queryFor('x.test'), client, 'udp'));
+      expect([answer.readUInt16BE(), readUpstreamAnswer(answer) !== undefined]).toEqual([4711, true]);
+    }),
+  );
+  source.take = (asked, send) => send(replyTo(packet.decode(asked), { answers: [a('y.test')] }));
+  expect([outcomeOf(await ask('y.test')), faultsIn(said)]).toEqual([OPEN, []]);
+});
+
+describe.skipIf(lacksProgram('openssl'))('DoT and DoH', () => {
+  test('the ports outlast any bytes, and a bad request gets a 4xx', PATIENT, async () => {
+    const [source, own, tls, https] = [await upstream(), certificate(), await freePort(), await freePort()];
+    source.take = (bytes, send) =>
+      send(Buffer.concat([bytes.subarray(0, 2), Buffer.of(0x81, 0x83), bytes.subarray(4)]));
+    const ports = { filterTls: `127.0.0.1:${tls}`, filterHttps: `127.0.0.1:${https}` };
+    const { resolver, said, pass } = await resolverHere([source], { ...ports, tlsCert: own.cert, tlsKey: own.key });
+    resolver.networks.change([network('roaming', { resolverId: 'abc123' })], []);
+    resolver.blocking.listings.apply([{ value: 'bad.test', audiences: 3, grade: 1, listedAt: 0 }]);
+    const trust = { ca: readFileSync(own.cert), checkServerIdentity: () => undefined };
+    const session = connectHttp2(`https://127.0.0.1:${https}`, trust);
+    onTestFinished(() => session.destroy());
+
+    async function overTls(port, servername, bytes) {
+      const socket = connect({ host: '127.0.0.1', port, servername, ...trust });
+      const chunks = [];
+      socket.on('data', (chunk) => chunks.push(chunk)).on('error', () => undefined);
+      await new Promise((resolve) => socket.end(bytes).on('close', resolve));
+      return Buffer.concat(chunks);
+    }
+    async function overHttp2(path, body) {
+      const headers = { ':path': path, ':method': body ? 'POST' : 'GET', 'content-type': 'application/dns-message' };
+      const stream = session.request(headers, { endStream: !body });
+      if (body) stream.end(body);
+      const [{ ':status': status }] = await once(stream, 'response');
+      return { status, body: Buffer.concat(await stream.toArray()) };
+    }
+    const inAscii = (text) => text.replace(/[^!-~]/g, '%c3');
+    const device = mangled('laptop').map(inAscii);
+    const good = queryFor('www.bad.test');
+    const request = `GET /dns-query/abc123?dns=${good.toString('base64url')} HTTP/1.1\r\nHost: x\r\n\r\n`;
+    const path = fc.oneof(
+      device.map((name) => `/dns-query/abc123/${name}`),
+      mangled('dns-query/abc123').map((text) => `/${inAscii(text)}`),
+    );
+    await fuzz(
+      40,
+      fc.asyncProperty(
+        fc.array(damaged(query), { minLength: 1, maxLength: 3 }),
+        damaged(query.map(withLength)),
+        fc.tuple(device, path, mangled(request)),
+        async (queries, stream, [name, target, text]) => {
+          pass(1000);
+          const host = `${name.slice(0, 200)}-abc123.dns.example.test`;
+          await overTls(tls, host, Buffer.concat([...queries.map(withLength), stream]));
+          await overTls(https, host, text);
+          expect((await overHttp2(target, queries[0])).status).toBeLessThan(500);
+          expect((await overHttp2(`${target}?dns=${queries[0].toString('base64url')}`)).status).toBeLessThan(500);
+          const replies = [
+            (await overTls(tls, 'abc123.dns.example.test', withLength(good))).subarray(2),
+            (await overHttp2('/dns-query/abc123', good)).body,
+          ];
+          expect(replies.map((bytes) => outcomeOf(decoded(bytes)))).toEqual(['blocked', 'blocked']);
+        },
+      ),
+    );
+    expect(faultsIn(said)).toEqual([]);
+  });
 });
