@@ -6,6 +6,8 @@ import { isObject, type JsonObject, textOf } from './values.js';
 
 const DEEPEST = 64;
 const LARGEST_RECORD = 16 * 2 ** 20;
+/** An empty object takes 3 bytes of a file and about 60 of memory, so a record's size alone doesn't bound the memory. */
+const MOST_CONTAINERS = 1_000_000;
 /** The parser gets the text in slices of this size, so that the limits are checked before much can pile up. */
 const SLICE = 16 * 1024;
 
@@ -29,11 +31,15 @@ export async function* walk(text: AsyncIterable<string>, walker: Walker): AsyncG
   let entries: Entry[] = [];
   let records = 0;
   let held = 0;
+  let containers = 0;
   let depth = 0;
 
   parser.onToken = ({ token, value }): void => {
     if (token > TokenType.RIGHT_BRACKET) return;
-    depth += value === '{' || value === '[' ? 1 : -1;
+    const opens = value === '{' || value === '[';
+    depth += opens ? 1 : -1;
+    if (opens && ++containers > MOST_CONTAINERS)
+      throw new Failure(`JSON record ${records + 1} has more than 1,000,000 objects and arrays, which is the limit.`);
     if (depth > DEEPEST) throw new Failure(`The JSON is nested more than ${DEEPEST} deep, which is the limit.`);
   };
   parser.onValue = ({ value, key, parent, stack }): void => {
@@ -49,6 +55,7 @@ export async function* walk(text: AsyncIterable<string>, walker: Walker): AsyncG
         parent.length = 0;
         records++;
         held = 0;
+        containers = 0;
       }
     } else if (isObject(value)) {
       if (!parent && records === 0) refuseError(value);

@@ -9,6 +9,8 @@ import { strictestOf, tlpOfField } from '../../markings/words.js';
 
 const DEEPEST = 200;
 const LONGEST_TEXT: number = 2 ** 20;
+/** The parser holds a tag, comment or CDATA section until it ends, and the tags around it are held too. */
+const LARGEST_MARKUP: number = 16 * 2 ** 20;
 
 /** An XML element that is being read. Its name lacks the namespace prefix, since prefixes differ from file to file. */
 export interface XmlElement {
@@ -34,24 +36,43 @@ async function* walkXml(
 ): AsyncGenerator<void> {
   const { Parser } = await import('htmlparser2');
   const open: XmlElement[] = [];
-  const parser = new Parser(
+  /** For each open element, the size of its tag and of all the tags around it. */
+  const tagSizes: number[] = [];
+  let [written, settled] = [0, 0];
+  const settle = (): void => {
+    settled = parser.endIndex;
+  };
+  const parser: InstanceType<typeof Parser> = new Parser(
     {
       onopentag(name: string, attributes: Record<string, string>): void {
         if (open.push({ name: name.replace(/.*:/, ''), attributes, text: '', facts: {} }) > DEEPEST)
           throw new Failure(`The XML is nested more than ${DEEPEST} deep, which is the limit.`);
+        tagSizes.push((tagSizes.at(-1) ?? 0) + parser.endIndex - settled);
+        settle();
       },
+      oncomment: settle,
+      onprocessinginstruction: settle,
       ontext(piece: string): void {
         const element = open.at(-1);
         if (element && element.text.length < LONGEST_TEXT) element.text += piece;
+        settle();
       },
       onclosetag(): void {
         const element = open.pop();
+        tagSizes.pop();
+        settle();
         if (element) onEnd(element, open);
       },
     },
     { xmlMode: true },
   );
-  for await (const chunk of text) yield void parser.write(chunk);
+  for await (const chunk of text) {
+    parser.write(chunk);
+    written += chunk.length;
+    if (written - settled + (tagSizes.at(-1) ?? 0) > LARGEST_MARKUP)
+      throw new Failure('An XML tag, comment or CDATA section is larger than 16 MB, which is the limit.');
+    yield;
+  }
   if (open.length > 0) throw new Failure('The XML is cut off; fetch the file again.');
 }
 
