@@ -6,12 +6,9 @@ const LONG = process.env.REEFBELL_FUZZ === 'long';
 /** Brief and with a fixed seed, unless `npm run fuzz` asks for more. A failure prints its seed and its path. */
 export function fuzz(runs, property, options = {}) {
   const seed = Number(process.env.REEFBELL_SEED ?? (LONG ? Date.now() : 8));
-  return fc.assert(property, {
-    ...options,
-    seed,
-    path: process.env.REEFBELL_SEED_PATH ?? '',
-    numRuns: LONG ? runs * 20 : runs,
-  });
+  const path = process.env.REEFBELL_SEED_PATH;
+  const cases = path ? { path, numRuns: 1 } : { numRuns: LONG ? runs * 20 : runs };
+  return fc.assert(property, { ...options, ...cases, seed, includeErrorInReport: true });
 }
 
 export const PATIENT = { timeout: LONG ? 3_600_000 : 480_000 };
