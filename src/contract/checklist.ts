@@ -29,7 +29,10 @@ export function testSteps(resolverAddress: string | null): { words: string; comm
         words: 'Once your resolver has fetched the list, look the name up from a device. A sensor must see the block:',
         command: 'dig first-block.example',
       },
-      { words: 'Afterwards, take the name off the list:', command: 'reefbell sources remove first-block' },
+      {
+        words: 'Afterwards, take the name off the list. Copy this first, because the step closes once it is done:',
+        command: 'reefbell sources remove first-block',
+      },
     ];
   const [host, port] = hostAndPort(resolverAddress);
   return [
