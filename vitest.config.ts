@@ -47,7 +47,7 @@ const postgres = {
     'test/feeds/{changes,schedule}.test.ts',
 
     'test/resolver/{accounts,server}.test.ts',
-    'test/release/{upgrade,profiles-and-alerts}.test.ts',
+    'test/release/{upgrade,store,answers,programs,profiles-and-alerts}.test.ts',
     'test/sharing/{misp,taxii}.test.ts',
     'test/webhooks/delivery.test.ts',
   ],

@@ -1,5 +1,6 @@
 // Runs the shell examples of the README and the reference pages. Only addresses, secrets and the paths of other programs
 // are swapped. test/guides.test.ts runs the guides.
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -8,12 +9,13 @@ import { freePort } from '../harness/ports.js';
 import { launch, reefbell } from './support/command.js';
 import { FEED_STAND_INS } from './support/feed-stand-ins.js';
 import { GUIDES } from './support/guide.js';
-import { lacksProgram } from './support/needs.js';
+import { lacksCommit, lacksProgram } from './support/needs.js';
+import { RELEASES } from './support/release.js';
 import { tempDir } from './support/temp.js';
 import { web } from './support/web.js';
 
 /** These install, or are what runs this test. */
-const NOT_RUN = /^(?:npm|\.ci\/run|apt-get|\.ci\/install)\b/;
+const NOT_RUN = /^(?:\w+=\S+ )?(?:npm|\.ci\/run|apt-get|\.ci\/install)\b/;
 const FILES = {
   'list.txt': 'list.test\n',
   'partner.csv': 'domain,type\npartner.test,phishing\n',
@@ -21,8 +23,12 @@ const FILES = {
   'query.log': 'Jan  4 08:12:40 dnsmasq[1]: query[A] c2.test from 192.168.1.10\n',
 };
 
+const git = (...args) => execFileSync('git', args, { encoding: 'utf8' });
+
+/** `page` is a path, or `COMMIT:PATH` for a page as a release had it. */
 function commandsOf(page) {
-  const blocks = [...readFileSync(page, 'utf8').matchAll(/^```sh\n([\s\S]*?)^```/gm)];
+  const text = page.includes(':') ? git('show', page) : readFileSync(page, 'utf8');
+  const blocks = [...text.matchAll(/^```sh\n([\s\S]*?)^```/gm)];
   return blocks
     .flatMap(([, block]) => block.replaceAll('\\\n', '').trim().split('\n'))
     .filter((line) => !NOT_RUN.test(line));
@@ -46,7 +52,21 @@ const pages = ['README.md', ...readdirSync('docs').map((name) => `docs/${name}`)
   (page) => page.endsWith('.md') && !GUIDES.includes(basename(page, '.md')) && commandsOf(page).length > 0,
 );
 
-test.skipIf(lacksProgram('dig') || lacksProgram('curl')).each(pages)('the commands of %s work', async (page) => {
+/** Users' scripts may follow an earlier manual, so its pages are run too if they have a command that today's lack. */
+function releasedPages(commit) {
+  if (lacksCommit(commit)) return [];
+  const bare = (line) => line.replace(/ +# .*/, '');
+  const today = pages.flatMap(commandsOf).map(bare);
+  return git('ls-tree', '--name-only', commit, 'README.md', 'docs/')
+    .split('\n')
+    .filter((path) => path.endsWith('.md'))
+    .map((path) => `${commit}:${path}`)
+    .filter((page) => commandsOf(page).some((line) => !today.includes(bare(line))));
+}
+
+const allPages = [...pages, ...releasedPages(RELEASES['0.2'])];
+
+test.skipIf(lacksProgram('dig') || lacksProgram('curl')).each(allPages)('the commands of %s work', async (page) => {
   const [cli, cwd, site, dnsPort] = [reefbell(), workplace(), await outside(), await freePort()];
   const commands = commandsOf(page);
   const serving = commands.find((line) => line.startsWith('reefbell serve '));

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { LIST_FORMATS } from '../../src/core/list-formats.js';
 import { reefbell } from '../support/command.js';
+import { PASSWORD, visitor } from '../support/dashboard.js';
 import { lacksCommit } from '../support/needs.js';
 import { answersAt, bothVersions, RELEASES } from '../support/release.js';
 import { report, sensorToken } from '../support/reports.js';
@@ -122,6 +123,35 @@ describe.skipIf(Object.values(RELEASES).some(lacksCommit)).each(Object.entries(R
       await today.json('sources', 'remove', 'table.csv');
       expect((await listed(url, key)).sort()).toEqual(['beacon.made-up.test', 'both.made-up.test', 'later.test']);
       expect((await call(`${url}/v1/threats/stats`, key)).body).toMatchObject({ total_threats: 4, unique_ips: 1 });
+    });
+
+    test('passwords, keys, sensors and revocations are kept, in the store and in a backup', async () => {
+      const { released, today } = bothVersions(commit);
+      const person = { email: 'ann@example.org', password: PASSWORD };
+      const before = await released.serve();
+      await visitor({ url: () => before.url }).ok('POST /app/sign-up', person);
+      const revoked = await released.json('keys', 'create', '--email', person.email);
+      await released.json('keys', 'revoke', revoked.id);
+      const old = await released.json('keys', 'create', '--email', person.email, '--plan', 'pro', '--name', 'siem');
+      const rotated = await released.json('keys', 'rotate', old.id);
+      const sensor = await released.json('sensors', 'add', 'gone');
+      await released.json('sensors', 'revoke', sensor.id);
+      await released.json('sensors', 'add', 'offered', '--email', person.email, '--pending');
+      await before.stop();
+      const listingsIn = async (cli) => [await cli.json('keys', 'list'), await cli.json('sensors', 'list')];
+      const listings = await listingsIn(released);
+      const [file, restored] = [join(tempDir(), 'backup'), reefbell()];
+      await released.json('backup', file);
+      await restored.json('restore', file);
+
+      for (const cli of [today, restored]) {
+        const { url } = await cli.serve();
+        expect(await listingsIn(cli)).toMatchObject(listings);
+        await visitor({ url: () => url }).ok('POST /app/sign-in', person);
+        const statusFor = async ({ key }) => (await call(`${url}/v1/threats/ip/203.0.113.7`, key)).status;
+        expect(await Promise.all([old, rotated, revoked].map(statusFor))).toEqual([200, 200, 401]);
+        expect((await report(url, sensor.token, ['late.test'])).status).toBe(401);
+      }
     });
 
     test('a feed that has not changed is read again, so that its URLs appear', async () => {
