@@ -50,6 +50,11 @@ describe.skipIf(lacksCommit(RELEASE))('what release 0.2 stored', () => {
     await before.stop();
     await released.json('backup', backup);
 
+    const hitsOf = (cli, ...more) => cli.json('hits', '--state', state, ...more);
+    const history = [await hitsOf(released), await hitsOf(released, 'late.test', '--all')];
+    expect(history).toMatchObject([{ length: 1 }, { length: 1 }]);
+    expect([await hitsOf(today), await hitsOf(today, 'late.test', '--all')]).toMatchObject(history);
+
     // The upgraded sensor starts while the server is down, from the copy of the list that the release saved.
     appendFileSync(log, asked('c2.test', '10.0.0.3'));
     expect((await today.run([...sensor, '--dry-run'])).stdout).toContain('c2.test');

@@ -4,8 +4,8 @@ import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { freePort } from '../../harness/ports.js';
 import { launch } from '../support/command.js';
-import { lacksCommit } from '../support/needs.js';
-import { bothVersions, RELEASES, releaseRoot } from '../support/release.js';
+import { lacksCommit, lacksProgram } from '../support/needs.js';
+import { bothVersions, RELEASES, releasedPage, releaseRoot } from '../support/release.js';
 import { alertLine, sensorToken } from '../support/reports.js';
 import { call } from '../support/service.js';
 import { tempDir, tempFile } from '../support/temp.js';
@@ -37,6 +37,9 @@ describe.skipIf(Object.values(RELEASES).some(lacksCommit)).each(Object.entries(R
       expect(await today.json(...args)).toMatchObject({ lines: { dnsmasq: 1 } });
       expect(await threatOf(url, before.key, 'spooled.test')).not.toBeNull();
       expect(await threatOf(url, before.key, 'listed.test')).toMatchObject({ blocked_by: 3 });
+      expect(await today.json('alerts', 'list')).toContainEqual(
+        expect.objectContaining({ domain: 'listed.test', outcome: 'blocked', count: 3 }),
+      );
     });
 
     test("the released sensor and sync work against today's server", async () => {
@@ -60,6 +63,35 @@ describe.skipIf(Object.values(RELEASES).some(lacksCommit)).each(Object.entries(R
       await today.json('allow', 'first.test');
       await eventually(synced).not.toContain('/first.test/');
     });
+
+    test.skipIf(['curl', 'python3'].some(lacksProgram))(
+      "the three programs in the release's manual follow today's stream, and its example report is accepted",
+      async () => {
+        const { today } = bothVersions(commit);
+        const { url, test_key } = await today.serve();
+        const example = (page, heading, language) =>
+          releasedPage(commit, page)
+            .replaceAll('https://threats.example.org', url)
+            .split(`# ${heading}\n`)[1]
+            .split(`\`\`\`${language}\n`)[1]
+            .split('```')[0];
+        const options = { env: { KEY: test_key } };
+        // Inside the package, `reefbell/client` is today's client.
+        const programs = [
+          launch('sh', ['-c', `exec ${example('consumers', 'curl', 'sh')}`], options),
+          launch(
+            process.execPath,
+            ['--input-type=module', '-e', example('consumers', 'Node and browsers', 'js')],
+            options,
+          ),
+          launch('python3', ['-c', example('consumers', 'Python', 'python')], options),
+        ];
+        for (const program of programs) await eventually(() => program.stdout).toMatch(/-\w+\.(?:test|example)/);
+        const request = { method: 'POST', body: example('api', 'Reports', 'json') };
+        const receipt = await call(`${url}/v1/reports`, await sensorToken(today), request);
+        expect(receipt.body).toEqual({ accepted: 3, rejected: [] });
+      },
+    );
 
     test("the released client works against today's server", async () => {
       const { today } = bothVersions(commit);

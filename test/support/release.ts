@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
 import { reefbell } from './command.js';
@@ -35,6 +35,11 @@ export function releaseRoot(commit) {
     rmSync(draft, { recursive: true });
   }
   return root;
+}
+
+/** A page of the manual that came with a release. */
+export function releasedPage(commit, name) {
+  return readFileSync(join(releaseRoot(commit), `docs/${name}.md`), 'utf8');
 }
 
 /** The released command line and today's, on one store. */
