@@ -28,7 +28,7 @@ github.com,malware,0.8,,,,,,
 is.gd,malware,0.8,,,,,,
 203.0.113.50,botnet,0.9,,,,,,`;
 const PASSING_FIELDS = [
-  ...['next', 'serial', 'last_good_pull', 'next_pull', 'last_used_at', 'last_heard_at', 'health'],
+  ...['next', 'serial', 'last_good_pull', 'next_pull', 'last_used_at', 'last_heard_at', 'health', 'unwell'],
   ...['description', 'why', 'would_list', 'advice'],
   // The overview no longer counts every held name as work.
   'review',
