@@ -21,12 +21,20 @@ export type FeedName = keyof typeof FEEDS;
 /** Serves feeds of constant size on loopback. At each `turn`, their oldest entries give way to new ones. */
 export class ChurningFeeds {
   private turns = 0;
+  /** Making a whole feed for each pull would hold up the soak's own DNS queries until they time out. */
+  private readonly current = new Map<FeedName, string[]>();
   private readonly server = createServer((request, response) =>
     response.end(`${this.entries(request.url?.slice(1) as FeedName).join('\n')}\n`),
   );
 
   /** `share` shrinks the feeds, but not their churn. */
-  constructor(private readonly share: number = 1) {}
+  constructor(share: number = 1) {
+    for (const [feed, { size, entry }] of Object.entries(FEEDS))
+      this.current.set(
+        feed as FeedName,
+        Array.from({ length: size * share }, (_, index) => entry(index)),
+      );
+  }
 
   async listen(): Promise<string> {
     await once(this.server.listen(0, '127.0.0.1'), 'listening');
@@ -34,12 +42,17 @@ export class ChurningFeeds {
   }
 
   turn(): void {
+    for (const [feed, entries] of this.current) {
+      const { churn, entry } = FEEDS[feed];
+      const next = this.turns * churn + entries.length;
+      entries.splice(0, churn);
+      entries.push(...Array.from({ length: churn }, (_, offset) => entry(next + offset)));
+    }
     this.turns++;
   }
 
-  entries(feed: FeedName): string[] {
-    const { size, churn, entry } = FEEDS[feed];
-    return Array.from({ length: size * this.share }, (_, offset) => entry(this.turns * churn + offset));
+  entries(feed: FeedName): readonly string[] {
+    return this.current.get(feed) ?? [];
   }
 
   dropped(feed: FeedName): string[] {
