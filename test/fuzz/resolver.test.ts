@@ -168,9 +168,11 @@ describe.skipIf(lacksProgram('openssl'))('DoT and DoH', () => {
       const headers = { ':path': path, ':method': body ? 'POST' : 'GET', 'content-type': 'application/dns-message' };
       const stream = session.request(headers, { endStream: !body });
       if (body) stream.end(body);
-      const [{ ':status': status }] = await once(stream, 'response');
+      // A stream that is closed with no answer has no status.
+      const [{ ':status': status } = {}] = await Promise.race([once(stream, 'response'), once(stream, 'close')]);
       return { status, body: Buffer.concat(await stream.toArray()) };
     }
+    expect((await overHttp2('//[')).status).toBe(404);
     const inAscii = (text) => text.replace(/[^!-~]/g, '%c3');
     const device = mangled('laptop').map(inAscii);
     const good = queryFor('www.bad.test');

@@ -21,6 +21,7 @@ import type { DnsReply, Resolver } from './resolver.js';
 import { answerInRounds } from './udp-rounds.js';
 
 const HANDSHAKE_TIME: number = 10 * SECOND;
+const ANY_ORIGIN = 'https://resolver';
 const DOH_PATH = /^\/dns-query(?:\/([^/]+)(?:\/([^/]+))?)?\/?$/;
 
 /** Where the resolver listens. Each place is HOST:PORT. */
@@ -142,7 +143,8 @@ export class ResolverListeners {
   }
 
   private async serveHttps(request: Http2ServerRequest, response: Http2ServerResponse): Promise<void> {
-    const url = new URL(request.url, 'https://resolver');
+    // A target that is no URL, such as `//[`, is answered like any unknown path.
+    const url = new URL(URL.canParse(request.url, ANY_ORIGIN) ? request.url : '/', ANY_ORIGIN);
     const [path, resolverId = '', device] = DOH_PATH.exec(url.pathname) ?? [];
     const address = request.socket.remoteAddress ?? '';
     const deadline = setTimeout(() => response.destroy(), IDLE_CONNECTION_TIME);
