@@ -85,20 +85,21 @@ export class ListFollower implements ListWatcher {
 
   onStep(step: ListStep): void {
     const { resolver, directory, onProfile } = this.parts;
-    if (step.changes.length > 0) void resolver.changeListings(packChanges(step.changes));
-    if (step.profile) void this.sendNetwork().then(onProfile, () => undefined);
+    // The step is saved before the resolver uses it, so that a kill can't take back a block that a device has seen.
     try {
       if (this.journalBytes < LARGEST_JOURNAL) this.journalBytes += appendToListJournal(directory, step);
     } catch {
       this.journalBytes = Number.POSITIVE_INFINITY;
     }
+    if (step.changes.length > 0) void resolver.changeListings(packChanges(step.changes));
+    if (step.profile) void this.sendNetwork().then(onProfile, () => undefined);
   }
 
   onDownload(): void {
     const { resolver, list } = this.parts;
-    void resolver.setListings(list.listings.withoutTimes());
     this.journalBytes = Number.POSITIVE_INFINITY;
     this.saveIfDue();
+    void resolver.setListings(list.listings.withoutTimes());
   }
 
   /** Waits until the server has news, and takes the news in. */
