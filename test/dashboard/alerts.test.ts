@@ -151,7 +151,7 @@ describe.skipIf(lacksProgram('chromium'))('in a browser', () => {
       ['Keep listed: phish.test', ['c2.test', 'phish.test']],
     ]) {
       await press(page, button);
-      await seen(page, 'Nothing like that waits');
+      await seen(page, 'No unlisted name matches.');
       expect(await at.listed()).toEqual(listed);
       await press(page, 'Undo');
       await seen(page, '3 profiles allow');

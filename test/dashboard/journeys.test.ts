@@ -89,6 +89,7 @@ describe.skipIf(lacksProgram('chromium'))('in a browser', () => {
 
   test('upload, search by URL, allow with one click, and undo', async () => {
     const { url, op, blocklist } = await started();
+    await op.goto(`${url}/console/threats`);
     await op.getByRole('link', { name: 'Add names' }).click();
     await op.getByLabel('Or upload a file').setInputFiles('examples/threats.csv');
     await press(op, 'Preview');

@@ -33,7 +33,8 @@ describe.skipIf(lacksCommit(RELEASES['0.1']))("upgrading the release's store", (
       expect(running.stdout).toMatch(/^1 of \d+\n2 of \d+$/m);
       expect(await released.json('sources', 'list')).toEqual(sources);
     }
-    await today.json('migrate');
+    // A slow upgrade prints its progress, so only the exit code is checked.
+    expect((await today.run(['migrate'])).code).toBe(0);
     const store = await storeAt(today.data);
     expect([await versionOf(store), (await recount(store)).length]).toEqual([MIGRATIONS.length, 3000]);
   });
