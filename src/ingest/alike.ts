@@ -8,15 +8,15 @@ import { kindOf } from '../core/kinds/index.js';
 import { copyEvidence } from '../store/evidence.js';
 import { guardFor } from '../store/guard-rules.js';
 import { linksOfDomains } from '../store/links.js';
-import { storedNamesAmong, subjectIdsOf, subjectTableFor } from '../store/subjects.js';
+import { storedNamesAmong, subjectTableFor } from '../store/subjects.js';
 import type { Source } from '../store/tables/threats.js';
-import { activeOfSubjects } from '../store/threats.js';
+
 import type { Judgement } from './judge.js';
 import { listCopies } from './threat-copies.js';
 import type { Transaction } from './transaction.js';
 
-/** Copying fewer names than this saves less time than the extra queries take. */
-const FEWEST_COPIES = 50;
+/** Copying fewer names than this saves less time than the extra queries take, and PostgreSQL's are round trips. */
+const FEWEST_COPIES = { sqlite: 50, postgres: 300 };
 
 /**
  * Stores one source's reports. `judgeEach` is the usual way to store reports, and the result is the same as if
@@ -30,24 +30,26 @@ export async function storeReports<Own extends Report>(
   judgeEach: (reports: readonly Own[]) => Promise<Judgement[]>,
   fingerprintOf?: (report: Own) => number,
 ): Promise<{ judgements: Judgement[]; copied: number }> {
-  const alike = await newAndAlike(transaction, reports);
-  const [model, ...others] = alike;
-  if (!model || others.length < FEWEST_COPIES) return { judgements: await judgeEach(reports), copied: 0 };
+  const { session, state } = transaction;
+  const fewest = FEWEST_COPIES[session.database];
+  const alike = await newAndAlike(transaction, reports, fewest);
+  const [model, others] = [alike[0], alike.slice(1)];
+  if (!model || others.length < fewest) return { judgements: await judgeEach(reports), copied: 0 };
 
   const judged = await judgeEach(without(reports, others));
   const outcome = judged.find(({ value }) => value === model.subject);
-  const { session, state } = transaction;
-  const [threat] = await activeOfSubjects(session, await subjectIdsOf(session, [model.subject]));
+
+  const verdict = outcome?.verdicts.internal;
+  const [evidence] = verdict?.outcome === 'listed' ? verdict.score.counted : [];
   // If the model was too weak to be listed, it got rows in other tables, which this code doesn't copy.
-  if (!outcome || threat?.value !== model.subject)
-    return { judgements: judged.concat(await judgeEach(others)), copied: 0 };
+  if (!outcome?.newThreat || !evidence) return { judgements: judged.concat(await judgeEach(others)), copied: 0 };
 
   const values = others.map(({ subject }) => subject);
   const firstSubjectId = state.lastSubjectId + 1;
   state.lastSubjectId += values.length;
   await session.insertSeries(subjectTableFor(source), { id: firstSubjectId }, { id: 1 }, { name: values });
-  await copyEvidence(session, threat.subjectId, firstSubjectId, values, fingerprintOf && others.map(fingerprintOf));
-  await listCopies(transaction, threat, firstSubjectId, values);
+  await copyEvidence(session, evidence, firstSubjectId, values, fingerprintOf && others.map(fingerprintOf));
+  await listCopies(transaction, outcome.newThreat, firstSubjectId, values);
 
   const { verdicts, added } = outcome;
   const copies = values.map((value): Judgement => ({ value, verdicts, added, removed: 0 }));
@@ -58,17 +60,20 @@ export async function storeReports<Own extends Report>(
  * Finds the reports whose rows can be copied. They make the same claim as the report in the middle of the batch, and
  * each is about a value that has no stored evidence and that the guard neither holds nor has a release for.
  */
-async function newAndAlike<Own extends Report>({ session }: Transaction, reports: readonly Own[]): Promise<Own[]> {
+async function newAndAlike<Own extends Report>(
+  { session }: Transaction,
+  reports: readonly Own[],
+  fewest: number,
+): Promise<Own[]> {
   const usual = reports[reports.length >> 1];
   const kind = usual && kindOf(usual.subject);
   // A report with addresses needs rows for its links, which aren't copied. A report about an address can't be copied
   // either, because its evidence goes into the index and its verdict depends on the range that it is in.
-  if (reports.length <= FEWEST_COPIES || !usual || !kind || kind.hasIndexedEvidence || usual.addresses?.length)
-    return [];
+  if (reports.length <= fewest || !usual || !kind || kind.hasIndexedEvidence || usual.addresses?.length) return [];
   const alike = withoutRepeats(reports).filter(
     (report) => saysTheSame(report, usual) && kindOf(report.subject) === kind,
   );
-  if (alike.length <= FEWEST_COPIES) return [];
+  if (alike.length <= fewest) return [];
   const values = alike.map(({ subject }) => subject);
   const stored = await storedNamesAmong(session, values);
   // A link can outlive its name's evidence, and a new report may have to end the link or to count it.

@@ -25,6 +25,8 @@ export interface Judgement {
   /** The audiences whose lists the value was added to, and the audiences whose lists it was removed from. */
   added: Audiences | 0;
   removed: Audiences | 0;
+  /** The threat that was added, or the later one if each audience got its own. */
+  newThreat?: Threat;
 }
 
 /**
@@ -182,7 +184,7 @@ function settle(
     if (isHidden) writer.conceal(threat, loss === 'secrecy' ? membersOf(audiences) : ['public']);
   }
   if (score) {
-    writer.add(subject, audiences, score, proviso);
+    judgement.newThreat = writer.add(subject, audiences, score, proviso);
     judgement.added |= audiences;
   }
 }

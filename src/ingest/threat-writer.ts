@@ -42,7 +42,7 @@ export class ThreatWriter {
     return halves;
   }
 
-  add(subject: Subject, audiences: Audiences, score: Score, proviso: Proviso): void {
+  add(subject: Subject, audiences: Audiences, score: Score, proviso: Proviso): Threat {
     const { state, tallies, now, policy } = this.transaction;
     const threat: Threat = {
       id: state.head + 1,
@@ -68,6 +68,7 @@ export class ThreatWriter {
     this.noteTopic(threat, 'names');
     this.added.push(threat);
     this.log('added', threat);
+    return threat;
   }
 
   /**

@@ -44,44 +44,42 @@ export async function evidenceAbout(session: Session, name: string): Promise<Evi
 export function saveEvidence(session: Session, filed: readonly Filed[], areNew: boolean = false): Promise<void> {
   return (areNew ? session.insert : session.upsert<'evidence'>)(
     'evidence',
-    filed.map(([{ id }, item]) => ({
-      subjectId: id,
-      sourceId: item.sourceId,
-      internal: item.internal,
-      subject: item.subject,
-      type: item.type,
-      confidence: item.confidence,
-      compromised: item.compromised,
-      overLimit: item.overLimit,
-      kept: item.kept,
-      fingerprint: item.kept ? (item.fingerprint ?? null) : null,
-      firstSeen: item.firstSeen,
-      lastSeen: item.lastSeen,
-      expiresAt: item.expiresAt,
-      reason: item.reason,
-      details: item.details ? JSON.stringify(item.details) : null,
-    })),
+    filed.map(([{ id }, item]) => rowOf(id, item)),
   );
 }
 
+function rowOf(subjectId: number, item: Evidence): EvidenceRow {
+  return {
+    subjectId,
+    sourceId: item.sourceId,
+    internal: item.internal,
+    subject: item.subject,
+    type: item.type,
+    confidence: item.confidence,
+    compromised: item.compromised,
+    overLimit: item.overLimit,
+    kept: item.kept,
+    fingerprint: item.kept ? (item.fingerprint ?? null) : null,
+    firstSeen: item.firstSeen,
+    lastSeen: item.lastSeen,
+    expiresAt: item.expiresAt,
+    reason: item.reason,
+    details: item.details ? JSON.stringify(item.details) : null,
+  };
+}
+
 /**
- * Copies the only piece of evidence of the subject `fromId` to each of the new subjects in `names`, whose ids are
- * consecutive from `firstId`.
+ * Gives a copy of `model` to each of the new subjects in `names`, whose ids are consecutive from `firstId`.
  */
-export async function copyEvidence(
+export function copyEvidence(
   session: Session,
-  fromId: number,
+  model: Evidence,
   firstId: number,
   names: readonly string[],
   fingerprints?: readonly number[],
 ): Promise<void> {
-  const model = await session.query
-    .selectFrom('evidence')
-    .selectAll()
-    .where('subjectId', '=', fromId)
-    .executeTakeFirstOrThrow();
   const own = { subject: names, ...(fingerprints && { fingerprint: fingerprints }) };
-  await session.insertSeries('evidence', { ...model, subjectId: firstId }, { subjectId: 1 }, own);
+  return session.insertSeries('evidence', rowOf(firstId, model), { subjectId: 1 }, own);
 }
 
 export async function deleteEvidence({ query, among }: Session, filed: readonly Filed[]): Promise<void> {

@@ -17,7 +17,7 @@ const numbered = (spell, count = 2300) => Array.from({ length: count }, (_, at) 
 const NAMES = numbered((at) => `n${at}.test`);
 const URLS = numbered(
   (at) => (at % 9 ? `http://n${at}.test/a` : `http://github.com/user${at}/tool/raw/main/a.exe`),
-  200,
+  400,
 );
 
 /** All that a store says, without the numbers that depend on the order in which a batch was judged. */
@@ -50,8 +50,8 @@ test.each([
   ['plain names', NAMES, {}, true],
   ['URLs with different provisos', URLS, {}, true],
   ['a marking and context', NAMES, { tlp: 'amber', context: { families: ['qbot'], tags: [], references: [] } }, true],
-  ['names that are too weak to list', NAMES.slice(0, 100), { confidence: 0.2 }, false],
-  ['names that have ended', NAMES.slice(0, 100), { validUntil: 5 }, false],
+  ['names that are too weak to list', NAMES.slice(0, 400), { confidence: 0.2 }, false],
+  ['names that have ended', NAMES.slice(0, 400), { validUntil: 5 }, false],
   ['addresses', numbered((at) => `203.0.113.${at}`, 100), {}, false],
 ])('copying gives the same store as judging each report: %s', async (_, values, claim, isCopied) => {
   const reports = [

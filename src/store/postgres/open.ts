@@ -52,7 +52,7 @@ export async function openPostgres(url: string): Promise<Store> {
 
   const writes = new Mutex();
 
-  const reading = postgresSession(read, unfiled);
+  const reading = postgresSession({ run: read, add: ({ text, values }) => read(text, values) }, unfiled);
   const store: Store = {
     ...reading,
     schemaWords: { rowId: 'bigint primary key', text: 'text collate "C"', clustered: '' },

@@ -6,9 +6,15 @@ import type { Session } from '../store.js';
 import { PRIMARY_KEYS } from '../tables.js';
 import type { UnfiledSubjects } from '../unfiled-subjects.js';
 import { onConflict, quoted, type Row, splitColumns } from '../upsert.js';
-import type { Statistics } from './statistics.js';
+import type { Insert } from './inserts.js';
 
 export type Run = (text: string, values?: unknown[], name?: string) => Promise<QueryResult>;
+
+/** How a session reaches the server. */
+export interface Statements {
+  run: Run;
+  add(insert: Insert): Promise<unknown>;
+}
 
 /** Replaces NUL characters and unpaired surrogates, which PostgreSQL can't store in text. */
 function storable(value: unknown): unknown {
@@ -32,18 +38,15 @@ function merged(rows: readonly Row[], key: readonly string[], sum: string | unde
   return [...byKey.values()];
 }
 
-export function postgresSession(run: Run, unfiled: UnfiledSubjects, statistics?: Statistics): Session {
+export function postgresSession({ run, add }: Statements, unfiled: UnfiledSubjects): Session {
   async function insert(table: string, rows: readonly object[], ending: (columns: string[]) => string): Promise<void> {
     if (!rows[0]) return;
     const { constant, varying } = splitColumns(rows as readonly Row[]);
     const columns = [...constant, ...varying];
     const given = `select ${[...constant.map((column) => `shared."${column}"`), ...varying.map((column) => `own."${column}"`)]}
       from json_populate_record(null::"${table}", $1) shared, json_populate_recordset(null::"${table}", $2) own`;
-    await run(`insert into "${table}" (${quoted(columns)}) ${given} ${ending(columns)}`, [
-      asJson(rows[0], constant),
-      asJson(rows, varying),
-    ]);
-    await statistics?.noteWritten(run, table, rows.length);
+    const text = `insert into "${table}" (${quoted(columns)}) ${given} ${ending(columns)}`;
+    await add({ table, rows: rows.length, text, values: [asJson(rows[0], constant), asJson(rows, varying)] });
   }
 
   async function insertSeries(table: string, first: Row, steps: Row, own: Row): Promise<void> {
@@ -54,13 +57,10 @@ export function postgresSession(run: Run, unfiled: UnfiledSubjects, statistics?:
     );
     const arrays = lists.map(([cell], at) => `$${at + 2}::${typeof cell === 'number' ? 'bigint' : 'text'}[]`);
     const listed = quoted(Object.keys(own));
-    await run(
-      `insert into "${table}" (${quoted(shared)}, ${listed})
+    const text = `insert into "${table}" (${quoted(shared)}, ${listed})
        select ${cells}, ${Object.keys(own).map((column) => `own."${column}"`)}
-       from json_populate_record(null::"${table}", $1) shared, unnest(${arrays}) with ordinality as own (${listed}, position)`,
-      [asJson(first, shared), ...lists],
-    );
-    await statistics?.noteWritten(run, table, lists[0]?.length ?? 0);
+       from json_populate_record(null::"${table}", $1) shared, unnest(${arrays}) with ordinality as own (${listed}, position)`;
+    await add({ table, rows: lists[0]?.length ?? 0, text, values: [asJson(first, shared), ...lists] });
   }
 
   return {

@@ -3,6 +3,7 @@ import { Unavailable } from '../../core/failure.js';
 import { SECOND } from '../../core/time.js';
 import type { Session } from '../store.js';
 import type { UnfiledSubjects } from '../unfiled-subjects.js';
+import { Inserts } from './inserts.js';
 import { patiently } from './patience.js';
 import { postgresSession, type Run } from './session.js';
 import { Statistics } from './statistics.js';
@@ -48,8 +49,9 @@ export class Transactions {
     const watchdog = setInterval(() => check().catch(() => release(true)), CHECK_INTERVAL);
     try {
       await run(begin);
-      const result = await work(postgresSession(run, this.unfiled, this.statistics));
-      await run(end);
+      const inserts = new Inserts(run, this.statistics);
+      const result = await work(postgresSession(inserts, this.unfiled));
+      await inserts.run(end);
       return result;
     } catch (error) {
       if (error instanceof Unavailable) release(true);
