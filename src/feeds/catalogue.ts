@@ -28,7 +28,7 @@ export interface CatalogueFeed {
    * Most entries can change from one pull to the next, so a pull is refused only if the feed's size more than halves.
    */
   turnsOver?: true;
-  /** Anyone can post to the feed, so it is trusted like a member's sensor and needs another source to agree. */
+  /** Anyone can post to this feed, so its names are listed only when another source reports them too. */
   open?: true;
   /** For a feed that is never pruned: how long after its date an entry ends. */
   maxAge?: number;

@@ -15,7 +15,7 @@ import type { Judgement } from './judge.js';
 import { listCopies } from './threat-copies.js';
 import type { Transaction } from './transaction.js';
 
-/** Copying fewer names than this saves less time than the extra queries take, and PostgreSQL's are round trips. */
+/** Copying needs extra queries, so it pays only from this many names on. Each query costs more on PostgreSQL. */
 const FEWEST_COPIES = { sqlite: 50, postgres: 300 };
 
 /**

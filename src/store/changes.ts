@@ -74,7 +74,8 @@ export async function changesBetween(
   const [first = BOTH, second = BOTH, third = BOTH] = filter.audience ? rowsFor(filter.audience) : EVERY;
   const blocks = await blocksOverlapping(session, after, end, end + BLOCK_SPAN, first, second, third, ...filter.kinds);
   const changes = blocks.flatMap((block) => changesIn(block, after, end));
-  // Callers take a short page for the end of the log. It is short only if retention ran since it was measured.
+  // Callers treat a short page as the end of the log. Before the end, a page is short only if retention deleted
+  // blocks after `endOfPage` counted them, so the page is read again.
   if (end < upTo && changes.length < limit) return changesBetween(session, filter, after, upTo, limit);
   return changes.sort((a, b) => a.seq - b.seq).slice(0, limit);
 }

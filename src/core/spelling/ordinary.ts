@@ -33,7 +33,10 @@ export function spellingChance(label: string): number {
   return Math.max(chanceAsWords(label), chanceAsRandom(label) + RANDOM_SHARE);
 }
 
-/** The log of how much likelier a label is as random letters than as an ordinary name. Above 0, it looks random. */
+/**
+ * Compares a label's chance as random letters with its chance as an ordinary name, and returns the logarithm of the
+ * ratio. A label with a result above 0 looks random.
+ */
 export function oddnessOf(label: string): number {
   return chanceAsRandom(label) - spellingChance(label);
 }

@@ -94,7 +94,10 @@ export class Upstream {
     this.restsUntil = this.surroundings.monotonic() + UPSTREAM_REST;
   }
 
-  /** Sends a loop test. A looping query only looks slow, so this is called whenever the upstream is slow or fails. */
+  /**
+   * Checks whether the upstream forwards queries back to this resolver. From here such a loop only looks like a slow
+   * upstream, so the check is made whenever the upstream is slow or fails.
+   */
   testForLoop(): void {
     const now = this.surroundings.monotonic();
     if (now - this.loopTestedAt < LOOP_TEST_GAP) return;

@@ -75,7 +75,10 @@ export class MatchMailer {
     return isDone;
   }
 
-  /** Returns false if it must be tried again later. `lastId` is the newest match's id as it was before this call. */
+  /**
+   * Mails a person a watcher's new matches, and returns false if the mail must be tried again later. `lastId` is the
+   * newest match's id as it was before this call.
+   */
   private async tell(person: Account, watcher: WatchOwner, lastId: number): Promise<boolean> {
     const { store, clock, url } = this.postbox;
     const { choice } = await mailingOf(store, person.id);
