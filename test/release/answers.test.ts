@@ -128,6 +128,12 @@ async function requestsOf(url, { key, operator, admin, sensor, after, values }) 
   );
 }
 
+/** Sorts each run of threats that have the same timestamp, and keeps the order of the runs. */
+function inSameSecondById(threats) {
+  const run = ({ timestamp }) => threats.findIndex((threat) => threat.timestamp === timestamp);
+  return threats.toSorted((a, b) => run(a) - run(b) || a.id.localeCompare(b.id));
+}
+
 /** The answers, without the values that rightly change with time, with use, or with a release's wording. */
 async function answersTo(url, requests) {
   const lasting = (field, value) => (PASSING_FIELDS.includes(field) ? 'any' : value);
@@ -140,6 +146,8 @@ async function answersTo(url, requests) {
       headers: Object.fromEntries(Object.keys(headers).map((header) => [header, 'any'])),
       body: /[/+]json\b/.test(headers['content-type']) ? JSON.parse(body, lasting) : body,
     };
+    // The release promised no order among the threats of one second.
+    if (path === '/v1/threats/recent') answers[name].body.data = inSameSecondById(answers[name].body.data);
   }
   return answers;
 }

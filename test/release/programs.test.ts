@@ -17,7 +17,7 @@ const sensorArgs = (url, token, state, log) => ['sensor', '--server', url, '--to
 
 describe.skipIf(Object.values(RELEASES).some(lacksCommit)).each(Object.entries(RELEASES))(
   'the programs of release %s',
-  (_version, commit) => {
+  (version, commit) => {
     test("today's sensor delivers a released sensor's spool once, and reads on from its place", async () => {
       const { released, today } = bothVersions(commit);
       const [state, port, token] = [tempDir(), await freePort(), await sensorToken(released)];
@@ -37,8 +37,9 @@ describe.skipIf(Object.values(RELEASES).some(lacksCommit)).each(Object.entries(R
       expect(await today.json(...args)).toMatchObject({ lines: { dnsmasq: 1 } });
       expect(await threatOf(url, before.key, 'spooled.test')).not.toBeNull();
       expect(await threatOf(url, before.key, 'listed.test')).toMatchObject({ blocked_by: 3 });
-      expect(await today.json('alerts', 'list')).toContainEqual(
-        expect.objectContaining({ domain: 'listed.test', outcome: 'blocked', count: 3 }),
+      // Release 0.1 had no alerts, so the block that it was told of is not part of one.
+      expect((await today.json('alerts', 'list')).data).toContainEqual(
+        expect.objectContaining({ domain: 'listed.test', outcome: 'blocked', count: version === '0.1' ? 2 : 3 }),
       );
     });
 
