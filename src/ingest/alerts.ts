@@ -17,7 +17,10 @@ import type { SiteList } from './site-list.js';
 import { siteListOf } from './site-list.js';
 import type { Transaction } from './transaction.js';
 
-/** For each sensor, so that a stolen token can't fill the store. Urgent alerts have as many again to themselves. */
+/**
+ * The most alerts that one sensor can open in a day, so that a stolen token can't fill the store. Urgent alerts are
+ * counted separately, against the same limit.
+ */
 const MOST_A_DAY = 20_000;
 const MOST_CLIENTS_COUNTED = 10_000;
 const MOST_CLIENTS_NAMED = 100;
@@ -84,7 +87,7 @@ export async function raiseAlerts(
         unnamed.push(countsOf(own));
         continue;
       }
-      // The summary counts an alert on the day of its lookup, as it does a block. The daily limit goes by arrival.
+      // The monthly summary counts an alert on the day of its lookup. The daily limit counts it on the day it arrives.
       count(`alerts:${outcome}`, Math.min(now, ...own.map(({ lastSeen }) => lastSeen)), 1);
       count(kind, now, 1);
     }
@@ -105,7 +108,7 @@ export async function raiseAlerts(
   await doubtWidelyBlocked(session, distinct(newlyListed.map(({ domain }) => domain)), now - NEWLY_LISTED, now);
 }
 
-/** Shows a site's blocks on its profile's Activity page. The server's own resolver fills that page in more detail. */
+/** Adds a site's blocks to its profile's Activity page. The server's own resolver writes to that page directly. */
 async function noteActivity(session: Session, { profileId }: Sensor, found: readonly Found[]): Promise<void> {
   const blocked = found.filter(({ hit }) => hit.outcome === 'blocked');
   const profile = profileId && blocked.length > 0 ? await findProfile(session, profileId) : undefined;
@@ -128,7 +131,8 @@ function alertFor(hit: Hit, list: SiteList): Found | undefined {
   const threat = hit.isByAddress ? undefined : list.listingFor(hit);
   if (threat && hit.outcome === 'reached' && list.fellBetweenListings(hit, threat))
     return alertFor({ ...hit, outcome: 'earlier' }, list);
-  // Once a detected name is listed, the sensor finds its lookups by looking back.
+  // A detected name that has since been listed needs no alert here, because the sensor will search its history for the
+  // name and report those lookups.
   const isDetected = hit.outcome === 'detected';
   if (isDetected ? threat || list.hasEntry(hit.domain) : !threat && !hit.isByAddress) return undefined;
   const type = threat?.type ?? hit.type;
@@ -154,7 +158,10 @@ function countsOf(hits: readonly Hit[]): Withheld {
   };
 }
 
-/** Unnamed clients can't be told apart from one batch to the next, so the largest number of them stands. */
+/**
+ * Adds to a `withheld` alert. Clients without a name can't be matched between batches, so the alert keeps the largest
+ * count of clients instead of the sum.
+ */
 function withWithheld(alert: Alert, more: Withheld): Alert {
   return {
     ...alert,
@@ -173,7 +180,9 @@ async function roomToday(session: Session, { id }: Sensor, now: number): Promise
   return { urgent: roomFor('urgent'), minor: roomFor('minor') };
 }
 
-/** All at once, since an alert's clients are slow to unpack and a batch may have thousands of hits for it. */
+/**
+ * Adds all the hits in one step, because an alert's clients are slow to unpack and a batch may have thousands of hits.
+ */
 function withHits(alert: Alert, hits: readonly Hit[]): Alert {
   const joined = (stored: string, more: unknown[], most: number): unknown[] =>
     distinct([...JSON.parse(stored), ...more]).slice(0, most);

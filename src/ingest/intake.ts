@@ -22,12 +22,12 @@ import { noteMatches } from './watches/matches.js';
 
 export const RECEIPTS_KEPT: number = 7 * DAY;
 const KEPT_UNAPPROVED = 1000;
-/** In bytes. With the store's own overhead, an unapproved sensor then takes under 2 MB. */
+/** How many bytes of reports an unapproved sensor may store. With the store's own overhead, that is under 2 MB. */
 const ROOM_UNAPPROVED = 600_000;
 
 /**
- * Applies a sensor's batch once, in one transaction with its receipt. Gives the receipt of the first time,
- * or nothing if the sensor has just been revoked.
+ * Stores a sensor's batch and its receipt in one transaction. A batch that is sent again gets the first receipt, and is
+ * not stored twice. Returns undefined if the sensor has just been revoked.
  */
 export function takeBatch(
   ingest: Ingest,
@@ -69,13 +69,16 @@ async function submitWithin(
   limit: ListingLimit,
 ): Promise<void> {
   const judgeEach = (some: readonly Report[]): Promise<Judgement[]> => submit(transaction, source, some, limit);
-  // Near the limit, each report has to be weighed against what is left of it.
+  // Near the sensor's hourly limit, reports are judged one by one, because any of them may be the last to fit.
   if (limit.listings + reports.length > limit.most) return void (await judgeEach(reports));
   const { copied } = await storeReports(transaction, source, reports, judgeEach);
   limit.listings += copied;
 }
 
-/** A name that a device asked for is a candidate. A customer's watches also see what its own sensors report, which the log doesn't show. */
+/**
+ * Checks the names that devices asked for against the watches. A customer's watches also see the reports of that
+ * customer's own sensors, which may never reach the change log.
+ */
 async function noteFindings(
   { session, now }: Transaction,
   { id: sensorId, accountId }: Sensor,
@@ -104,13 +107,19 @@ async function noteFindings(
     );
 }
 
-/** A clock that is set back never makes the hour last longer, and one that is only a little behind doesn't end it. */
+/**
+ * Returns the hour in which the sensor's listings are being counted. A clock that is set back can't lengthen the hour,
+ * and a clock that is only a little behind doesn't start a new one.
+ */
 function currentHour({ hourStart, hourListings }: Sensor, now: number): Pick<Sensor, 'hourStart' | 'hourListings'> {
   if (Math.abs(now - hourStart) >= HOUR) return { hourStart: now, hourListings: 0 };
   return { hourStart: Math.min(hourStart, now), hourListings };
 }
 
-/** Anyone can offer a sensor, so until it is approved it moves no count and can store little, not even a receipt. */
+/**
+ * Keeps the reports of a sensor that awaits approval. Anyone can offer a sensor, so such a sensor changes no
+ * statistics, gets only a little room, and has no receipts stored.
+ */
 async function keepUntilApproved(
   transaction: Transaction,
   sensor: Sensor,
@@ -129,7 +138,10 @@ async function keepUntilApproved(
   await transaction.session.upsert('sensors', [{ ...sensor, pendingBytes, heardAt: transaction.now }]);
 }
 
-/** An answer that belongs to a name on the internal list alone must not show that the name is listed. */
+/**
+ * Links listed names to the addresses that they resolved to. A link of a name that is only on the internal list must
+ * not reveal that listing to the public.
+ */
 async function linkAnswers(transaction: Transaction, source: Source, answers: readonly Answer[]): Promise<void> {
   const nearest = await nearestThreats(transaction, answers);
   const expiresAt = transaction.now + transaction.policy.lifetime.link;

@@ -36,10 +36,10 @@ import { noteMatches } from './watches/matches.js';
 type NewSource = Pick<Source, 'name' | 'kind'> &
   Partial<Pick<Source, 'owner' | 'feedConfidence' | 'standing' | 'publicName' | 'restricted' | 'audience'>>;
 
-/** Unless told otherwise, a source is public, the operator's, and its own owner. */
+/** Creates a source. By default the source is public, has the operator's trust, and counts as independent of others. */
 export async function createSource({ session, state, now }: Transaction, fields: NewSource): Promise<Source> {
   const id = ++state.lastSourceId;
-  // Before the first source there is no verdict, so none that a sweep would have to look at.
+  // A store without a source has no verdicts, so there is nothing to check against the guard yet.
   if (id === 1) state.sweptGuard = guardSignature(state);
   const defaults = { owner: `source:${id}`, standing: 'operator', publicName: 'operator', restricted: 0 } as const;
   const audience = fields.restricted ? 'internal' : (fields.audience ?? 'public');
@@ -48,7 +48,7 @@ export async function createSource({ session, state, now }: Transaction, fields:
   return source;
 }
 
-/** The source that an import of this name adds to. An import can narrow it, but never widens what came before. */
+/** Finds or creates the source for an import. An import can make a public source internal, but never the reverse. */
 export async function importSource(transaction: Transaction, name: string, audience?: Audience): Promise<Source> {
   const source = await findSource(transaction.session, name);
   if (!source) return createSource(transaction, { name, kind: 'import', audience });
@@ -85,7 +85,10 @@ export async function dropObjects({ store }: Ingest, sourceId: number, signal: A
   while (await store.write((session) => dropSomeObjects(session, sourceId, JOB_BATCH_SIZE))) await giveWay(signal);
 }
 
-/** Takes back all that a source said. It stops counting at once; if this is cut short, the server finishes it. */
+/**
+ * Removes all of a source's evidence. The evidence stops counting at once, and the server finishes an interrupted
+ * removal.
+ */
 export function withdrawSource(ingest: Ingest, source: Source, oversight: Oversight = {}): Promise<Withdrawn> {
   return owning(ingest, `source ${source.id}`, oversight.signal, () => withdraw(ingest, source, oversight));
 }
@@ -172,7 +175,7 @@ async function settle(ingest: Ingest, id: number, { signal, onProgress }: Oversi
   }
   for await (const page of pages((last?: Link) => linksOfSource(store, id, last, JOB_BATCH_SIZE), signal))
     await transactions.run((transaction) => recountLinks(transaction, id, distinct(page.map(({ domain }) => domain))));
-  // More watches may see the source's candidates now.
+  // The source's audience may have changed, in which case more watches can now see its candidates.
   for await (const page of pages(
     (last?: { domain: string }) => candidatesAfter(store, last?.domain ?? '', JOB_BATCH_SIZE, id),
     signal,

@@ -9,7 +9,7 @@ import { deleteUnlisted, takeDismissals, URGENCY, unlistedAmong, wasListed } fro
 import type { Judgement } from './judge.js';
 import type { Transaction } from './transaction.js';
 
-/** Keeps the names that wait for review in step with their verdicts. */
+/** Updates the table of held and weak values, from which the review queue is drawn, to match new verdicts. */
 export async function updateUnlisted(
   { session, now, notes }: Transaction,
   judgements: readonly Judgement[],
@@ -26,7 +26,7 @@ export async function updateUnlisted(
   const witnesses = await witnessesAmong(session, sourcesOfUnlisted(judgements));
   const delisted: string[] = [];
   for (const { value, verdicts, removed } of judgements) {
-    // Internal evidence can list a name that a sensor's limit holds for the public.
+    // A name can be listed for the internal audience while a sensor's hourly limit holds it back from the public.
     const verdict =
       verdicts.public.outcome === 'held' && verdicts.internal.outcome !== 'held' ? verdicts.public : verdicts.internal;
     if (verdict.outcome === 'listed' || verdict.outcome === 'unknown') continue;

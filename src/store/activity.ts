@@ -8,7 +8,7 @@ import type { OwnedProfile } from './profiles.js';
 import type { Session } from './store.js';
 import type { AllowRequest, BlockedLookup } from './tables/profiles.js';
 
-/** For each profile. The oldest give way. */
+/** The most blocked lookups that are kept for one profile. Beyond this, the oldest are deleted. */
 const MOST_BLOCKED_LOOKUPS = 1000;
 export const MOST_ALLOW_REQUESTS = 100;
 const DEVICE_TEST_KEPT: number = 10 * MINUTE;
@@ -21,7 +21,7 @@ export function keyOfBlockedLookup({
   return `${domain} ${address} ${deviceName}`;
 }
 
-/** The latest first. */
+/** Returns a profile's blocked lookups, the latest first. */
 export function blockedLookupsOf({ query }: Session, profileId: string): Promise<BlockedLookup[]> {
   return query
     .selectFrom('blockedLookups')

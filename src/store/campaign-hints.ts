@@ -12,23 +12,23 @@ export interface HintFilter {
   text?: string;
   campaignId?: string;
   sourceId?: number;
-  /** Leaves out the names that wait for review as reports too. */
+  /** Leaves out names that are also in the review queue because someone reported them. */
   isUnreported?: boolean;
-  /** Gives only the names that count as asked for by a device at this time. */
+  /** Gives only the names that a device has asked for recently, as of this time. */
   askedAt?: number;
   after?: { since: number; value: string };
 }
 
 const IS_UNREPORTED = sql<boolean>`not exists (select 1 from unlisted where value = domain)`;
 
-/** A hint counts only while its campaign exists. */
+/** Selects the hints whose campaign still exists. The others no longer count. */
 function hints({ query }: Session) {
   return query
     .selectFrom('campaignHints')
     .innerJoin('campaigns', (join) => join.onRef('campaigns.id', '=', 'campaignId').on('audience', '=', 'internal'));
 }
 
-/** The newest first. */
+/** Returns the campaign hints that haven't been dismissed, the newest first. */
 export function waitingHints(
   session: Session,
   { dismissed, text, campaignId, sourceId, isUnreported, askedAt, after }: HintFilter,
@@ -67,7 +67,7 @@ export async function countHints(session: Session): Promise<Map<string, number>>
   return new Map(rows.map(({ campaignId, count }) => [campaignId, count]));
 }
 
-/** A name that has a hint keeps its date and its dismissal, and takes only the new campaign. */
+/** Saves hints. If a name already has a hint, only its campaign changes, and its date and any dismissal are kept. */
 export async function saveHints({ query }: Session, rows: readonly CampaignHint[]): Promise<void> {
   if (rows.length === 0) return;
   await query

@@ -22,7 +22,7 @@ import { firstDay } from './migrations/018-first-day.js';
 import { createState } from './state.js';
 import type { SchemaWords, Session, Store } from './store.js';
 
-/** Statements separated by semicolons, or code for what SQL can't say. Progress is counted in steps. */
+/** SQL statements separated by semicolons, or a function for work that SQL can't do. Progress is counted in steps. */
 export type MigrationStep = string | ((session: Session) => Promise<void>);
 /** A released migration is never edited. */
 export type Migration = (words: SchemaWords) => MigrationStep | MigrationStep[];
@@ -62,7 +62,7 @@ export interface Migrated {
   copy?: string;
 }
 
-/** Creates an empty store, and upgrades an older one only when asked to. All of it or none of it happens. */
+/** Sets up an empty store, or upgrades an older one if the caller allows that. The work is one transaction. */
 export async function migrate(
   store: Store,
   { upgrade, now, migrations = MIGRATIONS, onProgress }: MigrateOptions,
@@ -85,7 +85,7 @@ export async function migrate(
   return { from, to, copy };
 }
 
-/** Runs those that the store hasn't had, and gives the version that it had. */
+/** Runs the migrations that the store hasn't had yet, and returns the store's version from before. */
 export async function applyMigrations(
   { schemaWords }: Store,
   session: Session,
@@ -113,7 +113,7 @@ export function refuseNewer(found: number, known: number): void {
     );
 }
 
-/** Every table that any of them makes. */
+/** Returns the names of all the tables that the given migrations create. */
 export function tablesOf(migrations: readonly Migration[]): string[] {
   const text = migrations.flatMap((migration) => migration({ rowId: '', text: '', clustered: '' })).join();
   return [...text.matchAll(/create table "?(\w+)/g)].map(([, name = '']) => name);

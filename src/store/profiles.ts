@@ -18,7 +18,7 @@ import type { Session } from './store.js';
 import type { Account } from './tables/access.js';
 import type { Profile, ProfileEntry, ProfileFetch } from './tables/profiles.js';
 
-/** With what it takes from its account. The operator's own has none. */
+/** A profile together with the fields that it takes from its account. The operator's own profiles have no account. */
 export type OwnedProfile = Profile & {
   [Field in 'email' | 'plan' | 'audience' | 'operator' | 'suspended' | 'planEndedAt' | 'providerId']:
     | Account[Field]
@@ -79,15 +79,16 @@ export async function descendantsOf({ query, among }: Session, id: string): Prom
   }
 }
 
-/** A profile, then its parent, and so on. */
+/** Returns a profile, then its parent, and so on up to the top. */
 export async function ancestryOf(session: Session, id: string): Promise<OwnedProfile[]> {
   const profile = await findProfile(session, id);
   return profile ? [profile, ...(profile.parentId ? await ancestryOf(session, profile.parentId) : [])] : [];
 }
 
 /**
- * Takes a place in the log for a change of a profile's list. No row goes there, so nobody else hears of the change.
- * The lists of the profile's descendants change at the same place. Give `filter` when the filter or the parent changes.
+ * Reserves a position in the change log for a change to a profile's list, and to its descendants' lists. No row is
+ * written at that position, so other readers of the log learn nothing of the change. Pass `filter` when the profile's
+ * filter or parent changes.
  */
 export async function takePlace(
   session: Session,
@@ -160,12 +161,12 @@ const entriesOfProfile = prepared((query, profileId: string, seq: number) =>
     .orderBy('domain'),
 );
 
-/** A profile's own entries, as they were at a place in the log. */
+/** Returns a profile's own entries as they were at a position in the change log. */
 export function ownEntriesAt(session: Session, profileId: string, seq: number): Promise<ProfileEntry[]> {
   return entriesOfProfile(session, profileId, seq);
 }
 
-/** The own entries of several profiles, each as they were at that profile's place in the log. */
+/** Returns the own entries of several profiles, each as of that profile's position in the change log. */
 export async function ownEntriesOf({ query, among }: Session, profiles: readonly Profile[]): Promise<ProfileEntry[]> {
   const places = new Map(profiles.map(({ id, seq }) => [id, seq]));
   const rows = await query
@@ -242,7 +243,10 @@ export async function allowTimes(session: Session, profileId: string): Promise<R
   return Object.fromEntries(rows.map(({ domain, createdAt }) => [domain, Math.floor(createdAt / SECOND)]));
 }
 
-/** The allows that apply to a profile now. Also its own and its ancestors' ended allows of `domains`, while those are stored. */
+/**
+ * Returns the allows that apply to a profile now, and any stored allows of `domains` that have ended, in the profile or
+ * its ancestors.
+ */
 export async function allowsOverTime(
   session: Session,
   profileId: string,

@@ -60,7 +60,7 @@ export async function dropRevokedSensorsUnheardSince(session: Session, time: num
   );
 }
 
-/** The sensor that stands for the lookups that the server resolves for a profile. */
+/** Returns the built-in sensor under which the server's own resolver reports a profile's lookups. */
 export function resolverSensorOf({ query }: Session, profileId: string): Promise<Sensor | undefined> {
   const own = query
     .selectFrom('sensors')

@@ -4,7 +4,7 @@ import { bumpVersion } from './state.js';
 import type { Session } from './store.js';
 import type { Source } from './tables/threats.js';
 
-/** It is internal only so that it moves no public answer. */
+/** The source of visitors' reports. The source is internal, so that a visitor can't change any public answer. */
 export const VISITORS_SOURCE = 'public report form';
 
 export function findSource({ query }: Session, name: string): Promise<Source | undefined> {
@@ -66,7 +66,7 @@ export async function sourcesById(session: Session): Promise<Map<number, Source>
   return new Map((await allSources(session)).map((source) => [source.id, source]));
 }
 
-/** The sensors and the visitors' report form, among some sources. */
+/** Returns which of the given sources are sensors or the visitors' report form. */
 export async function witnessesAmong({ query, among }: Session, ids: readonly number[]): Promise<Witnesses> {
   if (ids.length === 0) return new Map();
   const found = await query

@@ -85,7 +85,7 @@ export interface Tables {
   changeBlocks: ChangeBlock;
   editions: Omit<Edition, 'topicStamps'> & { topicStamps: string };
   unlisted: Unlisted;
-  /** Listed names that had been dismissed from review, with the reason for which they waited then. */
+  /** Names that were dismissed from review and later listed, each with the reason why it had been in review. */
   dismissals: Pick<Unlisted, 'value' | 'reason'>;
   links: Link;
   linkedAddresses: LinkedAddress;

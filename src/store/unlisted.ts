@@ -74,7 +74,10 @@ function onlyAskedFor({ query }: Session, now: number) {
     .where('urgency', '<', URGENCY.needsReview) as unknown as ReturnType<typeof byUrgency>;
 }
 
-/** The most urgent first, and among equals the newest. With `all` and a filter that few values pass, it reads every unlisted value. */
+/**
+ * Returns a page of the review queue, the most urgent first, and among equals the newest. With `all` and a filter that
+ * few values pass, the query reads every unlisted value.
+ */
 export async function unlistedForReview(
   session: Session,
   { kinds, text, reason, sourceId, dismissed, all, now, after }: ReviewFilter,
@@ -131,7 +134,7 @@ export async function countWaiting(
 export type UnlistedKey = Pick<Unlisted, 'kind' | 'value' | 'since'>;
 type UnlistedGroup = Pick<Unlisted, 'dismissed' | 'urgency'>;
 
-/** Within each of these groups, the index is in the order of `since`. */
+/** The index of unlisted values is sorted by `since` within each of these groups. */
 export const UNLISTED_GROUPS: readonly UnlistedGroup[] = ([0, 1] as const).flatMap((dismissed) =>
   [URGENCY.allowed, URGENCY.weak, URGENCY.held, URGENCY.wasListed]
     .flatMap((urgency) => (urgency === URGENCY.allowed ? urgency : [urgency, urgency + URGENCY.needsReview]))
@@ -176,7 +179,7 @@ export function unlistedKeysAfter({ query }: Session, after: string, limit: numb
   return keys.where('value', '>', after).orderBy('value').limit(limit).execute();
 }
 
-/** Gives those that this changed. */
+/** Dismisses values or restores them, and returns the values that changed. */
 export async function setDismissed(
   { query, among }: Session,
   table: 'unlisted' | 'doubts' | 'campaignHints',

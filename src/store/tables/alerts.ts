@@ -7,20 +7,25 @@ export interface Alert {
   sensorId: string;
   /** An account's id, or OPERATOR. */
   owner: string;
-  /** The list that its sensor read. */
+  /** The audience of the list that the alert's sensor was using. */
   audience: Audience;
-  /** Both are empty where the outcome is `withheld`. */
+  /** The domain and the type are empty in a `withheld` alert. */
   domain: string;
   type: ThreatType | '';
-  /** The threat's, so that what a source said can be hidden later. */
+  /**
+   * The sources behind the threat's listing, so that their details can be hidden if a source later becomes internal.
+   */
   basis: string;
   outcome: AlertOutcome;
   urgency: number;
   count: number;
   clientCount: number;
-  /** For `withheld`: how many names it stands for. */
+  /** The number of names that a `withheld` alert stands for. */
   domainCount: number;
-  /** These three as JSON. `clients` has every shared address, and `devices` those that came with a name. */
+  /**
+   * The next three fields are JSON. `clients` has every address that the sensor shared, and `devices` has the addresses
+   * that came with a device's name.
+   */
   clientNumbers: string;
   clients: string;
   devices: string;
@@ -38,13 +43,13 @@ export interface SensorDay {
   amount: number;
 }
 
-/** A person's choice of mail, and how far through their alerts the mail has got. `accountId` is the person's id. */
+/** A person's choice of alert mail, and the last alert that was mailed to them. `accountId` is the person's id. */
 export interface Mailing {
   accountId: string;
   choice: MailChoice;
   sentUpTo: number;
   digestUpTo: number;
-  /** The last mail that went at once, and how many such have come close together. */
+  /** When the last immediate mail was sent, and how many immediate mails have been sent in quick succession. */
   sentAt: number;
   streak: number;
 }
@@ -55,7 +60,7 @@ export interface Notice {
   at: number;
 }
 
-/** The sites' word that a name may be innocent. It is shown while the name or a parent is listed. */
+/** A sign from sensors' sites that a listed name may be innocent. It is shown while the name or a parent is listed. */
 export interface Doubt {
   domain: string;
   kind: 'blocked' | 'allowed';

@@ -1,12 +1,12 @@
 import type { LogExtent } from '../../core/cursor.js';
 import type { SerialClock } from '../../core/serial.js';
 
-/** The one row that tells a process what other processes did. */
+/** The store's single row of versions and counters. A process reads this row to learn what other processes changed. */
 export interface State extends LogExtent, SerialClock {
   id: number;
   /** Changes with each restore. */
   epoch: string;
-  /** As JSON: how many threats are active, by kind and audience. See `countActive`. */
+  /** The number of active threats, by kind and audience, as JSON. See `countActive`. */
   activeCounts: string;
   /** The topics that have changed since their last edition. See core/edition.ts. */
   pendingTopics: number;
@@ -16,29 +16,34 @@ export interface State extends LogExtent, SerialClock {
   /** Rises when a command asks the running nodes whether they show its writes. See roll-call.ts. */
   rollCall: number;
   accessVersion: number;
-  /** Of the protection lists, and of the address ranges among them. */
+  /** These two versions rise when the protection lists change, and when the address ranges in those lists change. */
   guardVersion: number;
   rangesVersion: number;
-  /** Of the operator's allows. */
+  /** Rises when the operator's allows change. */
   allowsVersion: number;
-  /** Of the table of network owners. */
+  /** Rises when the table of network owners changes. */
   networksVersion: number;
   profilesVersion: number;
   watchesVersion: number;
   campaignsVersion: number;
   /** Rises when the campaigns must soon be learned again, because a source has changed or a campaign was dropped, dismissed or restored. */
   relearnVersion: number;
-  /** As JSON: what the campaigns were last learned from. It is empty until the first time. See ingest/campaigns/learn.ts. */
+  /** What the campaigns were last learned from, as JSON, or empty at first. See ingest/campaigns/learn.ts. */
   learning: string;
   /** The last number that a watch match or a candidate was given. */
   lastMatchId: number;
-  /** As JSON: for each bit of `pendingTopics`, where in the log that topic last changed. See core/serial.ts. */
+  /** For each bit of `pendingTopics`, the log position of that topic's last change, as JSON. See core/serial.ts. */
   topicSeqs: string;
-  /** The same for the serial that each topic was last given. */
+  /** For each topic, the zone serial of its last change, as JSON. */
   topicSerials: string;
-  /** No zone has a lower serial. It is renewed when a server starts, in case the store has been put back. */
+  /**
+   * The lowest serial that any zone may have. Each start raises it, in case the store was replaced by an older copy.
+   */
   leastSerial: number;
-  /** Nothing is deleted for good on the word of a clock that is past this time. See jobs/certain-time.ts. */
+  /**
+   * The latest time that is known to have passed. A clock may be ahead, so rows are only deleted for good by this time.
+   * See jobs/certain-time.ts.
+   */
   certainUntil: number;
   /** The store's `identity` when a server last started on it. */
   servedFrom: string;
@@ -50,18 +55,18 @@ export interface State extends LogExtent, SerialClock {
   hasBlocked: 0 | 1;
   /** 1 once the console's checklist has been completed or hidden. */
   isChecklistOver: 0 | 1;
-  /** Where the journal ends. */
+  /** The position of the journal's last note. */
   journalEnd: number;
   sourcesVersion: number;
   /** Rises with every write that could alter an answer, listed or not. */
   countsVersion: number;
-  /** Ids are never used twice, so that two processes removing one source can't hit its successor. */
+  /** The last id that a source was given. Ids are never reused, so a late removal of a source can't hit a newer one. */
   lastSourceId: number;
   lastSubjectId: number;
   lastAlertId: number;
-  /** No subject up to this id is still unfiled. */
+  /** Every subject up to this id has been added to the table of names. See ingest/file-subjects.ts. */
   filedUpTo: number;
-  /** As JSON: the scoring values that the operator has set, and those that the last server's flags pinned over them. */
+  /** The scoring settings that the operator has saved, and those that the last server's flags overrode, as JSON. */
   policy: string;
   pinnedPolicy: string;
   /** The guard and the policy that all stored verdicts are known to follow. */
@@ -69,19 +74,19 @@ export interface State extends LogExtent, SerialClock {
   sweptPolicy: string;
   /** The address of the last server to start, for the links that commands print. */
   servedAt: string;
-  /** Seals the dashboard's cookies, alike on every node. */
+  /** The key that encrypts the dashboard's cookies. It is stored here so that all nodes share it. */
   cookieKey: string;
-  /** Ten hex digits by which other services know this one's claims. */
+  /** Ten hex digits that identify this service in shared data, so that its own listings aren't imported back. */
   serviceId: string;
   /** The latest of the threats' `dateAdded`. */
   lastDateAdded: number;
 }
 
-/** See journal.ts. Each row starts where the one before ends. */
+/** One row of the journal (see journal.ts). Each row starts at the position where the previous row ends. */
 export interface JournalRow {
   start: number;
   at: number;
-  /** As JSON. */
+  /** The row's notes, as JSON. */
   notes: string;
 }
 
@@ -98,7 +103,9 @@ export interface Lease {
 /** See marks.ts. */
 export interface Mark {
   log: 'changes' | 'alerts' | 'journal';
-  /** The last place in that log that one transaction took. In the journal, it is the place at which an index was saved. */
+  /**
+   * The last position that one transaction took in the log. For the journal, the position at which an index was saved.
+   */
   seq: number;
   tag: string;
 }
@@ -109,11 +116,11 @@ export interface SerialRow {
   seq: number;
 }
 
-/** Something that ended by a clock that may be wrong. See jobs/certain-time.ts. */
+/** A row that expired according to a clock that may have been wrong. See jobs/certain-time.ts. */
 export interface Lapsed {
   kind: 'evidence' | 'allow' | 'entry';
   key: string;
   expiresAt: number;
-  /** As JSON. */
+  /** The expired row, as JSON. */
   content: string;
 }
