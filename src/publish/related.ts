@@ -18,8 +18,8 @@ const MOST_AT_AN_ADDRESS = 200;
 const MOST_FAMILIES = 3;
 
 /**
- * Returns the listed names that were seen at the same IP addresses as the given names. Shared addresses, such as a
- * CDN's, are ignored.
+ * Returns the listed names that were seen at the same IP addresses as the given names, the newest first for each
+ * address. Shared addresses, such as a CDN's, are ignored.
  */
 export async function threatsAtSameAddress(
   session: Session,
@@ -40,7 +40,11 @@ export async function threatsAtSameAddress(
     const domains = (await liveLinksAt(session, address, audience, now, MOST_AT_AN_ADDRESS))
       .filter(isTrusted)
       .map(({ domain }) => domain);
-    for (const threat of await activeThreats(session, distinct(domains)))
+    // The store's order follows a name's first evidence, which may be internal, so it must not show in the answer.
+    const threats = (await activeThreats(session, distinct(domains))).sort(
+      (a, b) => b.listedAt - a.listedAt || (a.value < b.value ? -1 : 1),
+    );
+    for (const threat of threats)
       if (isFor(threat.audiences, audience) && !names.includes(threat.value) && !found.has(threat.value))
         found.set(threat.value, { threat, because: `the same address, ${address}` });
   }

@@ -163,6 +163,16 @@ test('related threats share an address that is not shared, a campaign or a famil
   ]);
 });
 
+test("the order of related threats doesn't reveal which name had internal evidence first", async () => {
+  const at = await withCampaign();
+  await at.add(['b.test'], { source: 'partner', audience: 'internal' });
+  await at.add(['domain,ip', ...['a', 'b', 'c', 'd'].map((label) => `${label}.test,203.0.113.7`)], {
+    source: 'report',
+  });
+  const { data } = await at.read('/v1/threats/domain/d.test/related');
+  expect(data.map(({ threat }) => threat.domain)).toEqual(['a.test', 'b.test', 'c.test']);
+});
+
 test('a sensor that invents names fills only its own share of review', async () => {
   const at = await withCampaign();
   const hits = Array.from({ length: 1200 }, (_, n) => ({
