@@ -184,6 +184,17 @@ test.each([
         respond: (query) => void query.send(replyTo(query, { answers: [a('x.test')] }).subarray(0, -3)),
       }),
   ],
+  [
+    'sends an alias that is spelled with the bytes of a TTL, and so would change in the cache',
+    (source) =>
+      Object.assign(source, {
+        respond: (query) => {
+          // The TTL's bytes read as the name "ab", and the pointer leads to them.
+          const alias = { type: 'UNKNOWN_5', name: 'x.test', ttl: 0x02616200, data: Buffer.of(0xc0, 36) };
+          query.send(replyTo(query, { answers: [alias] }));
+        },
+      }),
+  ],
 ])('the second upstream answers when the first %s', async (_what, spoil) => {
   const [first, second] = [await upstream(), await upstream()];
   spoil(first);

@@ -5,6 +5,7 @@ import { DNSSEC_OK, HEADER_BYTES, MOST_LABEL_BYTES, MOST_NAME_BYTES, POINTER, TY
 /** Made once, because a stack trace for each bad packet would make junk cost more than queries. */
 const MALFORMED = new Error('Malformed DNS message');
 const MOST_POINTERS = 64;
+const TTL_BYTES = 4;
 /** Cookies, TCP keep-alive and padding concern one connection, so they are not passed on. */
 const HOP_BY_HOP = [10, 11, 12];
 export const PADDING = 12;
@@ -45,6 +46,8 @@ export interface Opt {
 
 export class MessageReader {
   at: number = HEADER_BYTES;
+  /** The positions of the TTLs that have been read, in rising order. */
+  readonly ttlOffsets: number[] = [];
 
   constructor(readonly message: Buffer) {
     check(message.length >= HEADER_BYTES);
@@ -64,26 +67,44 @@ export class MessageReader {
     return this.short() * 0x10000 + this.short();
   }
 
+  ttl(): number {
+    this.ttlOffsets.push(this.at);
+    return this.long();
+  }
+
+  /** Returns the position of the first TTL that ends after `at`, or infinity if there is none. */
+  private nextTtl(at: number): number {
+    let [low, high] = [0, this.ttlOffsets.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((this.ttlOffsets[middle] as number) + TTL_BYTES <= at) low = middle + 1;
+      else high = middle;
+    }
+    return this.ttlOffsets[low] ?? Number.POSITIVE_INFINITY;
+  }
+
   /**
    * A name in lower case with no final dot. Any byte but a letter, a digit, `-`, `_` or `*` is written as `\DDD`, so a
    * dot within a label can't pass for two labels, and a name is always one word.
    */
   name(): string {
     const { message } = this;
-    let [at, start, length, wireBytes, pointers] = [this.at, this.at, 0, 0, 0];
+    let [at, start, limit, length, wireBytes, pointers] = [this.at, this.at, message.length, 0, 0, 0];
     for (let size = message[at]; size !== 0; size = message[at]) {
       if (size === undefined) throw MALFORMED;
       if (size > MOST_LABEL_BYTES) {
         const target = size * 256 + (message[at + 1] ?? Number.NaN) - POINTER;
         // A pointer must lead backwards, which rules out loops.
-        check(target >= HEADER_BYTES && target < start && pointers < MOST_POINTERS);
+        check(at + 1 < limit && target >= HEADER_BYTES && target < start && pointers < MOST_POINTERS);
+        // The resolver counts TTLs down, so a name that ran through one would change after it had been checked.
+        limit = Math.min(start, this.nextTtl(target));
         if (pointers++ === 0) this.at = at + 2;
         at = target;
         start = target;
         continue;
       }
       wireBytes += size + 1;
-      check(wireBytes < MOST_NAME_BYTES && at + size < message.length);
+      check(wireBytes < MOST_NAME_BYTES && at + size < limit);
       if (length > 0) nameText[length++] = DOT;
       for (const end = ++at + size; at < end; at++) {
         const plain = PLAIN[message[at] as number];
@@ -91,6 +112,7 @@ export class MessageReader {
         else length += nameText.write(`\\${`${message[at]}`.padStart(3, '0')}`, length, 'latin1');
       }
     }
+    check(at < limit);
     if (pointers === 0) this.at = at + 1;
     return nameText.toString('latin1', 0, length);
   }

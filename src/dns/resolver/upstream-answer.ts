@@ -65,7 +65,7 @@ function read(bytes: Buffer): UpstreamAnswer {
     message: '',
     rcode: bytes.readUInt16BE(2) & FLAG.rcode,
     opt: undefined,
-    ttlOffsets: [],
+    ttlOffsets: reader.ttlOffsets,
     additionalAt: reader.at,
     lifetime: LONGEST_CACHED,
     aliases: [],
@@ -84,8 +84,7 @@ function read(bytes: Buffer): UpstreamAnswer {
       break;
     }
     reader.skip(2);
-    answer.ttlOffsets.push(reader.at);
-    const ttl = reader.long();
+    const ttl = reader.ttl();
     keptEnd = reader.short() + reader.at;
     check(keptEnd <= bytes.length);
     // RFC 2181, section 8: a TTL with its top bit set counts as 0.
