@@ -13,6 +13,11 @@ export interface CacheLimits {
 }
 
 const MOST_WAITING_WRITES = 64;
+/**
+ * The cache's file is synced after this many bytes, although nothing needs to survive a crash. Otherwise the system
+ * would write hundreds of megabytes at once, and a commit to a store on the same disk would have to wait for them.
+ */
+const MOST_UNSYNCED: number = 8 * 2 ** 20;
 
 /**
  * Caches the pieces of lists in memory. Pieces that are evicted go to an unlinked file, which is used as a ring buffer.
@@ -28,6 +33,7 @@ export class PieceCache {
   private readonly ringSize: number;
   private file: FileHandle | undefined;
   private end: number = 0;
+  private syncedUpTo: number = 0;
   private directory: string | undefined;
 
   constructor({ directory, memory = 48 * 2 ** 20, disk = 2 ** 31 }: CacheLimits) {
@@ -87,5 +93,8 @@ export class PieceCache {
     const { bytesWritten } = await this.file.write(bytes, 0, place.size, place.position % this.ringSize);
     this.onDisk.delete(key);
     if (bytesWritten === place.size) this.onDisk.set(key, place);
+    if (this.end - this.syncedUpTo < MOST_UNSYNCED) return;
+    this.syncedUpTo = this.end;
+    await this.file.datasync();
   }
 }
