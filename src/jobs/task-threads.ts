@@ -78,7 +78,11 @@ export class TaskThreads {
   }
 
   private start(): Thread {
-    const worker = new Worker(new URL('./task-worker.js', import.meta.url), { workerData: this.location });
+    const worker = new Worker(new URL('./task-worker.js', import.meta.url), {
+      workerData: this.location,
+      // V8's default would cost each thread 48 MB.
+      resourceLimits: { maxYoungGenerationSizeMb: 12 },
+    });
     const thread: Thread = { worker, waiting: new Map() };
     const lose = (error: unknown): void => {
       this.threads.delete(thread);

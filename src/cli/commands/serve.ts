@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import type { Command } from 'commander';
 import type { Logger } from 'pino';
 import { issueFirstSecrets } from '../../access/first-start.js';
@@ -48,6 +49,8 @@ export function serveCommand(program: Command): void {
 
 async function serve(_options: unknown, command: Command): Promise<void> {
   const options = command.optsWithGlobals<Options>();
+  // By default V8 lets each thread's heap grow to four times the live data before it collects garbage.
+  setFlagsFromString('--heap-growing-percent=30');
   // Loaded here, so that the other commands start without the HTTP stack.
   const [{ startServer }, { Listener }, { pino, destination }] = await Promise.all([
     import('../../serve/server.js'),

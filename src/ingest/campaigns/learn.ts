@@ -20,11 +20,10 @@ import { readState, updateState } from '../../store/state.js';
 import type { Session } from '../../store/store.js';
 import type { CampaignRow } from '../../store/tables/campaigns.js';
 import type { State } from '../../store/tables/state.js';
-import type { LearnedListing } from '../../store/threat-search.js';
 import type { Ingest } from '../ingest.js';
 import { guardSignature } from '../sweep.js';
 import { refreshHints } from './hints.js';
-import { sampleListings } from './sample.js';
+import { type SampledListing, sampleListings } from './sample.js';
 
 const EXAMPLES_KEPT = 20;
 const DAYS_KEPT = 90;
@@ -39,7 +38,7 @@ interface Learning {
   rules: string;
 }
 
-type Proposals = Proposal<LearnedListing>[];
+type Proposals = Proposal<SampledListing>[];
 
 /** Returns a text that changes whenever the guard or the allows change, or something else asks for new learning. */
 function rulesIn(state: State): string {
@@ -106,7 +105,7 @@ async function proposalsOfBoth(
     dismissed.items.some(
       ({ pattern }) => pattern.part === part && (pattern.fixed.includes(fixed) || fixed.includes(pattern.fixed)),
     );
-  async function propose(listings: readonly LearnedListing[]): Promise<Proposals> {
+  async function propose(listings: readonly SampledListing[]): Promise<Proposals> {
     await giveWay(signal);
     return proposePatterns(listings.filter(({ value }) => !dismissed.find(value))).filter(
       ({ pattern }) => !isLikeDismissed(pattern),
@@ -133,7 +132,7 @@ async function proposalsOfBoth(
 }
 
 /** Returns the proposed patterns that match a name that the guard protects or the operator has allowed. */
-async function vetoedAmong(session: Session, proposals: Proposals): Promise<Set<Proposal<LearnedListing>>> {
+async function vetoedAmong(session: Session, proposals: Proposals): Promise<Set<Proposal<SampledListing>>> {
   const index = new PatternIndex(proposals);
   const { sites, embedded, sharedHosts } = builtInKnowledge();
   const vetoed = new Set([...sites, ...embedded, ...sharedHosts].flatMap((name) => index.findAll(name)));

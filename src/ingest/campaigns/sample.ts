@@ -8,7 +8,10 @@ import { sourcesById } from '../../store/sources.js';
 import type { Session } from '../../store/store.js';
 import { type LearnedListing, listingsToLearnFrom, threatBefore } from '../../store/threat-search.js';
 
-const STRIDE = 20_000;
+const STRIDE = 5000;
+
+/** What learning needs to know of a listing. A sample may have hundreds of thousands, so nothing else is kept. */
+export type SampledListing = Pick<LearnedListing, 'id' | 'value' | 'type' | 'firstSeen'>;
 
 /**
  * Returns an audience's newest listings of each threat type, including listings that have since expired. Each type has
@@ -19,7 +22,7 @@ export async function sampleListings(
   audience: Audience,
   now: number,
   signal?: AbortSignal,
-): Promise<Map<ThreatType, LearnedListing[]>> {
+): Promise<Map<ThreatType, SampledListing[]>> {
   const since = now - LEARNED_FROM;
   const sources = await sourcesById(session);
   const isShown = ({ source: id }: { source: number }): boolean => {
@@ -31,7 +34,7 @@ export async function sampleListings(
     );
   };
   const sample = new Map(
-    THREAT_TYPES.filter((type) => type !== 'crawler').map((type): [ThreatType, LearnedListing[]] => [type, []]),
+    THREAT_TYPES.filter((type) => type !== 'crawler').map((type): [ThreatType, SampledListing[]] => [type, []]),
   );
   for (
     let top = await threatBefore(session, Number.MAX_SAFE_INTEGER);
@@ -47,14 +50,10 @@ export async function sampleListings(
       page.flatMap(({ value, status }) => (status === 'active' ? [] : value)),
       0,
     );
-    for (const listing of page) {
-      const own = sample.get(listing.type) ?? [];
-      if (
-        own.length < MOST_LEARNED &&
-        listing.id >= (concealed.get(listing.value) ?? 0) &&
-        readBasis(listing.basis).some(isShown)
-      )
-        own.push(listing);
+    for (const { id, value, type, firstSeen, basis } of page) {
+      const own = sample.get(type) ?? [];
+      if (own.length < MOST_LEARNED && id >= (concealed.get(value) ?? 0) && readBasis(basis).some(isShown))
+        own.push({ id, value, type, firstSeen });
     }
     await giveWay(signal);
   }
