@@ -9,7 +9,7 @@ import { HashTable } from '../../src/replica/index/hash-table.js';
 import { Index } from '../../src/replica/index/index.js';
 import { LinkIndex } from '../../src/replica/index/link-index.js';
 import { partOf } from '../../src/replica/index/parts.js';
-import { fuzz } from '../support/fuzz.js';
+import { fuzz, PATIENT } from '../support/fuzz.js';
 
 const many = (item, length) => fc.array(item, { minLength: length, maxLength: length });
 
@@ -41,7 +41,7 @@ const step = fc.record({
   offset: fc.nat(30),
 });
 
-test('the threat index agrees with a map for each audience, and a part stays as it was taken', () =>
+test('the threat index agrees with a map for each audience, and a part stays as it was taken', PATIENT, () =>
   fuzz(
     20,
     fc.property(many(step, 400), (steps) => {
@@ -104,7 +104,8 @@ test('the threat index agrees with a map for each audience, and a part stays as 
         }
       }
     }),
-  ));
+  ),
+);
 
 test('the link index agrees with a map', () =>
   fuzz(
