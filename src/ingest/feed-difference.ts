@@ -10,7 +10,7 @@ import type { FeedStep } from './feed.js';
 import type { FeedBody } from './feed-body.js';
 import { TextHash } from './fingerprint.js';
 import type { Ingest } from './ingest.js';
-import { BATCH_SIZE } from './transaction.js';
+import { BATCH_SIZE, JOB_BATCH_SIZE } from './transaction.js';
 
 const PAGE_SIZE = 25_000;
 
@@ -78,7 +78,7 @@ export async function* stepsOf(
     const reports = await withoutIdleEndings(ingest, feed, batch);
     if (reports.length > 0) yield { reports };
   }
-  for (const ids of batchesOf(dropped, BATCH_SIZE)) yield { dropped: ids };
+  for (const ids of batchesOf(dropped, JOB_BATCH_SIZE)) yield { dropped: ids };
 }
 
 /**

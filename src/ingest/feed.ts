@@ -20,7 +20,7 @@ import type { Ingest } from './ingest.js';
 import type { Judgement } from './judge.js';
 import { addLinks, shortenLinks } from './links.js';
 import { sightingsIn } from './submit.js';
-import { BATCH_SIZE, type Transaction } from './transaction.js';
+import { JOB_BATCH_SIZE, type Transaction } from './transaction.js';
 
 /**
  * The part of a pull that one transaction applies: all the feed's reports about some subjects, or the ids of some
@@ -63,7 +63,7 @@ export async function lapseFeed({ transactions }: Ingest, lapsed: SubscribedFeed
       const { session } = transaction;
       const feed = await findFeed(session, lapsed.name);
       if (feed?.sourceId !== lapsed.sourceId || feed.failures === 0) return undefined;
-      const { ids, last } = await keptAfter(session, feed.sourceId, from, BATCH_SIZE);
+      const { ids, last } = await keptAfter(session, feed.sourceId, from, JOB_BATCH_SIZE);
       if (ids.length > 0) await takeStep(transaction, feed, { dropped: ids });
       else await updateFeed(session, feed.sourceId, { entries: 0, digest: null });
       return last;

@@ -1,16 +1,21 @@
 /** How many milliseconds a batch should take. A sensor's report may have to wait behind one or two batches. */
-const AIM = 70;
+const AIM = 80;
 const [SMALLEST, LARGEST] = [250, 10_000];
 
 /** Adjusts the size of batches so that each holds the write lock for about `AIM`, on any database and with any data. */
 export class Pace {
   size: number = 1000;
+  private began: number = 0;
 
-  async time<Result>(count: number, work: () => Promise<Result>): Promise<Result> {
-    const began = performance.now();
-    const result = await work();
-    const fitting = (count * AIM) / (performance.now() - began);
-    this.size = Math.round(Math.min(Math.max((this.size + fitting) / 2, SMALLEST), LARGEST, 2 * this.size));
-    return result;
+  /** Call this once the batch has the lock, since the wait for the lock says nothing about the batch's size. */
+  begin(): void {
+    this.began = performance.now();
+  }
+
+  /** Call this after the commit, which can take as long as the rest of the batch. */
+  end(count: number): void {
+    const fitting = (count * AIM) / (performance.now() - this.began);
+    // The size falls at once after a slow batch, and rises only by steps.
+    this.size = Math.round(Math.max(SMALLEST, Math.min(fitting, (this.size + fitting) / 2, 2 * this.size, LARGEST)));
   }
 }

@@ -15,8 +15,14 @@ import { publishEditions } from './editions.js';
 /** The most subjects that one transaction handles, so that other writers get a turn. */
 export const BATCH_SIZE: number = 2000;
 
-/** A smaller batch for work that reads and rewrites rows, which takes longer than adding rows. */
-export const JOB_BATCH_SIZE: number = 1000;
+/**
+ * The batch size of background jobs. Judging a stored subject again takes up to 0.2 ms, and a sensor's report may have
+ * to wait behind two batches.
+ */
+export const JOB_BATCH_SIZE: number = 400;
+
+/** The most reports that small writes may put into one shared transaction. */
+const GROUP_SIZE = 1000;
 
 /**
  * One write transaction, with everything that is needed to judge values. Changes to `state`, `tallies` and `notes` are
@@ -113,7 +119,7 @@ export class TransactionRunner {
 
   /** Like `run`, but small writes that wait at the same time share one transaction, and so one sync to disk. */
   runBatched<Result>(size: number, work: (transaction: Transaction) => Promise<Result>): Promise<Result> {
-    const open = this.group && this.group.size + size <= JOB_BATCH_SIZE ? this.group : this.newGroup();
+    const open = this.group && this.group.size + size <= GROUP_SIZE ? this.group : this.newGroup();
     const index = open.works.push(work) - 1;
     open.size += size + 1;
     return open.results.then(

@@ -66,13 +66,14 @@ export async function importList(
     let done = 0;
     const pace = new Pace();
     for (const batch of staging.batches(pace)) {
-      const work = async (transaction: Transaction): Promise<Judgement[]> =>
-        pace.time(batch.length, async () => {
-          const own = await importSource(transaction, source, audience);
-          return (await storeReports(transaction, own, batch, (reports) => submit(transaction, own, reports)))
-            .judgements;
-        });
-      outcomes.count(batch, await (dryRun ? ingest.transactions.dryRun(work) : ingest.transactions.run(work)), now);
+      const work = async (transaction: Transaction): Promise<Judgement[]> => {
+        pace.begin();
+        const own = await importSource(transaction, source, audience);
+        return (await storeReports(transaction, own, batch, (reports) => submit(transaction, own, reports))).judgements;
+      };
+      const judgements = await (dryRun ? ingest.transactions.dryRun(work) : ingest.transactions.run(work));
+      pace.end(batch.length);
+      outcomes.count(batch, judgements, now);
       done += batch.length;
       onProgress?.('Storing', done, reports + endings);
       await giveWay(signal);
