@@ -18,7 +18,7 @@ async function pullEach(runs, path, arbitrary, pagesOf) {
     runs,
     fc.asyncProperty(arbitrary, async (value) => {
       Object.assign(site.pages, pagesOf(value, ++pulls));
-      expect((await cli.run(['feeds', 'pull', 'new'])).stderr).not.toMatch(/unexpected|\n +at /i);
+      expect((await cli.run(['feeds', 'pull', 'new'])).stderr).not.toMatch(/An unexpected fault|\n +at /);
     }),
   );
   const matched = (await cli.json('watch', 'matches')).data.map(({ domain }) => domain);

@@ -86,7 +86,9 @@ function attempt(parse: () => void, records: number): void {
     parse();
   } catch (error) {
     if (error instanceof Failure) throw error;
-    throw new Failure(`The JSON is not valid near record ${records + 1}: ${excerpt(messageOf(error), 120)}`);
+    // The parser's message goes on to give its buffer position and state, which mean nothing to a user.
+    const [cause = ''] = messageOf(error).split(/ at chunk position | in state /);
+    throw new Failure(`The JSON is not valid near record ${records + 1}: ${excerpt(cause, 120)}`);
   }
 }
 
