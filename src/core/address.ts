@@ -43,7 +43,7 @@ export function numberOf(address: string): bigint {
   return ipaddr.IPv6.parse(address).parts.reduce((sum, part) => (sum << 16n) + BigInt(part), 0n);
 }
 
-/** `address/bits` in canonical spelling; a bare address is a range of one. */
+/** Returns a range as `address/bits` in canonical form. A bare address gets /32, or /128 for IPv6. */
 export function canonicalRange(text: string): string | undefined {
   const [, given = '', bits] = /^([^/]+)(?:\/(\d{1,3}))?$/.exec(text) ?? [];
   const address = canonicalAddress(given);
@@ -66,7 +66,7 @@ interface Span {
 /** The last result of `spanOf` is cached, because one lookup asks many sets about the same address. */
 let lastSpan: Span & { range: string } = { range: '', first: 0n, end: 0n };
 
-/** A bare address is a range of one. */
+/** Returns the numbers that a range spans. A bare address counts as a range that holds only that address. */
 function spanOf(range: string): Span {
   if (range === lastSpan.range) return lastSpan;
   const [address = '', bits] = range.split('/');
@@ -105,7 +105,10 @@ export function without(range: string, set: RangeSet): string[] {
   return halvesOf(range).flatMap((half) => without(half, set));
 }
 
-/** The range and each of the smaller ranges in it that `without` has to split. */
+/**
+ * Returns a range if it overlaps the set, and then does the same for each half, unless the set covers the whole range.
+ * These are the ranges that `without` has to split or drop.
+ */
 export function splitBy(range: string, set: RangeSet): string[] {
   if (!set.overlaps(range)) return [];
   return [range, ...(set.covers(range) ? [] : halvesOf(range).flatMap((half) => splitBy(half, set)))];

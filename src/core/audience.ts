@@ -5,7 +5,7 @@
 export const AUDIENCES = ['public', 'internal'] as const;
 export type Audience = (typeof AUDIENCES)[number];
 
-/** One audience or both, as bits. What is the same for both is stored once. */
+/** One audience or both, as bits. Data that is the same for both audiences is stored once, with both bits set. */
 export type Audiences = 1 | 2 | 3;
 export const BIT_OF = { public: 1, internal: 2 } as const satisfies Record<Audience, Audiences>;
 export const BOTH = 3;

@@ -17,7 +17,9 @@ export function* batchesOf<Item>(items: readonly Item[], size: number): Generato
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }
 
-/** Cuts a list into batches whose items' sizes add up to `most` at most. An item that is larger still gets a batch alone. */
+/**
+ * Cuts a list into batches whose total size is at most `most`. An item that is larger than `most` gets its own batch.
+ */
 export function batchesBySize<Item>(items: readonly Item[], sizeOf: (item: Item) => number, most: number): Item[][] {
   const batches: Item[][] = [];
   let room = Number.NEGATIVE_INFINITY;

@@ -14,7 +14,7 @@ export interface Stamp {
   zone?: string;
 }
 
-/** None of these can be read two ways. */
+/** These formats are unambiguous: the day can't be mistaken for the month. */
 const DAY_FORMATS: readonly string[] = ['YYYY-M-D', 'YYYY/M/D', 'YYYYMMDD', 'D-MMM-YYYY', 'MMM-D-YYYY'];
 const CLOCK_FORMATS: readonly string[] = ['H:mm', 'h:mmA', 'H:mmA'];
 const OFFSET_FORMATS: readonly string[] = ['ZZ', 'Z'];

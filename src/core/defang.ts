@@ -10,7 +10,7 @@ const LIVE_BACKSLASH = /(\bhttps?:\/\/[^\s/\\?#.]*\.[^\s/\\?#]*)\\(?=\.)/gi;
 const DEFANGED =
   /[[({]\s?(?:\.|dot|:\/\/|:)\s?\\?[\])}]|\bh(?:xx|xt|tx|\*\*|__)ps?[:/[\\]|[a-z\d](?:\[,\]|[[({]\.|\.[\])}])[a-z\d]/i;
 
-/** Each spelling that `refang` undoes has one of these in it. Most texts have none, and are spared six searches. */
+/** Matches every text that `refang` could change. Most texts don't match, so `refang` can skip its replacements. */
 const MAY_BE_DEFANGED = /[\\[\](){}]|h(?:xx|xt|tx|\*\*|__)p|meow|fxp/i;
 
 /** Undoes the spellings that keep a malicious name from becoming a link: `hxxp://bad[.]test`. */

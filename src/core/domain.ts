@@ -10,13 +10,13 @@ export function suffixOf(name: string): string | undefined {
   return known && publicSuffix ? publicSuffix : undefined;
 }
 
-/** The name that a registry sold, such as `github.io` for all its tenants. */
+/** Returns the name that a registry sold, ignoring platforms. For example, `user.github.io` gives `github.io`. */
 export function registeredNameOf(name: string): string | undefined {
   const { domain, publicSuffix, isIcann } = parse(name, REGISTRY_OPTIONS);
   return isIcann || publicSuffix === 'test' || publicSuffix === 'example' ? (domain ?? undefined) : undefined;
 }
 
-/** The suffix under which a registry sold the name, whatever platforms there are below that. */
+/** Returns the registry's suffix, ignoring platforms. For example, `user.github.io` gives `io`, and not `github.io`. */
 export function registrySuffixOf(name: string): string | undefined {
   const { publicSuffix, isIcann } = parse(name, REGISTRY_OPTIONS);
   return isIcann ? (publicSuffix ?? undefined) : undefined;

@@ -51,7 +51,7 @@ export function isEditionDue(last: Edition, pending: number, now: number): boole
   return (pending & allTopicBits(last.audience)) !== 0 && floorTo(now, SECOND) !== floorTo(last.madeAt, SECOND);
 }
 
-/** The edition that holds the pending changes. One that is made before it is due is dated ahead of the clock. */
+/** Builds the edition that holds the pending changes. If it is not due yet, it is dated ahead of the clock. */
 export function nextEdition(
   last: Edition,
   { pendingTopics, head, lastEditStamp }: Record<'pendingTopics' | 'head' | 'lastEditStamp', number>,

@@ -37,7 +37,9 @@ export interface Evidence extends Omit<SourceFacts, 'id'> {
   type: ThreatType;
   confidence: number;
   compromised: 0 | 1;
-  /** Came from a sensor that exceeded its hourly limit, and counts for nothing until it is released. */
+  /**
+   * 1 if the evidence came from a sensor that was over its hourly limit. It can't list a value until it is released.
+   */
   overLimit: 0 | 1;
   /** The evidence is in a feed, and lasts for as long as the feed includes it. */
   kept: 0 | 1;

@@ -1,8 +1,9 @@
 import { lineageOf } from './domain.js';
 
 /**
- * In a zone, `*.bad.test` doesn't cover `z.y.bad.test` once `x.y.bad.test` has an entry, since `y.bad.test` then exists.
- * Gives the names between some of a zone's names and their highest parent in it, which need entries of their own.
+ * In a zone, `*.bad.test` doesn't cover `z.y.bad.test` once `x.y.bad.test` has an entry, because `y.bad.test` then
+ * exists. This gap in the wildcard is called a hole. Returns the names, such as `y.bad.test`, that need entries to fill
+ * the holes: every missing name between one of `names` and its highest parent in the zone.
  */
 export function fillersFor(names: Iterable<string>, isInZone: (name: string) => boolean): Set<string> {
   const fillers = new Set<string>();

@@ -51,7 +51,10 @@ export function spelledHost(text: string): string | undefined {
   return typeof host === 'string' ? (canonicalAddress(host) ?? host) : undefined;
 }
 
-/** A host that a browser would go to although no list could hold it, such as `!z!.bad.test`. Its parents may be listed. */
+/**
+ * Returns a URL's host if a browser would visit the host but its characters are invalid in a list, as in
+ * `!z!.bad.test`. Such a host still matters, because one of its parents may be listed.
+ */
 export function oddHost(text: string): string | undefined {
   const url = refang(asBrowserReads(text.trim()));
   const host = URL.parse(/^https?:/i.test(url) ? url : `http://${url}`)?.hostname.replace(/\.$/, '') ?? '';

@@ -35,7 +35,7 @@ export const ADMIN_LIMITS: Limits = { perMinute: 6000, perDay: null, streams: 0 
 
 export const SENSOR_LIMITS: Limits = { perMinute: 60_000, perDay: null, streams: 0 };
 export const PENDING_SENSOR_LIMITS: Limits = { perMinute: 60, perDay: 10_000, streams: 0 };
-/** Enough to follow a list that changes all the time. */
+/** A paying account's sensor that awaits approval gets enough requests to follow a list that changes all the time. */
 export const PAID_PENDING_SENSOR_LIMITS: Limits = { perMinute: 3000, perDay: null, streams: 0 };
 
 /** How many whole zones, or very large IXFRs, one profile may be sent. */

@@ -17,7 +17,7 @@ export type Entrance =
 
 /** Who is calling. It crosses threads, so it is plain data. Roles are read from the store for each operation. */
 export interface Principal {
-  /** The person who is calling, or who answers for the key. A token, a visitor and the command line are no person. */
+  /** The person who is calling, or who is responsible for the key. Undefined for a token, a visitor or a command. */
   person: { id: string; email: string } | undefined;
   /** The account that the caller acts for unless it names another. Null for the service itself, and for a visitor. */
   accountId: string | null;

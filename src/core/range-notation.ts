@@ -45,8 +45,8 @@ function blocksIn(text: string): string[] | undefined {
 }
 
 /**
- * Whether two addresses that stand apart are the ends of a range. Reports also write "source - destination" this way,
- * so the ends must lie in one network or on round numbers.
+ * Whether two addresses with a dash or a word such as "to" between them are the ends of a range. Reports also write
+ * "source - destination" this way, so the two must share their first two groups, or end in .0 and .255.
  */
 function areRangeEnds(first: string, last: string): boolean {
   const network = (address: string): string => address.split(/[.:]/, 2).join();

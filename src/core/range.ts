@@ -7,7 +7,7 @@ const WIDEST_PREFIX = { ipv4: 10, ipv6: 20 } as const;
 
 type Normalised = { kind: 'range'; subject: string } | { kind: 'rejected'; reason: string };
 
-/** For a text that `normalise` has found to be an address range. */
+/** Normalises a text that `normalise` has found to be an address range, or says why the range can't be listed. */
 export function normaliseRange(text: string): Normalised {
   const range = canonicalRange(refang(text.trim()));
   if (!range) return { kind: 'rejected', reason: 'not a name or address' };

@@ -1,7 +1,7 @@
 import { addTo } from './collections.js';
 import { type Clock, floorTo } from './time.js';
 
-/** Counts in fixed windows, and remembers only the present one. */
+/** Limits the uses of each key in fixed windows of time. Only the current window's counts are kept. */
 export class RateLimit {
   private start: number = 0;
   private readonly counts = new Map<string, number>();

@@ -20,7 +20,7 @@ export function weightOf(evidence: Evidence, policy: Policy): number {
   return trustIn(evidence.standing, policy) * confidenceOf(evidence, policy);
 }
 
-/** Evidence that has not ended, from a source that is believed at all. */
+/** Whether evidence still counts: it has not expired, and the policy's trust in its source is above 0. */
 export function isLive(evidence: Pick<Evidence, 'expiresAt' | 'standing'>, now: number, policy: Policy): boolean {
   return evidence.expiresAt > now && trustIn(evidence.standing, policy) > 0;
 }
@@ -36,7 +36,8 @@ export function score(evidence: readonly Evidence[], now: number, policy: Policy
   const firstSeen = live.reduce((first, item) => Math.min(first, item.firstSeen), now);
   let best = combine(live, policy);
   if (live.length > 1 && live.some(isCopier)) {
-    // If a feed copies two others, counting it first would hide that those two agree. So also score with copiers last.
+    // If a feed copies two others, counting that feed first would hide that the two agree. So the evidence is scored
+    // again with the copying feeds last, and the higher result is used.
     const other = combine(
       live.toSorted((a, b) => Number(isCopier(a)) - Number(isCopier(b))),
       policy,

@@ -35,14 +35,14 @@ export function fullSerial(sent: number, latest: number): number {
   return latest - (((latest % SERIALS) - sent + SERIALS) % SERIALS);
 }
 
-/** Sets some topics, given as bits, to a value in a JSON list that has one value for each topic. */
+/** `byTopic` is a JSON list with a value for each topic. Sets `value` for each topic whose bit is set in `topics`. */
 export function withTopicsAt(byTopic: string, topics: number, value: number): string {
   const values: number[] = JSON.parse(byTopic);
   for (let bit = 0; topics >> bit; bit++) values[bit] = topics & (1 << bit) ? value : (values[bit] ?? 0);
   return JSON.stringify(values);
 }
 
-/** The highest value, in such a list, among the topics that a filter depends on. */
+/** Returns the highest value in `byTopic` (see `withTopicsAt`) among the topics that a filter depends on. */
 export function lastChangeOf(
   byTopic: string,
   audience: Audience,

@@ -16,7 +16,7 @@ const CHAT_HOSTS: [host: RegExp, style: WebhookStyle][] = [
   [/^ntfy\.sh$/, 'ntfy'],
 ];
 
-/** A chat service refuses every style but its own, so that is the default for its addresses. */
+/** Returns the default message style for a URL. A chat service gets its own style, because it refuses any other. */
 export function usualStyle({ hostname }: URL): WebhookStyle {
   return CHAT_HOSTS.find(([host]) => host.test(hostname))?.[1] ?? 'json';
 }
@@ -31,7 +31,7 @@ export function isAlertEvent(event: DeliveryType): boolean {
   return event.startsWith('alert');
 }
 
-/** About three days in all. */
+/** The waits between attempts to deliver a message. They add up to about three days. */
 const RETRY_WAITS: readonly number[] = [
   ...[3 * SECOND, 10 * SECOND, 30 * SECOND, 2 * MINUTE, 10 * MINUTE, 30 * MINUTE, HOUR, 2 * HOUR, 4 * HOUR],
   ...Array.from({ length: 8 }, () => 8 * HOUR),

@@ -15,7 +15,9 @@ import type { Judgement } from './judge.js';
 import { listCopies } from './threat-copies.js';
 import type { Transaction } from './transaction.js';
 
-/** Copying needs extra queries, so it pays only from this many names on. Each query costs more on PostgreSQL. */
+/**
+ * Copying needs extra queries, so it saves time only with at least this many names. Queries cost more on PostgreSQL.
+ */
 const FEWEST_COPIES = { sqlite: 50, postgres: 300 };
 
 /**

@@ -26,7 +26,7 @@ const MOST_HINTS_OF_A_SENSOR = 1000;
 export type NewCandidate = Pick<Candidate, 'domain' | 'internal'>;
 
 export interface KeptCandidates {
-  /** How many new names were stored for this source, and how many of those match a watch, and a campaign. */
+  /** `stored` counts this source's new names. The next two fields count those that match a watch or fit a campaign. */
   stored: number;
   watches: number;
   campaigns: number;

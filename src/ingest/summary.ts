@@ -41,7 +41,7 @@ export interface Example {
 const EXAMPLES_KEPT = 3;
 const MOST_REASONS = 60;
 
-/** Counts by reason, each with the earliest few examples. */
+/** Counts entries by reason, and keeps the earliest few examples of each reason. */
 export class Reasons {
   readonly groups = new Map<string, { count: number; examples: Example[] }>();
   total: number = 0;

@@ -80,7 +80,7 @@ export class TaskThreads {
   private start(): Thread {
     const worker = new Worker(new URL('./task-worker.js', import.meta.url), {
       workerData: this.location,
-      // V8's default would cost each thread 48 MB.
+      // With V8's default size for the young generation, each thread would use 48 MB for it.
       resourceLimits: { maxYoungGenerationSizeMb: 12 },
     });
     const thread: Thread = { worker, waiting: new Map() };

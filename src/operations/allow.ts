@@ -20,7 +20,7 @@ import { unlistedAmong } from '../store/unlisted.js';
 export interface AllowOptions extends Oversight {
   until?: number;
   note?: string;
-  /** More work for the transaction that stores the rule. */
+  /** Runs inside the transaction that stores the rule, so that the caller's own writes commit with the rule. */
   alongside?(transaction: Transaction, hasEndedRelease: boolean): Promise<void>;
 }
 

@@ -95,7 +95,9 @@ export async function deleteAccount(session: Session, { id, email, verified }: A
   await noteRemovals(session, [id]);
 }
 
-/** Returns those of the accounts that are a provider's customers, and the customers of any providers among them. */
+/**
+ * Returns the accounts in `owners` that are customers of a provider, and the customers of each provider in `owners`.
+ */
 export function customersAmong({ query, among }: Session, owners: Owners): Promise<Account[]> {
   const all = query.selectFrom('accounts').selectAll().where('providerId', 'is not', null).orderBy('email');
   const ids = owners && among(owners.filter((id) => id !== null));

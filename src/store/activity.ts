@@ -61,7 +61,7 @@ export async function addBlockedLookups(
     order by "lastAt" desc limit ${MOST_BLOCKED_LOOKUPS})`.execute(session.query);
 }
 
-/** Deletes what the store keeps of lookups that are older than their profile's history. */
+/** Deletes blocked lookups and asked names that are older than the period for which their profile keeps history. */
 export async function dropOldActivity(session: Session, now: number): Promise<void> {
   const { query } = session;
   await dropEndedAskedNames(session, now);

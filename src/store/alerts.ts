@@ -6,7 +6,7 @@ import type { Span } from '../core/time.js';
 import type { Session } from './store.js';
 import type { Alert, SensorDay } from './tables/alerts.js';
 
-/** The owner of the operator's own sensors' alerts. */
+/** Stands in for an account's id when an alert comes from one of the operator's own sensors. */
 export const OPERATOR = 'operator';
 
 /** Whose alerts someone may read. */
@@ -62,7 +62,7 @@ function named(session: Session, reader: AlertReader) {
     .select(['sensors.name as sensorName', 'email']);
 }
 
-/** Oldest first. */
+/** Returns the reader's alerts with ids above `after`, the oldest first. */
 export function alertsAfter(
   session: Session,
   reader: AlertReader,

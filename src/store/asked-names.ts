@@ -5,7 +5,7 @@ import { USUAL_HISTORY } from '../core/resolving.js';
 import type { Session } from './store.js';
 import type { AskedName } from './tables/alerts.js';
 
-/** A site could ask for every held name, and must not be able to fill the queue. Its oldest rows give way. */
+/** A site could fill the review queue by asking for every held name. Past this limit, its oldest rows are deleted. */
 export const MOST_ASKED_BY_A_SITE: number = 1000;
 /** One site is enough to put a name in the queue. A few more are kept in case that site is removed. */
 const MOST_SITES_FOR_A_NAME = 3;
@@ -22,7 +22,7 @@ function currentRows(now: number): RawBuilder<unknown> {
       and asked."lastAt" + coalesce(profiles.history, ${USUAL_HISTORY}) >= ${now}`;
 }
 
-/** A subquery, for the right side of an `in`. */
+/** Returns a subquery of the names that devices have asked for, to use on the right side of an SQL `in`. */
 export function askedNames(now: number): RawBuilder<string> {
   return sql`(select asked.domain from ${currentRows(now)})`;
 }
@@ -58,7 +58,10 @@ export async function addAskedNames(session: Session, given: readonly AskedName[
       order by "lastAt" desc limit ${MOST_ASKED_BY_A_SITE})`.execute(session.query);
 }
 
-/** For names that have just come off the list. Their alerts show which sites asked for them while they were listed. */
+/**
+ * Records which sites asked for names that have just come off the list. The names' alerts show which sites asked for
+ * them while they were listed.
+ */
 export async function addAskedFromAlerts(session: Session, domains: readonly string[], now: number): Promise<void> {
   if (domains.length === 0) return;
   const asked = await session.query

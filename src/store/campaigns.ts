@@ -78,7 +78,7 @@ export async function dropCampaignsOf(
   }
 }
 
-/** The latest first. */
+/** Returns the dismissed campaigns, the most recently dismissed first. */
 export function dismissedCampaigns({ query }: Session): Promise<DismissedCampaign[]> {
   return query.selectFrom('dismissedCampaigns').selectAll().orderBy('dismissedAt', 'desc').orderBy('id').execute();
 }

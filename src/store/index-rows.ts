@@ -144,7 +144,7 @@ export async function* heldNames(session: Session): AsyncGenerator<[value: strin
   }
 }
 
-/** Each value that has an ended threat, at least once. */
+/** Yields, in pages, every value that has an ended threat. A value may appear more than once. */
 export async function* endedValues(session: Session): AsyncGenerator<string[]> {
   for (let last: string | undefined = ''; last !== undefined; ) {
     const rows: RawBuilder<unknown> = sql`(select value from threats

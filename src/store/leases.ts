@@ -8,7 +8,7 @@ import { type Clock, SECOND } from '../core/time.js';
 import type { Session, Store } from './store.js';
 import type { Lease } from './tables/state.js';
 
-/** Held by every server, for as long as it runs. */
+/** Every server holds a lease of this name for as long as it runs. */
 export const SERVER_LEASE = 'server';
 
 const TERM: number = 15 * SECOND;

@@ -12,7 +12,7 @@ import type { Lease } from './tables/state.js';
 
 /** A node that is frozen, loading or recently killed holds a command up for no longer than this. */
 const LONGEST_WAIT: number = 2 * SECOND;
-/** In milliseconds. */
+/** How many milliseconds a command waits between two checks of the nodes' answers. */
 const LOOK_INTERVAL = 5;
 
 export async function callRoll(store: Store, clock: Clock): Promise<void> {

@@ -126,7 +126,7 @@ export async function deleteThreats({ query, among }: Session, threats: readonly
   }
 }
 
-/** Some names' listings that have ended. */
+/** Returns the ended threats of these values. */
 export function endedAmong({ query, among }: Session, values: readonly string[]): Promise<Threat[]> {
   // Adding 0 makes the query planner use the index by value.
   return query

@@ -149,7 +149,7 @@ function keysIn({ query }: Session, group: UnlistedGroup, upTo: number) {
     .where('since', '<=', upTo);
 }
 
-/** When a value last became unlisted, up to a given time. It is 0 if none has. */
+/** Returns the latest time, no later than `upTo`, at which any value became unlisted, or 0 if there is none. */
 export async function latestUnlistedTime(session: Session, upTo: number): Promise<number> {
   let latest = 0;
   for (const group of UNLISTED_GROUPS) {

@@ -63,7 +63,7 @@ export async function* activeVersions(
   }
 }
 
-/** Some of the active threats whose last version is from before a time. */
+/** Returns up to `limit` active threats whose latest version is older than `time`. */
 export async function unchangedSince({ query }: Session, time: number, limit: number): Promise<Threat[]> {
   const found = sql<Threat>`select * from threats where kind in (${sql.join(KIND_NAMES)}) and audiences in (${BIT_OF.public}, ${BIT_OF.internal}, ${BOTH})
     and id > 0 and "dateAdded" < ${time * 1000} and status = 'active' limit ${limit}`;

@@ -20,7 +20,7 @@ export type WatchKey = Pick<Watch, 'owner' | 'domain'>;
 
 export const OPERATORS_WATCHES: WatchOwner = { owner: OPERATOR, audience: 'internal' };
 
-/** With neither filter, it gives every watch. */
+/** Returns the watches that match the given owner and domains. If neither is given, returns every watch. */
 export async function watchesWith(
   { query, among }: Session,
   { owner, domains }: { owner?: string; domains?: readonly string[] },

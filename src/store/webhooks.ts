@@ -87,7 +87,7 @@ export async function deleteWebhooksOf(session: Session, accountId: string): Pro
   await session.query.deleteFrom('webhookTests').where('owner', '=', accountId).execute();
 }
 
-/** Newest first. */
+/** Returns a webhook's delivery attempts, the newest first. */
 export function attemptsOf({ query }: Session, id: string, limit: number = ATTEMPTS_KEPT): Promise<WebhookAttempt[]> {
   return query
     .selectFrom('webhookAttempts')

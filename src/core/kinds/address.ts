@@ -86,8 +86,8 @@ export const addressKind: Kind = {
 
   needsRelisting: (listed, now) => groupOf(listed) !== groupOf(now),
   freshFor: (address, ranges) => (ranges.hasLabel(address, 'cloud') ? FRESH_IN_A_CLOUD : FRESH_FOR),
-  // Feeds bring weak addresses by the hundred thousand, so only one that is merely mentioned, with a reason, is
-  // reviewed.
+  // Feeds bring hundreds of thousands of weak addresses, which is too many to review. So an address waits for review
+  // only if a document merely mentioned it, and its evidence gives a reason.
   waitsForReview: (evidence) => evidence.some(({ confidence, reason }) => confidence <= DOUBTFUL && reason),
 
   isInZones: false,

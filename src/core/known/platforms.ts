@@ -1,4 +1,4 @@
-/** Services that hand out names for nothing, which is why malware generates names under them too. */
+/** Dynamic DNS services give out subdomains for free, so malware generates names under them too. */
 export const DYNAMIC_DNS: string = `
 duckdns.org ddns.net
 no-ip.{biz,org,info,com} hopto.org zapto.org sytes.net dyndns.org dynu.{com,net} ddnsfree.com freeddns.org kozow.com

@@ -28,7 +28,10 @@ export function shapeChance(shape: number): number {
   return model.shapes[shape] ?? 0;
 }
 
-/** The log of the chance of a label's letters among ordinary names: most are words, some foreign ones, a few random. */
+/**
+ * Returns the logarithm of the chance that an ordinary name has this label. Most ordinary names are made of words, some
+ * of them foreign, but a few are random letters. The likelier of the two explanations is used.
+ */
 export function spellingChance(label: string): number {
   return Math.max(chanceAsWords(label), chanceAsRandom(label) + RANDOM_SHARE);
 }

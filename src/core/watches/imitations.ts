@@ -145,7 +145,10 @@ function isConvincing(text: string, spelling: Spelling, brand: Brand): boolean {
   return !isAnotherWord(text, spelling, letters) && !isInPhrase(text, spelling, brand);
 }
 
-/** Whether the spelling is, or is inside, a word of its own, as in "finance" for Binance or "purchase" for Chase. */
+/**
+ * Whether the spelling is part or all of an unrelated English word, such as "finance" for Binance or "purchase" for
+ * Chase.
+ */
 function isAnotherWord(text: string, { start, end, hasTypo }: Spelling, letters: string): boolean {
   const isOther = (word: string): boolean =>
     word.length >= 5 && !(hasTypo ? word.includes(letters) : word.replace(/[ds]$/, '') === letters || word === letters);

@@ -1,4 +1,4 @@
-// Finds the ways in which a text spells a brand, rightly or nearly.
+// Finds the places where a text spells a brand, exactly or nearly.
 
 /** One place where a text spells a brand. */
 export interface Spelling {

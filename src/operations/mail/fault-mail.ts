@@ -13,7 +13,9 @@ import { allSensors } from '../../store/sensors.js';
 import { readState } from '../../store/state.js';
 import type { Postbox } from './postbox.js';
 
-/** Long enough for a reboot, or for a sensor that cron runs every hour. */
+/**
+ * A sensor that is silent for longer than this is reported. The time allows for a reboot, or for an hourly cron job.
+ */
 const SILENT_FOR: number = 1.5 * HOUR;
 const MOST_NAMED = 50;
 

@@ -33,7 +33,7 @@ export interface Contents {
   nested: Nested;
 }
 
-/** The index must not change until this settles. */
+/** Collects an audience's active domain threats. The index must not change until the promise settles. */
 export async function contentsOf({ threats, nesting }: Index, audience: Audience): Promise<Contents> {
   return { parts: partsOf(threats.domain, audience), nested: (await nesting.nested())[audience] };
 }

@@ -47,7 +47,7 @@ export class Nesting {
     return firstIds.flatMap((firstId) => this.threats.segmentAt(firstId)?.namesBelow(name) ?? []);
   }
 
-  /** The index must not change until this settles. */
+  /** Returns each audience's nested names. The index must not change until the promise settles. */
   async nested(): Promise<Record<Audience, Nested>> {
     if (this.known) return this.known;
     const known = perAudience(() => new Map<string, Graded>());

@@ -13,7 +13,7 @@ const LINE_FEED = 10;
 export interface Values {
   scores: Uint8Array;
   firstSeen: Float64Array;
-  /** See descriptions.ts. */
+  /** For each threat, the number of its description. See descriptions.ts. */
   descriptions: Uint16Array;
   /** The counts of blocked lookups, by threat id. This is a map because few threats have any. */
   blocks: Map<number, number>;

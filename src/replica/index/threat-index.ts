@@ -23,7 +23,7 @@ export type Position = readonly [segment: Segment, place: number];
  * 40 bytes plus its value.
  */
 export class ThreatIndex {
-  /** Oldest first. */
+  /** The segments are in the order of their ids, the oldest first. */
   readonly segments: Segment[] = [];
   readonly descriptions = new Descriptions();
   private readonly byFirstId = new Map<number, { segment: Segment; slot: number }>();

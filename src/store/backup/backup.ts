@@ -10,7 +10,7 @@ import { BACKUP_VERSION, type Heading, type Page, type Trailer, writeLines } fro
 const PAGE = 5000;
 /** The change log needs smaller pages, because each of its rows holds up to a thousand changes. */
 const LOG_PAGE = 100;
-/** A restore refuses a line of over 64 MB, and JSON can spell one character with six. */
+/** A restore refuses a line of over 64 MB, and JSON's escapes can make a text up to six times as long. */
 const MOST_TEXT_IN_A_LINE = 8_000_000;
 /**
  * The tables that a backup leaves out. Only running nodes need the journal, and a feed's objects are fetched again. A

@@ -9,7 +9,7 @@ const names = new Map<string, string>();
 export interface Insert {
   table: string;
   rows: number;
-  /** Its parameters are numbered from `$1`. */
+  /** The insert's SQL, with its parameters numbered from `$1`. */
   text: string;
   values: unknown[];
 }

@@ -24,7 +24,7 @@ const BEGIN_WRITE = `begin isolation level read committed;
 export async function openPostgres(url: string): Promise<Store> {
   const place = placeOf(url);
   const types = new pg.TypeOverrides();
-  // Times and counts are all far below 2^53.
+  // A 64-bit integer can be read as a plain number, because all stored times and counts are far below 2^53.
   types.setTypeParser(pg.types.builtins.INT8, Number);
   const config = {
     connectionString: url,

@@ -61,7 +61,7 @@ export interface Member {
 /** A person's time-based one-time passwords (TOTP). */
 export interface SecondFactor {
   personId: string;
-  /** In base32. The secret is kept as it is, because each code is computed from the secret. */
+  /** The secret, in base32. It can't be hashed, because each code is computed from the secret. */
   secret: string;
   /** 0 until the person has shown one right code. */
   confirmed: 0 | 1;

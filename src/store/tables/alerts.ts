@@ -38,7 +38,7 @@ export interface Alert {
 export interface SensorDay {
   sensorId: string;
   day: number;
-  /** Uptime is in milliseconds. */
+  /** What `amount` counts. For `uptime`, the amount is in milliseconds. */
   counter: `blocks:${ThreatType}` | `alerts:${Outcome}` | 'urgent' | 'minor' | 'uptime';
   amount: number;
 }

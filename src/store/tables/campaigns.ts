@@ -6,7 +6,10 @@ export interface Candidate {
   domain: string;
   /** A list of new names, a certificate log, or the sensor at whose site a device asked for the name. */
   sourceId: number;
-  /** The candidate's place in the order of arrival, from the same counter as the ids of watch matches. */
+  /**
+   * Shows the order in which candidates arrived. Candidates that were stored together share a number, which comes from
+   * the same counter as the ids of watch matches.
+   */
   number: number;
   /** A TLP marking keeps the name from the public. */
   internal: 0 | 1;

@@ -58,7 +58,7 @@ export interface State extends LogExtent, SerialClock {
   /** The position of the journal's last note. */
   journalEnd: number;
   sourcesVersion: number;
-  /** Rises with every write that could alter an answer, listed or not. */
+  /** Rises with every transaction that can change evidence or threats, even if the list itself stays the same. */
   countsVersion: number;
   /** The last id that a source was given. Ids are never reused, so a late removal of a source can't hit a newer one. */
   lastSourceId: number;
@@ -69,7 +69,7 @@ export interface State extends LogExtent, SerialClock {
   /** The scoring settings that the operator has saved, and those that the last server's flags overrode, as JSON. */
   policy: string;
   pinnedPolicy: string;
-  /** The guard and the policy that all stored verdicts are known to follow. */
+  /** The versions of the guard and of the scoring policy that all stored verdicts have been checked against. */
   sweptGuard: string;
   sweptPolicy: string;
   /** The address of the last server to start, for the links that commands print. */
@@ -100,7 +100,7 @@ export interface Lease {
   expiresAt: number;
 }
 
-/** See marks.ts. */
+/** The random tag of one position in a log, which lets a cursor from a lost history be recognised. See marks.ts. */
 export interface Mark {
   log: 'changes' | 'alerts' | 'journal';
   /**

@@ -37,7 +37,7 @@ export interface WatchMatch {
   reason: string;
   /** The name was known before the watch began, so no mail or webhook tells of the match. */
   isQuiet: 0 | 1;
-  /** Whether the name was listed when the match was made. If it wasn't, a listing makes the match anew. */
+  /** Whether the name was listed when the match was made. If not, a later listing replaces the match with a new one. */
   wasListed: 0 | 1;
   createdAt: number;
 }
