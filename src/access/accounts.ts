@@ -143,7 +143,10 @@ export function makeOwnOwner(session: Session, id: string, now: number): Promise
   return saveMember(session, { accountId: id, personId: id, role: 'owner', onlyIn: null, createdAt: now });
 }
 
-/** Trust in a person must not pass to an account at the person's address that other people control. */
+/**
+ * Fails if other people own the account at a person's address. Rights that are meant for the person, such as being an
+ * operator, would otherwise go to those people.
+ */
 export async function refuseUnlessOwnOwner(session: Session, { id, email, personOnly }: Account): Promise<void> {
   if (!personOnly && (await findMember(session, id, id))?.role !== 'owner')
     throw new Failure(

@@ -38,8 +38,8 @@ export interface Departure {
   /** A person who was taken out of an account. Their manage keys end too. */
   removedId?: string;
   /**
-   * The account in `accounts set --no-operator`. What its person made as an operator ends, even if they lost the role
-   * earlier.
+   * The account that `accounts set --no-operator` names. Everything that the person at its address made as an operator
+   * ends, even if they lost the role earlier.
    */
   demotedId?: string;
 }

@@ -94,7 +94,7 @@ async function isNewPerson(session: Session, { email, accountId }: Invite): Prom
   return (await membershipsOf(session, known.id)).length === 0;
 }
 
-/** Uses up a team's invitation, and gives the account that the person has joined. */
+/** Uses up a team's invitation, and returns the account that the person has joined. */
 export async function joinTeam(session: Session, found: Invite, person: Account, now: number): Promise<Account> {
   const account = await accountById(session, found.accountId ?? '');
   if (!account || !found.role) throw new Failure('This link sets a password, and is not an invitation to an account.');

@@ -7,7 +7,10 @@ import { addSettings, POLICY_SETTINGS, STORE_SETTINGS } from './settings.js';
 import type { Terminal } from './terminal.js';
 import { attachTerminal } from './terminal.js';
 
-/** Only the command that is run is loaded. A sensor then doesn't load the store, nor an import the web server. */
+/**
+ * Only the command that is run is loaded, so a sensor doesn't load the store, and an import doesn't load the web
+ * server.
+ */
 const COMMANDS: Record<string, () => Promise<(program: Command) => void>> = {
   serve: async () => (await import('./commands/serve.js')).serveCommand,
   import: async () => (await import('./commands/import.js')).importCommand,

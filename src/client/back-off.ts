@@ -2,7 +2,10 @@ import { ApiError } from './errors.js';
 
 const FIRST_WAIT = 250;
 const LONGEST_WAIT = 10_000;
-/** The cap on Retry-After, because a limit can be raised, or a plan changed, long before the time that it gives. */
+/**
+ * The longest Retry-After that is obeyed. The caller's limit may be raised, or its plan changed, long before the
+ * server's stated wait is over.
+ */
 const LONGEST_ASKED_WAIT = 300_000;
 
 /**

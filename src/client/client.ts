@@ -180,7 +180,7 @@ export class Client {
     return openExport(this.transport, queryRequest({ ...options, ...{ format } }));
   }
 
-  /** Every active domain. */
+  /** Downloads the list of all active domains, and returns them as an array. */
   async blocklist(options: CallOptions = {}): Promise<ListInfo & { domains: string[] }> {
     const { text, ...info } = await this.list('domains', options);
     return { ...info, domains: text.split('\n').slice(0, -1) };

@@ -15,8 +15,8 @@ export const FEEDS_COMMAND = 'reefbell feeds enable recommended';
 export const FILTER_FLAGS = '--filter 0.0.0.0:53 --upstream 192.168.1.1';
 
 /**
- * The server's own resolver notices its test name. A sensor tells the server only of listed names, so without that
- * resolver the test lists a harmless name for a moment.
+ * Returns the steps that test blocking. If the server has its own resolver, a lookup of the test name is enough. A
+ * sensor reports only lookups of listed names, so without that resolver the steps list a harmless name for a moment.
  */
 export function testSteps(resolverAddress: string | null): { words: string; command: string }[] {
   if (resolverAddress === null)

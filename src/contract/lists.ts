@@ -25,5 +25,5 @@ export const ListQuery = Type.Object({
 
 export type { ListFormat, ValueListFormat } from '../core/list-formats.js';
 
-/** For the lists of URLs and addresses. */
+/** The query parameters that the lists of URLs and addresses accept. */
 export const ValueListQuery = Type.Omit(ListQuery, ['limit', 'only']);

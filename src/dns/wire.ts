@@ -1,7 +1,7 @@
 export const HEADER_BYTES = 12;
 export const MOST_NAME_BYTES = 255;
 export const MOST_LABEL_BYTES = 63;
-/** The two bits that make a compression pointer of an offset. */
+/** Setting these two bits in an offset turns the offset into a compression pointer. */
 export const POINTER = 0xc000;
 
 export const FLAG = {
@@ -15,7 +15,7 @@ export const FLAG = {
   checkingDisabled: 0x0010,
   rcode: 0x000f,
 } as const;
-/** Shifted to their place among the flags. */
+/** The opcodes, already shifted to their position in the header's flags. */
 export const OPCODE = { query: 0, notify: 0x2000 } as const;
 export const RCODE = {
   noError: 0,
@@ -47,7 +47,7 @@ export const CLASS = { in: 1, any: 255 } as const;
 
 /** The size of UDP message that passes through any network without being split. */
 export const UDP_BYTES = 1232;
-/** Among the flags of an OPT record. */
+/** The DO ("DNSSEC OK") bit in an OPT record's flags. */
 export const DNSSEC_OK = 0x8000;
 export const MOST_QUERY_BYTES = 4096;
 export const MOST_MESSAGE_BYTES = 0xffff;
@@ -63,7 +63,7 @@ export function wireName(name: string): Buffer {
   return Buffer.from(`${labels.join('')}\0`, 'latin1');
 }
 
-/** Big-endian. */
+/** Encodes an unsigned integer in `size` bytes, big-endian. */
 export function unsigned(value: number, size: number): Buffer {
   const bytes = Buffer.allocUnsafe(size);
   bytes.writeUIntBE(value, 0, size);

@@ -107,7 +107,10 @@ export async function applyReading(
   return { entries, skipped, changed, dropped, summary: changed + dropped > 0 ? { ...read, outcomes } : undefined };
 }
 
-/** Reads the body and stores the steps to take. As a separate function, it frees the body's memory before they run. */
+/**
+ * Reads the body and stores the planned writes. This is a separate function so that the body's memory is freed before
+ * the writes run.
+ */
 async function planThreats(
   ingest: Ingest,
   feed: SubscribedFeed,

@@ -6,7 +6,7 @@ import { CC_BY, GITHUB, RAW, warningList } from './catalogue-parts.js';
 const ABUSE_CH = 'Not for profit, and not to be republished. Read https://abuse.ch/terms-of-use/';
 const AUTH_KEY = 'Needs a free key from https://auth.abuse.ch, given with --key';
 
-/** Terms as they were read in December 2026. A new feed is one entry here. */
+/** The feeds' terms of use are given as they stood in December 2026. To add a feed, add one entry here. */
 export const CATALOGUE: readonly CatalogueFeed[] = [
   {
     name: 'crux',

@@ -30,7 +30,7 @@ export interface CatalogueFeed {
   turnsOver?: true;
   /** Anyone can post to this feed, so its names are listed only when another source reports them too. */
   open?: true;
-  /** For a feed that is never pruned: how long after its date an entry ends. */
+  /** How long after its date an entry ends. This is set for feeds whose publisher never removes old entries. */
   maxAge?: number;
   /** The feed goes on in further files, whose names end in -1, -2 and so on. */
   isNumbered?: true;

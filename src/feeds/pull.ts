@@ -136,7 +136,7 @@ export async function pullFeeds(
   options: PullOptions,
   onPulled: (pulled: Pulled) => void,
 ): Promise<void> {
-  // Candidates come last, because the threats may bring new campaigns.
+  // Feeds of candidates come last, because the threat feeds may bring new campaigns to match the candidates against.
   const turnOf = ({ protects }: (typeof feeds)[number]): number => (protects === 'candidates' ? 2 : protects ? 0 : 1);
   for (const queue of [0, 1, 2].map((turn) => feeds.filter((feed) => turnOf(feed) === turn))) {
     const work = async (): Promise<void> => {

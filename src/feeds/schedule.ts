@@ -4,7 +4,7 @@ import type { Feed } from '../store/tables/feeds.js';
 
 const FIRST_RETRY: number = MINUTE;
 const LONGEST_RETRY: number = 6 * HOUR;
-/** Spreads pulls out, so that many services don't all come at once. */
+/** The wait between pulls varies at random, so that many services don't all pull a feed at the same moment. */
 const JITTER = 0.1;
 const MISSED_PULLS = 3;
 /** Nodes' clocks may differ by this much. */

@@ -32,7 +32,7 @@ function columnsOf(first: string): Columns | undefined {
   return columns.name >= 0 && columns.rank >= 0 ? { ...columns, isHeaded: true } : undefined;
 }
 
-/** The rows of a popularity list, and none for any other file. */
+/** Yields the rows of a popularity list. For any other file, it yields nothing. */
 export async function* rankedSites(file: FileHandle, encoding?: string): AsyncGenerator<Site[]> {
   let columns: Columns | undefined;
   for await (const { texts } of linesOf(decode(await unpack(file), encoding))) {

@@ -9,7 +9,7 @@ import { within } from '../core/within.js';
 import { bearsOnResolvers } from '../replica/index/keeper.js';
 import type { Replica } from '../replica/replica.js';
 
-/** Shorter than the time after which proxies give up on a silent request. */
+/** A long poll is answered within this time, before a proxy would give up on the silent request. */
 const LONGEST_WAIT: number = 20 * SECOND;
 /**
  * Waiting sensors are woken at most once in this many milliseconds, plus one millisecond for each waiting sensor. That

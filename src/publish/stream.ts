@@ -12,7 +12,10 @@ import { isPastHorizon, type LogPage, logPage, type ShownChange, withoutEnded } 
 import type { Scope } from './scope.js';
 
 const SHARED_PAGE = 1000;
-/** Small, because each subscriber that has fallen behind may have one such page waiting in memory. */
+/**
+ * The page size for a subscriber that has fallen behind. It is small, because each such subscriber may have a page
+ * waiting in memory.
+ */
 const OWN_PAGE = 200;
 
 /** The connection to one subscriber. */

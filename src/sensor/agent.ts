@@ -26,8 +26,8 @@ const IDLE_REFRESH: number = 2 * SECOND;
 const SEARCH_TURN = 100;
 const MOST_UNSAVED = 20_000;
 /**
- * Beside a resolver, each item that was sent puts the next commit off by this many milliseconds. A flood of blocked lookups
- * is then added up here, and doesn't cost the server a write for each.
+ * When the agent runs beside a resolver, each item that it sent delays the next commit by this many milliseconds. A
+ * flood of blocked lookups is then added up at the site, instead of costing the server a write for each lookup.
  */
 const PAUSE_PER_ITEM = 2;
 const LONGEST_PAUSE: number = 15 * SECOND;

@@ -11,7 +11,10 @@ import { replaceFile } from '../formats/writers/replace-file.js';
 
 const FILE = 'campaigns.json';
 
-/** The sensor's own copy of the server's campaigns. It keeps only the patterns that can't be used to read the site's browsing. */
+/**
+ * The sensor's own copy of the server's campaigns. It refuses patterns that are wide enough to let the server see the
+ * site's ordinary browsing.
+ */
 export class CampaignCopy {
   accepted: Campaigns = Campaigns.NONE;
   private fetched: SensorCampaigns = { data: [], version: '' };

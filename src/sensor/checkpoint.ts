@@ -6,7 +6,7 @@ export const TAIL_SIZE = 256;
 
 /** How far one log has been read. The log is recognised by its content, so it is still found after a rename or copy. */
 export interface Checkpoint {
-  /** Device and inode. */
+  /** The file's device and inode numbers. */
   file: string;
   offset: number;
   /** `head` is the log's first bytes, in base64. `tail` is a hash of the bytes just before the offset. */

@@ -38,8 +38,8 @@ export interface Input {
 }
 
 /**
- * `lastChance` is for a run that saves no checkpoints. No later run will read an unfinished last line, so this one
- * does.
+ * Set `lastChance` for a run that saves no checkpoints. An unfinished last line is then read too, because no later run
+ * will read it.
  */
 export function fileInput(tailer: Tailer, site: LocalSite, once: boolean, lastChance: boolean = false): Input {
   const scratch = Buffer.allocUnsafe(TAIL_SIZE + CHUNK_SIZE);

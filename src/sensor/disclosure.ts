@@ -71,7 +71,8 @@ export class Disclosure {
       if (isPast && (!isCaughtUp || history.isSearching)) continue;
       for (const [domain, own] of groupBy(history.hits.takeUnsent(outcome), (hit) => hit.domain)) {
         if (!this.mayName(domain, outcome)) {
-          // A count would tell the server whether anyone here asked for a name that fits a pattern of the server's choice.
+          // An `ordered` hit isn't even counted as withheld. The count would tell the server whether anyone here asked
+          // for a name that fits a pattern of the server's choice.
           if (outcome !== 'ordered') kept.push(...own);
           continue;
         }

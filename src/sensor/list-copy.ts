@@ -26,7 +26,9 @@ const MOST_PAGES = 25;
 /** A resolver follows a large import page by page, because a download needs room for two lists on each of two threads. */
 const MOST_PAGES_FOR_RESOLVER = 2500;
 
-/** One step of a list: from a cursor to the next, with the changes in between or a new profile. */
+/**
+ * One update of the list, from one cursor to the next. It holds the changes between the two cursors, or a new profile.
+ */
 export interface ListStep {
   from: string | undefined;
   cursor: string | undefined;
@@ -111,7 +113,10 @@ export class ListCopy extends MatchedList {
     this.checked = began;
   }
 
-  /** For a resolver whose sensor may not have the list yet. The profile's own entries apply meanwhile. */
+  /**
+   * Starts with an empty list, so that a resolver can run while its sensor isn't yet allowed to have the list. The
+   * profile's own entries apply meanwhile.
+   */
   startEmpty(profile: SensorProfile | undefined): void {
     this.take({ from: undefined, cursor: '', changes: [], profile: { now: profile } });
     this.watcher?.onDownload();

@@ -5,12 +5,12 @@ import { orElse } from '../core/failure.js';
 
 export interface LogFile {
   path: string;
-  /** Device and inode. */
+  /** The file's device and inode numbers. */
   id: string;
   stats: Stats;
-  /** Asked for by the user, by name or by glob. */
+  /** Whether the user asked for this file, by name or by glob. */
   named: boolean;
-  /** An older generation of a named file. */
+  /** Whether this is an older, rotated copy of a file that the user asked for. */
   rotated: boolean;
 }
 

@@ -95,7 +95,7 @@ export class Matcher implements Sink {
     this.parts.collector.finding(finding);
   }
 
-  /** A finding of the site's own detectors. */
+  /** Handles a finding of the site's own detectors, which may become a report, a hit or both. */
   detected(finding: Finding): void {
     const { history, list, disclosure } = this.parts;
     const { host = '', type, time, isOrdered, confidence } = finding;
@@ -123,7 +123,8 @@ export class Matcher implements Sink {
         // The list is refreshed before each read, so a lookup marked as allowed up to `blindFrom` really was allowed.
         if (kind === 'allowed' && (isFiltered || last <= blindFrom + 1)) return undefined;
         const listing = list.listingFor(name, first);
-        // The resolver would have blocked a lookup that came after the listing, so one in the same second came before it.
+        // The resolver would have blocked a lookup that came after the listing. So a lookup in the same second as the
+        // listing must have come first.
         if (listing && isFiltered) listing.listedAt++;
         return listing && last >= listing.listedAt && last * SECOND <= state.blocksKeptFrom ? undefined : listing;
       },
@@ -134,7 +135,7 @@ export class Matcher implements Sink {
     });
   }
 
-  /** Call it within the history's commit. */
+  /** Call this within the history's commit. */
   takeHits(isCaughtUp: boolean): Disclosed {
     this.saveUnpaired();
     if (this.parts.state.awaitsApproval) return { hits: [], blocks: [], withheld: undefined };

@@ -22,7 +22,10 @@ export function migrateState(directory: string): void {
   saveState(directory, { ...newState(0), ...rest, checkpoints, blocksKeptFrom: Number(rest.readAt) });
 }
 
-/** For a dry run, which must leave the directory as it is. `read` is given an up-to-date copy of the state and list. */
+/**
+ * Calls `read` with an up-to-date copy of the state and the list. A dry run uses this, because it must leave the
+ * directory as it is.
+ */
 export function withMigratedCopy<Result>(directory: string, read: (copy: string) => Result): Result {
   if (readStateFile(directory)?.version !== 1) return read(directory);
   const copy = mkdtempSync(join(tmpdir(), 'reefbell-state-'));

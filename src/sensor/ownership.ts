@@ -11,7 +11,7 @@ const FILE = 'owner.json';
 interface Owner {
   /** The sensor's id. Ids are random, so this also tells servers apart. */
   id: string;
-  /** Only for messages, since a server may move. */
+  /** The server's URL. It is used only in messages and never compared, because a server may move. */
   server: string;
   tokenHash: string;
 }
@@ -20,11 +20,11 @@ export interface OwnershipOptions {
   directory: string;
   server: string;
   token: string;
-  /** False in a dry run. */
+  /** Whether the owner is written to disk. This is false in a dry run. */
   saves: boolean;
 }
 
-/** The state directory belongs to another sensor than the token does. */
+/** The state directory and the token belong to different sensors. */
 export class ForeignState extends Failure {}
 
 /**
@@ -66,7 +66,7 @@ export class Ownership {
   }
 }
 
-/** With no readable record, the next sensor to be accepted is the owner. */
+/** Returns undefined if there is no readable record. The next sensor that the server accepts then becomes the owner. */
 function readOwner(path: string): Owner | undefined {
   try {
     const owner = JSON.parse(readFileSync(path, 'utf8'));

@@ -10,7 +10,7 @@ import type { SensorState } from './state.js';
 
 /** Turns chunks into events, and keeps the counts that the sensor's health is judged by. */
 export class Reader {
-  /** This run's lines by format. Those not understood are under `unknown`. */
+  /** How many lines this run has read in each format. Lines that weren't understood are counted under `unknown`. */
   readonly lines = new Map<string, number>();
   private readonly readers = new WeakMap<object, ReturnType<typeof logReader>>();
 

@@ -32,7 +32,7 @@ export interface AgentSetup
   detectors: readonly DetectorName[];
   /** In bytes. */
   spoolLimit: number;
-  /** Makes it a dry run: batches go here, and nothing is sent or saved. */
+  /** Setting this makes the run a dry run: batches go to this function, and nothing is sent or saved. */
   onBatch?: (batch: Batch) => void;
   openLogs?(state: SensorState): Promise<Input[]>;
   lookups?: FilterLookups;

@@ -36,25 +36,25 @@ export interface SensorOptions extends Sharing {
   detectors: readonly DetectorName[];
   /** In bytes. */
   spoolLimit: number;
-  /** None by default. */
+  /** By default no history is kept. */
   history?: HistoryLimits;
 
   /** Where to listen for dnstap, in addition to reading the input. */
   dnstap?: string;
-  /** Makes it a dry run: batches go here, and nothing is sent or saved. */
+  /** Setting this makes the run a dry run: batches go to this function, and nothing is sent or saved. */
   onBatch?: (batch: Batch) => void;
   say(message: string): void;
-  /** Called each time before it reads. */
+  /** Called each time that the sensor is about to read its logs. */
   onReading?(): void;
   /** The wall clock, which is used only for dates. */
   clock: Clock;
-  /** For waits and intervals. The system's by default. */
+  /** The timer for waits and intervals. The default is the system's monotonic clock. */
   monotonic?: Monotonic;
   signal: AbortSignal;
 }
 
 export interface SensorSummary {
-  /** By format; `unknown` for those not understood. */
+  /** How many lines were read in each format. Lines that weren't understood are counted under `unknown`. */
   lines: Record<string, number>;
   delivered: number;
 }

@@ -18,7 +18,7 @@ export interface SensorState extends WatchedDomains {
    * is set back. It is null until the logs have been read once.
    */
   passedOver: number[] | null;
-  /** The newest batch whose lines the checkpoints have passed. */
+  /** The number of the newest batch whose log lines all come before the saved checkpoints. */
   lastBatch: number;
   /** The number of commits. The history has the same number, or one more after a crash between the two writes. */
   commits: number;

@@ -32,7 +32,7 @@ export class Tailer {
     private readonly site: LocalSite,
   ) {}
 
-  /** The logs to read on from their checkpoints, oldest first. */
+  /** Returns the logs that should be read from their checkpoints onwards, oldest first. */
   async scan(): Promise<Tail[]> {
     const now = this.site.clock();
     // The clock was set back, so a new file may look older than what has been read.

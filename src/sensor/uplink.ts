@@ -89,7 +89,7 @@ export class Uplink {
     const [{ profile }, before] = [this.orders, list.cursor];
     await list.refresh(client, profile, signal);
     await list.campaignCopy.follow(client, this.orders.campaigns ?? '', this.warn, signal);
-    // A change to a profile moves the cursor too.
+    // A change to the profile also moves the cursor, so the orders are fetched again whenever the cursor has moved.
     if (!profile || list.cursor === before) return;
     this.orders = await client.sensorOrders({ signal });
     if (!isDeepStrictEqual(this.orders.profile, profile)) await list.refresh(client, this.orders.profile, signal);

@@ -1,4 +1,4 @@
-/** Has the browser save a text as a file. */
+/** Makes the browser save the text as a file. */
 export function download(name: string, type: string, text: string): void {
   const href = URL.createObjectURL(new Blob([text], { type }));
   Object.assign(document.createElement('a'), { href, download: name }).click();

@@ -5,12 +5,12 @@ export interface PageProps extends Place {
   site: Site;
 }
 
-/** For the pages that need a sign-in. */
+/** The props of a page that needs a sign-in. */
 export interface PersonPageProps extends PageProps {
   person: PersonRecord;
 }
 
-/** For the pages that need both a sign-in and a role in an account. */
+/** The props of a page that needs both a sign-in and a role in an account. */
 export interface AccountPageProps extends PersonPageProps {
   account: AccountRecord;
 }

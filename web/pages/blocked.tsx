@@ -6,7 +6,7 @@ import { href } from '../lib/router.js';
 import { Card, Heading, Name, When } from '../parts/basics.js';
 import { Form, Optional } from '../parts/form.js';
 
-/** Opened from the link in a blocked DNS answer, by someone who has no account. */
+/** The page that the link in a blocked DNS answer opens. Its visitor needs no account. */
 export function Blocked({ site, query: { block = '-' } }: PageProps): VNode {
   const ask = ({ message }: Record<'message', string>): Promise<unknown> =>
     change('POST /app/blocked/ask', { block, message });

@@ -11,7 +11,7 @@ interface Props extends ThreatContext {
   linkTo?(field: 'family' | 'tag', value: string): string;
 }
 
-/** Rows for a `dl`. */
+/** Shows families, tags and references as rows. The caller must put the rows inside a `dl` element. */
 export function ContextRows({ families, tags, references, linkTo }: Props): VNode {
   const words = (field: 'family' | 'tag', values: string[]): VNode[] =>
     values.map((value) => <Badge key={value}>{linkTo ? <a href={linkTo(field, value)}>{value}</a> : value}</Badge>);

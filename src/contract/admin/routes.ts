@@ -85,10 +85,10 @@ const PERSON_ROUTES = {
   'billing refresh': 'POST /billing/refresh',
 } as const;
 
-/** Under /v1/account for a manage key, and under /app/own for the dashboard. */
+/** These routes are served under /v1/account for a manage key, and under /app/own for the dashboard. */
 export const ACCOUNT_ROUTES = { ...HOLDING_ROUTES, ...PERSON_ROUTES } as const;
 
-/** Under /v1/admin for an admin key, and under /app/admin for the console. */
+/** These routes are served under /v1/admin for an admin key, and under /app/admin for the console. */
 export const ADMIN_ROUTES = {
   overview: 'GET /overview',
   'checklist hide': 'POST /checklist/hide',

@@ -48,7 +48,7 @@ const Webhook = Type.Object({
   /** Why the webhook gets fewer events than it asks for, such as a plan without threat events. */
   warning: TEXT_OR_NULL,
   failing_since: TIME_OR_NULL,
-  /** Why the latest attempt, a test included, was not delivered. */
+  /** Why the latest delivery failed. A test delivery counts too. */
   last_error: TEXT_OR_NULL,
   next_attempt_at: TIME_OR_NULL,
   created_at: TIME,

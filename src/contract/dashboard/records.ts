@@ -73,7 +73,7 @@ export type Checked = Omit<UrlLookup, 'url' | 'match'> & {
   value: string;
   /** The name with `www.` before it, if that host is listed and the name itself is not. */
   listed_www: string | null;
-  /** For someone who is signed in: their own profiles that list, allow or block the name. */
+  /** The signed-in person's own profiles that list, allow or block the name. */
   profiles: { id: string; name: string; blocked: boolean; why: string }[];
 };
 

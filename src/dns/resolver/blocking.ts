@@ -93,7 +93,10 @@ export class Blocking {
     return type !== undefined && campaignTypes.includes(type);
   }
 
-  /** Decides for a name that fits a campaign. A pattern is weak evidence, so any allow, filter or protection wins. */
+  /**
+   * Decides whether to block a name that fits a campaign's pattern. A pattern is weak evidence, so the name isn't
+   * blocked if any allow, filter or protection applies to it.
+   */
   private causeInShape(network: ServedNetwork, name: string): BlockCause | undefined {
     const { exemptions, listings } = this;
     const isUndecided =

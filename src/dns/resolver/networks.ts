@@ -61,7 +61,10 @@ export interface ResolverClient {
   deviceName: string | undefined;
   /** Identifies the client in the history: its address, plus a hash of its device name if it gave one. */
   key: string;
-  /** The recorder keeps this here, to save looking it up for each query. */
+  /**
+   * The state of the search for this device's host name. `LookupRecorder` keeps it here, to save finding it again for
+   * each query.
+   */
   naming: DeviceNaming | undefined;
   /** The key under which the client's queries are counted for rate limits. */
   rateKey: string;

@@ -18,7 +18,7 @@ import { EXTENDED_ERROR } from './upstream-answer.js';
 
 // Writes the messages that clients get.
 
-/** The codes of RFC 8914. */
+/** The Extended DNS Error codes (RFC 8914). */
 export const ERROR_CODE = {
   other: 0,
   stale: 3,
@@ -30,7 +30,7 @@ export const ERROR_CODE = {
 } as const;
 export type ExtendedError = readonly [code: number, text: string];
 
-/** RFC 8467, section 4.1. */
+/** A padded reply's length is a multiple of this many bytes (RFC 8467, section 4.1). */
 const PADDED_TO = 468;
 
 /** The SOA record in a blocked answer's authority section. It tells devices how long to cache the NXDOMAIN. */

@@ -41,7 +41,7 @@ const CHECK_EXPLANATION = errorOption([ERROR_CODE.blocked, "This is Reefbell's t
 const NO_REPLY: Buffer = Buffer.alloc(0);
 
 export interface ResolverSettings extends UpstreamSettings {
-  /** Queries a second from one client. */
+  /** The most queries that one client may send in a second. */
   clientRate: number;
   /**
    * This name is forwarded even without a list, so that a sensor that resolves for its own machine can find its server.

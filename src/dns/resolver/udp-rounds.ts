@@ -19,7 +19,8 @@ export function answerInRounds(answer: (query: Buffer, address: string) => DnsRe
     try {
       if (reply.length > 0) socket.send(reply, sender.port, sender.address);
     } catch {
-      // The socket was closed meanwhile, or the sender's port is 0. Such a reply is like one that is lost on the way.
+      // The socket was closed meanwhile, or the sender's port is 0. The reply is dropped, as if the network had lost
+      // it.
     }
   }
 

@@ -73,7 +73,8 @@ function read(bytes: Buffer): UpstreamAnswer {
     pointer: undefined,
   };
   let [hasData, hasSoa, kept, keptEnd] = [false, false, 0, reader.at];
-  // Reading stops at the OPT record. Removing it would break pointers in later records, so those optional ones go too.
+  // Reading stops at the OPT record, which is removed. Removing it would break the compression pointers in later
+  // records, so those records, which are optional, are dropped too.
   for (; kept < records; kept++) {
     reader.name();
     const type = reader.short();

@@ -5,11 +5,14 @@ import { isWildcard } from '../../core/address.js';
 import { remember } from '../../core/collections.js';
 import { machineAddresses } from './machine-addresses.js';
 
-/** Hundreds of secondaries answer a NOTIFY and ask for the SOA in the same moment. */
+/** The buffer is large because hundreds of secondaries answer a NOTIFY and ask for the SOA at the same moment. */
 const RECEIVE_BUFFER: number = 2 * 1024 * 1024;
 const PEERS_KEPT = 10_000;
 
-/** Every address here is a literal one. Node's own lookup would put each reply off until the next tick. */
+/**
+ * Skips the host name lookup, because every address here is already an IP address. Node's own lookup would delay each
+ * reply until the next tick.
+ */
 const asGiven: SocketOptions['lookup'] = (address, family, found) => found(null, address, Number(family));
 
 export interface UdpHandlers {
@@ -86,7 +89,7 @@ export class UdpListener {
     try {
       socket.setRecvBufferSize(RECEIVE_BUFFER);
     } catch {
-      // Some systems refuse a size that is too large, where Linux reduces it. Their default size is good enough.
+      // Linux reduces a size that is too large, but some systems refuse it. Their default size is good enough.
     }
   }
 

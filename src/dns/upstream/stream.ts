@@ -19,7 +19,7 @@ interface Waiting {
 
 interface Connection {
   socket: Socket;
-  /** By the id of each query. */
+  /** The queries that are waiting for a reply, by message id. */
   waiting: Map<number, Waiting>;
   replies: number;
 }

@@ -59,7 +59,7 @@ export function message({ id, flags, question }: Heading, ...answers: Buffer[]):
   return Buffer.concat([...header, question, ...answers]);
 }
 
-/** Fills one message of a transfer after another. */
+/** Writes a transfer's records into messages, one message at a time. */
 export class MessageWriter {
   private readonly bytes: Buffer = Buffer.alloc(MESSAGE_BYTES);
   private readonly firstRecord: number;

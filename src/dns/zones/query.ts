@@ -26,11 +26,11 @@ export interface Query {
   /** For an IXFR, the serial that the secondary has. */
   serial?: number;
   signature?: Signature;
-  /** From its OPT record (RFC 6891). */
+  /** The EDNS settings from the query's OPT record (RFC 6891). */
   edns?: Edns;
 }
 
-/** A query needs three at most: an SOA, an OPT and a TSIG. */
+/** A real query needs at most three records (an SOA, an OPT and a TSIG), so this limit leaves room to spare. */
 const MOST_RECORDS = 16;
 const MOST_POINTERS = 16;
 

@@ -8,7 +8,7 @@ import { parseQuery } from './query.js';
 import { type Signer, type Verification, verify } from './tsig.js';
 
 export interface Peer {
-  /** In canonical spelling. */
+  /** The peer's IP address, in canonical form. */
   address: string;
   transport: 'udp' | 'tcp';
 }

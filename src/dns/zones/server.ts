@@ -9,7 +9,7 @@ import { TcpService } from './tcp.js';
 import { UdpService } from './udp.js';
 
 export interface ZoneServer {
-  /** With the port that was chosen, if 0 was asked for. */
+  /** The address that the server listens on. If port 0 was asked for, this has the port that was chosen. */
   address: string;
   stop(): Promise<void>;
   counts(): Counts;

@@ -128,7 +128,8 @@ export const taxiiCollection: Protocol = {
       for await (const page of copy.objects('context'))
         for (const { content } of page) survey.add(JSON.parse(content), 1);
       survey.settle();
-      // Families are added at each pull instead, since a relationship may be revoked or marked later.
+      // Families aren't stored with the entries, because a relationship may be revoked or marked later.
+      // `withLaterContext` adds them at each pull.
       const markings = { tlpOf: survey.tlpOf.bind(survey), familiesOf: () => [], hasIndicators: true };
       let line = 0;
       for (let page = 0; page < count; page++)

@@ -38,7 +38,7 @@ export const NAMES = {
   label: words(`threattype threat type category classification classificationtype label labels tags tag
     kategorie kategoria categorie categoria`),
   verdict: words('verdict class status result disposition action actiontype fuzzer'),
-  /** Where data sets for machine learning put a 0 or a 1. */
+  /** The columns in which data sets for machine learning mark each row with a 0 or a 1. */
   answer: words('label class'),
   isThreat: words('ismalicious malicious isphishing isphish isthreat'),
   isInnocent: words('isbenign benign islegitimate legitimate falsepositive isfalsepositive whitelisted allowlisted'),

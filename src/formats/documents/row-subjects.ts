@@ -10,7 +10,7 @@ import { candidatesIn } from './report/candidates.js';
 import { callsInnocent } from './report/marks.js';
 import { type Cells, NO, YES } from './source-verdict.js';
 
-/** A spreadsheet's link, and a remark in brackets after a name. */
+/** Matches a spreadsheet's HYPERLINK formula, or a name that is followed by a remark in brackets. */
 const AROUND_SUBJECT = /^=HYPERLINK\("([^"]*)".*|^(\S+) \(([^.]*)\)$/i;
 
 export interface RowSubjects {
@@ -18,7 +18,9 @@ export interface RowSubjects {
   threats: string[];
   /** URLs from other columns that are on the first threat's host, which the row already reports. */
   links: string[];
-  /** The row's addresses, where they belong to a name. */
+  /**
+   * The addresses of the row's name. This is empty if the row has no name, because its addresses are then the threats.
+   */
   addresses: string[];
   /** Other names in the row, which go to review. */
   mentioned: string[];

@@ -24,7 +24,9 @@ const THINGS = new Map([
   ...thingsOf('address', 'ip ipv4 ipv6 ipaddress address addr'),
   ...thingsOf('indicator', 'ioc indicator observable'),
 ]);
-/** These have other meanings too, so they name a host only after an accusing word, as in "C2 server". */
+/**
+ * These nouns have other meanings too, so they mean a host only after a word that calls it a threat, as in "C2 server".
+ */
 const ACCUSED_THINGS = new Map(thingsOf('name', 'link server dns page endpoint infrastructure panel gate location'));
 /** These words mean a threat's host even when they stand alone. */
 const THREATS = /^(?:c2|c&c|cnc|lookalike|typosquat)s?$/;

@@ -5,7 +5,7 @@ import { Failure, messageOf } from '../../core/failure.js';
 import { excerpt } from '../../core/text.js';
 import { LARGEST_FILE, tooLarge } from './limits.js';
 
-/** Folders, and what macOS adds to every archive. */
+/** Matches the entries to ignore: folders, and the extra files that macOS adds to an archive. */
 const NOT_CONTENT = /\/$|^__MACOSX\/|(?:^|\/)\.DS_Store$/;
 
 export async function isZip(file: FileHandle): Promise<boolean> {

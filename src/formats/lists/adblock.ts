@@ -11,7 +11,7 @@ const OPTIONS = /\$(~?(?:all|doc|document|important|badfilter|third-party|popup|
 /** `HARMLESS` options don't limit a rule to part of a domain. `WHOLE_PAGE` options make a rule block whole pages. */
 const HARMLESS = new Set(['all', 'document', 'doc', 'important', 'match-case', 'reason']);
 const WHOLE_PAGE = new Set(['all', 'document', 'doc']);
-/** AdGuard's way to choose how a name is blocked. */
+/** Matches AdGuard's `dnsrewrite` option where it only chooses the answer that a blocked name gets. */
 const REFUSAL = /^dnsrewrite=(?:NXDOMAIN|REFUSED|0\.0\.0\.0|::);{0,2}$/i;
 /** Together with `$document`, these options widen a rule. Without it, they limit the rule to one kind of request. */
 const REQUEST_KINDS = new Set([

@@ -10,7 +10,7 @@ import { Sections } from './sections.js';
 /** What one line says: names or addresses, or why it says nothing that can be listed. */
 export type Said = string[] | { skip: string };
 
-/** For a line that has more on it than one entry. */
+/** The result of reading a line whose entries have details besides their values, such as a confidence. */
 export interface Findings {
   findings: Omit<Entry, 'line'>[];
 }

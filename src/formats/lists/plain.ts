@@ -106,7 +106,7 @@ function readWholeLine(line: string): Said | Findings {
   };
 }
 
-/** One reader under four names, so that the summary tells the user what was recognised. */
+/** Makes four formats that share one reader. They differ in name so that the summary can say what was recognised. */
 export function plainFormats(syntaxes: readonly Syntax[]): Format[] {
   const kinds: [name: string, fits: (line: string) => boolean][] = [
     ['wildcard', (line) => line.startsWith('*.')],

@@ -2,7 +2,7 @@ import { canonicalAddress } from '../../core/address.js';
 import { remember } from '../../core/collections.js';
 
 const SPELLINGS_KEPT = 5000;
-/** An address in brackets, or IPv4, perhaps with a port; or IPv6 alone. Either kind of IPv6 may have a zone. */
+/** Matches `[IPv6]`, `[IPv6]:port`, `IPv4:port` or a bare address. An IPv6 address may have a zone, such as `%eth0`. */
 const ENDPOINT = /^(?:\[([^\]%]+)[^\]]*\](?::\d+)?|([\d.]+):\d+|([^%]+).*)$/;
 /** Caches canonical addresses, because canonicalising IPv6 is slow and a site has few clients. */
 const spellings = new Map<string, string>();

@@ -18,7 +18,7 @@ const OTHER = /^(?:forwarded \S+ to |validation |dnssec-query\[)/;
 /** dnsmasq logs these lines between the lines of one answer, so they don't end the answer. */
 const ASIDE = /^(?:ipset|nftset) add /;
 const ADDRESS = /^(?:\d+\.\d+\.\d+\.\d+|[0-9a-f]*:[0-9a-f:.]+)$/;
-/** A lease, or a reverse lookup that was answered from one. With log-dhcp, a number comes first. */
+/** Matches a DHCP lease, or a reverse lookup that was answered from a lease. With log-dhcp, a number comes first. */
 const HOST =
   /^(?:(?:\d+ )?(?:DHCPACK|DHCPREPLY)\(\S+\) (\S+) [\da-f:-]+|DHCP ([\d.]+|[\da-f]*:[\da-f:.]+) is) ([\w.-]+) ?$/;
 const ASKERS_KEPT = 5000;
@@ -31,7 +31,9 @@ interface Asker {
   unanswered: number;
 }
 
-/** dnsmasq, and Pi-hole 5 and 6. The log doesn't say which list blocked a name, and most blocks are ads. */
+/**
+ * Reads the logs of dnsmasq and of Pi-hole 5 and 6. They don't say which list blocked a name, and most blocks are ads.
+ */
 function reader(sink: Sink, site: Site): LineReader {
   const timeOf = prefixClock(site.clock);
   /** Without log-queries=extra, an answer's client is the last one that asked for its name. */

@@ -15,13 +15,13 @@ const MESSAGE = { type: 1, client: 4, port: 6, askedAt: 8, query: 10, repliedAt:
 const POLICY = { action: 3 };
 const CLIENT_QUERY = 5;
 const CLIENT_RESPONSE = 6;
-/** NXDOMAIN, NODATA, DROP and LOCAL_DATA. */
+/** The policy actions that block a name: NXDOMAIN, NODATA, DROP and LOCAL_DATA. */
 const BLOCKING_ACTIONS = [1, 2, 4, 6];
 
 const RCODE = { noError: 0, nxDomain: 3, refused: 5 };
 const CLIENT_SUBNET = 8;
 const EXTENDED_ERROR = 15;
-/** Forged, blocked, censored and filtered, in RFC 8914. */
+/** The Extended DNS Errors (RFC 8914) that mean a block: Forged Answer, Blocked, Censored and Filtered. */
 const BLOCKING_ERRORS = [4, 15, 16, 17];
 /** These servers also set AA on answers that aren't blocks: BIND for its zones, and CoreDNS for its cache. */
 const CLAIMS_AUTHORITY = /bind|coredns|dnsdist|^9\./i;

@@ -10,9 +10,12 @@ export interface Unwrapped {
 
 const STRUCTURED_DATA = String.raw`-|(?:\[(?:[^\]"]|"(?:[^"\\]|\\.)*")*\])+`;
 const RFC_5424 = new RegExp(String.raw`^(?:<\d+>)?1 (\S+) \S+ (\S+) (\S+) \S+ (?:${STRUCTURED_DATA}) \ufeff?`);
-/** `docker compose logs` names the container. */
+/** Matches the container's name, which `docker compose logs` puts before each line. */
 const COMPOSE = /^[\w.-]{1,100} +\| +/;
-/** `docker logs -t`, and Kubernetes' files, which add the stream. Docker's time is always UTC, to the nanosecond. */
+/**
+ * Matches the time that `docker logs -t` puts before each line, or the time and stream name in Kubernetes' log files.
+ * Docker's time is always UTC, to the nanosecond.
+ */
 const CONTAINER = /^\d{4}-\d\d-\d\dT[\d:]{8}(?:\S{1,16} std(?:out|err) F|\.\d{9}Z) /;
 
 /** Removes one transport's prefix from a line. A classic syslog prefix is left, because every reader allows for it. */

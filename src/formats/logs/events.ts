@@ -14,7 +14,10 @@ export interface Lookup {
   time: number;
 }
 
-/** One DNS query, whatever came of it. A reader gives exactly one for each, from the query's line or else the reply's. */
+/**
+ * One DNS query, whatever its outcome. A reader emits each query exactly once, from the query's log line or else from
+ * the reply's.
+ */
 export interface Query {
   /** In lower case, with no final dot. */
   name: string;
@@ -27,11 +30,11 @@ export interface Finding {
   host?: string;
   addresses: readonly string[];
   type: ThreatType;
-  /** With 0, the finding raises an alert at its own site and is never sent as a report. */
+  /** If this is 0, the finding raises an alert at its own site and is never sent as a report. */
   confidence: number;
   reason: string;
   time: number;
-  /** For a detector's finding: who asked for the name. */
+  /** The client that asked for the name, if a detector made this finding. */
   client?: string;
   /** A watch or a pattern from the server made this finding, so the site's daily limit on named lookups applies. */
   isOrdered?: boolean;

@@ -14,7 +14,7 @@ const REPLY = { code: 1, records: 2, policyKind: 10 };
 const RECORD = { type: 2, data: 5 };
 const QUERY = 1;
 const RESPONSE = 2;
-/** Drop, NXDOMAIN, NODATA and Custom. */
+/** The kinds of policy that block a name: Drop, NXDOMAIN, NODATA and Custom. */
 const BLOCKING_KINDS = [2, 3, 4, 6];
 
 const TYPE = { a: 1, cname: 5, aaaa: 28 };

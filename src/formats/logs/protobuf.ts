@@ -48,7 +48,7 @@ export class Fields {
   }
 }
 
-/** On the wire a name may hold any byte, where a text log would have escaped it. */
+/** Replaces unprintable bytes with `?`. A name in wire form may hold any byte, which a text log would have escaped. */
 export function wireName(name: string): string {
   return dnsName(name.replace(/[^!-~]/g, '?'));
 }

@@ -51,7 +51,9 @@ const FORMATS: readonly LogFormat[] = [
   sysmonJson,
 ];
 
-/** JSON, perhaps after a syslog prefix, or the time and stream that CloudWatch puts first. */
+/**
+ * Matches the text before a line's JSON: nothing, a syslog prefix, or the time and stream that CloudWatch puts first.
+ */
 const JSON_START = /^(?:[^"{]{0,200}: ?|\d{4}-\d\d-\d\dT\S{8,30} (?:[^\s"{]{1,200} )?)?(?=\{\s*")/;
 const DEEPEST_WRAPPING = 4;
 /** The prefix for a replayed line. No real log line starts with NUL. */

@@ -5,7 +5,7 @@ import { dnsName, type JsonLine, type LogFormat, type Query, type Sink } from '.
 import { Queries } from './queries.js';
 import { findingIn } from './suricata-alert.js';
 
-/** The name asked for, in version 2 or 3, in a DNS event or an alert. */
+/** Returns the queried name from a DNS event or an alert, in version 2 or 3 of Suricata's DNS log format. */
 function askedIn(dns: JsonLine): string {
   const [query] = objectsIn(dns.queries ?? dns.query);
   return dnsName(textOf(dns.rrname ?? query?.rrname ?? (isObject(dns.answer) ? dns.answer.rrname : '')));

@@ -80,7 +80,7 @@ function addCommonSchema({ dns, sysmon }: JsonLine, fields: Fields): void {
   if (isObject(sysmon) && isObject(sysmon.dns)) fields.set('querystatus', sysmon.dns.status);
 }
 
-/** Event 22, a program's DNS query. Sysmon's other events are understood, and give nothing. */
+/** Reads event 22, which is a program's DNS query. Sysmon's other events count as understood, but are ignored. */
 export const sysmonJson: LogFormat = {
   name: NAME,
 

@@ -33,7 +33,8 @@ export class Referrers {
   spamIn({ client, request, status, referrer, agent, virtualHost }: RequestContext): string | undefined {
     const [method, path = ''] = request.split(' ', 2);
     const isAsset = ASSET.test(path);
-    // A page's own script calls an API under the page's referrer, and a browser has a cache to check.
+    // These requests show a real browser. A page's script calls an API with the page as its referrer, and a 304 means
+    // that the client has a cache.
     const isBrowser = isAsset || API.test(path) || status === '304' || (method !== 'GET' && method !== 'HEAD');
     if (isBrowser) remember(this.browsers, client, true, KEPT);
     if (!isAsset) remember(this.paths, path, true, KEPT);

@@ -21,7 +21,10 @@ export interface RequestContext {
 const REQUEST_KEYS = ['request', 'request_uri', 'path', 'uri'];
 const QUOTED = String.raw`"([^"\\]*(?:\\.[^"\\]*)*)"`;
 const TIME = String.raw`\[(\d\d/\w{3}/\d{4}:[\d:.]{8,15} [+-]\d{4}|\d{4}-\d\d-\d\d[T ][^\]]{8,30})\]`;
-/** A syslog tag's process id, or the address that old ingress-nginx repeats. */
+/**
+ * Matches the bracketed text that may come before the time: a syslog tag's process id, or the client's address, which
+ * old versions of ingress-nginx repeat.
+ */
 const BRACKETED = String.raw`\[\d+\]: |(?<= - )\[[\da-f.:, ]+\] `;
 const COMBINED = new RegExp(
   String.raw`^([^"[]{0,400}(?:(?:${BRACKETED})[^"[]{0,400})?)${TIME} ${QUOTED} (\d{3}) \S+(?: ${QUOTED} ${QUOTED})?`,
@@ -30,7 +33,9 @@ const PROXY_MANAGER = new RegExp(
   String.raw`^${TIME} [^"]{0,80}?(\d{3}) (?:- )?(\S+) https? (\S+) ${QUOTED} \[Client ([^\]]+)\][^"]{0,400}${QUOTED} ${QUOTED}`,
 );
 
-/** The common and combined formats, with or without a virtual host in front, and Nginx Proxy Manager's. */
+/**
+ * Reads the common and combined log formats, with or without a virtual host in front, and Nginx Proxy Manager's format.
+ */
 export function visitInLine(line: string, site: Site): RequestContext | undefined {
   const combined = COMBINED.exec(line);
   if (combined) {

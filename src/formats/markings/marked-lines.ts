@@ -69,7 +69,10 @@ export async function* markedLines(
   }
 }
 
-/** The colour under a "TLP" that has a line to itself, or heads a column in a table of facts about the report. */
+/**
+ * Reads the colour on the line below a "TLP" heading. The heading may have a line to itself, or head a column in a
+ * table of facts about the report.
+ */
 function colourUnder(above: string, text: string): Tlp | undefined {
   if (!HEADING.test(above)) return undefined;
   const cells = text.split(CELL_END).map((cell) => cell.trim());
@@ -101,7 +104,7 @@ function isListed(text: string, format: string): boolean {
   const rule = withoutComment(text);
   const [first = '', ...rest] = rule.replace(/^[-*•]\s+/, '').split(/[\s,;]+/);
   if (isSubject(first)) return wordsBeside(rest.filter((word) => !DOTTED.test(word)).join(' ')) <= LONGEST_REMARK;
-  // A blocker's rule, with the marking in a comment after it.
+  // A blocker's rule with the marking in a comment after it is an entry too.
   return /^(?:adblock|dnsmasq|unbound|rpz|rules)$/.test(format) && /[|="/,]/.test(rule) && isRule(rule);
 }
 

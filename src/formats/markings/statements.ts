@@ -1,7 +1,7 @@
 import type { Tlp } from '../../core/tlp.js';
 import { areAllColours, MARKING_HINT, type Spelling, spellingsIn } from './words.js';
 
-/** What ends a sentence or a cell, or sets a marking apart from the words around it. */
+/** Matches text that ends a sentence or a cell, or that sets a marking apart from the words around it. */
 const BREAK = /[.!](?:\s|$)|[:;|\t\n()[\]]|\s[-–—/]+\s|\s{3}/;
 const DECORATION = /[*_`"“”#]/g;
 
@@ -42,14 +42,15 @@ function isStated({ before: lead, after: rest }: Spelling, lineBefore: string): 
   if (DECLARED.some((pattern) => pattern.test(before)) || APPLIED.test(after)) return true;
   if (!/\p{L}/u.test(before)) return !EXPLAINED.test(after);
   if (HANDLING.test(before + after) && !/\ban? $/.test(before)) return true;
-  // A title may end in its marking. A sentence differs: it goes on, has a full stop, or has a word like "a" before.
+  // A title may end in its marking. The text is taken for a sentence instead if it continues after the marking, ends in
+  // a full stop, or has a word like "a" before the marking.
   const isInSentence = goesOn || (endsSentence ? /\p{Ll},? $/u.test(before) : / (?:an?|about|their) $/.test(before));
   return !isInSentence || !RUNNING.test(before + after);
 }
 
 /**
- * The markings that a text bears, less those that it only talks about, as in "they leaked a TLP:RED memo".
- * A missed marking publishes a secret, so whatever is not plainly such talk counts.
+ * Returns the markings that apply to a text, leaving out those that it only mentions, as in "they leaked a TLP:RED
+ * memo". Missing a marking would publish a secret, so a marking counts unless it is plainly only a mention.
  */
 export function statedIn(text: string, lineBefore: string = ''): Tlp[] {
   if (!MARKING_HINT.test(text)) return [];

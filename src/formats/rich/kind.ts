@@ -9,7 +9,7 @@ export function isMarkup(start: string, path: string = ''): boolean {
   return MARKUP.test(start) && !/\.(?:md|adoc)$/i.test(path);
 }
 
-/** The kind of a document that starts with this text. A workbook is a zip archive, and is told by its entries. */
+/** Detects a document's kind from its start. Workbooks are zip archives, and `isWorkbook` detects them separately. */
 export function documentKindOf(start: string, path: string = ''): DocumentKind | undefined {
   if (/^\s*%PDF-/.test(start)) return 'pdf';
   const header = MAIL_HEADER.exec(start)?.[1] ?? '';

@@ -17,7 +17,7 @@ export async function parseMail(bytes: Buffer): Promise<Mail> {
   const mail = await PostalMime.parse(bytes, { rfc822Attachments: true });
   const markings = mail.headers.filter(({ key }) => /^x-.*tlp/.test(key)).map(({ value }) => `TLP: ${value}`);
   const heading = [`Subject - ${mail.subject ?? ''}.`, ...markings].join('\n');
-  // The text and the HTML are meant to say the same, but a lure's may differ, so both are read.
+  // A mail's text and HTML should say the same, but in a phishing mail they may differ, so both are read.
   const bodies: Part[] = [{ kind: 'prose', text: `${heading}\n\n${mail.text ?? ''}` }, ...htmlParts(mail.html ?? '')];
   const people = [mail.from ?? [], mail.to ?? [], mail.cc ?? []].flat();
   return {

@@ -4,7 +4,7 @@ import { Mutex } from '../../core/mutex.js';
 
 /** The caller for whom a list is being built. */
 export interface Requester {
-  /** The same for all of one caller's requests. */
+  /** Identifies the caller. All of one caller's requests have the same name. */
   name: string;
   isGone(): boolean;
 }

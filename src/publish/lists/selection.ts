@@ -17,7 +17,8 @@ export interface Selection {
   /** The positions in the part of the threats that a profile leaves out, and a short cache key for that set. */
   except?: { places: ReadonlySet<number>; key: string };
   /**
-   * Writes the time of its listing, in seconds, after a name. The time is left out if the previous line has the same.
+   * Writes the time at which each name was listed, in seconds, after the name. `and types` adds the threat's type too.
+   * These details are left out if they are the same as the previous name's.
    */
   withTimes?: boolean | 'and types';
 }

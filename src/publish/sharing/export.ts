@@ -33,7 +33,7 @@ export interface ExportWanted {
 interface Writer {
   start(count: number, kinds: NamedKinds): string;
   record(threat: Version, outlook: Outlook, kinds: NamedKinds): string;
-  /** Between two records. */
+  /** The text that goes between two records. */
   separator: string;
   end(outlook: Outlook, count: number): string;
 }

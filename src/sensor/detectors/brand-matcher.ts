@@ -93,7 +93,8 @@ function mentions(skeleton: string, brand: Brand): boolean {
 function inLabel(site: string, label: string, brand: Brand): Lookalike | undefined {
   const skeleton = skeletonOf(label);
   const shown = label.startsWith('xn--') ? domainToUnicode(label) : label;
-  // An accent, or an l for an i, may be an honest spelling. Another alphabet, or a digit among letters, hardly is.
+  // An accent, or an l in place of an i, may be an honest spelling. A letter from another alphabet, or a digit among
+  // letters, is almost always a disguise.
   const disguised =
     /[^\p{Script=Latin}\p{M}\d-]|[\u0131\u0250-\u02af]/u.test(shown) ||
     (brand.label.length > 4 && /[a-z]\d|\d[a-z]/.test(shown));

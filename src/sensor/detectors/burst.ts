@@ -8,7 +8,7 @@ import { Spelling } from './spelling.js';
 
 const MOST_FAILURES = 96;
 const MEMORY: number = 60 * MINUTE;
-/** A burst's make is judged by this many of its latest failures, so that earlier typos don't hide it. */
+/** A burst's make (see `MAKES`) is judged by this many of its latest failures, so that earlier typos don't hide it. */
 const LATEST = 16;
 /**
  * A failed name is "kindred" if the earlier failures explain it this much better than ordinary names do: `KINDRED`

@@ -16,7 +16,7 @@ const BEYOND_DOUBT = 6;
 const PAUSES = 3;
 /** Nobody types name after name with pauses as short as this. */
 const MACHINE_PAUSE: number = 4 * SECOND;
-/** Nobody types this many failing names of one make either. */
+/** A person wouldn't type this many similar names that all fail. */
 const TIRELESS = 24;
 /** A run of failures needs this many names to be suspicious if their spelling has nothing in common. */
 const SHORTEST_RUN = 10;

@@ -12,7 +12,7 @@ const LONGEST_NAME = 253;
 export class Lookalikes implements Detector {
   private readonly builtIn = new BrandMatcher([]);
   private matcher = this.builtIn;
-  /** For the watches of the sensor's own account. */
+  /** Matches imitations of the domains that the sensor's own account watches. */
   private ownMatcher: BrandMatcher | undefined;
   private ownNames = new Set<string>();
   private watched: string = '';
@@ -47,7 +47,7 @@ export class Lookalikes implements Detector {
       remember(this.innocent, name, true, NAMES_KEPT);
       return;
     }
-    // Lookups of a listed name must not keep it listed.
+    // A listed name isn't reported again, because lookups of it would then keep it listed.
     if (isListed(name) || (outcome === 'asked' ? found.mustResolve : !isLive(lookup, this.dependencies))) return;
     const { host, reason, certain } = found;
     report({

@@ -66,7 +66,7 @@ export class FilterLookups {
             readLine,
             pass: () => undefined,
           };
-          // Following the list must not wait behind a long queue of lookups.
+          // Let other work run, so that updates to the list don't wait behind a long queue of lookups.
           await nextTurn();
         }
         if (waiting.length === 0) events.emit('emptied');

@@ -94,7 +94,7 @@ export class Lookups {
     if (periods.size > 0) this.sortIfDue();
   }
 
-  /** Removes and gives the lookups in a bucket whose names are listed, so that none can be found twice. */
+  /** Returns a bucket's lookups of listed names, and removes them from the bucket so that none can be found twice. */
   take(bucket: number, { mayMatch, listingOf }: LookupTest, now: number): PastLookups[] {
     const found: PastLookups[] = [];
     for (const { id } of this.blocksOf(bucket)) {

@@ -12,7 +12,10 @@ export interface Tally {
   count: number;
 }
 
-/** `allowed` is a query made while the site allowed the name. `blocked` is the block's own line, beside its query. */
+/**
+ * `allowed` is a query made while the site allowed the name. `blocked` records a block, and the query that was blocked
+ * is recorded separately.
+ */
 export type LookupKind = 'asked' | 'allowed' | 'blocked';
 
 export interface Pair extends Tally {

@@ -20,9 +20,12 @@ interface Difference<Rules> {
 }
 
 export interface ProfileChanges {
-  /** For the resolver, which is given only the profiles that it may answer. */
+  /** The changes for the resolver, which is given only the profiles that it may answer. */
   networks?: Difference<NetworkRules>;
-  /** For the history thread, which is given every profile, because a history is kept until its profile is removed. */
+  /**
+   * The changes for the history thread. It is given every profile, because a history is kept until its profile is
+   * removed.
+   */
   sites?: Difference<SiteRules> & { cursor: string };
 }
 

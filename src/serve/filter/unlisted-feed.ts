@@ -15,7 +15,7 @@ const RELOAD_AFTER: number = 6 * HOUR;
 const READ_AT_ONCE = 2000;
 
 export interface UnlistedFollower {
-  /** Forgets every name. All the current ones follow. */
+  /** Forgets every name. The caller then sends all the current names again. */
   clearUnlisted(): void;
   addUnlisted(names: string[]): void;
 }

@@ -8,7 +8,7 @@ export class Request extends IncomingMessage {
   query: RawQuery | undefined;
   /** The route's pattern. Logs and metrics name this and never the URL, which can hold a list token. */
   routePath: string = 'none';
-  /** 0 unless requests are being timed. */
+  /** When the request began. This stays 0 unless requests are being timed. */
   beganAt: number = 0;
   /** The state of the caller's quota, once the request has been counted. */
   allowance: Allowance | undefined;

@@ -19,7 +19,7 @@ export function respond(request: Request, response: ServerResponse, answer: Repl
   const headers = ownCaching ? [] : ['Access-Control-Allow-Origin', '*'];
   // Only browsers need this long header, and they send an Origin.
   if (request.headers.origin) headers.push('Access-Control-Expose-Headers', EXPOSED);
-  // Private, so that no shared cache gives one caller's answer to another.
+  // Answers are marked `private`, so that no shared cache gives one caller's answer to another.
   headers.push(
     'Cache-Control',
     ownCaching ?? (typeof body === 'function' ? 'private, no-cache, no-transform' : 'private, no-cache'),

@@ -6,7 +6,7 @@ const ORIGIN = /^https?:\/\/[^/?#]*/i;
 
 /** The path and the query of a request's URL. */
 export interface Target {
-  /** Still percent-encoded. */
+  /** The path is still percent-encoded. */
   path: string;
   query: RawQuery | undefined;
   /** The path has a bad percent-encoding. */

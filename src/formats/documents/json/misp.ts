@@ -84,7 +84,7 @@ async function largeEvents(reread: Reread, notebook: Notebook): Promise<Map<numb
   return found;
 }
 
-/** MISP events, bare or wrapped in `response`, and attribute searches. */
+/** Reads MISP events, whether bare or wrapped in `response`, and the results of attribute searches. */
 export const misp: Format = {
   name: 'misp',
   unit: 'record',

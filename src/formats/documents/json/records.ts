@@ -141,7 +141,10 @@ function startsAsJson(lines: string[]): boolean {
   return /^(?:\{|\[\s*(?:["{[\]]|$))/.test(lines[0] ?? '');
 }
 
-/** Arrays of names or of records, at the top or under a key: ThreatFox, PhishTank, Polkadot and most APIs. */
+/**
+ * Reads arrays of names or records, at the top level or under a key. ThreatFox, PhishTank, Polkadot and most APIs use
+ * this form.
+ */
 export const records: Format = {
   name: 'json',
   unit: 'record',

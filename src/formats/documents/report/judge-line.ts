@@ -15,7 +15,7 @@ export interface Setting {
   defangs?: boolean;
   /** The author defangs dots as well as schemes, so a name in a sentence that isn't defanged is probably innocent. */
   defangsNames?: boolean;
-  /** The text is mostly names, so one that stands alone needs no heading. */
+  /** The text is mostly names, so a name that stands alone counts as a threat without a heading. */
   isList?: boolean;
   /** The type that the heading above names. */
   type?: ThreatType;

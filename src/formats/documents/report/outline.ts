@@ -13,7 +13,7 @@ interface Level {
 }
 
 const HEADING = /^(#{1,6}|={1,6})\s+(.*)/;
-/** In AsciiDoc, a block's title. In Markdown, bold text that stands alone. */
+/** Matches a block's title in AsciiDoc, or a line of only bold text in Markdown. */
 const TITLE = /^\.(\p{L}.*)|^(?:\*\*|__)(.+)(?:\*\*|__):?$/u;
 const PLAIN_HEADING = 7;
 const LEAD_IN = 10;

@@ -80,7 +80,7 @@ class Reader {
   }
 }
 
-/** Prose, Markdown, AsciiDoc and YAML, and the text of mail, pages and PDFs. */
+/** Reads prose, Markdown, AsciiDoc and YAML, and the text of mail, web pages and PDFs. */
 export const report: Format = {
   name: 'report',
   unit: 'line',

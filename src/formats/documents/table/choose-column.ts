@@ -9,7 +9,7 @@ import type { Column } from './column.js';
 const LEAST_HOSTS = 0.2;
 
 export interface Choice {
-  /** What each column is read as, as a heading that roles.ts knows. */
+  /** The heading from roles.ts that each column is treated as having. */
   readAs: string[];
   /** The columns that could each be the threats, when nothing tells which one is. */
   rivals: Column[];

@@ -10,7 +10,7 @@ const THROTTLES = {
   checks: [30, 500],
   appeals: [3, 5],
   reports: [3, 10],
-  /** For all visitors together, which bounds what the report form can add to the review queue. */
+  /** This limit is shared by all visitors. It bounds what the report form can add to the review queue. */
   'all reports': [30, 200],
   'sign-up': [5, 20],
   passwords: [10, 200],
@@ -19,11 +19,11 @@ const THROTTLES = {
    * owner out for long.
    */
   guesses: [20, null],
-  /** For one recipient, from one IP address. */
+  /** Limits the password reset mails that one IP address can request for one recipient. */
   mail: [2, 10],
   /**
-   * For one recipient, from any IP address. There is no daily limit, so that a stranger can't use up the links that the
-   * address's real owner needs.
+   * Limits the password reset mails to one recipient, from any IP address. There is no daily limit, so that a stranger
+   * can't use up the links that the address's real owner needs.
    */
   'password links': [2, null],
   'verification links': [2, 10],

@@ -31,8 +31,8 @@ export const feed: Route<typeof StreamQuery> = {
       type: 'text/event-stream; charset=utf-8',
       headers: ['X-Accel-Buffering', 'no'],
       body(response: ServerResponse): void {
-        // No socket means that the request was pipelined behind another. A stream can't be queued like that, so it
-        // ends.
+        // A response has no socket if its request was pipelined behind another. A stream can't wait in that queue, so
+        // the response is ended at once.
         if (request.method === 'HEAD' || !socket || socket.destroyed) return void response.end();
         response.flushHeaders();
         probeOnceEnded(socket, response);
