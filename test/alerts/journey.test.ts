@@ -74,7 +74,8 @@ test('killed at any moment, a sensor counts each lookup once, before and after i
   const { url, key } = await cli.serve();
   const { token } = await cli.json('sensors', 'add', 'office');
   const [state, log] = [tempDir(), tempFile('')];
-  const command = ['sensor', '--server', url, '--token', token, '--state', state, log];
+  // The long run lists more names than a sensor reveals from its history in a day by default.
+  const command = ['sensor', '--server', url, '--token', token, '--state', state, '--share-history', log];
   await cli.json('import', tempFile('always.test'), '--type', 'botnet');
   const delays = fc.sample(fc.noBias(fc.nat(500)), { seed: 8, numRuns: Math.ceil(KILLS / 2) });
   const names = ['always.test', ...delays.map((_, round) => `round${round}.test`)];
@@ -97,7 +98,7 @@ test('killed at any moment, a sensor counts each lookup once, before and after i
   }
   await cli.json(...command, '--once');
   const counts = {};
-  for (const { domain, outcome, count } of (await call(`${url}/v1/alerts`, key)).body.data) {
+  for (const { domain, outcome, count } of (await call(`${url}/v1/alerts?limit=1000`, key)).body.data) {
     const kind = outcome === 'blocked' ? 'blocked' : domain;
     counts[kind] = (counts[kind] ?? 0) + count;
   }
