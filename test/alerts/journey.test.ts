@@ -99,6 +99,8 @@ test('killed at any moment, a sensor counts each lookup once, before and after i
   await cli.json(...command, '--once');
   const counts = {};
   for (const { domain, outcome, count } of (await call(`${url}/v1/alerts?limit=1000`, key)).body.data) {
+    // In the long run the server learns the names' pattern, and a detector then raises alerts of its own.
+    if (outcome === 'detected') continue;
     const kind = outcome === 'blocked' ? 'blocked' : domain;
     counts[kind] = (counts[kind] ?? 0) + count;
   }

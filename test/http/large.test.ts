@@ -104,7 +104,7 @@ test('allowing a large parent goes in small transactions with progress, and the 
   const steps = [];
   const onProgress = (_phase, done) => steps.push(done) === 2 && stopping.abort();
   await expect(allow(ingest, 'bad.test', { signal: stopping.signal, onProgress })).rejects.toThrow();
-  expect([steps, (await listed()).length]).toEqual([[1000, 2000], 501]);
+  expect([steps, (await listed()).length]).toEqual([[400, 800], 1701]);
   await runMaintenance(ingest);
   expect(await listed()).toEqual(['other.test']);
   await recount(store);
