@@ -7,14 +7,17 @@ import { RateLimit } from '../../core/rate-limit.js';
 import { lastChangeOf } from '../../core/serial.js';
 import { THREAT_TYPES } from '../../core/threat.js';
 import type { Clock } from '../../core/time.js';
-import { HOUR } from '../../core/time.js';
+import { HOUR, SECOND } from '../../core/time.js';
 import type { Snapshot } from '../../replica/index/keeper.js';
 import type { Replica } from '../../replica/replica.js';
 
 /** Each early edition can put Last-Modified up to a second further ahead of the clock, so their number is limited. */
 const EARLY_EDITIONS_AN_HOUR = 1000;
-/** In milliseconds. If another program holds the store's write lock for longer, the previous edition is served. */
-const LONGEST_WAIT_FOR_LOCK = 200;
+/**
+ * If the early edition takes longer than this, as when another program holds the store's write lock, the previous
+ * edition is served. A store that is merely busy answers well within this time.
+ */
+const LONGEST_WAIT_FOR_LOCK: number = 2 * SECOND;
 
 /**
  * Chooses the edition (the dated version of the lists) that a list is served from. The store normally makes at most one
