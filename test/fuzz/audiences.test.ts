@@ -87,6 +87,10 @@ const action = fc.oneof(
   { weight: 1, arbitrary: fc.record({ secret: fc.constant(true), withdraw: fc.constant('secret') }) },
 );
 
+async function newCursor({ call, clock }) {
+  return { cursor: (await call('/blocklist.txt')).headers['x-reefbell-cursor'], cursorTime: clock() };
+}
+
 async function site() {
   const running = await service({ trustProxy: ['127.0.0.1/32'] });
   for (const source of ['first', 'second'])
@@ -110,7 +114,7 @@ async function site() {
     member: sensors.member.token,
     ann: (await running.key('enterprise', 'live', 'ann@example.org')).secret,
   };
-  const cursor = (await running.call('/blocklist.txt')).headers['x-reefbell-cursor'];
+
   const stream = await subscribe(`${running.url()}/v1/threats/feed?events=all&updates=true&${EVERY_KIND}`, secrets.key);
   for (const domain of ['monex.example', 'kit.example', 'b.example'])
     await running.call(`/v1/watched/${domain}`, secrets.ann, { method: 'PUT' });
@@ -124,7 +128,7 @@ async function site() {
     profile,
     bobsProfile,
     linkFor: (domain) => blockLinkToken(linkKey, { profileId, domain, via: domain, reason: 'listed', type: 'botnet' }),
-    cursor,
+    ...(await newCursor(running)),
     stream,
     allowed: new Set(),
     givenOpenly: new Set(),
@@ -234,6 +238,8 @@ async function play(actions) {
       await followWatches(at.ingest);
       if (index % 15 === 14) await learnCampaigns(at.ingest, 'now');
       await at.publish();
+      // The server's own retention job may run at any moment, and rightly ends cursors that are 30 days old.
+      if (at.clock() - at.cursorTime > 29 * DAY) Object.assign(at, await newCursor(at));
     }
     if (index % 15 === 14) expect(await publicOutputs(mixed)).toEqual(await publicOutputs(plain));
   }
