@@ -146,7 +146,7 @@ test.each([
   ['an error', '{"error": "see https://feed.example/keys"}', /JSON error message.*keys/],
   ['a status', '{"query_status": "unknown_auth_key", "data": "x"}', /unknown_auth_key/],
   ['a cut', json(names(50)).slice(0, -20), /cut off/],
-  ['a syntax error', `["${A}",,]`, /not valid/],
+  ['a syntax error', `["${A}",,]`, /not valid near record 2: Unexpected COMMA \(","\)\. JSON allows no/],
   ['deep nesting', '['.repeat(100_000), /nested more than 64/],
   ['a huge record', `["${'x'.repeat(17 * 2 ** 20)}"]`, /larger than 16 MB/],
   ['a warning list', json({ list: ['good.example'], type: 'hostname', version: 1 }), /reefbell protect/],

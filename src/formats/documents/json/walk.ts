@@ -70,7 +70,10 @@ export async function* walk(text: AsyncIterable<string>, walker: Walker): AsyncG
   for await (const chunk of text) {
     for (let start = 0; start < chunk.length; start += SLICE) {
       held += Math.min(SLICE, chunk.length - start);
-      attempt(() => parser.write(chunk.slice(start, start + SLICE)), records);
+      attempt(
+        () => parser.write(chunk.slice(start, start + SLICE)),
+        () => records,
+      );
       if (held > LARGEST_RECORD)
         throw new Failure(`JSON record ${records + 1} is larger than 16 MB, which is the limit.`);
     }
@@ -78,17 +81,22 @@ export async function* walk(text: AsyncIterable<string>, walker: Walker): AsyncG
     entries = [];
   }
   if (depth > 0) throw new Failure(`The JSON is cut off after record ${records}; fetch the file again.`);
-  attempt(() => parser.end(), records);
+  attempt(
+    () => parser.end(),
+    () => records,
+  );
 }
 
-function attempt(parse: () => void, records: number): void {
+function attempt(parse: () => void, recordsRead: () => number): void {
   try {
     parse();
   } catch (error) {
     if (error instanceof Failure) throw error;
     // The parser's message goes on to give its buffer position and state, which mean nothing to a user.
     const [cause = ''] = messageOf(error).split(/ at chunk position | in state /);
-    throw new Failure(`The JSON is not valid near record ${records + 1}: ${excerpt(cause, 120)}`);
+    throw new Failure(
+      `The JSON is not valid near record ${recordsRead() + 1}: ${excerpt(cause, 120)}. JSON allows no comments, trailing commas or surrounding text.`,
+    );
   }
 }
 
