@@ -65,7 +65,9 @@ try {
   if (process.argv.includes('--installing')) {
     // `npm install --global <git URL>` prepares the clone without its build tools.
     if (!existsSync('node_modules/typescript')) {
-      execSync('npm ci --include=dev --ignore-scripts --no-global --prefix=.', { stdio });
+      // npm hands its flags down in the environment, and refuses `--allow-scripts` in an install that isn't global.
+      const env = { ...process.env, npm_config_allow_scripts: undefined };
+      execSync('npm ci --include=dev --ignore-scripts --no-global --prefix=.', { stdio, env });
     }
   } else if (!dependenciesAreCurrent()) {
     console.error('Installing dependencies. Where SQLite has to be compiled, this takes about two minutes...');
