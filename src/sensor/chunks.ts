@@ -1,7 +1,7 @@
 import { fstatSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { Failure } from '../core/failure.js';
-import { HOUR, MINUTE } from '../core/time.js';
+import { DAY, HOUR, MINUTE } from '../core/time.js';
 import { replayed } from '../formats/logs/registry.js';
 import { bytesAt, type Checkpoint, readAfter, TAIL_SIZE } from './checkpoint.js';
 import { type Framing, framingOf, SIGNATURE_SIZE } from './dnstap/frames.js';
@@ -20,7 +20,7 @@ const FRAMES_REPLAY_SIZE = 2 ** 14;
 
 /** Whole lines from one log. Nothing is marked as read until `pass` is called. */
 export interface Chunk {
-  /** Identifies the log. All chunks of one log have the same object here. */
+  /** Identifies the log. A log's reader, with all that it remembers, is kept for as long as this object is. */
   log: object;
   /** The lines that a new reader needs first: Zeek's list of fields, and the preceding lines, marked as replayed. */
   header(): string[];
@@ -43,6 +43,25 @@ export interface Input {
  */
 export function fileInput(tailer: Tailer, site: LocalSite, once: boolean, lastChance: boolean = false): Input {
   const scratch = Buffer.allocUnsafe(TAIL_SIZE + CHUNK_SIZE);
+  const logs = new Map<Checkpoint, { path: string; readAt: number }>();
+
+  function logOf({ checkpoint, file }: Tail): object {
+    const log = logs.get(checkpoint) ?? { path: file.path, readAt: 0 };
+    log.readAt = site.monotonic();
+    logs.set(checkpoint, log);
+    return log;
+  }
+
+  /**
+   * Lets go of each log that has been read to its end, once a new log has taken its path or it has been quiet for a
+   * day. Checkpoints last for a month, and a reader for each rotated file would fill the memory.
+   */
+  function forgetFinished(tails: readonly Tail[]): void {
+    const open = new Set(tails.map(({ checkpoint }) => checkpoint));
+    const paths = new Set(tails.map(({ file }) => file.path));
+    for (const [checkpoint, { path, readAt }] of logs)
+      if (!open.has(checkpoint) && (paths.has(path) || site.monotonic() - readAt > DAY)) logs.delete(checkpoint);
+  }
 
   /** A last line with no line end is half written, unless it is whole JSON or nobody writes to the file any more. */
   function isWhole(rest: Buffer, { file, handle }: Tail): boolean {
@@ -62,7 +81,9 @@ export function fileInput(tailer: Tailer, site: LocalSite, once: boolean, lastCh
     async *chunks(): AsyncGenerator<Chunk> {
       const scannedAt = site.clock();
       let caughtUp = true;
-      for (const tail of await tailer.scan()) {
+      const tails = await tailer.scan();
+      forgetFinished(tails);
+      for (const tail of tails) {
         const { handle, checkpoint } = tail;
         const framing = fileFraming(bytesAt(handle.fd, 0, SIGNATURE_SIZE));
         // Read only up to the file's current size, so that a busy log can't starve the others.
@@ -82,7 +103,7 @@ export function fileInput(tailer: Tailer, site: LocalSite, once: boolean, lastCh
             break;
           }
           yield {
-            log: checkpoint,
+            log: logOf(tail),
             header: () => (framing ? latestFrames(handle.fd, checkpoint, framing) : headerOf(handle.fd, checkpoint)),
             bytes: frames ? Buffer.from(frames.lines) : bytes.subarray(0, length),
             pass: () => read.pass(length),

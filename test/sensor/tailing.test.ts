@@ -18,6 +18,7 @@ function rotatingLog(pattern = 'app.log') {
   const open = () => fileInput(new Tailer([join(dir, pattern)], state, site), site, false);
   let input = open();
   let text = '';
+  const logs = [];
 
   function shift() {
     for (let age = 30; age >= 1; age--) {
@@ -27,12 +28,14 @@ function rotatingLog(pattern = 'app.log') {
   }
   return {
     path,
+    logs,
     lines: () => text.split('\n').slice(0, -1),
     write: (more) => fs.appendFileSync(path, more),
     close: () => input.close(),
     async read() {
       for await (const chunk of input.chunks()) {
         text += chunk.bytes;
+        logs.push(chunk.log);
         chunk.pass();
       }
     },
@@ -151,4 +154,24 @@ test('generations from before the first start are left alone', async () => {
   await log.read();
   await log.close();
   expect(log.lines()).toEqual(['new']);
+});
+
+test("a quiet log keeps its reader, but a log that was rotated away and finished doesn't", async () => {
+  const log = rotatingLog('app.log*');
+  async function readAndFallQuiet(line) {
+    log.write(line);
+    const anHourAgo = new Date(Date.now() - 3_600_000);
+    fs.utimesSync(log.path, anHourAgo, anHourAgo);
+    await log.read();
+    await log.read();
+  }
+  await readAndFallQuiet('one\n');
+  await readAndFallQuiet('two\n');
+  log.rename();
+  await readAndFallQuiet('three\n');
+  fs.appendFileSync(`${log.path}.1`, 'late\n');
+  await log.read();
+  await log.close();
+  expect(log.lines()).toEqual(['one', 'two', 'three', 'late']);
+  expect(log.logs.map((own) => log.logs.indexOf(own))).toEqual([0, 0, 2, 3]);
 });
