@@ -12,7 +12,7 @@ import { figure, report } from '../report.js';
 import { ChurningFeeds, FEEDS } from './feeds.js';
 import { Member, type Sample } from './member.js';
 import { Traffic } from './traffic.js';
-import { growsSteadily, type Judge, levelsOff, type Verdict } from './trend.js';
+import { growsSteadily, highest, type Judge, levelsOff, lowest, type Verdict } from './trend.js';
 
 const SAMPLE_INTERVAL: number = 5 * SECOND;
 const PULL_INTERVAL: number = MINUTE;
@@ -124,9 +124,14 @@ function judgeMember(member: Member, hasShortHistory: boolean, judge: Judge): vo
   report(name, `${figure((busy * SECOND) / (samples.length * SAMPLE_INTERVAL))} of a core`);
   judge('  bad exits', { passes: badExits.length === 0, text: badExits.join('; ') || 'none' });
   judge(`  memory, MB (peak ${figure(Math.max(...of('memory')))})`, levelsOff(of('memory'), SLACK.memory));
-  judge('  open files', levelsOff(of('openFiles'), SLACK.openFiles));
+  // Task threads come and go with their files, so a leak shows in the lowest count.
+  judge('  open files, the fewest', levelsOff(of('openFiles'), SLACK.openFiles, lowest));
   judge('  threads', levelsOff(of('threads'), SLACK.threads));
-  judge('  databases, MB', (hasShortHistory ? levelsOff : growsSteadily)(of('databases'), SLACK.databases));
+  // A history shrinks by megabytes each time that it is compacted, so only its peaks can be compared.
+  judge(
+    '  databases, peak MB',
+    (hasShortHistory ? levelsOff : growsSteadily)(of('databases'), SLACK.databases, highest),
+  );
   judge('  other files, MB', levelsOff(of('otherFiles'), SLACK.otherFiles));
   report('  files left, MB', member.files().join(', '));
 }

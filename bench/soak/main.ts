@@ -28,7 +28,7 @@ if (positionals.length === 0 || positionals.includes('year')) {
 if (positionals.length === 0 || positionals.includes('hour')) {
   if (!has('dnsmasq', 'apt-get install dnsmasq-base')) process.exit(1);
   console.log(
-    `A soak of ${values.minutes} minutes. Four figures are the medians of the quarters after the last restart.`,
+    `A soak of ${values.minutes} minutes. Four figures stand for the quarters after the last restart, and are medians unless they say otherwise.`,
   );
   await soak(Number(values.minutes), judge, values.samples);
 }

@@ -7,23 +7,28 @@ export interface Verdict {
 
 export type Judge = (what: string, verdict: Verdict) => void;
 
-/** The median of each quarter. Medians ignore the peaks of a pull or of a collection that is due. */
-function quarters(values: readonly number[]): [number, number, number, number] {
+/** Picks the one figure that stands for a quarter's samples. */
+export type Summary = (values: number[]) => number;
+
+export const lowest: Summary = (values) => Math.min(...values);
+export const highest: Summary = (values) => Math.max(...values);
+
+function quarters(values: readonly number[], summary: Summary): [number, number, number, number] {
   const quarter = (index: number): number =>
-    median(values.slice((index * values.length) / 4, ((index + 1) * values.length) / 4));
+    summary(values.slice((index * values.length) / 4, ((index + 1) * values.length) / 4));
   return [quarter(0), quarter(1), quarter(2), quarter(3)];
 }
 
 /** Caches fill in the first half. From the third quarter to the fourth, the value may rise by `slack` at most. */
-export function levelsOff(values: readonly number[], slack: number): Verdict {
-  const medians = quarters(values);
-  const passes = medians[3] - medians[2] <= slack;
-  return { passes, text: `${medians.map(figure).join(', ')}: ${passes ? 'levels off' : 'STILL GROWS'}` };
+export function levelsOff(values: readonly number[], slack: number, summary: Summary = median): Verdict {
+  const figures = quarters(values, summary);
+  const passes = figures[3] - figures[2] <= slack;
+  return { passes, text: `${figures.map(figure).join(', ')}: ${passes ? 'levels off' : 'STILL GROWS'}` };
 }
 
 /** For what must grow until it is old enough to be deleted: the growth under a steady load may not quicken. */
-export function growsSteadily(values: readonly number[], slack: number): Verdict {
-  const medians = quarters(values);
-  const passes = medians[3] - medians[2] <= 1.25 * (medians[1] - medians[0]) + slack;
-  return { passes, text: `${medians.map(figure).join(', ')}: ${passes ? 'grows steadily' : 'GROWS EVER FASTER'}` };
+export function growsSteadily(values: readonly number[], slack: number, summary: Summary = median): Verdict {
+  const figures = quarters(values, summary);
+  const passes = figures[3] - figures[2] <= 1.25 * (figures[1] - figures[0]) + slack;
+  return { passes, text: `${figures.map(figure).join(', ')}: ${passes ? 'grows steadily' : 'GROWS EVER FASTER'}` };
 }
