@@ -18,7 +18,7 @@ const READERS = 8;
 const SNAPSHOTS = 10;
 /** The idle time-out disconnects a node that freezes during a write, so that other nodes can take the lock. */
 const BEGIN_WRITE = `begin isolation level read committed;
-  set local lock_timeout = '2min'; set local idle_in_transaction_session_timeout = '30s'; set local jit = off;
+  set local lock_timeout = '2min'; set local idle_in_transaction_session_timeout = '30s';
   select pg_advisory_xact_lock(${WRITE_LOCK})`;
 
 export async function openPostgres(url: string): Promise<Store> {
@@ -32,6 +32,8 @@ export async function openPostgres(url: string): Promise<Store> {
     application_name: 'reefbell',
     connectionTimeoutMillis: 5 * SECOND,
     keepAlive: true,
+    // The planner overrates queries on long arrays, and then spends ten times as long compiling them as running them.
+    onConnect: (client: pg.ClientBase) => client.query('set jit = off'),
   };
   const readers = new pg.Pool({ ...config, max: READERS, query_timeout: 10 * SECOND, idleTimeoutMillis: MINUTE });
   const writers = new pg.Pool({ ...config, max: 1 + SNAPSHOTS, idleTimeoutMillis: MINUTE });
