@@ -4,6 +4,7 @@ import { linkNote } from '../store/journal.js';
 import {
   deleteLinks,
   latestListings,
+  linkKey,
   linksOfDomains,
   type SourcedLink,
   saveLinks,
@@ -20,10 +21,6 @@ type CountedLink = Link & { audience: Audience };
 
 const LISTED = { public: 'publicListedAt', internal: 'internalListedAt' } as const;
 const PRIOR = { public: 'publicPriorAt', internal: 'internalPriorAt' } as const;
-
-function linkKey({ domain, address, sourceId, internal }: Sighting): string {
-  return `${domain} ${address} ${sourceId} ${internal}`;
-}
 
 export async function addLinks(transaction: Transaction, sightings: readonly Sighting[]): Promise<void> {
   if (sightings.length === 0) return;
@@ -62,11 +59,12 @@ export async function attachLinks(transaction: Transaction, added: readonly Thre
 /** A retracted threat should never have been listed, so its addresses are counted at its earlier listing, if any. */
 export async function detachLinks(transaction: Transaction, retracted: readonly Threat[]): Promise<void> {
   const links = await linksOf(transaction, retracted);
+  const before = links.map((link) => ({ ...link }));
   forEachListing(links, retracted, (link, audience, listedAt) => {
     if (link[LISTED[audience]] === listedAt) link[LISTED[audience]] = link[PRIOR[audience]];
   });
   await saveLinks(transaction.session, links);
-  await lowerTallies(transaction, links);
+  await lowerTallies(transaction, before);
 }
 
 /** After a source's audience has changed, corrects each audience's address statistics for some of its domains. */
@@ -78,8 +76,10 @@ export async function recountLinks(
   const { session, now } = transaction;
   const links = (await linksOfDomains(session, domains)).filter((link) => link.sourceId === sourceId);
   const hidden = links.filter((link) => !isVisibleTo(link, 'public'));
-  for (const link of hidden) Object.assign(link, { publicListedAt: null, publicPriorAt: null });
-  await saveLinks(session, hidden);
+  await saveLinks(
+    session,
+    hidden.map((link) => ({ ...link, publicListedAt: null, publicPriorAt: null })),
+  );
   await lowerTallies(transaction, hidden);
   const live = links.filter((link) => link.expiresAt > now && isVisibleTo(link, 'public'));
   await countFor(transaction, live, await activeThreats(session, domains));
@@ -155,11 +155,26 @@ async function countFor(
   await retally(transaction, before, [...latest.values()]);
 }
 
+/**
+ * Corrects the address statistics after some links have lost their listings. Pass the links as they were before. An
+ * address can have very many links, so they are read only if a link that changed had the address's latest listing.
+ */
 async function lowerTallies(transaction: Transaction, links: readonly Link[]): Promise<void> {
   if (links.length === 0) return;
   const { session } = transaction;
-  const addresses = distinct(links.map((link) => link.address));
-  await retally(transaction, await talliedAddresses(session, addresses), await latestListings(session, addresses));
+  const byAddress = groupBy(links, (link) => link.address);
+  const wasLatest = (link: Link, tallied: LinkedAddress): boolean =>
+    AUDIENCES.some(
+      (audience) =>
+        Math.max(link[LISTED[audience]] ?? 0, link[PRIOR[audience]] ?? 0) >=
+        (tallied[LISTED[audience]] ?? Number.POSITIVE_INFINITY),
+    );
+  const stale = (await talliedAddresses(session, [...byAddress.keys()])).filter((tallied) =>
+    byAddress.get(tallied.address)?.some((link) => wasLatest(link, tallied)),
+  );
+  if (stale.length === 0) return;
+  const addresses = stale.map(({ address }) => address);
+  await retally(transaction, stale, await latestListings(session, addresses));
 }
 
 async function retally(

@@ -119,8 +119,7 @@ async function withdraw(ingest: Ingest, source: Source, { signal, onProgress }: 
     withdrawn.retracted += changed(judgements, 'removed').length;
     onProgress?.('Withdrawing', withdrawn.evidence);
   }
-  for await (const page of pages(() => linksOfSource(store, source.id, undefined, JOB_BATCH_SIZE), signal))
-    await transactions.run((transaction) => removeLinks(transaction, page));
+  while (await transactions.run((transaction) => removeSomeLinks(transaction, source))) await giveWay(signal);
   for await (const page of pages(() => candidatesAfter(store, '', JOB_BATCH_SIZE, source.id), signal))
     await store.write((session) =>
       deleteCandidates(
@@ -133,6 +132,13 @@ async function withdraw(ingest: Ingest, source: Source, { signal, onProgress }: 
   if (source.kind === 'feed') await dropObjects(ingest, source.id, signal);
   await transactions.run(({ session }) => deleteSource(session, source.id));
   return withdrawn;
+}
+
+/** Returns whether there were any links left. They are read under the lock, since a new listing changes them. */
+async function removeSomeLinks(transaction: Transaction, { id }: Source): Promise<boolean> {
+  const links = await linksOfSource(transaction.session, id, undefined, JOB_BATCH_SIZE);
+  await removeLinks(transaction, links);
+  return links.length > 0;
 }
 
 async function uncountAll(

@@ -1,4 +1,6 @@
+import { sql } from 'kysely';
 import type { Audience } from '../core/audience.js';
+import { distinct } from '../core/collections.js';
 import type { SourceFacts } from '../core/evidence.js';
 import { prepared } from './prepared.js';
 import type { Session } from './store.js';
@@ -110,13 +112,18 @@ export function linksEndedBefore({ query }: Session, time: number, limit: number
     .execute();
 }
 
-export async function deleteLinks({ query }: Session, links: readonly Link[]): Promise<void> {
-  for (const { domain, address, sourceId, internal } of links) {
-    await query
-      .deleteFrom('links')
-      .where((row) => row.and({ domain, address, sourceId, internal }))
-      .execute();
-  }
+export async function deleteLinks({ query, among }: Session, links: readonly Link[]): Promise<void> {
+  if (links.length === 0) return;
+  // The domains narrow the search through the primary key, and the joined text then picks the exact rows.
+  await query
+    .deleteFrom('links')
+    .where('domain', 'in', among(distinct(links.map(({ domain }) => domain))))
+    .where(sql`domain || ' ' || address || ' ' || "sourceId" || ' ' || internal`, 'in', among(links.map(linkKey)))
+    .execute();
+}
+
+export function linkKey(link: Pick<Link, 'domain' | 'address' | 'sourceId' | 'internal'>): string {
+  return `${link.domain} ${link.address} ${link.sourceId} ${link.internal}`;
 }
 
 /** Returns the listing times at which the statistics now count each of these addresses. */
