@@ -156,8 +156,9 @@ async function countFor(
 }
 
 /**
- * Corrects the address statistics after some links have lost their listings. Pass the links as they were before. An
- * address can have very many links, so they are read only if a link that changed had the address's latest listing.
+ * Corrects the address statistics after some links have lost their listings. Pass the links as they were before
+ * the change. An address can have very many links, so its other links are read only if a changed link had the
+ * address's latest listing.
  */
 async function lowerTallies(transaction: Transaction, links: readonly Link[]): Promise<void> {
   if (links.length === 0) return;

@@ -134,7 +134,10 @@ async function withdraw(ingest: Ingest, source: Source, { signal, onProgress }: 
   return withdrawn;
 }
 
-/** Returns whether there were any links left. They are read under the lock, since a new listing changes them. */
+/**
+ * Removes one batch of a source's links between names and addresses, and returns whether the batch had any. The links
+ * are read in the same transaction, because a new listing changes their times.
+ */
 async function removeSomeLinks(transaction: Transaction, { id }: Source): Promise<boolean> {
   const links = await linksOfSource(transaction.session, id, undefined, JOB_BATCH_SIZE);
   await removeLinks(transaction, links);

@@ -20,7 +20,7 @@ const FRAMES_REPLAY_SIZE = 2 ** 14;
 
 /** Whole lines from one log. Nothing is marked as read until `pass` is called. */
 export interface Chunk {
-  /** Identifies the log. A log's reader, with all that it remembers, is kept for as long as this object is. */
+  /** Identifies the log. The log's reader, and its memory of earlier lines, is freed when this object is dropped. */
   log: object;
   /** The lines that a new reader needs first: Zeek's list of fields, and the preceding lines, marked as replayed. */
   header(): string[];

@@ -8,7 +8,10 @@ import { Spelling } from './spelling.js';
 
 const MOST_FAILURES = 96;
 const MEMORY: number = 60 * MINUTE;
-/** A burst's make (see `MAKES`) is judged by this many of its latest failures, so that earlier typos don't hide it. */
+/**
+ * The detector decides whether a client's failed names are random letters or joined words from this many of the latest
+ * failures, so that the client's earlier typos don't affect the decision.
+ */
 const LATEST = 16;
 /**
  * A failed name is "kindred" if the earlier failures explain it this much better than ordinary names do: `KINDRED`

@@ -16,7 +16,7 @@ const BEYOND_DOUBT = 6;
 const PAUSES = 3;
 /** Nobody types name after name with pauses as short as this. */
 const MACHINE_PAUSE: number = 4 * SECOND;
-/** A person wouldn't type this many similar names that all fail. */
+/** From this many similar names that all fail, the lookups can't be a person's typos, however slowly they came. */
 const TIRELESS = 24;
 /** A run of failures needs this many names to be suspicious if their spelling has nothing in common. */
 const SHORTEST_RUN = 10;

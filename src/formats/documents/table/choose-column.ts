@@ -9,7 +9,7 @@ import type { Column } from './column.js';
 const LEAST_HOSTS = 0.2;
 
 export interface Choice {
-  /** The heading from roles.ts that each column is treated as having. */
+  /** For each column, the standard heading (see roles.ts) that says how the column is read. */
   readAs: string[];
   /** The columns that could each be the threats, when nothing tells which one is. */
   rivals: Column[];
