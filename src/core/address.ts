@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
 import ipaddr from 'ipaddr.js';
+import { firstPosition } from './collections.js';
 
 /** Returns an address in canonical form: RFC 5952 for IPv6, and plain IPv4 for an IPv4-mapped address. */
 export function canonicalAddress(text: string): string | undefined {
@@ -162,13 +163,8 @@ export class AddressRanges implements RangeSet {
 
   /** The end of the last span that starts at or before a number. */
   private endOfSpanBy(number: bigint): bigint {
-    let [low, high] = [0, this.spans.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((this.spans[middle]?.first ?? 0n) <= number) low = middle + 1;
-      else high = middle;
-    }
-    return this.spans[low - 1]?.end ?? 0n;
+    const next = firstPosition(this.spans.length, (at) => (this.spans[at]?.first ?? 0n) > number);
+    return this.spans[next - 1]?.end ?? 0n;
   }
 }
 

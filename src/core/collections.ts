@@ -35,6 +35,20 @@ export function batchesBySize<Item>(items: readonly Item[], sizeOf: (item: Item)
   return batches;
 }
 
+/**
+ * A binary search over the positions from 0 to `count`. Returns the first position for which `isReached` is true, or
+ * `count` if there is none. Once `isReached` is true for a position, it must be true for all later ones.
+ */
+export function firstPosition(count: number, isReached: (position: number) => boolean): number {
+  let low = 0;
+  for (let high = count; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (isReached(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
 export function addTo<Key>(counts: Map<Key, number>, key: Key, amount: number = 1): void {
   counts.set(key, (counts.get(key) ?? 0) + amount);
 }

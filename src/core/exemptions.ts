@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { canonicalRange, rangeAround } from './address.js';
 import { bytesOf } from './bytes.js';
+import { firstPosition } from './collections.js';
 import { lineageOf, parentOf } from './domain.js';
 import type { GuardRule } from './guard.js';
 import { KnownRanges } from './known-ranges.js';
@@ -75,11 +76,5 @@ export class Exemptions {
 
 function has(sorted: Float64Array, fact: Fact, value: string): boolean {
   const wanted = hashOfFact(fact, value);
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((sorted[middle] as number) < wanted) low = middle + 1;
-    else high = middle;
-  }
-  return sorted[low] === wanted;
+  return sorted[firstPosition(sorted.length, (at) => (sorted[at] as number) >= wanted)] === wanted;
 }

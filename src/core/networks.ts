@@ -1,4 +1,5 @@
 import { numberOf, rangeAround } from './address.js';
+import { firstPosition } from './collections.js';
 
 /** A stretch of addresses that one autonomous system announces. */
 export interface NetworkRow {
@@ -79,14 +80,9 @@ export class Networks {
     if (this.size === 0) return undefined;
     const number = numberOf(address);
     const words = [96n, 64n, 32n, 0n].map((shift) => Number(BigInt.asUintN(32, number >> shift)));
-    let [low, high] = [0, this.size];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if (this.compare(HEADER_SIZE + middle * ROW_SIZE + FIRST, words) <= 0) low = middle + 1;
-      else high = middle;
-    }
-    const start = HEADER_SIZE + (low - 1) * ROW_SIZE;
-    return low > 0 && this.compare(start + LAST, words) >= 0 ? start : undefined;
+    const next = firstPosition(this.size, (row) => this.compare(HEADER_SIZE + row * ROW_SIZE + FIRST, words) > 0);
+    const start = HEADER_SIZE + (next - 1) * ROW_SIZE;
+    return next > 0 && this.compare(start + LAST, words) >= 0 ? start : undefined;
   }
 
   private compare(offset: number, words: readonly number[]): number {

@@ -1,3 +1,4 @@
+import { firstPosition } from '../../core/collections.js';
 import { DNSSEC_OK, HEADER_BYTES, MOST_LABEL_BYTES, MOST_NAME_BYTES, POINTER, TYPE, UDP_BYTES } from '../wire.js';
 
 // Reads the parts that queries and answers have in common. Records' data is passed on as bytes, whatever its type.
@@ -74,13 +75,9 @@ export class MessageReader {
 
   /** Returns the position of the first TTL that ends after `at`, or infinity if there is none. */
   private nextTtl(at: number): number {
-    let [low, high] = [0, this.ttlOffsets.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((this.ttlOffsets[middle] as number) + TTL_BYTES <= at) low = middle + 1;
-      else high = middle;
-    }
-    return this.ttlOffsets[low] ?? Number.POSITIVE_INFINITY;
+    const { ttlOffsets } = this;
+    const next = firstPosition(ttlOffsets.length, (position) => (ttlOffsets[position] as number) + TTL_BYTES > at);
+    return ttlOffsets[next] ?? Number.POSITIVE_INFINITY;
   }
 
   /**

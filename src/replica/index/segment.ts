@@ -1,4 +1,5 @@
 import { AUDIENCES, type Audience, type Audiences, BIT_OF, BOTH, membersOf, perAudience } from '../../core/audience.js';
+import { firstPosition } from '../../core/collections.js';
 import { THREAT_TYPES } from '../../core/threat.js';
 import type { IndexRow } from '../../store/index-rows.js';
 
@@ -74,13 +75,7 @@ export class Segment {
   placeOf(id: number): number {
     const offset = id - this.firstId;
     if (offset < this.size && this.offsets[offset] === offset) return offset;
-    let [low, high] = [0, this.size];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((this.offsets[middle] as number) < offset) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return firstPosition(this.size, (place) => (this.offsets[place] as number) >= offset);
   }
 
   idAt(place: number): number {
