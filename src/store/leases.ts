@@ -48,7 +48,11 @@ export async function signLease(session: Session, id: string, name: string, now:
     .deleteFrom('leases')
     .where((lease) => lease.or([lease('expiresAt', '<=', now), lease('expiresAt', '>', now + FURTHEST_END)]))
     .execute();
-  await session.upsert('leases', [{ id, name, host: MACHINE, pid: process.pid, expiresAt: now + TERM }]);
+  await session.upsert('leases', [leaseFrom(now, id, name)]);
+}
+
+function leaseFrom(now: number, id: string, name: string): Lease {
+  return { id, name, host: MACHINE, pid: process.pid, expiresAt: now + TERM };
 }
 
 /** Errors are ignored, because a lease that can't be deleted soon expires. */
@@ -67,21 +71,22 @@ export async function takeLease(
   mayTake: (session: Session) => Promise<boolean>,
   id: string = randomUUID(),
 ): Promise<(() => Promise<void>) | undefined> {
-  const sign = (session: Session): Promise<void> => signLease(session, id, name, clock());
   const taken = await store.write(async (session) => {
     if (!(await mayTake(session))) return false;
-    await sign(session);
+    await signLease(session, id, name, clock());
     return true;
   });
   if (!taken) return undefined;
 
   let isHeld = true;
-  const renewals = new Coalescer(async () => isHeld && store.write(sign));
+  const renewals = new Coalescer(async () => isHeld && store.writeAlone('leases', leaseFrom(clock(), id, name)));
   const renewal = setInterval(() => renewals.run().catch(() => undefined), RENEWAL).unref();
-  return () => {
+  return async () => {
     clearInterval(renewal);
     isHeld = false;
-    return dropLease(store, id);
+    // This waits for a renewal that is under way, which would otherwise bring the lease back.
+    await renewals.run();
+    await dropLease(store, id);
   };
 }
 

@@ -59,7 +59,7 @@ export async function openPostgres(url: string): Promise<Store> {
     ...reading,
     schemaWords: { rowId: 'bigint primary key', text: 'text collate "C"', clustered: '' },
     write: (work) => writes.run(() => transactions.run(BEGIN_WRITE, `notify ${CHANNEL}; commit`, work)),
-
+    writeAlone: (table, row) => reading.upsert(table, [row]),
     snapshot: (work) => transactions.run('begin isolation level repeatable read read only', 'commit', work),
     listen: (wake) => listen(config, wake),
     keepCopy: async () => undefined,

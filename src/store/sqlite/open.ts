@@ -106,6 +106,7 @@ function sqliteStore(file: string, writer: Database.Database, reader: Database.D
     schemaWords: { rowId: 'integer primary key', text: 'text', clustered: 'without rowid' },
 
     write: (work) => writes.run(() => transact(work)),
+    writeAlone: (table, row) => writes.run(() => transact((session) => session.upsert(table, [row]))),
 
     async snapshot(work) {
       // A store in memory is small, so it is copied. A slow reader then doesn't hold up any writer.
