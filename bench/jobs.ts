@@ -1,8 +1,10 @@
+import { once } from 'node:events';
 import { statSync } from 'node:fs';
-import { request } from 'node:http';
+import { createServer, request } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { peakMemory, seconds, stop } from './harness.js';
+import { peakMemory, seconds, stop, until } from './harness.js';
 import { bearer, post, postReports } from './load.js';
 import { addressAt, fileOf, freshName, MILLION, nameAt, popularSites, urlAt } from './names.js';
 import { DATABASES, type Database, measure, Reefbell, type Server } from './reefbell.js';
@@ -74,6 +76,7 @@ function jobsFor(store: Reefbell, { url, key, client }: Server): Record<string, 
     'domain,ip\n',
   );
   const sites = popularSites();
+  const feedText = Array.from({ length: 100_000 }, (_, at) => `${nameAt(at, at % 2 ? 'feed' : '')}\n`).join('');
   async function downloadAll(): Promise<void> {
     for (const headers of [{}, bearer(key)]) await download(`${url}/blocklist.txt`, headers);
     for (const format of FORMATS)
@@ -103,6 +106,16 @@ function jobsFor(store: Reefbell, { url, key, client }: Server): Record<string, 
     'allow one name': () => store.command('allow', nameAt(7)),
     'allow a parent of 100,000 hosts': () => store.command('allow', 'odd.test'),
     'withdraw the 200,000': () => store.command('sources', 'remove', 'hosts.csv'),
+    async 'pull a feed of 100,000 names, half of them listed already'() {
+      // A pull stores its names in alphabetical order.
+      const last = 'zzzzzzzzzzzzzz.test';
+      const feed = createServer((_, response) => response.end(`${feedText}${last}\n`));
+      await once(feed.listen(0, '127.0.0.1'), 'listening');
+      const { port } = feed.address() as AddressInfo;
+      await store.command('feeds', 'add', 'f', `http://127.0.0.1:${port}`, '--type', 'phishing');
+      await until(async () => (await client.domain(last)).listed, 200);
+      feed.close();
+    },
   };
 }
 

@@ -61,7 +61,7 @@ export async function differenceOf(
   }
 }
 
-/** Yields the writes that bring the store up to date with the download. Each step fits in one transaction. */
+/** Yields the writes that bring the store up to date with the download. Each step has at most one batch. */
 export async function* stepsOf(
   ingest: Ingest,
   feed: SubscribedFeed,

@@ -6,10 +6,12 @@ import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { Failure } from '../core/failure.js';
 import type { Oversight } from '../core/progress.js';
 import { deleteStep, dropSteps, firstStep, type SubscribedFeed, saveStep, updateFeed } from '../store/feeds.js';
+import { batchesBySubject } from '../store/staging.js';
 import type { Session } from '../store/store.js';
 import type { Feed } from '../store/tables/feeds.js';
 import { currentFeed, type FeedStep, takeStep } from './feed.js';
 import type { Ingest } from './ingest.js';
+import { Pace } from './pace.js';
 import { packReports, unpackReports } from './report-text.js';
 import { Outcomes } from './summary.js';
 
@@ -69,16 +71,22 @@ export function commitPull(
   });
 }
 
-/** Applies a pull's remaining steps. Each step is deleted by the transaction that applies it, so none runs twice. */
+/**
+ * Applies a pull's remaining steps. The transaction that applies a step, or a part of one, also removes that much from
+ * the stored steps, so nothing is applied twice.
+ */
 export async function finishPull(
   { transactions, clock }: Ingest,
   subscribed: SubscribedFeed,
   { signal, onProgress }: Oversight,
 ): Promise<Finished> {
   const finished: Finished = { entries: 0, changed: 0, outcomes: new Outcomes() };
+  const pace = new Pace();
   for (let isDone = false; !isDone; onProgress?.('Storing', finished.changed)) {
     await nextTurn(undefined, { signal });
+    let reports = 0;
     isDone = await transactions.run(async (transaction) => {
+      pace.begin();
       const { session } = transaction;
       const feed = await currentFeed(session, subscribed);
       finished.entries = feed.entries;
@@ -86,15 +94,32 @@ export async function finishPull(
       const stored = await firstStep(session, feed.sourceId);
       if (!stored) return updateFeed(session, feed.sourceId, { ...JSON.parse(feed.unfinished), unfinished: null });
 
-      const step = decode(stored.content);
+      const [step, rest] = cut(decode(stored.content), pace.size);
       const { changed, judgements } = await takeStep(transaction, feed, step);
       await deleteStep(session, feed.sourceId, stored.step);
+      if (rest) await saveStep(session, feed.sourceId, stored.step, encode(rest));
       finished.changed += changed;
-      if ('reports' in step) finished.outcomes.count(step.reports, judgements, clock());
+      if ('reports' in step) {
+        finished.outcomes.count(step.reports, judgements, clock());
+        reports = step.reports.length;
+      }
       return false;
     });
+    if (reports > 0) pace.end(reports);
   }
   return finished;
+}
+
+/**
+ * Cuts a step into a first part of about `most` reports or fewer, and the rest. A report about a value that is already
+ * stored takes ten times as long as a new one, so a whole step could hold the write lock for too long.
+ */
+function cut(step: FeedStep, most: number): [first: FeedStep, rest?: FeedStep] {
+  if (!('reports' in step)) return [step];
+  const { reports } = step;
+  // The parts are of equal size, because a tiny last part would make the store look slow to `Pace`.
+  const [first = []] = batchesBySubject([reports], { size: reports.length / Math.ceil(reports.length / most) });
+  return first.length < reports.length ? [{ reports: first }, { reports: reports.slice(first.length) }] : [step];
 }
 
 /** Fails if another pull of this feed has begun. The lease alone can't prevent that, because the clock may jump. */

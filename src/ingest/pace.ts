@@ -1,6 +1,8 @@
 /** How many milliseconds a batch should take. A sensor's report may have to wait behind one or two batches. */
 const AIM = 80;
-const [SMALLEST, LARGEST] = [250, 10_000];
+/** On PostgreSQL, a smaller batch would miss the quick way to store new names (see alike.ts), and so never grow again. */
+const SMALLEST = 400;
+const LARGEST = 10_000;
 
 /** Adjusts the size of batches so that each holds the write lock for about `AIM`, on any database and with any data. */
 export class Pace {

@@ -1,11 +1,11 @@
-import { batchesOf } from '../core/collections.js';
 import type { GuardRule } from '../core/guard.js';
 import { eachInTurns, giveWay } from '../core/pages.js';
 import type { Oversight } from '../core/progress.js';
 import { NEVER } from '../core/time.js';
 import { deleteRules, ruleKeyOf, rulesOfList, saveRules } from '../store/guard-rules.js';
 import type { Ingest } from './ingest.js';
-import { BATCH_SIZE, type Transaction } from './transaction.js';
+import { Pace } from './pace.js';
+import type { Transaction } from './transaction.js';
 
 /** Returns the name of a feed's protection list. A list from a file can't have a slash in its name, so none clashes. */
 export function feedList(feedName: string): string {
@@ -81,9 +81,11 @@ async function changeRules(
   const sorted: { rule: GuardRule; key: string }[] = [];
   await eachInTurns(rules, (rule) => sorted.push({ rule, key: ruleKeyOf(rule) }), signal);
   sorted.sort((a, b) => (a.key < b.key ? -1 : 1));
-  let done = 0;
-  for (const batch of batchesOf(sorted, 2 * BATCH_SIZE)) {
+  const pace = new Pace();
+  for (let done = 0; done < sorted.length; ) {
+    const batch = sorted.slice(done, done + pace.size);
     await transactions.run(async (transaction) => {
+      pace.begin();
       await change(
         transaction,
         batch.map(({ rule }) => rule),
@@ -93,6 +95,7 @@ async function changeRules(
       if (batch.some(({ rule }) => rule.kind !== 'label' || rule.note === 'scanner')) transaction.state.guardVersion++;
       if (batch.some(({ rule }) => rule.kind === 'address' || rule.kind === 'label')) transaction.state.rangesVersion++;
     });
+    pace.end(batch.length);
     done += batch.length;
     onProgress?.('Storing rules', done, rules.length);
     await giveWay(signal);

@@ -59,7 +59,7 @@ function bySubject(a: StagedReport, b: StagedReport): number {
 }
 
 /** Cuts sorted reports into batches. All the reports about one subject go into the same batch. */
-function* batchesBySubject(
+export function* batchesBySubject(
   sorted: Iterable<StagedReport[]>,
   pace: { readonly size: number },
 ): Generator<StagedReport[]> {
