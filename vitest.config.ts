@@ -45,11 +45,10 @@ const postgres = {
     'test/dashboard/{accounts,console,billing}.test.ts',
     'test/faults/{kill,restore}.test.ts',
     'test/feeds/{changes,schedule}.test.ts',
-
     'test/resolver/{accounts,server}.test.ts',
     'test/release/{upgrade,store,answers,programs,profiles-and-alerts}.test.ts',
     'test/sharing/{misp,taxii}.test.ts',
-    'test/webhooks/delivery.test.ts',
+    'test/webhooks/{access,delivery}.test.ts',
   ],
   exclude: ['**/*.sqlite.test.ts'],
 };
