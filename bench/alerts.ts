@@ -35,7 +35,8 @@ export async function alerts(): Promise<void> {
   report('ten million pairs on disk', `${figure(statSync(join(state, 'history.db')).size / 2 ** 20)} MB`);
 
   const log = fileOf('followed.log', 0, () => '');
-  const command = ['sensor', '--server', server.url, '--token', token, '--state', state, log];
+  // By default a sensor names only 10 domains a day from its history, and this benchmark waits for a thousand.
+  const command = ['sensor', '--server', server.url, '--token', token, '--state', state, '--share-history', log];
   const list = (file: string): Promise<unknown> => store.command('import', file, '--type', 'botnet');
   const lookups = async (outcome: string): Promise<number> => {
     let count = 0;
