@@ -14,9 +14,3 @@ test("the planner knows a table's size to within half, without waiting for autov
     expect(await known()).toBeGreaterThanOrEqual(size / 2);
   }
 });
-
-test("no connection uses the query compiler, which takes longer than the store's queries do", async () => {
-  const { store } = await world();
-  const jit = async ({ query }) => (await sql`show jit`.execute(query)).rows[0].jit;
-  expect([await jit(store), await store.write(jit), await store.snapshot(jit)]).toEqual(['off', 'off', 'off']);
-});

@@ -1,5 +1,6 @@
 import type pg from 'pg';
 import { Unavailable } from '../../core/failure.js';
+import { Mutex } from '../../core/mutex.js';
 import { SECOND } from '../../core/time.js';
 import type { Session } from '../store.js';
 import type { UnfiledSubjects } from '../unfiled-subjects.js';
@@ -30,13 +31,15 @@ export class Transactions {
     const client = await this.connect();
     /** The statement that awaits its answer, and how many checks have found the server idle in the meantime. */
     let waiting: { idleChecks: number } | undefined;
-    const run: Run = (...statement) => {
-      const own = { idleChecks: 0 };
-      waiting = own;
-      return this.runOn(client)(...statement).finally(() => {
-        if (waiting === own) waiting = undefined;
+    // The driver warns if it is given statements while one is running.
+    const turns = new Mutex();
+    const run: Run = (...statement) =>
+      turns.run(() => {
+        waiting = { idleChecks: 0 };
+        return this.runOn(client)(...statement).finally(() => {
+          waiting = undefined;
+        });
       });
-    };
     let isOpen = true;
     const release = (isBroken: boolean): void => {
       if (isOpen) client.release(isBroken);
