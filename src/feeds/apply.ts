@@ -77,7 +77,7 @@ export async function applyBody(
 /** Finishes a pull that was interrupted, without downloading the feed again. */
 export async function resume(ingest: Ingest, feed: SubscribedFeed, oversight: Oversight): Promise<void> {
   if (feed.protects) {
-    // A protection feed's rules are replaced in one transaction, so the store has either the old or the new ones.
+    // An interrupted pull may have stored only some of a protection feed's rules, so the stored rules are counted.
     const entries = (await rulesOfList(ingest.store, feedList(feed.name))).length;
     await ingest.store.write((session) => updateFeed(session, feed.sourceId, { entries, unfinished: null }));
     await sweepGuard(ingest, oversight.signal);

@@ -61,7 +61,7 @@ export async function differenceOf(
   }
 }
 
-/** Yields the writes that bring the store up to date with the download. Each step has at most one batch. */
+/** Yields the writes that bring the store up to date with the download. The writes come in groups, called steps. */
 export async function* stepsOf(
   ingest: Ingest,
   feed: SubscribedFeed,

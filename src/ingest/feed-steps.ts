@@ -72,8 +72,8 @@ export function commitPull(
 }
 
 /**
- * Applies a pull's remaining steps. The transaction that applies a step, or a part of one, also removes that much from
- * the stored steps, so nothing is applied twice.
+ * Applies a pull's remaining steps. The transaction that applies a step, or a part of one, also deletes the applied
+ * writes from the stored steps, so nothing is applied twice.
  */
 export async function finishPull(
   { transactions, clock }: Ingest,
@@ -117,7 +117,8 @@ export async function finishPull(
 function cut(step: FeedStep, most: number): [first: FeedStep, rest?: FeedStep] {
   if (!('reports' in step)) return [step];
   const { reports } = step;
-  // The parts are of equal size, because a tiny last part would make the store look slow to `Pace`.
+  // The step is divided evenly. A tiny last part would spend most of its time on the commit, and `Pace` would then
+  // shrink the following batches for no reason.
   const [first = []] = batchesBySubject([reports], { size: reports.length / Math.ceil(reports.length / most) });
   return first.length < reports.length ? [{ reports: first }, { reports: reports.slice(first.length) }] : [step];
 }

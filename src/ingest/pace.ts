@@ -1,6 +1,9 @@
 /** How many milliseconds a batch should take. A sensor's report may have to wait behind one or two batches. */
 const AIM = 80;
-/** On PostgreSQL, a smaller batch would miss the quick way to store new names (see alike.ts), and so never grow again. */
+/**
+ * On PostgreSQL, new names are inserted in bulk only if a batch has over 300 of them (see alike.ts). A smaller batch
+ * takes longer for each name, so a size that fell that low would never rise again.
+ */
 const SMALLEST = 400;
 const LARGEST = 10_000;
 

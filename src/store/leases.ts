@@ -84,7 +84,7 @@ export async function takeLease(
   return async () => {
     clearInterval(renewal);
     isHeld = false;
-    // This waits for a renewal that is under way, which would otherwise bring the lease back.
+    // Wait for any renewal that is under way, because a renewal after the deletion would bring the lease back.
     await renewals.run();
     await dropLease(store, id);
   };

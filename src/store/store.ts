@@ -53,8 +53,9 @@ export interface Store extends Session {
   /** Runs one durable transaction, which takes the store's single write lock before its first read. */
   write<Result>(work: (session: Session) => Promise<Result>): Promise<Result>;
   /**
-   * Upserts one row that depends on no other. On PostgreSQL this is a single statement, without the write lock. Use it
-   * from a timer: a transaction takes several round trips, and would keep the lock while its thread does other work.
+   * Upserts one row that depends on no other. On PostgreSQL this is a single statement, without the write lock. Use
+   * this method for writes that a timer starts. A transaction takes several round trips, and would keep the lock if
+   * its thread began a long computation between two of them.
    */
   writeAlone<Table extends keyof Tables>(table: Table, row: Tables[Table]): Promise<void>;
   /** Reads the store as it is at one moment, while writers go on. */

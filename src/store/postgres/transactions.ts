@@ -31,7 +31,7 @@ export class Transactions {
     const client = await this.connect();
     /** The statement that awaits its answer, and how many checks have found the server idle in the meantime. */
     let waiting: { idleChecks: number } | undefined;
-    // The driver warns if it is given statements while one is running.
+    // Statements are sent one at a time, because the `pg` package prints a warning if they queue up on a connection.
     const turns = new Mutex();
     const run: Run = (...statement) =>
       turns.run(() => {
